@@ -1,0 +1,1 @@
+//! APK analysis.

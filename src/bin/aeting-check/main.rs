@@ -1,0 +1,3 @@
+//! The CSPm refinement checker.
+
+fn main() {}

@@ -1,0 +1,36 @@
+//! Change-driven Android test generation.
+
+mod apk;
+mod device;
+mod pages;
+
+use std::{io, process::ExitCode};
+
+use clap::Parser;
+
+/// Finds what changed between two builds of an Android app, and generates and runs the tests that reach it.
+#[derive(Parser)]
+#[command(name = "aeting", version)]
+enum Command {
+    #[command(flatten)]
+    Pages(pages::Command),
+    #[command(flatten)]
+    Apk(apk::Command),
+    #[command(flatten)]
+    Device(device::Command),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Pages(command) => command.run(),
+        Command::Apk(command) => command.run(),
+        Command::Device(command) => command.run(),
+    };
+    outcome.unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

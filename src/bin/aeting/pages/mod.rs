@@ -1,0 +1,12 @@
+//! The pages commands.
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {}
+    }
+}

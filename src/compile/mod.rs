@@ -1,0 +1,1 @@
+//! Process terms to machines.

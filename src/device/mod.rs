@@ -1,0 +1,1 @@
+//! Runs on a device, coverage and statistics.

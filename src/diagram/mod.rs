@@ -1,0 +1,1 @@
+//! Labelled graphs drawn as DOT or SVG.

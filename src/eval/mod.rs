@@ -1,0 +1,1 @@
+//! The functional language: values, events and process terms.

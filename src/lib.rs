@@ -1,0 +1,33 @@
+//! A CSPm refinement checker, and change-driven Android test generation built on it.
+
+pub mod diagram;
+pub mod text;
+
+pub mod syntax;
+pub mod types;
+
+pub mod eval;
+
+pub mod lts;
+mod search;
+
+pub mod compile;
+
+pub mod check;
+pub mod report;
+
+#[cfg(feature = "android")]
+pub mod android;
+#[cfg(feature = "android")]
+pub mod device;
+#[cfg(feature = "android")]
+pub mod pages;
+#[cfg(feature = "android")]
+pub mod route;
+#[cfg(feature = "android")]
+pub mod scenario;
+#[cfg(feature = "android")]
+pub mod testgen;
+
+#[cfg(feature = "python")]
+mod python;

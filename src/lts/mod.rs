@@ -1,0 +1,1 @@
+//! Explicit transition systems and their compressions.

@@ -1,0 +1,1 @@
+//! CSPm text to a tree with spans.
