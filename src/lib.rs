@@ -1,6 +1,9 @@
 //! A CSPm refinement checker, and change-driven Android test generation built on it.
 
 pub mod diagram;
+pub mod ids;
+pub mod model;
+pub mod monitor;
 pub mod text;
 
 pub mod syntax;

@@ -1,1 +1,5 @@
 //! The functional language: values, events and process terms.
+
+mod term;
+
+pub(crate) use term::*;
