@@ -1,1 +1,5 @@
-//! Type inference for CSPm.
+//! Type inference: every error before any evaluation.
+
+mod script;
+
+pub use script::{Expected, Script};
