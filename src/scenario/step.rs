@@ -1,0 +1,244 @@
+//! One step of a scenario, and its flat JSON form.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// An action, and the windows before and after it.
+///
+/// A window is written `package/full.ActivityName`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub struct Step {
+    /// The window on which to act. Steps that come from outside the app need none.
+    pub source: Option<String>,
+    /// The window that the action should lead to, when it is known.
+    pub target: Option<String>,
+    /// What to do.
+    pub action: Action,
+}
+
+/// What a step does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    /// Touches a widget.
+    Touch {
+        /// The callback that reacts, such as `onClick`. [`Gesture::of`] tells how to set it off.
+        callback: String,
+        /// What to touch.
+        widget: Widget,
+    },
+    /// Types into a widget.
+    TypeText {
+        /// The text field.
+        widget: Widget,
+        /// What to type.
+        text: String,
+    },
+    /// Presses a key.
+    PressKey {
+        /// The key as Android names it, with or without `KEYCODE_` and in either case, or its number.
+        key: String,
+    },
+    /// Starts an activity, as `am start` does.
+    LaunchActivity(Intent),
+    /// Starts a service, as `am startservice` does.
+    StartService(Intent),
+    /// Raises a system event.
+    SystemEvent {
+        /// The broadcast that the app should receive.
+        intent: Intent,
+        /// Shell commands, each a list of words, that make the system send it. With none, the test sends it
+        /// with `am broadcast`.
+        trigger: Vec<Vec<String>>,
+    },
+}
+
+/// How a finger sets off a callback.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gesture {
+    /// A tap.
+    Click,
+    /// A tap that is held.
+    LongClick,
+    /// A tap on an item of the options menu, which may first have to be opened.
+    MenuClick,
+    /// A swipe across the widget.
+    Swipe,
+}
+
+impl Gesture {
+    /// The gesture that reaches `callback`.
+    pub fn of(callback: &str) -> Self {
+        let callback = callback.replace('_', "").to_lowercase();
+        let has = |parts: &[&str]| parts.iter().any(|part| callback.contains(part));
+        if has(&["longclick", "longpress", "createcontextmenu"]) {
+            Self::LongClick
+        } else if has(&["optionsitem", "menuitem"]) {
+            Self::MenuClick
+        } else if has(&["scroll", "fling", "swipe"]) {
+            Self::Swipe
+        } else {
+            Self::Click
+        }
+    }
+}
+
+/// An element of a screen.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(expecting = "a widget: an object with a `type` and `attributes`")]
+pub struct Widget {
+    /// Its class, such as `android.widget.Button`. Empty when unknown.
+    #[serde(rename = "type", default)]
+    pub class: String,
+    /// Its layout attributes: `android:id`, `android:text`, `android:contentDescription`, `android:hint`
+    /// and `android:title` are the ones that identify it.
+    #[serde(default)]
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// An Android intent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an intent: an object with a `component` or an `action`")]
+pub struct Intent {
+    /// The receiving component, as `package/class`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
+    /// The receiving app, for an intent that names no component.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+    /// The action, such as `android.intent.action.VIEW`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
+    /// The data URI.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<String>,
+    /// The MIME type.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub mime_type: Option<String>,
+    /// The categories.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub categories: Vec<String>,
+    /// The extras, by key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub extras: BTreeMap<String, Extra>,
+}
+
+/// The value of an extra of an [`Intent`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged, expecting = "an extra is a string, a whole number, true or false")]
+pub enum Extra {
+    /// A `boolean`.
+    Bool(bool),
+    /// An `int`, or a `long` when it does not fit.
+    Int(i64),
+    /// A `String`.
+    Text(String),
+}
+
+/// Spells out a window: `a.b/.Main` becomes `a.b/a.b.Main`.
+pub fn full_window(window: &str) -> String {
+    match window.trim().split_once("/.") {
+        Some((package, class)) => format!("{package}/{package}.{class}"),
+        None => window.trim().to_owned(),
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(expecting = "a step: an object with a `source`, an `action` and a `widget`")]
+struct Stored {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
+    action: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    widget: Option<Widget>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    intent: Option<Intent>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    trigger: Vec<Vec<String>>,
+}
+
+/// What is typed to set off a text callback when the step gives no text.
+const SAMPLE_TEXT: &str = "aeting";
+
+const TEXT_CALLBACKS: [&str; 6] = [
+    "onTextChanged",
+    "afterTextChanged",
+    "beforeTextChanged",
+    "onEditorAction",
+    "onQueryTextChange",
+    "onQueryTextSubmit",
+];
+
+const ACTIONS: [&str; 7] =
+    ["onClick", "onLongClick", "typeText", "pressKey", "launchActivity", "startService", "systemEvent"];
+
+impl TryFrom<Stored> for Step {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        let Stored { source, target, action: name, widget, text, key, intent, trigger } = stored;
+        let missing = |field: &str| format!("a step with the action `{name}` needs {field}");
+        let widget = widget.ok_or_else(|| missing("a `widget`"));
+        let addressed = |intent: Option<Intent>| {
+            let intent = intent.filter(|intent| intent.component.is_some() || intent.action.is_some());
+            intent.ok_or_else(|| missing("an `intent` with a `component` or an `action`"))
+        };
+        let to_target = || Intent { component: target.clone(), ..Intent::default() };
+        let action = match name.as_str() {
+            "typeText" => {
+                Action::TypeText { widget: widget?, text: text.ok_or_else(|| missing("a `text`"))? }
+            }
+            "pressKey" => Action::PressKey { key: key.ok_or_else(|| missing("a `key`"))? },
+            "onBackPressed" if widget.is_err() => Action::PressKey { key: "back".into() },
+            "launchActivity" => Action::LaunchActivity(addressed(intent.or_else(|| Some(to_target())))?),
+            "startService" => Action::StartService(addressed(intent.or_else(|| Some(to_target())))?),
+            "systemEvent" if trigger.iter().any(Vec::is_empty) => {
+                return Err(missing("words in each `trigger`"));
+            }
+            "systemEvent" if trigger.is_empty() => {
+                Action::SystemEvent { intent: addressed(intent)?, trigger }
+            }
+            "systemEvent" => Action::SystemEvent { intent: intent.unwrap_or_default(), trigger },
+            callback if TEXT_CALLBACKS.contains(&callback) => {
+                Action::TypeText { widget: widget?, text: text.unwrap_or_else(|| SAMPLE_TEXT.into()) }
+            }
+            // A layout's `android:onClick` may name any method, so only what cannot be a touch is refused.
+            _ if widget.is_ok() && text.is_none() => {
+                Action::Touch { callback: name.clone(), widget: widget? }
+            }
+            callback if callback.starts_with("on") && text.is_none() => return Err(missing("a `widget`")),
+            _ => {
+                return Err(format!("the action `{name}` does not fit this step: use {}", ACTIONS.join(", ")));
+            }
+        };
+        if source.is_none() && matches!(action, Action::Touch { .. } | Action::TypeText { .. }) {
+            return Err(missing("a `source` window"));
+        }
+        Ok(Self { source, target, action })
+    }
+}
+
+impl From<Step> for Stored {
+    fn from(Step { source, target, action }: Step) -> Self {
+        let named = |action: &str| Self { source, target, action: action.into(), ..Self::default() };
+        match action {
+            Action::Touch { callback, widget } => Self { widget: Some(widget), ..named(&callback) },
+            Action::TypeText { widget, text } => {
+                Self { widget: Some(widget), text: Some(text), ..named("typeText") }
+            }
+            Action::PressKey { key } => Self { key: Some(key), ..named("pressKey") },
+            Action::LaunchActivity(intent) => Self { intent: Some(intent), ..named("launchActivity") },
+            Action::StartService(intent) => Self { intent: Some(intent), ..named("startService") },
+            Action::SystemEvent { intent, trigger } => {
+                Self { intent: Some(intent), trigger, ..named("systemEvent") }
+            }
+        }
+    }
+}
