@@ -43,6 +43,16 @@ impl Lts {
         lts
     }
 
+    /// The system of these (source, event, target) triples. Event 0 is τ and event 1 is ✓.
+    pub fn from_triples(triples: impl IntoIterator<Item = (u32, u32, u32)>) -> Self {
+        let mut rows = vec![Vec::new()];
+        for (source, event, target) in triples {
+            rows.resize(rows.len().max(source.max(target) as usize + 1), Vec::new());
+            rows[source as usize].push(Transition { event: EventId(event), target: StateId(target) });
+        }
+        Self::from_rows(rows)
+    }
+
     /// The number of states known, tabulated or not.
     pub fn state_count(&self) -> usize {
         self.rows.len()
@@ -73,6 +83,19 @@ impl Lts {
         &from[..from.iter().take_while(|transition| transition.event == event).count()]
     }
 
+    /// The τ transitions of a state.
+    #[inline]
+    pub fn taus(&self, state: StateId) -> &[Transition] {
+        let row = self.row(state);
+        &row[..row.iter().take_while(|transition| transition.event == EventId::TAU).count()]
+    }
+
+    /// The transitions of a state other than τ.
+    #[inline]
+    pub fn visible(&self, state: StateId) -> &[Transition] {
+        &self.row(state)[self.taus(state).len()..]
+    }
+
     /// The events of a state other than τ, ascending.
     pub fn initials(&self, state: StateId) -> impl Iterator<Item = EventId> {
         let runs = self.row(state).chunk_by(|a, b| a.event == b.event);
@@ -83,6 +106,11 @@ impl Lts {
     #[inline]
     pub fn label(&self, state: StateId) -> Option<&[Acceptance]> {
         self.labels.get(&state).map(|label| &**label)
+    }
+
+    /// Whether any state has a τ.
+    pub fn has_tau(&self) -> bool {
+        self.transitions.iter().any(|transition| transition.event == EventId::TAU)
     }
 
     /// Whether any state has a label.

@@ -1,8 +1,30 @@
 //! Explicit transition systems, their normal forms and their compressions. Nothing here knows CSPm.
 
+mod acceptance;
+mod branching;
+mod compress;
+mod diamond;
+mod effort;
 mod graph;
+mod marks;
+mod normal;
+mod normaliser;
+mod partition;
+mod quotient;
+mod refinement;
+mod strong;
+mod subsets;
+mod tau_loops;
+mod unlabel;
+mod weak;
 
+pub(crate) use acceptance::{is_subset, minimal_acceptances};
+pub use compress::compress;
+pub(crate) use compress::minimise;
+pub use effort::Poll;
 pub use graph::{Acceptance, Lts, Transition};
+pub(crate) use normaliser::{Node, Normaliser, Rows};
+pub(crate) use unlabel::unlabel;
 
 /// A function from machines to machines that keeps their meaning (all but `Deter`, which refines it).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

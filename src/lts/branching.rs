@@ -1,0 +1,33 @@
+//! Removes the τ steps that decide nothing: the quotient by branching bisimilarity (van Glabbeek and Weijland,
+//! "Branching time and abstraction in bisimulation semantics", 1996). It is finer than delay and weak bisimilarity
+//! and much cheaper, so every technique that takes τ-closures starts from it.
+//!
+//! States that can diverge are kept apart from those that cannot, so a class is stable exactly when a member is.
+
+use std::borrow::Cow;
+
+use super::effort::Effort;
+use super::quotient::InnerTau;
+use super::refinement::branching_classes;
+use super::tau_loops::TauOrder;
+use super::{Lts, strong, tau_loops};
+use crate::model::Model;
+use crate::monitor::Stopped;
+
+/// Signing can take quadratic time on a τ-chain that splits one state at a time. Others need far fewer passes.
+const PASSES: usize = 32;
+
+/// The quotient by branching bisimilarity or, past the budget, by strong. Its only τ-cycles are self-loops.
+pub(super) fn factor<'a>(lts: &'a Lts, model: Model, effort: &mut Effort) -> Result<Cow<'a, Lts>, Stopped> {
+    let lts = tau_loops::factor(lts, model, effort)?.map_or(Cow::Borrowed(lts), Cow::Owned);
+    if lts.has_tau() {
+        let order = TauOrder::new(&lts, effort)?;
+        let colours = strong::colours(&lts, |state| order.divergent[state.index()]);
+        match branching_classes(&lts, &colours, &order.ranks, effort.budget(PASSES, &lts), effort)? {
+            Some(classes) if classes.is_discrete() => return Ok(lts),
+            Some(classes) => return classes.quotient(&lts, InnerTau::Inert, effort).map(Cow::Owned),
+            None => {}
+        }
+    }
+    Ok(strong::factor(&lts, effort)?.map_or(lts, Cow::Owned))
+}

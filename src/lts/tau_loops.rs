@@ -1,0 +1,88 @@
+//! `tau_loop_factor`: merges each τ-cycle into one state that loops (Roscoe and others, "Hierarchical compression
+//! for model-checking CSP", 1995). The states of a cycle can become one another unseen, so nothing tells them apart.
+
+use super::Lts;
+use super::effort::Effort;
+use super::quotient::{Classes, InnerTau};
+use crate::ids::StateId;
+use crate::model::Model;
+use crate::monitor::Stopped;
+
+/// The system with no τ-cycles but self-loops, and in the traces model none at all, unless it is so already.
+pub(super) fn factor(lts: &Lts, model: Model, effort: &mut Effort) -> Result<Option<Lts>, Stopped> {
+    if !lts.has_tau() {
+        return Ok(None);
+    }
+    let classes = Classes::new(ranks(lts, effort)?.into_iter());
+    let inner = if model.sees_refusals() { InnerTau::Loops } else { InnerTau::Vanishes };
+    if classes.is_discrete() && (inner == InnerTau::Loops || !lts.states().any(|state| loops(lts, state))) {
+        return Ok(None);
+    }
+    classes.quotient(lts, inner, effort).map(Some)
+}
+
+fn loops(lts: &Lts, state: StateId) -> bool {
+    lts.taus(state).iter().any(|tau| tau.target == state)
+}
+
+/// The τ steps of a factored system, as an order.
+pub(super) struct TauOrder {
+    /// For each state, a number that is higher than those of its other τ-successors.
+    pub(super) ranks: Vec<u32>,
+    /// The states by rank.
+    pub(super) ascending: Vec<StateId>,
+    /// Which states can reach a τ-loop silently.
+    pub(super) divergent: Vec<bool>,
+}
+
+impl TauOrder {
+    pub(super) fn new(lts: &Lts, effort: &mut Effort) -> Result<Self, Stopped> {
+        let ranks = ranks(lts, effort)?;
+        let mut ascending = vec![StateId::INITIAL; ranks.len()];
+        lts.states().for_each(|state| ascending[ranks[state.index()] as usize] = state);
+        let mut divergent = vec![false; ranks.len()];
+        for &state in &ascending {
+            let mut taus = lts.taus(state).iter();
+            divergent[state.index()] = taus.any(|tau| tau.target == state || divergent[tau.target.index()]);
+        }
+        Ok(Self { ranks, ascending, divergent })
+    }
+}
+
+/// Numbers the strongly connected components of the τ steps, successors first, by Tarjan's algorithm.
+fn ranks(lts: &Lts, effort: &mut Effort) -> Result<Vec<u32>, Stopped> {
+    const NONE: u32 = u32::MAX;
+    let mut ranks = vec![NONE; lts.state_count()];
+    // For a state on `open`, the lowest place there that it is known to reach.
+    let mut lowest = vec![NONE; lts.state_count()];
+    let (mut open, mut path, mut count) = (Vec::new(), Vec::new(), 0);
+    for root in lts.states() {
+        let mut entering = (lowest[root.index()] == NONE).then_some(root);
+        loop {
+            if let Some(state) = entering.take() {
+                lowest[state.index()] = open.len() as u32;
+                path.push((state, open.len(), lts.taus(state)));
+                open.push(state);
+                effort.spend(1 + lts.taus(state).len(), lts.state_count())?;
+            }
+            let Some((state, place, taus)) = path.last_mut() else { break };
+            match taus.first().map(|tau| tau.target) {
+                Some(target) if lowest[target.index()] == NONE => entering = Some(target),
+                Some(target) => {
+                    if ranks[target.index()] == NONE {
+                        lowest[state.index()] = lowest[state.index()].min(lowest[target.index()]);
+                    }
+                    *taus = &taus[1..];
+                }
+                None => {
+                    if lowest[state.index()] as usize == *place {
+                        open.drain(*place..).for_each(|member| ranks[member.index()] = count);
+                        count += 1;
+                    }
+                    path.pop();
+                }
+            }
+        }
+    }
+    Ok(ranks)
+}

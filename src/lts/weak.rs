@@ -1,0 +1,101 @@
+//! `dbisim` and `wbisim`: merges states that match each other when τ steps may come before an event, or before and
+//! after it (Boulgakov, Gibson-Robinson and Roscoe, "Computing maximal weak and other bisimulations", 2016).
+//!
+//! Each is strong bisimilarity of the system *saturated* with such compound steps. Saturation can square the number
+//! of transitions, so it is applied to the branching quotient, and is dropped if it outgrows its budget.
+
+use std::borrow::Cow;
+
+use super::effort::{Budget, Effort};
+use super::quotient::InnerTau;
+use super::refinement::strong_classes;
+use super::tau_loops::TauOrder;
+use super::{Lts, Transition, branching, strong};
+use crate::ids::{EventId, StateId};
+use crate::model::Model;
+use crate::monitor::Stopped;
+
+const PASSES: usize = 8;
+
+/// Where τ steps may stand in a compound step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Silence {
+    /// Before the event: delay bisimilarity.
+    Before,
+    /// On both sides: weak bisimilarity.
+    Around,
+}
+
+/// The quotient, which keeps divergence outside the traces model.
+pub(super) fn factor<'a>(
+    lts: &'a Lts,
+    silence: Silence,
+    model: Model,
+    effort: &mut Effort,
+) -> Result<Cow<'a, Lts>, Stopped> {
+    let lts = branching::factor(lts, model, effort)?;
+    if !lts.has_tau() {
+        return Ok(lts);
+    }
+    let order = TauOrder::new(&lts, effort)?;
+    let Some(saturated) = saturate(&lts, silence, &order, effort)? else { return Ok(lts) };
+    let colours = strong::colours(&lts, |state| order.divergent[state.index()]);
+    let classes = strong_classes(&saturated, &colours, effort)?;
+    if classes.is_discrete() {
+        return Ok(lts);
+    }
+    classes.quotient(&lts, InnerTau::Inert, effort).map(Cow::Owned)
+}
+
+/// The system of compound steps, in which τ stands for any number of τ steps.
+fn saturate(
+    lts: &Lts,
+    silence: Silence,
+    order: &TauOrder,
+    effort: &mut Effort,
+) -> Result<Option<Lts>, Stopped> {
+    let budget = effort.budget(PASSES, lts);
+    let stay = |state| Transition { event: EventId::TAU, target: state };
+    if silence == Silence::Before {
+        return inherit(lts, order, budget, effort, |state, row| {
+            row.push(stay(state));
+            row.extend_from_slice(lts.visible(state));
+        });
+    }
+    let Some(closures) = inherit(lts, order, budget, effort, |state, row| row.push(stay(state)))? else {
+        return Ok(None);
+    };
+    let steps = || lts.states().flat_map(|state| lts.visible(state));
+    if !effort.affords(steps().map(|step| closures.row(step.target).len()).sum(), budget) {
+        return Ok(None);
+    }
+    inherit(lts, order, budget, effort, |state, row| {
+        row.push(stay(state));
+        for step in lts.visible(state) {
+            row.extend(closures.row(step.target).iter().map(|end| Transition { event: step.event, ..*end }));
+        }
+    })
+}
+
+/// The system in which each state has a row of its own joined with the finished rows of its τ-successors.
+fn inherit(
+    lts: &Lts,
+    order: &TauOrder,
+    budget: Budget,
+    effort: &mut Effort,
+    own: impl Fn(StateId, &mut Vec<Transition>),
+) -> Result<Option<Lts>, Stopped> {
+    let (mut joined, mut row) = (Lts::default(), Vec::new());
+    for &state in &order.ascending {
+        own(state, &mut row);
+        for tau in lts.taus(state).iter().filter(|tau| tau.target != state) {
+            row.extend_from_slice(joined.row(tau.target));
+            if !effort.affords(row.len(), budget) {
+                return Ok(None);
+            }
+        }
+        effort.spend(row.len(), lts.state_count())?;
+        joined.set_row(state, row.drain(..));
+    }
+    Ok(Some(joined))
+}
