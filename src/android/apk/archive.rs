@@ -1,0 +1,157 @@
+//! The zip layer: finds the APKs that make up an app, and inflates their entries within limits.
+
+use std::{
+    fs::{self, File},
+    io::{BufReader, Cursor, Read, Seek},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use zip::ZipArchive;
+
+use crate::android::Error;
+
+const ENTRY_LIMIT_MIB: u64 = 256;
+const CODE_LIMIT_MIB: u64 = 1024;
+const ARCHIVE_LIMIT_MIB: u64 = 8192;
+
+pub(super) const MANIFEST: &str = "AndroidManifest.xml";
+
+trait Source: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Source for T {}
+
+/// One zip file.
+pub(super) struct Archive {
+    pub path: PathBuf,
+    /// Each entry's name and inflated size, as the zip directory declares it.
+    entries: Vec<(String, u64)>,
+    zip: Mutex<ZipArchive<Box<dyn Source>>>,
+}
+
+/// The APKs at `path`: one APK, a folder of splits, an archive of splits, or a `base.apk` beside its splits.
+pub(super) fn find(path: &Path) -> Result<Vec<Archive>, Error> {
+    if path.is_dir() {
+        let apks = open_all(path, |name| name.ends_with(".apk"))?;
+        let none = Error::NotAnApk { path: path.into(), reason: "it is a folder with no .apk file in it" };
+        return if apks.is_empty() { Err(none) } else { Ok(apks) };
+    }
+    let archive = Archive::open(path)?;
+    if !archive.has(MANIFEST) {
+        return archive.nested();
+    }
+    let mut apks = vec![archive];
+    if path.file_name().is_some_and(|name| name == "base.apk") {
+        let folder = path.with_file_name(".");
+        apks.extend(open_all(&folder, |name| name.starts_with("split_") && name.ends_with(".apk"))?);
+    }
+    Ok(apks)
+}
+
+fn open_all(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Archive>, Error> {
+    let entries = fs::read_dir(folder).map_err(|cause| Error::Unreadable { path: folder.into(), cause })?;
+    let mut paths: Vec<_> = entries
+        .flatten()
+        .filter(|entry| wanted(&entry.file_name().to_string_lossy().to_lowercase()))
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort();
+    paths.iter().map(|path| Archive::open(path)).collect()
+}
+
+impl Archive {
+    fn open(path: &Path) -> Result<Self, Error> {
+        let file = File::open(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+        Self::new(path.into(), Box::new(BufReader::new(file)))
+    }
+
+    fn new(path: PathBuf, mut source: Box<dyn Source>) -> Result<Self, Error> {
+        let mut magic = [0; 4];
+        let starts_as_zip = source.read_exact(&mut magic).is_ok() && magic == *b"PK\x03\x04";
+        let mut zip = match ZipArchive::new(source) {
+            Ok(zip) => zip,
+            Err(_) if starts_as_zip => return Err(Error::Truncated { path }),
+            Err(_) => return Err(Error::NotAnApk { path, reason: "it is not a zip archive" }),
+        };
+        // A cut file can still hold the whole directory of a zip that was stored inside it.
+        if starts_as_zip && zip.offset() != 0 {
+            return Err(Error::Truncated { path });
+        }
+        let mut entries = Vec::with_capacity(zip.len());
+        for index in 0..zip.len() {
+            match zip.by_index_raw(index) {
+                Ok(entry) => entries.push((String::from_utf8_lossy(entry.name_raw()).into(), entry.size())),
+                Err(error) => {
+                    return Err(Error::Damaged { path, part: "zip".into(), reason: error.to_string() });
+                }
+            }
+        }
+        let archive = Self { path, entries, zip: Mutex::new(zip) };
+        archive.within(ARCHIVE_LIMIT_MIB, "the whole archive", |_| true)?;
+        Ok(archive)
+    }
+
+    /// The splits in an `.apks`, `.xapk` or `.apkm` file.
+    fn nested(&self) -> Result<Vec<Self>, Error> {
+        if self.has("BundleConfig.pb") || self.has("base/manifest/AndroidManifest.xml") {
+            return Err(Error::Bundle { path: self.path.clone() });
+        }
+        // bundletool adds standalone copies of the whole app beside the splits.
+        let folder = if self.names().any(|name| name.starts_with("splits/")) { "splits/" } else { "" };
+        let is_split = |name: &str| name.starts_with(folder) && name.ends_with(".apk");
+        self.within(CODE_LIMIT_MIB, "its APKs", is_split)?;
+        let splits: Vec<_> = self.names().filter(|name| is_split(name)).collect();
+        if splits.is_empty() {
+            return Err(Error::NotAnApk { path: self.path.clone(), reason: "it has no AndroidManifest.xml" });
+        }
+        let open = |name| Self::new(self.path.join(name), Box::new(Cursor::new(self.read(name)?)));
+        splits.into_iter().map(open).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.zip.lock().unwrap_or_else(PoisonError::into_inner).index_for_name(name).is_some()
+    }
+
+    /// The DEX entries, in the order that Android searches them.
+    pub fn dex_names(&self) -> Result<Vec<&str>, Error> {
+        let number = |name: &str| match name.strip_prefix("classes")?.strip_suffix(".dex")? {
+            "" => Some(1),
+            digits => digits.parse::<u32>().ok(),
+        };
+        self.within(CODE_LIMIT_MIB, "its code", |name| number(name).is_some())?;
+        let mut names: Vec<_> = self.names().filter(|name| number(name).is_some()).collect();
+        names.sort_by_key(|name| number(name));
+        Ok(names)
+    }
+
+    fn within(&self, limit_mib: u64, what: &str, counted: impl Fn(&str) -> bool) -> Result<(), Error> {
+        let sizes = self.entries.iter().filter(|(name, _)| counted(name)).map(|&(_, size)| size);
+        if sizes.fold(0, u64::saturating_add) > limit_mib << 20 {
+            return Err(Error::TooLarge { path: self.path.clone(), what: what.into(), limit_mib });
+        }
+        Ok(())
+    }
+
+    pub fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
+        let mut zip = self.zip.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = zip.by_name(name).map_err(|error| self.damaged(name, error))?;
+        let size = entry.size();
+        if size > ENTRY_LIMIT_MIB << 20 {
+            let what = format!("one entry ({name})");
+            return Err(Error::TooLarge { path: self.path.clone(), what, limit_mib: ENTRY_LIMIT_MIB });
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| self.damaged(name, error))?;
+        if bytes.len() as u64 != size {
+            return Err(self.damaged(name, "it does not inflate to its declared size"));
+        }
+        Ok(bytes)
+    }
+
+    pub fn damaged(&self, part: &str, reason: impl ToString) -> Error {
+        Error::Damaged { path: self.path.clone(), part: part.into(), reason: reason.to_string() }
+    }
+}

@@ -1,0 +1,158 @@
+//! The manifest: an app's components, and the filters that say which intents each accepts.
+
+use super::resources::{Element, Resources, reference};
+
+pub(crate) const MAIN: &str = "android.intent.action.MAIN";
+
+pub(crate) struct Manifest {
+    pub package: String,
+    pub version: Option<String>,
+    pub min_sdk: u32,
+    pub application: Option<String>,
+    pub components: Vec<Component>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum ComponentKind {
+    Activity,
+    Service,
+    Receiver,
+    Provider,
+}
+
+pub(crate) struct Component {
+    pub kind: ComponentKind,
+    /// The name that intents use, as in `com.example.Main`.
+    pub name: String,
+    /// The class behind it, which differs from the name for an activity alias.
+    pub class: String,
+    pub exported: bool,
+    pub enabled: bool,
+    /// The permission that a caller needs.
+    pub permission: Option<String>,
+    pub shows_when_locked: bool,
+    pub parent: Option<String>,
+    pub authorities: Vec<String>,
+    pub filters: Vec<Filter>,
+    /// Resources named by `meta-data`, such as preference headers.
+    pub resources: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Filter {
+    pub actions: Vec<String>,
+    pub categories: Vec<String>,
+    pub schemes: Vec<String>,
+    pub hosts: Vec<(String, Option<String>)>,
+    pub paths: Vec<PathRule>,
+    pub types: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum PathRule {
+    Exact(String),
+    Prefix(String),
+    Suffix(String),
+    Pattern(String),
+}
+
+fn children<'a>(element: &'a Element, name: &'a str) -> impl Iterator<Item = &'a Element> {
+    element.childrens().filter(move |child| child.name() == name)
+}
+
+impl Manifest {
+    /// Merges the manifests of an app's splits, the base first.
+    pub(super) fn new(package: &str, roots: &[Element], resources: &Resources) -> Self {
+        let base = &roots[0];
+        let applications = || roots.iter().flat_map(|root| children(root, "application"));
+        Self {
+            package: package.into(),
+            version: resources.attribute(base, "versionName"),
+            min_sdk: children(base, "uses-sdk")
+                .find_map(|sdk| resources.attribute(sdk, "minSdkVersion")?.parse().ok())
+                .unwrap_or(1),
+            application: applications().find_map(|app| app.attr("name")).map(|name| qualify(package, name)),
+            components: applications()
+                .flat_map(Element::childrens)
+                .filter_map(|element| Component::new(package, element, resources))
+                .collect(),
+        }
+    }
+}
+
+/// Expands a class name that is written relative to the package.
+pub(crate) fn qualify(package: &str, name: &str) -> String {
+    match name.find('.') {
+        Some(0) => format!("{package}{name}"),
+        None => format!("{package}.{name}"),
+        Some(_) => name.into(),
+    }
+}
+
+impl Component {
+    fn new(package: &str, element: &Element, resources: &Resources) -> Option<Self> {
+        let kind = match element.name() {
+            "activity" | "activity-alias" => ComponentKind::Activity,
+            "service" => ComponentKind::Service,
+            "receiver" => ComponentKind::Receiver,
+            "provider" => ComponentKind::Provider,
+            _ => return None,
+        };
+        let text = |name| resources.attribute(element, name);
+        let class = |name| text(name).map(|class| qualify(package, &class));
+        let flag = |name| text(name).map(|value| value != "false");
+        let name = class("name")?;
+        let filters: Vec<_> =
+            children(element, "intent-filter").map(|filter| Filter::new(filter, resources)).collect();
+        Some(Self {
+            kind,
+            class: class("targetActivity").unwrap_or_else(|| name.clone()),
+            name,
+            exported: flag("exported").unwrap_or(!filters.is_empty()),
+            // A resource here varies with the device, and so is true on some.
+            enabled: element.attr("enabled") != Some("false"),
+            permission: text("permission"),
+            shows_when_locked: flag("showWhenLocked").or(flag("showOnLockScreen")).unwrap_or(false),
+            parent: class("parentActivityName"),
+            authorities: text("authorities").iter().flat_map(|all| all.split(';')).map(Into::into).collect(),
+            filters,
+            resources: children(element, "meta-data")
+                .filter_map(|data| reference(data.attr("resource")?))
+                .collect(),
+        })
+    }
+
+    pub fn is_alias(&self) -> bool {
+        self.name != self.class
+    }
+
+    pub fn is_launcher(&self) -> bool {
+        let launches = |filter: &Filter| {
+            filter.actions.iter().any(|action| action == MAIN)
+                && filter.categories.iter().any(|category| {
+                    category.ends_with(".category.LAUNCHER") || category.ends_with(".LEANBACK_LAUNCHER")
+                })
+        };
+        self.kind == ComponentKind::Activity && self.enabled && self.filters.iter().any(launches)
+    }
+}
+
+impl Filter {
+    fn new(element: &Element, resources: &Resources) -> Self {
+        let all = |tag, name| children(element, tag).filter_map(move |child| resources.attribute(child, name));
+        let host = |data| Some((resources.attribute(data, "host")?, resources.attribute(data, "port")));
+        Self {
+            actions: all("action", "name").collect(),
+            categories: all("category", "name").collect(),
+            schemes: all("data", "scheme").collect(),
+            hosts: children(element, "data").filter_map(host).collect(),
+            paths: all("data", "path")
+                .map(PathRule::Exact)
+                .chain(all("data", "pathPrefix").map(PathRule::Prefix))
+                .chain(all("data", "pathSuffix").map(PathRule::Suffix))
+                .chain(all("data", "pathPattern").map(PathRule::Pattern))
+                .collect(),
+            types: all("data", "mimeType").collect(),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! An app as it is installed: the manifest, resources and code of its APKs.
+
+mod archive;
+pub(crate) mod manifest;
+pub(crate) mod resources;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use self::{
+    archive::{Archive, MANIFEST},
+    manifest::Manifest,
+    resources::{Element, Resources},
+};
+use super::{
+    Error, Mapping,
+    dex::{Dex, Program},
+};
+
+/// One build of an app, loaded for analysis.
+pub struct Apk {
+    path: PathBuf,
+    pub(crate) manifest: Manifest,
+    pub(crate) resources: Resources,
+    pub(crate) program: Program,
+    pub(crate) mapping: Option<Mapping>,
+}
+
+impl Apk {
+    /// Reads an APK, a folder of split APKs, or an archive of them (`.apks`, `.xapk`, `.apkm`).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_mapped(path, None)
+    }
+
+    /// Reads an app as [`open`](Self::open) does, and gives its code the names that it had before R8.
+    pub fn open_mapped(path: impl AsRef<Path>, mapping: Option<Mapping>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let (archives, manifests): (Vec<_>, Vec<_>) = base_first(path, archive::find(path)?)?.into_iter().unzip();
+        let package = manifests[0].attr("package");
+        let package = package.ok_or_else(|| archives[0].damaged(MANIFEST, "it names no package"))?;
+        let (dexes, tables) = rayon::join(|| read_code(&archives), || Resources::read_tables(&archives));
+        let program = Program::new(dexes?, mapping.as_ref());
+        let resources = Resources::new(archives, tables?);
+        let manifest = Manifest::new(package, &manifests, &resources);
+        Ok(Self { path: path.into(), manifest, resources, program, mapping })
+    }
+
+    /// The file or folder that this build was read from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The application id, such as `com.example.app`.
+    pub fn package(&self) -> &str {
+        &self.manifest.package
+    }
+
+    /// The version that users see.
+    pub fn version(&self) -> Option<&str> {
+        self.manifest.version.as_deref()
+    }
+
+    /// The oldest API level that the app installs on.
+    pub fn min_sdk(&self) -> u32 {
+        self.manifest.min_sdk
+    }
+
+    /// The activity that the launcher opens, such as `com.example.app.Main`.
+    pub fn launcher(&self) -> Option<&str> {
+        let launcher = self.manifest.components.iter().find(|component| component.is_launcher());
+        launcher.map(|component| component.name.as_str())
+    }
+
+    /// Whether R8 seems to have renamed the code, and no mapping has undone that.
+    pub fn looks_obfuscated(&self) -> bool {
+        self.mapping.is_none() && super::scope::looks_obfuscated(&self.program)
+    }
+}
+
+/// Pairs each APK with its manifest, and puts the one base APK first.
+fn base_first(path: &Path, archives: Vec<Archive>) -> Result<Vec<(Archive, Element)>, Error> {
+    let mut apks = Vec::new();
+    for archive in archives {
+        if !archive.has(MANIFEST) {
+            return Err(Error::NotAnApk { path: archive.path, reason: "it has no AndroidManifest.xml" });
+        }
+        let manifest = resources::read_xml(&archive, MANIFEST)?;
+        apks.push((archive, manifest));
+    }
+    let is_split = |manifest: &Element| manifest.attr("split").is_some_and(|name| !name.is_empty());
+    apks.sort_by_key(|(_, manifest)| is_split(manifest));
+    // bundletool writes `base-master.apk` again, as `base-master_2.apk`, for newer Android versions.
+    let is_variant = |archive: &Archive| archive.path.to_string_lossy().contains("base-master_");
+    apks.retain(|(archive, _)| !is_variant(archive) || archive.path == path);
+    match apks.iter().filter(|(_, manifest)| !is_split(manifest)).count() {
+        0 => Err(Error::LoneSplit { path: path.into() }),
+        1 => Ok(apks),
+        _ => Err(Error::SeveralApps { path: path.into() }),
+    }
+}
+
+fn read_code(archives: &[Archive]) -> Result<Vec<Dex>, Error> {
+    let mut entries = Vec::new();
+    for archive in archives {
+        entries.extend(archive.dex_names()?.into_iter().map(|name| (archive, name)));
+    }
+    let read = |&(archive, name): &(&Archive, &str)| {
+        Dex::parse(archive.read(name)?).map_err(|reason| archive.damaged(name, reason))
+    };
+    entries.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+}

@@ -1,0 +1,173 @@
+//! The To-Be-Covered set: the methods whose meaning differs between two builds.
+
+mod equivalence;
+mod generated;
+mod inline;
+mod positional;
+mod state;
+mod symbols;
+mod terms;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use self::{equivalence::Side, positional::Pairs, symbols::Symbols};
+use super::{
+    Apk, Error, Scope,
+    dex::{MethodId, Program},
+};
+
+/// How the methods of two builds differ. Each list holds sorted descriptors, such as `Lpkg/Class;->name(I)V`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Changes {
+    /// Methods that only the new build has.
+    pub added: Vec<String>,
+    /// Methods that do something else now, or that could not be proved to do the same.
+    pub changed: Vec<String>,
+    /// Methods that only the old build has.
+    pub removed: Vec<String>,
+    /// Methods that differ only in form, and helpers that only a newer build tool added.
+    pub recompiled: Vec<String>,
+    /// The added and changed methods of the new build that have code to run.
+    #[serde(skip)]
+    pub(crate) methods: Vec<MethodId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Verdict {
+    Same,
+    Recompiled,
+    Changed,
+    Added,
+}
+
+struct Comparison<'p> {
+    sides: [Symbols<'p>; 2],
+    /// On each side, the methods that have a counterpart on the other.
+    paired: [FxHashSet<MethodId>; 2],
+}
+
+impl Changes {
+    /// Compares the classes that `scope` covers in two builds of one app.
+    ///
+    /// ```no_run
+    /// use aeting::android::{Apk, Changes, Scope};
+    ///
+    /// let (old, new) = (Apk::open("old.apk")?, Apk::open("new.apk")?);
+    /// let changes = Changes::between(&old, &new, &Scope::new(&[&old, &new], &[])?)?;
+    /// println!("{} methods to cover", changes.to_be_covered().len());
+    /// # Ok::<(), aeting::android::Error>(())
+    /// ```
+    pub fn between(old: &Apk, new: &Apk, scope: &Scope) -> Result<Self, Error> {
+        if old.package() != new.package() {
+            let (old_package, new_package) = (old.package().into(), new.package().into());
+            return Err(Error::DifferentApps { old: old.path().into(), old_package, new: new.path().into(), new_package });
+        }
+        let mut sides = [Symbols::new(old), Symbols::new(new)];
+        let positional = positional::pair(&mut sides, scope);
+        let counterparts = counterparts(&sides, &positional, scope);
+        let paired = [counterparts.values().copied().collect(), counterparts.keys().copied().collect()];
+        let comparison = Comparison { sides, paired };
+
+        let judge = |method| match counterparts.get(&method) {
+            Some(&before) => (method, comparison.judge([before, method])),
+            None => (method, Verdict::Added),
+        };
+        let mut verdicts: FxHashMap<_, _> = own_methods(&new.program, scope).into_par_iter().map(judge).collect();
+        let having = |verdicts: &FxHashMap<MethodId, Verdict>, wanted| -> Vec<MethodId> {
+            verdicts.iter().filter(|&(_, &verdict)| verdict == wanted).map(|(&method, _)| method).sorted().collect()
+        };
+        let [added, changed] = [Verdict::Added, Verdict::Changed].map(|wanted| having(&verdicts, wanted));
+        let noise = generated::only_for_form(old, new, scope, &added, &changed);
+        verdicts.extend(noise.into_iter().map(|method| (method, Verdict::Recompiled)));
+
+        let added = having(&verdicts, Verdict::Added);
+        let mut removed = own_methods(&old.program, scope);
+        removed.retain(|method| !comparison.paired[0].contains(method));
+        Ok(Self {
+            added: descriptors(&new.program, &added),
+            changed: descriptors(&new.program, &changed),
+            removed: descriptors(&old.program, &removed),
+            recompiled: descriptors(&new.program, &having(&verdicts, Verdict::Recompiled)),
+            methods: added.into_iter().chain(changed).filter(|&method| new.program.has_code(method)).collect(),
+        })
+    }
+
+    /// The added and changed methods, sorted.
+    pub fn to_be_covered(&self) -> Vec<&str> {
+        self.added.iter().merge(&self.changed).map(String::as_str).collect()
+    }
+}
+
+fn own_methods(program: &Program, scope: &Scope) -> Vec<MethodId> {
+    program.classes().filter(|class| scope.contains(&class.name)).flat_map(|class| class.methods()).collect()
+}
+
+fn descriptors(program: &Program, methods: &[MethodId]) -> Vec<String> {
+    methods.iter().map(|&method| program.member(method).to_string()).sorted().collect()
+}
+
+/// For each method of the new build, the one in the old build that it is a version of.
+fn counterparts([old, new]: &[Symbols; 2], positional: &Pairs, scope: &Scope) -> FxHashMap<MethodId, MethodId> {
+    let mut counterparts = FxHashMap::default();
+    for class in new.apk.program.classes().filter(|class| scope.contains(&class.name)) {
+        let before = match new.classes.contains_key(&*class.name) {
+            true => positional.classes.get(&*class.name).copied(),
+            false => old.apk.program.class(&class.name),
+        };
+        let Some(before) = before else { continue };
+        let mut candidates = before.methods().into_group_map_by(|&method| old.selector(method));
+        for method in class.methods() {
+            let Some(alike) = candidates.get_mut(&new.selector(method)) else { continue };
+            // Copies of one lambda share a selector, and then the pairing says which is which.
+            let chosen = alike.iter().position(|other| positional.methods.get(&method) == Some(other));
+            if !alike.is_empty() {
+                counterparts.insert(method, alike.remove(chosen.unwrap_or(0)));
+            }
+        }
+    }
+    counterparts
+}
+
+impl Comparison<'_> {
+    fn judge(&self, methods: [MethodId; 2]) -> Verdict {
+        let programs = self.sides.each_ref().map(|side| &side.apk.program);
+        let flags = [0, 1].map(|side| programs[side].flags(methods[side]));
+        if flags[0].behaviour() != flags[1].behaviour() {
+            return Verdict::Changed;
+        }
+        let mut bodies = match [0, 1].map(|side| programs[side].body(methods[side])) {
+            [Some(old), Some(new)] => [old, new],
+            _ if (0..2).any(|side| programs[side].has_code(methods[side])) => return Verdict::Changed,
+            _ => return Verdict::Same,
+        };
+        let [old, new] = [0, 1].map(|side| self.sides[side].form(&bodies[side]));
+        if old == new {
+            return Verdict::Same;
+        }
+        let mut inlined = false;
+        for (side, body) in bodies.iter_mut().enumerate() {
+            let length = body.code.len();
+            inline::inline(body, programs[side], |method| {
+                generated::is_helper(programs[side], method) && !self.paired[side].contains(&method)
+            });
+            inlined |= body.code.len() > length;
+        }
+        // No compiler alters one operation and nothing else. That is an edit, even to a value that is unused.
+        let mut differences = old.iter().zip(&new).filter(|(old, new)| old != new);
+        if let (Some((before, after)), None) = (differences.next(), differences.next())
+            && old.len() == new.len()
+            && before.0 != after.0
+            && !inlined
+        {
+            return Verdict::Changed;
+        }
+        let sides = [0, 1].map(|side| Side { symbols: &self.sides[side], method: methods[side], body: &bodies[side] });
+        match equivalence::equivalent(sides, self.sides[1].apk.min_sdk()) {
+            true => Verdict::Recompiled,
+            false => Verdict::Changed,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! R8 and ProGuard mapping files, read backwards: from the short names in a build to those in the source.
+
+use std::{path::Path, sync::Arc};
+
+use proguard::{ProguardMapping, ProguardRecord};
+use rustc_hash::FxHashMap;
+
+use super::{Error, dex::descriptor};
+
+/// The names that R8 replaced in one build.
+#[derive(Clone)]
+pub struct Mapping {
+    /// By descriptor in the build.
+    classes: FxHashMap<String, Class>,
+}
+
+#[derive(Clone, Default)]
+struct Class {
+    original: Arc<str>,
+    /// For each name in the build: the source's name, with its type or prototype.
+    members: FxHashMap<String, Vec<(Arc<str>, String)>>,
+}
+
+fn type_descriptor(java: &str) -> String {
+    if let Some(element) = java.strip_suffix("[]") {
+        return format!("[{}", type_descriptor(element));
+    }
+    let primitive = match java {
+        "void" => "V",
+        "boolean" => "Z",
+        "byte" => "B",
+        "char" => "C",
+        "short" => "S",
+        "int" => "I",
+        "long" => "J",
+        "float" => "F",
+        "double" => "D",
+        _ => return descriptor(java),
+    };
+    primitive.into()
+}
+
+impl Mapping {
+    /// Reads a `mapping.txt`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let text = crate::text::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+        Self::parse(&text).map_err(|reason| Error::Mapping { path: path.into(), reason })
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let mut classes: Vec<(String, Class)> = Vec::new();
+        let mut previous_range = None;
+        for (index, line) in text.lines().enumerate() {
+            if line.trim().is_empty() || line.trim_start().starts_with('#') {
+                continue;
+            }
+            let unreadable = || format!("line {} is neither a class nor a member of one", index + 1);
+            let record = ProguardMapping::new(line.trim_end().as_bytes()).iter().next().and_then(Result::ok);
+            let (obfuscated, original, signature, range) = match record.ok_or_else(unreadable)? {
+                ProguardRecord::Class { original, obfuscated } => {
+                    let class = Class { original: descriptor(original).into(), ..Class::default() };
+                    classes.push((descriptor(obfuscated), class));
+                    previous_range = None;
+                    continue;
+                }
+                ProguardRecord::Field { ty, original, obfuscated } => {
+                    (obfuscated, original, type_descriptor(ty), None)
+                }
+                ProguardRecord::Method { ty, original, obfuscated, arguments, line_mapping, .. } => {
+                    let arguments: String = arguments.split_terminator(',').map(type_descriptor).collect();
+                    let range = line_mapping.and_then(|lines| lines.startline.zip(lines.endline));
+                    (obfuscated, original, format!("({arguments}){}", type_descriptor(ty)), range)
+                }
+                _ => continue,
+            };
+            let (_, class) = classes.last_mut().ok_or_else(unreadable)?;
+            let members = class.members.entry(obfuscated.into()).or_default();
+            // Lines with one range are a stack of inlined calls, and the last is the method itself.
+            let range = range.map(|range| (obfuscated, range));
+            if range.is_some() && range == previous_range {
+                members.pop();
+            }
+            previous_range = range;
+            members.push((original.rsplit('.').next().unwrap_or(original).into(), signature));
+        }
+        if classes.is_empty() {
+            return Err("it names no class".into());
+        }
+        Ok(Self { classes: classes.into_iter().collect() })
+    }
+
+    /// A type or prototype, with the source's name for each class in it.
+    pub(crate) fn signature(&self, mut rest: &str) -> String {
+        let mut original = String::with_capacity(rest.len());
+        while let Some(start) = rest.find('L')
+            && let Some(length) = rest[start..].find(';')
+        {
+            let class = &rest[start..=start + length];
+            original.push_str(&rest[..start]);
+            original.push_str(self.classes.get(class).map_or(class, |class| &class.original));
+            rest = &rest[start + length + 1..];
+        }
+        original + rest
+    }
+
+    /// The source's name for a member that `class` declares. `signature` already has the source's names.
+    pub(crate) fn member(&self, class: &str, name: &str, signature: &str) -> Option<&Arc<str>> {
+        let members = self.classes.get(class)?.members.get(name)?;
+        let (name, _) = members.iter().find(|(_, declared)| declared == signature)?;
+        Some(name)
+    }
+
+    /// The source's name for a member whose signature R8 changed, if only one had this short name.
+    pub(crate) fn only_member(&self, class: &str, name: &str, is_method: bool) -> Option<&Arc<str>> {
+        let members = self.classes.get(class)?.members.get(name)?;
+        let mut names = members.iter().filter(|(_, declared)| declared.starts_with('(') == is_method);
+        let (first, _) = names.next()?;
+        names.all(|(name, _)| name == first).then_some(first)
+    }
+}

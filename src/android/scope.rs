@@ -1,0 +1,148 @@
+//! Which classes are the app's own, and which came with a library or a build tool.
+
+use itertools::Itertools;
+
+use super::{
+    Apk, Error,
+    dex::{Class, Program, descriptor},
+};
+
+/// Libraries that an app may share a namespace with, or take its components from.
+#[rustfmt::skip]
+const LIBRARIES: &[&str] = &[
+    "Landroid/support/", "Landroid/arch/", "Landroid/databinding/", "Landroidx/", "Lkotlin/", "Lkotlinx/",
+    "Ljava/", "Ljavax/", "Lj$/", "Lcom/google/android/gms/", "Lcom/google/android/material/",
+    "Lcom/google/firebase/", "Lcom/google/common/", "Lcom/google/gson/", "Lcom/google/protobuf/",
+    "Lcom/android/tools/r8/", "Lio/flutter/", "Lcom/facebook/react/", "Lcom/unity3d/", "Lorg/apache/cordova/",
+    "Lleakcanary/", "Lcom/squareup/leakcanary/",
+];
+
+/// Namespaces that many unrelated authors share, so that one more segment is needed to name an author.
+#[rustfmt::skip]
+const SHARED: &[&str] = &[
+    "com.example", "org.example", "com.github", "io.github", "com.gitlab", "io.gitlab", "org.codeberg",
+    "net.sourceforge", "org.apache", "com.android", "com.google", "com.google.android",
+    "com.google.android.apps", "uk.co", "uk.ac", "uk.org", "jp.co", "kr.co", "nz.co", "za.co", "br.com",
+    "au.com", "cn.com", "co.uk", "com.facebook", "com.squareup",
+];
+
+/// The packages whose classes count as the app's own.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    packages: Vec<String>,
+    prefixes: Vec<String>,
+    /// Whether the user named the packages, in which case they may be a library's.
+    chosen: bool,
+    /// Whether short names count too, since R8 moves an app's classes out of its packages.
+    obfuscated: bool,
+}
+
+impl Scope {
+    /// The given packages, or if there are none, the author's: those of the app id and its entry classes.
+    pub fn new(builds: &[&Apk], packages: &[String]) -> Result<Self, Error> {
+        let chosen = !packages.is_empty();
+        let packages: Vec<String> = match chosen {
+            true => packages.iter().map(|name| dotted(name)).collect(),
+            false => builds.iter().flat_map(|apk| author_packages(apk)).sorted().dedup().collect(),
+        };
+        if let Some(package) = packages.iter().find(|name| chosen && !builds.iter().any(|apk| has(apk, name))) {
+            return Err(Error::EmptyPackage { package: package.clone() });
+        }
+        let obfuscated = !chosen && builds.iter().any(|apk| apk.looks_obfuscated());
+        Ok(Self { prefixes: packages.iter().map(|name| prefix(name)).collect(), packages, chosen, obfuscated })
+    }
+
+    /// The packages, each of which includes those below it.
+    pub fn packages(&self) -> &[String] {
+        &self.packages
+    }
+
+    pub(crate) fn contains(&self, class: &str) -> bool {
+        let inside = self.prefixes.iter().any(|prefix| class.starts_with(prefix));
+        (inside || self.obfuscated && has_short_name(class))
+            && (self.chosen || !is_library(class))
+            && !is_resource_class(class)
+    }
+}
+
+/// A package name as people type it: `com.example`, `com/example/` or `com.example.*`.
+fn dotted(package: &str) -> String {
+    package.replace('/', ".").trim_matches(['.', '*']).into()
+}
+
+fn prefix(package: &str) -> String {
+    if package.is_empty() { "L".into() } else { format!("L{}/", package.replace('.', "/")) }
+}
+
+fn has(apk: &Apk, package: &str) -> bool {
+    let prefix = prefix(package);
+    apk.program.classes().any(|class| class.name.starts_with(&prefix))
+}
+
+fn author_packages(apk: &Apk) -> Vec<String> {
+    let manifest = &apk.manifest;
+    let authors = |classes: Vec<&String>| -> Vec<String> {
+        let own = classes.into_iter().filter(|class| !is_library(&descriptor(class)));
+        own.map(|class| author(class.rsplit_once('.').map_or("", |(package, _)| package))).collect()
+    };
+    let launchers = manifest.components.iter().filter(|component| component.is_launcher());
+    let mut packages = authors(launchers.map(|launcher| &launcher.class).chain(&manifest.application).collect());
+    packages.push(author(&manifest.package));
+    packages.retain(|package| has(apk, package));
+    if packages.is_empty() {
+        packages = authors(manifest.components.iter().map(|component| &component.class).collect());
+    }
+    packages
+}
+
+/// The part of a package name that names its author: `org.mozilla` in `org.mozilla.fenix`.
+fn author(package: &str) -> String {
+    let mut prefixes = package.match_indices('.').skip(1).map(|(end, _)| &package[..end]);
+    prefixes.find(|prefix| !SHARED.contains(prefix)).unwrap_or(package).into()
+}
+
+fn is_library(class: &str) -> bool {
+    LIBRARIES.iter().any(|library| class.starts_with(library))
+}
+
+/// The name of the outermost class, without its package.
+fn outer_name(class: &str) -> &str {
+    let simple = class.rsplit_once('/').map_or(class.get(1..).unwrap_or(""), |(_, simple)| simple);
+    simple.split(['$', ';']).next().unwrap_or(simple)
+}
+
+/// Whether this is `R` or a class inside it, which the build writes from the resources.
+pub(crate) fn is_resource_class(class: &str) -> bool {
+    outer_name(class) == "R" && class.contains('/')
+}
+
+fn has_short_name(class: &str) -> bool {
+    let name = outer_name(class);
+    let short = name.len() <= 2 || name.len() == 3 && name.starts_with(|first: char| first.is_lowercase());
+    short && !name.is_empty() && !is_resource_class(class)
+}
+
+/// Whether at least three classes, and a quarter of those outside known libraries, have names like `a` or `b0`.
+pub(super) fn looks_obfuscated(program: &Program) -> bool {
+    let counted = |class: &&Class| !is_library(&class.name) && !is_resource_class(&class.name);
+    let short = program.classes().filter(counted).filter(|class| has_short_name(&class.name)).count();
+    short >= 3 && short * 4 >= program.classes().filter(counted).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::author;
+
+    #[test]
+    fn an_author_is_two_segments_unless_many_share_them() {
+        for (package, expected) in [
+            ("io.appium.uiautomator2.server", "io.appium"),
+            ("sample.app", "sample.app"),
+            ("app", "app"),
+            ("com.example.app.debug", "com.example.app"),
+            ("com.google.android.apps.photos.beta", "com.google.android.apps.photos"),
+        ] {
+            assert_eq!(author(package), expected);
+        }
+    }
+}
