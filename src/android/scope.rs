@@ -45,11 +45,17 @@ impl Scope {
             true => packages.iter().map(|name| dotted(name)).collect(),
             false => builds.iter().flat_map(|apk| author_packages(apk)).sorted().dedup().collect(),
         };
-        if let Some(package) = packages.iter().find(|name| chosen && !builds.iter().any(|apk| has(apk, name))) {
+        if let Some(package) = packages.iter().find(|name| chosen && !builds.iter().any(|apk| has(apk, name)))
+        {
             return Err(Error::EmptyPackage { package: package.clone() });
         }
         let obfuscated = !chosen && builds.iter().any(|apk| apk.looks_obfuscated());
-        Ok(Self { prefixes: packages.iter().map(|name| prefix(name)).collect(), packages, chosen, obfuscated })
+        Ok(Self {
+            prefixes: packages.iter().map(|name| prefix(name)).collect(),
+            packages,
+            chosen,
+            obfuscated,
+        })
     }
 
     /// The packages, each of which includes those below it.
@@ -86,7 +92,8 @@ fn author_packages(apk: &Apk) -> Vec<String> {
         own.map(|class| author(class.rsplit_once('.').map_or("", |(package, _)| package))).collect()
     };
     let launchers = manifest.components.iter().filter(|component| component.is_launcher());
-    let mut packages = authors(launchers.map(|launcher| &launcher.class).chain(&manifest.application).collect());
+    let mut packages =
+        authors(launchers.map(|launcher| &launcher.class).chain(&manifest.application).collect());
     packages.push(author(&manifest.package));
     packages.retain(|package| has(apk, package));
     if packages.is_empty() {

@@ -139,7 +139,8 @@ impl Component {
 
 impl Filter {
     fn new(element: &Element, resources: &Resources) -> Self {
-        let all = |tag, name| children(element, tag).filter_map(move |child| resources.attribute(child, name));
+        let all =
+            |tag, name| children(element, tag).filter_map(move |child| resources.attribute(child, name));
         let host = |data| Some((resources.attribute(data, "host")?, resources.attribute(data, "port")));
         Self {
             actions: all("action", "name").collect(),

@@ -36,7 +36,8 @@ impl Apk {
     /// Reads an app as [`open`](Self::open) does, and gives its code the names that it had before R8.
     pub fn open_mapped(path: impl AsRef<Path>, mapping: Option<Mapping>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (archives, manifests): (Vec<_>, Vec<_>) = base_first(path, archive::find(path)?)?.into_iter().unzip();
+        let (archives, manifests): (Vec<_>, Vec<_>) =
+            base_first(path, archive::find(path)?)?.into_iter().unzip();
         let package = manifests[0].attr("package");
         let package = package.ok_or_else(|| archives[0].damaged(MANIFEST, "it names no package"))?;
         let (dexes, tables) = rayon::join(|| read_code(&archives), || Resources::read_tables(&archives));

@@ -90,15 +90,18 @@ impl Resources {
                 default.into_iter().chain(each.filter_map(move |entries| entries.find(id as u16)))
             });
             entries.filter_map(|entry| {
-                let (data_type, data) = match entry {
-                    ResTableEntry::Default(entry) => (entry.value.data_type.clone(), entry.value.data),
-                    ResTableEntry::Compact(entry) => (((entry.flags >> 8) as u8).into(), entry.data),
-                    _ => return None,
+                let text = |value: &ResourceValue| match value.data_type {
+                    ResourceValueType::Reference => format!("@{:08x}", value.data),
+                    _ => table.value_to_string(value),
                 };
-                Some(match data_type {
-                    ResourceValueType::Reference => format!("@{data:08x}"),
-                    _ => table.value_to_string(&ResourceValue { size: 8, res: 0, data_type, data }),
-                })
+                match entry {
+                    ResTableEntry::Default(entry) => Some(text(&entry.value)),
+                    ResTableEntry::Compact(entry) => {
+                        let data_type = ((entry.flags >> 8) as u8).into();
+                        Some(text(&ResourceValue { size: 8, res: 0, data_type, data: entry.data }))
+                    }
+                    _ => None,
+                }
             })
         })
     }

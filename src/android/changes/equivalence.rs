@@ -280,8 +280,13 @@ impl<'a> Prover<'a> {
             Node::Unbuilt(class, _) => Node::Unbuilt(class, 0),
             node => node,
         };
-        let caught = self.handlers(state, side).iter().map(|(caught, _)| caught.map(|class| symbols.class(class)));
-        (symbols.op(&instruction.op), (0..instruction.operands.len()).map(operand).collect(), caught.collect())
+        let caught =
+            self.handlers(state, side).iter().map(|(caught, _)| caught.map(|class| symbols.class(class)));
+        (
+            symbols.op(&instruction.op),
+            (0..instruction.operands.len()).map(operand).collect(),
+            caught.collect(),
+        )
     }
 
     fn handlers(&self, state: &State, side: usize) -> &'a [(Option<&'a str>, usize)] {
@@ -324,7 +329,8 @@ impl<'a> Prover<'a> {
     fn catch(&mut self, mut state: State, targets: [usize; 2]) {
         let place = token("caught");
         state.cells.retain(|cell| cell.place != place);
-        let cell = Cell { place, subject: [self.nothing; 2], value: self.nothing, lifetime: Lifetime::UntilWritten };
+        let cell =
+            Cell { place, subject: [self.nothing; 2], value: self.nothing, lifetime: Lifetime::UntilWritten };
         self.remember(&mut state, cell);
         [state.frames[0].at, state.frames[1].at] = targets;
         state.may_meet = true;
@@ -342,9 +348,15 @@ impl<'a> Prover<'a> {
         let result = self.terms.fresh();
         match instruction.op {
             Op::Put(access) => {
-                let (object, value) = if instruction.operands.len() == 1 { (self.nothing, a) } else { (a, b) };
+                let (object, value) =
+                    if instruction.operands.len() == 1 { (self.nothing, a) } else { (a, b) };
                 let (place, subject) = (symbols.op(&Op::Get(access)), [object, self.nothing]);
-                state.cells.extend(lifetime(symbols, access).map(|lifetime| Cell { place, subject, value, lifetime }));
+                state.cells.extend(lifetime(symbols, access).map(|lifetime| Cell {
+                    place,
+                    subject,
+                    value,
+                    lifetime,
+                }));
             }
             Op::Call(_, call) if returns_receiver(call) => return a,
             Op::Call(..) if matches!(self.terms.node(a), Node::Unbuilt(..)) => {
@@ -358,7 +370,8 @@ impl<'a> Prover<'a> {
 }
 
 fn returns_receiver(call: &Member) -> bool {
-    &*call.name == "append" && matches!(&*call.class, "Ljava/lang/StringBuilder;" | "Ljava/lang/StringBuffer;")
+    &*call.name == "append"
+        && matches!(&*call.class, "Ljava/lang/StringBuilder;" | "Ljava/lang/StringBuffer;")
 }
 
 /// How long a read of this field stays good. A volatile field must be read every time.

@@ -39,11 +39,17 @@ pub(super) fn only_for_form(
     let program = &new.program;
     let callees = |callers: &[MethodId]| -> FxHashSet<MethodId> {
         let of = |&caller: &MethodId| -> Vec<_> {
-            program.body(caller).iter().flat_map(|body| body.calls()).filter_map(|(_, call)| program.resolve(call)).collect()
+            program
+                .body(caller)
+                .iter()
+                .flat_map(|body| body.calls())
+                .filter_map(|(_, call)| program.resolve(call))
+                .collect()
         };
         callers.par_iter().flat_map_iter(of).collect()
     };
-    let is_fallback = |method| aidl_fallback(program, method).is_some_and(|name| old.program.class(&name).is_some());
+    let is_fallback =
+        |method| aidl_fallback(program, method).is_some_and(|name| old.program.class(&name).is_some());
     let (mut noise, mut edited): (Vec<_>, Vec<_>) =
         added.iter().partition(|&&method| is_helper(program, method) || is_fallback(method));
     if noise.is_empty() {

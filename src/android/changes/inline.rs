@@ -40,7 +40,10 @@ fn splice<'p>(body: &mut Body<'p>, at: usize, helper: Body<'p>, base: Register) 
         instruction.catches = call.catches;
         if instruction.op == Op::Return {
             let exit = Instruction::goto(start + length + exits.len());
-            exits.extend([Instruction::new(Op::Move, call.result, &instruction.operands), Instruction::goto(at + 1)]);
+            exits.extend([
+                Instruction::new(Op::Move, call.result, &instruction.operands),
+                Instruction::goto(at + 1),
+            ]);
             instruction = exit;
         }
         body.code.push(instruction);

@@ -63,7 +63,12 @@ impl Changes {
     pub fn between(old: &Apk, new: &Apk, scope: &Scope) -> Result<Self, Error> {
         if old.package() != new.package() {
             let (old_package, new_package) = (old.package().into(), new.package().into());
-            return Err(Error::DifferentApps { old: old.path().into(), old_package, new: new.path().into(), new_package });
+            return Err(Error::DifferentApps {
+                old: old.path().into(),
+                old_package,
+                new: new.path().into(),
+                new_package,
+            });
         }
         let mut sides = [Symbols::new(old), Symbols::new(new)];
         let positional = positional::pair(&mut sides, scope);
@@ -75,9 +80,15 @@ impl Changes {
             Some(&before) => (method, comparison.judge([before, method])),
             None => (method, Verdict::Added),
         };
-        let mut verdicts: FxHashMap<_, _> = own_methods(&new.program, scope).into_par_iter().map(judge).collect();
+        let mut verdicts: FxHashMap<_, _> =
+            own_methods(&new.program, scope).into_par_iter().map(judge).collect();
         let having = |verdicts: &FxHashMap<MethodId, Verdict>, wanted| -> Vec<MethodId> {
-            verdicts.iter().filter(|&(_, &verdict)| verdict == wanted).map(|(&method, _)| method).sorted().collect()
+            verdicts
+                .iter()
+                .filter(|&(_, &verdict)| verdict == wanted)
+                .map(|(&method, _)| method)
+                .sorted()
+                .collect()
         };
         let [added, changed] = [Verdict::Added, Verdict::Changed].map(|wanted| having(&verdicts, wanted));
         let noise = generated::only_for_form(old, new, scope, &added, &changed);
@@ -91,13 +102,25 @@ impl Changes {
             changed: descriptors(&new.program, &changed),
             removed: descriptors(&old.program, &removed),
             recompiled: descriptors(&new.program, &having(&verdicts, Verdict::Recompiled)),
-            methods: added.into_iter().chain(changed).filter(|&method| new.program.has_code(method)).collect(),
+            methods: added
+                .into_iter()
+                .chain(changed)
+                .filter(|&method| new.program.has_code(method))
+                .collect(),
         })
     }
 
     /// The added and changed methods, sorted.
     pub fn to_be_covered(&self) -> Vec<&str> {
         self.added.iter().merge(&self.changed).map(String::as_str).collect()
+    }
+
+    /// Those of the methods to be covered that have code to run, sorted. Each has two descriptors: the one
+    /// listed here, and the one in the DEX files of `new`. The two differ only under a mapping.
+    pub fn runnable(&self, new: &Apk) -> Vec<(String, String)> {
+        let descriptors =
+            |&method| (new.program.member(method).to_string(), new.program.stored_descriptor(method));
+        self.methods.iter().map(descriptors).sorted().collect()
     }
 }
 
@@ -110,7 +133,11 @@ fn descriptors(program: &Program, methods: &[MethodId]) -> Vec<String> {
 }
 
 /// For each method of the new build, the one in the old build that it is a version of.
-fn counterparts([old, new]: &[Symbols; 2], positional: &Pairs, scope: &Scope) -> FxHashMap<MethodId, MethodId> {
+fn counterparts(
+    [old, new]: &[Symbols; 2],
+    positional: &Pairs,
+    scope: &Scope,
+) -> FxHashMap<MethodId, MethodId> {
     let mut counterparts = FxHashMap::default();
     for class in new.apk.program.classes().filter(|class| scope.contains(&class.name)) {
         let before = match new.classes.contains_key(&*class.name) {
@@ -164,7 +191,11 @@ impl Comparison<'_> {
         {
             return Verdict::Changed;
         }
-        let sides = [0, 1].map(|side| Side { symbols: &self.sides[side], method: methods[side], body: &bodies[side] });
+        let sides = [0, 1].map(|side| Side {
+            symbols: &self.sides[side],
+            method: methods[side],
+            body: &bodies[side],
+        });
         match equivalence::equivalent(sides, self.sides[1].apk.min_sdk()) {
             true => Verdict::Recompiled,
             false => Verdict::Changed,

@@ -67,11 +67,13 @@ impl State {
         }
         wider.cells.retain_mut(|cell| {
             let same = later.cells.iter().find(|other| {
-                let related = |part: usize| generaliser.relates(terms, cell.subject[part], other.subject[part]);
+                let related =
+                    |part: usize| generaliser.relates(terms, cell.subject[part], other.subject[part]);
                 other.place == cell.place && related(0) && related(1)
             });
             let Some(other) = same else { return false };
-            cell.subject = [0, 1].map(|part| generaliser.join(terms, cell.subject[part], other.subject[part]));
+            cell.subject =
+                [0, 1].map(|part| generaliser.join(terms, cell.subject[part], other.subject[part]));
             cell.value = generaliser.join(terms, cell.value, other.value);
             true
         });

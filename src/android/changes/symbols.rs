@@ -129,8 +129,10 @@ impl<'p> Symbols<'p> {
 
     /// For each instruction: its operation with its jumps and handlers, and its registers.
     pub fn form(&self, body: &Body) -> Vec<(Token, Token)> {
-        let handler = |&(caught, target): &(Option<&str>, usize)| (caught.map(|class| self.class(class)), target);
-        let catches = body.catches.iter().map(|list| token(list.iter().map(handler).collect_vec())).collect_vec();
+        let handler =
+            |&(caught, target): &(Option<&str>, usize)| (caught.map(|class| self.class(class)), target);
+        let catches =
+            body.catches.iter().map(|list| token(list.iter().map(handler).collect_vec())).collect_vec();
         let form = |instruction: &Instruction| {
             let targets = match &instruction.op {
                 Op::Switch(keys) => {

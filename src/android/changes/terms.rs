@@ -112,7 +112,9 @@ impl Terms {
                 return self.compare(if truth { Comparison::Ge } else { Comparison::Lt }, b, above);
             }
             // The app cannot be installed below its oldest API level, and compilers make use of that.
-            (Function::Less, Node::Sdk, Node::Literal(Literal::Number(level))) if level <= self.min_sdk => false,
+            (Function::Less, Node::Sdk, Node::Literal(Literal::Number(level))) if level <= self.min_sdk => {
+                false
+            }
             _ => return Condition::Is(self.apply(function, a, b), truth),
         };
         Condition::Decided(holds == truth)

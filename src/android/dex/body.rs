@@ -132,7 +132,8 @@ impl Arithmetic {
             Number::Int if self == Self::Ushr => Some((a as u32 >> (b & 31)) as i32 as i64),
             Number::Int => self.on_integers(a, b, 31).map(|result| result as i32 as i64),
             Number::Float => {
-                let result = self.on_reals(f32::from_bits(a as u32).into(), f32::from_bits(b as u32).into())?;
+                let result =
+                    self.on_reals(f32::from_bits(a as u32).into(), f32::from_bits(b as u32).into())?;
                 Some((result as f32).to_bits() as i32 as i64)
             }
             Number::Double => {

@@ -102,9 +102,10 @@ impl Dex {
             high[8 - stored.len()..].copy_from_slice(stored);
             let high = i64::from_le_bytes(high);
             values.push(match value {
-                EncodedValue::Byte(_) | EncodedValue::Short(_) | EncodedValue::Int(_) | EncodedValue::Long(_) => {
-                    Initial::Bits(high >> (64 - 8 * stored.len()))
-                }
+                EncodedValue::Byte(_)
+                | EncodedValue::Short(_)
+                | EncodedValue::Int(_)
+                | EncodedValue::Long(_) => Initial::Bits(high >> (64 - 8 * stored.len())),
                 EncodedValue::Char(unit) => Initial::Bits(unit.into()),
                 EncodedValue::Float(_) => Initial::Bits(high >> 32),
                 EncodedValue::Double(_) => Initial::Bits(high),
@@ -143,7 +144,9 @@ impl Dex {
             }
             let is_method = signature.starts_with('(');
             let name = (owners.iter().find_map(|owner| mapping.member(owner, &member.name, &signature)))
-                .or_else(|| owners.iter().find_map(|owner| mapping.only_member(owner, &member.name, is_method)));
+                .or_else(|| {
+                    owners.iter().find_map(|owner| mapping.only_member(owner, &member.name, is_method))
+                });
             *member = Member {
                 class: mapping.signature(&member.class).into(),
                 name: name.unwrap_or(&member.name).clone(),

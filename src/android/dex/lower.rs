@@ -8,7 +8,9 @@ use ddc_dex::{
 };
 use smallvec::SmallVec;
 
-use super::{Arithmetic, Body, Comparison, Dex, Dispatch, Flags, Instruction, Member, Number, Op, Program, Register};
+use super::{
+    Arithmetic, Body, Comparison, Dex, Dispatch, Flags, Instruction, Member, Number, Op, Program, Register,
+};
 use crate::android::scope::is_resource_class;
 
 struct Lowering<'p, 'c> {
@@ -48,8 +50,10 @@ pub(super) fn lower<'p>(
     }
     let mut catches = vec![Vec::new()];
     for handler in &item.handlers {
-        let typed = handler.catches.iter().map(|&(caught, at)| Some((Some(dex.type_name(caught)?), index(at)?)));
-        catches.push(typed.chain(handler.catch_all.map(|at| Some((None, index(at)?)))).collect::<Option<_>>()?);
+        let typed =
+            handler.catches.iter().map(|&(caught, at)| Some((Some(dex.type_name(caught)?), index(at)?)));
+        catches
+            .push(typed.chain(handler.catch_all.map(|at| Some((None, index(at)?)))).collect::<Option<_>>()?);
     }
 
     // One register is added, to hold the literals that Dalvik keeps inside instructions.
@@ -57,7 +61,12 @@ pub(super) fn lower<'p>(
     let incoming: Vec<_> = (item.registers_size.checked_sub(item.ins_size)?..item.registers_size).collect();
     let parameters = arguments(method, is_static, &incoming)?.into_vec();
     let mut used = code.iter().flat_map(|instruction| instruction.operands.iter().chain(&instruction.result));
-    used.all(|&register| (register as usize) < registers).then_some(Body { registers, parameters, code, catches })
+    used.all(|&register| (register as usize) < registers).then_some(Body {
+        registers,
+        parameters,
+        code,
+        catches,
+    })
 }
 
 /// The registers of a call, less the second halves of longs and doubles.
@@ -125,7 +134,9 @@ impl<'p> Lowering<'p, '_> {
             Kind::Return { src } => self.push(Op::Return, None, &[src]),
             Kind::Throw { reg } => self.push(Op::Throw, None, &[reg]),
             Kind::Const { dst, val, .. } => self.push(Op::Number(val), Some(dst), &[]),
-            Kind::ConstClass { dst, type_idx } => self.push(Op::Class(dex.type_name(type_idx)?), Some(dst), &[]),
+            Kind::ConstClass { dst, type_idx } => {
+                self.push(Op::Class(dex.type_name(type_idx)?), Some(dst), &[])
+            }
             Kind::ConstString { dst, str_idx } => {
                 self.push(Op::String(dex.file.string(str_idx), dex.stored_string(str_idx)?), Some(dst), &[]);
             }
@@ -141,19 +152,25 @@ impl<'p> Lowering<'p, '_> {
             Kind::InstanceOf { dst, src, type_idx } => {
                 self.push(Op::InstanceOf(dex.type_name(type_idx)?), Some(dst), &[src]);
             }
-            Kind::NewInstance { dst, type_idx } => self.push(Op::New(dex.type_name(type_idx)?), Some(dst), &[]),
+            Kind::NewInstance { dst, type_idx } => {
+                self.push(Op::New(dex.type_name(type_idx)?), Some(dst), &[])
+            }
             Kind::NewArray { dst, size, type_idx } => {
                 self.push(Op::NewArray(dex.type_name(type_idx)?), Some(dst), &[size]);
             }
             Kind::FilledNewArray { ref regs, type_idx } => {
                 self.push(Op::ArrayOf(dex.type_name(type_idx)?), None, regs);
             }
-            Kind::FillArrayData { reg, payload_pc } => self.push(Op::Fill(self.data(payload_pc)?), None, &[reg]),
+            Kind::FillArrayData { reg, payload_pc } => {
+                self.push(Op::Fill(self.data(payload_pc)?), None, &[reg])
+            }
             Kind::ArrayLength { dst, src } => self.push(Op::Length, Some(dst), &[src]),
             Kind::AGet { dst, array, index, .. } => self.push(Op::Element, Some(dst), &[array, index]),
             Kind::APut { value, array, index, .. } => self.push(Op::SetElement, None, &[array, index, value]),
             Kind::IGet { dst, obj, field_idx } => self.push(Op::Get(field(field_idx)?), Some(dst), &[obj]),
-            Kind::IPut { value, obj, field_idx } => self.push(Op::Put(field(field_idx)?), None, &[obj, value]),
+            Kind::IPut { value, obj, field_idx } => {
+                self.push(Op::Put(field(field_idx)?), None, &[obj, value])
+            }
             Kind::SGet { dst, field_idx } => self.push(self.read_static(field(field_idx)?), Some(dst), &[]),
             Kind::SPut { value, field_idx } => self.push(Op::Put(field(field_idx)?), None, &[value]),
             Kind::Invoke { kind, ref regs, method_idx } => {
@@ -217,7 +234,9 @@ impl<'p> Lowering<'p, '_> {
 
     fn switch(&mut self, insn: &Insn, register: u16, payload: u32) -> Option<()> {
         let cases: Vec<(i64, i32)> = match self.item.payloads.get(&payload)? {
-            Payload::Packed { first_key, targets } => (i64::from(*first_key)..).zip(targets.iter().copied()).collect(),
+            Payload::Packed { first_key, targets } => {
+                (i64::from(*first_key)..).zip(targets.iter().copied()).collect()
+            }
             Payload::Sparse { pairs } => pairs.iter().map(|&(key, offset)| (key.into(), offset)).collect(),
             Payload::ArrayData { .. } => return None,
         };
@@ -230,7 +249,8 @@ impl<'p> Lowering<'p, '_> {
     }
 
     fn data(&self, payload: u32) -> Option<Vec<i64>> {
-        let Payload::ArrayData { elem_width: width @ 1..=8, data, .. } = self.item.payloads.get(&payload)? else {
+        let Payload::ArrayData { elem_width: width @ 1..=8, data, .. } = self.item.payloads.get(&payload)?
+        else {
             return None;
         };
         let width = usize::from(*width);

@@ -197,6 +197,15 @@ impl Program {
         self.member_of(&self.methods[method.0 as usize])
     }
 
+    /// A method's descriptor as the DEX file has it, whatever a mapping renamed.
+    pub fn stored_descriptor(&self, method: MethodId) -> String {
+        let definition = self.methods[method.0 as usize];
+        let file = &self.dexes[definition.dex as usize].file;
+        let stored = file.method(definition.member);
+        let (class, name) = (file.type_name(stored.class_idx), file.string(stored.name_idx));
+        format!("{class}->{name}{}", file.proto_desc(stored.proto_idx))
+    }
+
     fn member_of(&self, method: &Definition) -> &Member {
         &self.dexes[method.dex as usize].methods[method.member as usize]
     }

@@ -25,7 +25,10 @@ pub struct Compared {
 
 impl Reading {
     pub fn compare(&self, old: &Path, new: &Path) -> anyhow::Result<Compared> {
-        ensure!(self.mappings.len() <= 2, "give --mapping at most twice: for the old build, then for the new");
+        ensure!(
+            self.mappings.len() <= 2,
+            "give --mapping at most twice: for the old build, then for the new"
+        );
         let (old, new) = rayon::join(|| open(old, self.mappings.first()), || open(new, self.mappings.last()));
         let (old, new) = (old?, new?);
         let scope = Scope::new(&[&old, &new], &self.packages)?;
