@@ -28,7 +28,7 @@ pub enum Progress<'a> {
     },
 }
 
-/// Watches a check. It is called every few milliseconds of work, on the thread that began the check.
+/// Watches a check. It is called every few milliseconds of work, from any one thread at a time.
 pub trait Monitor: Send + Sync {
     /// Hears of progress; an error stops the check, which is then undecided.
     fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped>;

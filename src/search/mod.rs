@@ -1,1 +1,37 @@
-//! The state store and parallel exploration.
+//! Level-synchronous breadth-first search over exact packed states. It knows no CSP: a [`Space`] gives the
+//! successors of a state, and says which states are bad.
+//!
+//! The levels are sets, and every choice made among their members takes the least, so counts and paths are the
+//! same at any number of threads.
+
+mod block;
+mod cycle;
+mod exchange;
+mod levels;
+mod moves;
+mod partition;
+mod path;
+mod width;
+
+pub(crate) use levels::Search;
+pub(crate) use moves::Moves;
+pub(crate) use partition::hash;
+pub(crate) use path::Path;
+pub(crate) use width::{Any, Narrow, Width, with_width};
+
+/// What expanding one state showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expansion {
+    /// Its moves were appended.
+    Done,
+    /// It is one of the states sought. The search does not go past it.
+    Bad,
+    /// The space must be extended before the state can be expanded.
+    Pending,
+}
+
+/// A graph of packed states.
+pub(crate) trait Space: Sync {
+    /// Appends the moves of `state`. They count only if the answer is [`Expansion::Done`].
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion;
+}

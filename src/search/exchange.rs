@@ -1,0 +1,157 @@
+//! Rounds of work shared among threads: each worker expands some states and sorts their successors by
+//! partition, and then each partition takes in its own.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{Expansion, Moves, Space, Width, hash};
+use crate::monitor::Stopped;
+
+/// States that a worker claims at a time.
+const CHUNK: usize = 64;
+/// Words of successors that a worker gathers in a round: enough to pay for a barrier, and few enough to stay cached.
+const ROUND_WORDS: usize = 1 << 16;
+/// Fewer states than this are not worth waking another thread for.
+const PARALLEL_STATES: usize = 2048;
+
+/// What the expansions since it was last taken showed.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) transitions: u64,
+    pub(super) bad: Vec<u64>,
+    pub(super) pending: Vec<u64>,
+}
+
+/// One thread's buffers, apart in memory from those of the others.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Worker {
+    moves: Moves,
+    outboxes: Vec<Vec<u64>>,
+    tally: Tally,
+}
+
+impl Worker {
+    /// Expands chunks of `states` until none is left or the round is full.
+    fn expand<W: Width>(&mut self, width: W, space: &impl Space, states: &[u64], claimed: &AtomicUsize) {
+        let (words, mut gathered) = (width.words(), 0);
+        let chunk_words = if W::NARROW { CHUNK * words } else { (CHUNK * 4).div_ceil(words) * words };
+        self.outboxes.iter_mut().for_each(Vec::clear);
+        while gathered < ROUND_WORDS {
+            let start = claimed.fetch_add(chunk_words, Ordering::Relaxed);
+            let Some(rest) = states.get(start..).filter(|rest| !rest.is_empty()) else { return };
+            self.moves.set_len(0);
+            for state in rest[..rest.len().min(chunk_words)].chunks_exact(words) {
+                let before = self.moves.len();
+                match space.expand(width, state, &mut self.moves) {
+                    Expansion::Done => continue,
+                    Expansion::Bad => self.tally.bad.extend_from_slice(state),
+                    Expansion::Pending => self.tally.pending.extend_from_slice(state),
+                }
+                self.moves.set_len(before);
+            }
+            self.tally.transitions += self.moves.len() as u64;
+            gathered += (self.moves.len() + CHUNK) * words;
+            let outboxes = &mut self.outboxes[..];
+            for target in self.moves.targets(width, 0).chunks_exact(words) {
+                outboxes[owner(target, outboxes.len())].extend_from_slice(target);
+            }
+        }
+    }
+}
+
+/// The partition that a state belongs to, of a power of two.
+#[inline(always)]
+pub(super) fn owner(state: &[u64], partitions: usize) -> usize {
+    (hash(state) >> 20) as usize & (partitions - 1)
+}
+
+/// The workers of a search.
+pub(super) struct Exchange {
+    workers: Vec<Worker>,
+    pool: Option<ThreadPool>,
+}
+
+impl Exchange {
+    pub(super) fn new(threads: usize) -> Self {
+        Self { workers: (0..threads.max(1)).map(|_| Worker::default()).collect(), pool: None }
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.workers.len()
+    }
+
+    /// Runs `work` on the threads if `states` are enough to share, and tells it whether it has them.
+    pub(super) fn share<R: Send>(&mut self, states: usize, work: impl FnOnce(Crew<'_>) -> R + Send) -> R {
+        let threads = self.workers.len();
+        if threads > 1 && states >= PARALLEL_STATES {
+            if self.pool.is_none() {
+                // One thread gives the same answer, so it does not matter if no more can be had.
+                self.pool = ThreadPoolBuilder::new().num_threads(threads).build().ok();
+            }
+            if let Some(pool) = &self.pool {
+                return pool.install(|| work(Crew(&mut self.workers)));
+            }
+        }
+        work(Crew(&mut self.workers[..1]))
+    }
+}
+
+/// The workers that are at hand for one job.
+pub(super) struct Crew<'a>(&'a mut [Worker]);
+
+impl Crew<'_> {
+    /// Applies `work` to each item, at once if there are several workers.
+    pub(super) fn each<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+        each(self.0.len() > 1, items, work);
+    }
+
+    /// How many workers there are.
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Expands a round's worth from the start of `states`, and gives the number of words used up.
+    pub(super) fn expand<W: Width>(&mut self, width: W, space: &impl Space, states: &[u64], partitions: usize) -> usize {
+        let claimed = AtomicUsize::new(0);
+        each(self.0.len() > 1, self.0, |_, worker| {
+            worker.outboxes.resize_with(partitions, Vec::new);
+            worker.expand(width, space, states, &claimed);
+        });
+        claimed.into_inner().min(states.len())
+    }
+
+    /// The successors that the last round gathered for one partition.
+    pub(super) fn inbox(&self, partition: usize) -> impl Iterator<Item = &[u64]> {
+        self.0.iter().map(move |worker| &worker.outboxes[partition][..])
+    }
+
+    /// Moves the workers' findings into `total`.
+    pub(super) fn collect(&mut self, total: &mut Tally) {
+        for Worker { tally, .. } in self.0.iter_mut() {
+            total.transitions += std::mem::take(&mut tally.transitions);
+            total.bad.append(&mut tally.bad);
+            total.pending.append(&mut tally.pending);
+        }
+    }
+}
+
+fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+    if parallel {
+        items.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, item)| work(index, item));
+    } else {
+        items.iter_mut().enumerate().for_each(|(index, item)| work(index, item));
+    }
+}
+
+/// Appends to a vector that may be most of memory, growing it in small steps.
+pub(super) fn append(to: &mut Vec<u64>, words: &[u64]) -> Result<(), Stopped> {
+    if to.capacity() - to.len() < words.len() {
+        let step = if to.len() < 1 << 20 { to.len() } else { to.len() / 8 };
+        to.try_reserve_exact(words.len() + step).map_err(|_| super::block::out_of_memory())?;
+    }
+    to.extend_from_slice(words);
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The buffer that successors are written into.
+
+use super::Width;
+
+/// Labelled successor states. The vectors run past `len`, so that a move can be written before it is known to
+/// be enabled and then kept or dropped without a branch.
+#[derive(Debug, Default)]
+pub(crate) struct Moves {
+    len: usize,
+    labels: Vec<u32>,
+    states: Vec<u64>,
+    /// Room for a space's own use during one expansion.
+    pub(crate) scratch: Vec<u32>,
+}
+
+impl Moves {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Sets the number of moves, which drops some or keeps those written into [`Self::spare`].
+    #[inline(always)]
+    pub(crate) fn set_len(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    /// The labels of the moves from the `from`th on.
+    #[inline(always)]
+    pub(crate) fn labels(&self, from: usize) -> &[u32] {
+        &self.labels[from..self.len]
+    }
+
+    /// The targets of the moves from the `from`th on, end to end.
+    #[inline(always)]
+    pub(crate) fn targets(&self, width: impl Width, from: usize) -> &[u64] {
+        &self.states[from * width.words()..self.len * width.words()]
+    }
+
+    /// As [`Self::targets`], to be changed.
+    #[inline(always)]
+    pub(crate) fn targets_mut(&mut self, width: impl Width, from: usize) -> &mut [u64] {
+        &mut self.states[from * width.words()..self.len * width.words()]
+    }
+
+    /// Each move's label and target.
+    pub(crate) fn iter(&self, width: impl Width) -> impl Iterator<Item = (u32, &[u64])> {
+        self.labels(0).iter().copied().zip(self.targets(width, 0).chunks_exact(width.words()))
+    }
+
+    /// Room for `count` more labels and targets, beside the scratch.
+    #[inline(always)]
+    pub(crate) fn spare(&mut self, width: impl Width, count: usize) -> (&mut [u32], &mut [u64], &[u32]) {
+        let (end, words) = (self.len + count, width.words());
+        if self.labels.len() < end || self.states.len() < end * words {
+            self.labels.resize(end * 2, 0);
+            self.states.resize(end * 2 * words, 0);
+        }
+        (&mut self.labels[self.len..end], &mut self.states[self.len * words..end * words], &self.scratch)
+    }
+
+    /// Appends a move.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, width: impl Width, label: u32, target: &[u64]) {
+        let (labels, targets, _) = self.spare(width, 1);
+        labels[0] = label;
+        targets.copy_from_slice(&target[..width.words()]);
+        self.len += 1;
+    }
+
+    /// Appends copies of `count` moves from the `from`th on.
+    pub(crate) fn repeat(&mut self, width: impl Width, from: usize, count: usize) {
+        self.spare(width, count);
+        let words = width.words();
+        self.labels.copy_within(from..from + count, self.len);
+        self.states.copy_within(from * words..(from + count) * words, self.len * words);
+        self.len += count;
+    }
+
+    /// Of the moves from the `from`th on, keeps those that `keep` accepts. It may change their targets.
+    #[inline(always)]
+    pub(crate) fn retain(&mut self, width: impl Width, from: usize, mut keep: impl FnMut(u32, &mut [u64]) -> bool) {
+        let (words, mut kept) = (width.words(), from);
+        for at in from..self.len {
+            let label = self.labels[at];
+            if keep(label, &mut self.states[at * words..][..words]) {
+                if kept != at {
+                    self.labels[kept] = label;
+                    self.states.copy_within(at * words..(at + 1) * words, kept * words);
+                }
+                kept += 1;
+            }
+        }
+        self.len = kept;
+    }
+}
