@@ -1,0 +1,97 @@
+//! Why an evaluation gave no value.
+
+use std::sync::Arc;
+
+use crate::monitor::Stopped;
+use crate::syntax::{Diagnostic, Span};
+
+/// How many enclosing calls an error names.
+const MAX_CALLS: usize = 5;
+
+/// A fault in the script, or a request to stop. It is one word, so that results stay small.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Arc<Cause>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Cause {
+    Fault { diagnostic: Diagnostic, overflow: bool, calls: usize },
+    Stopped(Stopped),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// A fault whose place is filled in by the innermost expression that it passes through.
+    #[cold]
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Diagnostic::new(Span::NONE, message).into()
+    }
+
+    #[cold]
+    pub(super) fn overflow(message: String) -> Self {
+        let diagnostic = Diagnostic::new(Span::NONE, message);
+        Self(Arc::new(Cause::Fault { diagnostic, overflow: true, calls: 0 }))
+    }
+
+    /// The fault in the script, or else why the work was stopped.
+    pub fn cause(&self) -> Result<&Diagnostic, &Stopped> {
+        match &*self.0 {
+            Cause::Fault { diagnostic, .. } => Ok(diagnostic),
+            Cause::Stopped(stopped) => Err(stopped),
+        }
+    }
+
+    /// Whether an integer left the range of 64 bits.
+    pub fn is_overflow(&self) -> bool {
+        matches!(*self.0, Cause::Fault { overflow: true, .. })
+    }
+
+    /// Gives the error a place, unless it has one.
+    #[cold]
+    pub(super) fn at(mut self, span: Span) -> Self {
+        if let Cause::Fault { diagnostic, .. } = Arc::make_mut(&mut self.0)
+            && diagnostic.span == Span::NONE
+        {
+            diagnostic.span = span;
+        }
+        self
+    }
+
+    /// Names an enclosing call, unless enough are named already.
+    #[cold]
+    pub(super) fn within(mut self, call: impl FnOnce() -> String) -> Self {
+        if let Cause::Fault { diagnostic, calls, .. } = Arc::make_mut(&mut self.0)
+            && *calls < MAX_CALLS
+        {
+            *calls += 1;
+            let note = format!("in {}", call());
+            if diagnostic.notes.last() != Some(&note) {
+                diagnostic.notes.push(note);
+            }
+        }
+        self
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(Arc::new(Cause::Fault { diagnostic, overflow: false, calls: 0 }))
+    }
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        Self(Arc::new(Cause::Stopped(stopped)))
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.cause() {
+            Ok(diagnostic) => f.write_str(&diagnostic.message),
+            Err(stopped) => stopped.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
