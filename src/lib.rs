@@ -14,7 +14,8 @@ pub mod eval;
 pub mod lts;
 mod search;
 
-pub mod compile;
+mod compile;
+mod reduce;
 
 pub mod check;
 pub mod report;

@@ -1,1 +1,6 @@
-//! Process terms to machines.
+//! From process terms to machines.
+#![allow(dead_code, unused_imports)]
+
+mod network;
+
+pub(crate) use network::{LeafId, Network, NodeId, Part, Priority, Rule, RuleId, Step, Walk};

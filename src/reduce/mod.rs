@@ -1,0 +1,1 @@
+//! Ways to decide a check without visiting every state.
