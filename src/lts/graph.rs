@@ -23,8 +23,8 @@ const UNTABULATED: Range<u32> = u32::MAX..u32::MAX;
 /// A transition system that starts in [`StateId::INITIAL`].
 ///
 /// A state with no label is stable exactly when it has no τ, and then offers its initials. A labelled state can
-/// stably offer each of its listed acceptances, which are subsets of its initials, and no other: with an empty
-/// list it is never stable. Divergence is always a real τ-cycle.
+/// stably offer each of its listed acceptances, which are subsets of its initials, and no other. A label is never
+/// empty: a state that is never stable has a τ, and divergence is always a real τ-cycle.
 #[derive(Clone, Debug, Default)]
 pub struct Lts {
     rows: Vec<Range<u32>>,
@@ -150,11 +150,13 @@ impl Lts {
         self.tabulated += 1;
     }
 
-    /// Labels a tabulated state with its acceptances, unless its row already says as much.
+    /// Labels a tabulated state with its acceptances, unless its row already says as much. A state with no
+    /// acceptance must have a τ.
     pub fn set_label(&mut self, state: StateId, acceptances: Vec<Acceptance>) {
         let stable = self.afters(state, EventId::TAU).is_empty();
+        debug_assert!(!stable || !acceptances.is_empty());
         let implied = match &acceptances[..] {
-            [] => !stable,
+            [] => true,
             [only] => stable && self.initials(state).eq(only.iter().copied()),
             _ => false,
         };

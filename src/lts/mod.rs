@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod branching;
+mod components;
 mod compress;
 mod diamond;
 mod effort;
@@ -16,15 +17,18 @@ mod strong;
 mod subsets;
 mod tau_loops;
 mod unlabel;
+mod watchdog;
 mod weak;
 
 pub(crate) use acceptance::{is_subset, minimal_acceptances};
+pub use components::components;
 pub use compress::compress;
 pub(crate) use compress::minimise;
 pub use effort::Poll;
 pub use graph::{Acceptance, Lts, Transition};
 pub(crate) use normaliser::{Node, Normaliser, Rows};
 pub(crate) use unlabel::unlabel;
+pub use watchdog::{failure_watchdog, trace_watchdog};
 
 /// A function from machines to machines that keeps their meaning (all but `Deter`, which refines it).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -54,12 +54,12 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    /// Stores the node as a row with its label, and divergence as a τ-loop.
+    /// Stores the node as a row with its label. A τ-loop stands for divergence, which in the failures model shows
+    /// only as having no acceptance.
     pub(crate) fn write(self, state: StateId, lts: &mut Lts) {
-        if self.divergent {
-            return lts.set_row(state, [Transition { event: EventId::TAU, target: state }]);
-        }
-        lts.set_row(state, self.afters);
+        let spins = self.divergent || self.labelled && self.acceptances.is_empty();
+        let spin = spins.then_some(Transition { event: EventId::TAU, target: state });
+        lts.set_row(state, spin.into_iter().chain(self.afters));
         if self.labelled {
             lts.set_label(state, self.acceptances);
         }

@@ -2,6 +2,7 @@
 //! for model-checking CSP", 1995). The states of a cycle can become one another unseen, so nothing tells them apart.
 
 use super::Lts;
+use super::components::tau_components;
 use super::effort::Effort;
 use super::quotient::{Classes, InnerTau};
 use crate::ids::StateId;
@@ -13,7 +14,7 @@ pub(super) fn factor(lts: &Lts, model: Model, effort: &mut Effort) -> Result<Opt
     if !lts.has_tau() {
         return Ok(None);
     }
-    let classes = Classes::new(ranks(lts, effort)?.into_iter());
+    let classes = Classes::new(tau_components(lts, effort)?.into_iter());
     let inner = if model.sees_refusals() { InnerTau::Loops } else { InnerTau::Vanishes };
     if classes.is_discrete() && (inner == InnerTau::Loops || !lts.states().any(|state| loops(lts, state))) {
         return Ok(None);
@@ -37,7 +38,7 @@ pub(super) struct TauOrder {
 
 impl TauOrder {
     pub(super) fn new(lts: &Lts, effort: &mut Effort) -> Result<Self, Stopped> {
-        let ranks = ranks(lts, effort)?;
+        let ranks = tau_components(lts, effort)?;
         let mut ascending = vec![StateId::INITIAL; ranks.len()];
         lts.states().for_each(|state| ascending[ranks[state.index()] as usize] = state);
         let mut divergent = vec![false; ranks.len()];
@@ -47,42 +48,4 @@ impl TauOrder {
         }
         Ok(Self { ranks, ascending, divergent })
     }
-}
-
-/// Numbers the strongly connected components of the τ steps, successors first, by Tarjan's algorithm.
-fn ranks(lts: &Lts, effort: &mut Effort) -> Result<Vec<u32>, Stopped> {
-    const NONE: u32 = u32::MAX;
-    let mut ranks = vec![NONE; lts.state_count()];
-    // For a state on `open`, the lowest place there that it is known to reach.
-    let mut lowest = vec![NONE; lts.state_count()];
-    let (mut open, mut path, mut count) = (Vec::new(), Vec::new(), 0);
-    for root in lts.states() {
-        let mut entering = (lowest[root.index()] == NONE).then_some(root);
-        loop {
-            if let Some(state) = entering.take() {
-                lowest[state.index()] = open.len() as u32;
-                path.push((state, open.len(), lts.taus(state)));
-                open.push(state);
-                effort.spend(1 + lts.taus(state).len(), lts.state_count())?;
-            }
-            let Some((state, place, taus)) = path.last_mut() else { break };
-            match taus.first().map(|tau| tau.target) {
-                Some(target) if lowest[target.index()] == NONE => entering = Some(target),
-                Some(target) => {
-                    if ranks[target.index()] == NONE {
-                        lowest[state.index()] = lowest[state.index()].min(lowest[target.index()]);
-                    }
-                    *taus = &taus[1..];
-                }
-                None => {
-                    if lowest[state.index()] as usize == *place {
-                        open.drain(*place..).for_each(|member| ranks[member.index()] = count);
-                        count += 1;
-                    }
-                    path.pop();
-                }
-            }
-        }
-    }
-    Ok(ranks)
 }

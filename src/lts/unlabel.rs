@@ -10,21 +10,11 @@ pub(crate) fn unlabel(lts: &Lts) -> Lts {
     let mut next = lts.state_count();
     for state in lts.states() {
         let mut row = lts.row(state).to_vec();
-        match lts.label(state) {
-            None => {}
-            // Only a divergence that the model did not see leaves a state with no τ and no way to be stable.
-            Some([]) => row.push(Transition { event: EventId::TAU, target: state }),
-            Some(label) => {
-                for acceptance in label {
-                    let stable = StateId::new(next);
-                    next += 1;
-                    plain.set_row(
-                        stable,
-                        acceptance.iter().flat_map(|&event| lts.afters(state, event)).copied(),
-                    );
-                    row.push(Transition { event: EventId::TAU, target: stable });
-                }
-            }
+        for acceptance in lts.label(state).unwrap_or_default() {
+            let stable = StateId::new(next);
+            next += 1;
+            plain.set_row(stable, acceptance.iter().flat_map(|&event| lts.afters(state, event)).copied());
+            row.push(Transition { event: EventId::TAU, target: stable });
         }
         plain.set_row(state, row);
     }
