@@ -1,0 +1,7 @@
+//! Compares the checker with a slow, plain semantics that shares none of its code.
+//!
+//! Every run tries the same cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for more, or for others.
+
+mod compressions;
+mod random;
+mod reference;
