@@ -33,6 +33,15 @@ impl Diagnostic {
         self
     }
 
+    /// Adds a note with those of `names` that look like `wanted`, if there are any.
+    #[must_use]
+    pub(crate) fn suggest<'a>(self, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
+        match crate::text::nearest(wanted, names).as_slice() {
+            [] => self,
+            near => self.note(format!("did you mean `{}`?", near.join("` or `"))),
+        }
+    }
+
     /// `file:line:column: message (note; note)`.
     pub fn one_line(&self, sources: &SourceMap) -> String {
         let place = sources.locate(self.span).map(|place| format!("{place}: ")).unwrap_or_default();

@@ -1,22 +1,54 @@
 //! CSPm text to a name-resolved [`Program`], with includes and modules expanded.
+//!
+//! `lexer` and `include` make tokens, `parser` makes the `surface` tree, and `resolve` makes the program.
 
+mod annotation;
 mod builtin;
 mod diagnostic;
+mod include;
+mod layout;
+mod lexer;
+mod parser;
+mod printer;
 mod program;
+mod reader;
+mod resolve;
 mod source;
+mod surface;
+mod token;
 mod tree;
 
+pub(crate) use annotation::{Annotation, Class, TypeExpr, TypeName};
 pub use builtin::Builtin;
 pub use diagnostic::{Diagnostic, Diagnostics};
+pub(crate) use include::read_script;
 pub use program::*;
+pub(crate) use reader::Reader;
+pub(crate) use resolve::Outline;
 pub use source::{Location, SourceMap, Span};
 pub use tree::*;
 
 /// How deeply expressions may nest. A written-out `[]`, `|~|`, `|||` or `;` of any length is one level.
 pub const MAX_NESTING: usize = 100_000;
 
+/// How deeply includes, modules, `Timed` sections and the types in annotations may nest.
+const MAX_STRUCTURE_NESTING: usize = 200;
+
+/// A phase stops looking for errors once it has found this many.
+pub(crate) const MAX_ERRORS: usize = 50;
+
 /// Runs one level of a recursion over the tree, on a new stretch of stack if this one is nearly used up.
 #[inline]
 pub(crate) fn descend<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, level)
+}
+
+fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::new(span, format!("this expression is nested more than {MAX_NESTING} levels deep"))
+        .note("give some of its parts names of their own")
+}
+
+/// "1 argument", "2 arguments".
+pub(crate) fn arguments(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Index;
 
-use super::{Diagnostic, Expr, ExprId, Pattern, PatternId, SourceMap, Span};
+use rustc_hash::FxHashMap;
+
+use super::{Annotation, Diagnostic, Expr, ExprId, Pattern, PatternId, SourceMap, Span};
 use crate::ids::id;
 use crate::model::Model;
 
@@ -140,6 +142,7 @@ pub struct Program {
     pub(super) patterns: Vec<(Pattern, Span)>,
     pub(super) symbols: Vec<Symbol>,
     pub(super) sections: Vec<Timed>,
+    pub(crate) annotations: FxHashMap<SymbolId, Annotation>,
     pub(super) globals: Vec<SymbolId>,
     pub(super) assertions: Vec<Assertion>,
     pub(crate) prints: Vec<Print>,

@@ -64,7 +64,7 @@ pub struct SourceMap {
 
 impl SourceMap {
     /// The most text that one script may hold, includes counted.
-    pub const MAX_BYTES: usize = 256 << 20;
+    pub const MAX_BYTES: usize = 64 << 20;
 
     /// Adds a text, unless that would pass [`Self::MAX_BYTES`].
     pub(super) fn add(&mut self, name: String, text: String) -> Option<Arc<Source>> {
@@ -83,6 +83,17 @@ impl SourceMap {
         let source = &*self.sources[index];
         let offset = |at: u32| source.text.floor_char_boundary((at - source.base) as usize);
         Some((source, offset(span.start)..offset(span.end)))
+    }
+
+    /// Whether two spans start in the same text.
+    pub(super) fn same_text(&self, first: Span, second: Span) -> bool {
+        let index = |span: Span| self.sources.partition_point(|source| source.base <= span.start);
+        index(first) == index(second)
+    }
+
+    /// How many bytes of its line lie before a span.
+    pub(super) fn indentation(&self, span: Span) -> usize {
+        self.find(span).map_or(0, |(source, range)| range.start - source.line(range.start).1)
     }
 
     /// The name and contents of each text, the root file first.

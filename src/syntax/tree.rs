@@ -1,5 +1,7 @@
 //! Resolved expressions and patterns. They live in a [`Program`](super::Program)'s tables and name their
 //! parts by index, so that no depth of nesting makes copying or dropping them recurse.
+//!
+//! The types with parameters `E` and `P` also serve the parser, whose expressions and patterns differ.
 
 use super::{Builtin, SymbolId};
 use crate::ids::id;
@@ -146,67 +148,67 @@ pub enum ChainOp {
 
 /// Any other operator between two processes.
 #[derive(Clone, Debug)]
-pub enum ProcessOp {
+pub enum ProcessOp<E = ExprId, P = PatternId> {
     /// `[>`.
     Sliding,
     /// `/\`.
     Interrupt,
     /// `/+ A +\`.
-    SynchronisingInterrupt(ExprId),
+    SynchronisingInterrupt(E),
     /// `[+ A +]`.
-    SynchronisingChoice(ExprId),
+    SynchronisingChoice(E),
     /// `[| A |>`.
-    Exception(ExprId),
+    Exception(E),
     /// `[| A |]`.
-    Parallel(ExprId),
+    Parallel(E),
     /// `[ A || B ]`.
-    Alphabetised(ExprId, ExprId),
+    Alphabetised(E, E),
     /// `[ a <-> b | statements ]`.
-    Linked(Box<Relation>),
+    Linked(Box<Relation<E, P>>),
 }
 
 /// An operator over the processes that some statements generate.
 #[derive(Clone, Debug)]
-pub enum ReplicatedOp {
+pub enum ReplicatedOp<E = ExprId, P = PatternId> {
     /// `[]`, `|~|`, `|||` or `;`.
     Chain(ChainOp),
     /// `[+ A +]`. The set is outside the statements' scope.
-    SynchronisingChoice(ExprId),
+    SynchronisingChoice(E),
     /// `[| A |]`. The set is outside the statements' scope.
-    Parallel(ExprId),
+    Parallel(E),
     /// `|| statements @ [A] P`. The alphabet is inside the statements' scope.
-    Alphabetised(ExprId),
+    Alphabetised(E),
     /// `[ a <-> b ]`, over sequences. The links are inside the statements' scope.
-    Linked(Box<Relation>),
+    Linked(Box<Relation<E, P>>),
 }
 
 /// The pairs of a renaming or a linked parallel.
 #[derive(Clone, Debug)]
-pub struct Relation {
+pub struct Relation<E = ExprId, P = PatternId> {
     /// Each left and right side, inside the statements' scope.
-    pub pairs: Box<[(ExprId, ExprId)]>,
+    pub pairs: Box<[(E, E)]>,
     /// Generators, over sets, and conditions.
-    pub statements: Box<[Statement]>,
+    pub statements: Box<[Statement<E, P>]>,
 }
 
 /// One step of a comprehension or a replicated operator. Its scope is all that follows it.
 #[derive(Clone, Copy, Debug)]
-pub enum Statement {
+pub enum Statement<E = ExprId, P = PatternId> {
     /// `pattern <- e` or `pattern : e`.
-    Generator(PatternId, ExprId),
+    Generator(P, E),
     /// A boolean.
-    Condition(ExprId),
+    Condition(E),
 }
 
 /// One field of a prefix. Its scope is the later fields and the process.
 #[derive(Clone, Copy, Debug)]
-pub enum Field {
+pub enum Field<E = ExprId, P = PatternId> {
     /// `!e`.
-    Output(ExprId),
+    Output(E),
     /// `?pattern` or `?pattern:set`.
-    Input(PatternId, Option<ExprId>),
+    Input(P, Option<E>),
     /// `$pattern` or `$pattern:set`. These come before all other fields.
-    Choose(PatternId, Option<ExprId>),
+    Choose(P, Option<E>),
 }
 
 /// A pattern, in which constants are already told from variables.

@@ -1,0 +1,60 @@
+//! Assertions and their options.
+
+use nom::Parser;
+use nom::combinator::cond;
+use nom::sequence::delimited;
+
+use super::expression::{Bound, Power, expression};
+use super::{Input, Parsed, Problem, commas, expect, token};
+use crate::syntax::Diagnostic;
+use crate::syntax::surface::{Assert, Check, FormId};
+use crate::syntax::token::{Claim, Kind, Tag};
+
+/// What follows `assert`.
+pub(super) fn assertion(start: Input<'_>) -> Parsed<'_, Assert> {
+    let negated = start.kind() == Kind::Not;
+    let (input, subject) = expression(if negated { start.next() } else { start })?;
+    let (mut input, check) = check(input)?;
+    let mut options: Vec<(Tag, Option<FormId>)> = Vec::new();
+    while let Kind::Tag(tag) = input.kind() {
+        let wrong = |message| Err(Problem::stated(input, Diagnostic::new(input.span(), message)));
+        if matches!(tag, Tag::Claim(..)) {
+            return wrong("an assertion makes one claim: give this one an `assert` of its own");
+        }
+        if options.iter().any(|(earlier, _)| std::mem::discriminant(earlier) == std::mem::discriminant(&tag))
+        {
+            return wrong("this option is given twice");
+        }
+        let (rest, set) = cond(tag == Tag::TauPriority, priority_set).parse(input.next())?;
+        options.push((tag, set));
+        input = rest;
+    }
+    Ok((input, Assert { span: input.since(start), negated, subject, check, options }))
+}
+
+fn check(input: Input<'_>) -> Parsed<'_, Check> {
+    match input.kind() {
+        Kind::Refines(model) => {
+            expression.map(|process| Check::RefinedBy(model, process)).parse(input.next())
+        }
+        Kind::Tag(Tag::Claim(Claim::HasTrace, model)) => trace
+            .map(|events| Check::Claim(Claim::HasTrace, model, events))
+            .parse(input.next().skip(Kind::Colon).skip(Kind::Newline)),
+        Kind::Tag(Tag::Claim(claim, model)) => Ok((input.next(), Check::Claim(claim, model, Vec::new()))),
+        _ => Err(Problem::expected(
+            input,
+            "a refinement such as `[T=` or a property such as `:[deadlock free]`",
+        )),
+    }
+}
+
+fn trace(input: Input<'_>) -> Parsed<'_, Vec<FormId>> {
+    let event = Bound { power: Power::Any, in_sequence: true }.expression();
+    ((token(Kind::Less), token(Kind::Greater)).map(|_| Vec::new()))
+        .or(delimited(expect(Kind::Less), commas(event), expect(Kind::Greater)))
+        .parse(input)
+}
+
+fn priority_set(input: Input<'_>) -> Parsed<'_, FormId> {
+    expression(input.skip(Kind::Colon).skip(Kind::Newline))
+}
