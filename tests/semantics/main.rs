@@ -2,6 +2,16 @@
 //!
 //! Every run tries the same cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for more, or for others.
 
+mod comparison;
 mod compressions;
+mod counterexample;
+mod examples;
+mod laws;
+mod networks;
+mod operators;
+mod pitfalls;
 mod random;
+mod reductions;
 mod reference;
+mod scripts;
+mod text;

@@ -2,3 +2,5 @@
 
 pub mod claim;
 pub mod graph;
+pub mod operational;
+pub mod process;

@@ -1,0 +1,180 @@
+//! Random networks of small machines that mostly keep to themselves, as reductions need.
+
+use itertools::Itertools;
+
+use crate::random::Dice;
+use crate::reference::graph::{Event, Events, members, set_of};
+use crate::reference::process::{E0, FEW_EVENTS, Operator, Process, Script, Value};
+use crate::text::TRANSPARENT;
+
+/// A network of four to six machines, against a small specification or a twin with one step changed.
+pub fn network(dice: &mut Dice) -> Script {
+    let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0 };
+    let alphabets = builder.alphabets();
+    let terminates = builder.dice.one_in(5);
+    let mut parts =
+        alphabets.iter().map(|&alphabet| (builder.machine(alphabet, terminates), alphabet)).collect_vec();
+    let all = alphabets.iter().fold(0, |union, alphabet| union | alphabet);
+    let shown = all & set_of(FEW_EVENTS) | set_of(members(all).filter(|_| builder.dice.one_in(12)));
+    if builder.dice.one_in(3) {
+        let place = builder.dice.below(parts.len());
+        parts.swap(0, place);
+    }
+    let composed = builder.compose(&parts, shown);
+    let hidden = if builder.dice.one_in(5) { 0 } else { all & !shown };
+    let system = builder.in_context(Operator::Hide(hidden).of([composed]), 5);
+    let root = match builder.specification(all & !hidden) {
+        Some(specification) => Operator::Either.of([specification, system]),
+        None => {
+            builder.change_one_state();
+            system
+        }
+    };
+    builder.definitions.push(root);
+    Script { definitions: builder.definitions }
+}
+
+struct Builder<'a, 'b> {
+    dice: &'a mut Dice<'b>,
+    definitions: Vec<Process>,
+    fresh: Event,
+}
+
+fn call(index: usize) -> Process {
+    Operator::Call(index, Value::Literal(0)).of([])
+}
+
+fn prefix(event: Event, next: Process) -> Process {
+    Operator::Prefix(event).of([next])
+}
+
+impl Builder<'_, '_> {
+    fn event(&mut self) -> Events {
+        self.fresh += 1;
+        1 << (self.fresh - 1)
+    }
+
+    /// Each machine has an event of its own, and most share one with an earlier machine.
+    fn alphabets(&mut self) -> Vec<Events> {
+        let count = 4 + self.dice.below(3);
+        let mut alphabets = (0..count).map(|_| self.event()).collect_vec();
+        for machine in 1..count {
+            for _ in 0..self.dice.pick(&[0, 1, 1, 1, 1, 2]) {
+                let (link, other) = (self.event(), self.dice.below(machine));
+                let partners =
+                    self.dice.pick(&[[machine - 1; 2], [other; 2], [other; 2], [machine - 1, other]]);
+                partners.into_iter().chain([machine]).for_each(|member| alphabets[member] |= link);
+            }
+        }
+        for &event in &FEW_EVENTS[..1 + self.dice.below(3)] {
+            alphabets[self.dice.below(count)] |= 1 << event;
+        }
+        alphabets
+    }
+
+    /// A cycle through the alphabet, with a few other ways to go.
+    fn machine(&mut self, alphabet: Events, terminates: bool) -> Process {
+        let mut events = members(alphabet).collect_vec();
+        let turn = self.dice.below(events.len());
+        events.rotate_left(turn);
+        let (first, count) = (self.definitions.len(), events.len().clamp(2, 4));
+        let ends = !terminates && self.dice.one_in(4);
+        for state in 0..count {
+            let next = match state + 1 == count {
+                true if terminates => Operator::Skip.of([]),
+                true if ends => Operator::Stop.of([]),
+                _ => call(first + (state + 1) % count),
+            };
+            let step = prefix(events[state % events.len()], next);
+            let other = prefix(self.dice.pick(&events), call(first + self.dice.below(count)));
+            self.definitions.push(match self.dice.below(16) {
+                0..3 => Operator::External.of([step, other]),
+                3 => Operator::Internal.of([step, other]),
+                4 => Operator::Sliding.of([other, step]),
+                5 if terminates => Operator::External.of([step, Operator::Skip.of([])]),
+                _ => step,
+            });
+        }
+        self.in_context(call(first), 25)
+    }
+
+    /// Composes machines in one of the ways that users do. Events outside `needed` may be hidden on the way.
+    fn compose(&mut self, parts: &[(Process, Events)], needed: Events) -> Process {
+        let union = |parts: &[(Process, Events)]| parts.iter().fold(0, |union, part| union | part.1);
+        if let [(only, _)] = parts {
+            return only.clone();
+        }
+        if self.dice.one_in(3) {
+            let (machines, alphabets): (Vec<_>, _) = parts.iter().cloned().unzip();
+            return Operator::Alphabetised(alphabets).replicated().of(machines);
+        }
+        let (left, right) = parts.split_at(1 + self.dice.below(parts.len() - 1));
+        let operands = [self.compose(left, needed | union(right)), self.compose(right, needed | union(left))];
+        let shared = union(left) & union(right);
+        let composed = match self.dice.below(4) {
+            0 => Operator::Alphabetised(vec![union(left), union(right)]),
+            1 if shared == 0 => Operator::Interleave,
+            1 if shared & needed == 0 => Operator::Linked(members(shared).map(|link| (link, link)).collect()),
+            _ => Operator::Parallel(shared),
+        };
+        let hidden = if self.dice.one_in(3) { union(parts) & !needed } else { 0 };
+        let composed = composed.of(operands);
+        self.in_context(if hidden == 0 { composed } else { Operator::Hide(hidden).of([composed]) }, 12)
+    }
+
+    /// Now and then, puts a process under something that a reduction must respect.
+    fn in_context(&mut self, process: Process, odds: usize) -> Process {
+        if !self.dice.one_in(odds) {
+            return process;
+        }
+        let [a, b, ..] = FEW_EVENTS;
+        let any = E0 + self.dice.below((self.fresh - E0) as usize) as Event;
+        let small = prefix(b, self.dice.pick(&[Operator::Stop, Operator::Skip]).of([]));
+        match self.dice.below(10) {
+            0 => Operator::Prioritise(vec![0, 1 << any, 1 << a]).of([process]),
+            1 => Operator::Rename(vec![(any, a), (any, any), (a, b)]).of([process]),
+            2 => Operator::Interrupt.of([process, small]),
+            3 => Operator::Sequence.of([process, small]),
+            4 => Operator::Exception(1 << any).of([process, small]),
+            5 => Operator::External.of([small, process]),
+            6 => Operator::Sliding.of([process, small]),
+            7 => prefix(a, process),
+            _ => Operator::Transparent(self.dice.pick(&TRANSPARENT)).of([process]),
+        }
+    }
+
+    /// A specification that many networks meet, or none.
+    fn specification(&mut self, shown: Events) -> Option<Process> {
+        let itself = self.definitions.len();
+        let any = |next: usize| members(shown).map(move |event| prefix(event, call(next)));
+        let body = match self.dice.below(8) {
+            0 => Operator::Chaos(shown).of([]),
+            1 => Operator::Internal.replicated().of(any(itself).chain([Operator::Skip.of([])])),
+            2 | 3 => {
+                // One event never happens twice in a row, or, rarely, at all.
+                let watched = self.dice.pick(&members(shown).collect_vec());
+                let others = || members(shown & !(1 << watched)).map(|event| prefix(event, call(itself)));
+                let stop = [Operator::Stop.of([]), Operator::Skip.of([])];
+                let after = Operator::Internal.replicated().of(others().chain(stop.clone()));
+                let once = (!self.dice.one_in(4)).then(|| prefix(watched, after));
+                Operator::Internal.replicated().of(others().chain(once).chain(stop))
+            }
+            _ => return None,
+        };
+        self.definitions.push(body);
+        Some(call(itself))
+    }
+
+    fn change_one_state(&mut self) {
+        let index = self.dice.below(self.definitions.len());
+        let same = self.definitions[index].clone();
+        let changed = match self.dice.below(5) {
+            0 => Operator::Stop.of([]),
+            1 => Operator::Internal.of([same.clone(), Operator::Stop.of([])]),
+            2 => Operator::Internal.of([same.clone(), Operator::Div.of([])]),
+            3 => Operator::Sliding.of([same.clone(), same.clone()]),
+            _ => Operator::Sliding.of([prefix(FEW_EVENTS[0], call(index)), same.clone()]),
+        };
+        self.definitions[index] = Operator::Either.of([changed, same]);
+    }
+}
