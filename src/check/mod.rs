@@ -1,11 +1,18 @@
 //! From assertions to verdicts and counterexamples.
 #![allow(dead_code, unused_imports)]
 
+mod assertion;
+mod chooser;
 mod composition;
 mod counterexample;
+mod explain;
+mod exploration;
 mod options;
 mod outcome;
+mod product;
+mod replay;
 mod session;
+mod specification;
 
 pub(crate) use composition::{Composition, Reaction};
 pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share, Violation};

@@ -1,13 +1,22 @@
 //! A loaded script, with the values and machines that have been worked out so far.
-#![allow(unused_variables)]
 
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::assertion::Check;
+use super::explain::{Names, order};
 use super::{Event, Options, Outcome};
-use crate::monitor::{Monitor, Stopped};
-use crate::syntax::{Assertion, Diagnostics};
-use crate::types::Script;
+use crate::compile::{Compiler, Mode};
+use crate::eval::{self, TermId};
+use crate::model::Model;
+use crate::monitor::{Monitor, Stopped, Unlimited};
+use crate::syntax::{Assertion, Diagnostics, ExprId};
+use crate::types::{Expected, Script};
+
+/// What a process is compiled for when it is walked by hand.
+const WALKING: Mode = Mode { model: Model::FailuresDivergences, minimise: false };
 
 /// Why a session could not answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -22,17 +31,33 @@ pub enum Error {
 
 /// A state of a process, which has meaning only in the session that gave it. Equal states are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct State(u32);
+pub struct State(TermId);
 
 /// A script to ask questions of. It stays on the thread that made it, and its searches start their own threads.
+///
+/// ```
+/// use aeting::check::{Options, Session, Verdict};
+///
+/// let script = "channel a, b\nP = a -> b -> STOP\nassert P :[deadlock free]";
+/// let outcome = Session::from_source("example.csp", script)?.check(0, &Options::default());
+/// assert_eq!(outcome.verdict, Verdict::Failed);
+/// assert!(outcome.counterexamples[0].trace().map(|event| event.name()).eq(["a", "b"]));
+/// # Ok::<(), aeting::syntax::Diagnostics>(())
+/// ```
 pub struct Session {
     script: Script,
+    compiler: Compiler,
+    names: Names,
+    monitor: Arc<dyn Monitor>,
+    /// The ways in which each state that was handed out has been written, until one has a name.
+    written: FxHashMap<State, TermId>,
 }
 
 impl Session {
     /// A session over a script that has been loaded.
     pub fn new(script: Script) -> Self {
-        Self { script }
+        let (names, written) = Default::default();
+        Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited), written }
     }
 
     /// Loads a file.
@@ -57,46 +82,96 @@ impl Session {
 
     /// Sets the monitor of everything but checks, which have their own.
     pub fn set_monitor(&mut self, monitor: Arc<dyn Monitor>) {
-        todo!()
+        self.compiler.set_monitor(Arc::clone(&monitor));
+        self.monitor = monitor;
     }
 
     /// Checks the script's assertion of this index, from 0.
+    ///
+    /// # Panics
+    ///
+    /// If the script has no such assertion.
     pub fn check(&mut self, index: usize, options: &Options) -> Outcome {
-        todo!()
+        let assertion = self.script.assertions()[index].clone();
+        self.check_assertion(&assertion, options)
     }
 
     /// Checks an assertion given as text, with or without `assert`.
     pub fn check_text(&mut self, text: &str, options: &Options) -> Result<Outcome, Diagnostics> {
-        todo!()
+        let assertion = self.script.add_assertion(text)?;
+        Ok(self.check_assertion(&assertion, options))
     }
 
     /// Checks an assertion of this session's script.
     pub fn check_assertion(&mut self, assertion: &Assertion, options: &Options) -> Outcome {
-        todo!()
+        let Self { script, compiler, names, .. } = self;
+        compiler.set_monitor(Arc::clone(&options.monitor));
+        let outcome = Check { script, assertion, options, compiler, names }.run();
+        self.compiler.set_monitor(Arc::clone(&self.monitor));
+        outcome
     }
 
     /// The value of an expression, as a script would write it.
     pub fn evaluate(&mut self, text: &str) -> Result<String, Error> {
-        todo!()
+        let expr = self.script.add_expression(text, Expected::Any)?;
+        self.compiler.evaluator.show(&self.script, expr).map_err(|error| self.error(&error))
     }
 
     /// The value of the script's `print` statement of this index.
     pub fn print(&mut self, index: usize) -> Result<String, Error> {
-        todo!()
+        let expr = self.script.prints()[index].value.clone().map_err(eval::Error::from);
+        expr.and_then(|expr| self.compiler.evaluator.show(&self.script, expr))
+            .map_err(|error| self.error(&error))
     }
 
     /// The initial state of a process given as text.
     pub fn process(&mut self, text: &str) -> Result<State, Error> {
-        todo!()
+        let expr = self.script.add_expression(text, Expected::Process)?;
+        self.state_of(expr)
+    }
+
+    /// The initial state of a process of this session's script, such as that of an assertion.
+    pub fn state_of(&mut self, process: ExprId) -> Result<State, Error> {
+        let term = self.compiler.evaluator.process(&self.script, process);
+        term.and_then(|term| self.state(term)).map_err(|error| self.error(&error))
     }
 
     /// The transitions of a state: τ first, then in the order of the events' values.
     pub fn transitions(&mut self, state: State) -> Result<Vec<(Event, State)>, Error> {
-        todo!()
+        self.step(state).map_err(|error| self.error(&error))
     }
 
     /// The name of a state, such as `Phil(3)`, if it has one.
     pub fn state_name(&mut self, state: State) -> Option<String> {
-        todo!()
+        self.compiler.evaluator.name(*self.written.get(&state)?)
+    }
+
+    fn step(&mut self, state: State) -> eval::Result<Vec<(Event, State)>> {
+        let mut row = Vec::new();
+        for &(event, target) in self.compiler.step(state.0, WALKING)?.iter() {
+            row.push((event, self.state(target)?));
+        }
+        let evaluator = &self.compiler.evaluator;
+        row.sort_by(|a, b| order(evaluator, a.0, b.0).then(a.1.0.cmp(&b.1.0)));
+        row.dedup();
+        Ok(row.into_iter().map(|(event, target)| (self.names.event(evaluator, event), target)).collect())
+    }
+
+    fn state(&mut self, written: TermId) -> eval::Result<State> {
+        let state = State(self.compiler.settle(written)?);
+        let known = self.written.entry(state).or_insert(written);
+        if *known != written && self.compiler.evaluator.name(*known).is_none() {
+            *known = written;
+        }
+        Ok(state)
+    }
+
+    fn error(&self, error: &eval::Error) -> Error {
+        match error.cause() {
+            Ok(fault) => {
+                Diagnostics { errors: vec![fault.clone()], sources: self.script.sources().clone() }.into()
+            }
+            Err(stopped) => stopped.clone().into(),
+        }
     }
 }

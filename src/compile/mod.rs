@@ -1,6 +1,126 @@
 //! From process terms to machines.
-#![allow(dead_code, unused_imports)]
+//!
+//! A process is split into a skeleton of operators over leaves. Each leaf is tabulated by stepping terms, the skeleton
+//! is flattened into the rules of a [`Network`], and a [`Generator`] gives the successors of its packed states.
 
+mod anatomy;
+mod canonical;
+mod explorer;
+mod flatten;
+mod generator;
+mod layout;
+mod machine;
 mod network;
+mod offers;
+mod operators;
+mod silence;
+mod skeleton;
+mod stepper;
+mod system;
+mod tables;
+mod wrappers;
 
+use std::sync::Arc;
+
+pub(crate) use anatomy::Anatomy;
+pub(crate) use generator::Generator;
+pub(crate) use layout::{Extent, Layout};
+pub(crate) use machine::MachineRows;
 pub(crate) use network::{LeafId, Network, NodeId, Part, Priority, Rule, RuleId, Step, Walk};
+pub(crate) use offers::Offer;
+use rustc_hash::FxHashMap;
+pub(crate) use system::{Change, System};
+
+use crate::eval::{Evaluator, MachineId, Result, TermId};
+use crate::model::Model;
+use crate::monitor::{Monitor, Progress, Stopped, Unlimited};
+use crate::syntax::descend;
+
+/// Units of work between two calls of the monitor. A unit is about a tenth of a microsecond.
+const REPORT_EVERY: u64 = 1 << 13;
+
+/// What a machine is compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Mode {
+    /// What must be kept of the process.
+    pub(crate) model: Model,
+    /// Whether complete leaves are minimised by strong bisimulation.
+    pub(crate) minimise: bool,
+}
+
+/// An evaluator, and the machines that have been made from its terms.
+pub(crate) struct Compiler {
+    pub(crate) evaluator: Evaluator,
+    monitor: Arc<dyn Monitor>,
+    canon: canonical::Canon,
+    rows: FxHashMap<(TermId, Mode), stepper::Row>,
+    machines: Vec<machine::Machine>,
+    by_term: FxHashMap<(TermId, Mode, machine::Shape), MachineId>,
+    /// The terms whose machines are being made, outermost first.
+    building: Vec<TermId>,
+    /// The process that is being tabulated, and its states so far.
+    growing: Option<(TermId, usize)>,
+    spent: u64,
+    next_report: u64,
+}
+
+impl Compiler {
+    pub(crate) fn new() -> Self {
+        Self {
+            evaluator: Evaluator::new(),
+            monitor: Arc::new(Unlimited),
+            canon: canonical::Canon::default(),
+            rows: FxHashMap::default(),
+            machines: Vec::new(),
+            by_term: FxHashMap::default(),
+            building: Vec::new(),
+            growing: None,
+            spent: 0,
+            next_report: REPORT_EVERY,
+        }
+    }
+
+    pub(crate) fn set_monitor(&mut self, monitor: Arc<dyn Monitor>) {
+        self.evaluator.set_monitor(Arc::clone(&monitor));
+        (self.monitor, self.growing) = (monitor, None);
+    }
+
+    /// The work done so far, which is the same on every run.
+    pub(crate) fn work(&self) -> u64 {
+        self.spent + self.evaluator.work() / 2
+    }
+
+    /// Counts some work, and now and then lets the monitor stop it.
+    #[inline]
+    fn spend(&mut self, work: usize) -> Result<()> {
+        self.spent += work as u64;
+        if self.spent >= self.next_report {
+            self.next_report = self.spent + REPORT_EVERY;
+            match self.growing {
+                Some((term, states)) => self.poll(term)(states)?,
+                None => self.monitor.observe(Progress::Evaluating)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts some work on a process that has this many states so far.
+    pub(crate) fn spend_on(&mut self, term: TermId, states: usize, work: usize) -> Result<()> {
+        let outer = self.growing.replace((term, states));
+        let spent = self.spend(work);
+        self.growing = outer;
+        spent
+    }
+
+    /// What tells the monitor how many states a process has so far.
+    pub(crate) fn poll(&self, term: TermId) -> impl FnMut(usize) -> Result<(), Stopped> {
+        move |states| {
+            self.monitor
+                .observe(Progress::Compiling { component: &self.describe(term), states: states as u64 })
+        }
+    }
+
+    fn describe(&self, term: TermId) -> String {
+        self.evaluator.name(term).unwrap_or_else(|| "an unnamed process".into())
+    }
+}

@@ -91,7 +91,11 @@ impl Peeling<'_> {
 impl Search {
     /// A cycle of `edges` among the states up to the current level, which must not have been expanded or else
     /// have led nowhere new, and the level of its first state.
-    pub(crate) fn cycle(&mut self, edges: &impl Space, monitor: &dyn Monitor) -> Result<Option<(Path, usize)>, Stopped> {
+    pub(crate) fn cycle(
+        &mut self,
+        edges: &impl Space,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<(Path, usize)>, Stopped> {
         let (words, progress) = (self.words, self.progress());
         let mut degrees = Vec::new();
         for Share { partition, .. } in &self.shares {
@@ -115,7 +119,8 @@ impl Search {
             return None;
         }
         let words = self.words;
-        let mut graph = Core { edges, plies: core.chunks_exact(words).map(|state| (state, 0)).collect(), words };
+        let mut graph =
+            Core { edges, plies: core.chunks_exact(words).map(|state| (state, 0)).collect(), words };
         let mut roots = Vec::new();
         for ply in 0..=self.ply() {
             let level = self.found[self.level(ply)].chunks_exact(words);
@@ -159,7 +164,8 @@ impl<'a, S: Space> Core<'a, S> {
                 match on_stack.get(target) {
                     Some(false) => {}
                     Some(true) => {
-                        let cycle = stack.iter().rev().map(|&(state, _)| state).take_while(|&state| state != target);
+                        let cycle =
+                            stack.iter().rev().map(|&(state, _)| state).take_while(|&state| state != target);
                         return cycle.chain([target]).min_by_key(|&state| (self.plies[state], state));
                     }
                     None => {

@@ -114,7 +114,13 @@ impl Crew<'_> {
     }
 
     /// Expands a round's worth from the start of `states`, and gives the number of words used up.
-    pub(super) fn expand<W: Width>(&mut self, width: W, space: &impl Space, states: &[u64], partitions: usize) -> usize {
+    pub(super) fn expand<W: Width>(
+        &mut self,
+        width: W,
+        space: &impl Space,
+        states: &[u64],
+        partitions: usize,
+    ) -> usize {
         let claimed = AtomicUsize::new(0);
         each(self.0.len() > 1, self.0, |_, worker| {
             worker.outboxes.resize_with(partitions, Vec::new);

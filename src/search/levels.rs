@@ -70,19 +70,24 @@ impl Search {
         self.tally.transitions
     }
 
-    /// Expands the current level.
-    pub(crate) fn expand(&mut self, space: &impl Space, monitor: &dyn Monitor) -> Result<(), Stopped> {
-        with_width!(self.words, |width| self.absorb(width, space, None, monitor))
+    /// The number of states in the current level.
+    pub(crate) fn frontier(&self) -> u64 {
+        (self.level(self.ply()).len() / self.words) as u64
+    }
+
+    /// Expands the current level, or only some states from [`Self::take_pending`] once the space has been extended.
+    pub(crate) fn expand(
+        &mut self,
+        space: &impl Space,
+        only: Option<&[u64]>,
+        monitor: &dyn Monitor,
+    ) -> Result<(), Stopped> {
+        with_width!(self.words, |width| self.absorb(width, space, only, monitor))
     }
 
     /// Takes the states that the space could not expand, ascending and end to end.
     pub(crate) fn take_pending(&mut self) -> Vec<u64> {
         sorted(self.words, std::mem::take(&mut self.tally.pending), usize::MAX)
-    }
-
-    /// Expands states from [`Self::take_pending`], now that the space has been extended.
-    pub(crate) fn resume(&mut self, space: &impl Space, states: &[u64], monitor: &dyn Monitor) -> Result<(), Stopped> {
-        with_width!(self.words, |width| self.absorb(width, space, Some(states), monitor))
     }
 
     /// Takes the least `most` of the bad states of the current level, end to end.
@@ -131,7 +136,10 @@ impl Search {
         monitor: &dyn Monitor,
     ) -> Result<(), Stopped> {
         let mut rest = given.map_or(self.level(self.ply()), |states| 0..states.len());
-        if self.shares.len() == 1 && rest.len() > 64 * self.words && self.found.len() > SPLIT_STATES * self.words {
+        if self.shares.len() == 1
+            && rest.len() > 64 * self.words
+            && self.found.len() > SPLIT_STATES * self.words
+        {
             self.repartition(width, (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024))?;
         }
         let (words, ply) = (self.words, self.ply() as u64);
@@ -144,10 +152,17 @@ impl Search {
                     *next_report = tally.transitions + REPORT_EVERY;
                     let states = (found.len() / words) as u64;
                     monitor.observe(Progress::Searching { ply, states, transitions: tally.transitions })?;
-                    reserve(width, shares, crew.len(), |index| crew.inbox(index).map(<[u64]>::len).sum(), monitor)?;
+                    reserve(
+                        width,
+                        shares,
+                        crew.len(),
+                        |index| crew.inbox(index).map(<[u64]>::len).sum(),
+                        monitor,
+                    )?;
                 }
                 crew.each(shares, |index, Share { partition, fresh, outcome }| {
-                    *outcome = crew.inbox(index).try_for_each(|states| partition.insert(width, states, fresh));
+                    *outcome =
+                        crew.inbox(index).try_for_each(|states| partition.insert(width, states, fresh));
                 });
                 for share in shares.iter_mut() {
                     share.outcome.clone()?;
@@ -171,7 +186,8 @@ fn reserve<W: Width>(
     let growing = shares.iter().enumerate().filter_map(|(index, Share { partition, .. })| {
         partition.is_nearly_full(width, incoming_words(index) / width.words()).then(|| partition.growth())
     });
-    let bytes = growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
+    let bytes =
+        growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
     if bytes > 0 { monitor.reserve(bytes) } else { Ok(()) }
 }
 

@@ -11,6 +11,7 @@ pub(crate) struct Moves {
     states: Vec<u64>,
     /// Room for a space's own use during one expansion.
     pub(crate) scratch: Vec<u32>,
+    pub(crate) spill: Vec<u64>,
 }
 
 impl Moves {
@@ -68,18 +69,14 @@ impl Moves {
         self.len += 1;
     }
 
-    /// Appends copies of `count` moves from the `from`th on.
-    pub(crate) fn repeat(&mut self, width: impl Width, from: usize, count: usize) {
-        self.spare(width, count);
-        let words = width.words();
-        self.labels.copy_within(from..from + count, self.len);
-        self.states.copy_within(from * words..(from + count) * words, self.len * words);
-        self.len += count;
-    }
-
     /// Of the moves from the `from`th on, keeps those that `keep` accepts. It may change their targets.
     #[inline(always)]
-    pub(crate) fn retain(&mut self, width: impl Width, from: usize, mut keep: impl FnMut(u32, &mut [u64]) -> bool) {
+    pub(crate) fn retain(
+        &mut self,
+        width: impl Width,
+        from: usize,
+        mut keep: impl FnMut(u32, &mut [u64]) -> bool,
+    ) {
         let (words, mut kept) = (width.words(), from);
         for at in from..self.len {
             let label = self.labels[at];

@@ -43,7 +43,12 @@ impl Partition {
     }
 
     /// Adds `states`, and appends those that are new to `fresh`.
-    pub(super) fn insert<W: Width>(&mut self, width: W, states: &[u64], fresh: &mut Vec<u64>) -> Result<(), Stopped> {
+    pub(super) fn insert<W: Width>(
+        &mut self,
+        width: W,
+        states: &[u64],
+        fresh: &mut Vec<u64>,
+    ) -> Result<(), Stopped> {
         let mut rest = states;
         while !rest.is_empty() {
             if self.len >= self.slots::<W>(width) * 27 / 32 {
@@ -102,7 +107,9 @@ impl Partition {
             if room > u32::MAX as usize {
                 return Err(out_of_memory());
             }
-            self.arena.try_reserve_exact(room * width.words() - self.arena.len()).map_err(|_| out_of_memory())?;
+            self.arena
+                .try_reserve_exact(room * width.words() - self.arena.len())
+                .map_err(|_| out_of_memory())?;
         }
         // A line's place rises with the hash, so this reads and writes both tables nearly in order.
         let mut filled = vec![0u8; lines.len()];
@@ -171,7 +178,12 @@ impl View<'_> {
                 }
                 if empty != 0 {
                     let key = hash & TAG | (self.arena.len() / words + 1) as u64;
-                    return Probe { line: at, word: empty.trailing_zeros() as usize, key: [key; 2], present: false };
+                    return Probe {
+                        line: at,
+                        word: empty.trailing_zeros() as usize,
+                        key: [key; 2],
+                        present: false,
+                    };
                 }
             }
             at = next(at, self.lines.len());

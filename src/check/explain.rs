@@ -1,0 +1,155 @@
+//! Puts a refutation into the user's own names.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::exploration::{Exploration, Problem, step};
+use super::product::Fault;
+use super::replay::{Ending, Refutation};
+use super::specification::{Claim, Demand, Node};
+use super::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
+use crate::compile::{Anatomy, Compiler, NodeId, Offer, Step};
+use crate::eval::{Evaluator, Result};
+use crate::ids::EventId;
+
+/// The events that have been named so far.
+#[derive(Default)]
+pub(super) struct Names(FxHashMap<EventId, Arc<str>>);
+
+impl Names {
+    pub(super) fn event(&mut self, evaluator: &Evaluator, id: EventId) -> Event {
+        let name = self.0.entry(id).or_insert_with(|| match id {
+            EventId::TAU => "τ".into(),
+            EventId::TICK => "✓".into(),
+            _ => evaluator.event_name(id).into(),
+        });
+        Event { id, name: Arc::clone(name) }
+    }
+
+    /// Some events, in the order of their values.
+    fn events(&mut self, evaluator: &Evaluator, ids: &[EventId]) -> Vec<Event> {
+        let mut ids = ids.to_vec();
+        ids.sort_by(|&a, &b| order(evaluator, a, b));
+        ids.into_iter().map(|id| self.event(evaluator, id)).collect()
+    }
+
+    fn take(&mut self, compiler: &Compiler, anatomy: &mut Anatomy, step: &Step) -> Move {
+        let (dissection, evaluator) = (anatomy.take(compiler, step), &compiler.evaluator);
+        let share = |(node, event, state): (NodeId, _, _)| Share {
+            component: node.index(),
+            event: self.event(evaluator, event),
+            state,
+        };
+        let shares: Vec<_> = dissection.shares.into_iter().map(share).collect();
+        Move { event: shares[0].event.clone(), revealed: self.event(evaluator, dissection.revealed), shares }
+    }
+
+    fn components(
+        &mut self,
+        compiler: &mut Compiler,
+        anatomy: &Anatomy,
+        offer: Option<&Offer>,
+    ) -> Result<Vec<Component>> {
+        let indices = |nodes: &[NodeId]| nodes.iter().map(|node| node.index()).collect();
+        let (mut components, organs) = (Vec::new(), anatomy.organs(compiler, offer)?);
+        for mut organ in organs {
+            let evaluator = &compiler.evaluator;
+            organ.waits.sort_by(|a, b| order(evaluator, a.0, b.0));
+            let waits = organ
+                .waits
+                .iter()
+                .map(|(event, partners)| (self.event(evaluator, *event), indices(partners)))
+                .collect();
+            let offers = self.events(evaluator, &organ.offers);
+            components.push(Component {
+                name: organ.name,
+                operands: indices(&organ.operands),
+                offers,
+                waits,
+            });
+        }
+        Ok(components)
+    }
+
+    fn refusal(&mut self, evaluator: &Evaluator, claim: &Claim, node: &Node, offer: &[EventId]) -> Violation {
+        let offered = self.events(evaluator, offer);
+        let refused = node.afters.iter().map(|after| after.event).filter(|event| !offer.contains(event));
+        match (claim, refused.min_by(|&a, &b| order(evaluator, a, b))) {
+            (Claim::DeadlockFree, _) => Violation::Deadlock,
+            (Claim::Deterministic(_), Some(event)) => {
+                Violation::Nondeterminism { event: self.event(evaluator, event), offered }
+            }
+            _ => Violation::Refusal(offered),
+        }
+    }
+
+    fn allowed(
+        &mut self,
+        evaluator: &Evaluator,
+        problem: &Claim,
+        sees_refusals: bool,
+        node: &Node,
+    ) -> Option<Allowed> {
+        let name = match *problem {
+            Claim::Refines(term) | Claim::Within(term, _) => evaluator.name(term),
+            Claim::HasTrace(_) => None,
+            _ => return None,
+        };
+        let initials: Vec<_> = node.afters.iter().map(|after| after.event).collect();
+        let acceptances = match &node.demand {
+            Demand::OneOf(sets) => sets.iter().map(|set| self.events(evaluator, set)).collect(),
+            _ => sees_refusals.then(Vec::new).into_iter().collect(),
+        };
+        Some(Allowed { name, initials: self.events(evaluator, &initials), acceptances })
+    }
+
+    /// The counterexample of a refutation that `exploration` has just replayed.
+    pub(super) fn explain(
+        &mut self,
+        problem: &mut Problem,
+        exploration: &mut Exploration,
+        refutation: &Refutation,
+    ) -> Result<Counterexample> {
+        let Problem { compiler, specification, .. } = problem;
+        let node = Arc::clone(specification.node(compiler, refutation.node)?);
+        exploration.system.with_network(compiler, |compiler, system, network| {
+            let mut anatomy = Anatomy::new(system, network);
+            let moves = refutation.steps.iter().map(|step| self.take(compiler, &mut anatomy, step)).collect();
+            let offer = if let Ending::Fault(Fault::Refusal(offer)) = &refutation.ending {
+                Some(offer)
+            } else {
+                None
+            };
+            let components = self.components(compiler, &anatomy, offer)?;
+            let evaluator = &compiler.evaluator;
+            let violation = match &refutation.ending {
+                Ending::Cycle(start) => Violation::Divergence(*start),
+                Ending::Fault(Fault::Refusal(offer)) => {
+                    self.refusal(evaluator, &specification.claim, &node, &offer.events)
+                }
+                Ending::Fault(Fault::Move { rule, target, after }) => {
+                    let next =
+                        self.take(compiler, &mut anatomy, &step(network, &system.generator, *rule, target));
+                    match after {
+                        Some(offer) => Violation::Revival { offered: self.events(evaluator, offer), next },
+                        None => Violation::Event(next),
+                    }
+                }
+            };
+            let allowed =
+                self.allowed(evaluator, &specification.claim, specification.model.sees_refusals(), &node);
+            let refusals = refutation
+                .refusals
+                .iter()
+                .map(|(index, offer)| (*index, self.events(evaluator, offer)))
+                .collect();
+            Ok(Counterexample { moves, violation, components, allowed, refusals })
+        })
+    }
+}
+
+/// τ, then ✓, then the other events in the order of their values.
+pub(super) fn order(evaluator: &Evaluator, a: EventId, b: EventId) -> std::cmp::Ordering {
+    if a.min(b) <= EventId::TICK { a.cmp(&b) } else { evaluator.compare_events(a, b) }
+}

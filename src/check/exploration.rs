@@ -1,0 +1,263 @@
+//! Breadth-first search of a product, a level at a time. Between rounds it extends the leaves and the specification
+//! as far as the search has reached, in an order that does not depend on the number of threads.
+
+use indexmap::IndexSet;
+
+use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
+use super::specification::Specification;
+use super::{Counts, Options};
+use crate::compile::{Change, Compiler, Generator, Network, RuleId, Step, System, Walk};
+use crate::eval::Result;
+use crate::search::{Any, Moves, Path, Search};
+
+/// Divergence is looked for at this many states, then each time they have grown by this factor, and at the end.
+const FIRST_CYCLE_CHECK: u64 = 1 << 8;
+const CYCLE_CHECK_GROWTH: u64 = 8;
+/// For this many transitions searched, one unit of work goes to rows and nodes that are not needed yet.
+const TRANSITIONS_PER_SPECULATION: u64 = 32;
+
+/// What every attempt at one assertion shares.
+pub(super) struct Problem<'a> {
+    pub(super) compiler: &'a mut Compiler,
+    pub(super) specification: Specification,
+    /// With the number of threads filled in.
+    pub(super) options: Options,
+    /// How far the latest search has got, which is reported if the check is stopped.
+    pub(super) counts: Counts,
+}
+
+/// The end of a search.
+pub(super) enum Answer {
+    Holds,
+    /// Walks to states that are bad, or round τ-cycles.
+    Refuted(Vec<Walk>),
+}
+
+/// A search of one system in progress.
+pub(super) struct Exploration {
+    pub(super) system: System,
+    watch: Watch,
+    pruner: Option<Box<dyn Pruner>>,
+    search: Search,
+    /// The version of the specification that the states refer to.
+    version: u32,
+    /// The bad states found so far, with their levels.
+    bad: Vec<(Box<[u64]>, usize)>,
+    next_cycle_check: u64,
+    /// The transitions that speculation has been paid for.
+    paid: u64,
+}
+
+impl Exploration {
+    /// A search that has not yet expanded the initial state.
+    pub(super) fn new(
+        problem: &mut Problem,
+        mut system: System,
+        pruner: Option<Box<dyn Pruner>>,
+    ) -> Result<Self> {
+        system.update(problem.compiler, problem.specification.extent())?;
+        let search = Search::new(&vec![0; system.generator.layout.words], problem.options.threads)?;
+        let (watch, version) = (Watch::new(&problem.specification), problem.specification.version());
+        let next_cycle_check = FIRST_CYCLE_CHECK;
+        let mut exploration =
+            Self { system, watch, pruner, search, version, bad: Vec::new(), next_cycle_check, paid: 0 };
+        exploration.follow(problem, Change::Rules);
+        Ok(exploration)
+    }
+
+    /// The size of the search so far.
+    pub(super) fn counts(&self) -> Counts {
+        Counts {
+            states: self.search.states(),
+            transitions: self.search.transitions(),
+            plies: self.search.ply() as u64,
+        }
+    }
+
+    /// The number of states in the level that is expanded next.
+    pub(super) fn frontier(&self) -> u64 {
+        self.search.frontier()
+    }
+
+    pub(super) fn product(&self) -> Product<'_> {
+        Product { generator: &self.system.generator, watch: &self.watch, pruner: None }
+    }
+
+    /// Searches to the end.
+    pub(super) fn finish(&mut self, problem: &mut Problem) -> Result<Answer> {
+        loop {
+            if let Some(answer) = self.advance(problem)? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    /// Expands one level, or starts again if states have to be packed in a new way.
+    pub(super) fn advance(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
+        let advanced = self.expand_level(problem);
+        problem.counts = self.counts();
+        if let Ok(Some(Answer::Holds)) = advanced {
+            problem.counts.plies += 1;
+            let Counts { states, transitions, plies } = problem.counts;
+            problem.options.monitor.observe(crate::monitor::Progress::Searching {
+                ply: plies - 1,
+                states,
+                transitions,
+            })?;
+        }
+        advanced
+    }
+
+    fn expand_level(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
+        self.refresh(problem)?;
+        if self.search.states() >= self.next_cycle_check && self.bad.is_empty() {
+            self.next_cycle_check = self.search.states() * CYCLE_CHECK_GROWTH;
+            if let Some(walk) = self.divergence(problem)? {
+                return Ok(Some(Answer::Refuted(vec![walk])));
+            }
+        }
+        let mut pending = None;
+        loop {
+            let product = Product {
+                generator: &self.system.generator,
+                watch: &self.watch,
+                pruner: self.pruner.as_deref(),
+            };
+            self.search.expand(&product, pending.as_deref(), &*problem.options.monitor)?;
+            let states = pending.insert(self.search.take_pending());
+            if states.is_empty() {
+                break;
+            }
+            if self.extend(problem, states)? == Change::Layout {
+                return Ok(None);
+            }
+        }
+        let wanted = problem.options.counterexamples.max(1);
+        let (bad, ply) = (self.search.take_bad(wanted - self.bad.len()), self.search.ply());
+        self.bad
+            .extend(bad.chunks_exact(self.system.generator.layout.words).map(|state| (state.into(), ply)));
+        if self.bad.len() < wanted && self.search.advance() {
+            return Ok(None);
+        }
+        let mut walks = Vec::new();
+        for (state, ply) in std::mem::take(&mut self.bad) {
+            let path = self.path(problem, &state, ply)?;
+            walks.push(self.walk(problem, &[path]));
+        }
+        if walks.is_empty() {
+            walks.extend(self.divergence(problem)?);
+        }
+        Ok(Some(if walks.is_empty() { Answer::Holds } else { Answer::Refuted(walks) }))
+    }
+
+    /// Works out what some states lack.
+    pub(super) fn extend(&mut self, problem: &mut Problem, states: &[u64]) -> Result<Change> {
+        let (words, mut moves, mut lacks) =
+            (self.system.generator.layout.words, Moves::default(), IndexSet::new());
+        for state in states.chunks_exact(words) {
+            moves.set_len(0);
+            if let Err(finding) = self.product().examine(Any(words), state, &mut moves)
+                && let Finding::Lacks(lack) = *finding
+            {
+                match lack {
+                    Lack::Rows => self.system.demand(problem.compiler, state)?,
+                    lack => drop(lacks.insert(lack)),
+                }
+            }
+        }
+        let Problem { compiler, specification, .. } = problem;
+        for lack in lacks {
+            match lack {
+                Lack::Rows => {}
+                Lack::Node(node) => drop(specification.node(compiler, node)?),
+                Lack::Restriction(node, offer) => {
+                    let restricted = specification.restrict(compiler, node, &offer)?;
+                    self.watch.note_restriction(node, offer, restricted);
+                }
+            }
+        }
+        // A complete leaf or normal form can be minimised and packed tightly, so a long search pays towards that.
+        let work = (self.search.transitions() - self.paid) / TRANSITIONS_PER_SPECULATION;
+        self.paid += work * TRANSITIONS_PER_SPECULATION;
+        self.system.earn(work * TRANSITIONS_PER_SPECULATION);
+        self.system.speculate(compiler, work)?;
+        specification.speculate(compiler, work)?;
+        self.refresh(problem)
+    }
+
+    /// Catches up with the machines and the specification, which other searches may have extended too.
+    pub(super) fn refresh(&mut self, problem: &mut Problem) -> Result<Change> {
+        let (extent, version) = (problem.specification.extent(), problem.specification.version());
+        let mut change = self.system.update(problem.compiler, extent)?;
+        if version != self.version {
+            self.system.repack(problem.compiler, extent)?;
+            (self.watch, self.version, change) =
+                (Watch::new(&problem.specification), version, Change::Layout);
+        }
+        if change == Change::Layout {
+            // The old states go first, since the two searches may not fit in memory together.
+            self.search = Search::new(&vec![0; self.system.generator.layout.words], problem.options.threads)?;
+            (self.bad, self.next_cycle_check, self.paid) = (Vec::new(), FIRST_CYCLE_CHECK, 0);
+        }
+        self.follow(problem, change);
+        Ok(change)
+    }
+
+    fn follow(&mut self, problem: &mut Problem, change: Change) {
+        let events = &self.system.generator.events;
+        if change >= Change::Rules {
+            problem.specification.meet(problem.compiler, events);
+            self.watch.forget_rules();
+        }
+        self.watch.follow(&problem.specification, events);
+    }
+
+    fn path(&mut self, problem: &Problem, state: &[u64], ply: usize) -> Result<Path> {
+        let product =
+            Product { generator: &self.system.generator, watch: &self.watch, pruner: self.pruner.as_deref() };
+        Ok(self.search.path(&product, state, ply, &*problem.options.monitor)?)
+    }
+
+    /// The walk along a path, and then round a cycle if there is a second.
+    fn walk(&mut self, problem: &mut Problem, paths: &[Path]) -> Walk {
+        self.system.with_network(problem.compiler, |_, system, network| {
+            let moves = paths.iter().flat_map(|path| path.labels.iter().zip(&path.states[1..]));
+            let steps = moves.map(|(&rule, target)| step(network, &system.generator, rule, target)).collect();
+            Walk { steps, cycle: (paths.len() > 1).then(|| paths[0].labels.len()) }
+        })
+    }
+
+    /// A walk round a τ-cycle among the states so far, if the model sees divergence and there is one.
+    fn divergence(&mut self, problem: &mut Problem) -> Result<Option<Walk>> {
+        if !problem.specification.model.sees_divergence() {
+            return Ok(None);
+        }
+        let (suspects, generator) = self.system.with_network(problem.compiler, |_, system, network| {
+            let suspects = network.suspects();
+            let apart = network.priority.is_none() && suspects.contains(&true);
+            let generator = apart
+                .then(|| Generator::new(network, system.generator.layout.clone(), |rule| suspects[rule]));
+            (suspects, generator.transpose())
+        });
+        if !suspects.contains(&true) {
+            return Ok(None);
+        }
+        let (generator, product) =
+            (generator?, Product { generator: &self.system.generator, watch: &self.watch, pruner: None });
+        let silence = Silence { product, generator: generator.as_ref(), suspects: &suspects };
+        let Some((cycle, ply)) = self.search.cycle(&silence, &*problem.options.monitor)? else {
+            return Ok(None);
+        };
+        let stem = self.path(problem, &cycle.states[0], ply)?;
+        Ok(Some(self.walk(problem, &[stem, cycle])))
+    }
+}
+
+/// The step by a rule to a packed state.
+pub(super) fn step(network: &Network, generator: &Generator, rule: u32, target: &[u64]) -> Step {
+    let (layout, parts) = (&generator.layout, &network.rules[rule as usize].parts);
+    Step {
+        rule: RuleId(rule),
+        targets: parts.iter().map(|part| layout.leaf_state(Any(layout.words), target, part.leaf)).collect(),
+    }
+}

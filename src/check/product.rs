@@ -1,0 +1,272 @@
+//! The space that a check searches: the states of a network, each paired with a node of the specification.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::specification::{After, Demand, Node, Specification};
+use crate::compile::{Generator, Offer};
+use crate::ids::{EventId, StateId};
+use crate::lts::Acceptance;
+use crate::model::Model;
+use crate::search::{Expansion, Moves, Space, Width};
+
+/// How many (node, rule) pairs are worked out in advance. Later nodes look their events up.
+const DENSE_PAIRS: usize = 1 << 19;
+
+/// Drops moves that a search can do without. It sees only states that are not themselves bad.
+pub(super) trait Pruner: Send + Sync {
+    /// Of the moves from the `from`th on, keeps some. Their labels are rules, and the scratch is free to use.
+    fn prune(&self, generator: &Generator, state: &[u64], moves: &mut Moves, from: usize);
+}
+
+/// A node, made ready for one set of rules.
+#[derive(Clone)]
+struct Guard {
+    node: Arc<Node>,
+    /// What it makes of each rule, unless that is too much to keep.
+    dense: Option<Box<[After]>>,
+    /// Whether every rule leaves it where it is.
+    inert: bool,
+}
+
+/// The copy of a specification that the threads of a search read.
+#[derive(Default)]
+pub(super) struct Watch {
+    guards: Vec<Option<Guard>>,
+    followed: usize,
+    dense_pairs: usize,
+    /// In a model that sees past refusals: whether the trace goes on from the restricted node.
+    refusal_testing: Option<bool>,
+    restrictions: FxHashMap<StateId, FxHashMap<Acceptance, Option<StateId>>>,
+}
+
+impl Watch {
+    pub(super) fn new(specification: &Specification) -> Self {
+        let testing = matches!(specification.model, Model::RefusalTesting | Model::RefusalTestingDivergences);
+        Self { refusal_testing: specification.sees_past_refusals().then_some(testing), ..Self::default() }
+    }
+
+    /// Forgets what depends on the numbers of the rules.
+    pub(super) fn forget_rules(&mut self) {
+        (self.guards, self.followed, self.dense_pairs) = (Vec::new(), 0, 0);
+    }
+
+    /// Takes in the nodes that have been expanded since last time, for rules with these events.
+    pub(super) fn follow(&mut self, specification: &Specification, events: &[EventId]) {
+        for (id, node) in specification.expanded(self.followed) {
+            self.followed += 1;
+            self.dense_pairs += events.len();
+            let dense: Option<Box<[After]>> = (self.dense_pairs <= DENSE_PAIRS.max(events.len()))
+                .then(|| events.iter().map(|&event| node.after(id, event)).collect());
+            let inert =
+                dense.as_ref().is_some_and(|dense| dense.iter().all(|&after| after == After::Node(id)));
+            self.guards.resize(self.guards.len().max(id.index() + 1), None);
+            self.guards[id.index()] = Some(Guard { node: Arc::clone(node), dense, inert });
+        }
+    }
+
+    pub(super) fn note_restriction(&mut self, node: StateId, offer: Acceptance, restricted: Option<StateId>) {
+        self.restrictions.entry(node).or_default().insert(offer, restricted);
+    }
+
+    #[inline(always)]
+    fn guard(&self, node: StateId) -> Result<&Guard, Box<Finding>> {
+        match self.guards.get(node.index()) {
+            Some(Some(guard)) => Ok(guard),
+            _ => Err(Box::new(Finding::Lacks(Lack::Node(node)))),
+        }
+    }
+}
+
+/// What must be worked out before a state can be expanded.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Lack {
+    Rows,
+    Node(StateId),
+    Restriction(StateId, Acceptance),
+}
+
+/// What a state shows to be wrong.
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// It can stably offer too little.
+    Refusal(Offer),
+    /// A move by this rule, to this state, is forbidden: outright, or after this stable offer.
+    Move { rule: u32, target: Vec<u64>, after: Option<Acceptance> },
+}
+
+/// Why a state has no moves to follow.
+#[derive(Debug)]
+pub(super) enum Finding {
+    Lacks(Lack),
+    Fault(Fault),
+}
+
+/// A network under the watch of a specification.
+#[derive(Clone, Copy)]
+pub(super) struct Product<'a> {
+    pub(super) generator: &'a Generator,
+    pub(super) watch: &'a Watch,
+    pub(super) pruner: Option<&'a dyn Pruner>,
+}
+
+impl Product<'_> {
+    /// The node of the specification that a state is paired with.
+    #[inline(always)]
+    pub(super) fn node(&self, width: impl Width, state: &[u64]) -> StateId {
+        StateId::new(self.generator.layout.observer.get(width, state))
+    }
+
+    /// Whether a refusal is observed before every event.
+    pub(super) fn is_refusal_testing(&self) -> bool {
+        self.watch.refusal_testing == Some(true)
+    }
+
+    /// Appends all the moves of a state, unless something is missing or wrong.
+    #[inline(always)]
+    pub(super) fn examine<W: Width>(
+        &self,
+        width: W,
+        state: &[u64],
+        moves: &mut Moves,
+    ) -> Result<(), Box<Finding>> {
+        let (own, from) = (self.node(width, state), moves.len());
+        let guard = self.watch.guard(own)?;
+        if guard.node.chaotic {
+            return Ok(());
+        }
+        if !self.generator.expand(width, state, moves) {
+            return Err(Box::new(Finding::Lacks(Lack::Rows)));
+        }
+        if let Some(testing) = self.watch.refusal_testing {
+            return self.look_past_refusal(width, own, testing, moves, from);
+        }
+        let safe = match guard.node.demand {
+            Demand::Nothing => true,
+            Demand::AnyEvent => moves.len() > from && !self.generator.is_labelled(),
+            Demand::OneOf(_) => false,
+        };
+        if !safe {
+            self.test_offers(width, state, &guard.node.demand, moves.labels(from))?;
+        }
+        if guard.inert { Ok(()) } else { self.advance(width, (own, own), guard, moves, from) }
+    }
+
+    fn test_offers(
+        &self,
+        width: impl Width,
+        state: &[u64],
+        demand: &Demand,
+        rules: &[u32],
+    ) -> Result<(), Box<Finding>> {
+        match self.generator.poor_offer(width, state, rules, |offer| demand.is_met(offer)) {
+            Some(offer) => Err(Box::new(Finding::Fault(Fault::Refusal(offer)))),
+            None => Ok(()),
+        }
+    }
+
+    /// Moves the node of each target from `own` to wherever `guard`, the guard of node `judge`, says.
+    #[inline(always)]
+    fn advance<W: Width>(
+        &self,
+        width: W,
+        (own, judge): (StateId, StateId),
+        guard: &Guard,
+        moves: &mut Moves,
+        from: usize,
+    ) -> Result<(), Box<Finding>> {
+        let (field, mut fault) = (self.generator.layout.observer, None);
+        moves.retain(width, from, |rule, target| {
+            let after = match &guard.dense {
+                Some(dense) => dense[rule as usize],
+                None => guard.node.after(judge, self.generator.events[rule as usize]),
+            };
+            match after {
+                After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
+                After::Forbidden if fault.is_none() => fault = Some(forbidden(rule, target, None)),
+                _ => {}
+            }
+            matches!(after, After::Node(_))
+        });
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// A stable state must be matched by stable states of the specification that offer no more, and one of those must
+    /// have each of its events. In refusal testing the trace goes on from them alone.
+    fn look_past_refusal<W: Width>(
+        &self,
+        width: W,
+        own: StateId,
+        testing: bool,
+        moves: &mut Moves,
+        from: usize,
+    ) -> Result<(), Box<Finding>> {
+        let mut judge = own;
+        if let Some(offer) = self.generator.plain_offer(moves.labels(from)) {
+            let restricted = match self.watch.restrictions.get(&own).and_then(|known| known.get(&offer[..])) {
+                None => return Err(Box::new(Finding::Lacks(Lack::Restriction(own, offer[..].into())))),
+                Some(None) => {
+                    let offer = Offer { events: offer[..].into(), settled: Vec::new() };
+                    return Err(Box::new(Finding::Fault(Fault::Refusal(offer))));
+                }
+                Some(&Some(restricted)) => restricted,
+            };
+            let (narrow, wide) = (&self.watch.guard(restricted)?.node, &self.watch.guard(own)?.node);
+            for (rule, target) in moves.iter(width).skip(from) {
+                let event = self.generator.events[rule as usize];
+                if narrow.after(restricted, event) == After::Forbidden {
+                    let possible = wide.after(own, event) != After::Forbidden;
+                    return Err(forbidden(rule, target, possible.then(|| offer[..].into())));
+                }
+            }
+            judge = if testing { restricted } else { own };
+        }
+        self.advance(width, (own, judge), self.watch.guard(judge)?, moves, from)
+    }
+}
+
+#[cold]
+fn forbidden(rule: u32, target: &[u64], after: Option<Acceptance>) -> Box<Finding> {
+    Box::new(Finding::Fault(Fault::Move { rule, target: target.to_vec(), after }))
+}
+
+impl Space for Product<'_> {
+    #[inline(always)]
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
+        let from = moves.len();
+        match self.examine(width, state, moves) {
+            Ok(()) => {
+                if let Some(pruner) = self.pruner {
+                    pruner.prune(self.generator, state, moves, from);
+                }
+                Expansion::Done
+            }
+            Err(finding) if matches!(*finding, Finding::Lacks(_)) => Expansion::Pending,
+            Err(_) => Expansion::Bad,
+        }
+    }
+}
+
+/// The τ steps of a product that could lie on a cycle. They leave the node as it is.
+pub(super) struct Silence<'a> {
+    pub(super) product: Product<'a>,
+    /// The generator of just the suspect rules, unless a priority makes those depend on the others.
+    pub(super) generator: Option<&'a Generator>,
+    pub(super) suspects: &'a [bool],
+}
+
+impl Space for Silence<'_> {
+    #[inline(always)]
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
+        let from = moves.len();
+        let watched = matches!(self.product.watch.guards.get(self.product.node(width, state).index()), Some(Some(guard)) if !guard.node.chaotic);
+        if watched
+            && self.generator.unwrap_or(self.product.generator).expand(width, state, moves)
+            && self.generator.is_none()
+        {
+            moves.retain(width, from, |rule, _| self.suspects[rule as usize]);
+        }
+        Expansion::Done
+    }
+}

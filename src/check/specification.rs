@@ -1,0 +1,332 @@
+//! What a process is checked against: a deterministic automaton that follows its trace, and says at each node which
+//! events may come next and what a stable state must offer. Every kind of assertion becomes one.
+
+use std::sync::Arc;
+
+use crate::compile::{Compiler, Extent, MachineRows, Mode};
+use crate::eval::{Error, EventSetId, MachineId, Result, Term, TermId};
+use crate::ids::{EventId, StateId};
+use crate::lts::{self, Acceptance, Compression, Lts, Normaliser, Rows, Transition, compress, is_subset};
+use crate::model::Model;
+
+/// A new specification is normalised for this much work. The rest waits until a search reaches it.
+const EAGER_WORK: u64 = 1 << 15;
+
+/// What is claimed of a process.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Claim {
+    /// It refines this process.
+    Refines(TermId),
+    /// It refines this process, which is the most general one with just these events.
+    Within(TermId, EventSetId),
+    DeadlockFree,
+    DivergenceFree,
+    /// This process, which is the one that is checked, is deterministic.
+    Deterministic(TermId),
+    /// It cannot refuse this trace.
+    HasTrace(Vec<EventId>),
+}
+
+/// What a stable state must offer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Demand {
+    Nothing,
+    AnyEvent,
+    /// All of one of these sets.
+    OneOf(Vec<Acceptance>),
+}
+
+impl Demand {
+    /// Whether an offer, ascending, is enough.
+    #[inline]
+    pub(super) fn is_met(&self, offer: &[EventId]) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::AnyEvent => !offer.is_empty(),
+            Self::OneOf(sets) => sets.iter().any(|set| is_subset(set.iter().copied(), offer)),
+        }
+    }
+}
+
+/// What a node makes of an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum After {
+    Node(StateId),
+    /// The claim is false.
+    Forbidden,
+    /// The claim says nothing about what follows.
+    Ignored,
+}
+
+/// One node of a specification.
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    /// Ascending, with one transition for an event.
+    pub(super) afters: Vec<Transition>,
+    /// What becomes of any other visible event.
+    pub(super) otherwise: After,
+    pub(super) demand: Demand,
+    /// Whether everything is allowed from here on, divergence included, so that the search need go no further.
+    pub(super) chaotic: bool,
+}
+
+impl Node {
+    /// What this node, whose number is `own`, makes of an event or τ.
+    #[inline]
+    pub(super) fn after(&self, own: StateId, event: EventId) -> After {
+        if event == EventId::TAU {
+            return After::Node(own);
+        }
+        let found = self.afters.binary_search_by_key(&event, |after| after.event);
+        found.map_or(self.otherwise, |at| After::Node(self.afters[at].target))
+    }
+
+    fn open(otherwise: After, demand: Demand) -> Self {
+        Self { afters: Vec::new(), otherwise, demand, chaotic: false }
+    }
+}
+
+/// The process that is normalised: minimised if it was complete, and otherwise still growing.
+struct Normalising {
+    term: TermId,
+    machine: MachineId,
+    minimal: Option<Arc<Lts>>,
+    normaliser: Normaliser,
+    /// The first node that has not been tried ahead of the search, unless that has met a fault.
+    ahead: Option<usize>,
+    /// How many nodes have been expanded.
+    expanded: usize,
+}
+
+struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>);
+
+impl Rows for ProcessRows<'_> {
+    type Error = Error;
+
+    fn tabulate(&mut self, state: StateId) -> Result<()> {
+        if self.1.is_some() { Ok(()) } else { self.0.tabulate(state) }
+    }
+
+    fn lts(&self) -> &Lts {
+        self.1.unwrap_or_else(|| self.0.lts())
+    }
+}
+
+/// A specification, as far as it has been worked out.
+pub(super) struct Specification {
+    pub(super) claim: Claim,
+    pub(super) model: Model,
+    normalising: Option<Normalising>,
+    nodes: Vec<Option<Arc<Node>>>,
+    /// The nodes in the order of their expansion.
+    log: Vec<StateId>,
+    /// Goes up when nodes that were handed out are no longer right.
+    version: u32,
+    /// Whether a normal form is minimised once it is complete, which forgets the members of its nodes.
+    pub(super) minimises: bool,
+}
+
+impl Specification {
+    /// The specification that `term` stands for on the left of a refinement.
+    pub(super) fn of_process(compiler: &mut Compiler, term: TermId, mode: Mode) -> Result<Self> {
+        let canonical = compiler.canonical(term)?;
+        let claim = match *compiler.evaluator.term(canonical) {
+            Term::Chaos(set) => Claim::Within(term, set),
+            Term::Run(set) if mode.model == Model::Traces => Claim::Within(term, set),
+            _ => Claim::Refines(term),
+        };
+        Self::new(compiler, claim, mode)
+    }
+
+    pub(super) fn new(compiler: &mut Compiler, claim: Claim, mode: Mode) -> Result<Self> {
+        let stay = After::Node(StateId::INITIAL);
+        let (mut normalising, mut nodes) = (None, Vec::new());
+        match claim {
+            Claim::Refines(term) => normalising = Some(Normalising::new(compiler, term, mode, mode.model)?),
+            Claim::Deterministic(term) => {
+                normalising = Some(Normalising::new(compiler, term, mode, Model::Traces)?)
+            }
+            Claim::Within(..) => nodes.push(Node::open(After::Forbidden, Demand::Nothing)),
+            Claim::DeadlockFree => nodes.push(Node::open(stay, Demand::AnyEvent)),
+            Claim::DivergenceFree => nodes.push(Node::open(stay, Demand::Nothing)),
+            Claim::HasTrace(ref trace) => {
+                nodes.extend(trace.iter().enumerate().map(|(index, &event)| Node {
+                    afters: vec![Transition { event, target: StateId::new(index + 1) }],
+                    ..Node::open(After::Ignored, Demand::OneOf(vec![[event].into()]))
+                }));
+                nodes.push(Node { chaotic: true, ..Node::open(After::Ignored, Demand::Nothing) });
+            }
+        }
+        let (model, nodes, minimises) = (mode.model, nodes.into_iter(), true);
+        let mut specification =
+            Self { claim, model, normalising, nodes: Vec::new(), log: Vec::new(), version: 0, minimises };
+        specification.replace(nodes);
+        Ok(specification)
+    }
+
+    /// Normalises a little, so that a small specification is minimal before a search starts.
+    pub(super) fn warm_up(&mut self, compiler: &mut Compiler) -> Result<()> {
+        self.speculate(compiler, EAGER_WORK)
+    }
+
+    fn replace(&mut self, nodes: impl Iterator<Item = Node>) {
+        self.nodes = nodes.map(|node| Some(Arc::new(node))).collect();
+        self.log = (0..self.nodes.len()).map(StateId::new).collect();
+        self.version += 1;
+    }
+
+    /// Makes sure that the nodes are right about these events, which are all that a process has so far.
+    pub(super) fn meet(&mut self, compiler: &Compiler, events: &[EventId]) {
+        let (Claim::Within(_, set), [Some(node)]) = (&self.claim, &mut self.nodes[..]) else { return };
+        let allowed =
+            events.iter().filter(|&&event| event > EventId::TICK && compiler.evaluator.contains(*set, event));
+        let afters = &mut Arc::make_mut(node).afters;
+        afters.extend(allowed.map(|&event| Transition { event, target: StateId::INITIAL }));
+        afters.sort_unstable();
+        afters.dedup();
+    }
+
+    /// Whether the nodes that follow a stable state depend on what it offers.
+    pub(super) fn sees_past_refusals(&self) -> bool {
+        self.model.sees_past_refusals() && matches!(self.claim, Claim::Refines(_))
+    }
+
+    pub(super) fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// How many nodes there are so far.
+    pub(super) fn extent(&self) -> Extent {
+        match &self.normalising {
+            Some(source) => Extent { values: source.normaliser.node_count(), growing: !self.is_complete() },
+            None => Extent { values: self.nodes.len(), growing: false },
+        }
+    }
+
+    /// Whether every node has been expanded, and no more can turn up.
+    pub(super) fn is_complete(&self) -> bool {
+        let done = |source: &Normalising| {
+            source.expanded == source.normaliser.node_count() && !self.sees_past_refusals()
+        };
+        self.normalising.as_ref().is_none_or(done)
+    }
+
+    /// The nodes that have been expanded, from the `from`th on.
+    pub(super) fn expanded(&self, from: usize) -> impl Iterator<Item = (StateId, &Arc<Node>)> {
+        self.log[from..].iter().filter_map(|&id| Some((id, self.nodes[id.index()].as_ref()?)))
+    }
+
+    /// The states of the specification's process that an expanded node stands for, ascending.
+    pub(super) fn members(&self, node: StateId) -> Option<&[StateId]> {
+        self.normalising.as_ref().map(|source| source.normaliser.members(node))
+    }
+
+    /// A node, expanded if need be.
+    pub(super) fn node(&mut self, compiler: &mut Compiler, id: StateId) -> Result<&Arc<Node>> {
+        if let Some(source) = &mut self.normalising
+            && self.nodes.get(id.index()).is_none_or(Option::is_none)
+        {
+            let rows = &mut ProcessRows(MachineRows(compiler, source.machine), source.minimal.as_deref());
+            let normal = source.normaliser.expand(id, rows)?;
+            source.expanded += 1;
+            let (term, nodes) = (source.term, source.normaliser.node_count());
+            compiler.spend_on(term, nodes, 4 + source.normaliser.take_work() / 8)?;
+            let node = self.interpret(normal.afters, normal.acceptances, normal.divergent);
+            self.nodes.resize(nodes, None);
+            self.nodes[id.index()] = Some(Arc::new(node));
+            self.log.push(id);
+        }
+        Ok(self.nodes[id.index()].as_ref().expect("a node is expanded above or from the start"))
+    }
+
+    fn interpret(&self, afters: Vec<Transition>, acceptances: Vec<Acceptance>, chaotic: bool) -> Node {
+        let demand = match self.claim {
+            Claim::Deterministic(_) => Demand::OneOf(vec![afters.iter().map(|after| after.event).collect()]),
+            _ if !self.model.sees_refusals() || acceptances.first().is_some_and(|least| least.is_empty()) => {
+                Demand::Nothing
+            }
+            _ => Demand::OneOf(acceptances),
+        };
+        Node { afters, otherwise: After::Forbidden, demand, chaotic }
+    }
+
+    /// The node of just those stable states of `node` that offer nothing outside `offer`.
+    pub(super) fn restrict(
+        &mut self,
+        compiler: &mut Compiler,
+        node: StateId,
+        offer: &[EventId],
+    ) -> Result<Option<StateId>> {
+        let Some(source) = &mut self.normalising else { return Ok(Some(node)) };
+        let rows = &mut ProcessRows(MachineRows(compiler, source.machine), source.minimal.as_deref());
+        source.normaliser.restrict(node, offer, rows)
+    }
+
+    /// Spends about this much work on nodes that no search has asked for. If that completes the normal form, it is
+    /// minimised, and the version goes up.
+    pub(super) fn speculate(&mut self, compiler: &mut Compiler, work: u64) -> Result<()> {
+        let end = compiler.work().saturating_add(work);
+        while let Some(Normalising { ahead: Some(next), normaliser, .. }) = &self.normalising
+            && *next < normaliser.node_count()
+            && compiler.work() < end
+        {
+            let next = *next;
+            let ahead = match self.node(compiler, StateId::new(next)) {
+                Err(error) if error.cause().is_err() => return Err(error),
+                expanded => expanded.is_ok().then_some(next + 1),
+            };
+            self.normalising.iter_mut().for_each(|source| source.ahead = ahead);
+        }
+        if self.minimises
+            && self.is_complete()
+            && let Some(source) = self.normalising.take()
+        {
+            self.minimise(compiler, source.term)?;
+        }
+        Ok(())
+    }
+
+    fn minimise(&mut self, compiler: &Compiler, term: TermId) -> Result<()> {
+        let mut whole = Lts::default();
+        for (id, node) in self.expanded(0) {
+            // A τ-loop marks a node as chaotic, and a label gives its demand.
+            let mark = node.chaotic.then_some(Transition { event: EventId::TAU, target: id });
+            whole.set_row(id, node.afters.iter().copied().chain(mark));
+            match &node.demand {
+                _ if node.chaotic || !self.model.sees_refusals() => {}
+                Demand::OneOf(sets) => {
+                    whole.set_label(id, if sets.is_empty() { never_stable() } else { sets.clone() })
+                }
+                _ => whole.set_label(id, vec![Acceptance::default()]),
+            }
+        }
+        let Some(least) =
+            compress(&whole, Compression::StrongBisimulation, self.model, &mut compiler.poll(term))?
+        else {
+            return Ok(());
+        };
+        let node = |state| {
+            let sets =
+                least.label(state).map_or_else(|| vec![least.initials(state).collect()], <[_]>::to_vec);
+            let sets = if sets == never_stable() { Vec::new() } else { sets };
+            self.interpret(least.visible(state).to_vec(), sets, !least.taus(state).is_empty())
+        };
+        let nodes: Vec<_> = least.states().map(node).collect();
+        self.replace(nodes.into_iter());
+        Ok(())
+    }
+}
+
+/// A label that no real node has, for one that can never be stable.
+fn never_stable() -> Vec<lts::Acceptance> {
+    vec![[EventId::TAU].into()]
+}
+
+impl Normalising {
+    fn new(compiler: &mut Compiler, term: TermId, mode: Mode, model: Model) -> Result<Self> {
+        let machine = compiler.machine(term, mode)?;
+        let minimal =
+            if compiler.lts(machine).is_complete() { Some(compiler.minimal(machine)?) } else { None };
+        Ok(Self { term, machine, minimal, normaliser: Normaliser::new(model), ahead: Some(0), expanded: 0 })
+    }
+}

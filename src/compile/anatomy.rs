@@ -1,0 +1,174 @@
+//! A system as the user wrote it: which operators and leaves take part in a step, and what each offers.
+
+use rustc_hash::FxHashMap;
+
+use super::flatten::flatten;
+use super::operators::active;
+use super::skeleton::{Kind, Leaf, Skeleton};
+use super::{Compiler, LeafId, Network, NodeId, Offer, Rule, Step, System};
+use crate::eval::Result;
+use crate::ids::{EventId, StateId};
+
+/// An operator or a leaf.
+pub(crate) struct Organ {
+    pub(crate) name: Option<String>,
+    pub(crate) operands: Vec<NodeId>,
+    /// What it offers, τ aside.
+    pub(crate) offers: Vec<EventId>,
+    /// For a leaf, its offers that cannot happen, with the leaves that are not willing.
+    pub(crate) waits: Vec<(EventId, Vec<NodeId>)>,
+}
+
+/// What each node shows in one step, ascending, with the name of the state that a leaf reaches.
+pub(crate) struct Dissection {
+    pub(crate) shares: Vec<(NodeId, EventId, Option<String>)>,
+    /// The event of the step, or the one that was hidden.
+    pub(crate) revealed: EventId,
+}
+
+/// Follows a walk through a system.
+pub(crate) struct Anatomy<'a> {
+    skeleton: &'a Skeleton,
+    network: &'a Network,
+    parents: Vec<Option<NodeId>>,
+    /// The node of each leaf, which for a control leaf is its switch.
+    owners: Vec<NodeId>,
+    state: Vec<StateId>,
+    /// For each leaf that was minimised, the states of its machine that its events so far can have led to.
+    originals: FxHashMap<LeafId, Vec<StateId>>,
+}
+
+impl<'a> Anatomy<'a> {
+    pub(crate) fn new(system: &'a System, network: &'a Network) -> Self {
+        let skeleton = &system.skeleton;
+        let (mut parents, mut owners) =
+            (vec![None; skeleton.nodes.len()], vec![NodeId(0); network.leaves.len()]);
+        for (index, node) in skeleton.nodes.iter().enumerate() {
+            node.operands.iter().for_each(|operand| parents[operand.index()] = Some(NodeId::new(index)));
+            if matches!(node.kind, Kind::Leaf | Kind::Switch(_) | Kind::Offer(_)) {
+                owners[node.first_leaf().index()] = NodeId::new(index);
+            }
+        }
+        let state = vec![StateId::INITIAL; network.leaves.len()];
+        Self { skeleton, network, parents, owners, state, originals: FxHashMap::default() }
+    }
+
+    /// Takes a step.
+    pub(crate) fn take(&mut self, compiler: &Compiler, step: &Step) -> Dissection {
+        let rule = &self.network.rules[step.rule.index()];
+        let mut shown = FxHashMap::<NodeId, (EventId, Option<String>)>::default();
+        for (part, &target) in rule.parts.iter().zip(&step.targets).rev() {
+            let kept = !rule.clears.iter().any(|range| range.contains(&part.leaf.0));
+            let (mut node, mut event) = (Some(self.owners[part.leaf.index()]), part.event);
+            let mut name = self.name_after(compiler, part.leaf, event, target).filter(|_| kept);
+            while let Some(id) = node.filter(|id| !shown.contains_key(id)) {
+                event = rule.changes.iter().find(|change| change.0 == id).map_or(event, |change| change.1);
+                shown.insert(id, (event, name.take()));
+                node = self.parents[id.index()];
+            }
+        }
+        self.originals.retain(|leaf, _| !rule.clears.iter().any(|range| range.contains(&leaf.0)));
+        self.network.take(step, &mut self.state);
+        let mut shares: Vec<_> = shown.into_iter().map(|(node, (event, name))| (node, event, name)).collect();
+        shares.sort_unstable_by_key(|share| share.0);
+        let revealed =
+            shares.iter().map(|share| share.1).find(|&event| event != EventId::TAU).unwrap_or(EventId::TAU);
+        Dissection { shares, revealed }
+    }
+
+    /// The name of the state that a leaf reaches, if it has one and minimising has not made it ambiguous.
+    fn name_after(
+        &mut self,
+        compiler: &Compiler,
+        leaf: LeafId,
+        event: EventId,
+        target: StateId,
+    ) -> Option<String> {
+        let Leaf::Machine(machine) = self.skeleton.leaves[leaf.index()] else { return None };
+        let lts = compiler.lts(machine);
+        if std::ptr::eq(lts, &*self.network.leaves[leaf.index()]) {
+            return compiler.state_name(machine, target);
+        }
+        let states = self.originals.entry(leaf).or_insert_with(|| vec![StateId::INITIAL]);
+        *states =
+            states.iter().flat_map(|&state| lts.afters(state, event)).map(|after| after.target).collect();
+        states.sort_unstable();
+        states.dedup();
+        if let [only] = states[..] { compiler.state_name(machine, only) } else { None }
+    }
+
+    /// Every node as it is now, with labelled leaves settled as in `offer`.
+    pub(crate) fn organs(&self, compiler: &mut Compiler, offer: Option<&Offer>) -> Result<Vec<Organ>> {
+        let mut initials = self.initials();
+        for (leaf, acceptance) in offer.iter().flat_map(|offer| &offer.settled) {
+            initials[leaf.index()].retain(|event| acceptance.contains(event));
+        }
+        let organ = |node: &super::skeleton::Node| Organ {
+            name: compiler.evaluator.name(node.written),
+            operands: node.operands.clone(),
+            offers: Vec::new(),
+            waits: Vec::new(),
+        };
+        let mut organs: Vec<_> = self.skeleton.nodes.iter().map(organ).collect();
+        flatten(compiler, self.skeleton, &initials, false, |node, drafts| {
+            let offers = &mut organs[node.index()].offers;
+            offers.extend(drafts.iter().map(|draft| draft.rule.event).filter(|&event| event != EventId::TAU));
+            offers.dedup();
+        })?;
+        for ((leaf, event), partners) in self.waits(&initials) {
+            organs[self.owners[leaf.index()].index()].waits.push((event, partners));
+        }
+        Ok(organs)
+    }
+
+    /// The events of each leaf, τ included. One that its switches keep from moving has none.
+    fn initials(&self) -> Vec<Vec<EventId>> {
+        let row = |(lts, &state): (&std::sync::Arc<crate::lts::Lts>, &StateId)| {
+            lts.row(state).chunk_by(|a, b| a.event == b.event).map(|same| same[0].event).collect()
+        };
+        let mut initials: Vec<Vec<EventId>> = self.network.leaves.iter().zip(&self.state).map(row).collect();
+        for node in &self.skeleton.nodes {
+            let running = match (&node.kind, self.state[node.first_leaf().index()].index()) {
+                (Kind::Switch(operator), 0) => 0..active(operator, node.operands.len()),
+                (Kind::Offer(_), 0) => 0..0,
+                (Kind::Switch(_) | Kind::Offer(_), mode) => mode - 1..mode,
+                _ => continue,
+            };
+            for (_, operand) in node.operands.iter().enumerate().filter(|(index, _)| !running.contains(index))
+            {
+                self.skeleton.nodes[operand.index()]
+                    .leaves
+                    .clone()
+                    .for_each(|leaf| initials[leaf as usize].clear());
+            }
+        }
+        initials
+    }
+
+    /// Each offer of a leaf that no rule can take, with the leaves that hold those rules up.
+    fn waits(&self, initials: &[Vec<EventId>]) -> impl Iterator<Item = ((LeafId, EventId), Vec<NodeId>)> {
+        let is_process = |leaf: LeafId| matches!(self.skeleton.leaves[leaf.index()], Leaf::Machine(_));
+        let mut waits = std::collections::BTreeMap::<_, Vec<NodeId>>::new();
+        for (leaf, events) in initials.iter().enumerate().filter(|&(leaf, _)| is_process(LeafId::new(leaf))) {
+            waits.extend(events.iter().map(|&event| ((LeafId::new(leaf), event), Vec::new())));
+        }
+        for Rule { parts, .. } in &self.network.rules {
+            let (willing, unwilling): (Vec<&super::Part>, Vec<_>) =
+                parts.iter().partition(|part| initials[part.leaf.index()].binary_search(&part.event).is_ok());
+            for key in willing.iter().map(|part| (part.leaf, part.event)) {
+                if unwilling.is_empty() {
+                    waits.remove(&key);
+                } else if let Some(partners) = waits.get_mut(&key)
+                    && unwilling.iter().all(|part| is_process(part.leaf))
+                {
+                    partners.extend(unwilling.iter().map(|part| self.owners[part.leaf.index()]));
+                }
+            }
+        }
+        waits.into_iter().map(|(key, mut partners)| {
+            partners.sort_unstable();
+            partners.dedup();
+            (key, partners)
+        })
+    }
+}

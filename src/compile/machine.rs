@@ -1,0 +1,279 @@
+//! Machines: transition systems that are tabulated on demand, and kept for later assertions.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::explorer::Explorer;
+use super::{Compiler, Mode, descend};
+use crate::eval::{MachineId, Result, Term, TermId};
+use crate::ids::{EventId, StateId};
+use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
+
+/// A new machine is tabulated up to this many states, or this much work. The rest waits until a search reaches it.
+const EAGER_STATES: usize = 1 << 12;
+const EAGER_WORK: u64 = 1 << 21;
+/// How deeply machines may be built within machines.
+const MAX_NESTING: usize = 1000;
+
+/// Where the missing rows of a machine come from.
+pub(super) enum Source {
+    /// None is missing.
+    Table,
+    Terms(FxHashMap<TermId, StateId>),
+    Explored(Box<Explorer>),
+    Normal(Box<Normaliser>, MachineId),
+    /// A row is being worked out.
+    Busy,
+}
+
+pub(super) struct Machine {
+    /// The process as it was first written, and its canonical form.
+    written: TermId,
+    term: TermId,
+    mode: Mode,
+    /// Not shared until it is complete, so that rows are added in place.
+    lts: Arc<Lts>,
+    source: Source,
+    /// For a machine of terms, how each state was first written.
+    states: Vec<TermId>,
+    /// The states in the order of their tabulation.
+    log: Vec<StateId>,
+    /// The first state that tabulation ahead of the search has not tried, unless it has met a fault.
+    ahead: Option<usize>,
+    minimal: Option<Arc<Lts>>,
+}
+
+impl Machine {
+    pub(super) fn lts(&self) -> &Arc<Lts> {
+        &self.lts
+    }
+
+    pub(super) fn term(&self) -> TermId {
+        self.term
+    }
+
+    pub(super) fn log(&self) -> &[StateId] {
+        &self.log
+    }
+}
+
+/// Whether a machine steps its term as a whole, or may search the network that it splits into.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Shape {
+    Leaf,
+    Network,
+}
+
+/// A machine, as the normaliser reads it.
+pub(crate) struct MachineRows<'a>(pub(crate) &'a mut Compiler, pub(crate) MachineId);
+
+impl Rows for MachineRows<'_> {
+    type Error = crate::eval::Error;
+
+    fn tabulate(&mut self, state: StateId) -> Result<()> {
+        self.0.tabulate(self.1, state)
+    }
+
+    fn lts(&self) -> &Lts {
+        self.0.lts(self.1)
+    }
+}
+
+impl Compiler {
+    /// The machine of any process.
+    pub(crate) fn machine(&mut self, written: TermId, mode: Mode) -> Result<MachineId> {
+        let term = self.canonical(written)?;
+        if matches!(self.evaluator.term(term), Term::Wrap(..)) || self.is_one_leaf(written, mode)? {
+            return self.leaf(written, mode);
+        }
+        self.cached(written, mode, Shape::Network, |compiler| {
+            Ok((Arc::default(), Source::Explored(Box::new(Explorer::of(compiler, written, mode, false)?))))
+        })
+    }
+
+    /// The machine of a process that is not split any further.
+    pub(super) fn leaf(&mut self, written: TermId, mode: Mode) -> Result<MachineId> {
+        let term = self.canonical(written)?;
+        self.cached(written, mode, Shape::Leaf, |compiler| match *compiler.evaluator.term(term) {
+            Term::Wrap(wrapper, inner) => compiler.wrap(written, wrapper, inner, mode),
+            Term::Chaos(set) if mode.model.sees_refusals() && !mode.model.sees_past_refusals() => {
+                let events = compiler.evaluator.members(set)?;
+                let mut lts = Lts::from_rows([events
+                    .iter()
+                    .map(|&event| Transition { event, target: StateId::INITIAL })]);
+                lts.set_label(StateId::INITIAL, vec![Box::default()]);
+                Ok((Arc::new(lts), Source::Table))
+            }
+            _ => Ok((Arc::default(), Source::Terms([(term, StateId::INITIAL)].into_iter().collect()))),
+        })
+    }
+
+    pub(super) fn is_building(&self, term: TermId) -> bool {
+        self.building.contains(&term)
+    }
+
+    fn cached(
+        &mut self,
+        written: TermId,
+        mode: Mode,
+        shape: Shape,
+        make: impl FnOnce(&mut Self) -> Result<(Arc<Lts>, Source)>,
+    ) -> Result<MachineId> {
+        let term = self.canonical(written)?;
+        if let Some(&known) = self.by_term.get(&(term, mode, shape)) {
+            return Ok(known);
+        }
+        let wraps = matches!(self.evaluator.term(term), Term::Wrap(..));
+        if (wraps && self.is_building(term)) || self.building.len() >= MAX_NESTING {
+            return Err(self.recursive(written));
+        }
+        self.building.push(term);
+        let made = descend(|| {
+            let (lts, source) = make(self)?;
+            let states = if matches!(source, Source::Terms(_)) { vec![written] } else { Vec::new() };
+            let (log, ahead) = (Vec::new(), Some(0));
+            self.machines.push(Machine {
+                written,
+                term,
+                mode,
+                lts,
+                source,
+                states,
+                log,
+                ahead,
+                minimal: None,
+            });
+            let machine = MachineId::new(self.machines.len() - 1);
+            // As in FDR, a fault in a component is reported even if its context would avoid it. An overflow is
+            // how an unbounded component ends, so it counts only where a search reaches it.
+            match self.run_ahead(machine, EAGER_STATES, EAGER_WORK) {
+                Err(error) if !error.is_overflow() => Err(error),
+                _ => Ok(machine),
+            }
+        });
+        self.building.pop();
+        self.by_term.insert((term, mode, shape), made.clone()?);
+        made
+    }
+
+    fn recursive(&self, written: TermId) -> crate::eval::Error {
+        let message = format!(
+            "{} recurses through a function that needs its whole argument, such as chase or prioritise",
+            self.describe(written)
+        );
+        self.evaluator.error_at(written, message)
+    }
+
+    /// The rows of a machine so far.
+    pub(crate) fn lts(&self, machine: MachineId) -> &Lts {
+        &self.machines[machine.index()].lts
+    }
+
+    /// The name of a state of a machine, if it has one.
+    pub(super) fn state_name(&self, machine: MachineId, state: StateId) -> Option<String> {
+        self.evaluator.name(*self.machines[machine.index()].states.get(state.index())?)
+    }
+
+    /// Fills in a row, unless it is there.
+    #[inline]
+    pub(crate) fn tabulate(&mut self, machine: MachineId, state: StateId) -> Result<()> {
+        if self.lts(machine).is_tabulated(state) { Ok(()) } else { self.add_row(machine, state) }
+    }
+
+    fn add_row(&mut self, id: MachineId, state: StateId) -> Result<()> {
+        let machine = &mut self.machines[id.index()];
+        let (written, mode) = (machine.written, machine.mode);
+        let mut source = std::mem::replace(&mut machine.source, Source::Busy);
+        let outer = self.growing.replace((written, machine.lts.state_count()));
+        let added = match &mut source {
+            Source::Table | Source::Busy => Err(self.recursive(written)),
+            Source::Terms(numbers) => self.add_term_row(id, state, mode, numbers),
+            Source::Explored(explorer) => {
+                explorer.row(self, state).map(|row| row.write(state, self.table(id)))
+            }
+            Source::Normal(normaliser, inner) => {
+                let node = normaliser.expand(state, &mut MachineRows(self, *inner));
+                let spent = self.spend(normaliser.take_work() / 4);
+                spent.and(node).map(|node| node.write(state, self.table(id)))
+            }
+        };
+        self.growing = outer;
+        let machine = &mut self.machines[id.index()];
+        machine.source = if machine.lts.is_complete() { Source::Table } else { source };
+        added.map(|()| machine.log.push(state))
+    }
+
+    fn table(&mut self, machine: MachineId) -> &mut Lts {
+        Arc::make_mut(&mut self.machines[machine.index()].lts)
+    }
+
+    fn add_term_row(
+        &mut self,
+        id: MachineId,
+        state: StateId,
+        mode: Mode,
+        numbers: &mut FxHashMap<TermId, StateId>,
+    ) -> Result<()> {
+        let row = self.step(self.machines[id.index()].states[state.index()], mode)?;
+        let mut settled = smallvec::SmallVec::<[TermId; 16]>::new();
+        for &(event, target) in row.iter() {
+            settled.push(if event == EventId::TICK { TermId::STOP } else { self.settle(target)? });
+        }
+        let Machine { lts, states, .. } = &mut self.machines[id.index()];
+        let transitions = row.iter().zip(settled).map(|(&(event, written), term)| {
+            let target = *numbers.entry(term).or_insert_with(|| {
+                states.push(written);
+                StateId::new(states.len() - 1)
+            });
+            Transition { event, target }
+        });
+        Arc::make_mut(lts).set_row(state, transitions);
+        Ok(())
+    }
+
+    /// Tabulates in breadth-first order, within two budgets, and never again once it has met a fault.
+    fn run_ahead(&mut self, id: MachineId, states: usize, work: u64) -> Result<()> {
+        let end = self.work().saturating_add(work);
+        while let Machine { ahead: Some(next), lts, .. } = &self.machines[id.index()]
+            && *next < states
+            && !lts.is_complete()
+            && self.work() < end
+        {
+            let next = *next;
+            let added = self.tabulate(id, StateId::new(next));
+            self.machines[id.index()].ahead = added.is_ok().then_some(next + 1);
+            added?;
+        }
+        Ok(())
+    }
+
+    /// Spends about this much work on rows that nothing has asked for yet. A fault there waits to be reached.
+    pub(crate) fn speculate(&mut self, machine: MachineId, work: u64) -> Result<()> {
+        match self.run_ahead(machine, usize::MAX, work) {
+            Err(error) if error.cause().is_ok() => Ok(()),
+            done => done,
+        }
+    }
+
+    /// The whole table of a machine.
+    pub(super) fn complete(&mut self, machine: MachineId) -> Result<Arc<Lts>> {
+        let mut next = 0;
+        while !self.lts(machine).is_complete() {
+            self.tabulate(machine, StateId::new(next))?;
+            next += 1;
+        }
+        Ok(Arc::clone(&self.machines[machine.index()].lts))
+    }
+
+    /// The quotient of a complete machine by strong bisimulation.
+    pub(crate) fn minimal(&mut self, id: MachineId) -> Result<Arc<Lts>> {
+        let Machine { minimal, lts, written, mode, .. } = &self.machines[id.index()];
+        if let Some(minimal) = minimal {
+            return Ok(Arc::clone(minimal));
+        }
+        let smaller = compress(lts, Compression::StrongBisimulation, mode.model, &mut self.poll(*written))?;
+        let minimal = smaller.map_or_else(|| Arc::clone(lts), Arc::new);
+        Ok(Arc::clone(self.machines[id.index()].minimal.insert(minimal)))
+    }
+}

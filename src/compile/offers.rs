@@ -1,0 +1,210 @@
+//! What a state of a network can stably offer.
+//!
+//! Without labels that is all its events, unless one is τ. A labelled leaf first settles on one of its acceptances,
+//! so the ways in which the leaves can settle are searched. Settling one more leaf only makes more moves certain, so
+//! a branch is dropped as soon as its certain moves hold a τ or already satisfy the caller.
+
+use smallvec::SmallVec;
+
+use super::{Generator, LeafId, Network};
+use crate::ids::{EventId, StateId};
+use crate::lts::{Acceptance, is_subset};
+use crate::search::Width;
+
+/// The labels of a network's leaves, and the parts of its rules that depend on them.
+#[derive(Default)]
+pub(super) struct Labels {
+    leaves: Vec<(LeafId, Vec<Option<Box<[Acceptance]>>>)>,
+    /// For each rule, its parts in those leaves, by their indices there. Empty if there are no such leaves.
+    parts: Vec<SmallVec<[(u32, EventId); 2]>>,
+}
+
+impl Labels {
+    pub(super) fn new(network: &Network) -> Self {
+        let (mut labels, mut slots) = (Self::default(), vec![None; network.leaves.len()]);
+        for (leaf, lts) in network.leaves.iter().enumerate().filter(|(_, lts)| lts.is_labelled()) {
+            slots[leaf] = Some(labels.leaves.len() as u32);
+            labels.leaves.push((
+                LeafId::new(leaf),
+                lts.states().map(|state| lts.label(state).map(Box::from)).collect(),
+            ));
+        }
+        if !labels.leaves.is_empty() {
+            let slot = |part: &super::Part| Some((slots[part.leaf.index()]?, part.event));
+            labels.parts =
+                network.rules.iter().map(|rule| rule.parts.iter().filter_map(slot).collect()).collect();
+        }
+        labels
+    }
+
+    pub(super) fn knows(&self, leaf: LeafId) -> bool {
+        self.leaves.iter().any(|known| known.0 == leaf)
+    }
+
+    pub(super) fn follow(&mut self, network: &Network, leaf: LeafId, state: StateId) {
+        if let Some((_, labels)) = self.leaves.iter_mut().find(|known| known.0 == leaf) {
+            labels.resize(labels.len().max(state.index() + 1), None);
+            labels[state.index()] = network.leaves[leaf.index()].label(state).map(Box::from);
+        }
+    }
+}
+
+/// A stable offer, and the acceptances that labelled leaves settled on to give it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Offer {
+    pub(crate) events: Acceptance,
+    pub(crate) settled: Vec<(LeafId, Acceptance)>,
+}
+
+type Events = SmallVec<[EventId; 32]>;
+
+impl Generator {
+    /// Whether any leaf has labels.
+    #[inline(always)]
+    pub(crate) fn is_labelled(&self) -> bool {
+        !self.labels.leaves.is_empty()
+    }
+
+    /// The events of these rules, ascending, unless one is τ. Labels are not consulted.
+    #[inline(always)]
+    pub(crate) fn plain_offer(&self, rules: &[u32]) -> Option<Events> {
+        let mut events = Events::new();
+        for &rule in rules {
+            let event = self.events[rule as usize];
+            if event == EventId::TAU {
+                return None;
+            }
+            events.push(event);
+        }
+        events.sort_unstable();
+        events.dedup();
+        Some(events)
+    }
+
+    /// A stable offer that is not `enough`, of a state that has moves by these rules. Whatever includes an offer
+    /// that is enough must be enough.
+    #[inline(always)]
+    pub(crate) fn poor_offer(
+        &self,
+        width: impl Width,
+        state: &[u64],
+        rules: &[u32],
+        enough: impl Fn(&[EventId]) -> bool,
+    ) -> Option<Offer> {
+        if !self.is_labelled() {
+            let events = self.plain_offer(rules).filter(|events| !enough(events))?;
+            return Some(Offer { events: events[..].into(), settled: Vec::new() });
+        }
+        let mut settling = self.settling(width, state, rules)?;
+        let mut found = None;
+        settling.search(&mut |settling, events, whole| {
+            let poor = found.is_none() && !enough(events);
+            if poor && whole {
+                let settled = self.labels.leaves.iter().zip(&settling.leaves);
+                let settled = settled.filter_map(|((leaf, _), label)| Some((*leaf, label.first()?.clone())));
+                found = Some(Offer { events: events.into(), settled: settled.collect() });
+            }
+            poor
+        });
+        found
+    }
+
+    /// The minimal stable offers of a state of a labelled network.
+    pub(super) fn minimal_offers(&self, width: impl Width, state: &[u64], rules: &[u32]) -> Vec<Acceptance> {
+        let mut found: Vec<Acceptance> = Vec::new();
+        if let Some(mut settling) = self.settling(width, state, rules) {
+            settling.search(&mut |_, events, whole| {
+                let new = !found.iter().any(|known| is_subset(known.iter().copied(), events));
+                if new && whole {
+                    found.retain(|known| !is_subset(events.iter().copied(), known));
+                    found.push(events.into());
+                }
+                new
+            });
+        }
+        found.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        found
+    }
+
+    /// Nothing, if a τ is enabled however the leaves settle.
+    fn settling(&self, width: impl Width, state: &[u64], rules: &[u32]) -> Option<Settling<'_>> {
+        let Labels { leaves, parts } = &self.labels;
+        if rules
+            .iter()
+            .any(|&rule| self.events[rule as usize] == EventId::TAU && parts[rule as usize].is_empty())
+        {
+            return None;
+        }
+        let label = |index: usize| {
+            let (leaf, labels) = &leaves[index];
+            let label = labels.get(self.layout.leaf_state(width, state, *leaf).index());
+            label.and_then(Option::as_deref).unwrap_or_default()
+        };
+        let mut settling =
+            Settling { leaves: (0..leaves.len()).map(label).collect(), moves: SmallVec::new() };
+        for &rule in rules {
+            let (event, parts) = (self.events[rule as usize], &parts[rule as usize][..]);
+            if event == EventId::TAU && matches!(settling.fate(parts), Fate::Certain) {
+                return None;
+            }
+            settling.moves.push((event, parts));
+        }
+        settling.moves.sort_unstable_by_key(|&(event, _)| event);
+        Some(settling)
+    }
+}
+
+/// Whether a move survives the settling of its leaves.
+enum Fate {
+    Certain,
+    Impossible,
+    /// It depends on this leaf.
+    Open(usize),
+}
+
+struct Settling<'a> {
+    /// The acceptances that each labelled leaf may still settle on. A state with no label has none.
+    leaves: SmallVec<[&'a [Acceptance]; 16]>,
+    /// Ascending by event, and so τ first.
+    moves: SmallVec<[(EventId, &'a [(u32, EventId)]); 32]>,
+}
+
+impl Settling<'_> {
+    fn fate(&self, parts: &[(u32, EventId)]) -> Fate {
+        let mut fate = Fate::Certain;
+        for &(leaf, event) in parts {
+            let acceptances = self.leaves[leaf as usize];
+            match acceptances.iter().filter(|acceptance| acceptance.binary_search(&event).is_ok()).count() {
+                all if all == acceptances.len() => {}
+                0 => return Fate::Impossible,
+                _ => fate = Fate::Open(leaf as usize),
+            }
+        }
+        fate
+    }
+
+    /// Shows `pursue` the certain events, and whether they are the whole offer. It says whether to go on from them.
+    fn search(&mut self, pursue: &mut impl FnMut(&Self, &[EventId], bool) -> bool) {
+        let (mut certain, mut open) = (Events::new(), None);
+        for &(event, parts) in &self.moves {
+            if certain.last() != Some(&event) {
+                match self.fate(parts) {
+                    Fate::Certain if event == EventId::TAU => return,
+                    Fate::Certain => certain.push(event),
+                    Fate::Open(leaf) => open = open.or(Some(leaf)),
+                    Fate::Impossible => {}
+                }
+            }
+        }
+        if pursue(self, &certain, open.is_none())
+            && let Some(leaf) = open
+        {
+            let all = self.leaves[leaf];
+            for one in all.chunks(1) {
+                self.leaves[leaf] = one;
+                self.search(pursue);
+            }
+            self.leaves[leaf] = all;
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Splits a process into leaves and the operators above them.
+//!
+//! Parallel operators, hiding and renaming always join the skeleton. An operator that switches control does so only
+//! when it is too large to tabulate and has a network below it, and then gets a small leaf that holds its mode.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::operators::{is_parallel, switches};
+use super::{Compiler, LeafId, Mode, NodeId, descend};
+use crate::eval::{MachineId, Operator, OrderId, Result, Term, TermId, Wrapper};
+use crate::ids::EventId;
+use crate::model::Model;
+
+/// How many switching operators and prefixes are looked through for a network.
+const MAX_SWITCHES: usize = 64;
+/// How deeply they may nest in a skeleton. Below that a process is stepped as a term.
+const MAX_SWITCH_DEPTH: usize = 12;
+/// How many operands such an operator may have.
+const MAX_OPERANDS: usize = 16;
+
+pub(super) enum Kind {
+    Leaf,
+    /// An operator that lasts for ever.
+    Static(Operator),
+    /// An operator that can become one of its operands. The node's first leaf says which, if any.
+    Switch(Operator),
+    /// As `Switch`, for events that each lead to the operand of the same index.
+    Offer(Vec<EventId>),
+    Prioritise(OrderId),
+}
+
+pub(super) struct Node {
+    pub(super) written: TermId,
+    pub(super) kind: Kind,
+    pub(super) operands: Vec<NodeId>,
+    pub(super) leaves: Range<u32>,
+}
+
+/// What a leaf runs.
+#[derive(Clone, Copy)]
+pub(super) enum Leaf {
+    Machine(MachineId),
+    /// The mode of a switch with this many operands.
+    Control(usize),
+}
+
+/// The nodes come before their operands, and the first is the whole process.
+#[derive(Default)]
+pub(super) struct Skeleton {
+    pub(super) nodes: Vec<Node>,
+    pub(super) leaves: Vec<Leaf>,
+}
+
+impl Node {
+    pub(super) fn first_leaf(&self) -> LeafId {
+        LeafId(self.leaves.start)
+    }
+}
+
+impl Skeleton {
+    /// The skeleton of a process, in which each of `opaque` is one leaf.
+    pub(super) fn new(
+        compiler: &mut Compiler,
+        term: TermId,
+        mode: Mode,
+        opaque: &FxHashSet<TermId>,
+    ) -> Result<Self> {
+        let mut builder =
+            Builder { compiler, opaque, skeleton: Self::default(), above: Vec::new(), switches: 0 };
+        builder.add(term, mode, true)?;
+        Ok(builder.skeleton)
+    }
+}
+
+struct Builder<'a> {
+    compiler: &'a mut Compiler,
+    opaque: &'a FxHashSet<TermId>,
+    skeleton: Skeleton,
+    /// The switches above the process in hand, and how many there are in all.
+    above: Vec<TermId>,
+    switches: usize,
+}
+
+/// What may join the skeleton at one place.
+#[derive(Clone, Copy)]
+struct Place {
+    /// Whether nothing above can block or rank events, so that a priority can apply to the whole network.
+    outermost: bool,
+    /// Whether a switch may join, and whether one above has already proved too large to tabulate.
+    may_switch: bool,
+    in_switch: bool,
+}
+
+impl Builder<'_> {
+    /// Adds a process. It is `outermost` if nothing above it can block or rank its events.
+    fn add(&mut self, written: TermId, mut mode: Mode, outermost: bool) -> Result<NodeId> {
+        let (id, first) = (NodeId::new(self.skeleton.nodes.len()), self.skeleton.leaves.len() as u32);
+        let opaque = self.opaque.contains(&written);
+        let (term, depth) = (self.compiler.canonical(written)?, self.above.len());
+        let may_switch =
+            depth < MAX_SWITCH_DEPTH && self.switches < MAX_SWITCHES && !self.above.contains(&term);
+        let place = Place { outermost, may_switch, in_switch: depth > 0 };
+        let (kind, operands) =
+            if opaque { (Kind::Leaf, Rc::default()) } else { self.compiler.split(written, mode, place)? };
+        let outermost = outermost && matches!(&kind, Kind::Static(operator) if !is_parallel(operator));
+        match kind {
+            Kind::Leaf if opaque => {
+                self.skeleton.leaves.push(Leaf::Machine(self.compiler.machine(written, mode)?))
+            }
+            Kind::Leaf => {
+                self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf_or_inner(written, mode)?))
+            }
+            Kind::Switch(_) | Kind::Offer(_) => {
+                self.skeleton.leaves.push(Leaf::Control(operands.len()));
+                self.above.push(term);
+                self.switches += 1;
+            }
+            // Priority can tell apart more than any model here, so only bisimulations may be applied below it.
+            Kind::Prioritise(_) => mode.model = Model::RefusalTestingDivergences,
+            Kind::Static(_) => {}
+        }
+        self.skeleton.nodes.push(Node { written, kind, operands: Vec::new(), leaves: first..first });
+        for &operand in operands.iter() {
+            let operand = descend(|| self.add(operand, mode, outermost))?;
+            self.skeleton.nodes[id.index()].operands.push(operand);
+        }
+        self.above.truncate(depth);
+        self.skeleton.nodes[id.index()].leaves.end = self.skeleton.leaves.len() as u32;
+        Ok(id)
+    }
+}
+
+impl Compiler {
+    /// Whether the skeleton of a process would be a single leaf.
+    pub(super) fn is_one_leaf(&mut self, written: TermId, mode: Mode) -> Result<bool> {
+        let place = Place { outermost: true, may_switch: true, in_switch: false };
+        Ok(matches!(self.split(written, mode, place)?.0, Kind::Leaf))
+    }
+
+    /// The machine of a leaf, leaving out a compression that is reached from within itself.
+    fn leaf_or_inner(&mut self, written: TermId, mode: Mode) -> Result<MachineId> {
+        let term = self.canonical(written)?;
+        match *self.evaluator.term(term) {
+            Term::Wrap(wrapper, inner)
+                if super::wrappers::is_transparent(wrapper) && self.is_building(term) =>
+            {
+                self.leaf_or_inner(inner, mode)
+            }
+            _ => self.leaf(written, mode),
+        }
+    }
+
+    /// The top of a process's skeleton, and its operands as they were written.
+    fn split(&mut self, written: TermId, mode: Mode, place: Place) -> Result<(Kind, Rc<[TermId]>)> {
+        self.canonical(written)?;
+        let term = self.evaluator.force(written)?;
+        let switch = match self.evaluator.term(term).clone() {
+            Term::Wrap(Wrapper::LazyEnumerate, inner) => return self.split(inner, mode, place),
+            Term::Wrap(Wrapper::Prioritise(order), inner) if place.outermost => {
+                return Ok((Kind::Prioritise(order), [inner].into()));
+            }
+            Term::Apply(operator, operands) if !switches(&operator) => {
+                return Ok((Kind::Static(operator), operands));
+            }
+            Term::Apply(operator, operands) => (Kind::Switch(operator), operands),
+            Term::Offer(row) if row.len() <= MAX_OPERANDS => (
+                Kind::Offer(row.iter().map(|pair| pair.0).collect()),
+                row.iter().map(|pair| pair.1).collect(),
+            ),
+            _ => return Ok((Kind::Leaf, Rc::default())),
+        };
+        let mut survey = Survey { path: Vec::new(), switches: 0, networks: 0 };
+        if place.may_switch && survey.is_flat(self, term)? && survey.networks > 0 {
+            if place.in_switch {
+                return Ok(switch);
+            }
+            let machine = self.leaf(written, mode)?;
+            if !self.lts(machine).is_complete() {
+                return Ok(switch);
+            }
+        }
+        Ok((Kind::Leaf, Rc::default()))
+    }
+}
+
+/// Looks below a switching operator for networks.
+struct Survey {
+    /// The terms above the one in hand, each with whether it has been reached from within itself.
+    path: Vec<(TermId, bool)>,
+    switches: usize,
+    networks: usize,
+}
+
+impl Survey {
+    /// Whether the term has a finite skeleton: no recursion, within sight, passes through a network.
+    fn is_flat(&mut self, compiler: &mut Compiler, written: TermId) -> Result<bool> {
+        let term = match compiler.evaluator.force(written) {
+            Err(error) if error.cause().is_ok() => return Ok(true),
+            forced => forced?,
+        };
+        if let Some(above) = self.path.iter_mut().find(|above| above.0 == term) {
+            above.1 = true;
+            return Ok(true);
+        }
+        let operands: Rc<[TermId]> = match compiler.evaluator.term(term) {
+            Term::Apply(operator, operands) if !is_parallel(operator) => Rc::clone(operands),
+            Term::Offer(row) if row.len() <= MAX_OPERANDS => row.iter().map(|pair| pair.1).collect(),
+            Term::Apply(..) | Term::Wrap(..) => {
+                self.networks += 1;
+                return Ok(true);
+            }
+            _ => return Ok(true),
+        };
+        self.switches += 1;
+        if operands.len() > MAX_OPERANDS || self.switches > MAX_SWITCHES {
+            return Ok(true);
+        }
+        let before = self.networks;
+        self.path.push((term, false));
+        let mut flat = true;
+        for &operand in operands.iter() {
+            flat = flat && self.is_flat(compiler, operand)?;
+        }
+        let recurs = self.path.pop().is_some_and(|(_, recurs)| recurs);
+        Ok(flat && !(recurs && self.networks > before))
+    }
+}

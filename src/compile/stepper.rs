@@ -1,0 +1,138 @@
+//! The transitions of a term. This tabulates the leaves, and whatever recurses through an operator.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::operators::{Action, Then, active, firings};
+use super::{Compiler, Mode, descend};
+use crate::eval::{EventSetId, MachineId, Operator, Result, Term, TermId};
+use crate::ids::{EventId, StateId};
+use crate::lts::Transition;
+
+/// Transitions, ascending by event. The targets may be deferred.
+pub(crate) type Row = Rc<[(EventId, TermId)]>;
+
+impl Action for (EventId, TermId) {
+    fn event(&self) -> EventId {
+        self.0
+    }
+}
+
+impl Compiler {
+    /// The transitions of any term.
+    pub(crate) fn step(&mut self, written: TermId, mode: Mode) -> Result<Row> {
+        let term = self.canonical(written)?;
+        let row = match self.evaluator.term(term).clone() {
+            Term::Offer(row) => row,
+            Term::Run(set) => self.evaluator.members(set)?.iter().map(|&event| (event, term)).collect(),
+            Term::Chaos(set) => self.step_chaos(term, set, mode)?,
+            Term::Apply(operator, operands) => descend(|| self.step_operator(&operator, &operands, mode))?,
+            Term::State(machine, state) => self.step_machine(machine, state)?,
+            // A compression keeps the meaning, so one that is reached from within itself can be left out.
+            Term::Wrap(wrapper, inner)
+                if super::wrappers::is_transparent(wrapper) && self.is_building(term) =>
+            {
+                descend(|| self.step(inner, mode))?
+            }
+            Term::Wrap(..) => {
+                let machine = self.leaf(written, mode)?;
+                self.step_machine(machine, StateId::INITIAL)?
+            }
+        };
+        self.spend(1 + row.len())?;
+        Ok(row)
+    }
+
+    /// As [`Self::step`], for a canonical term that is likely to be part of many states.
+    fn step_operand(&mut self, term: TermId, mode: Mode) -> Result<Row> {
+        if let Term::Offer(row) = self.evaluator.term(term) {
+            return Ok(Rc::clone(row));
+        }
+        if let Some(row) = self.rows.get(&(term, mode)) {
+            return Ok(Rc::clone(row));
+        }
+        let row = self.step(term, mode)?;
+        self.rows.insert((term, mode), Rc::clone(&row));
+        Ok(row)
+    }
+
+    fn step_operator(&mut self, operator: &Operator, operands: &[TermId], mode: Mode) -> Result<Row> {
+        let mut rows = SmallVec::<[Row; 4]>::new();
+        for &operand in &operands[..active(operator, operands.len())] {
+            rows.push(self.step_operand(operand, mode)?);
+        }
+        let rows: SmallVec<[&[_]; 4]> = rows.iter().map(|row| &row[..]).collect();
+        let (mut row, mut failure) = (Vec::new(), None);
+        for firing in firings(&mut self.evaluator, operator, &rows)? {
+            firing.each_choice(|picked| {
+                let target = match firing.then {
+                    _ if failure.is_some() => return,
+                    _ if firing.event == EventId::TICK => Ok(TermId::STOP),
+                    Then::Become(kept) => {
+                        Ok(picked.iter().find(|pick| pick.0 == kept).map_or(operands[kept], |pick| pick.1.1))
+                    }
+                    Then::Stay => self.replace(operator, operands, picked),
+                };
+                match target {
+                    Ok(target) => row.push((firing.event, target)),
+                    Err(error) => failure = Some(error),
+                }
+            });
+        }
+        failure.map_or_else(|| Ok(sorted(row)), Err)
+    }
+
+    /// The operator, after some of its operands have moved.
+    fn replace(
+        &mut self,
+        operator: &Operator,
+        operands: &[TermId],
+        picked: &[(usize, &(EventId, TermId))],
+    ) -> Result<TermId> {
+        self.spend(2 + operands.len() / 4)?;
+        let mut moved: Rc<[TermId]> = operands.into();
+        for &(operand, &(_, target)) in picked {
+            Rc::make_mut(&mut moved)[operand] = self.settle(target)?;
+        }
+        Ok(self.evaluator.intern(Term::Apply(operator.clone(), moved)))
+    }
+
+    /// `CHAOS` has a τ only where the model can tell, and one for each event only where it sees past a refusal.
+    fn step_chaos(&mut self, term: TermId, set: EventSetId, mode: Mode) -> Result<Row> {
+        let mut row: Vec<_> = self.evaluator.members(set)?.iter().map(|&event| (event, term)).collect();
+        if mode.model.sees_past_refusals() {
+            for transition in &mut row {
+                *transition = (EventId::TAU, self.evaluator.intern(Term::Offer([*transition].into())));
+            }
+        }
+        if mode.model.sees_refusals() {
+            row.push((EventId::TAU, TermId::STOP));
+        }
+        Ok(sorted(row))
+    }
+
+    /// Terms carry no labels, so each acceptance of the state becomes a τ to a state that offers just that.
+    fn step_machine(&mut self, machine: MachineId, state: StateId) -> Result<Row> {
+        self.tabulate(machine, state)?;
+        let (lts, root) = (self.machines[machine.index()].lts(), self.machines[machine.index()].term());
+        let target = |transition: &Transition| match (transition.event, transition.target) {
+            (EventId::TICK, _) => (EventId::TICK, TermId::STOP),
+            (event, StateId::INITIAL) => (event, root),
+            (event, target) => (event, self.evaluator.intern(Term::State(machine, target))),
+        };
+        let mut row: Vec<_> = lts.row(state).iter().map(target).collect();
+        for acceptance in lts.label(state).unwrap_or_default() {
+            let offer = row.iter().copied().filter(|(event, _)| acceptance.binary_search(event).is_ok());
+            let stable = self.evaluator.intern(Term::Offer(sorted(offer.collect())));
+            row.push((EventId::TAU, stable));
+        }
+        Ok(sorted(row))
+    }
+}
+
+fn sorted(mut row: Vec<(EventId, TermId)>) -> Row {
+    row.sort_unstable();
+    row.dedup();
+    row.into()
+}

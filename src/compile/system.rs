@@ -1,0 +1,317 @@
+//! A network with its generator, kept up to date as its leaves grow.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::flatten::{Flat, control_leaf, flatten};
+use super::layout::{Extent, Layout};
+use super::skeleton::{Leaf, Skeleton};
+use super::{Compiler, Generator, LeafId, Mode, Network};
+use crate::eval::{MachineId, Result, TermId};
+use crate::ids::EventId;
+use crate::lts::Lts;
+use crate::search::Any;
+
+/// A leaf whose machine was not complete when it was last looked at.
+struct Growing {
+    leaf: LeafId,
+    machine: MachineId,
+    /// How much of the machine's log the generator has followed.
+    followed: usize,
+}
+
+/// What bringing a system up to date did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    /// At most some rows were added.
+    Rows,
+    /// The rules are new, and so are their numbers.
+    Rules,
+    /// States are packed in a new way, so a search must start again.
+    Layout,
+}
+
+/// A process, ready to be searched.
+pub(crate) struct System {
+    pub(super) skeleton: Skeleton,
+    /// A growing leaf is an empty table here, except within [`Self::with_network`], so that its machine can add
+    /// rows in place.
+    network: Network,
+    pub(crate) generator: Generator,
+    growing: Vec<Growing>,
+    /// The events of each leaf that the rules know, ascending.
+    alphabets: Vec<Vec<EventId>>,
+    minimise: bool,
+    /// Whether the layout must never change.
+    lasting: bool,
+    /// The work that may yet go into rows that no search has asked for.
+    credit: u64,
+}
+
+impl System {
+    /// The system of a process, with a field for an observer.
+    pub(crate) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, observer: Extent) -> Result<Self> {
+        Self::compile(compiler, term, mode, observer, false)
+    }
+
+    /// The system of a process, with a layout that never changes.
+    pub(super) fn lasting(compiler: &mut Compiler, term: TermId, mode: Mode) -> Result<Self> {
+        Self::compile(compiler, term, mode, Extent::UNIT, true)
+    }
+
+    /// The system of a complete network that stands for no process.
+    pub(crate) fn of_network(network: Network, observer: Extent) -> Result<Self> {
+        let generator = Generator::new(&network, Layout::new(&network, observer, false), |_| true)?;
+        let (skeleton, growing, alphabets) = Default::default();
+        Ok(Self {
+            skeleton,
+            network,
+            generator,
+            growing,
+            alphabets,
+            minimise: false,
+            lasting: false,
+            credit: 0,
+        })
+    }
+
+    fn compile(
+        compiler: &mut Compiler,
+        term: TermId,
+        mode: Mode,
+        observer: Extent,
+        lasting: bool,
+    ) -> Result<Self> {
+        let mut opaque = FxHashSet::default();
+        loop {
+            let skeleton = Skeleton::new(compiler, term, mode, &opaque)?;
+            // Minimising a lone leaf costs more than searching it.
+            let minimise = mode.minimise && skeleton.leaves.len() > 1;
+            let (mut network, mut growing) = (Network::default(), Vec::new());
+            for (index, &leaf) in skeleton.leaves.iter().enumerate() {
+                network.leaves.push(match leaf {
+                    Leaf::Control(operands) => Arc::new(control_leaf(operands)),
+                    Leaf::Machine(machine) if minimise && compiler.lts(machine).is_complete() => {
+                        compiler.minimal(machine)?
+                    }
+                    Leaf::Machine(machine) => {
+                        let known = &compiler.machines[machine.index()];
+                        if !known.lts().is_complete() {
+                            growing.push(Growing {
+                                leaf: LeafId::new(index),
+                                machine,
+                                followed: known.log().len(),
+                            });
+                        }
+                        Arc::clone(known.lts())
+                    }
+                });
+            }
+            // Minimising one leaf adds no row to another, so these are the tables that the logs describe.
+            let alphabets: Vec<_> = network.leaves.iter().map(|leaf| alphabet(leaf)).collect();
+            match flatten(compiler, &skeleton, &alphabets, true, |_, _| ())? {
+                Flat::Explosion(operands) => opaque.extend(operands),
+                Flat::Rules(rules, priority) => {
+                    (network.rules, network.priority) = (rules, priority);
+                    let generator = build(compiler, &network, Layout::new(&network, observer, lasting))?;
+                    let mut system = Self {
+                        skeleton,
+                        network,
+                        generator,
+                        growing,
+                        alphabets,
+                        minimise,
+                        lasting,
+                        credit: 0,
+                    };
+                    system.release();
+                    return Ok(system);
+                }
+            }
+        }
+    }
+
+    /// The network, unless a leaf is still growing.
+    pub(crate) fn complete(&self) -> Option<&Network> {
+        self.growing.is_empty().then_some(&self.network)
+    }
+
+    /// Calls `work` with the network as far as it is known.
+    pub(crate) fn with_network<T>(
+        &mut self,
+        compiler: &mut Compiler,
+        work: impl FnOnce(&mut Compiler, &Self, &Network) -> T,
+    ) -> T {
+        self.borrow(compiler);
+        let result = work(compiler, self, &self.network);
+        self.release();
+        result
+    }
+
+    fn borrow(&mut self, compiler: &Compiler) {
+        for Growing { leaf, machine, .. } in &self.growing {
+            self.network.leaves[leaf.index()] = Arc::clone(compiler.machines[machine.index()].lts());
+        }
+    }
+
+    fn release(&mut self) {
+        self.growing.iter().for_each(|growing| self.network.leaves[growing.leaf.index()] = Arc::default());
+    }
+
+    /// Tabulates the rows that a state needs. The generator gets them in [`Self::update`].
+    pub(crate) fn demand(&mut self, compiler: &mut Compiler, state: &[u64]) -> Result<()> {
+        let (layout, before) = (&self.generator.layout, compiler.work());
+        for &Growing { leaf, machine, .. } in &self.growing {
+            compiler.tabulate(machine, layout.leaf_state(Any(layout.words), state, leaf))?;
+        }
+        self.earn(4 * (compiler.work() - before));
+        Ok(())
+    }
+
+    /// Allows more work on rows that no search has asked for, should that save making the rules again.
+    pub(crate) fn earn(&mut self, work: u64) {
+        self.credit += work;
+    }
+
+    /// Spends about this much work on completing the growing leaves.
+    pub(crate) fn speculate(&mut self, compiler: &mut Compiler, work: u64) -> Result<()> {
+        let each = work / self.growing.len().max(1) as u64;
+        self.growing.iter().try_for_each(|growing| compiler.speculate(growing.machine, each))
+    }
+
+    /// Brings the generator up to date with the machines, and with the extent of the observer.
+    pub(crate) fn update(&mut self, compiler: &mut Compiler, observer: Extent) -> Result<Change> {
+        let mut change = Change::Rows;
+        if self.learn(compiler) {
+            // Making the rules costs about this much, so as much again is spent on putting off the next time.
+            let size = self.generator.entries.len() / 4
+                + self.generator.cells.len() / 32
+                + self.network.rules.len() * 8;
+            let work = self.credit.min(size as u64);
+            self.credit -= work;
+            self.speculate(compiler, work)?;
+            self.learn(compiler);
+            change = Change::Rules;
+        }
+        self.borrow(compiler);
+        let changed = self.adapt(compiler, observer, change);
+        self.release();
+        changed
+    }
+
+    /// Packs states anew for another observer. The system must be up to date.
+    pub(crate) fn repack(&mut self, compiler: &mut Compiler, observer: Extent) -> Result<()> {
+        self.borrow(compiler);
+        let rebuilt = self.rebuild(compiler, Some(observer));
+        self.release();
+        rebuilt
+    }
+
+    /// Notes the events of the new rows, and says whether the rules must be made again.
+    fn learn(&mut self, compiler: &Compiler) -> bool {
+        let mut news = false;
+        for &Growing { leaf, machine, followed } in &self.growing {
+            let (machine, alphabet) =
+                (&compiler.machines[machine.index()], &mut self.alphabets[leaf.index()]);
+            let events = machine.log()[followed..]
+                .iter()
+                .flat_map(|&state| machine.lts().row(state))
+                .map(|to| to.event);
+            let unknown: Vec<_> = events.filter(|event| alphabet.binary_search(event).is_err()).collect();
+            news |=
+                !unknown.is_empty() || (machine.lts().is_labelled() && !self.generator.labels.knows(leaf));
+            if !unknown.is_empty() {
+                alphabet.extend(unknown);
+                alphabet.sort_unstable();
+                alphabet.dedup();
+            }
+        }
+        news
+    }
+
+    fn adapt(&mut self, compiler: &mut Compiler, observer: Extent, mut change: Change) -> Result<Change> {
+        let layout = &self.generator.layout;
+        let fits = |growing: &Growing| {
+            let field = layout.groups[layout.digits[growing.leaf.index()].group].field;
+            field.holds(compiler.lts(growing.machine).state_count())
+        };
+        let finished = !self.growing.is_empty()
+            && self.growing.iter().all(|growing| compiler.lts(growing.machine).is_complete());
+        if !layout.observer.holds(observer.values) || !self.growing.iter().all(fits) {
+            change = Change::Layout;
+        } else if finished && self.network.leaves.len() > 1 {
+            let narrower = !self.lasting && Layout::new(&self.network, observer, false).words < layout.words;
+            change = if narrower || self.can_shrink(compiler)? { Change::Layout } else { Change::Rules };
+        }
+        if change == Change::Rows {
+            for Growing { leaf, machine, followed } in &self.growing {
+                for &state in &compiler.machines[machine.index()].log()[*followed..] {
+                    self.generator.follow(&self.network, *leaf, state)?;
+                }
+            }
+        } else {
+            self.rebuild(compiler, (change == Change::Layout).then_some(observer))?;
+        }
+        self.growing
+            .iter_mut()
+            .for_each(|growing| growing.followed = compiler.machines[growing.machine.index()].log().len());
+        if finished {
+            self.growing.clear();
+        }
+        Ok(change)
+    }
+
+    /// Whether minimising the leaves that have just been completed is worth starting again for.
+    fn can_shrink(&self, compiler: &mut Compiler) -> Result<bool> {
+        for growing in self.growing.iter().filter(|_| self.minimise && !self.lasting) {
+            if compiler.minimal(growing.machine)?.state_count() < compiler.lts(growing.machine).state_count()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Makes the rules and the generator again, and the layout too if there is an observer to make it for.
+    fn rebuild(&mut self, compiler: &mut Compiler, observer: Option<Extent>) -> Result<()> {
+        if observer.is_some() {
+            for &Growing { leaf, machine, .. } in &self.growing {
+                if self.minimise && compiler.lts(machine).is_complete() {
+                    self.network.leaves[leaf.index()] = compiler.minimal(machine)?;
+                }
+            }
+            self.growing.retain(|growing| !compiler.lts(growing.machine).is_complete());
+        }
+        if !self.skeleton.nodes.is_empty()
+            && let Flat::Rules(rules, priority) =
+                flatten(compiler, &self.skeleton, &self.alphabets, false, |_, _| ())?
+        {
+            (self.network.rules, self.network.priority) = (rules, priority);
+        }
+        let layout = match observer {
+            Some(observer) => Layout::new(&self.network, observer, self.lasting),
+            None => self.generator.layout.clone(),
+        };
+        self.generator = build(compiler, &self.network, layout)?;
+        Ok(())
+    }
+}
+
+fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<Generator> {
+    let transitions: usize = network.leaves.iter().map(|leaf| leaf.transition_count()).sum();
+    if transitions > 1 << 20 {
+        compiler.monitor.reserve(transitions * 24)?;
+    }
+    compiler.spend(transitions / 4)?;
+    Ok(Generator::new(network, layout, |_| true)?)
+}
+
+/// The events of the rows so far, τ included, ascending.
+fn alphabet(lts: &Lts) -> Vec<EventId> {
+    let events: FxHashSet<_> =
+        lts.states().flat_map(|state| lts.row(state)).map(|transition| transition.event).collect();
+    let mut events: Vec<_> = events.into_iter().collect();
+    events.sort_unstable();
+    events
+}

@@ -1,0 +1,76 @@
+//! The machines of compressions, `chase`, `prioritise` and the watchdogs.
+
+use std::sync::Arc;
+
+use super::explorer::Explorer;
+use super::machine::Source;
+use super::{Compiler, Mode};
+use crate::eval::{Result, Term, TermId, Wrapper};
+use crate::lts::{Compression, Lts, Normaliser, compress, failure_watchdog, trace_watchdog};
+use crate::model::Model;
+
+/// Whether a wrapper keeps the meaning of its argument.
+pub(super) fn is_transparent(wrapper: Wrapper) -> bool {
+    match wrapper {
+        Wrapper::Compress(compression) => compression != Compression::Deter,
+        wrapper => matches!(wrapper, Wrapper::LazyEnumerate | Wrapper::LazyNormal),
+    }
+}
+
+impl Compiler {
+    /// The rows of `wrapper(inner)`, and where to get those that are missing.
+    pub(super) fn wrap(
+        &mut self,
+        written: TermId,
+        wrapper: Wrapper,
+        inner: TermId,
+        mode: Mode,
+    ) -> Result<(Arc<Lts>, Source)> {
+        let within = |model| Mode { model, ..mode };
+        let explored = |explorer| (Arc::default(), Source::Explored(Box::new(explorer)));
+        let table = match wrapper {
+            Wrapper::Prioritise(_) => return Explorer::of(self, written, mode, false).map(explored),
+            Wrapper::Chase => return Explorer::of(self, inner, mode, true).map(explored),
+            Wrapper::LazyNormal if !mode.model.sees_past_refusals() => {
+                let normaliser = Box::new(Normaliser::new(mode.model));
+                return Ok((Arc::default(), Source::Normal(normaliser, self.machine(inner, mode)?)));
+            }
+            Wrapper::LazyNormal | Wrapper::LazyEnumerate => {
+                return Explorer::of(self, inner, mode, false).map(explored);
+            }
+            Wrapper::Compress(Compression::Deter) => {
+                let (lts, model) =
+                    (self.whole(inner, within(Model::FailuresDivergences))?, Model::FailuresDivergences);
+                compress(&lts, Compression::Deter, model, &mut self.poll(written))?.map_or(lts, Arc::new)
+            }
+            Wrapper::Compress(compression) => {
+                let lts = self.whole(inner, mode)?;
+                compress(&lts, compression, mode.model, &mut self.poll(written))?.map_or(lts, Arc::new)
+            }
+            Wrapper::TraceWatchdog(events, bark) => {
+                let (lts, events) =
+                    (self.whole(inner, within(Model::Traces))?, self.evaluator.members(events)?);
+                Arc::new(trace_watchdog(&lts, &events, bark, &mut self.poll(written))?)
+            }
+            Wrapper::FailureWatchdog(events, bark) => {
+                let (lts, events) =
+                    (self.whole(inner, within(Model::Failures))?, self.evaluator.members(events)?);
+                Arc::new(failure_watchdog(&lts, &events, bark, &mut self.poll(written))?)
+            }
+        };
+        Ok((table, Source::Table))
+    }
+
+    /// The whole table of a process. That of a network is not kept, since it is often far larger than its use.
+    fn whole(&mut self, written: TermId, mode: Mode) -> Result<Arc<Lts>> {
+        if self.is_one_leaf(written, mode)? {
+            let term = self.canonical(written)?;
+            let recurs = matches!(self.evaluator.term(term), Term::Wrap(..)) && self.is_building(term);
+            if !recurs {
+                let machine = self.leaf(written, mode)?;
+                return self.complete(machine);
+            }
+        }
+        Explorer::of(self, written, mode, false)?.into_lts(self, written).map(Arc::new)
+    }
+}
