@@ -1,0 +1,145 @@
+//! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
+//!
+//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions` or `small` for one.
+//! It needs `spin`, `rumur`, `gcc` and GNU `time`.
+
+mod family;
+mod measure;
+mod rivals;
+
+use std::fmt::Write as _;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use family::{FAMILIES, Family};
+use measure::{best, check};
+
+fn main() -> Result<()> {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if !family::folder().is_dir() {
+        println!("skipped: there is no {}", family::folder().display());
+        return Ok(());
+    }
+    let scratch = tempfile::tempdir()?;
+    let tables: [(&str, Table); 5] = [
+        ("peers", peers),
+        ("memory", memory),
+        ("models", models),
+        ("reductions", reductions),
+        ("small", small),
+    ];
+    for (name, table) in tables {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            table(scratch.path())?;
+            println!();
+        }
+    }
+    Ok(())
+}
+
+type Table = fn(&Path) -> Result<()>;
+
+fn heading(columns: &[&str]) {
+    println!("| {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() - 1));
+}
+
+/// The target is 10x the faster peer as a geometric mean, no family under 6x, and within 2.5x of `limit.rs`.
+fn peers(scratch: &Path) -> Result<()> {
+    heading(&["model", "cores", "aeting-check, s", "SPIN, s", "rumur, s", "speed-up", "`limit.rs`, s"]);
+    for threads in [1, 2] {
+        let mut product = 1.0;
+        for family in &FAMILIES {
+            let script = family.script(scratch, family.size, None)?;
+            let (ours, states) = check(&script, &["--reduce", "none", "--threads", &threads.to_string()], 5)?;
+            ensure!(Some(states) == family.states(family.size)?, "{} has the wrong count", family.name);
+            let spin = best(rivals::spin(scratch, family, threads)?, 2)?.seconds;
+            let rumur = best(rivals::rumur(scratch, family, threads)?, 2)?.seconds;
+            let limit =
+                rivals::limit(scratch, family, threads)?.map(|command| best(command, 5)).transpose()?;
+            let limit = limit.map_or("-".into(), |run| format!("{:.2}", run.seconds));
+            let (Family { name, size, .. }, ours) = (family, ours.seconds);
+            let ratio = spin.min(rumur) / ours;
+            product *= ratio;
+            println!(
+                "| {name} {size} | {threads} | {ours:.2} | {spin:.2} | {rumur:.2} | {ratio:.1}x | {limit} |"
+            );
+        }
+        println!(
+            "| geometric mean | {threads} | | | | **{:.1}x** | |",
+            product.powf(1.0 / FAMILIES.len() as f64)
+        );
+    }
+    Ok(())
+}
+
+/// The target is at most 24 bytes a state, from ten million states up.
+fn memory(scratch: &Path) -> Result<()> {
+    heading(&["model", "states", "s", "peak MiB", "bytes a state"]);
+    for (family, size) in [(0, 13), (0, 14), (1, 19), (1, 20), (2, 15), (3, 12), (4, 5)] {
+        let family = &FAMILIES[family];
+        let (run, states) = check(&family.script(scratch, size, None)?, &["--reduce", "none"], 1)?;
+        let each = run.bytes as f64 / states as f64;
+        println!(
+            "| {} {size} | {states} | {:.2} | {} | {each:.1} |",
+            family.name,
+            run.seconds,
+            run.bytes >> 20
+        );
+    }
+    Ok(())
+}
+
+/// The targets are 1.5x the time of `[T=` for `[F=`, and 2.5x for `[FD=`.
+fn models(scratch: &Path) -> Result<()> {
+    heading(&["`CHAOS(Events)` against", "`[T=`, s", "`[F=`", "`[FD=`"]);
+    for family in &FAMILIES {
+        let time = |model| -> Result<f64> {
+            let script =
+                family.script(scratch, family.size, Some(&format!("CHAOS(Events) [{model}= System")))?;
+            Ok(check(&script, &["--reduce", "none"], 5)?.0.seconds)
+        };
+        let traces = time("T")?;
+        let (failures, divergences) = (time("F")? / traces, time("FD")? / traces);
+        println!("| {} {} | {traces:.2} | {failures:.2}x | {divergences:.2}x |", family.name, family.size);
+    }
+    Ok(())
+}
+
+/// The target is 10 s and 2 GB for each, under default options.
+fn reductions(scratch: &Path) -> Result<()> {
+    heading(&["model", "s", "peak MiB"]);
+    for (family, size) in [(0, 1000), (1, 500), (2, 200), (4, 6)] {
+        let run = check(&FAMILIES[family].script(scratch, size, None)?, &[], 2)?.0;
+        println!("| {} {size} | {:.2} | {} |", FAMILIES[family].name, run.seconds, run.bytes >> 20);
+    }
+    Ok(())
+}
+
+/// The targets are 5 ms for one small assertion, and 50 ms for 2,000 screens.
+fn small(scratch: &Path) -> Result<()> {
+    heading(&["script", "ms", "peak MiB"]);
+    let tiny = "channel a\nP = a -> P\nassert P :[deadlock free]\n".to_owned();
+    for (name, text) in
+        [("one assertion", tiny), ("2,000 screens", screens(2_000)?), ("20,000 screens", screens(20_000)?)]
+    {
+        let script = scratch.join("small.csp");
+        std::fs::write(&script, text)?;
+        let run = check(&script, &[], 10)?.0;
+        println!("| {name} | {:.1} | {} |", run.seconds * 1e3, run.bytes >> 20);
+    }
+    Ok(())
+}
+
+/// A navigation model with five links a screen, and a route to find.
+fn screens(count: usize) -> Result<String> {
+    let names: Vec<_> = (0..count).map(|screen| format!("P{screen}")).collect();
+    let mut text =
+        format!("datatype Screen = {}\nchannel trans : Screen.Screen\nchannel Found\n", names.join(" | "));
+    for screen in 0..count {
+        let targets = [1, 2, 3, 5, 7].map(|factor| (screen * factor + factor) % count);
+        let links = targets.map(|target| format!("trans.P{screen}.P{target} -> Go(P{target})"));
+        writeln!(text, "Path(P{screen}) = {}", links.join(" [] "))?;
+    }
+    writeln!(text, "Go(s) = if s == P{} then Found -> STOP else Path(s)", count - 1)?;
+    Ok(text + "assert not RUN({| trans |}) [T= Go(P0)\n")
+}
