@@ -69,4 +69,6 @@ pub(crate) struct Annotation {
     /// The variables that it introduces.
     pub variables: Vec<(SymbolId, Vec<Class>)>,
     pub body: TypeExpr,
+    /// Whether this is an instance's copy of an annotation in its module.
+    pub in_instance: bool,
 }

@@ -23,7 +23,7 @@ pub use builtin::Builtin;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub(crate) use include::read_script;
 pub use program::*;
-pub(crate) use reader::Reader;
+pub(crate) use reader::{Read, Reader};
 pub(crate) use resolve::Outline;
 pub use source::{Location, SourceMap, Span};
 pub use tree::*;

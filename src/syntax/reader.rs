@@ -10,7 +10,7 @@ use super::{Assertion, Diagnostic, ExprId, Program, Span};
 
 /// The errors of a text that does not parse, or else what it gave. Errors in names are in the [`Outline`], so
 /// that type errors can be reported with them.
-type Read<T> = Result<(T, Outline), Vec<Diagnostic>>;
+pub(crate) type Read<T> = Result<(T, Outline), Vec<Diagnostic>>;
 
 /// A program, and the names that further text can use.
 #[derive(Clone, Debug, Default)]

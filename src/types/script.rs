@@ -1,10 +1,13 @@
 //! The front end's entry points.
-#![allow(unused_variables)]
 
 use std::path::Path;
 
+use super::checker::{Checker, Knowledge};
+use super::display::Display;
+use super::table::{Type, TypeId};
 use crate::syntax::{
-    Assertion, Diagnostic, Diagnostics, ExprId, Outline, Program, Reader, Span, SymbolId, read_script,
+    Assertion, Definition, Diagnostic, Diagnostics, ExprId, Outline, Program, Read, Reader, Span, SymbolId,
+    read_script,
 };
 
 /// What a further expression has to be.
@@ -19,9 +22,23 @@ pub enum Expected {
 /// A well-typed [`Program`], to which it dereferences.
 ///
 /// The `add_` methods only append: every id from before keeps its meaning.
+///
+/// ```
+/// use aeting::types::Script;
+///
+/// let text = "channel c : {0..3}\ntwice(f) = \\ x @ f(f(x))\nassert c?x -> STOP :[deadlock free]";
+/// let mut script = Script::from_text("example.csp", text, &[])?;
+/// assert_eq!(script.assertions()[0].text, "c?x -> STOP :[deadlock free]");
+/// assert_eq!(script.type_of("twice")?, "((a) -> a) -> (a) -> a");
+///
+/// let refused = script.type_of("c.true").unwrap_err();
+/// assert_eq!(refused.lines(), ["<expression>:1:3: expected `Int`, found `Bool`"]);
+/// # Ok::<(), aeting::syntax::Diagnostics>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Script {
     reader: Reader,
+    types: Knowledge,
 }
 
 impl Script {
@@ -31,47 +48,93 @@ impl Script {
             errors: vec![Diagnostic::new(Span::NONE, format!("cannot read `{}`: {cause}", path.display()))],
             sources: Default::default(),
         })?;
-        Self::from_text(&path.to_string_lossy(), &text, overrides)
+        Self::read(&path.to_string_lossy(), text, overrides)
     }
 
     /// Loads a text as if it were the file `name`, which includes are relative to.
     pub fn from_text(name: &str, text: &str, overrides: &[(String, String)]) -> Result<Self, Diagnostics> {
-        let mut script = Self { reader: Reader::default() };
-        let read = script.reader.script(name, text.into(), overrides);
-        script.accept(read)?;
+        Self::read(name, text.trim_start_matches('\u{feff}').into(), overrides)
+    }
+
+    fn read(name: &str, text: String, overrides: &[(String, String)]) -> Result<Self, Diagnostics> {
+        let mut script = Self { reader: Reader::default(), types: Knowledge::default() };
+        let read = script.reader.script(name, text, overrides);
+        script.check(read, |checker, ()| {
+            checker.program.assertions().iter().for_each(|assertion| checker.assertion(assertion))
+        })?;
+        for index in 0..script.prints().len() {
+            let Ok(value) = script.prints()[index].value else { continue };
+            let (_, errors) = script
+                .types
+                .check(&script.reader.program, Outline::default(), |checker| checker.value(value));
+            if let Some(error) = errors.into_iter().next() {
+                script.reader.program.prints[index].value = Err(error);
+            }
+        }
         Ok(script)
     }
 
     /// Adds an expression in the scope of the top level.
     pub fn add_expression(&mut self, text: &str, expected: Expected) -> Result<ExprId, Diagnostics> {
         let read = self.reader.expression(text);
-        self.accept(read)
+        self.check(read, |checker, expr| {
+            match expected {
+                Expected::Any => _ = checker.value(expr),
+                Expected::Process => checker.expect(expr, TypeId::PROC),
+            }
+            expr
+        })
     }
 
     /// Adds the expressions of an assertion, with or without `assert`. It does not join the script's list.
     pub fn add_assertion(&mut self, text: &str) -> Result<Assertion, Diagnostics> {
         let read = self.reader.assertion(text);
-        self.accept(read)
+        self.check(read, |checker, assertion| {
+            checker.assertion(&assertion);
+            assertion
+        })
     }
 
     /// Adds what a `let` may hold to the top level. The new names hide old ones from later text only.
     pub fn add_definitions(&mut self, text: &str) -> Result<(), Diagnostics> {
-        self.reader.definitions(text, |_, outline| outline.errors).map_err(|errors| self.refuse(errors))
+        let added =
+            self.reader.definitions(text, |program, outline| self.types.check(program, outline, |_| ()).1);
+        added.map_err(|errors| self.refuse(errors))
     }
 
     /// The type of an expression, as an annotation would give it.
     pub fn type_of(&mut self, text: &str) -> Result<String, Diagnostics> {
-        todo!()
+        let read = self.reader.expression(text);
+        self.check(read, |checker, expr| {
+            let ty = checker.value(expr);
+            Display::new(checker.table, checker.program, &[ty]).scheme(ty)
+        })
     }
 
     /// Whether a symbol is a process, or a function whose clauses give one.
     pub fn is_process(&self, symbol: SymbolId) -> bool {
-        true
+        let groups = match &self[symbol].definition {
+            Definition::Function(clauses) => clauses.first().map_or(0, |clause| clause.parameters.len()),
+            _ => 0,
+        };
+        let form = |ty| self.types.table.follow(ty).1;
+        let own = self.types.slots.get(symbol.index()).map(|slot| form(slot.ty));
+        let result = (0..groups).fold(own, |ty, _| match ty {
+            Some(Type::Function(_, result)) => Some(form(result)),
+            _ => None,
+        });
+        result == Some(Type::Proc)
     }
 
-    fn accept<T>(&self, read: Result<(T, Outline), Vec<Diagnostic>>) -> Result<T, Diagnostics> {
-        let (value, outline) = read.map_err(|errors| self.refuse(errors))?;
-        if outline.errors.is_empty() { Ok(value) } else { Err(self.refuse(outline.errors)) }
+    /// Checks the definitions of a text that has been read, and then runs `job` on what it gave.
+    fn check<T, U>(
+        &mut self,
+        read: Read<T>,
+        job: impl FnOnce(&mut Checker, T) -> U,
+    ) -> Result<U, Diagnostics> {
+        let (read, outline) = read.map_err(|errors| self.refuse(errors))?;
+        let (result, errors) = self.types.check(&self.reader.program, outline, |checker| job(checker, read));
+        if errors.is_empty() { Ok(result) } else { Err(self.refuse(errors)) }
     }
 
     fn refuse(&self, mut errors: Vec<Diagnostic>) -> Diagnostics {

@@ -79,7 +79,9 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        self.program.annotations.insert(symbol, Annotation { variables, body });
+        self.program
+            .annotations
+            .insert(symbol, Annotation { variables, body, in_instance: self.scopes.is_copy(self.scope) });
     }
 
     /// Declares the function of a `Timed` section as `(Event) -> Int`.
@@ -88,7 +90,9 @@ impl<'a> Resolver<'a> {
             vec![TypeExpr::Name(TypeName::Event)],
             Box::new(TypeExpr::Name(TypeName::Int)),
         );
-        self.program.annotations.insert(symbol, Annotation { variables: Vec::new(), body });
+        self.program
+            .annotations
+            .insert(symbol, Annotation { variables: Vec::new(), body, in_instance: false });
     }
 
     fn type_expr(&mut self, written: &TypeExpr<Ident>) -> TypeExpr {

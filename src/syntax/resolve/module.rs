@@ -42,7 +42,7 @@ impl<'a> Resolver<'a> {
         let id = ModuleId::new(self.modules.declared.len());
         let plain = module.parameters.is_empty();
         // A parameterised module is resolved on its own just to find its errors, and once is enough for that.
-        let copied = self.scopes.outwards(site.scope).any(|scope| self.scopes[scope].copy_of.is_some());
+        let copied = self.scopes.is_copy(site.scope);
         let body = (plain || !copied).then(|| {
             let template = !plain || self.scopes[site.scope].template;
             self.open_scope(

@@ -72,6 +72,11 @@ impl Scopes {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
     }
 
+    /// Whether a scope is an instance, or lies in one.
+    pub(super) fn is_copy(&self, scope: ScopeId) -> bool {
+        self.outwards(scope).any(|scope| self[scope].copy_of.is_some())
+    }
+
     pub(super) fn entries_mut(&mut self, scope: ScopeId) -> &mut FxHashMap<Name, Entry> {
         &mut self.list[scope.index()].entries
     }
