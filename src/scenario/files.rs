@@ -100,7 +100,7 @@ pub fn to_json(scenarios: &[Scenario]) -> String {
     serde_json::to_string_pretty(scenarios).expect("a scenario has only string keys") + "\n"
 }
 
-pub(super) fn read_text(path: &Path) -> Result<String, Error> {
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     crate::text::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })
 }
 

@@ -16,6 +16,7 @@ mod step;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use files::read_text;
 pub use files::{Error, Located, parse, read, to_json};
 pub use profile::{DeviceProfile, Format};
 pub use step::{Action, Extra, Gesture, Intent, Step, Widget, full_window};

@@ -1,0 +1,102 @@
+//! Users' text and values as Python source.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+const KEYWORDS: [&str; 35] = [
+    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del",
+    "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda",
+    "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
+];
+
+/// A string literal for exactly this text. What can be seen stays as it is, and the rest is escaped.
+///
+/// ```
+/// assert_eq!(aeting::route::literal::string("\"設定\"\n"), r#""\"設定\"\n""#);
+/// ```
+pub fn string(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    out.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '\n' | '\r' | '\t' => out.extend(c.escape_default()),
+            _ if is_visible(c) => out.push(c),
+            _ if c <= '\u{ffff}' => write!(out, "\\u{:04x}", c as u32).expect("a string can grow"),
+            _ => write!(out, "\\U{:08x}", c as u32).expect("a string can grow"),
+        }
+    }
+    out.push('"');
+    out
+}
+
+/// The text on one line, with a space for whatever cannot be seen, for a comment.
+pub fn comment(text: &str) -> String {
+    text.replace(|c| !is_visible(c), " ").trim_end().into()
+}
+
+fn is_visible(c: char) -> bool {
+    // Within a string, Rust's debug form escapes just what Unicode counts as unprintable, and these three.
+    matches!(c, ' '..='~') || (!c.is_ascii() && format!("a{c}").escape_debug().count() == 2)
+}
+
+/// A JSON value as a Python expression. `{"env": "NAME"}` is the environment variable of that name.
+pub fn value(value: &Value) -> String {
+    match value {
+        Value::Null => "None".into(),
+        Value::Bool(true) => "True".into(),
+        Value::Bool(false) => "False".into(),
+        Value::Number(number) => number.to_string(),
+        Value::String(text) => string(text),
+        Value::Array(items) => format!("[{}]", items.iter().map(self::value).join(", ")),
+        Value::Object(map) => match map.get("env") {
+            Some(Value::String(name)) if map.len() == 1 => format!("os.environ[{}]", string(name)),
+            _ => {
+                let mut items = map.iter().map(|(key, item)| format!("{}: {}", string(key), self::value(item)));
+                format!("{{{}}}", items.join(", "))
+            }
+        },
+    }
+}
+
+/// A list of strings.
+pub fn strings<T: ToString>(items: &[T]) -> String {
+    format!("[{}]", items.iter().map(|item| string(&item.to_string())).join(", "))
+}
+
+/// Whether the text can stand in Python as a name.
+pub fn is_identifier(text: &str) -> bool {
+    if text.is_ascii() {
+        let mut letters = text.chars();
+        return letters.next().is_some_and(|c| c.is_ascii_alphabetic() || c == '_')
+            && letters.all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && !KEYWORDS.contains(&text);
+    }
+    let parsed = ruff_python_parser::parse_expression(text);
+    parsed.is_ok_and(|parsed| parsed.expr().as_name_expr().is_some_and(|name| name.id == text))
+}
+
+/// A name in snake case made from the ASCII letters and digits of any text.
+///
+/// ```
+/// use aeting::route::literal::identifier;
+///
+/// assert_eq!(identifier("Sign in / MainActivity"), "sign_in_main_activity");
+/// assert_eq!([identifier("class"), identifier("2FA"), identifier("設定")], ["class_", "n_2_fa", "unnamed"]);
+/// ```
+pub fn identifier(text: &str) -> String {
+    match words(text).join("_") {
+        name if name.is_empty() => "unnamed".into(),
+        name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("n_{name}"),
+        name if KEYWORDS.contains(&name.as_str()) => name + "_",
+        name => name,
+    }
+}
+
+/// The ASCII words of a text, in lower case. A capital after a small letter or a digit starts a word.
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let same_word = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();
+    let runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    runs.flat_map(|run| run.chunk_by(same_word)).map(|word| String::from_utf8_lossy(word).to_lowercase()).collect()
+}

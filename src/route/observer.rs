@@ -1,0 +1,123 @@
+//! What a search wants, as the process that watches the navigation. The wanted route is the trace that it forbids.
+
+use super::{
+    LinkId, PageId,
+    machines::{Machines, event},
+    query::{Bounds, Search},
+};
+use crate::{
+    check::Reaction,
+    ids::{EventId, StateId},
+};
+
+/// The reactions of each state of an observer, by event.
+pub(super) type Observer = Vec<Vec<(EventId, Reaction)>>;
+
+impl Bounds {
+    /// The links that a route must not take.
+    pub fn blocked<'a>(&'a self, machines: &'a Machines) -> impl Iterator<Item = LinkId> + 'a {
+        let entering = self.avoid.iter().flat_map(|&page| {
+            // Staying on the page that a route starts from is not entering it.
+            let own = machines.leaving(Some(page));
+            machines.entering(page).iter().filter(move |link| own.binary_search(link).is_err())
+        });
+        entering.chain(&self.without).copied()
+    }
+}
+
+impl Search {
+    /// The pages still to pass through before the goal.
+    pub fn waypoints(&self) -> Vec<PageId> {
+        let mut pages = self.via.clone();
+        pages.dedup();
+        pages.pop_if(|last| *last == self.goal);
+        let passed = pages.first().is_some_and(|&first| Some(first) == self.bounds.start.page);
+        pages.split_off(usize::from(passed))
+    }
+
+    /// Whether the route of no calls will do.
+    pub fn is_there(&self) -> bool {
+        let start = &self.bounds.start;
+        start.page == Some(self.goal)
+            && self.waypoints().is_empty()
+            && self.requires.iter().all(|&(flag, on)| start.flags[flag.index()] == on)
+    }
+
+    /// The observer has a state for each waypoint and one for the goal. On the goal's page it then has a state for
+    /// each required flag, which sees that flag's value with no call in between.
+    pub fn observer(&self, machines: &Machines) -> Observer {
+        let mut pages = self.waypoints();
+        let on_goal = pages.is_empty() && self.bounds.start.page == Some(self.goal);
+        pages.push(self.goal);
+        // The first move gets a state of its own, unless it is like any other before the first waypoint.
+        let own_first = usize::from(on_goal || !self.not_first.is_empty());
+        let stages = pages.len() + self.requires.len();
+        let go = |stage| if stage == stages { Reaction::Forbid } else { Reaction::Go(StateId::new(own_first + stage)) };
+        let all = |links: &mut dyn Iterator<Item = LinkId>, reaction| -> Vec<_> {
+            links.map(|link| (event(link), reaction)).collect()
+        };
+
+        let mut observer = Observer::new();
+        for (stage, &page) in pages.iter().enumerate() {
+            observer.push(all(&mut machines.entering(page).iter().copied(), go(stage + 1)));
+        }
+        for (seen, &condition) in self.requires.iter().enumerate() {
+            let staying = machines.entering(self.goal);
+            let mut away = machines.leaving(Some(self.goal)).iter().copied().filter(|it| staying.binary_search(it).is_err());
+            let mut reactions = match seen {
+                0 => all(&mut away, go(pages.len() - 1)),
+                _ => all(&mut machines.offered(Some(self.goal)), Reaction::Block),
+            };
+            reactions.push((machines.shows(condition), go(pages.len() + seen + 1)));
+            observer.push(reactions);
+        }
+        if own_first == 1 {
+            let stage = usize::from(on_goal);
+            let mut first = all(&mut self.not_first.iter().copied(), Reaction::Block);
+            first.extend(observer.get(stage).into_iter().flatten());
+            first.extend(all(&mut machines.offered(self.bounds.start.page), go(stage)));
+            observer.insert(0, first);
+        }
+
+        let blocked = all(&mut self.bounds.blocked(machines), Reaction::Block);
+        for reactions in &mut observer {
+            // Of two reactions to one event, the earlier counts.
+            reactions.splice(..0, blocked.iter().copied());
+            reactions.sort_by_key(|&(event, _)| event);
+            reactions.dedup_by_key(|&mut (event, _)| event);
+        }
+        observer
+    }
+}
+
+/// An observer that forbids any of a shrinking set of links.
+pub(super) struct AnyLink([Vec<(EventId, Reaction)>; 1]);
+
+impl AnyLink {
+    const IGNORE: Reaction = Reaction::Go(StateId::INITIAL);
+
+    /// Wants each of so many links, except those out of bounds.
+    pub fn new(links: usize, bounds: &Bounds, machines: &Machines) -> Self {
+        let mut reactions: Vec<_> = (0..links).map(|link| (event(LinkId::new(link)), Reaction::Forbid)).collect();
+        bounds.blocked(machines).for_each(|link| reactions[link.index()].1 = Reaction::Block);
+        Self([reactions])
+    }
+
+    pub fn wants(&self, link: LinkId) -> bool {
+        self.0[0][link.index()].1 == Reaction::Forbid
+    }
+
+    pub fn blocks(&self, link: LinkId) -> bool {
+        self.0[0][link.index()].1 == Reaction::Block
+    }
+
+    pub fn forget(&mut self, link: LinkId) {
+        if self.wants(link) {
+            self.0[0][link.index()].1 = Self::IGNORE;
+        }
+    }
+
+    pub fn observer(&self) -> &[Vec<(EventId, Reaction)>] {
+        &self.0
+    }
+}

@@ -1,0 +1,125 @@
+//! Asking the checker for routes.
+//!
+//! A search first leaves out every flag. If its route breaks a flag's rules, that flag joins in and the checker is
+//! asked again (counterexample-guided abstraction refinement). Leaving a flag out only adds routes, so the first
+//! route that breaks no rule is a shortest one, and flags that do not matter never multiply the states.
+
+use bitvec::vec::BitVec;
+
+use super::{
+    Error, LinkId, LinkStructure, PageId, Query, Route,
+    machines::{Machines, Place},
+    observer::AnyLink,
+    query::{Bounds, Search},
+};
+use crate::{check::Reaction, ids::EventId, monitor::Stopped};
+
+/// A Link Structure, compiled for the checker.
+pub struct Router {
+    links: LinkStructure,
+    pub(super) machines: Machines,
+}
+
+impl Router {
+    /// Compiles a Link Structure.
+    pub fn new(links: LinkStructure) -> Self {
+        Self { machines: Machines::new(&links), links }
+    }
+
+    /// The Link Structure.
+    pub fn links(&self) -> &LinkStructure {
+        &self.links
+    }
+
+    /// The flags that links mention.
+    pub fn flags(&self) -> impl Iterator<Item = &str> {
+        self.machines.flag_names()
+    }
+
+    /// A route of the fewest calls, if there is any. [`Router::gap`] tells why there is none.
+    pub fn route(&self, query: &Query) -> Result<Option<Route<'_>>, Error> {
+        let search = self.resolve(query)?;
+        Ok(self.solve(&search)?.map(|links| self.route_of(&search.bounds, links)))
+    }
+
+    /// The pages that some route reaches from the query's start. Its goal and waypoints play no part.
+    pub fn reachable(&self, query: &Query) -> Result<Vec<PageId>, Error> {
+        Ok(self.reachable_within(&self.bounds(query)?)?)
+    }
+
+    pub(super) fn route_of(&self, bounds: &Bounds, links: Vec<LinkId>) -> Route<'_> {
+        Route::new(&self.links, bounds.start.page, links)
+    }
+
+    pub(super) fn solve(&self, search: &Search) -> Result<Option<Vec<LinkId>>, Stopped> {
+        if !search.hopeless.is_empty() {
+            return Ok(None);
+        }
+        if search.is_there() {
+            return Ok(Some(Vec::new()));
+        }
+        let mut tracked = self.no_flags();
+        search.requires.iter().for_each(|(flag, _)| tracked.set(flag.index(), true));
+        self.refine(&search.bounds.start, &mut tracked, &search.observer(&self.machines))
+    }
+
+    pub(super) fn no_flags(&self) -> BitVec {
+        BitVec::repeat(false, self.machines.flag_count())
+    }
+
+    /// The shortest trace that an observer forbids. `tracked` grows by the flags that turn out to matter.
+    pub(super) fn refine(
+        &self,
+        start: &Place,
+        tracked: &mut BitVec,
+        observer: &[Vec<(EventId, Reaction)>],
+    ) -> Result<Option<Vec<LinkId>>, Stopped> {
+        while let Some(links) = self.machines.counterexample(start, tracked, observer)? {
+            let (mut place, mut sound) = (start.clone(), true);
+            for &link in &links {
+                for (flag, _) in self.machines.unmet(link, &place) {
+                    tracked.set(flag.index(), true);
+                    sound = false;
+                }
+                self.machines.follow(link, &mut place);
+            }
+            if sound {
+                return Ok(Some(links));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Each counterexample leads to a new page, and whatever opens up from there is taken without asking again.
+    pub(super) fn reachable_within(&self, bounds: &Bounds) -> Result<Vec<PageId>, Stopped> {
+        let machines = &self.machines;
+        let mut unseen = AnyLink::new(self.links.links().len(), bounds, machines);
+        let on_device = self.links.numbered_links().filter(|(_, link)| link.hop.target().is_none());
+        on_device.for_each(|(link, _)| unseen.forget(link));
+        let mut pages = Vec::new();
+        let mut pending = Vec::new();
+        let mut reach = |place: Place, unseen: &mut AnyLink, pending: &mut Vec<Place>| {
+            if let Some(page) = place.page {
+                pages.push(page);
+                machines.entering(page).iter().for_each(|&link| unseen.forget(link));
+            }
+            pending.push(place);
+        };
+        reach(bounds.start.clone(), &mut unseen, &mut pending);
+        loop {
+            while let Some(place) = pending.pop() {
+                for &link in machines.leaving(place.page) {
+                    if unseen.wants(link) && machines.unmet(link, &place).next().is_none() {
+                        reach(machines.after(&place, &[link]), &mut unseen, &mut pending);
+                    }
+                }
+            }
+            match self.refine(&bounds.start, &mut self.no_flags(), unseen.observer())? {
+                Some(links) => reach(machines.after(&bounds.start, &links), &mut unseen, &mut pending),
+                None => break,
+            }
+        }
+        pages.sort_unstable();
+        Ok(pages)
+    }
+}
