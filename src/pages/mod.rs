@@ -1,1 +1,52 @@
-//! Python page objects.
+//! Python page objects, read without being run, as a Link Structure with windows and widgets.
+//!
+//! ```
+//! use aeting::pages::Suite;
+//! use aeting::route::{Query, Router};
+//!
+//! let suite = Suite::load("examples/shop/decorated".as_ref(), None)?;
+//! let router = Router::new(suite.links().clone());
+//! let route = router.route(&Query::between("shop.home", "shop.about"))?.expect("there is a route");
+//! assert_eq!(route.to_string(), "shop.home.open_settings()\nshop.settings.open_about()\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod amend;
+mod assemble;
+mod decorators;
+mod describe;
+mod draft;
+mod error;
+mod evaluate;
+mod fixture;
+mod imports;
+mod init;
+mod lint;
+mod locator;
+mod project;
+mod role;
+mod selectors;
+mod settings;
+mod source;
+mod suite;
+mod variant;
+
+use std::path::Path;
+
+pub use error::{Error, Fault, Place};
+pub use lint::{Finding, Kind};
+pub use locator::Locator;
+pub use settings::SETTINGS;
+pub use suite::{Fixture, Handle, Page, Style, Suite, Widget};
+
+use crate::{route::LinkStructure, scenario::DeviceProfile};
+
+/// Whether a path is taken for page objects (a folder or a Python file) rather than a Link Structure file.
+pub fn is_suite(path: &Path) -> bool {
+    path.is_dir() || source::is_python(path)
+}
+
+/// The links of page objects, or of a Link Structure file.
+pub fn load_links(path: &Path, device: Option<&DeviceProfile>) -> Result<LinkStructure, Error> {
+    if is_suite(path) { Ok(Suite::load(path, device)?.links) } else { Ok(LinkStructure::read(path)?) }
+}

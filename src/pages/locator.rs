@@ -1,0 +1,102 @@
+//! The attributes by which a widget is found, and whether a scenario and a page object mean the same one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::scenario;
+
+/// What identifies a widget.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Locator {
+    /// Its resource id: `name`, or `package:id/name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The text that it shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// Part of that text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text_contains: Option<String>,
+    /// Its content description.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Its class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_name: Option<String>,
+}
+
+impl Locator {
+    /// The locator of a scenario's widget. The class is used only when nothing else tells it apart.
+    pub fn of(widget: &scenario::Widget) -> Self {
+        let mut locator = Self::default();
+        let is_resolved = |value: &str| !value.starts_with("@string/") && !value.starts_with("@android:string/");
+        for (key, value) in widget.attributes.iter().filter(|(_, value)| is_resolved(value)) {
+            locator.set(key, value);
+        }
+        if !locator.identifies() {
+            // An empty field shows its hint as its text.
+            let hint = widget.attributes.get("android:hint").filter(|hint| is_resolved(hint));
+            locator.text = hint.filter(|hint| !hint.is_empty()).cloned();
+        }
+        if !locator.identifies() {
+            let package = if widget.class.contains('.') || widget.class.is_empty() { "" } else { "android.widget." };
+            locator.set("class", &format!("{package}{}", widget.class));
+        }
+        locator
+    }
+
+    /// Sets the attribute that a key names in any of the spellings of Android, uiautomator2 and Appium.
+    pub(super) fn set(&mut self, key: &str, value: &str) {
+        let key = key.trim_start_matches("android:").replace(['_', '-', ' '], "").to_lowercase();
+        let field = match &*key {
+            "id" | "resourceid" => &mut self.id,
+            "text" | "title" | "name" | "linktext" => &mut self.text,
+            "textcontains" | "textstartswith" => &mut self.text_contains,
+            "description" | "desc" | "contentdesc" | "contentdescription" | "accessibilityid" => &mut self.description,
+            "class" | "classname" => &mut self.class_name,
+            _ => return,
+        };
+        let value = match &*key {
+            "id" | "resourceid" => value.trim_start_matches(['@', '+']).trim_start_matches("id/"),
+            _ => value,
+        };
+        if !value.is_empty() {
+            *field = Some(value.into());
+        }
+    }
+
+    /// Whether it says more than a class.
+    pub fn identifies(&self) -> bool {
+        self.id.is_some() || self.text.is_some() || self.text_contains.is_some() || self.description.is_some()
+    }
+
+    /// The attributes that it has, by the names that the runtime takes.
+    pub fn attributes(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = [
+            ("id", &self.id),
+            ("text", &self.text),
+            ("text_contains", &self.text_contains),
+            ("description", &self.description),
+            ("class_name", &self.class_name),
+        ];
+        all.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)))
+    }
+
+    /// How well a page object's locator fits the one that is `wanted`: not at all if they share no attribute or
+    /// differ in one. Buttons often show their text in capitals, so case counts for little.
+    pub fn fit(&self, wanted: &Self) -> Option<u32> {
+        let same_id = |a: &str, b: &str| a == b || a.ends_with(&format!(":id/{b}")) || b.ends_with(&format!(":id/{a}"));
+        let same_text = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+        let compare = |own: &Option<String>, other: &Option<String>, agree: &dyn Fn(&str, &str) -> bool, worth: u32| {
+            match (own, other) {
+                (Some(own), Some(other)) => agree(own, other).then_some(worth + u32::from(own == other)),
+                _ => Some(0),
+            }
+        };
+        let fit = compare(&self.id, &wanted.id, &same_id, 8)?
+            + compare(&self.text, &wanted.text, &same_text, 4)?
+            + compare(&self.description, &wanted.description, &same_text, 4)?
+            + compare(&self.text_contains, &wanted.text, &|part, text| text.contains(part), 1)?;
+        (fit > 0).then_some(fit)
+    }
+}

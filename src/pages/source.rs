@@ -1,0 +1,149 @@
+//! Finding and parsing Python files.
+
+use std::path::{Path, PathBuf};
+
+use ruff_python_ast::{
+    AnyNodeRef, Expr, ModModule, Stmt,
+    statement_visitor::{self, StatementVisitor},
+    visitor::source_order::{SourceOrderVisitor, TraversalSignal},
+};
+use ruff_text_size::{Ranged, TextSize};
+use walkdir::{DirEntry, WalkDir};
+
+use super::error::{Error, Text};
+
+/// How deeply a file's syntax may nest. Python itself allows 200 brackets and 100 blocks.
+const MAX_NESTING: usize = 500;
+
+/// The largest file that is parsed.
+const MAX_BYTES: usize = 1 << 30;
+
+/// A parsed Python file.
+pub(super) struct Source {
+    pub text: Text,
+    /// Its absolute path.
+    pub path: PathBuf,
+    pub tree: ModModule,
+    /// Whether it lies outside the suite, and is read only because the suite imports it.
+    pub is_outside: bool,
+}
+
+impl Source {
+    /// Parses the file at the absolute `path`, which messages call `shown`.
+    pub fn parse(shown: &Path, path: PathBuf, is_outside: bool) -> Result<Self, Error> {
+        let text = Text::read(shown)?;
+        if text.content.len() > MAX_BYTES {
+            return Err(text.fault(0_usize, "a Python file may hold at most 1 GiB").into());
+        }
+        let parsed = ruff_python_parser::parse_unchecked_source(&text.content, Default::default());
+        let error = parsed.errors().first().map(|it| text.fault(it.location.start(), format!("syntax error: {}", it.error)));
+        let tree = parsed.into_syntax();
+        let mut nesting = Nesting::default();
+        nesting.visit_body(&tree.body);
+        if let Some(offset) = nesting.too_deep {
+            // Dropping the tree would recurse as deeply as it nests.
+            std::mem::forget(tree);
+            return Err(text.fault(offset, format!("this nests more than {MAX_NESTING} levels deep")).into());
+        }
+        match error {
+            Some(fault) => Err(fault.into()),
+            None => Ok(Self { text, path, tree, is_outside }),
+        }
+    }
+
+    /// Its folder.
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// The path that an import of it spells: without `.py`, and for a package its folder.
+    pub fn module(&self) -> PathBuf {
+        if self.path.ends_with("__init__.py") { self.folder().into() } else { self.path.with_extension("") }
+    }
+}
+
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    too_deep: Option<TextSize>,
+}
+
+impl<'a> SourceOrderVisitor<'a> for Nesting {
+    fn enter_node(&mut self, node: AnyNodeRef<'a>) -> TraversalSignal {
+        self.depth += 1;
+        if self.depth <= MAX_NESTING {
+            return TraversalSignal::Traverse;
+        }
+        self.too_deep.get_or_insert(node.start());
+        TraversalSignal::Skip
+    }
+
+    fn leave_node(&mut self, _: AnyNodeRef<'a>) {
+        self.depth -= 1;
+    }
+}
+
+pub(super) fn is_python(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "py")
+}
+
+/// The Python files under a folder in order of name, less hidden ones, installed packages and the `excluded`.
+pub(super) fn python_files(folder: &Path, excluded: &[PathBuf], depth: usize) -> Result<Vec<PathBuf>, Error> {
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_foreign = || {
+            matches!(&*name, "__pycache__" | "node_modules" | "site-packages" | "_aeting")
+                || entry.path().join("pyvenv.cfg").exists()
+        };
+        !(name.starts_with('.') || entry.file_type().is_dir() && is_foreign())
+            && excluded.iter().all(|path| entry.path() != folder.join(path))
+    };
+    let walk = WalkDir::new(folder).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_python(entry.path()) => files.push(entry.into_path()),
+            Ok(_) => {}
+            Err(error) => {
+                // A link that leads nowhere, such as an editor's lock, or back to a folder above it hides no page.
+                let path = error.path().unwrap_or(folder).to_owned();
+                if let Some(cause) = error.into_io_error().filter(|_| path.exists()) {
+                    return Err(Error::Unreadable { path, cause });
+                }
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// Visits the statements of a body and of its `if`, `try` and other blocks, but not those of its functions and classes.
+pub(super) fn each_statement<'a>(body: &'a [Stmt], visit: impl FnMut(&'a Stmt)) {
+    struct Statements<F>(F);
+    impl<'a, F: FnMut(&'a Stmt)> StatementVisitor<'a> for Statements<F> {
+        fn visit_stmt(&mut self, statement: &'a Stmt) {
+            self.0(statement);
+            if !matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_)) {
+                statement_visitor::walk_stmt(self, statement);
+            }
+        }
+    }
+    Statements(visit).visit_body(body);
+}
+
+/// The targets and the value of an assignment.
+pub(super) fn assignment(statement: &Stmt) -> Option<(&[Expr], &Expr)> {
+    match statement {
+        Stmt::Assign(assign) => Some((&assign.targets, &assign.value)),
+        Stmt::AnnAssign(assign) => Some((std::slice::from_ref(&assign.target), assign.value.as_ref()?)),
+        _ => None,
+    }
+}
+
+/// The last name of `name` or `a.b.name`.
+pub(super) fn last_name(expression: &Expr) -> Option<&str> {
+    match expression {
+        Expr::Name(name) => Some(&name.id),
+        Expr::Attribute(attribute) => Some(&attribute.attr),
+        _ => None,
+    }
+}
