@@ -97,7 +97,7 @@ struct Seen {
 impl Suite {
     /// Everything to look at, in order of place. `given` are flags that are on at the start.
     pub fn lint(&self, given: &[String]) -> Result<Vec<Finding>, Error> {
-        let given = [&self.given, given].concat();
+        let given = self.given_with(given);
         let mut findings = self.findings.clone();
         findings.extend(self.unreachable(&given)?);
         for page in self.links.pages() {

@@ -39,14 +39,8 @@ pub use locator::Locator;
 pub use settings::SETTINGS;
 pub use suite::{Fixture, Handle, Page, Style, Suite, Widget};
 
-use crate::{route::LinkStructure, scenario::DeviceProfile};
 
 /// Whether a path is taken for page objects (a folder or a Python file) rather than a Link Structure file.
 pub fn is_suite(path: &Path) -> bool {
     path.is_dir() || source::is_python(path)
-}
-
-/// The links of page objects, or of a Link Structure file.
-pub fn load_links(path: &Path, device: Option<&DeviceProfile>) -> Result<LinkStructure, Error> {
-    if is_suite(path) { Ok(Suite::load(path, device)?.links) } else { Ok(LinkStructure::read(path)?) }
 }

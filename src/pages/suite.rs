@@ -14,7 +14,7 @@ use super::{
     source::{self, Source},
 };
 use crate::{
-    route::{Effects, LinkStructure, PageId},
+    route::{Condition, Effects, LinkStructure, PageId},
     scenario::DeviceProfile,
 };
 
@@ -154,14 +154,21 @@ impl Suite {
         &self.links
     }
 
+    /// The Link Structure alone.
+    pub fn into_links(self) -> LinkStructure {
+        self.links
+    }
+
     /// A page of the Link Structure.
     pub fn page(&self, page: PageId) -> &Page {
         &self.pages[page.index()]
     }
 
-    /// The flags that the settings say are on at the start.
-    pub fn given(&self) -> &[String] {
-        &self.given
+    /// The flags that are on at the start, sorted: those of the settings, changed by more as `flag` or `!flag`.
+    pub fn given_with(&self, more: &[String]) -> Vec<String> {
+        let mut flags = Vec::new();
+        self.given.iter().chain(more).for_each(|text| Condition::parse(text).impose(&mut flags));
+        flags
     }
 
     /// The fixture that gives plain page objects their driver.

@@ -22,6 +22,15 @@ impl Condition {
         }
     }
 
+    /// Makes it hold in a sorted list of the flags that are on.
+    pub fn impose(&self, flags: &mut Vec<String>) {
+        match flags.binary_search(&self.flag) {
+            Ok(at) if !self.on => _ = flags.remove(at),
+            Err(at) if self.on => flags.insert(at, self.flag.clone()),
+            _ => {}
+        }
+    }
+
     fn negated(&self) -> Self {
         Self { flag: self.flag.clone(), on: !self.on }
     }
@@ -84,11 +93,9 @@ impl Effects {
         self.requires.is_empty() && self.ensures.is_empty()
     }
 
-    /// Changes a list of the flags that are on as the call does. The list ends up sorted.
+    /// Changes a sorted list of the flags that are on as the call does.
     pub fn apply(&self, flags: &mut Vec<String>) {
-        flags.retain(|flag| self.ensures.iter().all(|condition| condition.flag != *flag));
-        flags.extend(self.changed_to(true).map(String::from));
-        flags.sort_unstable();
+        self.ensures.iter().for_each(|condition| condition.impose(flags));
     }
 
     fn changed_to(&self, on: bool) -> impl Iterator<Item = &str> {

@@ -31,32 +31,24 @@ pub fn string(text: &str) -> String {
     out
 }
 
-/// The text on one line, with a space for whatever cannot be seen, for a comment.
-pub fn comment(text: &str) -> String {
-    text.replace(|c| !is_visible(c), " ").trim_end().into()
-}
-
 fn is_visible(c: char) -> bool {
     // Within a string, Rust's debug form escapes just what Unicode counts as unprintable, and these three.
     matches!(c, ' '..='~') || (!c.is_ascii() && format!("a{c}").escape_debug().count() == 2)
 }
 
-/// A JSON value as a Python expression. `{"env": "NAME"}` is the environment variable of that name.
-pub fn value(value: &Value) -> String {
+/// A JSON value as a Python literal.
+pub fn constant(value: &Value) -> String {
     match value {
         Value::Null => "None".into(),
         Value::Bool(true) => "True".into(),
         Value::Bool(false) => "False".into(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => string(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(self::value).join(", ")),
-        Value::Object(map) => match map.get("env") {
-            Some(Value::String(name)) if map.len() == 1 => format!("os.environ[{}]", string(name)),
-            _ => {
-                let mut items = map.iter().map(|(key, item)| format!("{}: {}", string(key), self::value(item)));
-                format!("{{{}}}", items.join(", "))
-            }
-        },
+        Value::Array(items) => format!("[{}]", items.iter().map(constant).format(", ")),
+        Value::Object(map) => {
+            let items = map.iter().map(|(key, item)| format!("{}: {}", string(key), constant(item)));
+            format!("{{{}}}", items.format(", "))
+        }
     }
 }
 

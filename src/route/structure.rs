@@ -68,18 +68,31 @@ impl Arguments {
         self.args.is_empty() && self.kwargs.is_empty()
     }
 
+    /// Whether any argument is `{"env": "NAME"}`, which stands for the environment variable of that name.
+    pub fn reads_environment(&self) -> bool {
+        self.args.iter().chain(self.kwargs.values()).any(|value| variable(value).is_some())
+    }
+
     /// The arguments as Python.
     pub fn to_python(&self) -> String {
+        let argument = |value: &Value| match variable(value) {
+            Some(name) => format!("os.environ[{}]", literal::string(name)),
+            None => literal::constant(value),
+        };
         let keywords = self.kwargs.iter().map(|(name, value)| {
             if literal::is_identifier(name) {
-                format!("{name}={}", literal::value(value))
+                format!("{name}={}", argument(value))
             } else {
-                format!("**{{{}: {}}}", literal::string(name), literal::value(value))
+                format!("**{{{}: {}}}", literal::string(name), argument(value))
             }
         });
         let missing = self.missing.iter().map(|name| format!("{name}=..."));
-        self.args.iter().map(literal::value).chain(keywords).chain(missing).join(", ")
+        self.args.iter().map(argument).chain(keywords).chain(missing).join(", ")
     }
+}
+
+fn variable(argument: &Value) -> Option<&str> {
+    argument.as_object().filter(|map| map.len() == 1)?.get("env")?.as_str()
 }
 
 /// A call that a route can make.

@@ -1,0 +1,178 @@
+"""The device, as a test drives it."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import reduce
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .backends import backend_for
+from .errors import Lost, Unavailable
+from .navigation import Navigator, after, holds
+from .pages import Namespace, Page, Widget, arguments_of, equip
+from .routing import Call
+from .screen import Screen
+from .shell import Shell, monkey_events
+
+if TYPE_CHECKING:
+    from .suite import Suite
+
+# The method of an entry that has none of its own.
+_LAUNCH = "launch_app"
+
+
+class Device:
+    """A device with a suite of page objects, which are its attributes: `device.sample.app.main`."""
+
+    def __init__(self, suite: "Suite", driver: Any = None) -> None:
+        backend = backend_for(driver)
+        self.driver: Any = backend.driver if driver is None else driver
+        self._suite, self._shell, self._screen = suite, Shell(backend), Screen(backend, suite.popups)
+        self._navigator = Navigator(suite, self._screen, self._shell, self._take)
+        self._instances: dict[type, Any] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(Namespace(self, ""), name)
+
+    @property
+    def flags(self) -> set[str]:
+        """The flags that are taken to be on. They last from test to test."""
+        return self._navigator.flags
+
+    def page(self, name: str) -> Any:
+        """The page object of this name."""
+        page = self._suite.pages[name]
+        cls = self._suite.load(page["class"])
+        if page["decorated"]:
+            return Page(self, name, self._instance(cls))
+        return Page(self, name, cls(self.driver) if page["takes_driver"] else cls())
+
+    def _instance(self, cls: type) -> Any:
+        if cls not in self._instances:
+            parameters = inspect.signature(cls).parameters.values()
+            wanted = [it.name for it in parameters if it.default is it.empty and it.kind < it.VAR_POSITIONAL]
+            self._instances[cls] = cls(*(self if name == "device" else self.driver for name in wanted))
+            equip(self._instances[cls], self)
+        return self._instances[cls]
+
+    def on(self, instance: Any) -> Any:
+        """A plain page object, with each of its links waiting for the page that it leads to."""
+        return Page(self, self._suite.name_of(type(instance)), instance)
+
+    def widget(self, **attributes: Any) -> Widget:
+        """A widget that no page object maps."""
+        return Widget(**attributes).on(self)
+
+    def heading_for(
+        self, page: str, requires: Sequence[str] = (), given: Sequence[str] = ()
+    ) -> AbstractContextManager[None]:
+        """Watches over the calls of a route that was found with the `given` flags on.
+
+        If the flags are otherwise, or a hop lands elsewhere, a new route replaces the calls that are left.
+        """
+        return self._navigator.heading_for(page, requires, given)
+
+    def go(self, page: str, requires: Sequence[str] = ()) -> Any:
+        """Takes the shortest route to a page from where the last hop led, and gives its page object."""
+        self._navigator.go(page, requires)
+        return self.page(page)
+
+    def _take(self, call: Call) -> object:
+        args, kwargs = arguments_of(call)
+        if call.get("device"):
+            return self.act(call["method"], *args, **kwargs)
+        if call.get("entry") and call["method"] == _LAUNCH:
+            return self.launch(call["page"])
+        return reduce(getattr, call["method"].split("."), self.page(call["page"]))(*args, **kwargs)
+
+    def launch(self, page: str) -> Any:
+        """Opens the app on a page that has no entry point of its own."""
+        entry = {"page": page, "method": _LAUNCH, "target": page, "entry": True}
+        self._navigator.hop(self._suite.links_of(page, _LAUNCH) or [entry], lambda: self._navigator.launch(page))
+        return self.page(page)
+
+    def act(self, name: str, /, *args: Any, **kwargs: Any) -> None:
+        """Takes the action on the device that has this name."""
+        action = self._suite.actions[name]
+
+        def call() -> None:
+            if "class" in action:
+                getattr(self._instance(self._suite.load(action["class"])), name)(*args, **kwargs)
+            elif "function" in action:
+                function = self._suite.load(action["function"])
+                function(*([self] if inspect.signature(function).parameters else []), *args, **kwargs)
+            for command in action.get("shell", ()):
+                self.shell(command)
+
+        self._navigator.hop(self._suite.links_of(None, name), call)
+
+    def open_window(self, window: str) -> None:
+        """Starts the app on a window, and waits for it."""
+        self._shell.launch(window)
+        self.wait_for(window)
+
+    def wait_for(self, window: str) -> None:
+        if not self._screen.wait_for([window]):
+            raise Lost(f"expected {window}, but {self._screen.window()} is showing")
+
+    def shell(self, command: str | Sequence[str]) -> str:
+        """Runs a command line, or a list of words that each stay one word, and gives its output."""
+        return self._shell.run(command)
+
+    def press(self, key: str | int) -> None:
+        """Presses a key, such as `back`, `KEYCODE_VOLUME_UP` or 66."""
+        self._shell.press(key)
+
+    def start_activity(self, **intent: Any) -> None:
+        self._shell.send(["start", "-W"], intent)
+
+    def start_service(self, **intent: Any) -> None:
+        self._shell.send(["startservice"], intent)
+
+    def broadcast(self, **intent: Any) -> None:
+        self._shell.send(["broadcast"], intent)
+
+    def trigger(self, *commands: Sequence[str]) -> None:
+        """Runs the commands, each a list of words, that make the system raise an event."""
+        for words in commands:
+            self._shell.run_privileged(words)
+
+    def monkey(self, package: str | None = None) -> None:
+        """Lets Monkey explore one app, from the screen that is showing."""
+        if package is None:
+            raise Unavailable("nothing tells which app Monkey should explore")
+        self._navigator.page = None
+        self._shell.monkey(package)
+
+    def skip(self, reason: str) -> None:
+        """Gives up a mission that cannot be carried out."""
+        raise Unavailable(reason)
+
+    def run(self, last_step: Callable[[], None], monkey: Callable[[], None]) -> None:
+        """Carries out both missions, the second even if the first fails, and reports the worse end."""
+        __tracebackhide__ = True
+        errors: list[Exception] = []
+        for mission in [last_step, *([monkey] if monkey_events() else []), self._restore]:
+            try:
+                mission()
+                if mission is last_step:
+                    self._screen.window()
+                    self._screen.check_alive()
+            except Exception as error:  # noqa: BLE001
+                errors.append(error)
+        for failure in errors:
+            if not isinstance(failure, Unavailable):
+                raise failure
+        if errors:
+            import_module("pytest").skip(str(errors[0]))
+
+    def _restore(self) -> None:
+        """Undoes actions on the device, such as turning Wi-Fi off, where another action can."""
+        for name in self._suite.actions:
+            link, given = self._suite.links_of(None, name)[0], self._suite.given
+            is_closer = after(link, self.flags) ^ given < self.flags ^ given
+            if is_closer and holds(link.get("requires", ()), self.flags) and self._navigator.has_acted:
+                self._take(link)

@@ -1,0 +1,67 @@
+"""A widget's attributes, in any common spelling, as the keywords of Android's UiSelector."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+Selector = dict[str, Any]
+
+_KEYWORDS = """text textContains textMatches textStartsWith className classNameMatches description
+    descriptionContains descriptionMatches descriptionStartsWith checkable checked clickable longClickable
+    scrollable enabled focusable focused selected packageName resourceId resourceIdMatches index instance
+    xpath uiautomator"""
+
+_SPELLINGS = {keyword.lower(): keyword for keyword in _KEYWORDS.split()} | {
+    "id": "resourceId",
+    "title": "text",
+    "linktext": "text",
+    "desc": "description",
+    "contentdesc": "description",
+    "contentdescription": "description",
+    "accessibilityid": "description",
+    "class": "className",
+    "androiduiautomator": "uiautomator",
+}
+
+
+def _keyword(key: object) -> str | None:
+    return _SPELLINGS.get(re.sub(r"^android:|[-_ ]", "", str(key)).lower())
+
+
+def literally(text: str) -> str:
+    """A regular expression for just this text."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+
+
+def attributes_of(value: object) -> Mapping[str, Any] | None:
+    """The attributes in a dictionary or a `(By.ID, "name")` pair, if it locates a widget."""
+    if isinstance(value, tuple | list) and len(value) == 2 and all(isinstance(it, str) for it in value):
+        value = {"text" if value[0] == "name" else value[0]: value[1]}
+    return value if isinstance(value, dict) and any(map(_keyword, value)) else None
+
+
+def selector(attributes: Mapping[str, Any]) -> Selector:
+    """The selector for some attributes. An id with no package matches in any."""
+    found = {keyword: value for key, value in attributes.items() if (keyword := _keyword(key))}
+    if "resourceId" in found:
+        name = re.sub(r"^@\+?(id/)?", "", found.pop("resourceId"))
+        if ":" in name:
+            found["resourceId"] = name
+        else:
+            found["resourceIdMatches"] = f"(.*:id/)?{literally(name)}"
+    if not found:
+        raise ValueError(f"{dict(attributes)!r} has no attribute that locates a widget")
+    return found
+
+
+def in_any_case(exact: Selector) -> Selector | None:
+    """The selector with its text in any case, as buttons often show theirs in capitals."""
+    if "text" not in exact:
+        return None
+    rest = {key: value for key, value in exact.items() if key != "text"}
+    return rest | {"textMatches": f"(?iu){literally(exact['text'])}"}
+
+
+def without(whole: Selector, *prefixes: str) -> Selector:
+    """The selector less the keywords that begin in these ways."""
+    return {key: value for key, value in whole.items() if not key.startswith(prefixes)}

@@ -1,0 +1,176 @@
+"""Page objects as tests see them: their links become hops, and their locators become widgets."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from . import locators
+from .errors import WidgetNotFound
+from .routing import Call
+
+if TYPE_CHECKING:
+    from .device import Device
+
+_GESTURES = ("click", "long_click", "menu_click", "swipe")
+
+
+class Widget:
+    """A widget, by its `id`, `text`, `description`, `class_name`, `xpath` or any UiSelector keyword.
+
+    `requires`, `sets` and `clears` say what using it needs of the flags, and does to them.
+    """
+
+    def __init__(self, **attributes: Any) -> None:
+        self.attributes = attributes
+        self._selector = locators.selector(attributes)
+        self._bound: Device | None = None
+        self._effects: Mapping[str, Any] = {}
+
+    def __repr__(self) -> str:
+        named = [f"{key}={it!r}" for key, it in self.attributes.items() if isinstance(it, str)]
+        return f"Widget({', '.join(named)})"
+
+    def on(self, device: "Device", effects: Mapping[str, Any] | None = None) -> "Widget":
+        """This widget on a device."""
+        widget = Widget(**self.attributes)
+        widget._bound, widget._effects = device, effects or {}
+        return widget
+
+    @property
+    def _device(self) -> "Device":
+        if self._bound is None:
+            raise RuntimeError(f"{self!r} is on no device: reach its page object through connect()")
+        return self._bound
+
+    def _element(self, selector: locators.Selector | None = None) -> Any:
+        screen = self._device._screen
+        if (element := screen.find(selector or self._selector)) is None:
+            raise WidgetNotFound(f"{self!r} is not in {screen.window()}")
+        return element
+
+    def _use(self, words: str, act: Callable[[], object]) -> None:
+        with self._device._shell.step(f"{words} {self!r}"):
+            act()
+        self._device._navigator.change(self._effects)
+
+    @property
+    def exists(self) -> bool:
+        """Whether it is showing now."""
+        return self._device._screen.look_for(self._selector) is not None
+
+    @property
+    def text(self) -> str:
+        return self._device._screen.backend.text(self._element())
+
+    def click(self) -> None:
+        self._use("click", lambda: self._element().click())
+
+    def long_click(self) -> None:
+        self._use("long-click", lambda: self._device._screen.backend.long_click(self._element()))
+
+    def swipe(self, direction: str = "up") -> None:
+        backend = self._device._screen.backend
+        self._use(f"swipe {direction} on", lambda: backend.swipe(self._element(), direction))
+
+    def set_text(self, text: str) -> None:
+        backend = self._device._screen.backend
+        self._use(f"type {text!r} into", lambda: backend.set_text(self._element(), text))
+
+    send_keys = set_text
+
+    def menu_click(self) -> None:
+        """Clicks an item of the options menu, which is opened if the item is not in the app bar."""
+
+        def act() -> None:
+            # In the open menu an item has its title, but not its id.
+            by_title = locators.without(self._selector, "resourceId") or self._selector
+            # In the app bar an icon has its title as its description.
+            icon = {"description": by_title["text"]} if "text" in by_title else by_title
+            found = (self._device._screen.look_for(selector) for selector in (self._selector, icon))
+            if (element := next((it for it in found if it is not None), None)) is None:
+                self._device.press("menu")
+                element = self._element(by_title)
+            element.click()
+
+        self._use("choose from the menu", act)
+
+
+def _as_widget(value: object) -> Widget | None:
+    if isinstance(value, Widget):
+        return value
+    attributes = locators.attributes_of(value)
+    return None if attributes is None else Widget(**attributes)
+
+
+def equip(instance: Any, device: "Device") -> None:
+    """Gives an object its `device`, and makes its dictionaries of attributes into widgets."""
+    members = {name: value for owner in type(instance).__mro__[::-1] for name, value in vars(owner).items()}
+    for name, value in (members | vars(instance)).items():
+        if not name.startswith("__") and (widget := _as_widget(value)):
+            setattr(instance, name, widget.on(device))
+    if getattr(instance, "device", None) is None:
+        instance.device = device
+
+
+def arguments_of(link: Call) -> tuple[list[Any], dict[str, Any]]:
+    """What a link's method is called with. `{"env": "NAME"}` is an environment variable."""
+
+    def value(it: Any) -> Any:
+        return os.environ[it["env"]] if isinstance(it, dict) and list(it) == ["env"] else it
+
+    keywords = {name: value(it) for name, it in link.get("kwargs", {}).items()}
+    return [value(it) for it in link.get("args", ())], keywords
+
+
+class Page:
+    """A page object on a device, or one of its members."""
+
+    def __init__(self, device: "Device", name: str, instance: Any, path: tuple[str, ...] = ()) -> None:
+        self._device, self._name, self._instance, self._path = device, name, instance, path
+
+    def _value(self, path: tuple[str, ...]) -> Any:
+        return reduce(getattr, path, self._instance)
+
+    def _effects(self, member: str) -> Mapping[str, Any]:
+        effects: Mapping[str, Any] = self._device._suite.pages[self._name]["effects"].get(member, {})
+        return effects
+
+    def __getattr__(self, name: str) -> Any:
+        path = (*self._path, name)
+        member = Page(self._device, self._name, self._instance, path)
+        if len(path) == 1 and name in _GESTURES:
+            return member
+        value = self._value(path)
+        if widget := _as_widget(value):
+            return widget.on(self._device, self._effects(path[0]))
+        return member if callable(value) or hasattr(value, "click") else value
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        device, method = self._device, ".".join(self._path)
+        if method in _GESTURES and not args and locators.attributes_of(kwargs):
+            return getattr(device.widget(**kwargs), method)()
+        if links := device._suite.links_of(self._name, method):
+            # One method may lead to several pages, by its arguments.
+            same = [link for link in links if len(links) > 1 and arguments_of(link) == (list(args), kwargs)]
+            return device._navigator.hop(same or links, lambda: self._value(self._path)(*args, **kwargs))
+        with device._shell.step(f"{self._name}.{method}()"):
+            result = self._value(self._path)(*args, **kwargs)
+        if len(self._path) == 1 or self._path[-1] in (*_GESTURES, "tap", "send_keys"):
+            device._navigator.change(self._effects(self._path[0]))
+        return result
+
+
+class Namespace:
+    """The pages whose names begin alike, such as `device.sample.app`."""
+
+    def __init__(self, device: "Device", prefix: str) -> None:
+        self._device, self._prefix = device, prefix
+
+    def __getattr__(self, part: str) -> Any:
+        name, pages = self._prefix + part, self._device._suite.pages
+        if name in pages:
+            return self._device.page(name)
+        if any(page.startswith(f"{name}.") for page in pages):
+            return Namespace(self._device, f"{name}.")
+        raise AttributeError(f"there is no page `{name}`")

@@ -1,0 +1,105 @@
+"""Waiting for windows and widgets, and clearing away what gets in front of them."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from . import locators
+from .backends import Backend
+from .errors import AppCrashed
+from .locators import Selector
+
+Found = TypeVar("Found")
+
+_PROMPTING = ("permissioncontroller", "packageinstaller")
+_ALLOW = {"resourceIdMatches": ".*:id/permission_allow(_foreground_only|_all)?_button"}
+_CRASHED = {"resourceIdMatches": "android:id/aerr_(close|restart)"}
+# Only words that agree to nothing. A suite's `popups` can add others, such as OK.
+_DECLINE = {"textMatches": "(?i)not now|no,? thanks|(maybe |remind me )?later|dismiss|got it"}
+_MAX_PROMPTS = 10
+_POLL = 0.1
+
+
+def shows(window: str, wanted: Iterable[str]) -> bool:
+    """Whether a window is one of these, each `package/class` or the end of that."""
+    ends = [separator + it.lstrip(".") for it in wanted if "/" not in it for separator in "./"]
+    return window in wanted or window.endswith(tuple(ends))
+
+
+class Screen:
+    def __init__(self, backend: Backend, popups: Sequence[Mapping[str, Any]]) -> None:
+        self.backend = backend
+        self._popups = [*map(locators.selector, popups), _DECLINE]
+
+    def window(self) -> str | None:
+        """The window that is showing, once any permissions that are being asked for are granted."""
+        window = self.backend.window()
+        for _ in range(_MAX_PROMPTS):
+            is_prompt = window and window.partition("/")[0].endswith(_PROMPTING)
+            if not (is_prompt and self._click(_ALLOW)):
+                break
+            window = self.backend.window()
+        return window
+
+    def dismiss(self) -> bool:
+        """Closes one pop-up, if there is any."""
+        self.check_alive()
+        return any(self._click(button) for button in [_ALLOW, *self._popups])
+
+    def check_alive(self) -> None:
+        if self._click(_CRASHED):
+            raise AppCrashed("Android says that the app has stopped or is not responding")
+
+    def _click(self, selector: Selector) -> bool:
+        found = self.backend.find(selector)
+        if found:
+            found[0].click()
+        return bool(found)
+
+    def _wait(self, probe: Callable[[], Found | None]) -> Found | None:
+        """Probes until the time is up. A pop-up is closed only then, as its buttons may be the page's."""
+        for _ in range(_MAX_PROMPTS):
+            deadline = time.monotonic() + float(os.environ.get("AETING_TIMEOUT", "10"))
+            while (found := probe()) is None and time.monotonic() < deadline:
+                time.sleep(_POLL)
+            if found is not None or not self.dismiss():
+                return found
+        return None
+
+    def wait_for(self, windows: Sequence[str]) -> bool:
+        """Waits for one of some windows. With none, or a driver that cannot tell, all is well."""
+
+        def probe() -> bool | None:
+            window = self.window()
+            return window is None or not windows or shows(window, windows) or None
+
+        return bool(self._wait(probe))
+
+    def look_for(self, exact: Selector) -> Any | None:
+        """The element that a selector means, if it is showing now."""
+        for selector in filter(None, [exact, locators.in_any_case(exact)]):
+            if found := self.backend.find(selector):
+                return found[0]
+        # An app may replace the text that its layout gives, and then an id that is unique will do.
+        by_id = locators.without(exact, "text", "description")
+        if by_id != exact and any(key.startswith("resourceId") for key in by_id):
+            found = self.backend.find(by_id)
+            return found[0] if len(found) == 1 else None
+        return None
+
+    def find(self, selector: Selector) -> Any | None:
+        """Waits for an element, and scrolls to it if it is slow to appear."""
+        probes = 0
+
+        def probe() -> Any | None:
+            nonlocal probes
+            probes += 1
+            if (found := self.look_for(selector)) is None:
+                self.window()
+                if probes % 10 == 2:
+                    self.backend.scroll_to(locators.in_any_case(selector) or selector)
+                    found = self.look_for(selector)
+            return found
+
+        return self._wait(probe)

@@ -1,0 +1,113 @@
+"""What tests do through the device's shell: intents, keys, Monkey, and the log of their steps."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from .backends import Backend
+from .errors import AppCrashed, Lost, Unavailable
+
+_REFUSAL = re.compile(r".*(Permission Denial|SecurityException|Requires permission).*")
+_FAILURE = re.compile(r"^Error: .*", re.MULTILINE)
+_CRASH = re.compile(r"^// (CRASH|NOT RESPONDING): .*(\n// .*)*", re.MULTILINE)
+_INTENT_OPTIONS = {"component": "-n", "package": "-p", "action": "-a", "data": "-d", "type": "-t"}
+_KEYS = {"DELETE": "DEL", "RECENT": "APP_SWITCH", "CENTER": "DPAD_CENTER"} | {
+    arrow: f"DPAD_{arrow}" for arrow in ("LEFT", "RIGHT", "UP", "DOWN")
+}
+
+
+def monkey_events() -> int:
+    """The number of events in one run of Monkey. With 0, tests leave out their second mission."""
+    return int(os.environ.get("AETING_MONKEY_EVENTS", "500"))
+
+
+class Shell:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._within_step = False
+
+    @contextmanager
+    def step(self, words: str) -> Iterator[None]:
+        """Notes a step in the device's log. Its parts are left out, and with them any password."""
+        outer, self._within_step = self._within_step, True
+        try:
+            if not outer:
+                with suppress(Unavailable):
+                    self._quietly(["log", "-t", "AETing", "aeting:step " + " ".join(words.splitlines())])
+            yield
+        finally:
+            self._within_step = outer
+
+    def _quietly(self, words: Sequence[str]) -> None:
+        self._backend.shell(shlex.join(words), 60)
+
+    def run(self, command: str | Sequence[str], timeout: float = 60) -> str:
+        """Runs a command line, or a list of words that each stay one word."""
+        line = command if isinstance(command, str) else shlex.join(command)
+        with self.step(f"adb shell {line}"):
+            return self._backend.shell(line, timeout)
+
+    def run_privileged(self, words: Sequence[str]) -> None:
+        """Runs a command that a device without root may refuse."""
+        output = self.run(words)
+        if refusal := _REFUSAL.search(output):
+            raise Unavailable(f"needs root: {refusal[0].strip()}")
+        if failure := _FAILURE.search(output):
+            raise Lost(f"{shlex.join(words)} failed: {failure[0].strip()}")
+
+    def send(self, command: Sequence[str], intent: Mapping[str, Any]) -> None:
+        """Sends an intent with `am`."""
+        if unknown := set(intent) - {*_INTENT_OPTIONS, "categories", "extras"}:
+            raise TypeError(f"an intent has no {', '.join(sorted(unknown))}")
+        words = ["am", *command]
+        for key, option in _INTENT_OPTIONS.items():
+            words += [option, intent[key]] if key in intent else []
+        for category in intent.get("categories", ()):
+            words += ["-c", category]
+        for key, value in intent.get("extras", {}).items():
+            words += _extra(key, value)
+        self.run_privileged(words)
+
+    def launch(self, window: str) -> None:
+        """Opens a window on an empty back stack or, if it may not be started, its app."""
+        intent = {
+            "component": window,
+            "action": "android.intent.action.MAIN",
+            "categories": ["android.intent.category.LAUNCHER"],
+        }
+        with suppress(Unavailable):
+            if "/" in window:
+                return self.send(["start", "-W", "--activity-clear-task"], intent)
+        with self.step(f"open {window.partition('/')[0]}"):
+            return self._backend.restart(window.partition("/")[0])
+
+    def press(self, key: str | int) -> None:
+        name = str(key).upper().removeprefix("KEYCODE_")
+        is_code = str(key).isdigit()
+        self.run(["input", "keyevent", name if is_code else f"KEYCODE_{_KEYS.get(name, name)}"])
+
+    def monkey(self, package: str) -> None:
+        """Lets Monkey loose in one app, with no system keys and no way into the quick settings."""
+        events, seed = monkey_events(), int(os.environ.get("AETING_MONKEY_SEED", "1"))
+        command = ["monkey", "-p", package, "-s", str(seed), "--throttle", "100"]
+        command += ["--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0", str(events)]
+        self._quietly(["cmd", "statusbar", "send-disable-flag", "statusbar-expansion"])
+        try:
+            output = self.run(command, timeout=60 + events / 2).replace("\r\n", "\n")
+        finally:
+            self._quietly(["cmd", "statusbar", "send-disable-flag", "none"])
+        if crash := _CRASH.search(output):
+            raise AppCrashed(f"under Monkey, with the seed {seed}:\n{crash[0]}")
+        if "No activities found to run" in output:
+            raise Unavailable(f"Monkey finds no launcher activity in {package}")
+
+
+def _extra(key: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return ["--ez", key, str(value).lower()]
+    if isinstance(value, int):
+        return ["--ei" if -(2**31) <= value < 2**31 else "--el", key, str(value)]
+    return ["--es", key, str(value)]

@@ -1,0 +1,39 @@
+//! `aeting lint`.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use aeting::pages::Suite;
+
+use super::{Format, output::Output, source::Device};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder of page objects
+    pages: PathBuf,
+    #[command(flatten)]
+    device: Device,
+    /// A flag that is on at the start; repeat for more
+    #[arg(long, value_name = "FLAG")]
+    given: Vec<String>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let suite = Suite::load(&self.pages, self.device.profile()?.as_ref())?;
+        let findings = suite.lint(&self.given)?;
+        let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
+        if self.format == Format::Json {
+            self.output.json(&serde_json::json!({"findings": findings}))?;
+        } else {
+            let lines: String = findings.iter().map(|finding| format!("{finding}\n")).collect();
+            let (pages, links, notes) = (suite.links().pages().len(), suite.links().links().len(), findings.len() - faults);
+            self.output.text(&format!("{lines}pages: {pages}, links: {links}, faults: {faults}, notes: {notes}\n"))?;
+        }
+        Ok(ExitCode::from(u8::from(faults > 0)))
+    }
+}

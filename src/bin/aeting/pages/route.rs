@@ -1,0 +1,130 @@
+//! `aeting route` and `aeting model`.
+
+use std::{
+    num::NonZero,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use aeting::{
+    route::{Condition, Query, Route, Router},
+    text,
+};
+use anyhow::Context;
+use serde_json::json;
+
+use super::{Format, output::Output, source::Device};
+
+#[derive(clap::Args)]
+pub struct Question {
+    #[command(flatten)]
+    device: Device,
+    /// The page to start on [default: an entry point]
+    #[arg(long, value_name = "PAGE")]
+    from: Option<String>,
+    /// The page to end on
+    #[arg(long, value_name = "PAGE")]
+    pub to: Option<String>,
+    /// A flag that is on at the start; repeat for more
+    #[arg(long, value_name = "FLAG")]
+    given: Vec<String>,
+    /// A flag that must be on at the end, or off if it begins with `!`; repeat for more
+    #[arg(long, value_name = "FLAG", requires = "to")]
+    requires: Vec<String>,
+    /// A page to keep out of; repeat for more
+    #[arg(long, value_name = "PAGE")]
+    avoid: Vec<String>,
+    /// A page to pass through; repeat for more, in order
+    #[arg(long, value_name = "PAGE", requires = "to")]
+    via: Vec<String>,
+    /// A call not to make; repeat for more
+    #[arg(long, value_name = "PAGE.METHOD")]
+    without: Vec<String>,
+}
+
+impl Question {
+    pub fn load(self, pages: &Path) -> anyhow::Result<(Router, Query)> {
+        let Self { device, from, to, mut given, requires, avoid, via, without } = self;
+        let asked = given.clone();
+        let router = Router::new(device.links(pages, &mut given)?);
+        for Condition { flag, .. } in asked.iter().map(|text| Condition::parse(text)) {
+            if !requires.contains(&flag) && router.flags().all(|known| known != flag) {
+                let nearest = text::nearest(&flag, router.flags());
+                let advice = nearest.first().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+                eprintln!("warning: no link mentions the flag `{flag}`{advice}");
+            }
+        }
+        Ok((router, Query { from, to: to.unwrap_or_default(), given, requires, avoid, via, without }))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Model {
+    /// A folder of page objects, or a Link Structure file
+    pages: PathBuf,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Model {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        self.question.to.as_ref().context("say with --to which page the route ends on")?;
+        let (router, query) = self.question.load(&self.pages)?;
+        self.output.text(&router.cspm(&query)?)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("goal").required(true).args(["to", "tour"]))]
+pub struct Args {
+    /// A folder of page objects, or a Link Structure file
+    pages: PathBuf,
+    #[command(flatten)]
+    question: Question,
+    /// Print up to this many routes, the shortest first
+    #[arg(long, value_name = "K", conflicts_with = "tour")]
+    alternatives: Option<NonZero<usize>>,
+    /// Print a walk that takes every link, instead of a route to one page
+    #[arg(long)]
+    tour: bool,
+    /// How to print the calls
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let Self { pages, question, alternatives, tour, format, output } = self;
+        let (router, query) = question.load(&pages)?;
+        if tour {
+            let tour = router.tour(&query)?;
+            if format == Format::Json { output.json(&tour) } else { output.text(&tour.to_string()) }?;
+            return Ok(ExitCode::from(u8::from(!tour.uncovered.is_empty())));
+        }
+        let routes = router.alternatives(&query, alternatives.map_or(1, NonZero::get))?;
+        let Some(shortest) = routes.first() else {
+            let gap = router.gap(&query)?;
+            if format == Format::Json {
+                output.json(&json!({"calls": null, "gap": gap}))?;
+            }
+            eprint!("{gap}");
+            return Ok(ExitCode::FAILURE);
+        };
+        match (format, alternatives) {
+            (Format::Text, None) => output.text(&shortest.to_string()),
+            (Format::Text, Some(_)) => output.text(&routes.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n")),
+            (Format::Json, None) => output.json(shortest),
+            (Format::Json, Some(_)) => output.json(&json!({"calls": shortest.calls().collect::<Vec<_>>(), "routes": routes})),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn numbered((route, number): (&Route<'_>, usize)) -> String {
+    format!("# route {number}, of length {}\n{route}", route.links().len())
+}

@@ -1,0 +1,67 @@
+//! Loading page objects or a Link Structure, and `aeting links`.
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use aeting::{
+    pages::{self, Suite},
+    route::LinkStructure,
+    scenario::DeviceProfile,
+};
+
+use super::output::Output;
+
+#[derive(clap::Args)]
+pub struct Device {
+    /// Keep the page objects that fit this device profile, as `aeting devices` prints it
+    #[arg(long, value_name = "PROFILE")]
+    device: Option<PathBuf>,
+}
+
+impl Device {
+    pub fn profile(&self) -> anyhow::Result<Option<DeviceProfile>> {
+        Ok(self.device.as_deref().map(DeviceProfile::read).transpose()?)
+    }
+
+    /// The links of page objects or of a Link Structure file. The flags that are `given` gain the suite's own.
+    pub fn links(&self, path: &Path, given: &mut Vec<String>) -> anyhow::Result<LinkStructure> {
+        if !pages::is_suite(path) {
+            return Ok(LinkStructure::read(path)?);
+        }
+        let suite = load(path, self.profile()?.as_ref())?;
+        *given = suite.given_with(given);
+        Ok(suite.into_links())
+    }
+}
+
+/// Loads page objects, with a warning for whatever had to be left out.
+pub fn load(path: &Path, device: Option<&DeviceProfile>) -> anyhow::Result<Suite> {
+    let suite = Suite::load(path, device)?;
+    suite.left_out().iter().for_each(|finding| eprintln!("warning: {finding}"));
+    Ok(suite)
+}
+
+#[derive(clap::Args)]
+pub struct Links {
+    /// A folder of page objects
+    pages: PathBuf,
+    #[command(flatten)]
+    device: Device,
+    /// Also list the entry points, each under the key `*-PAGE`
+    #[arg(long)]
+    entries: bool,
+    /// A Link Structure is always JSON
+    #[arg(long, hide = true, value_parser = ["json"])]
+    format: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Links {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        self.output.text(&self.device.links(&self.pages, &mut Vec::new())?.to_json(self.entries))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,299 @@
+//! From a scenario to its tests: the page objects of its last step, a route to each, and the two missions.
+
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Error, Options, Way,
+    statement::{self, Writer},
+};
+use crate::{
+    pages::{SETTINGS, Suite},
+    route::{Condition, Hop, Link, LinkId, LinkStructure, PageId, Query, Router, literal},
+    scenario::{Action, Located, Scenario, Step, full_window},
+};
+
+/// The longest that a test's name is, before any number.
+const NAME_LENGTH: usize = 80;
+
+/// The statements that take the device to a page.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Approach {
+    /// The arguments of `heading_for`, unless no page object is aimed at.
+    pub heading: Option<String>,
+    /// Up to the opening of the app.
+    pub opening: Vec<String>,
+    /// From there on.
+    pub hops: Vec<String>,
+}
+
+/// All that a test does. Tests with the same missions are duplicates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Missions {
+    pub imports: (Vec<String>, Vec<String>),
+    pub approach: Approach,
+    /// The second mission's approach, when the first has left flags that change it.
+    pub second_approach: Option<Approach>,
+    /// The scenario's own steps before the last.
+    pub steps: Vec<String>,
+    pub last_step: String,
+    /// What the second mission does on arriving.
+    pub monkey: Vec<String>,
+}
+
+pub(super) struct Plan {
+    pub name: String,
+    pub page: Option<String>,
+    pub way: Way,
+    pub note: Option<String>,
+    pub missions: Missions,
+}
+
+/// A route from outside the app, with what was asked of it.
+struct Arrival {
+    query: Query,
+    links: Vec<LinkId>,
+}
+
+pub(super) struct Planner<'a> {
+    suite: &'a Suite,
+    /// Over the links that tests can call.
+    router: Router,
+    /// Over all links, to tell which arguments are wanted.
+    whole: OnceLock<Router>,
+    /// The pages whose window has this class's simple name.
+    by_activity: FxHashMap<&'a str, Vec<PageId>>,
+    /// The entries, each with its page.
+    entries: Vec<(LinkId, PageId)>,
+    given: Vec<String>,
+    replay: bool,
+}
+
+fn activity(window: &str) -> &str {
+    window.rsplit(['.', '/']).next().unwrap_or_default()
+}
+
+fn package(window: &str) -> Option<&str> {
+    Some(window.split_once('/')?.0.trim())
+}
+
+/// The app that a step acts on.
+fn package_of(step: &Step) -> Option<&str> {
+    let addressed = match &step.action {
+        Action::LaunchActivity(intent) | Action::StartService(intent) | Action::SystemEvent { intent, .. } => {
+            intent.component.as_deref().and_then(package).or(intent.package.as_deref())
+        }
+        _ => None,
+    };
+    step.source.as_deref().and_then(package).or(addressed).or_else(|| package(step.target.as_ref()?))
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(suite: &'a Suite, scenarios: &[Located], options: &Options) -> Self {
+        let mut by_activity = FxHashMap::<_, Vec<_>>::default();
+        for page in suite.links().pages() {
+            let activities = suite.page(page).windows.iter().map(|window| activity(window));
+            activities.unique().for_each(|activity| by_activity.entry(activity).or_default().push(page));
+        }
+        let mut links = suite.links().callable();
+        if !links.has_entry() {
+            // The app is taken to open on the window that most scenarios start from.
+            let starts = scenarios.iter().filter_map(|located| located.scenario.steps.first()?.source.as_deref());
+            let starts = starts.map(full_window).counts().into_iter().sorted_by(|a, b| b.1.cmp(&a.1).then(a.cmp(b)));
+            let page = starts.take(1).find_map(|(window, _)| pages_in(suite, &by_activity, &window).first().copied());
+            page.into_iter().for_each(|page| _ = links.add_link(Link::new(Hop::Entry(page), Link::LAUNCH)));
+        }
+        let entry = |(id, link): (LinkId, &Link)| if let Hop::Entry(page) = link.hop { Some((id, page)) } else { None };
+        let entries = links.numbered_links().filter_map(entry).collect();
+        let given = suite.given_with(&options.given);
+        Self { suite, router: Router::new(links), whole: OnceLock::new(), by_activity, entries, given, replay: options.replay }
+    }
+
+    pub fn links(&self) -> &LinkStructure {
+        self.router.links()
+    }
+
+    pub fn given(&self) -> &[String] {
+        &self.given
+    }
+
+    /// A test for each page object of the last step's window, or one test if there is none.
+    pub fn tests(&self, scenario: &Scenario) -> Result<Vec<Plan>, Error> {
+        let Some(last) = scenario.steps.last() else { return Ok(Vec::new()) };
+        let pages = self.pages_of(last);
+        if pages.is_empty() {
+            return Ok(vec![self.test(scenario, last, None)?]);
+        }
+        pages.into_iter().map(|page| self.test(scenario, last, Some(page))).collect()
+    }
+
+    fn pages_of(&self, step: &Step) -> Vec<PageId> {
+        let window = step.source.as_deref().map(full_window);
+        window.map_or_else(Vec::new, |window| pages_in(self.suite, &self.by_activity, &window))
+    }
+
+    fn test(&self, scenario: &Scenario, last: &Step, page: Option<PageId>) -> Result<Plan, Error> {
+        let mut writer = Writer::new(self.suite);
+        let mut missions = Missions { last_step: writer.action(page, &last.action)?, ..Missions::default() };
+        let arrival = page.filter(|_| !self.replay).map(|page| self.arrive(page, last)).transpose()?.flatten();
+        let mut notes = Vec::new();
+        let way = match (page.zip(arrival), &last.source) {
+            (Some((page, arrival)), _) => {
+                missions.approach = self.approach(&arrival, &mut writer)?;
+                let again = self.arrive_again(&arrival, page, last)?;
+                missions.second_approach = again.map(|again| self.approach(&again, &mut writer)).transpose()?;
+                Way::Route
+            }
+            (None, source) => {
+                self.play(&scenario.steps, page, &mut missions, &mut writer)?;
+                match source {
+                    None if scenario.steps.len() == 1 => Way::Direct,
+                    _ if self.replay => Way::Replay,
+                    _ => {
+                        notes.push(format!("follows the scenario's own steps, as {}", self.why_no_route(page, last)?));
+                        Way::OwnSteps
+                    }
+                }
+            }
+        };
+        if statement::is_blind(&last.action) {
+            notes.push("only Monkey acts, as nothing identifies the widget".into());
+        }
+        notes.extend(scenario.needs_root.then(|| "needs root".into()));
+
+        if matches!(last.action, Action::LaunchActivity(_)) {
+            missions.monkey.push(missions.last_step.clone());
+        }
+        let app = scenario.steps.iter().rev().find_map(package_of).or_else(|| self.package_of_page(self.entries.first()?.1));
+        missions.monkey.push(format!("self.device.monkey({})", app.map(literal::string).unwrap_or_default()));
+        missions.imports = writer.imports();
+
+        let page_name = page.map(|page| self.links().name(page));
+        let place = page_name.or(last.source.as_deref()).map(activity).unwrap_or_default();
+        let mut name = literal::words(&format!("{place} {}", statement::title(self.suite, page, &last.action))).join("_");
+        name.truncate(NAME_LENGTH);
+        let name = Some(name.trim_end_matches('_')).filter(|name| !name.is_empty()).unwrap_or("scenario").into();
+        Ok(Plan { name, page: page_name.map(String::from), way, note: (!notes.is_empty()).then(|| notes.join("; ")), missions })
+    }
+
+    fn package_of_page(&self, page: PageId) -> Option<&'a str> {
+        self.suite.page(page).windows.iter().find_map(|window| package(window))
+    }
+
+    fn query(&self, page: PageId, step: &Step) -> Query {
+        let requires = statement::mapped(self.suite, page, &step.action).map_or(&[][..], |it| it.effects.requires());
+        Query {
+            to: self.links().name(page).into(),
+            given: self.given.clone(),
+            requires: requires.iter().map(Condition::to_string).collect(),
+            ..Query::default()
+        }
+    }
+
+    fn solve(&self, query: Query) -> Result<Option<Arrival>, Error> {
+        if self.entries.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.router.route(&query)?.map(|route| route.links().to_vec()).map(|links| Arrival { query, links }))
+    }
+
+    /// A route to a page, in a state in which the step's widget can be used.
+    fn arrive(&self, page: PageId, step: &Step) -> Result<Option<Arrival>, Error> {
+        self.solve(self.query(page, step))
+    }
+
+    /// The route for the second mission, if the first has changed any flag.
+    fn arrive_again(&self, first: &Arrival, page: PageId, last: &Step) -> Result<Option<Arrival>, Error> {
+        let mut query = first.query.clone();
+        let widget = statement::mapped(self.suite, page, &last.action).map(|widget| &widget.effects);
+        let effects = first.links.iter().map(|&link| &self.links().link(link).effects).chain(widget);
+        effects.for_each(|effects| effects.apply(&mut query.given));
+        if query.given == first.query.given {
+            return Ok(None);
+        }
+        match self.solve(query.clone())? {
+            None => self.solve(Query { requires: Vec::new(), ..query }),
+            again => Ok(again),
+        }
+    }
+
+    fn approach(&self, Arrival { query, links }: &Arrival, writer: &mut Writer<'a>) -> Result<Approach, Error> {
+        let links = links.iter().map(|&link| self.links().link(link));
+        let opened = links.clone().position(|link| matches!(link.hop, Hop::Entry(_))).map_or(0, |entry| entry + 1);
+        let mut opening: Vec<_> = links.map(|link| writer.call(link)).try_collect()?;
+        let mut heading = literal::string(&query.to);
+        for (keyword, flags) in [("requires", &query.requires), ("given", &query.given)] {
+            if !flags.is_empty() {
+                heading += &format!(", {keyword}={}", literal::strings(flags));
+            }
+        }
+        Ok(Approach { heading: Some(heading), hops: opening.split_off(opened), opening })
+    }
+
+    /// Has a test take a scenario's own steps, of which the last is on `page`.
+    fn play(&self, steps: &[Step], page: Option<PageId>, missions: &mut Missions, writer: &mut Writer<'a>) -> Result<(), Error> {
+        let page_for = |step: &Step| {
+            let pages = self.pages_of(step);
+            let mapping = pages.iter().find(|&&page| statement::mapped(self.suite, page, &step.action).is_some());
+            mapping.or(pages.first()).copied()
+        };
+        let first = &steps[0];
+        let start = if steps.len() == 1 { page } else { page_for(first) };
+        missions.approach = match start.map(|page| self.arrive(page, first)).transpose()?.flatten() {
+            Some(arrival) => self.approach(&arrival, writer)?,
+            None => Approach { opening: self.open_for(first, writer)?.into_iter().collect(), ..Approach::default() },
+        };
+        for [step, next] in steps.array_windows() {
+            missions.steps.push(writer.action(page_for(step), &step.action)?);
+            if let Some(window) = &next.source {
+                missions.steps.push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
+            }
+        }
+        Ok(())
+    }
+
+    /// What opens the app for a first step that no route leads to. A service or a receiver needs the app running.
+    fn open_for(&self, step: &Step, writer: &mut Writer<'a>) -> Result<Option<String>, Error> {
+        let is_its_app = |page| package_of(step).zip(self.package_of_page(page)).is_none_or(|(a, b)| a == b);
+        let entry = self.entries.iter().find(|&&(_, page)| is_its_app(page));
+        match (&step.source, &step.action) {
+            (Some(window), _) => Ok(Some(format!("self.device.open_window({})", literal::string(&full_window(window))))),
+            (None, Action::LaunchActivity(_)) => Ok(None),
+            (None, _) => entry.map(|&(link, _)| writer.call(self.links().link(link))).transpose(),
+        }
+    }
+
+    fn why_no_route(&self, page: Option<PageId>, last: &Step) -> Result<String, Error> {
+        let Some(page) = page else {
+            return Ok(match &last.source {
+                Some(window) => format!("no page object has the window {window}"),
+                None => "its last step names no window".into(),
+            });
+        };
+        let query = self.query(page, last);
+        if self.entries.is_empty() {
+            return Ok("the page objects have no entry point".into());
+        }
+        let all = self.suite.links();
+        if all.links().iter().any(|link| !link.arguments.missing.is_empty()) {
+            let whole = self.whole.get_or_init(|| {
+                let mut links = all.clone();
+                self.entries.iter().for_each(|&(entry, _)| _ = links.add_link(self.links().link(entry).clone()));
+                Router::new(links)
+            });
+            let taken = whole.route(&query)?.map_or_else(Vec::new, |route| route.links().to_vec());
+            if let Some(link) = taken.iter().map(|&it| whole.links().link(it)).find(|it| !it.arguments.missing.is_empty()) {
+                return Ok(format!("the route needs arguments for {}: give them in {SETTINGS}", all.label(link)));
+            }
+        }
+        let state = if query.requires.is_empty() { String::new() } else { format!(" with {}", query.requires.join(", ")) };
+        Ok(format!("the page objects give no route to {}{state}", query.to))
+    }
+}
+
+fn pages_in(suite: &Suite, by_activity: &FxHashMap<&str, Vec<PageId>>, window: &str) -> Vec<PageId> {
+    let namesakes = by_activity.get(activity(window)).into_iter().flatten().copied();
+    namesakes.filter(|&page| suite.page(page).shows_in(window)).collect()
+}
