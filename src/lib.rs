@@ -35,3 +35,6 @@ pub mod testgen;
 
 #[cfg(feature = "python")]
 mod python;
+// The wheel compiles the commands in, and they name the library from outside.
+#[cfg(feature = "python")]
+extern crate self as aeting;

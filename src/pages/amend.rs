@@ -19,26 +19,37 @@ use crate::{
 
 /// The names that the settings use for pages, which makes classes of those names pages.
 pub(super) fn mentioned(settings: &Settings) -> FxHashSet<&str> {
-    let linked = settings.links.iter().flat_map(|link| [Some(&link.get_ref().from), link.get_ref().to.as_ref()]);
-    let entries = settings.entry.iter().flat_map(|entry| entry.get_ref().all()).filter_map(|it| it.split('.').next());
+    let linked =
+        settings.links.iter().flat_map(|link| [Some(&link.get_ref().from), link.get_ref().to.as_ref()]);
+    let entries =
+        settings.entry.iter().flat_map(|entry| entry.get_ref().all()).filter_map(|it| it.split('.').next());
     settings.pages.keys().chain(linked.flatten()).map(|name| name.get_ref().as_str()).chain(entries).collect()
 }
 
-pub(super) fn pages(candidates: &mut Vec<Candidate>, project: &Project<'_>, file: &SettingsFile) -> Result<(), Fault> {
+pub(super) fn pages(
+    candidates: &mut Vec<Candidate>,
+    project: &Project<'_>,
+    file: &SettingsFile,
+) -> Result<(), Fault> {
     let Settings { pages, links, entry, .. } = &file.settings;
     if pages.is_empty() && links.is_empty() && entry.is_none() {
         return Ok(());
     }
     let mut variants = FxHashMap::<String, Vec<usize>>::default();
-    candidates.iter().enumerate().for_each(|(index, it)| variants.entry(it.name.clone()).or_default().push(index));
+    candidates
+        .iter()
+        .enumerate()
+        .for_each(|(index, it)| variants.entry(it.name.clone()).or_default().push(index));
     let amender = Amender { project, file, variants };
     for (name, settings) in pages {
         for &index in amender.named(name.get_ref(), name)? {
             amender.page(&mut candidates[index], settings)?;
         }
     }
-    let by_method = links.iter().map(|link| ((link.get_ref().from.get_ref(), link.get_ref().method.get_ref()), link));
-    for (_, links) in by_method.into_group_map().into_iter().sorted_by_key(|(_, links)| links[0].span().start) {
+    let by_method =
+        links.iter().map(|link| ((link.get_ref().from.get_ref(), link.get_ref().method.get_ref()), link));
+    for (_, links) in by_method.into_group_map().into_iter().sorted_by_key(|(_, links)| links[0].span().start)
+    {
         let from = &links[0].get_ref().from;
         for &index in amender.named(from.get_ref(), from)? {
             amender.links(&mut candidates[index], &links)?;
@@ -47,10 +58,14 @@ pub(super) fn pages(candidates: &mut Vec<Candidate>, project: &Project<'_>, file
     if let Some(entries) = entry {
         entries.get_ref().all().iter().try_for_each(|entry| amender.entry(candidates, entry, entries))?;
     }
-    let ignored: FxHashSet<_> = pages.iter().filter(|(_, page)| page.ignore).map(|(name, _)| name.get_ref()).collect();
+    let ignored: FxHashSet<_> =
+        pages.iter().filter(|(_, page)| page.ignore).map(|(name, _)| name.get_ref()).collect();
     candidates.retain(|candidate| !ignored.contains(&candidate.name));
     for candidate in candidates {
-        candidate.draft.links.retain(|link| !matches!(&link.target, Target::Named(name) if ignored.contains(name)));
+        candidate
+            .draft
+            .links
+            .retain(|link| !matches!(&link.target, Target::Named(name) if ignored.contains(name)));
     }
     Ok(())
 }
@@ -60,7 +75,11 @@ pub(super) fn device_actions(suite: &mut Suite, file: &SettingsFile) -> Result<(
         let action = table.get_ref();
         let effects = action.effects().map_err(|message| file.fault(table, message))?.unwrap_or_default();
         let link = Link { effects, ..Link::new(Hop::Device, &action.name) };
-        suite.add_device_action(link, DeviceAction::Shell(action.shell.all().into()), file.text.place(table.span().start));
+        suite.add_device_action(
+            link,
+            DeviceAction::Shell(action.shell.all().into()),
+            file.text.place(table.span().start),
+        );
     }
     Ok(())
 }
@@ -88,19 +107,26 @@ impl Amender<'_> {
             *takes_driver = told;
         }
         for (name, settings) in &settings.widgets {
-            let effects = settings.effects().map_err(|message| self.file.fault(name, message))?.unwrap_or_default();
+            let effects =
+                settings.effects().map_err(|message| self.file.fault(name, message))?.unwrap_or_default();
             let mut locator = Locator::default();
-            for (key, value) in [("id", &settings.id), ("text", &settings.text), ("description", &settings.description)] {
+            for (key, value) in
+                [("id", &settings.id), ("text", &settings.text), ("description", &settings.description)]
+            {
                 locator.set(key, value.as_deref().unwrap_or_default());
             }
             let (widgets, clicks) = (&mut candidate.draft.widgets, &mut candidate.draft.clicks);
             let (handle, own) = match widgets.iter().position(|widget| widget.name == *name.get_ref()) {
                 Some(at) => Some(widgets.remove(at)).map(|widget| (widget.handle, widget.locator)),
-                None => clicks.iter().find(|click| click.0 == *name.get_ref()).map(|it| (Handle::Method, it.1.clone())),
+                None => clicks
+                    .iter()
+                    .find(|click| click.0 == *name.get_ref())
+                    .map(|it| (Handle::Method, it.1.clone())),
             }
             .unwrap_or((Handle::Absent, Locator::default()));
             let Some(locator) = [locator, own].into_iter().find(Locator::identifies) else {
-                let message = format!("the code has no widget `{name}`, so give its `id`, `text` or `description`");
+                let message =
+                    format!("the code has no widget `{name}`, so give its `id`, `text` or `description`");
                 return Err(self.file.fault(name, message));
             };
             widgets.insert(0, Widget { name: name.get_ref().clone(), handle, locator, effects });
@@ -109,18 +135,33 @@ impl Amender<'_> {
     }
 
     /// A link by a method of the page, which must have it unless a base class was not found.
-    fn link<T>(&self, candidate: &Candidate, method: &str, target: Target, at: &Spanned<T>) -> Result<DraftLink, Fault> {
+    fn link<T>(
+        &self,
+        candidate: &Candidate,
+        method: &str,
+        target: Target,
+        at: &Spanned<T>,
+    ) -> Result<DraftLink, Fault> {
         let (project, class) = (self.project, candidate.class);
         let member = method.split('.').next().unwrap_or_default();
-        let is_open = project.class(class).lineage.iter().any(|&it| project.class(it).foreign_bases.iter().any(|&base| base != "object"));
+        let is_open = project
+            .class(class)
+            .lineage
+            .iter()
+            .any(|&it| project.class(it).foreign_bases.iter().any(|&base| base != "object"));
         let missing = match project.member(class, member) {
             Some((_, Binding::Function(function))) if member == method => {
                 required_parameters(function, true).map(String::from).collect()
             }
-            found if (found.is_some() || is_open) && method.split('.').all(literal::is_identifier) => Vec::new(),
+            found if (found.is_some() || is_open) && method.split('.').all(literal::is_identifier) => {
+                Vec::new()
+            }
             _ => {
                 let nearest = text::nearest(member, project.members(class).map(|(name, ..)| name));
-                return Err(self.file.fault(at, format!("`{}` has no method `{method}`{}", candidate.name, suggestion(&nearest))));
+                return Err(self.file.fault(
+                    at,
+                    format!("`{}` has no method `{method}`{}", candidate.name, suggestion(&nearest)),
+                ));
             }
         };
         Ok(self.bare_link(method, target, Arguments { missing, ..Arguments::default() }, at))
@@ -154,7 +195,11 @@ impl Amender<'_> {
             for mut link in links {
                 if !args.is_empty() || !kwargs.is_empty() {
                     link.arguments = bare.arguments.clone();
-                    link.supply(Arguments { args: args.clone(), kwargs: kwargs.clone(), missing: Vec::new() });
+                    link.supply(Arguments {
+                        args: args.clone(),
+                        kwargs: kwargs.clone(),
+                        missing: Vec::new(),
+                    });
                 }
                 link.effects = effects.clone().unwrap_or(link.effects);
                 candidate.draft.links.push(link);
@@ -165,7 +210,9 @@ impl Amender<'_> {
 
     /// Adds an entry: a page whose window is launched, or `Page.method`.
     fn entry<T>(&self, candidates: &mut [Candidate], entry: &str, at: &Spanned<T>) -> Result<(), Fault> {
-        let called = entry.rsplit_once('.').filter(|(page, _)| !self.variants.contains_key(entry) && self.variants.contains_key(*page));
+        let called = entry
+            .rsplit_once('.')
+            .filter(|(page, _)| !self.variants.contains_key(entry) && self.variants.contains_key(*page));
         for &index in self.named(called.map_or(entry, |(page, _)| page), at)? {
             let link = match called {
                 Some((_, method)) => self.link(&candidates[index], method, Target::Entry, at)?,

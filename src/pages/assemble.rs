@@ -81,10 +81,15 @@ type Header = (String, Metadata, Place);
 
 fn headers_and_roles(project: &Project<'_>) -> Result<(Vec<Option<Header>>, Vec<Role>), Fault> {
     let classes = project.classes().collect_vec();
-    let with_heirs: FxHashSet<_> = classes.iter().flat_map(|&it| project.class(it).lineage.iter().skip(1)).collect();
+    let with_heirs: FxHashSet<_> =
+        classes.iter().flat_map(|&it| project.class(it).lineage.iter().skip(1)).collect();
     let read = |&class: &ClassId| {
         let header = header(project, class)?;
-        let role = if header.is_some() { Role::Page } else { role::role(project, class, with_heirs.contains(&class)) };
+        let role = if header.is_some() {
+            Role::Page
+        } else {
+            role::role(project, class, with_heirs.contains(&class))
+        };
         Ok((header, role))
     };
     classes.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
@@ -93,15 +98,22 @@ fn headers_and_roles(project: &Project<'_>) -> Result<(Vec<Option<Header>>, Vec<
 fn header(project: &Project<'_>, class: ClassId) -> Result<Option<Header>, Fault> {
     let (definition, scope) = (project.class(class).definition, Scope::of(project.class(class).file));
     let mut decorators = definition.decorator_list.iter().map(|it| Decorator::read(project, it, scope));
-    let Some(decorator) = decorators.find(|decorator| decorator.name == "page_object") else { return Ok(None) };
+    let Some(decorator) = decorators.find(|decorator| decorator.name == "page_object") else {
+        return Ok(None);
+    };
     let name = match decorator.arguments.first().or(decorator.keyword("name")) {
         None => definition.name.to_string(),
         Some(Value::Text(name)) if !name.trim().is_empty() => name.trim().into(),
-        Some(_) => return Err(decorator.fault("a page object's name must be a string that can be read without running the code")),
+        Some(_) => {
+            return Err(decorator
+                .fault("a page object's name must be a string that can be read without running the code"));
+        }
     };
     let version = decorator.arguments.get(1).map(|version| ("version", version));
     let keywords = decorator.keywords.iter().map(|(key, value)| (key.as_str(), value)).chain(version);
-    let facts = keywords.filter(|&(key, _)| key != "name").filter_map(|(key, value)| Some((key.into(), value.texts()?)));
+    let facts = keywords
+        .filter(|&(key, _)| key != "name")
+        .filter_map(|(key, value)| Some((key.into(), value.texts()?)));
     Ok(Some((name, Metadata::new(facts), decorator.place())))
 }
 
@@ -113,12 +125,15 @@ fn candidates(
     roots: &[PathBuf],
 ) -> Result<Vec<Candidate>, Fault> {
     let Reader { project, roles } = reader;
-    let decorated: FxHashSet<_> = project.classes().filter(|class| headers[class.index()].is_some()).collect();
+    let decorated: FxHashSet<_> =
+        project.classes().filter(|class| headers[class.index()].is_some()).collect();
     let mentioned = amend::mentioned(&file.settings);
     let read = |(index, header): (usize, Option<Header>)| {
         let class = ClassId::new(index);
-        let (definition, source) = (project.class(class).definition, project.source(project.class(class).file));
-        let may_be_page = !matches!(roles[index], Role::Element | Role::Other) || mentioned.contains(&*definition.name);
+        let (definition, source) =
+            (project.class(class).definition, project.source(project.class(class).file));
+        let may_be_page =
+            !matches!(roles[index], Role::Element | Role::Other) || mentioned.contains(&*definition.name);
         if source.is_outside || !may_be_page {
             return None;
         }
@@ -126,7 +141,13 @@ fn candidates(
             Some(_) => Style::Decorated,
             None => Style::Plain { takes_driver: role::takes_driver(project, class) },
         };
-        let own = || (definition.name.to_string(), Metadata::default(), source.text.place(definition.name.range.start()));
+        let own = || {
+            (
+                definition.name.to_string(),
+                Metadata::default(),
+                source.text.place(definition.name.range.start()),
+            )
+        };
         let (name, metadata, place) = header.unwrap_or_else(own);
         let draft = reader.draft(class, style == Style::Decorated);
         Some(draft.map(|draft| Candidate { class, name, style, draft, metadata, place }))
@@ -141,13 +162,16 @@ fn candidates(
         _ => None,
     };
     let leads_to = |it: &Candidate| {
-        let is_other_page = |class: &ClassId| possible.contains(class) && !project.class(it.class).lineage.contains(class);
+        let is_other_page =
+            |class: &ClassId| possible.contains(class) && !project.class(it.class).lineage.contains(class);
         it.draft.links.iter().filter_map(class_of).filter(is_other_page).collect_vec()
     };
     let targets: FxHashSet<_> = all.iter().flat_map(leads_to).collect();
-    let bases: FxHashSet<_> = decorated.iter().flat_map(|&class| &project.class(class).lineage[1..]).collect();
+    let bases: FxHashSet<_> =
+        decorated.iter().flat_map(|&class| &project.class(class).lineage[1..]).collect();
     all.retain(|it| {
-        let is_active = || !leads_to(it).is_empty() || !it.draft.clicks.is_empty() || !it.draft.widgets.is_empty();
+        let is_active =
+            || !leads_to(it).is_empty() || !it.draft.clicks.is_empty() || !it.draft.widgets.is_empty();
         let seems_one = || match roles[it.class.index()] {
             Role::Page => decorated.is_empty() || !leads_to(it).is_empty(),
             Role::Driven => decorated.is_empty() && is_active(),
@@ -184,7 +208,10 @@ impl<'a> Assembly<'a> {
             let variants = by_name.entry(candidate.name.clone()).or_default();
             match variants.iter().find(|earlier| earlier.metadata == candidate.metadata) {
                 Some(earlier) => {
-                    let message = format!("`{}` is already defined at {} with the same metadata", earlier.name, earlier.place);
+                    let message = format!(
+                        "`{}` is already defined at {} with the same metadata",
+                        earlier.name, earlier.place
+                    );
                     self.suite.findings.push(Finding::new(Kind::DuplicateName, &candidate.place, message));
                 }
                 None => variants.push(candidate),
@@ -194,29 +221,40 @@ impl<'a> Assembly<'a> {
             let package = candidate.draft.windows.first().and_then(|window| Some(window.split_once('/')?.0));
             Some((candidate.metadata.fit(device, package)?, candidate))
         };
-        let best = |variants: Vec<Candidate>| variants.into_iter().rev().filter_map(fit).max_by(|a, b| a.0.cmp(&b.0));
+        let best = |variants: Vec<Candidate>| {
+            variants.into_iter().rev().filter_map(fit).max_by(|a, b| a.0.cmp(&b.0))
+        };
         by_name.into_values().filter_map(best).map(|(_, candidate)| candidate).collect()
     }
 
     fn definition(&self, file: FileId, name: &str) -> Definition {
         let source = self.project.source(file);
-        Definition { file: source.path.clone(), module: module_name(source, &self.suite.roots), name: name.into() }
+        Definition {
+            file: source.path.clone(),
+            module: module_name(source, &self.suite.roots),
+            name: name.into(),
+        }
     }
 
     fn add_page(&mut self, candidate: Candidate, file: &SettingsFile) -> (PageId, Vec<DraftLink>) {
-        let Candidate { class, name, style, draft: Draft { windows, mut widgets, links, clicks }, place, .. } = candidate;
+        let Candidate {
+            class, name, style, draft: Draft { windows, mut widgets, links, clicks }, place, ..
+        } = candidate;
         for (method, locator) in clicks {
             // Clicking a widget has the effects of the method that does just that.
             let effects = links.iter().find(|link| link.method == method).map(|link| link.effects.clone());
             let effects = effects.unwrap_or_default();
-            let same = widgets.iter_mut().filter(|widget| widget.locator == locator && widget.effects.is_empty());
+            let same =
+                widgets.iter_mut().filter(|widget| widget.locator == locator && widget.effects.is_empty());
             same.for_each(|widget| widget.effects = effects.clone());
             if style != Style::Decorated {
                 widgets.push(Widget { name: method, handle: Handle::Method, locator, effects });
             }
         }
         let complete = |window: &String| match &file.settings.package {
-            Some(package) if !window.contains('/') && window.contains('.') => full_window(&format!("{package}/{window}")),
+            Some(package) if !window.contains('/') && window.contains('.') => {
+                full_window(&format!("{package}/{window}"))
+            }
             _ => full_window(window),
         };
         let windows = windows.iter().map(complete).filter(|window| !window.is_empty()).collect();
@@ -234,7 +272,9 @@ impl<'a> Assembly<'a> {
             Target::Entry => Ok(Some(Hop::Entry(page))),
             Target::Stay => Ok(Some(Hop::Between(page, page))),
             Target::Device => Ok(None),
-            Target::Returned(class) => Ok(self.names.get(class).and_then(to).filter(|hop| hop.target() != Some(page))),
+            Target::Returned(class) => {
+                Ok(self.names.get(class).and_then(to).filter(|hop| hop.target() != Some(page)))
+            }
             Target::Named(name) if self.known.contains(name) => Ok(to(name)),
             Target::Named(name) => {
                 // Looking for near names takes a pass over the pages, so it is spent on the first few only.
@@ -257,29 +297,41 @@ impl<'a> Assembly<'a> {
     /// Adds the functions, and the methods of any class, that are marked as actions on the device.
     fn add_device_actions(&mut self, reader: Reader<'a>) -> Result<(), Fault> {
         let project = self.project;
-        let files = (0..project.sources.len()).map(FileId::new).filter(|&file| !project.source(file).is_outside);
-        let functions = files.flat_map(|file| project.globals(file).names.values().map(move |it| (it, Scope::of(file))));
-        let classes = project.classes().filter(|&class| !project.source(project.class(class).file).is_outside);
+        let files =
+            (0..project.sources.len()).map(FileId::new).filter(|&file| !project.source(file).is_outside);
+        let functions =
+            files.flat_map(|file| project.globals(file).names.values().map(move |it| (it, Scope::of(file))));
+        let classes =
+            project.classes().filter(|&class| !project.source(project.class(class).file).is_outside);
         let methods = classes.flat_map(|class| {
             project.class(class).members.values().map(move |it| (it, Scope::of_class(project, class, class)))
         });
         for (binding, scope) in functions.chain(methods) {
             let &Binding::Function(function) = binding else { continue };
             let may_be_one = |it: &ruff_python_ast::Decorator| {
-                super::source::last_name(ruff_python_ast::helpers::map_callable(&it.expression)) != Some("go_to")
+                super::source::last_name(ruff_python_ast::helpers::map_callable(&it.expression))
+                    != Some("go_to")
             };
             if !function.decorator_list.iter().any(may_be_one) {
                 continue;
             }
-            for DraftLink { target, method, arguments, effects, place } in reader.decorated_links(function, scope)? {
+            for DraftLink { target, method, arguments, effects, place } in
+                reader.decorated_links(function, scope)?
+            {
                 if target != Target::Device {
                     continue;
                 }
                 let action = match scope.owner {
-                    Some(class) => DeviceAction::Method(self.definition(scope.file, project.class_name(class))),
+                    Some(class) => {
+                        DeviceAction::Method(self.definition(scope.file, project.class_name(class)))
+                    }
                     None => DeviceAction::Function(self.definition(scope.file, &method)),
                 };
-                self.suite.add_device_action(Link { hop: Hop::Device, method, arguments, effects }, action, place);
+                self.suite.add_device_action(
+                    Link { hop: Hop::Device, method, arguments, effects },
+                    action,
+                    place,
+                );
             }
         }
         Ok(())

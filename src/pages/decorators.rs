@@ -39,7 +39,9 @@ impl<'a> Decorator<'a> {
             },
         };
         let (arguments, keywords) = match &decorator.expression {
-            Expr::Call(call) => (evaluator.values(&call.arguments.args, scope), evaluator.keywords(&call.arguments, scope)),
+            Expr::Call(call) => {
+                (evaluator.values(&call.arguments.args, scope), evaluator.keywords(&call.arguments, scope))
+            }
             _ => Default::default(),
         };
         Self { name, arguments, keywords, text: &project.source(scope.file).text, start: decorator.start() }
@@ -74,7 +76,9 @@ impl<'a> Decorator<'a> {
             match (key.as_str(), value.to_json()) {
                 ("args", Some(serde_json::Value::Array(args))) => arguments.args = args,
                 ("kwargs", Some(serde_json::Value::Object(kwargs))) => arguments.kwargs = kwargs,
-                _ => return Err(self.fault("`args` is a list of constants, and `kwargs` a dictionary of them")),
+                _ => {
+                    return Err(self.fault("`args` is a list of constants, and `kwargs` a dictionary of them"));
+                }
             }
         }
         Ok(arguments)
@@ -85,7 +89,9 @@ impl<'a> Decorator<'a> {
 pub(super) fn effects(keywords: &[(String, Value<'_>)]) -> Result<Effects, String> {
     let [requires, sets, clears] = FLAG_KEYWORDS.map(|name| {
         let Some((_, value)) = keywords.iter().find(|(key, _)| key == name) else { return Ok(Vec::new()) };
-        value.texts().ok_or_else(|| format!("`{name}` cannot be read without running the code: give a list of strings"))
+        value.texts().ok_or_else(|| {
+            format!("`{name}` cannot be read without running the code: give a list of strings")
+        })
     });
     Effects::new(&requires?, &sets?, &clears?)
 }

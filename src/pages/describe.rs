@@ -22,7 +22,8 @@ impl Suite {
     /// The suite as JSON, with these links and flags in place of its own, and with paths that start from `base`.
     pub fn describe(&self, links: &LinkStructure, given: &[String], base: &Path) -> String {
         let path = |path: &Path| relative(base, path);
-        let definition = |it: &Definition| json!({"file": path(&it.file), "module": it.module, "name": it.name});
+        let definition =
+            |it: &Definition| json!({"file": path(&it.file), "module": it.module, "name": it.name});
         let page = |page: &Page| {
             let with_effects = page.widgets.iter().filter(|widget| !widget.effects.is_empty());
             json!({
@@ -52,8 +53,10 @@ impl Suite {
         };
         let folder = self.folder.join(".").canonicalize().unwrap_or_default();
         let fixtures = self.fixture.as_ref().and_then(|fixture| fixture.file.as_deref()).map(path);
-        let actions: Map<_, _> = self.device_actions.iter().map(|(name, it)| (name.clone(), action(it))).collect();
-        let pages = links.pages().map(|id| format!("{}: {}", Value::from(links.name(id)), page(self.page(id))));
+        let actions: Map<_, _> =
+            self.device_actions.iter().map(|(name, it)| (name.clone(), action(it))).collect();
+        let pages =
+            links.pages().map(|id| format!("{}: {}", Value::from(links.name(id)), page(self.page(id))));
         let fields = [
             ("version", VERSION.to_string()),
             ("roots", json!(self.roots.iter().map(|root| path(root)).collect_vec()).to_string()),
@@ -78,5 +81,9 @@ pub(super) fn relative(from: &Path, to: &Path) -> String {
     }
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let way: PathBuf = up.chain(to.components().skip(shared)).collect();
-    if way.as_os_str().is_empty() { ".".into() } else { way.iter().map(|name| name.to_string_lossy()).join("/") }
+    if way.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        way.iter().map(|name| name.to_string_lossy()).join("/")
+    }
 }

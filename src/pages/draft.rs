@@ -80,36 +80,58 @@ impl<'a> Reader<'a> {
             let text = &self.project.source(scope.file).text;
             match (&*name.to_lowercase(), &value) {
                 ("window" | "windows", _) => draft.windows = value.texts().unwrap_or_default(),
-                ("activity", _) if draft.windows.is_empty() => draft.windows = value.texts().unwrap_or_default(),
-                ("edges", Value::Dict(edges)) => draft.links.extend(edges.iter().filter_map(|edge| self.edge(edge))),
+                ("activity", _) if draft.windows.is_empty() => {
+                    draft.windows = value.texts().unwrap_or_default()
+                }
+                ("edges", Value::Dict(edges)) => {
+                    draft.links.extend(edges.iter().filter_map(|edge| self.edge(edge)))
+                }
                 _ if name.starts_with('_') => {}
                 _ => {
-                    draft.widgets.extend(self.widget(name, binding, &value, scope).map_err(|it| text.fault(start, it))?);
-                    draft.links.extend(self.element_links(name, &value, text.place(start)).filter(|_| !decorated));
+                    draft.widgets.extend(
+                        self.widget(name, binding, &value, scope).map_err(|it| text.fault(start, it))?,
+                    );
+                    draft
+                        .links
+                        .extend(self.element_links(name, &value, text.place(start)).filter(|_| !decorated));
                 }
             }
         }
         // What `edges` or a decorator says of a method counts for more than what it returns.
         let is_returned = |link: &DraftLink| matches!(link.target, Target::Returned(_));
-        let declared = draft.links.iter().filter(|link| matches!(link.target, Target::Named(_) | Target::Class(_)));
+        let declared =
+            draft.links.iter().filter(|link| matches!(link.target, Target::Named(_) | Target::Class(_)));
         let declared: Vec<_> = declared.filter(|_| !decorated).map(|link| link.method.clone()).collect();
         draft.links.retain(|link| !is_returned(link) || !declared.contains(&link.method));
         Ok(draft)
     }
 
-    fn method(self, method: &'a StmtFunctionDef, scope: Scope<'a>, decorated: bool, draft: &mut Draft) -> Result<(), Fault> {
+    fn method(
+        self,
+        method: &'a StmtFunctionDef,
+        scope: Scope<'a>,
+        decorated: bool,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
         let mut links = self.decorated_links(method, scope)?;
         if method.name.starts_with('_') && links.is_empty() {
             return Ok(());
         }
         if !decorated && links.iter().all(|link| link.target == Target::Stay) && !is_getter(method) {
             let returned = Evaluator::new(self.project).returned(method, scope.inside(method)).classes();
-            let others = returned.into_iter().filter(|&class| Some(class) != scope.receiver).unique().collect_vec();
-            let link = links.pop_if(|_| !others.is_empty()).unwrap_or_else(|| self.link(method, scope, Target::Stay));
-            links.extend(others.into_iter().map(|class| DraftLink { target: Target::Returned(class), ..link.clone() }));
+            let others =
+                returned.into_iter().filter(|&class| Some(class) != scope.receiver).unique().collect_vec();
+            let link = links
+                .pop_if(|_| !others.is_empty())
+                .unwrap_or_else(|| self.link(method, scope, Target::Stay));
+            links.extend(
+                others.into_iter().map(|class| DraftLink { target: Target::Returned(class), ..link.clone() }),
+            );
         }
         let has_flags = links.iter().any(|link| !link.effects.is_empty());
-        if (!decorated || has_flags) && let Some(locator) = self.only_click(method, scope.inside(method)) {
+        if (!decorated || has_flags)
+            && let Some(locator) = self.only_click(method, scope.inside(method))
+        {
             draft.clicks.push((method.name.to_string(), locator));
         }
         draft.links.extend(links);
@@ -132,7 +154,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The links that the decorators of a method or function declare.
-    pub fn decorated_links(self, function: &'a StmtFunctionDef, scope: Scope<'a>) -> Result<Vec<DraftLink>, Fault> {
+    pub fn decorated_links(
+        self,
+        function: &'a StmtFunctionDef,
+        scope: Scope<'a>,
+    ) -> Result<Vec<DraftLink>, Fault> {
         let mut links = Vec::new();
         for decorator in &function.decorator_list {
             let decorator = Decorator::read(self.project, decorator, scope);
@@ -163,7 +189,8 @@ impl<'a> Reader<'a> {
 
     /// The links of an element whose `click` or `navigate` returns a page.
     fn element_links(self, name: &str, value: &Value<'a>, place: Place) -> impl Iterator<Item = DraftLink> {
-        let elements = value.classes().into_iter().filter(move |class| self.roles[class.index()] == Role::Element);
+        let elements =
+            value.classes().into_iter().filter(move |class| self.roles[class.index()] == Role::Element);
         let pages = elements.flat_map(move |element| {
             ["click", "navigate"].into_iter().flat_map(move |method| {
                 let mut evaluator = Evaluator::new(self.project);
@@ -182,7 +209,13 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn widget(self, name: &str, binding: Binding<'a>, value: &Value<'a>, scope: Scope<'a>) -> Result<Option<Widget>, String> {
+    fn widget(
+        self,
+        name: &str,
+        binding: Binding<'a>,
+        value: &Value<'a>,
+        scope: Scope<'a>,
+    ) -> Result<Option<Widget>, String> {
         let own_locator = || self.locator_of_element(*value.classes().first()?);
         let Some(locator) = selectors::of_value(value).or_else(own_locator) else { return Ok(None) };
         let (handle, effects) = match (value, binding) {
@@ -202,13 +235,15 @@ impl<'a> Reader<'a> {
     fn locator_of_element(self, class: ClassId) -> Option<Locator> {
         let (owner, Binding::Function(init)) = self.project.member(class, "__init__")? else { return None };
         let scope = Scope::of_class(self.project, owner, class).inside(init);
-        let mut calls = init.body.iter().filter_map(|statement| statement.as_expr_stmt()?.value.as_call_expr());
+        let mut calls =
+            init.body.iter().filter_map(|statement| statement.as_expr_stmt()?.value.as_call_expr());
         self.locator_of_call(calls.find(|call| last_name(&call.func) == Some("__init__"))?, scope)
     }
 
     fn locator_of_call(self, call: &'a ExprCall, scope: Scope<'a>) -> Option<Locator> {
         let mut evaluator = Evaluator::new(self.project);
-        let (arguments, keywords) = (evaluator.values(&call.arguments.args, scope), evaluator.keywords(&call.arguments, scope));
+        let (arguments, keywords) =
+            (evaluator.values(&call.arguments.args, scope), evaluator.keywords(&call.arguments, scope));
         selectors::of_call(last_name(&call.func)?, &arguments, &keywords)
     }
 
@@ -217,7 +252,8 @@ impl<'a> Reader<'a> {
         let name = |call: &ExprCall| last_name(&call.func).unwrap_or_default().to_lowercase();
         let has = |call: &ExprCall, words: &[&str]| name(call).split('_').any(|word| words.contains(&word));
         let is_click = |call: &ExprCall| has(call, &["click", "tap"]) && !has(call, &["long", "double"]);
-        let acts = |call: &ExprCall| has(call, &["click", "tap", "keys", "set", "type", "input", "press", "swipe"]);
+        let acts =
+            |call: &ExprCall| has(call, &["click", "tap", "keys", "set", "type", "input", "press", "swipe"]);
         let mut actions = 0;
         any_over_body(&method.body, |expression| {
             actions += usize::from(expression.as_call_expr().is_some_and(acts));
@@ -230,7 +266,8 @@ impl<'a> Reader<'a> {
         });
         let is_simple = actions == 1 && required_parameters(method, true).next().is_none();
         let click = calls.find(|call| is_simple && is_click(call))?;
-        let receiver = || Some(Evaluator::new(self.project).value(&click.func.as_attribute_expr()?.value, scope));
+        let receiver =
+            || Some(Evaluator::new(self.project).value(&click.func.as_attribute_expr()?.value, scope));
         self.locator_of_call(click, scope).or_else(|| selectors::of_value(&receiver()?))
     }
 }
@@ -246,7 +283,8 @@ impl DraftLink {
 
 /// The pages that a `@go_to` names.
 fn destinations(decorator: &Decorator<'_>) -> Vec<Target> {
-    let named = ["page", "name", "target", "to", "destination"].into_iter().filter_map(|key| decorator.keyword(key));
+    let named =
+        ["page", "name", "target", "to", "destination"].into_iter().filter_map(|key| decorator.keyword(key));
     let values = decorator.arguments.iter().chain(named).flat_map(|value| match value {
         Value::List(values) => values.as_slice(),
         _ => std::slice::from_ref(value),
@@ -264,7 +302,9 @@ fn destinations(decorator: &Decorator<'_>) -> Vec<Target> {
 fn is_getter(method: &StmtFunctionDef) -> bool {
     let is_idle = |statement: &Stmt| match statement {
         Stmt::Expr(statement) => statement.value.is_string_literal_expr(),
-        Stmt::Return(statement) => statement.value.iter().filter_map(|it| it.as_call_expr()).all(|it| it.func.is_name_expr()),
+        Stmt::Return(statement) => {
+            statement.value.iter().filter_map(|it| it.as_call_expr()).all(|it| it.func.is_name_expr())
+        }
         _ => matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_)),
     };
     method.name.starts_with("get_") && method.body.iter().all(is_idle)

@@ -88,7 +88,9 @@ impl<'a> Value<'a> {
             Self::Number(text) => serde_json::from_str(text).ok(),
             Self::Text(text) => Some(text.as_str().into()),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
-            Self::Dict(items) => items.iter().map(|(key, item)| Some((key.clone(), item.to_json()?))).collect(),
+            Self::Dict(items) => {
+                items.iter().map(|(key, item)| Some((key.clone(), item.to_json()?))).collect()
+            }
             _ => None,
         }
     }
@@ -147,21 +149,31 @@ impl<'a> Evaluator<'a> {
         self.bounded(|this| match expression {
             Expr::NoneLiteral(_) => Value::None,
             Expr::BooleanLiteral(literal) => Value::Bool(literal.value),
-            Expr::NumberLiteral(number) => Value::Number(this.project.source(scope.file).text.content[number.range()].into()),
+            Expr::NumberLiteral(number) => {
+                Value::Number(this.project.source(scope.file).text.content[number.range()].into())
+            }
             Expr::StringLiteral(literal) => Value::Text(literal.value.to_str().into()),
             Expr::FString(string) => this.formatted(string, scope).map_or(Value::Unknown, Value::Text),
             Expr::List(ast::ExprList { elts, .. })
             | Expr::Tuple(ast::ExprTuple { elts, .. })
             | Expr::Set(ast::ExprSet { elts, .. }) => Value::List(this.values(elts, scope)),
-            Expr::Dict(dict) => Value::Dict(dict.items.iter().flat_map(|item| this.entries(item, scope)).collect()),
+            Expr::Dict(dict) => {
+                Value::Dict(dict.items.iter().flat_map(|item| this.entries(item, scope)).collect())
+            }
             Expr::Name(name) => this.name(&name.id, scope),
-            Expr::Attribute(attribute) => this.value(&attribute.value, scope).each(|it| this.attribute(it, &attribute.attr)),
+            Expr::Attribute(attribute) => {
+                this.value(&attribute.value, scope).each(|it| this.attribute(it, &attribute.attr))
+            }
             Expr::Call(call) => this.call(call, scope),
-            Expr::If(choice) => Value::any_of([this.value(&choice.body, scope), this.value(&choice.orelse, scope)]),
+            Expr::If(choice) => {
+                Value::any_of([this.value(&choice.body, scope), this.value(&choice.orelse, scope)])
+            }
             Expr::BoolOp(choice) => Value::any_of(this.values(&choice.values, scope)),
             Expr::BinOp(sum) => match (this.value(&sum.left, scope), sum.op, this.value(&sum.right, scope)) {
                 (Value::Text(left), Operator::Add, Value::Text(right)) => Value::Text(left + &right),
-                (Value::Text(left), Operator::Mod, Value::Text(right)) => Value::Text(left.replacen("%s", &right, 1)),
+                (Value::Text(left), Operator::Mod, Value::Text(right)) => {
+                    Value::Text(left.replacen("%s", &right, 1))
+                }
                 (Value::List(left), Operator::Add, Value::List(right)) => Value::List([left, right].concat()),
                 _ => Value::Unknown,
             },
@@ -210,10 +222,14 @@ impl<'a> Evaluator<'a> {
             for element in &part.elements {
                 match element {
                     ast::InterpolatedStringElement::Literal(literal) => text += &literal.value,
-                    ast::InterpolatedStringElement::Interpolation(hole) => match self.value(&hole.expression, scope) {
-                        Value::Text(value) | Value::Number(value) if hole.format_spec.is_none() => text += &value,
-                        _ => return None,
-                    },
+                    ast::InterpolatedStringElement::Interpolation(hole) => {
+                        match self.value(&hole.expression, scope) {
+                            Value::Text(value) | Value::Number(value) if hole.format_spec.is_none() => {
+                                text += &value
+                            }
+                            _ => return None,
+                        }
+                    }
                 }
             }
         }
@@ -228,7 +244,9 @@ impl<'a> Evaluator<'a> {
                 _ => {}
             }
             let mut locals = Vec::new();
-            each_statement(&function.body, |it| each_binding(it, |local, to| locals.extend((local == name).then_some(to))));
+            each_statement(&function.body, |it| {
+                each_binding(it, |local, to| locals.extend((local == name).then_some(to)))
+            });
             if !locals.is_empty() || function.parameters.includes(name) {
                 return Value::any_of(locals.into_iter().map(|binding| self.binding(binding, scope)));
             }
@@ -239,7 +257,9 @@ impl<'a> Evaluator<'a> {
             return self.value(value, scope);
         }
         match self.global(scope.file, name) {
-            Value::Unknown if !self.project.globals(scope.file).names.contains_key(name) => self.undefined(name),
+            Value::Unknown if !self.project.globals(scope.file).names.contains_key(name) => {
+                self.undefined(name)
+            }
             value => value,
         }
     }
@@ -254,7 +274,8 @@ impl<'a> Evaluator<'a> {
         if let Some(&binding) = globals.names.get(name) {
             return self.binding(binding, Scope::of(file));
         }
-        let starred = globals.starred.iter().rev().filter_map(|&module| modules.file(modules.resolve(file, module)?));
+        let starred =
+            globals.starred.iter().rev().filter_map(|&module| modules.file(modules.resolve(file, module)?));
         let mut values = starred.map(|file| self.bounded(|this| this.global(file, name)));
         values.find(|value| !matches!(value, Value::Unknown)).unwrap_or(Value::Unknown)
     }
@@ -266,7 +287,9 @@ impl<'a> Evaluator<'a> {
             Binding::Function(function) => Value::Function(function, scope.inside(function)),
             Binding::Value(value) => this.value(value, scope),
             Binding::Field(value, init) => this.value(value, scope.inside(init)),
-            Binding::Module(name) => modules.resolve(scope.file, name).map_or(Value::Foreign(name.dotted), Value::Module),
+            Binding::Module(name) => {
+                modules.resolve(scope.file, name).map_or(Value::Foreign(name.dotted), Value::Module)
+            }
             Binding::Imported(module, name) => {
                 let module = modules.resolve(scope.file, module).map_or(Value::Unknown, Value::Module);
                 match this.attribute(module, name) {
@@ -284,7 +307,11 @@ impl<'a> Evaluator<'a> {
                 let submodule = project.modules.at(&module.join(name)).map(Value::Module);
                 let is_defined = |&file: &FileId| {
                     let binding = project.globals(file).names.get(name);
-                    submodule.is_none() || !matches!(binding, None | Some(Binding::Imported(ModuleName { dotted: "", .. }, _)))
+                    submodule.is_none()
+                        || !matches!(
+                            binding,
+                            None | Some(Binding::Imported(ModuleName { dotted: "", .. }, _))
+                        )
                 };
                 match project.modules.file(module).filter(is_defined) {
                     Some(file) => self.global(file, name),
@@ -294,7 +321,9 @@ impl<'a> Evaluator<'a> {
             Value::Class(class) | Value::Object(class, _) => {
                 let Some((owner, binding)) = project.member(class, name) else { return Value::Unknown };
                 match self.binding(binding, Scope::of_class(project, owner, class)) {
-                    Value::Function(function, scope) if is_property(function) => self.returned(function, scope),
+                    Value::Function(function, scope) if is_property(function) => {
+                        self.returned(function, scope)
+                    }
                     value => value,
                 }
             }
@@ -308,7 +337,8 @@ impl<'a> Evaluator<'a> {
     fn call(&mut self, call: &'a ast::ExprCall, scope: Scope<'a>) -> Value<'a> {
         let callee = self.value(&call.func, scope);
         let name = last_name(&call.func).unwrap_or_default();
-        let (arguments, keywords) = (self.values(&call.arguments.args, scope), self.keywords(&call.arguments, scope));
+        let (arguments, keywords) =
+            (self.values(&call.arguments.args, scope), self.keywords(&call.arguments, scope));
         match (name, &arguments[..]) {
             ("dict", []) => return Value::Dict(keywords),
             ("dict", [Value::Dict(items)]) => return Value::Dict([items.clone(), keywords].concat()),
@@ -358,9 +388,12 @@ impl<'a> Evaluator<'a> {
 
     /// An instance of the class that an annotation names, as `A`, `"A"`, `A | None` or `Optional[A]`.
     fn instance(&mut self, annotation: &'a Expr, scope: Scope<'a>) -> Value<'a> {
-        let object = |value| if let Value::Class(class) = value { Value::Object(class, None) } else { Value::Unknown };
+        let object =
+            |value| if let Value::Class(class) = value { Value::Object(class, None) } else { Value::Unknown };
         self.bounded(|this| match annotation {
-            Expr::BinOp(union) => Value::any_of([&union.left, &union.right].map(|side| this.instance(side, scope))),
+            Expr::BinOp(union) => {
+                Value::any_of([&union.left, &union.right].map(|side| this.instance(side, scope)))
+            }
             Expr::Tuple(members) => Value::any_of(members.iter().map(|member| this.instance(member, scope))),
             Expr::Subscript(generic) => match last_name(&generic.value) {
                 Some("Optional" | "Union") => this.instance(&generic.slice, scope),
@@ -368,7 +401,8 @@ impl<'a> Evaluator<'a> {
             },
             Expr::StringLiteral(literal) => {
                 let text = literal.value.to_str().trim().trim_end_matches(']');
-                let members = text.trim_start_matches("Optional[").trim_start_matches("Union[").split(['|', ',']);
+                let members =
+                    text.trim_start_matches("Optional[").trim_start_matches("Union[").split(['|', ',']);
                 Value::any_of(members.map(|member| {
                     let mut names = member.trim().split('.');
                     let first = this.name(names.next().unwrap_or_default(), scope);

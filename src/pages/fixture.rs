@@ -24,7 +24,9 @@ pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>
     let files = match &file.settings.fixture_file {
         Some(path) => {
             let found = file.path(path.get_ref()).canonicalize();
-            vec![found.map_err(|cause| file.fault(path, format!("cannot read {}: {cause}", path.get_ref().display())))?]
+            vec![found.map_err(|cause| {
+                file.fault(path, format!("cannot read {}: {cause}", path.get_ref().display()))
+            })?]
         }
         None => conftests(folder),
     };
@@ -33,14 +35,19 @@ pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>
         None if name == "driver" => Some(0),
         None => {
             let words = words(name);
-            ["driver", "d", "device", "u2", "appium"].iter().position(|word| words.contains(&word.to_string())).map(|at| at + 1)
+            ["driver", "d", "device", "u2", "appium"]
+                .iter()
+                .position(|word| words.contains(&word.to_string()))
+                .map(|at| at + 1)
         }
     };
-    let mut fixtures = files.iter().filter_map(|file| Source::parse(file, file.clone(), true).ok()).filter_map(|source| {
-        let names = source.tree.body.iter().filter_map(Stmt::as_function_def_stmt).filter_map(fixture_name);
-        let (_, name) = names.filter_map(|name| Some((likeness(name)?, name))).min()?;
-        Some(Fixture { name: name.into(), file: Some(source.path.clone()) })
-    });
+    let mut fixtures =
+        files.iter().filter_map(|file| Source::parse(file, file.clone(), true).ok()).filter_map(|source| {
+            let names =
+                source.tree.body.iter().filter_map(Stmt::as_function_def_stmt).filter_map(fixture_name);
+            let (_, name) = names.filter_map(|name| Some((likeness(name)?, name))).min()?;
+            Some(Fixture { name: name.into(), file: Some(source.path.clone()) })
+        });
     let file = file.settings.fixture_file.as_ref().and(files.first().cloned());
     Ok(fixtures.next().or_else(|| Some(Fixture { name: told.as_ref()?.get_ref().clone(), file })))
 }
@@ -50,7 +57,8 @@ fn conftests(folder: &Path) -> Vec<PathBuf> {
     let folder = folder.join(".").canonicalize().unwrap_or_default();
     let mut files = Vec::new();
     for above in folder.ancestors().take(HEIGHT) {
-        let beside = ["", "tests", "test", "testcase", "testcases"].map(|name| above.join(name).join("conftest.py"));
+        let beside =
+            ["", "tests", "test", "testcase", "testcases"].map(|name| above.join(name).join("conftest.py"));
         files.extend(beside.into_iter().filter(|file| file.is_file()));
         if above.join(".git").exists() {
             break;
@@ -61,7 +69,10 @@ fn conftests(folder: &Path) -> Vec<PathBuf> {
 
 fn fixture_name(function: &StmtFunctionDef) -> Option<&str> {
     let mut decorators = function.decorator_list.iter().map(|decorator| &decorator.expression);
-    let decorator = decorators.find(|it| last_name(map_callable(it)).is_some_and(|name| name.ends_with("fixture")))?;
-    let renamed = decorator.as_call_expr().and_then(|call| call.arguments.find_keyword("name")?.value.as_string_literal_expr());
+    let decorator =
+        decorators.find(|it| last_name(map_callable(it)).is_some_and(|name| name.ends_with("fixture")))?;
+    let renamed = decorator
+        .as_call_expr()
+        .and_then(|call| call.arguments.find_keyword("name")?.value.as_string_literal_expr());
     Some(renamed.map_or(function.name.as_str(), |name| name.value.to_str()))
 }

@@ -45,10 +45,13 @@ fn imported(source: &Source) -> Vec<(ModuleName<'_>, Vec<&str>)> {
     let mut modules = Vec::new();
     each_statement(&source.tree.body, |statement| match statement {
         Stmt::Import(import) => {
-            modules.extend(import.names.iter().map(|alias| (ModuleName { level: 0, dotted: &alias.name }, Vec::new())));
+            modules.extend(
+                import.names.iter().map(|alias| (ModuleName { level: 0, dotted: &alias.name }, Vec::new())),
+            );
         }
         Stmt::ImportFrom(import) => {
-            let name = ModuleName { level: import.level, dotted: import.module.as_deref().unwrap_or_default() };
+            let name =
+                ModuleName { level: import.level, dotted: import.module.as_deref().unwrap_or_default() };
             modules.push((name, import.names.iter().map(|alias| alias.name.as_str()).collect()));
         }
         _ => {}
@@ -61,19 +64,29 @@ pub(super) fn add_outside(sources: &mut Vec<Source>) {
     let mut known: FxHashSet<_> = sources.iter().map(Source::module).collect();
     let mut done = 0;
     for _ in 0..OUTSIDE_DEPTH {
-        let imports = sources[done..].iter().flat_map(|source| imported(source).into_iter().map(|it| (source.folder(), it)));
+        let imports = sources[done..]
+            .iter()
+            .flat_map(|source| imported(source).into_iter().map(|it| (source.folder(), it)));
         let file_of = |module: &Path| {
-            [module.with_added_extension("py"), module.join("__init__.py")].into_iter().find(|file| file.is_file())
+            [module.with_added_extension("py"), module.join("__init__.py")]
+                .into_iter()
+                .find(|file| file.is_file())
         };
         let mut files = Vec::new();
         for (folder, (name, members)) in imports.unique() {
-            let exists = |module: &PathBuf| known.contains(module) || module.is_dir() || file_of(module).is_some();
-            let Some(module) = name.candidates(folder).map(|(_, module)| module).find(exists) else { continue };
+            let exists =
+                |module: &PathBuf| known.contains(module) || module.is_dir() || file_of(module).is_some();
+            let Some(module) = name.candidates(folder).map(|(_, module)| module).find(exists) else {
+                continue;
+            };
             let modules = members.iter().map(|member| module.join(member)).chain([module.clone()]);
-            files.extend(modules.filter(|module| !known.contains(module)).filter_map(|module| file_of(&module)));
+            files.extend(
+                modules.filter(|module| !known.contains(module)).filter_map(|module| file_of(&module)),
+            );
         }
         let files = files.into_iter().unique().collect_vec();
-        let added: Vec<_> = files.into_par_iter().filter_map(|file| Source::parse(&file.clone(), file, true).ok()).collect();
+        let added: Vec<_> =
+            files.into_par_iter().filter_map(|file| Source::parse(&file.clone(), file, true).ok()).collect();
         known.extend(added.iter().map(Source::module));
         done = sources.len();
         sources.extend(added);
@@ -93,8 +106,11 @@ impl<'a> Modules<'a> {
     pub fn new(suite: &'a Path, sources: &'a [Source]) -> Self {
         let folders = sources.iter().map(Source::folder).unique().flat_map(Path::ancestors);
         let mut files: FxHashMap<_, _> = folders.map(|folder| (folder.to_owned(), None)).collect();
-        files.extend(sources.iter().enumerate().map(|(index, source)| (source.module(), Some(FileId::new(index)))));
-        let last_names = files.keys().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
+        files.extend(
+            sources.iter().enumerate().map(|(index, source)| (source.module(), Some(FileId::new(index)))),
+        );
+        let last_names =
+            files.keys().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
         Self { sources, suite, files, last_names }
     }
 
@@ -103,9 +119,11 @@ impl<'a> Modules<'a> {
         if name.level == 0 && !self.last_names.contains(name.dotted.rsplit('.').next()?) {
             return None;
         }
-        let found = name.candidates(self.sources[from.index()].folder()).find_map(|(_, module)| self.at(&module));
+        let found =
+            name.candidates(self.sources[from.index()].folder()).find_map(|(_, module)| self.at(&module));
         // A suite that was copied out of its project still spells the packages that were above it.
-        let mut tails = name.dotted.match_indices('.').map(|(dot, _)| name.dotted[dot + 1..].replace('.', "/"));
+        let mut tails =
+            name.dotted.match_indices('.').map(|(dot, _)| name.dotted[dot + 1..].replace('.', "/"));
         found.or_else(|| tails.find_map(|tail| self.at(&self.suite.join(tail))))
     }
 
@@ -127,7 +145,8 @@ impl<'a> Modules<'a> {
                 is_package |= name.level > 0 && !source.is_outside;
                 if name.level == 0
                     && name.dotted.rsplit('.').next().is_some_and(|last| self.last_names.contains(last))
-                    && let Some((root, _)) = name.candidates(source.folder()).find(|(_, it)| self.files.contains_key(it))
+                    && let Some((root, _)) =
+                        name.candidates(source.folder()).find(|(_, it)| self.files.contains_key(it))
                 {
                     *votes.entry(root).or_default() += 1;
                 }
@@ -135,7 +154,8 @@ impl<'a> Modules<'a> {
         }
         let mut packages = self.suite.ancestors().skip(usize::from(is_package));
         let top = packages.find(|folder| !folder.join("__init__.py").exists()).unwrap_or(self.suite);
-        let voted = votes.into_iter().sorted_by_key(|&(root, votes)| (Reverse(votes), root)).map(|(root, _)| root);
+        let voted =
+            votes.into_iter().sorted_by_key(|&(root, votes)| (Reverse(votes), root)).map(|(root, _)| root);
         let mut roots = voted.map(Path::to_owned).collect_vec();
         if !roots.iter().any(|root| self.suite.starts_with(root) && !(is_package && root == self.suite)) {
             roots.insert(0, top.into());
@@ -148,7 +168,8 @@ impl<'a> Modules<'a> {
 pub(super) fn module_name(source: &Source, roots: &[PathBuf]) -> Option<String> {
     let module = source.module();
     roots.iter().find_map(|root| {
-        let parts: Vec<_> = module.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
+        let parts: Vec<_> =
+            module.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
         (!parts.is_empty() && parts.iter().all(|part| literal::is_identifier(part))).then(|| parts.join("."))
     })
 }

@@ -60,10 +60,16 @@ struct Draft<'a> {
 impl fmt::Display for Draft<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (suite, links) = (self.suite, &self.suite.links);
-        writeln!(out, "# What the code of these page objects cannot tell. Check each guess, and fill in what is commented out.")?;
+        writeln!(
+            out,
+            "# What the code of these page objects cannot tell. Check each guess, and fill in what is commented out."
+        )?;
         writeln!(out, "version = {VERSION}")?;
         if !links.has_entry() {
-            writeln!(out, "\n# The page that the app opens on (a guess), or \"Page.method\" for a method that opens it.")?;
+            writeln!(
+                out,
+                "\n# The page that the app opens on (a guess), or \"Page.method\" for a method that opens it."
+            )?;
             writeln!(out, "entry = {}", Value::from(links.name(suite.likely_entry())))?;
         }
         if suite.pages.iter().any(|page| page.style != Style::Decorated) {
@@ -78,7 +84,12 @@ impl fmt::Display for Draft<'_> {
             let Some(page) = link.hop.owner() else { continue };
             let mut values = link.arguments.missing.iter().map(|name| format!("\"<{name}>\""));
             writeln!(out, "\n# Tests cannot take this link until it has its arguments.\n[[links]]")?;
-            writeln!(out, "from = {}\nmethod = {}", Value::from(links.name(page)), Value::from(&*link.method))?;
+            writeln!(
+                out,
+                "from = {}\nmethod = {}",
+                Value::from(links.name(page)),
+                Value::from(&*link.method)
+            )?;
             writeln!(out, "# args = [{}]", values.join(", "))?;
         }
         out.write_str(EXAMPLES)
@@ -87,13 +98,19 @@ impl fmt::Display for Draft<'_> {
 
 impl Draft<'_> {
     fn fixture(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "\n# The pytest fixture that gives the driver. With none, tests connect through uiautomator2.")?;
+        writeln!(
+            out,
+            "\n# The pytest fixture that gives the driver. With none, tests connect through uiautomator2."
+        )?;
         let Some(fixture) = self.suite.fixture() else {
             return writeln!(out, "# fixture = \"driver\"\n# fixture_file = \"../conftest.py\"");
         };
         writeln!(out, "fixture = {}", Value::from(&*fixture.name))?;
         let folder = self.suite.folder.canonicalize().unwrap_or_default();
-        fixture.file.iter().try_for_each(|file| writeln!(out, "fixture_file = {}", Value::from(relative(&folder, file))))
+        fixture
+            .file
+            .iter()
+            .try_for_each(|file| writeln!(out, "fixture_file = {}", Value::from(relative(&folder, file))))
     }
 
     fn page(&self, out: &mut fmt::Formatter<'_>, page: PageId) -> fmt::Result {
@@ -105,9 +122,19 @@ impl Draft<'_> {
             Some(&[window]) => writeln!(out, "window = {}  # a guess, from the name", Value::from(window))?,
             _ => writeln!(out, "# window = \"com.example.app/.SomeActivity\"")?,
         }
-        let clicks = self.suite.page(page).widgets.iter().filter(|widget| widget.handle == Handle::Method).collect_vec();
+        let clicks = self
+            .suite
+            .page(page)
+            .widgets
+            .iter()
+            .filter(|widget| widget.handle == Handle::Method)
+            .collect_vec();
         if !clicks.is_empty() && links.links().is_empty() {
-            writeln!(out, "# These click, and may be links: {}", clicks.iter().map(|widget| &widget.name).join(", "))?;
+            writeln!(
+                out,
+                "# These click, and may be links: {}",
+                clicks.iter().map(|widget| &widget.name).join(", ")
+            )?;
         }
         Ok(())
     }

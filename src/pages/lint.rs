@@ -108,7 +108,9 @@ impl Suite {
         let left = self.links.links().iter().filter(|link| link.hop.owner() != link.hop.target());
         let left: FxHashSet<_> = left.filter_map(|link| link.hop.owner()).collect();
         let dead_ends = self.links.pages().filter(|page| self.pages.len() > 1 && !left.contains(page));
-        findings.extend(dead_ends.map(|page| self.about(page, Kind::DeadEnd, "is a dead end: no link leads off it")));
+        findings.extend(
+            dead_ends.map(|page| self.about(page, Kind::DeadEnd, "is a dead end: no link leads off it")),
+        );
         findings.extend(self.unusable_links(&given));
         findings.extend(self.repairs()?);
         findings.sort();
@@ -125,13 +127,15 @@ impl Suite {
         let mut query = Query { given: given.into(), ..Query::default() };
         if !self.links.has_entry() {
             let guess = self.likely_entry();
-            let advice = format!("is taken for the entry, as there is no `@entry_point` and no `entry` in {SETTINGS}");
+            let advice =
+                format!("is taken for the entry, as there is no `@entry_point` and no `entry` in {SETTINGS}");
             findings.push(self.about(guess, Kind::NoEntry, &advice));
             query.from = Some(self.links.name(guess).into());
         }
         let reachable = Router::new(self.links.clone()).reachable(&query)?;
         let cut_off = self.links.pages().filter(|page| reachable.binary_search(page).is_err());
-        findings.extend(cut_off.map(|page| self.about(page, Kind::Unreachable, "is unreachable from the entry")));
+        findings
+            .extend(cut_off.map(|page| self.about(page, Kind::Unreachable, "is unreachable from the entry")));
         Ok(findings)
     }
 
@@ -149,13 +153,18 @@ impl Suite {
             findings.extend(unset(&|| self.links.label(link), &link.effects, place));
             if !link.arguments.missing.is_empty() {
                 let (call, missing) = (self.links.label(link), link.arguments.missing.join(", "));
-                let message = format!("tests cannot call {call} until {SETTINGS} gives its `args` ({missing})");
+                let message =
+                    format!("tests cannot call {call} until {SETTINGS} gives its `args` ({missing})");
                 findings.push(Finding::new(Kind::MissingArguments, place, message));
             }
         }
         for (id, page) in self.links.pages().zip(&self.pages) {
             for widget in &page.widgets {
-                findings.extend(unset(&|| format!("{}.{}", self.links.name(id), widget.name), &widget.effects, &page.place));
+                findings.extend(unset(
+                    &|| format!("{}.{}", self.links.name(id), widget.name),
+                    &widget.effects,
+                    &page.place,
+                ));
             }
         }
         findings
@@ -171,11 +180,13 @@ impl Suite {
         let mut counts = BTreeMap::<Seen, usize>::new();
         for line in text.content.lines().filter(|line| !line.trim().is_empty()) {
             let offset = line.as_ptr().addr() - text.content.as_ptr().addr();
-            let seen = serde_json::from_str(line).map_err(|_| text.fault(offset, "this is no record of a hop: delete the line"))?;
+            let seen = serde_json::from_str(line)
+                .map_err(|_| text.fault(offset, "this is no record of a hop: delete the line"))?;
             *counts.entry(seen).or_default() += 1;
         }
         let links = self.links.links().iter().zip(&self.link_places);
-        let places: FxHashMap<_, _> = links.map(|(link, place)| ((link.hop, link.method.as_str()), place)).collect();
+        let places: FxHashMap<_, _> =
+            links.map(|(link, place)| ((link.hop, link.method.as_str()), place)).collect();
         let repair = |(seen, count): (Seen, usize)| {
             let (page, expected) = (self.links.page(&seen.page)?, self.links.page(&seen.expected)?);
             let declared = |target| places.get(&(Hop::Between(page, target), seen.method.as_str()));
@@ -183,15 +194,21 @@ impl Suite {
             let place = declared(expected).filter(|_| landed.and_then(declared).is_none())?;
             let (seen_at, advice) = match landed.map(|page| self.links.name(page)) {
                 None => (&*seen.window, "add a page object for that window".into()),
-                Some(name) if landed == Some(page) => (name, "if the link needs some state, add `requires`".into()),
+                Some(name) if landed == Some(page) => {
+                    (name, "if the link needs some state, add `requires`".into())
+                }
                 Some(name) if self.page(page).style == Style::Decorated => {
                     (name, format!("write @go_to({}), or add `requires`", literal::string(name)))
                 }
-                Some(name) => (name, format!("give it `to = {}` or `requires` in {SETTINGS}", literal::string(name))),
+                Some(name) => {
+                    (name, format!("give it `to = {}` or `requires` in {SETTINGS}", literal::string(name)))
+                }
             };
             let Seen { page, method, expected, .. } = &seen;
             let times = if count == 1 { "once".into() } else { format!("{count} times") };
-            let message = format!("on a device, {page}.{method} led to {seen_at} and not to {expected} ({times}): {advice}");
+            let message = format!(
+                "on a device, {page}.{method} led to {seen_at} and not to {expected} ({times}): {advice}"
+            );
             Some(Finding::new(Kind::Repair, place, message))
         };
         Ok(counts.into_iter().filter_map(repair).collect())

@@ -29,7 +29,8 @@ impl Locator {
     /// The locator of a scenario's widget. The class is used only when nothing else tells it apart.
     pub fn of(widget: &scenario::Widget) -> Self {
         let mut locator = Self::default();
-        let is_resolved = |value: &str| !value.starts_with("@string/") && !value.starts_with("@android:string/");
+        let is_resolved =
+            |value: &str| !value.starts_with("@string/") && !value.starts_with("@android:string/");
         for (key, value) in widget.attributes.iter().filter(|(_, value)| is_resolved(value)) {
             locator.set(key, value);
         }
@@ -39,7 +40,8 @@ impl Locator {
             locator.text = hint.filter(|hint| !hint.is_empty()).cloned();
         }
         if !locator.identifies() {
-            let package = if widget.class.contains('.') || widget.class.is_empty() { "" } else { "android.widget." };
+            let package =
+                if widget.class.contains('.') || widget.class.is_empty() { "" } else { "android.widget." };
             locator.set("class", &format!("{package}{}", widget.class));
         }
         locator
@@ -52,7 +54,9 @@ impl Locator {
             "id" | "resourceid" => &mut self.id,
             "text" | "title" | "name" | "linktext" => &mut self.text,
             "textcontains" | "textstartswith" => &mut self.text_contains,
-            "description" | "desc" | "contentdesc" | "contentdescription" | "accessibilityid" => &mut self.description,
+            "description" | "desc" | "contentdesc" | "contentdescription" | "accessibilityid" => {
+                &mut self.description
+            }
             "class" | "classname" => &mut self.class_name,
             _ => return,
         };
@@ -85,14 +89,16 @@ impl Locator {
     /// How well a page object's locator fits the one that is `wanted`: not at all if they share no attribute or
     /// differ in one. Buttons often show their text in capitals, so case counts for little.
     pub fn fit(&self, wanted: &Self) -> Option<u32> {
-        let same_id = |a: &str, b: &str| a == b || a.ends_with(&format!(":id/{b}")) || b.ends_with(&format!(":id/{a}"));
+        let same_id =
+            |a: &str, b: &str| a == b || a.ends_with(&format!(":id/{b}")) || b.ends_with(&format!(":id/{a}"));
         let same_text = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
-        let compare = |own: &Option<String>, other: &Option<String>, agree: &dyn Fn(&str, &str) -> bool, worth: u32| {
-            match (own, other) {
-                (Some(own), Some(other)) => agree(own, other).then_some(worth + u32::from(own == other)),
-                _ => Some(0),
-            }
-        };
+        let compare =
+            |own: &Option<String>, other: &Option<String>, agree: &dyn Fn(&str, &str) -> bool, worth: u32| {
+                match (own, other) {
+                    (Some(own), Some(other)) => agree(own, other).then_some(worth + u32::from(own == other)),
+                    _ => Some(0),
+                }
+            };
         let fit = compare(&self.id, &wanted.id, &same_id, 8)?
             + compare(&self.text, &wanted.text, &same_text, 4)?
             + compare(&self.description, &wanted.description, &same_text, 4)?

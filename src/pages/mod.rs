@@ -39,7 +39,6 @@ pub use locator::Locator;
 pub use settings::SETTINGS;
 pub use suite::{Fixture, Handle, Page, Style, Suite, Widget};
 
-
 /// Whether a path is taken for page objects (a folder or a Python file) rather than a Link Structure file.
 pub fn is_suite(path: &Path) -> bool {
     path.is_dir() || source::is_python(path)

@@ -41,7 +41,8 @@ pub(super) type Bindings<'a> = IndexMap<&'a str, Binding<'a>, FxBuildHasher>;
 pub(super) fn each_binding<'a>(statement: &'a Stmt, mut bind: impl FnMut(&'a str, Binding<'a>)) {
     match statement {
         Stmt::FunctionDef(function) => {
-            let is_setter = function.decorator_list.iter().any(|it| last_name(&it.expression) == Some("setter"));
+            let is_setter =
+                function.decorator_list.iter().any(|it| last_name(&it.expression) == Some("setter"));
             if !is_setter {
                 bind(&function.name, Binding::Function(function));
             }
@@ -54,14 +55,18 @@ pub(super) fn each_binding<'a>(statement: &'a Stmt, mut bind: impl FnMut(&'a str
             }
         }
         Stmt::ImportFrom(import) => {
-            let module = ModuleName { level: import.level, dotted: import.module.as_deref().unwrap_or_default() };
+            let module =
+                ModuleName { level: import.level, dotted: import.module.as_deref().unwrap_or_default() };
             for alias in &import.names {
                 bind(alias.asname.as_ref().unwrap_or(&alias.name), Binding::Imported(module, &alias.name));
             }
         }
         _ => {
             if let Some((targets, value)) = assignment(statement) {
-                targets.iter().filter_map(Expr::as_name_expr).for_each(|name| bind(&name.id, Binding::Value(value)));
+                targets
+                    .iter()
+                    .filter_map(Expr::as_name_expr)
+                    .for_each(|name| bind(&name.id, Binding::Value(value)));
             }
         }
     }
@@ -111,7 +116,8 @@ impl<'a> Project<'a> {
             globals.push(own);
         }
         let named = classes.iter().enumerate().rev();
-        let by_name = named.map(|(index, class)| (class.definition.name.as_str(), ClassId::new(index))).collect();
+        let by_name =
+            named.map(|(index, class)| (class.definition.name.as_str(), ClassId::new(index))).collect();
         let mut project = Self { sources, modules: Modules::new(suite, sources), globals, classes, by_name };
         project.trace_lineages();
         project
@@ -143,14 +149,20 @@ impl<'a> Project<'a> {
 
     /// A member of a class, with the class that defines it.
     pub fn member(&self, class: ClassId, name: &str) -> Option<(ClassId, Binding<'a>)> {
-        self.class(class).lineage.iter().find_map(|&owner| Some((owner, *self.class(owner).members.get(name)?)))
+        self.class(class)
+            .lineage
+            .iter()
+            .find_map(|&owner| Some((owner, *self.class(owner).members.get(name)?)))
     }
 
     /// Every member of a class, its own first, less those that are overridden.
     pub fn members(&self, class: ClassId) -> impl Iterator<Item = (&'a str, ClassId, Binding<'a>)> {
-        let own = |&owner| self.class(owner).members.iter().map(move |(&name, &binding)| (name, owner, binding));
+        let own =
+            |&owner| self.class(owner).members.iter().map(move |(&name, &binding)| (name, owner, binding));
         let all = self.class(class).lineage.iter().flat_map(own);
-        all.filter(move |&(name, owner, _)| owner == class || self.member(class, name).is_some_and(|it| it.0 == owner))
+        all.filter(move |&(name, owner, _)| {
+            owner == class || self.member(class, name).is_some_and(|it| it.0 == owner)
+        })
     }
 
     fn trace_lineages(&mut self) {
@@ -184,7 +196,9 @@ impl<'a> Project<'a> {
 impl<'a> Class<'a> {
     fn new(file: FileId, definition: &'a StmtClassDef) -> Self {
         let mut members = Bindings::default();
-        each_statement(&definition.body, |it| each_binding(it, |name, binding| _ = members.insert(name, binding)));
+        each_statement(&definition.body, |it| {
+            each_binding(it, |name, binding| _ = members.insert(name, binding))
+        });
         if let Some(&Binding::Function(init)) = members.get("__init__") {
             each_statement(&init.body, |statement| {
                 let Some((targets, value)) = assignment(statement) else { return };
@@ -201,11 +215,16 @@ impl<'a> Class<'a> {
 
 /// The parameters of a method that a call must give, after `self`.
 pub(super) fn required_parameters(function: &StmtFunctionDef, is_method: bool) -> impl Iterator<Item = &str> {
-    let is_static = function.decorator_list.iter().any(|it| last_name(&it.expression) == Some("staticmethod"));
-    let parameters = function.parameters.iter_non_variadic_params().skip(usize::from(is_method && !is_static));
+    let is_static =
+        function.decorator_list.iter().any(|it| last_name(&it.expression) == Some("staticmethod"));
+    let parameters =
+        function.parameters.iter_non_variadic_params().skip(usize::from(is_method && !is_static));
     parameters.filter(|parameter| parameter.default.is_none()).map(|parameter| parameter.name().as_str())
 }
 
 pub(super) fn is_property(function: &StmtFunctionDef) -> bool {
-    function.decorator_list.iter().any(|it| last_name(&it.expression).is_some_and(|name| name.ends_with("property")))
+    function
+        .decorator_list
+        .iter()
+        .any(|it| last_name(&it.expression).is_some_and(|name| name.ends_with("property")))
 }

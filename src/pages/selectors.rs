@@ -9,7 +9,8 @@ use super::{Locator, evaluate::Value};
 /// An XPath that picks an element by its own attributes, such as `//*[@text='OK']`.
 static SIMPLE_XPATH: LazyLock<Regex> = LazyLock::new(|| {
     let test = r#"@[a-z-]+ *= *(?:'[^']*'|"[^"]*")"#;
-    Regex::new(&format!(r"^//[A-Za-z0-9_.*]+(?:\[ *{test}(?: +and +{test})* *\])+$")).expect("the pattern is valid")
+    Regex::new(&format!(r"^//[A-Za-z0-9_.*]+(?:\[ *{test}(?: +and +{test})* *\])+$"))
+        .expect("the pattern is valid")
 });
 
 /// An attribute's test in an XPath, or a method of `UiSelector`.
@@ -28,7 +29,11 @@ pub(super) fn of_value(value: &Value<'_>) -> Option<Locator> {
 }
 
 /// The locator that the arguments of a call to `function` give.
-pub(super) fn of_call(function: &str, arguments: &[Value<'_>], keywords: &[(String, Value<'_>)]) -> Option<Locator> {
+pub(super) fn of_call(
+    function: &str,
+    arguments: &[Value<'_>],
+    keywords: &[(String, Value<'_>)],
+) -> Option<Locator> {
     let mut locator = Locator::default();
     let keyword = |name: &str| keywords.iter().find(|(key, _)| key == name).map(|(_, value)| value);
     let named_strategy = function.rsplit_once("by_").map_or(function, |(_, strategy)| strategy);

@@ -63,7 +63,7 @@ pub(super) struct PageSettings {
 
 /// Declares a table that also has `requires`, `sets` and `clears`. Flattening them in would let misspelt keys pass.
 macro_rules! with_flags {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* }) => {
+    ($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? }) => {
         #[derive(Debug, Deserialize)]
         #[serde(deny_unknown_fields)]
         pub(super) struct $name {
@@ -102,10 +102,7 @@ with_flags!(LinkSettings {
     ignore: bool,
 });
 
-with_flags!(DeviceSettings {
-    name: String,
-    shell: OneOrMore,
-});
+with_flags!(DeviceSettings { name: String, shell: OneOrMore });
 
 /// Settings, with the text that they came from.
 pub(super) struct SettingsFile {
@@ -131,9 +128,10 @@ impl SettingsFile {
             .map_err(|error| text.fault(error.span().map_or(0, |span| span.start), error.message()))?;
         let file = Self { text, settings };
         match &file.settings.version {
-            Some(version) if *version.get_ref() > VERSION => {
-                Err(file.fault(version, format!("format {version} is newer than this program, which reads {VERSION}")))
-            }
+            Some(version) if *version.get_ref() > VERSION => Err(file.fault(
+                version,
+                format!("format {version} is newer than this program, which reads {VERSION}"),
+            )),
             _ => Ok(file),
         }
     }

@@ -36,7 +36,10 @@ impl Source {
             return Err(text.fault(0_usize, "a Python file may hold at most 1 GiB").into());
         }
         let parsed = ruff_python_parser::parse_unchecked_source(&text.content, Default::default());
-        let error = parsed.errors().first().map(|it| text.fault(it.location.start(), format!("syntax error: {}", it.error)));
+        let error = parsed
+            .errors()
+            .first()
+            .map(|it| text.fault(it.location.start(), format!("syntax error: {}", it.error)));
         let tree = parsed.into_syntax();
         let mut nesting = Nesting::default();
         nesting.visit_body(&tree.body);
@@ -102,7 +105,9 @@ pub(super) fn python_files(folder: &Path, excluded: &[PathBuf], depth: usize) ->
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry)) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_python(entry.path()) => files.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_file() && is_python(entry.path()) => {
+                files.push(entry.into_path())
+            }
             Ok(_) => {}
             Err(error) => {
                 // A link that leads nowhere, such as an editor's lock, or back to a folder above it hides no page.

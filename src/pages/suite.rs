@@ -135,9 +135,14 @@ impl Suite {
         };
         let settings = settings(folder)?;
         let files = source::python_files(path, &settings.settings.exclude, usize::MAX)?;
-        let parse = |file: &PathBuf| Source::parse(file, absolute.join(file.strip_prefix(folder).unwrap_or(file)), false);
-        let (mut sources, errors): (Vec<_>, Vec<_>) = files.par_iter().map(parse).collect::<Vec<_>>().into_iter().partition_result();
-        let faults = errors.into_iter().map(|error| if let Error::Malformed(faults) = error { Ok(faults) } else { Err(error) });
+        let parse = |file: &PathBuf| {
+            Source::parse(file, absolute.join(file.strip_prefix(folder).unwrap_or(file)), false)
+        };
+        let (mut sources, errors): (Vec<_>, Vec<_>) =
+            files.par_iter().map(parse).collect::<Vec<_>>().into_iter().partition_result();
+        let faults = errors
+            .into_iter()
+            .map(|error| if let Error::Malformed(faults) = error { Ok(faults) } else { Err(error) });
         let faults: Vec<_> = faults.flatten_ok().try_collect()?;
         if !faults.is_empty() {
             return Err(Error::Malformed(faults));
@@ -187,13 +192,15 @@ impl Page {
     pub fn shows_in(&self, window: &str) -> bool {
         self.windows.iter().any(|own| {
             let before = window.strip_suffix(own.trim_start_matches('.'));
-            before.is_some_and(|before| before.is_empty() || !own.contains('/') && before.ends_with(['.', '/']))
+            before
+                .is_some_and(|before| before.is_empty() || !own.contains('/') && before.ends_with(['.', '/']))
         })
     }
 
     /// The widget that best fits a locator, among those that are `usable`.
     pub fn widget(&self, wanted: &Locator, usable: impl Fn(&Widget) -> bool) -> Option<&Widget> {
-        let fits = self.widgets.iter().filter(|it| usable(it)).filter_map(|it| Some((it.locator.fit(wanted)?, it)));
+        let fits =
+            self.widgets.iter().filter(|it| usable(it)).filter_map(|it| Some((it.locator.fit(wanted)?, it)));
         fits.min_by_key(|&(fit, _)| std::cmp::Reverse(fit)).map(|(_, widget)| widget)
     }
 }

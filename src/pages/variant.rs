@@ -50,7 +50,8 @@ impl Metadata {
                 true => version_narrowness(&format!("{bound}{value}"), &fact),
                 false => (value.trim().to_lowercase() == fact.trim().to_lowercase()).then_some(2),
             };
-            fit.narrowness += 2 * allowed.iter().filter_map(narrowness).max()? + usize::from(allowed.len() == 1);
+            fit.narrowness +=
+                2 * allowed.iter().filter_map(narrowness).max()? + usize::from(allowed.len() == 1);
             fit.met += 1;
         }
         Some(fit)
@@ -74,13 +75,17 @@ fn canonical(key: &str) -> String {
 
 fn fact(device: &DeviceProfile, key: &str, package: Option<&str>) -> Option<String> {
     match key {
-        "version" => package.and_then(|package| device.apps.get(package)).or(device.version.as_ref()).cloned(),
+        "version" => {
+            package.and_then(|package| device.apps.get(package)).or(device.version.as_ref()).cloned()
+        }
         "android" => device.release().map(String::from),
         "sdk" => device.api_level().map(|level| level.to_string()),
         "model" => device.model.clone(),
         "carrier" => device.carrier.clone(),
         "region" => device.region.clone(),
-        _ => device.other.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), String::from)),
+        _ => {
+            device.other.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), String::from))
+        }
     }
 }
 

@@ -1,1 +1,14 @@
-//! The Python bindings.
+//! The Python extension, `aeting._native`. Whatever may take time runs with the GIL released.
+
+mod commands;
+mod router;
+mod suite;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    commands::register(module)?;
+    router::register(module)?;
+    suite::register(module)
+}

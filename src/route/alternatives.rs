@@ -18,7 +18,8 @@ impl Router {
             found.push(route.clone());
             for shared in (0..route.len()).filter(|_| found.len() < count) {
                 let root = &route[..shared];
-                let taken = found.iter().filter_map(|other| other.strip_prefix(root)?.first().copied()).collect();
+                let taken =
+                    found.iter().filter_map(|other| other.strip_prefix(root)?.first().copied()).collect();
                 candidates.extend(self.deviation(&search, root, taken)?.map(|links| (links.len(), links)));
             }
         }
@@ -27,7 +28,12 @@ impl Router {
     }
 
     /// The best route that begins with `root` and goes on with none of `taken`.
-    fn deviation(&self, search: &Search, root: &[LinkId], taken: Vec<LinkId>) -> Result<Option<Vec<LinkId>>, Stopped> {
+    fn deviation(
+        &self,
+        search: &Search,
+        root: &[LinkId],
+        taken: Vec<LinkId>,
+    ) -> Result<Option<Vec<LinkId>>, Stopped> {
         let mut rest = self.advanced(search, root);
         rest.not_first = taken;
         let with_root = |links: Vec<LinkId>| [root, &links].concat();
@@ -39,7 +45,8 @@ impl Router {
             }
         }
         let still_wanted = |page: &PageId| *page == search.goal || rest.via.contains(page);
-        let left_behind: Vec<_> = self.pages_along(search, root).flatten().filter(|page| !still_wanted(page)).collect();
+        let left_behind: Vec<_> =
+            self.pages_along(search, root).flatten().filter(|page| !still_wanted(page)).collect();
         rest.bounds.avoid.extend(left_behind);
         Ok(self.solve(&rest)?.map(with_root).filter(|route| !self.has_needless_trip(search, route)))
     }
@@ -68,7 +75,9 @@ impl Router {
     fn has_needless_trip(&self, search: &Search, route: &[LinkId]) -> bool {
         let pages: Vec<_> = self.pages_along(search, route).collect();
         let mut trips = (0..pages.len()).flat_map(|back| (0..back).map(move |out| (out, back)));
-        trips.any(|(out, back)| pages[out] == pages[back] && self.serves(search, &[&route[..out], &route[back..]].concat()))
+        trips.any(|(out, back)| {
+            pages[out] == pages[back] && self.serves(search, &[&route[..out], &route[back..]].concat())
+        })
     }
 
     /// Whether a chain of links keeps to the flags, and does all that a search wants.
@@ -78,6 +87,7 @@ impl Router {
             self.machines.follow(link, &mut place);
             allowed.then_some(place)
         };
-        links.iter().try_fold(search.bounds.start.clone(), follow).is_some() && self.advanced(search, links).is_there()
+        links.iter().try_fold(search.bounds.start.clone(), follow).is_some()
+            && self.advanced(search, links).is_there()
     }
 }

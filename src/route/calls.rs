@@ -15,7 +15,7 @@ pub struct Route<'a> {
 }
 
 /// One call of a route.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Call<'a> {
     /// The page object whose method it is. For an action on the device, the page that is showing, if any.
     pub page: Option<&'a str>,

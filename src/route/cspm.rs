@@ -9,9 +9,39 @@ use super::{Condition, Error, Hop, Identifiers, Link, PageId, Query, Router, que
 
 /// The names that the scripts define or bind.
 const RESERVED: [&str; 33] = [
-    "Screen", "Found", "trans", "Path", "NB", "ReachFromTo", "start", "end", "toEnd", "X", "ev", "dest", "Outside",
-    "Links", "here", "via", "n", "Left", "Flag", "f", "on", "Needs", "Makes", "Alphabet", "State", "Device", "Given",
-    "System", "Goal", "Via", "Anywhere", "Moves", "e",
+    "Screen",
+    "Found",
+    "trans",
+    "Path",
+    "NB",
+    "ReachFromTo",
+    "start",
+    "end",
+    "toEnd",
+    "X",
+    "ev",
+    "dest",
+    "Outside",
+    "Links",
+    "here",
+    "via",
+    "n",
+    "Left",
+    "Flag",
+    "f",
+    "on",
+    "Needs",
+    "Makes",
+    "Alphabet",
+    "State",
+    "Device",
+    "Given",
+    "System",
+    "Goal",
+    "Via",
+    "Anywhere",
+    "Moves",
+    "e",
 ];
 
 impl Router {
@@ -46,7 +76,8 @@ impl fmt::Display for Model<'_> {
             writeln!(out)?;
         }
         let Search { bounds, via, .. } = self.search;
-        let is_plain = self.flags.is_empty() && via.is_empty() && bounds.avoid.is_empty() && bounds.without.is_empty();
+        let is_plain =
+            self.flags.is_empty() && via.is_empty() && bounds.avoid.is_empty() && bounds.without.is_empty();
         match bounds.start.page {
             Some(start) if is_plain => self.plain(out, start),
             _ => self.conditional(out),
@@ -75,7 +106,11 @@ impl Model<'_> {
             match &targets.map(|target| self.screen(target)).collect_vec()[..] {
                 [] => {}
                 [only] => writeln!(out, "Path({here}) = trans.{here}.{only} -> Path({only})")?,
-                all => writeln!(out, "Path({here}) = [] dest: {{{}}} @ trans.{here}.dest -> Path(dest)", all.join(", "))?,
+                all => writeln!(
+                    out,
+                    "Path({here}) = [] dest: {{{}}} @ trans.{here}.dest -> Path(dest)",
+                    all.join(", ")
+                )?,
             }
         }
         writeln!(out, "Path(NB) = STOP\n\nReachFromTo(start, end) =")?;
@@ -94,20 +129,32 @@ impl Model<'_> {
         let (links, machines) = (self.router.links(), &self.router.machines);
         let mut blocked = vec![false; links.links().len()];
         self.search.bounds.blocked(machines).for_each(|link| blocked[link.index()] = true);
-        let open = || links.numbered_links().filter(|(id, _)| !blocked[id.index()]).map(|(id, link)| (id.index(), link));
+        let open = || {
+            links.numbered_links().filter(|(id, _)| !blocked[id.index()]).map(|(id, link)| (id.index(), link))
+        };
 
         writeln!(out, "datatype Screen = {} | Outside\n", self.screens.join(" | "))?;
-        writeln!(out, "channel Found\nchannel trans: Screen.Screen.{{0..{}}}\n", blocked.len().saturating_sub(1))?;
+        writeln!(
+            out,
+            "channel Found\nchannel trans: Screen.Screen.{{0..{}}}\n",
+            blocked.len().saturating_sub(1)
+        )?;
         writeln!(out, "-- Each link is its destination and its number. What is to be avoided is left out.")?;
         for page in links.pages().map(Some).chain([None]) {
             let leaving = machines.leaving(page).iter().filter(|link| !blocked[link.index()]);
-            let mut pairs = leaving.map(|&link| format!("({}, {})", self.place(links.link(link).hop.target()), link.index()));
+            let mut pairs = leaving
+                .map(|&link| format!("({}, {})", self.place(links.link(link).hop.target()), link.index()));
             writeln!(out, "Links({}) = {{{}}}", self.place(page), pairs.join(", "))?;
         }
-        let mut anywhere = open().filter(|(_, link)| link.hop == Hop::Device).map(|(number, _)| format!("(here, {number})"));
+        let mut anywhere =
+            open().filter(|(_, link)| link.hop == Hop::Device).map(|(number, _)| format!("(here, {number})"));
         writeln!(out, "Moves(here) = union(Links(here), {{{}}})\n", anywhere.join(", "))?;
         writeln!(out, "Goal = {}", self.screen(self.search.goal))?;
-        writeln!(out, "Via = <{}>\n", self.search.waypoints().into_iter().map(|page| self.screen(page)).join(", "))?;
+        writeln!(
+            out,
+            "Via = <{}>\n",
+            self.search.waypoints().into_iter().map(|page| self.screen(page)).join(", ")
+        )?;
         out.write_str(NAVIGATION)?;
 
         let mut system = format!("Path({}, Via)", self.place(self.search.bounds.start.page));
@@ -120,14 +167,22 @@ impl Model<'_> {
 
     fn device(&self, out: &mut fmt::Formatter<'_>, links: &[(usize, &Link)]) -> fmt::Result {
         writeln!(out, "\ndatatype Flag = {}", self.flags.values().join(" | "))?;
-        let given = self.query.given.iter().map(|text| Condition::parse(text)).filter(|condition| condition.on);
-        writeln!(out, "Given = {{{}}}\n", given.filter_map(|condition| self.flags.get(&*condition.flag)).join(", "))?;
+        let given =
+            self.query.given.iter().map(|text| Condition::parse(text)).filter(|condition| condition.on);
+        writeln!(
+            out,
+            "Given = {{{}}}\n",
+            given.filter_map(|condition| self.flags.get(&*condition.flag)).join(", ")
+        )?;
         let at_the_end = self.search.requires.iter().map(|&need| self.router.machines.condition(need));
-        let at_the_end = at_the_end.chain(self.search.hopeless.iter().cloned()).map(|need| (need, "{Found}".to_owned()));
+        let at_the_end =
+            at_the_end.chain(self.search.hopeless.iter().cloned()).map(|need| (need, "{Found}".to_owned()));
         let (mut needs, mut makes) = (at_the_end.collect_vec(), Vec::new());
         for &(number, link) in links {
             let events = match link.hop {
-                Hop::Between(source, target) => format!("{{trans.{}.{}.{number}}}", self.screen(source), self.screen(target)),
+                Hop::Between(source, target) => {
+                    format!("{{trans.{}.{}.{number}}}", self.screen(source), self.screen(target))
+                }
                 Hop::Entry(page) => format!("{{trans.Outside.{}.{number}}}", self.screen(page)),
                 Hop::Device => format!("Anywhere({number})"),
             };
@@ -137,7 +192,8 @@ impl Model<'_> {
         for (function, mut uses) in [("Needs", needs), ("Makes", makes)] {
             uses.sort_by(|a, b| a.0.cmp(&b.0));
             for group in uses.chunk_by(|a, b| a.0 == b.0) {
-                let (Condition { flag, on }, events) = (&group[0].0, group.iter().map(|(_, events)| events).join(", "));
+                let (Condition { flag, on }, events) =
+                    (&group[0].0, group.iter().map(|(_, events)| events).join(", "));
                 writeln!(out, "{function}({}, {on}) = Union({{{events}}})", self.flags[&**flag])?;
             }
             writeln!(out, "{function}(_, _) = {{}}")?;

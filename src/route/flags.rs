@@ -115,7 +115,8 @@ impl Effects {
 
 impl fmt::Display for Effects {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts: Vec<_> = self.keywords().map(|(word, flags)| format!("{word} {}", flags.join(", "))).collect();
+        let parts: Vec<_> =
+            self.keywords().map(|(word, flags)| format!("{word} {}", flags.join(", "))).collect();
         out.write_str(&parts.join("; "))
     }
 }

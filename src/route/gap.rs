@@ -3,7 +3,10 @@
 use std::fmt;
 
 use itertools::Itertools;
-use petgraph::{graphmap::DiGraphMap, visit::{Bfs, Walker}};
+use petgraph::{
+    graphmap::DiGraphMap,
+    visit::{Bfs, Walker},
+};
 use serde::Serialize;
 
 use super::{Condition, Error, Hop, PageId, Query, Router, query::Search};
@@ -59,7 +62,8 @@ impl Router {
         (unbounded.bounds.avoid, unbounded.bounds.without) = (Vec::new(), Vec::new());
         let avoided = self.solve(&unbounded)?.is_some();
         let (unmet, providers): (Vec<_>, Vec<_>) = self.unmet_on_the_way(&search)?.into_iter().unzip();
-        let wanted = if unmet.is_empty() { vec![search.goal] } else { providers.into_iter().flatten().collect() };
+        let wanted =
+            if unmet.is_empty() { vec![search.goal] } else { providers.into_iter().flatten().collect() };
         let missing = wanted.into_iter().find_map(|page| self.bridge(&search, &reachable, page));
         Ok(Gap {
             from: search.bounds.start.page.map(name),
@@ -89,7 +93,8 @@ impl Router {
     fn unmet_on_the_way(&self, search: &Search) -> Result<Vec<(Unmet, Option<PageId>)>, Stopped> {
         let (machines, start) = (&self.machines, &search.bounds.start);
         let attempt = |tracked: &bitvec::slice::BitSlice| {
-            let requires = search.requires.iter().copied().filter(|(flag, _)| tracked[flag.index()]).collect();
+            let requires =
+                search.requires.iter().copied().filter(|(flag, _)| tracked[flag.index()]).collect();
             match (Search { requires, ..search.clone() }) {
                 relaxed if relaxed.is_there() => Ok(Some(Vec::new())),
                 relaxed => machines.counterexample(start, tracked, &relaxed.observer(machines)),
@@ -115,11 +120,13 @@ impl Router {
             }
             let at_the_end = search.requires.iter().filter(|&&(flag, on)| place.flags[flag.index()] != on);
             unmet.extend(at_the_end.map(|&need| (need, None)));
-            let unmet = unmet.into_iter().filter(|((flag, _), _)| blamed[flag.index()]).unique_by(|(need, _)| *need);
+            let unmet =
+                unmet.into_iter().filter(|((flag, _), _)| blamed[flag.index()]).unique_by(|(need, _)| *need);
             needs.extend(unmet.map(|(need, call)| (machines.condition(need), call)));
         }
         let explain = |(requires, call): (Condition, _)| {
-            let provider = self.links().links().iter().find(|link| link.effects.ensures().contains(&requires));
+            let provider =
+                self.links().links().iter().find(|link| link.effects.ensures().contains(&requires));
             let met_by = provider.map(|link| self.links().label(link));
             (Unmet { requires, call, met_by }, provider.and_then(|link| link.hop.owner()))
         };
@@ -147,11 +154,17 @@ impl Router {
         }
         let upstream = Bfs::new(&backwards, wanted).iter(&backwards).collect_vec();
         let way_back = upstream.iter().rev().find_map(|&page| {
-            let mut targets = self.machines.leaving(Some(page)).iter().filter_map(|&link| self.links().link(link).hop.target());
+            let mut targets = self
+                .machines
+                .leaving(Some(page))
+                .iter()
+                .filter_map(|&link| self.links().link(link).hop.target());
             Some((targets.find(is_reachable)?, page))
         });
         let first = upstream.iter().find(|&&page| backwards.neighbors(page).all(|source| source == page));
-        way_back.or_else(|| Some((search.bounds.start.page.or(reachable.first().copied())?, *first.unwrap_or(&wanted))))
+        way_back.or_else(|| {
+            Some((search.bounds.start.page.or(reachable.first().copied())?, *first.unwrap_or(&wanted)))
+        })
     }
 }
 

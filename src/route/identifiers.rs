@@ -27,7 +27,11 @@ impl Identifiers {
     pub fn new(reserved: &[&str]) -> Self {
         let builtins = Builtin::ALL.iter().map(|builtin| builtin.name());
         let taken = KEYWORDS.split_whitespace().chain(builtins).chain(reserved.iter().copied());
-        Self { given: FxHashMap::default(), taken: taken.map(String::from).collect(), last_suffix: FxHashMap::default() }
+        Self {
+            given: FxHashMap::default(),
+            taken: taken.map(String::from).collect(),
+            last_suffix: FxHashMap::default(),
+        }
     }
 
     /// The identifier for a name: the same one each time.
@@ -42,7 +46,8 @@ impl Identifiers {
 
     /// An identifier like this name that has not been given before.
     pub fn fresh(&mut self, name: &str) -> String {
-        let mut stem = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).join("_");
+        let mut stem =
+            name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).join("_");
         if !stem.starts_with(|c: char| c.is_ascii_alphabetic()) {
             stem.insert(0, 'N');
         }

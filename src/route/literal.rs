@@ -6,9 +6,9 @@ use itertools::Itertools;
 use serde_json::Value;
 
 const KEYWORDS: [&str; 35] = [
-    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del",
-    "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda",
-    "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
+    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def",
+    "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is",
+    "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
 ];
 
 /// A string literal for exactly this text. What can be seen stays as it is, and the rest is escaped.
@@ -90,5 +90,7 @@ pub fn identifier(text: &str) -> String {
 pub(crate) fn words(text: &str) -> Vec<String> {
     let same_word = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();
     let runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
-    runs.flat_map(|run| run.chunk_by(same_word)).map(|word| String::from_utf8_lossy(word).to_lowercase()).collect()
+    runs.flat_map(|run| run.chunk_by(same_word))
+        .map(|word| String::from_utf8_lossy(word).to_lowercase())
+        .collect()
 }

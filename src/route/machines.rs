@@ -64,7 +64,10 @@ impl Machines {
             }
             let target = link.hop.target().inspect(|target| entering[target.index()].push(id));
             let mut number = |conditions: &[Condition]| {
-                conditions.iter().map(|it| (FlagId::new(flags.insert_full(it.flag.clone()).0), it.on)).collect()
+                conditions
+                    .iter()
+                    .map(|it| (FlagId::new(flags.insert_full(it.flag.clone()).0), it.on))
+                    .collect()
             };
             let (requires, ensures) = (number(link.effects.requires()), number(link.effects.ensures()));
             moves.push(Move { target, requires, ensures });
@@ -106,7 +109,11 @@ impl Machines {
 
     /// The requirements of a link that do not hold at a place.
     pub fn unmet(&self, link: LinkId, place: &Place) -> impl Iterator<Item = (FlagId, bool)> {
-        self.moves[link.index()].requires.iter().copied().filter(|&(flag, on)| place.flags[flag.index()] != on)
+        self.moves[link.index()]
+            .requires
+            .iter()
+            .copied()
+            .filter(|&(flag, on)| place.flags[flag.index()] != on)
     }
 
     pub fn follow(&self, link: LinkId, place: &mut Place) {
@@ -135,10 +142,13 @@ impl Machines {
         observer: &[Vec<(EventId, Reaction)>],
     ) -> Result<Option<Vec<LinkId>>, Stopped> {
         let page = StateId::new(start.page.map_or(self.entering.len(), PageId::index));
-        let flags = start.flags.iter().zip(tracked).map(|(on, tracked)| {
-            if *tracked { StateId::new(usize::from(*on)) } else { UNTRACKED }
-        });
-        let trace = self.composition.counterexample(&[page].into_iter().chain(flags).collect_vec(), observer)?;
+        let flags = start
+            .flags
+            .iter()
+            .zip(tracked)
+            .map(|(on, tracked)| if *tracked { StateId::new(usize::from(*on)) } else { UNTRACKED });
+        let trace =
+            self.composition.counterexample(&[page].into_iter().chain(flags).collect_vec(), observer)?;
         Ok(trace.map(|trace| {
             let links = trace.into_iter().map(|event| LinkId::new(event.index() - FIRST_LINK));
             links.filter(|link| link.index() < self.moves.len()).collect()
@@ -181,5 +191,8 @@ fn flag_process(flag: FlagId, links: &[LinkId], moves: &[Move]) -> (Lts, Vec<Eve
     };
     let untracked = links.iter().map(|&link| Transition { event: event(link), target: UNTRACKED }).collect();
     let own = [false, true].map(|on| shows(moves.len(), (flag, on)));
-    (Lts::from_rows([tracked(false), tracked(true), untracked]), links.iter().copied().map(event).chain(own).collect())
+    (
+        Lts::from_rows([tracked(false), tracked(true), untracked]),
+        links.iter().copied().map(event).chain(own).collect(),
+    )
 }

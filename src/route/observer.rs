@@ -52,7 +52,9 @@ impl Search {
         // The first move gets a state of its own, unless it is like any other before the first waypoint.
         let own_first = usize::from(on_goal || !self.not_first.is_empty());
         let stages = pages.len() + self.requires.len();
-        let go = |stage| if stage == stages { Reaction::Forbid } else { Reaction::Go(StateId::new(own_first + stage)) };
+        let go = |stage| {
+            if stage == stages { Reaction::Forbid } else { Reaction::Go(StateId::new(own_first + stage)) }
+        };
         let all = |links: &mut dyn Iterator<Item = LinkId>, reaction| -> Vec<_> {
             links.map(|link| (event(link), reaction)).collect()
         };
@@ -63,7 +65,11 @@ impl Search {
         }
         for (seen, &condition) in self.requires.iter().enumerate() {
             let staying = machines.entering(self.goal);
-            let mut away = machines.leaving(Some(self.goal)).iter().copied().filter(|it| staying.binary_search(it).is_err());
+            let mut away = machines
+                .leaving(Some(self.goal))
+                .iter()
+                .copied()
+                .filter(|it| staying.binary_search(it).is_err());
             let mut reactions = match seen {
                 0 => all(&mut away, go(pages.len() - 1)),
                 _ => all(&mut machines.offered(Some(self.goal)), Reaction::Block),
@@ -98,7 +104,8 @@ impl AnyLink {
 
     /// Wants each of so many links, except those out of bounds.
     pub fn new(links: usize, bounds: &Bounds, machines: &Machines) -> Self {
-        let mut reactions: Vec<_> = (0..links).map(|link| (event(LinkId::new(link)), Reaction::Forbid)).collect();
+        let mut reactions: Vec<_> =
+            (0..links).map(|link| (event(LinkId::new(link)), Reaction::Forbid)).collect();
         bounds.blocked(machines).for_each(|link| reactions[link.index()].1 = Reaction::Block);
         Self([reactions])
     }

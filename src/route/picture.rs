@@ -26,15 +26,20 @@ impl LinkStructure {
         let nodes = nodes.map(|node| diagram.add_node(node)).collect_vec();
         let (mut outside, mut device) = (None, None);
         for (id, link) in self.numbered_links() {
-            let mut oval = |label, tone| diagram.add_node(Node { tone, shape: Shape::Oval, ..Node::new(label) });
+            let mut oval =
+                |label, tone| diagram.add_node(Node { tone, shape: Shape::Oval, ..Node::new(label) });
             let (from, to) = match link.hop {
                 Hop::Between(source, target) => (nodes[source.index()], nodes[target.index()]),
-                Hop::Entry(page) => (*outside.get_or_insert_with(|| oval("start", Tone::Start)), nodes[page.index()]),
+                Hop::Entry(page) => {
+                    (*outside.get_or_insert_with(|| oval("start", Tone::Start)), nodes[page.index()])
+                }
                 Hop::Device => [*device.get_or_insert_with(|| oval("device", Tone::Muted)); 2].into(),
             };
-            let mut edge = Edge { dashed: !link.effects.requires().is_empty(), ..Edge::new(from, to, &link.method) };
+            let mut edge =
+                Edge { dashed: !link.effects.requires().is_empty(), ..Edge::new(from, to, &link.method) };
             if let Some(turns) = turns.get(&id) {
-                (edge.label, edge.tone) = (format!("{}. {}", turns.iter().join(", "), link.method), Tone::Marked);
+                (edge.label, edge.tone) =
+                    (format!("{}. {}", turns.iter().join(", "), link.method), Tone::Marked);
             }
             if !link.effects.is_empty() {
                 edge.label += &format!("\n{}", link.effects);

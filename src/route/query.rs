@@ -66,7 +66,10 @@ pub enum Error {
 pub(crate) fn suggestion(nearest: &[impl AsRef<str>]) -> String {
     match nearest {
         [] => String::new(),
-        _ => format!("; did you mean {}?", nearest.iter().map(|name| format!("`{}`", name.as_ref())).join(" or ")),
+        _ => format!(
+            "; did you mean {}?",
+            nearest.iter().map(|name| format!("`{}`", name.as_ref())).join(" or ")
+        ),
     }
 }
 
@@ -127,11 +130,14 @@ impl Router {
 
     fn calls_named(&self, name: &str) -> Result<Vec<LinkId>, Error> {
         let links = self.links();
-        let named = links.numbered_links().filter(|(_, link)| name.ends_with(&link.method) && links.label(link) == name);
+        let named = links
+            .numbered_links()
+            .filter(|(_, link)| name.ends_with(&link.method) && links.label(link) == name);
         let found = named.map(|(id, _)| id).collect_vec();
         if found.is_empty() {
             let labels = links.links().iter().map(|link| links.label(link)).collect_vec();
-            let nearest = text::nearest(name, labels.iter().map(String::as_str)).into_iter().map(String::from);
+            let nearest =
+                text::nearest(name, labels.iter().map(String::as_str)).into_iter().map(String::from);
             return Err(Error::UnknownCall { name: name.into(), nearest: nearest.collect() });
         }
         Ok(found)

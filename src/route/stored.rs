@@ -30,12 +30,13 @@ impl LinkStructure {
         Self::parse(&scenario::read_text(path)?).map_err(|error| scenario::Error::malformed(path, &error))
     }
 
-    /// The JSON form, with or without the entries. Of links that differ only in their method, it has the first.
-    pub fn to_json(&self, entries: bool) -> String {
+    /// The JSON form. Unless it is to have `all`, it leaves out the entries, and has only the first of links that
+    /// differ in nothing but their call.
+    pub fn to_json(&self, all: bool) -> String {
         let mut pairs = IndexMap::<Hop, Vec<&Link>>::new();
-        for link in self.links().iter().filter(|link| entries || !matches!(link.hop, Hop::Entry(_))) {
+        for link in self.links().iter().filter(|link| all || !matches!(link.hop, Hop::Entry(_))) {
             let pair = pairs.entry(link.hop).or_default();
-            match pair.iter_mut().find(|kept| kept.effects == link.effects) {
+            match pair.iter_mut().find(|kept| !all && kept.effects == link.effects) {
                 Some(kept) if !kept.arguments.missing.is_empty() && link.arguments.missing.is_empty() => {
                     *kept = link;
                 }
@@ -101,7 +102,11 @@ fn value(Link { method, arguments, effects, .. }: &Link) -> Value {
         #[serde(flatten)]
         effects: &'a Effects,
     }
-    if arguments.is_empty() && effects.is_empty() { json!(method) } else { json!(Detailed { method, arguments, effects }) }
+    if arguments.is_empty() && effects.is_empty() {
+        json!(method)
+    } else {
+        json!(Detailed { method, arguments, effects })
+    }
 }
 
 impl<'de> Deserialize<'de> for LinkStructure {
@@ -190,7 +195,12 @@ impl<'de> Visitor<'de> for Methods<'_> {
         let Detailed { method, args, kwargs, requires, sets, clears } =
             Detailed::deserialize(MapAccessDeserializer::new(map))?;
         let effects = Effects::new(&requires, &sets, &clears).map_err(de::Error::custom)?;
-        let link = Link { hop: self.hop, method, arguments: Arguments { args, kwargs, missing: Vec::new() }, effects };
+        let link = Link {
+            hop: self.hop,
+            method,
+            arguments: Arguments { args, kwargs, missing: Vec::new() },
+            effects,
+        };
         self.add(link)
     }
 }

@@ -185,7 +185,8 @@ impl LinkStructure {
         let leaves: Vec<_> = names().map(leaf).collect();
         let close_leaves = text::nearest(&leaf(wanted), leaves.iter().map(String::as_str));
         let by_leaf = names().zip(&leaves).filter(|(_, leaf)| close_leaves.contains(&leaf.as_str()));
-        let all = text::nearest(wanted, names()).into_iter().chain(holding).chain(by_leaf.map(|(name, _)| name));
+        let all =
+            text::nearest(wanted, names()).into_iter().chain(holding).chain(by_leaf.map(|(name, _)| name));
         all.unique().take(3).map(String::from).collect()
     }
 

@@ -42,12 +42,17 @@ impl Router {
             legs.push(self.route_of(&bounds, leg));
         }
         let links = structure.numbered_links().map(|(link, _)| link);
-        Ok(Tour { structure, legs, uncovered: links.filter(|&link| left.wants(link) || left.blocks(link)).collect() })
+        Ok(Tour {
+            structure,
+            legs,
+            uncovered: links.filter(|&link| left.wants(link) || left.blocks(link)).collect(),
+        })
     }
 
     fn to_nearest(&self, place: &Place, left: &AnyLink) -> Result<Option<Vec<LinkId>>, Stopped> {
         let at_hand = self.machines.offered(place.page);
-        let at_hand = at_hand.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());
+        let at_hand =
+            at_hand.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());
         // Go where there is more to do, which leaves dead ends for last.
         let is_barren = |&link: &LinkId| match self.links().link(link).hop {
             Hop::Between(source, target) if source != target => {

@@ -215,7 +215,10 @@ impl TryFrom<Stored> for Step {
             }
             callback if callback.starts_with("on") && text.is_none() => return Err(missing("a `widget`")),
             _ => {
-                return Err(format!("the action `{name}` does not fit this step: use {}", ACTIONS.join(", ")));
+                return Err(format!(
+                    "the action `{name}` does not fit this step: use {}",
+                    ACTIONS.join(", ")
+                ));
             }
         };
         if source.is_none() && matches!(action, Action::Touch { .. } | Action::TypeText { .. }) {

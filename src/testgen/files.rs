@@ -35,7 +35,9 @@ pub struct Written {
 pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written, Error> {
     let ledger = folder.join(LEDGER);
     let mut before = match read(&ledger)? {
-        Some(bytes) => serde_json::from_slice::<Ledger>(&bytes).map_err(|_| Error::InTheWay(ledger.clone()))?.files,
+        Some(bytes) => {
+            serde_json::from_slice::<Ledger>(&bytes).map_err(|_| Error::InTheWay(ledger.clone()))?.files
+        }
         None => BTreeMap::new(),
     };
     let mut after = Ledger { version: VERSION, files: BTreeMap::new() };
@@ -44,7 +46,9 @@ pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written
         let (key, path) = (name.iter().map(|part| part.to_string_lossy()).join("/"), folder.join(name));
         match (read(&path)?, before.remove(&key)) {
             (Some(present), _) if present == content.as_bytes() => {}
-            (Some(present), written) if written != Some(checksum(&present)) => return Err(Error::InTheWay(path)),
+            (Some(present), written) if written != Some(checksum(&present)) => {
+                return Err(Error::InTheWay(path));
+            }
             _ => changed.push((path, content)),
         }
         after.files.insert(key, checksum(content.as_bytes()));

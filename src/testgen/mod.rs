@@ -65,7 +65,12 @@ pub enum Error {
 }
 
 /// Writes the tests for some scenarios into a folder, in place of those that were generated there before.
-pub fn generate(suite: &Suite, scenarios: &[Located], options: &Options, out: &Path) -> Result<Summary, Error> {
+pub fn generate(
+    suite: &Suite,
+    scenarios: &[Located],
+    options: &Options,
+    out: &Path,
+) -> Result<Summary, Error> {
     let planner = Planner::new(suite, scenarios, options);
     let plans: Vec<_> = scenarios.par_iter().map(|located| planner.tests(&located.scenario)).collect();
 
@@ -83,17 +88,30 @@ pub fn generate(suite: &Suite, scenarios: &[Located], options: &Options, out: &P
             });
             let duplicate = !script.scenarios.is_empty();
             script.scenarios.push(located);
-            tests.push(Outcome { file: script.file(), page: plan.page, way: plan.way, duplicate, note: plan.note });
+            tests.push(Outcome {
+                file: script.file(),
+                page: plan.page,
+                way: plan.way,
+                duplicate,
+                note: plan.note,
+            });
         }
         let Located { origin, scenario } = located;
-        summary.scenarios.push(Account { scenario: origin.clone(), name: scenario.name.clone(), covers: scenario.covers.clone(), tests });
+        summary.scenarios.push(Account {
+            scenario: origin.clone(),
+            name: scenario.name.clone(),
+            covers: scenario.covers.clone(),
+            tests,
+        });
     }
 
     let unwritable = |cause| Error::Unwritable { path: out.into(), cause };
     let folder = std::fs::create_dir_all(out).and_then(|()| out.canonicalize()).map_err(unwritable)?;
     let setting = Setting::new(suite, &folder);
     let mut files = support::files(suite, &planner, &folder);
-    files.extend(scripts.iter().map(|(missions, script)| (script.file().into(), script.text(missions, &setting))));
+    files.extend(
+        scripts.iter().map(|(missions, script)| (script.file().into(), script.text(missions, &setting))),
+    );
     summary.tests = scripts.len();
     summary.removed = write_files(out, &files)?.removed;
     Ok(summary)

@@ -82,7 +82,9 @@ fn package(window: &str) -> Option<&str> {
 /// The app that a step acts on.
 fn package_of(step: &Step) -> Option<&str> {
     let addressed = match &step.action {
-        Action::LaunchActivity(intent) | Action::StartService(intent) | Action::SystemEvent { intent, .. } => {
+        Action::LaunchActivity(intent)
+        | Action::StartService(intent)
+        | Action::SystemEvent { intent, .. } => {
             intent.component.as_deref().and_then(package).or(intent.package.as_deref())
         }
         _ => None,
@@ -100,15 +102,29 @@ impl<'a> Planner<'a> {
         let mut links = suite.links().callable();
         if !links.has_entry() {
             // The app is taken to open on the window that most scenarios start from.
-            let starts = scenarios.iter().filter_map(|located| located.scenario.steps.first()?.source.as_deref());
-            let starts = starts.map(full_window).counts().into_iter().sorted_by(|a, b| b.1.cmp(&a.1).then(a.cmp(b)));
-            let page = starts.take(1).find_map(|(window, _)| pages_in(suite, &by_activity, &window).first().copied());
+            let starts =
+                scenarios.iter().filter_map(|located| located.scenario.steps.first()?.source.as_deref());
+            let starts =
+                starts.map(full_window).counts().into_iter().sorted_by(|a, b| b.1.cmp(&a.1).then(a.cmp(b)));
+            let page = starts
+                .take(1)
+                .find_map(|(window, _)| pages_in(suite, &by_activity, &window).first().copied());
             page.into_iter().for_each(|page| _ = links.add_link(Link::new(Hop::Entry(page), Link::LAUNCH)));
         }
-        let entry = |(id, link): (LinkId, &Link)| if let Hop::Entry(page) = link.hop { Some((id, page)) } else { None };
+        let entry = |(id, link): (LinkId, &Link)| {
+            if let Hop::Entry(page) = link.hop { Some((id, page)) } else { None }
+        };
         let entries = links.numbered_links().filter_map(entry).collect();
         let given = suite.given_with(&options.given);
-        Self { suite, router: Router::new(links), whole: OnceLock::new(), by_activity, entries, given, replay: options.replay }
+        Self {
+            suite,
+            router: Router::new(links),
+            whole: OnceLock::new(),
+            by_activity,
+            entries,
+            given,
+            replay: options.replay,
+        }
     }
 
     pub fn links(&self) -> &LinkStructure {
@@ -137,13 +153,15 @@ impl<'a> Planner<'a> {
     fn test(&self, scenario: &Scenario, last: &Step, page: Option<PageId>) -> Result<Plan, Error> {
         let mut writer = Writer::new(self.suite);
         let mut missions = Missions { last_step: writer.action(page, &last.action)?, ..Missions::default() };
-        let arrival = page.filter(|_| !self.replay).map(|page| self.arrive(page, last)).transpose()?.flatten();
+        let arrival =
+            page.filter(|_| !self.replay).map(|page| self.arrive(page, last)).transpose()?.flatten();
         let mut notes = Vec::new();
         let way = match (page.zip(arrival), &last.source) {
             (Some((page, arrival)), _) => {
                 missions.approach = self.approach(&arrival, &mut writer)?;
                 let again = self.arrive_again(&arrival, page, last)?;
-                missions.second_approach = again.map(|again| self.approach(&again, &mut writer)).transpose()?;
+                missions.second_approach =
+                    again.map(|again| self.approach(&again, &mut writer)).transpose()?;
                 Way::Route
             }
             (None, source) => {
@@ -152,7 +170,10 @@ impl<'a> Planner<'a> {
                     None if scenario.steps.len() == 1 => Way::Direct,
                     _ if self.replay => Way::Replay,
                     _ => {
-                        notes.push(format!("follows the scenario's own steps, as {}", self.why_no_route(page, last)?));
+                        notes.push(format!(
+                            "follows the scenario's own steps, as {}",
+                            self.why_no_route(page, last)?
+                        ));
                         Way::OwnSteps
                     }
                 }
@@ -166,16 +187,30 @@ impl<'a> Planner<'a> {
         if matches!(last.action, Action::LaunchActivity(_)) {
             missions.monkey.push(missions.last_step.clone());
         }
-        let app = scenario.steps.iter().rev().find_map(package_of).or_else(|| self.package_of_page(self.entries.first()?.1));
+        let app = scenario
+            .steps
+            .iter()
+            .rev()
+            .find_map(package_of)
+            .or_else(|| self.package_of_page(self.entries.first()?.1));
         missions.monkey.push(format!("self.device.monkey({})", app.map(literal::string).unwrap_or_default()));
         missions.imports = writer.imports();
 
         let page_name = page.map(|page| self.links().name(page));
         let place = page_name.or(last.source.as_deref()).map(activity).unwrap_or_default();
-        let mut name = literal::words(&format!("{place} {}", statement::title(self.suite, page, &last.action))).join("_");
+        let mut name =
+            literal::words(&format!("{place} {}", statement::title(self.suite, page, &last.action)))
+                .join("_");
         name.truncate(NAME_LENGTH);
-        let name = Some(name.trim_end_matches('_')).filter(|name| !name.is_empty()).unwrap_or("scenario").into();
-        Ok(Plan { name, page: page_name.map(String::from), way, note: (!notes.is_empty()).then(|| notes.join("; ")), missions })
+        let name =
+            Some(name.trim_end_matches('_')).filter(|name| !name.is_empty()).unwrap_or("scenario").into();
+        Ok(Plan {
+            name,
+            page: page_name.map(String::from),
+            way,
+            note: (!notes.is_empty()).then(|| notes.join("; ")),
+            missions,
+        })
     }
 
     fn package_of_page(&self, page: PageId) -> Option<&'a str> {
@@ -183,7 +218,8 @@ impl<'a> Planner<'a> {
     }
 
     fn query(&self, page: PageId, step: &Step) -> Query {
-        let requires = statement::mapped(self.suite, page, &step.action).map_or(&[][..], |it| it.effects.requires());
+        let requires =
+            statement::mapped(self.suite, page, &step.action).map_or(&[][..], |it| it.effects.requires());
         Query {
             to: self.links().name(page).into(),
             given: self.given.clone(),
@@ -196,7 +232,11 @@ impl<'a> Planner<'a> {
         if self.entries.is_empty() {
             return Ok(None);
         }
-        Ok(self.router.route(&query)?.map(|route| route.links().to_vec()).map(|links| Arrival { query, links }))
+        Ok(self
+            .router
+            .route(&query)?
+            .map(|route| route.links().to_vec())
+            .map(|links| Arrival { query, links }))
     }
 
     /// A route to a page, in a state in which the step's widget can be used.
@@ -219,9 +259,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn approach(&self, Arrival { query, links }: &Arrival, writer: &mut Writer<'a>) -> Result<Approach, Error> {
+    fn approach(
+        &self,
+        Arrival { query, links }: &Arrival,
+        writer: &mut Writer<'a>,
+    ) -> Result<Approach, Error> {
         let links = links.iter().map(|&link| self.links().link(link));
-        let opened = links.clone().position(|link| matches!(link.hop, Hop::Entry(_))).map_or(0, |entry| entry + 1);
+        let opened =
+            links.clone().position(|link| matches!(link.hop, Hop::Entry(_))).map_or(0, |entry| entry + 1);
         let mut opening: Vec<_> = links.map(|link| writer.call(link)).try_collect()?;
         let mut heading = literal::string(&query.to);
         for (keyword, flags) in [("requires", &query.requires), ("given", &query.given)] {
@@ -233,22 +278,34 @@ impl<'a> Planner<'a> {
     }
 
     /// Has a test take a scenario's own steps, of which the last is on `page`.
-    fn play(&self, steps: &[Step], page: Option<PageId>, missions: &mut Missions, writer: &mut Writer<'a>) -> Result<(), Error> {
+    fn play(
+        &self,
+        steps: &[Step],
+        page: Option<PageId>,
+        missions: &mut Missions,
+        writer: &mut Writer<'a>,
+    ) -> Result<(), Error> {
         let page_for = |step: &Step| {
             let pages = self.pages_of(step);
-            let mapping = pages.iter().find(|&&page| statement::mapped(self.suite, page, &step.action).is_some());
+            let mapping =
+                pages.iter().find(|&&page| statement::mapped(self.suite, page, &step.action).is_some());
             mapping.or(pages.first()).copied()
         };
         let first = &steps[0];
         let start = if steps.len() == 1 { page } else { page_for(first) };
         missions.approach = match start.map(|page| self.arrive(page, first)).transpose()?.flatten() {
             Some(arrival) => self.approach(&arrival, writer)?,
-            None => Approach { opening: self.open_for(first, writer)?.into_iter().collect(), ..Approach::default() },
+            None => Approach {
+                opening: self.open_for(first, writer)?.into_iter().collect(),
+                ..Approach::default()
+            },
         };
         for [step, next] in steps.array_windows() {
             missions.steps.push(writer.action(page_for(step), &step.action)?);
             if let Some(window) = &next.source {
-                missions.steps.push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
+                missions
+                    .steps
+                    .push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
             }
         }
         Ok(())
@@ -259,7 +316,9 @@ impl<'a> Planner<'a> {
         let is_its_app = |page| package_of(step).zip(self.package_of_page(page)).is_none_or(|(a, b)| a == b);
         let entry = self.entries.iter().find(|&&(_, page)| is_its_app(page));
         match (&step.source, &step.action) {
-            (Some(window), _) => Ok(Some(format!("self.device.open_window({})", literal::string(&full_window(window))))),
+            (Some(window), _) => {
+                Ok(Some(format!("self.device.open_window({})", literal::string(&full_window(window)))))
+            }
             (None, Action::LaunchActivity(_)) => Ok(None),
             (None, _) => entry.map(|&(link, _)| writer.call(self.links().link(link))).transpose(),
         }
@@ -280,15 +339,26 @@ impl<'a> Planner<'a> {
         if all.links().iter().any(|link| !link.arguments.missing.is_empty()) {
             let whole = self.whole.get_or_init(|| {
                 let mut links = all.clone();
-                self.entries.iter().for_each(|&(entry, _)| _ = links.add_link(self.links().link(entry).clone()));
+                self.entries
+                    .iter()
+                    .for_each(|&(entry, _)| _ = links.add_link(self.links().link(entry).clone()));
                 Router::new(links)
             });
             let taken = whole.route(&query)?.map_or_else(Vec::new, |route| route.links().to_vec());
-            if let Some(link) = taken.iter().map(|&it| whole.links().link(it)).find(|it| !it.arguments.missing.is_empty()) {
-                return Ok(format!("the route needs arguments for {}: give them in {SETTINGS}", all.label(link)));
+            if let Some(link) =
+                taken.iter().map(|&it| whole.links().link(it)).find(|it| !it.arguments.missing.is_empty())
+            {
+                return Ok(format!(
+                    "the route needs arguments for {}: give them in {SETTINGS}",
+                    all.label(link)
+                ));
             }
         }
-        let state = if query.requires.is_empty() { String::new() } else { format!(" with {}", query.requires.join(", ")) };
+        let state = if query.requires.is_empty() {
+            String::new()
+        } else {
+            format!(" with {}", query.requires.join(", "))
+        };
         Ok(format!("the page objects give no route to {}{state}", query.to))
     }
 }

@@ -22,11 +22,16 @@ pub(super) struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     pub fn new(suite: &'a Suite, out: &Path) -> Self {
-        let is_in_scope = |file: &Path| file.ends_with("conftest.py") && file.parent().is_some_and(|it| out.starts_with(it));
+        let is_in_scope = |file: &Path| {
+            file.ends_with("conftest.py") && file.parent().is_some_and(|it| out.starts_with(it))
+        };
         Self {
             is_package: out.join("__init__.py").exists(),
             fixture: suite.fixture().map(|fixture| &*fixture.name),
-            imports_fixture: suite.fixture().and_then(|it| it.file.as_deref()).is_some_and(|file| !is_in_scope(file)),
+            imports_fixture: suite
+                .fixture()
+                .and_then(|it| it.file.as_deref())
+                .is_some_and(|file| !is_in_scope(file)),
         }
     }
 }
@@ -53,7 +58,12 @@ impl Script<'_> {
         text.to_string()
     }
 
-    fn preamble(&self, out: &mut fmt::Formatter<'_>, missions: &Missions, setting: &Setting<'_>) -> fmt::Result {
+    fn preamble(
+        &self,
+        out: &mut fmt::Formatter<'_>,
+        missions: &Missions,
+        setting: &Setting<'_>,
+    ) -> fmt::Result {
         let (standard, classes) = &missions.imports;
         writeln!(out, "{HEADER}")?;
         standard.iter().try_for_each(|import| writeln!(out, "{import}\n"))?;
@@ -68,7 +78,8 @@ impl Script<'_> {
 
     /// Users' words go in string literals: in a comment they could be taken for a directive to some tool.
     fn class(&self, out: &mut fmt::Formatter<'_>, missions: &Missions, setting: &Setting<'_>) -> fmt::Result {
-        let capitalised = |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest);
+        let capitalised =
+            |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest);
         writeln!(out, "\n\nclass Test{}:", self.name.split('_').filter_map(capitalised).format(""))?;
         let what = match self.way {
             Way::Route => "Takes a route through the page objects to the scenario's last step",
@@ -98,7 +109,8 @@ impl Script<'_> {
 /// The methods that navigate, and the two missions that call them.
 fn methods(missions: &Missions) -> Vec<(&'static str, Vec<String>)> {
     let Missions { approach, second_approach, steps, last_step, monkey, .. } = missions;
-    let again = second_approach.as_ref().filter(|it| it.opening != approach.opening || it.hops != approach.hops);
+    let again =
+        second_approach.as_ref().filter(|it| it.opening != approach.opening || it.hops != approach.hops);
     let mut methods = vec![
         ("navigation_to_main_screen", approach.opening.clone()),
         ("navigation_to_source_screen", approach.hops.clone()),
@@ -107,7 +119,11 @@ fn methods(missions: &Missions) -> Vec<(&'static str, Vec<String>)> {
     ];
     methods.retain(|(_, body)| !body.is_empty());
     let calls = |wanted: &dyn Fn(&str) -> bool| {
-        methods.iter().filter(|(name, _)| wanted(name)).map(|(name, _)| format!("self.{name}()")).collect_vec()
+        methods
+            .iter()
+            .filter(|(name, _)| wanted(name))
+            .map(|(name, _)| format!("self.{name}()"))
+            .collect_vec()
     };
     let mission = |approach: &Approach, navigation: &str, rest: &[String]| {
         let mut body = calls(&|name| name.starts_with(navigation));

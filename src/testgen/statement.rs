@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The attributes of the runtime's `Device`, which a page's name therefore cannot begin with.
-const DEVICE_ATTRIBUTES: &str = "act broadcast driver flags heading_for launch monkey on open_window page press run \
+const DEVICE_ATTRIBUTES: &str = "act broadcast driver flags go heading_for launch monkey on open_window page press run \
     shell skip start_activity start_service trigger wait_for widget";
 
 /// The names that a test uses for itself, which an imported class therefore cannot have.
@@ -65,7 +65,8 @@ pub(super) fn title(suite: &Suite, page: Option<PageId>, action: &Action) -> Str
         Action::Touch { .. } | Action::TypeText { .. } => {
             let (locator, method) = gesture(action).unwrap_or_default();
             let own = page.and_then(|page| mapped(suite, page, action)).map(|widget| widget.name.as_str());
-            let name = own.or_else(|| locator.attributes().next()?.1.rsplit(":id/").next()).unwrap_or_default();
+            let name =
+                own.or_else(|| locator.attributes().next()?.1.rsplit(":id/").next()).unwrap_or_default();
             if method == "click" { name.into() } else { format!("{method} {name}") }
         }
     }
@@ -87,7 +88,10 @@ impl<'a> Writer<'a> {
             true => format!("from {module} import {class}"),
             false => format!("from {module} import {class} as {alias}"),
         };
-        (self.reads_environment.then(|| "import os".into()).into_iter().collect(), self.classes.into_iter().map(import).collect())
+        (
+            self.reads_environment.then(|| "import os".into()).into_iter().collect(),
+            self.classes.into_iter().map(import).collect(),
+        )
     }
 
     /// An expression for a page object.
@@ -95,17 +99,24 @@ impl<'a> Writer<'a> {
         let (page, name) = (self.suite.page(id), self.suite.links().name(id));
         let Style::Plain { takes_driver } = page.style else {
             let first = name.split('.').next().unwrap_or_default();
-            let is_attribute_path = name.split('.').all(|part| literal::is_identifier(part) && !part.starts_with('_'))
+            let is_attribute_path = name
+                .split('.')
+                .all(|part| literal::is_identifier(part) && !part.starts_with('_'))
                 && DEVICE_ATTRIBUTES.split_whitespace().all(|attribute| attribute != first)
                 && name.match_indices('.').all(|(dot, _)| self.suite.links().page(&name[..dot]).is_none());
-            return Ok(if is_attribute_path { format!("self.device.{name}") } else { format!("self.device.page({})", literal::string(name)) });
+            return Ok(if is_attribute_path {
+                format!("self.device.{name}")
+            } else {
+                format!("self.device.page({})", literal::string(name))
+            });
         };
         let class = &page.definition;
         let module = class.module.as_deref().ok_or_else(|| Error::Unimportable(class.file.clone()))?;
         // pytest would collect a class whose name begins with `Test`.
         let is_free = name == class.name && !TEST_NAMES.contains(&name) && !name.starts_with("Test");
         let alias = if is_free { name.into() } else { format!("_{}", name.replace('.', "_")) };
-        let constructed = format!("self.device.on({alias}({}))", if takes_driver { "self.driver" } else { "" });
+        let constructed =
+            format!("self.device.on({alias}({}))", if takes_driver { "self.driver" } else { "" });
         self.classes.insert((module, &class.name, alias));
         Ok(constructed)
     }
@@ -117,9 +128,12 @@ impl<'a> Writer<'a> {
             Hop::Entry(page) if link.method == Link::LAUNCH => {
                 format!("self.device.launch({})", literal::string(self.suite.links().name(page)))
             }
-            Hop::Between(page, _) | Hop::Entry(page) => format!("{}.{}({arguments})", self.page(page)?, link.method),
+            Hop::Between(page, _) | Hop::Entry(page) => {
+                format!("{}.{}({arguments})", self.page(page)?, link.method)
+            }
             Hop::Device => {
-                let arguments = [literal::string(&link.method), arguments].into_iter().filter(|it| !it.is_empty());
+                let arguments =
+                    [literal::string(&link.method), arguments].into_iter().filter(|it| !it.is_empty());
                 format!("self.device.act({})", arguments.format(", "))
             }
         })
@@ -139,9 +153,14 @@ impl<'a> Writer<'a> {
             Action::StartService(intent) => with_intent("start_service", intent),
             Action::SystemEvent { intent, trigger } if trigger.is_empty() => with_intent("broadcast", intent),
             Action::SystemEvent { trigger, .. } => {
-                format!("self.device.trigger({})", trigger.iter().map(|words| literal::strings(words)).format(", "))
+                format!(
+                    "self.device.trigger({})",
+                    trigger.iter().map(|words| literal::strings(words)).format(", ")
+                )
             }
-            _ if is_blind(action) => r#"self.device.skip("nothing identifies the widget of this step")"#.into(),
+            _ if is_blind(action) => {
+                r#"self.device.skip("nothing identifies the widget of this step")"#.into()
+            }
             Action::TypeText { text, .. } => self.on_widget(page, action, &literal::string(text))?,
             Action::Touch { .. } => self.on_widget(page, action, "")?,
         })
@@ -149,7 +168,8 @@ impl<'a> Writer<'a> {
 
     fn on_widget(&mut self, page: Option<PageId>, action: &Action, text: &str) -> Result<String, Error> {
         let (locator, method) = gesture(action).unwrap_or_default();
-        let attributes = locator.attributes().map(|(name, value)| format!("{name}={}", literal::string(value))).join(", ");
+        let attributes =
+            locator.attributes().map(|(name, value)| format!("{name}={}", literal::string(value))).join(", ");
         let by_attributes = format!("self.device.widget({attributes}).{method}({text})");
         let Some(id) = page else { return Ok(by_attributes) };
         let page = self.suite.page(id);
@@ -165,7 +185,9 @@ impl<'a> Writer<'a> {
                 format!("{}.{name}.send_keys({text})", self.page(id)?)
             }
             Some(Widget { name, .. }) => format!("{}.{name}.{method}({text})", self.page(id)?),
-            None if page.style == Style::Decorated && text.is_empty() => format!("{}.{method}({attributes})", self.page(id)?),
+            None if page.style == Style::Decorated && text.is_empty() => {
+                format!("{}.{method}({attributes})", self.page(id)?)
+            }
             None => by_attributes,
         })
     }

@@ -69,9 +69,12 @@ impl fmt::Display for Summary {
                 writeln!(out)?;
             }
         }
-        self.removed.iter().try_for_each(|file| writeln!(out, "removed {file}, which an earlier run wrote"))?;
+        self.removed
+            .iter()
+            .try_for_each(|file| writeln!(out, "removed {file}, which an earlier run wrote"))?;
         let outcomes = || self.scenarios.iter().flat_map(|account| &account.tests);
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let counted =
+            |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         write!(out, "{} gave {}", counted(self.scenarios.len(), "scenario"), counted(self.tests, "test"))?;
         let ways = [
             (Way::Route, "by a route"),
@@ -79,7 +82,8 @@ impl fmt::Display for Summary {
             (Way::Replay, "replayed"),
             (Way::Direct, "direct"),
         ];
-        let counts = ways.map(|(way, words)| (outcomes().filter(|it| it.way == way && !it.duplicate).count(), words));
+        let counts =
+            ways.map(|(way, words)| (outcomes().filter(|it| it.way == way && !it.duplicate).count(), words));
         for (at, (count, words)) in counts.into_iter().filter(|&(count, _)| count > 0).enumerate() {
             write!(out, "{} {count} {words}", if at == 0 { ':' } else { ',' })?;
         }

@@ -61,6 +61,9 @@ pub(super) fn files(suite: &Suite, planner: &Planner<'_>, out: &Path) -> Vec<(Pa
     if suite.fixture().is_some() {
         files.push((package.join("fixtures.py"), format!("{HEADER}{FIXTURES}")));
     }
-    files.extend(RUNTIME.map(|(name, source)| (package.join("runtime/aeting").join(name), format!("{HEADER}{source}"))));
+    files.extend(
+        RUNTIME
+            .map(|(name, source)| (package.join("runtime/aeting").join(name), format!("{HEADER}{source}"))),
+    );
     files
 }

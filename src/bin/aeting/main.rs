@@ -4,7 +4,7 @@ mod apk;
 mod device;
 mod pages;
 
-use std::{io, process::ExitCode};
+use std::{env, ffi::OsString, io, process::ExitCode};
 
 use clap::Parser;
 
@@ -21,7 +21,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    run(env::args_os().collect())
+}
+
+/// Runs the command line. The wheel's script calls this too.
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let outcome = match Command::parse_from(arguments) {
         Command::Pages(command) => command.run(),
         Command::Apk(command) => command.run(),
         Command::Device(command) => command.run(),

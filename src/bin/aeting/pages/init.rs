@@ -33,7 +33,8 @@ impl Args {
         ensure!(self.pages.is_dir(), "{} is not a folder", self.pages.display());
         let scenarios = self.scenarios.as_deref().map(scenario::read).transpose()?.unwrap_or_default();
         let steps = scenarios.iter().flat_map(|located| &located.scenario.steps);
-        let windows = steps.flat_map(|step| step.source.iter().chain(&step.target)).map(|it| scenario::full_window(it));
+        let windows =
+            steps.flat_map(|step| step.source.iter().chain(&step.target)).map(|it| scenario::full_window(it));
         let draft = Suite::draft_settings(&self.pages, &windows.collect::<Vec<_>>())?;
         let path = self.out.unwrap_or_else(|| self.pages.join(SETTINGS));
         if path.as_os_str() == "-" {
@@ -46,7 +47,8 @@ impl Args {
             }
             written => written.with_context(|| format!("cannot write {}", path.display()))?,
         }
-        Output::default().text(&format!("wrote {}: check its guesses, then run `aeting lint`\n", path.display()))?;
+        Output::default()
+            .text(&format!("wrote {}: check its guesses, then run `aeting lint`\n", path.display()))?;
         Ok(ExitCode::SUCCESS)
     }
 }

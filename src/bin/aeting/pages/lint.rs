@@ -31,8 +31,11 @@ impl Args {
             self.output.json(&serde_json::json!({"findings": findings}))?;
         } else {
             let lines: String = findings.iter().map(|finding| format!("{finding}\n")).collect();
-            let (pages, links, notes) = (suite.links().pages().len(), suite.links().links().len(), findings.len() - faults);
-            self.output.text(&format!("{lines}pages: {pages}, links: {links}, faults: {faults}, notes: {notes}\n"))?;
+            let (pages, links, notes) =
+                (suite.links().pages().len(), suite.links().links().len(), findings.len() - faults);
+            self.output.text(&format!(
+                "{lines}pages: {pages}, links: {links}, faults: {faults}, notes: {notes}\n"
+            ))?;
         }
         Ok(ExitCode::from(u8::from(faults > 0)))
     }

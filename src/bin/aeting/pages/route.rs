@@ -50,7 +50,8 @@ impl Question {
         for Condition { flag, .. } in asked.iter().map(|text| Condition::parse(text)) {
             if !requires.contains(&flag) && router.flags().all(|known| known != flag) {
                 let nearest = text::nearest(&flag, router.flags());
-                let advice = nearest.first().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+                let advice =
+                    nearest.first().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
                 eprintln!("warning: no link mentions the flag `{flag}`{advice}");
             }
         }
@@ -117,9 +118,13 @@ impl Args {
         };
         match (format, alternatives) {
             (Format::Text, None) => output.text(&shortest.to_string()),
-            (Format::Text, Some(_)) => output.text(&routes.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n")),
+            (Format::Text, Some(_)) => {
+                output.text(&routes.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n"))
+            }
             (Format::Json, None) => output.json(shortest),
-            (Format::Json, Some(_)) => output.json(&json!({"calls": shortest.calls().collect::<Vec<_>>(), "routes": routes})),
+            (Format::Json, Some(_)) => {
+                output.json(&json!({"calls": shortest.calls().collect::<Vec<_>>(), "routes": routes}))
+            }
         }?;
         Ok(ExitCode::SUCCESS)
     }

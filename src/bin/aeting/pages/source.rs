@@ -49,9 +49,9 @@ pub struct Links {
     pages: PathBuf,
     #[command(flatten)]
     device: Device,
-    /// Also list the entry points, each under the key `*-PAGE`
+    /// Also list the entry points, under `*-PAGE`, and every further method between two pages
     #[arg(long)]
-    entries: bool,
+    all: bool,
     /// A Link Structure is always JSON
     #[arg(long, hide = true, value_parser = ["json"])]
     format: Option<String>,
@@ -61,7 +61,7 @@ pub struct Links {
 
 impl Links {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        self.output.text(&self.device.links(&self.pages, &mut Vec::new())?.to_json(self.entries))?;
+        self.output.text(&self.device.links(&self.pages, &mut Vec::new())?.to_json(self.all))?;
         Ok(ExitCode::SUCCESS)
     }
 }

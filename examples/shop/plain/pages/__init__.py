@@ -1,0 +1,1 @@
+"""Ordinary uiautomator2 page objects, which know nothing of AETing."""
