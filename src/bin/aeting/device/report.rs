@@ -1,0 +1,67 @@
+//! Where reports go, and in what form.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use aeting::device::coverage::Coverage;
+use anyhow::{Context, ensure};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Html,
+}
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// The form of the report [default: by the ending of --out, or else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write the report to this file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Gate {
+    /// Exit with 1 if less than this share of the changed methods ran
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_under: Option<f64>,
+}
+
+impl Output {
+    pub fn format(&self) -> Format {
+        let ending = self.out.as_deref().and_then(Path::extension).unwrap_or_default().to_string_lossy();
+        self.format.or_else(|| clap::ValueEnum::from_str(&ending, true).ok()).unwrap_or(Format::Text)
+    }
+}
+
+impl Gate {
+    pub fn passes(&self, coverage: &Coverage) -> bool {
+        let missed = self.fail_under.filter(|&least| coverage.percent() < least);
+        missed.inspect(|least| eprintln!("Coverage is under the {least}% that --fail-under asks for.")).is_none()
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let share = text.trim_end_matches('%').parse().ok();
+    share.filter(|share| (0.0..=100.0).contains(share)).ok_or("expected a number from 0 to 100")
+}
+
+/// Writes to `out`, which may not be one of `inputs`, or else to standard output.
+pub fn write(out: Option<&Path>, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
+    let Some(out) = out else { return Ok(io::stdout().write_all(text.as_bytes())?) };
+    spare(inputs, out)?;
+    fs::write(out, text).with_context(|| out.display().to_string())
+}
+
+/// Fails if writing `out` would destroy one of `inputs`.
+pub fn spare(inputs: &[&Path], out: &Path) -> anyhow::Result<()> {
+    let is_out = |input: &&Path| matches!((input.canonicalize(), out.canonicalize()), (Ok(one), Ok(other)) if one == other);
+    ensure!(!inputs.iter().any(is_out), "{} is an input: name another file to write", out.display());
+    Ok(())
+}

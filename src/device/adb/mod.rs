@@ -1,0 +1,206 @@
+//! The adb server and its devices, through `adb_client`. Nothing here starts a server, and no call waits
+//! for ever.
+
+mod install;
+mod profile;
+
+use std::{
+    env, fmt,
+    io::Write,
+    net::{Ipv4Addr, SocketAddr, SocketAddrV4, ToSocketAddrs},
+    str::FromStr,
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+use adb_client::{
+    ADBDeviceExt, RustADBError,
+    server::{ADBServer, DeviceState},
+    server_device::ADBServerDevice,
+};
+use itertools::Itertools;
+
+use super::{Error, log::Mark, log::TAG};
+
+const DEFAULT_PORT: u16 = 5037;
+
+/// How long a device may take over an ordinary request.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Follows a command's output. A connection that breaks looks otherwise like a command that ends.
+const END: &str = "aeting-exit:";
+
+const UNAUTHORISED: &str = "it is unauthorised: unlock it and accept the USB debugging prompt";
+
+/// Where an adb server listens. It parses from `PORT` or `HOST:PORT`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Server(pub SocketAddrV4);
+
+/// A device, which need not be attached just now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Device {
+    server: Server,
+    serial: String,
+}
+
+impl Server {
+    /// The server that the `adb` command would use, given the environment's variables.
+    pub fn from_environment() -> Result<Self, Error> {
+        let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let address = variable("ADB_SERVER_SOCKET").unwrap_or_else(|| {
+            let host = variable("ANDROID_ADB_SERVER_ADDRESS").or_else(|| variable("ANDROID_ADB_SERVER_HOST"));
+            let port = variable("ANDROID_ADB_SERVER_PORT").unwrap_or(DEFAULT_PORT.to_string());
+            format!("{}:{port}", host.as_deref().unwrap_or("127.0.0.1"))
+        });
+        address.parse()
+    }
+
+    /// The device with this serial.
+    pub fn device(self, serial: &str) -> Device {
+        Device { server: self, serial: serial.to_owned() }
+    }
+
+    /// Each attached device, or the reason why it cannot be used.
+    pub fn devices(self) -> Result<Vec<Result<Device, Error>>, Error> {
+        let listed = within(PATIENCE, move || {
+            let mut server = ADBServer::new(self.0);
+            (!server.should_start_server()).then(|| server.devices())
+        });
+        let devices = match listed.flatten() {
+            Some(Ok(devices)) => devices,
+            Some(Err(RustADBError::RegexParsingError)) => {
+                return Err(Error::Usage(
+                    "adb lists a device in an unusual state, such as `no permissions`: see `adb devices`, \
+                     or name a working device with --serial"
+                        .into(),
+                ));
+            }
+            _ => return Err(Error::NoServer(self.0)),
+        };
+        let usable = |listed: adb_client::server::DeviceShort| {
+            let device = self.device(&listed.identifier);
+            match listed.state {
+                DeviceState::Device => Ok(device),
+                DeviceState::Unauthorized => Err(device.refused(UNAUTHORISED)),
+                state => Err(device.lost(format!("its state is `{state}`"))),
+            }
+        };
+        Ok(devices.into_iter().map(usable).collect())
+    }
+}
+
+impl FromStr for Server {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let address = text.strip_prefix("tcp:").unwrap_or(text);
+        let only_v4 = |address| if let SocketAddr::V4(address) = address { Some(address) } else { None };
+        let found = match address.parse() {
+            Ok(port) => Some(SocketAddrV4::new(Ipv4Addr::LOCALHOST, port)),
+            Err(_) => address.to_socket_addrs().into_iter().flatten().find_map(only_v4),
+        };
+        let wrong = || format!("`{text}` is not an adb server's address: expected PORT or HOST:PORT, on IPv4");
+        found.map(Self).ok_or_else(|| Error::Usage(wrong()))
+    }
+}
+
+impl fmt::Display for Server {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl Device {
+    /// The name by which adb knows it.
+    pub fn serial(&self) -> &str {
+        &self.serial
+    }
+
+    /// Runs a command whose `words` stay text whatever they hold, and returns all that it printed.
+    pub fn shell(&self, words: &[&str]) -> Result<String, Error> {
+        self.shell_within(PATIENCE, words)
+    }
+
+    /// Fails unless the device takes commands.
+    pub fn check(&self) -> Result<(), Error> {
+        self.shell(&["true"]).map(drop)
+    }
+
+    /// The variables that lead `adb`, adbutils and uiautomator2 to this device.
+    pub(super) fn environment(&self) -> [(&'static str, String); 5] {
+        let Server(address) = self.server;
+        [
+            ("ANDROID_SERIAL", self.serial.clone()),
+            ("ANDROID_ADB_SERVER_HOST", address.ip().to_string()),
+            ("ANDROID_ADB_SERVER_ADDRESS", address.ip().to_string()),
+            ("ANDROID_ADB_SERVER_PORT", address.port().to_string()),
+            ("ADB_SERVER_SOCKET", format!("tcp:{address}")),
+        ]
+    }
+
+    /// Writes a line of ours to the device's log.
+    pub(super) fn mark(&self, mark: Mark) -> Result<(), Error> {
+        self.shell(&["log", "-t", TAG, &mark.to_string()]).map(drop)
+    }
+
+    pub(super) fn shell_within(&self, limit: Duration, words: &[&str]) -> Result<String, Error> {
+        let command = format!("{}; echo {END}", quote(words));
+        let output = self.request(limit, move |client| {
+            let mut output = Vec::new();
+            client.shell_command(&command, Some(&mut output), None).map(|_| output)
+        })?;
+        // Standard error is a stream of its own, so it may come after the end. Old devices send CRLF.
+        let output = String::from_utf8_lossy(&output).replace("\r\n", "\n");
+        let (before, after) = output.rsplit_once(END).ok_or_else(|| self.lost("the connection broke"))?;
+        Ok(format!("{before}{}", after.trim_start()))
+    }
+
+    /// Runs a command until it ends, the connection breaks or `out` fails.
+    pub(super) fn stream(&self, words: &[&str], out: &mut dyn Write) {
+        let _ = self.client().shell_command(&quote(words), Some(out), None);
+    }
+
+    fn client(&self) -> ADBServerDevice {
+        ADBServerDevice::new(self.serial.clone(), Some(self.server.0))
+    }
+
+    fn request<T: Send + 'static>(
+        &self,
+        limit: Duration,
+        request: impl FnOnce(ADBServerDevice) -> adb_client::Result<T> + Send + 'static,
+    ) -> Result<T, Error> {
+        let client = self.client();
+        let silent = || self.lost(format!("it gave no answer in {} s", limit.as_secs()));
+        within(limit, move || request(client)).ok_or_else(silent)?.map_err(|error| match error {
+            RustADBError::ADBRequestFailed(why) if why.contains("unauthorized") => self.refused(UNAUTHORISED),
+            RustADBError::ADBRequestFailed(why) if why.starts_with("device") => self.lost(why),
+            RustADBError::ADBRequestFailed(why) => self.refused(why),
+            RustADBError::IOError(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
+                Error::NoServer(self.server.0)
+            }
+            other => self.lost(format!("the connection broke ({other})")),
+        })
+    }
+
+    pub(super) fn lost(&self, problem: impl Into<String>) -> Error {
+        Error::Lost { serial: self.serial.clone(), problem: problem.into() }
+    }
+
+    pub(super) fn refused(&self, problem: impl Into<String>) -> Error {
+        Error::Refused { serial: self.serial.clone(), problem: problem.into() }
+    }
+}
+
+/// A command line for the device's shell.
+pub(super) fn quote(words: &[&str]) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    words.iter().map(|word| quoter.quote(&word.replace('\0', " ")).unwrap_or_default().into_owned()).join(" ")
+}
+
+/// What `work` returns, if it does so in time. The client has no time limits of its own.
+fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(work()));
+    receiver.recv_timeout(limit).ok()
+}

@@ -1,0 +1,196 @@
+//! Which methods of a change ran, when, and under which test: from logs and from method traces.
+
+mod crash;
+mod page;
+mod screens;
+mod summary;
+mod target;
+mod trace;
+mod tracker;
+
+use std::{
+    collections::BTreeSet,
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
+    path::Path,
+};
+
+use indexmap::IndexMap;
+
+pub use crash::{Crash, CrashKind};
+pub use screens::ScreenMap;
+pub use target::{MethodId, Target};
+pub(super) use tracker::Tracker;
+
+use super::{Error, error::invalid, log::Decoder, run::Outcome};
+
+/// The most distinct crashes that are kept.
+const CRASH_LIMIT: usize = 200;
+
+/// What is known so far of how a change was exercised. It prints as a text report.
+#[derive(Clone, Debug)]
+pub struct Coverage<'a> {
+    target: &'a Target,
+    /// Each covered method in the order met, with the seconds until it first ran, where the source has times.
+    first_hits: IndexMap<MethodId, Option<f64>, rustc_hash::FxBuildHasher>,
+    /// The time that the sources span, laid end to end.
+    seconds: f64,
+    tests: IndexMap<String, Test>,
+    crashes: Vec<Crash>,
+    /// Probe lines that name a method outside the target.
+    foreign_hits: u64,
+    /// Reasons to doubt that the picture is complete.
+    notes: BTreeSet<String>,
+}
+
+/// What one test did.
+#[derive(Clone, Debug, Default)]
+struct Test {
+    methods: BTreeSet<MethodId>,
+    /// How it ended, and why. A log alone does not tell.
+    verdict: Option<(Outcome, String)>,
+}
+
+impl<'a> Coverage<'a> {
+    /// Nothing covered yet.
+    pub fn new(target: &'a Target) -> Self {
+        Self {
+            target,
+            first_hits: IndexMap::default(),
+            seconds: 0.0,
+            tests: IndexMap::new(),
+            crashes: Vec::new(),
+            foreign_hits: 0,
+            notes: BTreeSet::new(),
+        }
+    }
+
+    /// Adds a saved logcat or an ART method trace, whichever the file is. `-` is standard input.
+    pub fn read(&mut self, path: &Path) -> Result<(), Error> {
+        let mut read = || {
+            let source: Box<dyn Read> =
+                if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+            let mut source = BufReader::new(source);
+            match source.fill_buf()? {
+                start if trace::is_trace(start) => {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy();
+                    trace::read(source, &name, self)
+                }
+                [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => Err(invalid("it is compressed: unpack it first")),
+                _ => self.read_log(source),
+            }
+        };
+        read().map_err(Error::at(path))
+    }
+
+    /// Adds a logcat in any of its text formats, in memory that does not grow with its length.
+    pub fn read_log(&mut self, source: impl Read) -> io::Result<()> {
+        let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+        let mut source = builder.utf8_passthru(true).strip_bom(true).build(source);
+        let (mut decoder, mut tracker) = (Decoder::default(), Tracker::new(self));
+        let mut buffer = vec![0; 1 << 17];
+        while let length @ 1.. = source.read(&mut buffer)? {
+            decoder.feed(&buffer[..length], &mut tracker);
+        }
+        decoder.finish(&mut tracker);
+        let hits = tracker.finish();
+        if decoder.is_foreign() {
+            return Err(invalid("it is neither a logcat in text form nor an ART method trace"));
+        }
+        if hits == 0 {
+            self.notes.insert("A log has no probe line. Was the instrumented APK the one installed?".into());
+        }
+        Ok(())
+    }
+
+    /// The methods to be covered.
+    pub fn target(&self) -> &'a Target {
+        self.target
+    }
+
+    /// How many changed methods ran.
+    pub fn covered(&self) -> usize {
+        self.first_hits.len()
+    }
+
+    /// The share of the changed methods that ran. An empty change is fully covered.
+    pub fn percent(&self) -> f64 {
+        match self.target.len() {
+            0 => 100.0,
+            total => 100.0 * self.covered() as f64 / total as f64,
+        }
+    }
+
+    /// The app's distinct crashes and freezes.
+    pub fn crashes(&self) -> &[Crash] {
+        &self.crashes
+    }
+
+    /// Whether a test failed or the app crashed.
+    pub fn has_failures(&self) -> bool {
+        let mut verdicts = self.tests.values().filter_map(|test| test.verdict.as_ref());
+        !self.crashes.is_empty() || verdicts.any(|(outcome, _)| outcome.is_failure())
+    }
+
+    /// The covered methods in the order met, each with the seconds until it first ran.
+    pub fn hits(&self) -> impl Iterator<Item = (MethodId, Option<f64>)> {
+        self.first_hits.iter().map(|(&method, &seconds)| (method, seconds))
+    }
+
+    /// Adds what a test did in `seconds`, after all that came before. Its hits are timed from its own start.
+    pub(super) fn add_test(
+        &mut self,
+        name: &str,
+        verdict: Option<(Outcome, String)>,
+        hits: &[(MethodId, Option<f64>)],
+        seconds: f64,
+    ) {
+        let test = self.tests.entry(name.to_owned()).or_default();
+        test.verdict = verdict;
+        for &(method, offset) in hits {
+            test.methods.insert(method);
+            self.first_hits.entry(method).or_insert(offset.map(|offset| self.seconds + offset.min(seconds)));
+        }
+        self.seconds += seconds;
+    }
+
+    /// Adds a crash, or counts it with an earlier one like it, keeping the shorter way there.
+    pub(super) fn add_crash(&mut self, crash: Crash) {
+        let has_room = self.crashes.len() < CRASH_LIMIT;
+        match self.crashes.iter_mut().find(|known| known.is_like(&crash)) {
+            Some(known) => known.absorb(crash),
+            None if has_room => self.crashes.push(crash),
+            None => self.note(format!("Only the first {CRASH_LIMIT} distinct crashes are listed.")),
+        }
+    }
+
+    /// Records a reason to doubt that the picture is complete.
+    pub(super) fn note(&mut self, note: impl Into<String>) {
+        self.notes.insert(note.into());
+    }
+
+    pub(super) fn crashes_mut(&mut self) -> &mut [Crash] {
+        &mut self.crashes
+    }
+
+    fn is_covered(&self, method: MethodId) -> bool {
+        self.first_hits.contains_key(&method)
+    }
+
+    fn all_notes(&self) -> impl Iterator<Item = String> {
+        let foreign = (self.foreign_hits > 0).then(|| {
+            let count = self.foreign_hits;
+            format!("Probe lines that name a method outside this change: {count}. Is the log of another build?")
+        });
+        self.notes.iter().cloned().chain(foreign)
+    }
+
+    /// For each method of the target, the tests under which it ran.
+    fn tests_by_method(&self) -> Vec<Vec<&str>> {
+        let mut tests = vec![Vec::new(); self.target.len()];
+        for (name, test) in &self.tests {
+            test.methods.iter().for_each(|method| tests[method.index()].push(name.as_str()));
+        }
+        tests
+    }
+}

@@ -1,0 +1,134 @@
+//! The methods to be covered.
+
+use std::{io, path::Path};
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    android::{Apk, Changes},
+    device::{Error, error::invalid},
+    text,
+};
+
+/// A method of one [`Target`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MethodId(u32);
+
+impl MethodId {
+    pub(in crate::device) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An app and the methods that its change added or edited, as descriptors such as `Lpkg/Class;->name(I)V`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
+pub struct Target {
+    package: String,
+    methods: IndexSet<String, FxBuildHasher>,
+    /// The methods that R8 renamed, by the descriptors that a trace gives them.
+    renamed: FxHashMap<String, MethodId>,
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Self) -> bool {
+        self.package == other.package && self.methods == other.methods
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    package: String,
+    methods: Vec<String>,
+}
+
+impl Target {
+    /// The target of these methods, in any order. With an empty `package`, every app's crashes are its own.
+    pub fn new(package: &str, methods: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let methods = methods.into_iter().map(Into::into).sorted().collect();
+        Self { package: package.to_owned(), methods, renamed: FxHashMap::default() }
+    }
+
+    /// The added and changed methods of `new` that have code to run.
+    pub fn of_change(new: &Apk, changes: &Changes) -> Self {
+        let methods = changes.runnable(new);
+        let target = Self::new(new.package(), methods.iter().map(|(listed, _)| listed));
+        let renamed = methods.into_iter().filter(|(listed, stored)| listed != stored);
+        Self { renamed: renamed.filter_map(|(listed, stored)| Some((stored, target.find(&listed)?))).collect(), ..target }
+    }
+
+    /// Reads what `aeting changes --format json` printed. `package` overrides the one named there.
+    pub fn read_changes(path: &Path, package: Option<&str>) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "the output of `aeting changes --format json`")]
+        struct Listed {
+            #[serde(default)]
+            package: String,
+            added: Vec<String>,
+            changed: Vec<String>,
+        }
+        let read = || -> io::Result<Self> {
+            let changes: Listed = serde_json::from_str(&text::read(path)?)?;
+            let target = Self::new(package.unwrap_or(&changes.package), [changes.added, changes.changed].concat());
+            match target.methods.iter().find(|method| !method.starts_with('L') || !method.contains(";->")) {
+                Some(odd) => Err(invalid(format!("`{odd}` is not a descriptor such as Lpkg/Class;->name(I)V"))),
+                None => Ok(target),
+            }
+        };
+        read().map_err(Error::at(path))
+    }
+
+    /// The app's package.
+    pub fn package(&self) -> &str {
+        &self.package
+    }
+
+    /// How many methods there are.
+    pub fn len(&self) -> usize {
+        self.methods.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.methods.is_empty()
+    }
+
+    /// The methods, sorted by descriptor.
+    pub fn methods(&self) -> impl Iterator<Item = (MethodId, &str)> {
+        (0..).map(MethodId).zip(self.methods.iter().map(String::as_str))
+    }
+
+    /// A method's descriptor.
+    pub fn descriptor(&self, method: MethodId) -> &str {
+        &self.methods[method.index()]
+    }
+
+    pub(in crate::device) fn find(&self, descriptor: &str) -> Option<MethodId> {
+        self.methods.get_index_of(descriptor).map(|index| MethodId(index as u32))
+    }
+
+    /// The method that has this descriptor in the DEX file.
+    pub(super) fn find_stored(&self, descriptor: &str) -> Option<MethodId> {
+        self.renamed.get(descriptor).copied().or_else(|| self.find(descriptor))
+    }
+
+    /// Whether a process of this name is the app's. Its further processes are named `package:suffix`.
+    pub(super) fn owns(&self, process: &str) -> bool {
+        self.package.is_empty() || process.split(':').next() == Some(&self.package)
+    }
+}
+
+impl From<Stored> for Target {
+    fn from(stored: Stored) -> Self {
+        Self::new(&stored.package, stored.methods)
+    }
+}
+
+impl From<Target> for Stored {
+    fn from(target: Target) -> Self {
+        Self { package: target.package, methods: target.methods.into_iter().collect() }
+    }
+}

@@ -1,0 +1,171 @@
+//! A device's log as it is written. The log is never cleared: a mark of ours shows where to begin.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Error,
+    adb::Device,
+    coverage::{Coverage, CrashKind, Target, Tracker},
+    log::{Decoder, Mark, TAG},
+    run::Event,
+};
+
+/// How long a wait lasts before it looks again at what else may have happened.
+pub(super) const TICK: Duration = Duration::from_millis(20);
+
+/// How long a mark may take to come back.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// The tags of crashes, freezes and native crashes.
+const FILTERS: [&str; 4] = ["AndroidRuntime:E", "ActivityManager:E", "DEBUG:F", "*:S"];
+
+/// Follows a device while a person uses it.
+pub struct Watch<'a> {
+    /// The device.
+    pub device: &'a Device,
+    /// The file that the log is added to.
+    pub save: Option<&'a Path>,
+    /// When to stop, if nothing sets `stop` before.
+    pub duration: Option<Duration>,
+    /// Ends the watch once it is set.
+    pub stop: &'a AtomicBool,
+}
+
+impl Watch<'_> {
+    /// Adds what happens from now on to `coverage`. A device that drops off is waited for.
+    pub fn run(&self, coverage: &mut Coverage, tell: &dyn Fn(Event)) -> Result<(), Error> {
+        let start = Instant::now();
+        let is_over = || self.stop.load(Ordering::Relaxed) || self.duration.is_some_and(|limit| start.elapsed() >= limit);
+        let mut feed = Feed::open(self.device, coverage.target(), self.save)?;
+        loop {
+            tell(Event::Following(self.device));
+            let mut tracker = Tracker::new(coverage);
+            let followed = follow(&mut feed, &mut tracker, &is_over, tell);
+            tracker.finish();
+            let Err(error) = followed else { return add_freeze_stacks(self.device, coverage) };
+            if matches!(error, Error::File { .. }) {
+                return Err(error);
+            }
+            tell(Event::Lost(&error));
+            coverage.note("The device was lost for a while, and what ran then is not counted.");
+            feed = loop {
+                if is_over() {
+                    return Ok(());
+                }
+                thread::sleep(10 * TICK);
+                if let Ok(feed) = Feed::open(self.device, coverage.target(), self.save) {
+                    break feed;
+                }
+            };
+        }
+    }
+}
+
+fn follow(feed: &mut Feed, tracker: &mut Tracker, is_over: &dyn Fn() -> bool, tell: &dyn Fn(Event)) -> Result<(), Error> {
+    let (mut hits, mut crashes) = (tracker.coverage().covered(), tracker.coverage().crashes().len());
+    feed.catch_up(tracker)?;
+    while !is_over() {
+        if !feed.pump(tracker, 10 * TICK)? {
+            tracker.close_report();
+        }
+        let coverage = tracker.coverage();
+        coverage.hits().skip(hits).for_each(|(method, _)| tell(Event::Hit(method)));
+        coverage.crashes()[crashes..].iter().for_each(|crash| tell(Event::Crash(crash)));
+        (hits, crashes) = (coverage.covered(), coverage.crashes().len());
+    }
+    feed.catch_up(tracker)
+}
+
+/// Gives each freeze its stack, which Android puts in its drop box and not in the log.
+pub(super) fn add_freeze_stacks(device: &Device, coverage: &mut Coverage) -> Result<(), Error> {
+    let package = coverage.target().package();
+    for freeze in coverage.crashes_mut().iter_mut().filter(|crash| crash.kind == CrashKind::Freeze) {
+        for tag in ["data_app_anr", "system_app_anr"] {
+            if freeze.stack.is_empty() {
+                freeze.take_stack(&device.shell(&["dumpsys", "dropbox", "--print", tag])?, package);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One connection to `logcat`.
+pub(super) struct Feed<'a> {
+    device: &'a Device,
+    chunks: Receiver<Vec<u8>>,
+    decoder: Decoder,
+    copy: Option<(PathBuf, File)>,
+}
+
+struct Forward(SyncSender<Vec<u8>>);
+
+impl<'a> Feed<'a> {
+    /// Connects, and passes over all that was logged before now. What follows is also added to `copy`.
+    pub fn open(device: &'a Device, target: &Target, copy: Option<&Path>) -> Result<Self, Error> {
+        let (sender, chunks) = mpsc::sync_channel(1024);
+        let source = device.clone();
+        thread::spawn(move || {
+            let ours = format!("{TAG}:I");
+            let words = [&["logcat", "-v", "threadtime", "-T", "1", &ours], &FILTERS[..]].concat();
+            source.stream(&words, &mut Forward(sender));
+        });
+        let mut feed = Self { device, chunks, decoder: Decoder::default(), copy: None };
+        feed.catch_up(&mut Tracker::new(&mut Coverage::new(target)))?;
+        if let Some(path) = copy {
+            let file = File::options().create(true).append(true).open(path).map_err(Error::at(path))?;
+            feed.copy = Some((path.to_owned(), file));
+        }
+        Ok(feed)
+    }
+
+    /// Passes on the next piece of the log, and returns whether one came within `wait`.
+    pub fn pump(&mut self, tracker: &mut Tracker, wait: Duration) -> Result<bool, Error> {
+        let chunk = match self.chunks.recv_timeout(wait) {
+            Ok(chunk) => chunk,
+            Err(RecvTimeoutError::Timeout) => return Ok(false),
+            Err(RecvTimeoutError::Disconnected) => return Err(self.device.lost("its log broke off")),
+        };
+        self.decoder.feed(&chunk, tracker);
+        if let Some((path, file)) = &mut self.copy {
+            file.write_all(&chunk).map_err(Error::at(path))?;
+        }
+        Ok(true)
+    }
+
+    /// Passes on all that has been logged until now.
+    pub fn catch_up(&mut self, tracker: &mut Tracker) -> Result<(), Error> {
+        let (start, token) = (Instant::now(), fastrand::u64(..).to_string());
+        while start.elapsed() < PATIENCE {
+            // The mark is repeated, since logcat may not have been listening yet.
+            self.device.mark(Mark::Sync(&token))?;
+            let marked = Instant::now();
+            while marked.elapsed() < 25 * TICK {
+                self.pump(tracker, TICK)?;
+                if tracker.has_seen(&token) {
+                    return Ok(());
+                }
+            }
+        }
+        Err(self.device.lost("its log stays silent: see that the logger is on in its developer options"))
+    }
+}
+
+impl Write for Forward {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.send(bytes.to_vec()).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! Monkey, kept inside the app.
+//!
+//! `-p` only stops it from starting other apps' activities. Its system keys and its arbitrary keys work the
+//! phone itself, so both are off. Its swipes can still pull down the quick settings and turn off Wi-Fi, so
+//! the status bar is held shut while it runs.
+
+use std::{
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::Duration,
+};
+
+use super::Outcome;
+use crate::device::{
+    Error,
+    adb::{Device, quote},
+    follow::TICK,
+    log::Mark,
+};
+
+const OPTIONS: [&str; 8] = ["--throttle", "100", "--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0"];
+
+/// One release of Monkey.
+#[derive(Clone, Copy, Debug)]
+pub struct Monkey {
+    pub seed: u32,
+    pub events: u32,
+}
+
+/// A Monkey that is loose.
+pub struct Loose(Receiver<Result<String, Error>>);
+
+impl Monkey {
+    /// Restarts the app and lets Monkey loose in it, logging both as steps.
+    pub fn release(self, device: &Device, package: &str) -> Result<Loose, Error> {
+        let step = |words: &[&str]| device.mark(Mark::Step(&format!("adb shell {}", quote(words))));
+        let stop = ["am", "force-stop", package];
+        step(&stop).and_then(|()| device.shell(&stop))?;
+        device.shell(&["cmd", "statusbar", "send-disable-flag", "statusbar-expansion"])?;
+
+        let (seed, events) = (self.seed.to_string(), self.events.to_string());
+        let words = [&["monkey", "-p", package, "-s", &seed], &OPTIONS[..], &[&events]].concat();
+        step(&words)?;
+        let (device, words): (_, Vec<String>) = (device.clone(), words.into_iter().map(String::from).collect());
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            sender.send(device.shell_within(Duration::MAX, &words.iter().map(String::as_str).collect::<Vec<_>>()))
+        });
+        Ok(Loose(receiver))
+    }
+}
+
+impl Loose {
+    /// How it ended, if it does so within a moment. Crashes are for the log to tell.
+    pub fn verdict(&self) -> Option<Result<(Outcome, String), Error>> {
+        let judge = |said: String| match said.contains("Events injected: ") {
+            true => (Outcome::Passed, String::new()),
+            false => (Outcome::Failed, said.lines().rfind(|line| line.starts_with("**")).unwrap_or(&said).to_owned()),
+        };
+        Some(self.0.recv_timeout(TICK).ok()?.map(judge))
+    }
+}
+
+/// Ends any Monkey on the device, and frees the status bar. Monkey outlives the connection that started it.
+pub fn recall(device: &Device) -> Result<(), Error> {
+    let found = device.shell(&["pidof", "com.android.commands.monkey"])?;
+    let processes: Vec<_> = found.split_whitespace().collect();
+    if !processes.is_empty() && processes.iter().all(|word| word.parse::<u32>().is_ok()) {
+        device.shell(&[&["kill"], &processes[..]].concat())?;
+    }
+    device.shell(&["cmd", "statusbar", "send-disable-flag", "none"]).map(drop)
+}

@@ -1,0 +1,136 @@
+//! What the runs on one change have found so far.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Outcome, Record, Round, Settings, Strategy, plan::Plan};
+use crate::device::{
+    compare::Row,
+    coverage::{Coverage, Target},
+};
+
+/// Every round that was planned for one change, with the tests that it has run.
+#[derive(Debug)]
+pub struct Results {
+    pub(super) target: Target,
+    pub(super) plans: Vec<Plan>,
+    pub(super) records: FxHashMap<Round, Vec<Record>>,
+}
+
+/// What a round has left to do.
+pub(super) enum Work {
+    Tests(Vec<String>),
+    Monkey { releases_made: usize, seconds: f64 },
+}
+
+impl Results {
+    /// The change.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Every round, in the order planned.
+    pub fn rounds(&self) -> impl Iterator<Item = Round> {
+        self.plans.iter().flat_map(|plan| &plan.rounds).copied()
+    }
+
+    /// The rounds of the latest command.
+    pub fn latest(&self) -> &[Round] {
+        self.plans.last().map_or(&[], |plan| &plan.rounds)
+    }
+
+    /// The rounds that a report is about unless others are asked for: the latest command's, of its first
+    /// strategy.
+    pub fn featured(&self) -> Vec<Round> {
+        let strategy = self.latest().iter().map(|round| round.strategy).min();
+        self.latest().iter().copied().filter(|round| Some(round.strategy) == strategy).collect()
+    }
+
+    /// The tests that `round` has run, in the order that they ended.
+    pub fn records(&self, round: Round) -> &[Record] {
+        self.records.get(&round).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether `round` has nothing left to do.
+    pub fn is_complete(&self, round: Round) -> bool {
+        match self.work(round) {
+            Some(Work::Tests(tests)) => tests.is_empty(),
+            Some(Work::Monkey { seconds, releases_made }) => seconds <= 0.0 && releases_made > 0,
+            None => false,
+        }
+    }
+
+    /// The coverage of `rounds` taken together, with their tests laid end to end.
+    pub fn coverage(&self, rounds: &[Round]) -> Coverage<'_> {
+        let mut coverage = Coverage::new(&self.target);
+        for &round in rounds {
+            for record in self.records(round) {
+                let name = if rounds.len() > 1 { format!("{} ({round})", record.test) } else { record.test.clone() };
+                coverage.add_test(&name, Some((record.outcome, record.message.clone())), &record.hits, record.seconds);
+                record.crashes.iter().for_each(|crash| coverage.add_crash(crash.clone()));
+            }
+            if !self.is_complete(round) {
+                coverage.note(format!("{round} is not finished: `aeting run --resume` goes on with it."));
+            }
+        }
+        coverage
+    }
+
+    /// A row for each finished round, as `aeting compare` reads them.
+    pub fn rows(&self) -> Vec<Row> {
+        let row = |round: Round| Row {
+            app: self.target.package().to_owned(),
+            changed_methods: Some(self.target.len() as u32),
+            strategy: round.strategy.name().to_owned(),
+            run: round.run.to_string(),
+            covered: self.records(round).iter().flat_map(|record| &record.hits).unique_by(|hit| hit.0).count() as u32,
+        };
+        self.rounds().filter(|&round| self.is_complete(round)).map(row).collect()
+    }
+
+    /// The next `repeat` rounds of each strategy, interleaved so that a drift in the device touches all alike.
+    /// A Monkey round that needs an AETing round's time, and has none to go by, gets one before it.
+    pub(super) fn next_rounds(&self, strategies: &[Strategy], repeat: u32, settings: &Settings) -> Vec<Round> {
+        let mut last: FxHashMap<_, _> = self.rounds().map(|round| (round.strategy, round.run)).into_grouping_map().max().into_iter().collect();
+        let mut next = |strategy| Round { strategy, run: *last.entry(strategy).and_modify(|run| *run += 1).or_insert(1) };
+        let mut rounds = Vec::new();
+        for (_, &strategy) in (0..repeat).cartesian_product(strategies.iter().sorted().dedup().collect_vec()) {
+            let round = next(strategy);
+            if strategy == Strategy::Monkey && settings.monkey_seconds.is_none() {
+                let paced = self.rounds().filter(|&round| self.is_complete(round)).chain(rounds.iter().copied());
+                let planned = self.rounds().chain(rounds.iter().copied());
+                let is = |wanted| move |round: &Round| round.strategy == wanted;
+                if paced.filter(is(Strategy::Aeting)).count() <= planned.filter(is(Strategy::Monkey)).count() {
+                    rounds.push(next(Strategy::Aeting));
+                }
+            }
+            rounds.push(round);
+        }
+        rounds
+    }
+
+    pub(super) fn plan_of(&self, round: Round) -> Option<&Plan> {
+        self.plans.iter().find(|plan| plan.rounds.contains(&round))
+    }
+
+    /// What is left of `round`. There is no telling for a Monkey round until the round that it goes by is over.
+    pub(super) fn work(&self, round: Round) -> Option<Work> {
+        let (plan, records) = (self.plan_of(round)?, self.records(round));
+        if round.strategy != Strategy::Monkey {
+            let over = records.iter().filter(|record| record.outcome != Outcome::Interrupted);
+            let over: FxHashSet<_> = over.map(|record| &record.test).collect();
+            return Some(Work::Tests(plan.tests.iter().filter(|test| !over.contains(test)).cloned().collect()));
+        }
+        let paced = || {
+            let finished = self.rounds().filter(|&other| other.strategy == Strategy::Aeting && self.is_complete(other));
+            finished.map(|other| self.seconds(other)).nth(round.run as usize - 1)
+        };
+        let seconds = plan.settings.monkey_seconds.or_else(paced)? - self.seconds(round);
+        Some(Work::Monkey { releases_made: records.len(), seconds })
+    }
+
+    /// The time that `round` has taken, added up over its devices.
+    pub fn seconds(&self, round: Round) -> f64 {
+        self.records(round).iter().map(|record| record.seconds).sum()
+    }
+}

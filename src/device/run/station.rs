@@ -1,0 +1,213 @@
+//! One device's part in a round: it takes jobs until none is left, and comes back if it is lost.
+
+use std::{
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Event, Journal, Outcome, Record, Round, Run, Settings, Strategy,
+    journal::Entry,
+    monkey::{self, Monkey},
+    pytest::Pytest,
+    queue::{Job, Queue},
+};
+use crate::device::{
+    Error,
+    adb::Device,
+    coverage::{Coverage, Target, Tracker},
+    follow::{Feed, TICK, add_freeze_stacks},
+    log::Mark,
+};
+
+/// A test under which devices are lost this often is taken to be the cause.
+const LOSS_LIMIT: u32 = 3;
+
+/// What the devices of a round share.
+pub struct Shared<'a> {
+    pub run: &'a Run<'a>,
+    pub round: Round,
+    pub settings: Settings,
+    pub target: Target,
+    pub queue: Queue,
+    pub journal: Mutex<&'a mut Journal>,
+}
+
+pub struct Station<'a> {
+    shared: &'a Shared<'a>,
+    device: &'a Device,
+    pytest: Option<Pytest>,
+    /// Whether the app's data is still to be cleared.
+    is_stale: bool,
+}
+
+type Verdict = (Outcome, String);
+
+impl<'a> Shared<'a> {
+    fn journal(&self) -> MutexGuard<'_, &'a mut Journal> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_over(&self) -> bool {
+        self.run.is_stopped() || self.queue.is_over()
+    }
+}
+
+impl<'a> Station<'a> {
+    pub fn new(shared: &'a Shared<'a>, device: &'a Device) -> Self {
+        let has_begun = shared.journal().results().records(shared.round).iter().any(|record| record.serial == device.serial());
+        Self { shared, device, pytest: None, is_stale: shared.settings.fresh && !has_begun }
+    }
+
+    /// Works until the round is over. An error is one that waiting for the device would not cure.
+    pub fn work(mut self) -> Result<(), Error> {
+        let Shared { run, queue, .. } = self.shared;
+        let mut lost_at: Option<Instant> = None;
+        while !self.shared.is_over() {
+            let worked = self.connect().and_then(|mut feed| {
+                if lost_at.take().is_some() {
+                    (run.tell)(Event::Following(self.device));
+                }
+                self.take_jobs(&mut feed)
+            });
+            match worked {
+                Ok(()) => {}
+                // A device that comes back may be unauthorised for a moment.
+                Err(Error::Lost { .. } | Error::NoServer(_) | Error::Refused { .. }) if lost_at.is_some() => {}
+                Err(error @ (Error::Lost { .. } | Error::NoServer(_))) => {
+                    (run.tell)(Event::Lost(&error));
+                    (lost_at, self.pytest) = (Some(Instant::now()), None);
+                }
+                Err(error) => {
+                    queue.abandon();
+                    return Err(error);
+                }
+            }
+            match lost_at {
+                Some(time) if time.elapsed() >= run.patience => break,
+                Some(_) => thread::sleep(10 * TICK),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn connect(&mut self) -> Result<Feed<'a>, Error> {
+        monkey::recall(self.device)?;
+        if self.is_stale {
+            self.device.clear(self.shared.target.package())?;
+            self.is_stale = false;
+        }
+        let copy = self.shared.journal().log(self.device.serial(), "logcat");
+        Feed::open(self.device, &self.shared.target, Some(&copy))
+    }
+
+    fn take_jobs(&mut self, feed: &mut Feed) -> Result<(), Error> {
+        let Shared { run, round, queue, .. } = self.shared;
+        while !self.shared.is_over() {
+            if round.strategy != Strategy::Monkey && !self.pytest.as_ref().is_some_and(Pytest::is_ready) {
+                let output = self.shared.journal().log(self.device.serial(), "pytest");
+                self.pytest = Some(Pytest::start(run.suite, self.device, &output)?);
+            }
+            let Some(job) = queue.take() else {
+                thread::sleep(5 * TICK);
+                continue;
+            };
+            let (record, error) = self.perform(&job, feed);
+            let next = match job.monkey {
+                Some((number, seconds)) => Job::monkey(number, seconds - record.seconds),
+                None => (record.outcome == Outcome::Interrupted).then(|| Job { losses: job.losses + 1, ..job }),
+            };
+            let written = self.shared.journal().add(Entry::Test(record.clone()));
+            queue.finish(next);
+            (run.tell)(Event::Finished(&record));
+            written.and(error.map_or(Ok(()), Err))?;
+        }
+        Ok(())
+    }
+
+    /// Does a job. What ran before an error still counts.
+    fn perform(&mut self, job: &Job, feed: &mut Feed) -> (Record, Option<Error>) {
+        let Shared { round, settings, target, .. } = self.shared;
+        let events = if round.strategy == Strategy::AetingNoMonkey { 0 } else { settings.events };
+        let monkey = Monkey { seed: settings.seed_of(*round, &job.name), events };
+        let mut coverage = Coverage::new(target);
+        let mut tracker = Tracker::new(&mut coverage);
+
+        let start = Instant::now();
+        let verdict = self.device.mark(Mark::Begin(&job.name)).and_then(|()| self.drive(job, monkey, feed, &mut tracker));
+        let seconds = start.elapsed().as_secs_f64();
+        let verdict = verdict.and_then(|verdict| {
+            if job.monkey.is_some() || self.pytest.is_none() {
+                monkey::recall(self.device)?;
+            }
+            // A test fails when its device goes, so a verdict stands only if the log is still whole.
+            self.device.mark(Mark::End(&job.name)).and_then(|()| feed.catch_up(&mut tracker)).map(|()| verdict)
+        });
+        tracker.finish();
+        let verdict = verdict.and_then(|verdict| add_freeze_stacks(self.device, &mut coverage).map(|()| verdict));
+
+        let (outcome, message) = match (&verdict, coverage.crashes().first()) {
+            (Err(error), _) if job.losses + 1 < LOSS_LIMIT => (Outcome::Interrupted, error.to_string()),
+            (Err(_), _) => (Outcome::Failed, format!("a device was lost under this test {LOSS_LIMIT} times")),
+            (Ok((outcome, _)), Some(crash)) if *outcome != Outcome::Interrupted => (Outcome::Crashed, crash.headline()),
+            (Ok(verdict), _) => verdict.clone(),
+        };
+        let record = Record {
+            round: *round,
+            test: job.name.clone(),
+            serial: self.device.serial().to_owned(),
+            seed: monkey.seed,
+            outcome,
+            message,
+            seconds,
+            hits: coverage.hits().collect(),
+            crashes: coverage.crashes().to_vec(),
+        };
+        (record, verdict.err())
+    }
+
+    /// Sets a job going and follows the log until it ends. A pytest that is cut short is not kept.
+    fn drive(&mut self, job: &Job, monkey: Monkey, feed: &mut Feed, tracker: &mut Tracker) -> Result<Verdict, Error> {
+        let Shared { run, target, .. } = self.shared;
+        if let Some((_, seconds)) = job.monkey {
+            let start = Instant::now();
+            let loose = monkey.release(self.device, target.package())?;
+            let is_out_of_time = || (start.elapsed().as_secs_f64() >= seconds).then(|| Ok((Outcome::Passed, String::new())));
+            return match self.follow(feed, tracker, || loose.verdict().or_else(is_out_of_time))? {
+                (Outcome::Failed, why) => Err(self.device.refused(format!("Monkey did not start: {why}"))),
+                verdict => Ok(verdict),
+            };
+        }
+        let mut pytest = self.pytest.take().expect("it was started for this job");
+        pytest.begin(&job.name, monkey);
+        let start = Instant::now();
+        let late = || (Outcome::Failed, format!("it took more than {} s (--timeout)", run.timeout.as_secs_f64()));
+        let verdict = self.follow(feed, tracker, || pytest.verdict().or_else(|| (start.elapsed() >= run.timeout).then(late)).map(Ok));
+        self.pytest = Some(pytest).filter(Pytest::is_ready);
+        verdict
+    }
+
+    /// Passes on the log until `verdict` gives one or the run is stopped.
+    fn follow(
+        &self,
+        feed: &mut Feed,
+        tracker: &mut Tracker,
+        mut verdict: impl FnMut() -> Option<Result<Verdict, Error>>,
+    ) -> Result<Verdict, Error> {
+        let mut told = 0;
+        loop {
+            let start = Instant::now();
+            while start.elapsed() < TICK && feed.pump(tracker, Duration::ZERO)? {}
+            tracker.coverage().hits().skip(told).for_each(|(method, _)| (self.shared.run.tell)(Event::Hit(method)));
+            told = tracker.coverage().covered();
+            if let Some(verdict) = verdict() {
+                return verdict;
+            }
+            if self.shared.run.is_stopped() {
+                return Ok((Outcome::Interrupted, "the run was stopped".into()));
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! An installed APK as a simulated app: the static model of its screens, played as if it were the truth.
+
+use std::{fs, path::Path};
+
+use super::app::{App, Build, Screen};
+use crate::{
+    android::Apk,
+    device::{Error, probe},
+};
+
+impl App {
+    pub(super) fn of_apk(path: &Path) -> Result<Self, Error> {
+        let apk = Apk::open(path)?;
+        let certificate = certificate(&fs::read(path).map_err(Error::at(path))?).unwrap_or_default().to_vec();
+        let window = |class| format!("{}/{class}", apk.package());
+        Ok(Self {
+            package: apk.package().to_owned(),
+            version: apk.version().map(String::from),
+            screens: apk.launcher().map(|class| Screen { window: window(class), ..Screen::default() }).into_iter().collect(),
+            is_modelled: true,
+            build: Some(Build { certificate, probed: probe::probed(&apk)? }),
+            ..Self::default()
+        })
+    }
+}
+
+/// The first certificate of the APK's version 2 signature, which is taken on trust. Builds that have only a
+/// JAR signature all pass for one signer's.
+fn certificate(apk: &[u8]) -> Option<&[u8]> {
+    const VERSION_2: [u8; 4] = 0x7109_871a_u32.to_le_bytes();
+    fn counted<const N: usize>(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+        let (length, rest) = bytes.split_first_chunk::<N>()?;
+        rest.split_at_checked(length.iter().rev().fold(0usize, |sum, &byte| sum << 8 | usize::from(byte)))
+    }
+    let end = memchr::memmem::rfind(apk, b"APK Sig Block 42")?;
+    let size = u64::from_le_bytes(*apk[..end].last_chunk()?);
+    let mut pairs = apk.get((end + 16).checked_sub(size.try_into().ok()?)?..end - 8)?;
+    let signers = loop {
+        let (pair, rest) = counted::<8>(pairs)?;
+        match pair.strip_prefix(&VERSION_2) {
+            Some(value) => break counted::<4>(value)?.0,
+            None => pairs = rest,
+        }
+    };
+    let signed = counted::<4>(counted::<4>(signers)?.0)?.0;
+    let after_digests = counted::<4>(signed)?.1;
+    Some(counted::<4>(counted::<4>(after_digests)?.0)?.0)
+}

@@ -1,0 +1,114 @@
+//! The system's switches, the broadcasts that they set off, and what it tells of itself.
+
+use super::{
+    activities::Intent,
+    phone::{Phone, State},
+    screen::{HEIGHT, WIDTH},
+    shell::Answer,
+};
+
+/// Each flag, with the actions that are sent when it is set and when it is cleared.
+#[rustfmt::skip]
+const SWITCHES: [(&str, &str, &str); 8] = [
+    ("wifi", "android.net.wifi.WIFI_STATE_CHANGED", "android.net.wifi.WIFI_STATE_CHANGED"),
+    ("wifi", "android.net.conn.CONNECTIVITY_CHANGE", "android.net.conn.CONNECTIVITY_CHANGE"),
+    ("data", "android.net.conn.CONNECTIVITY_CHANGE", "android.net.conn.CONNECTIVITY_CHANGE"),
+    ("bluetooth", "android.bluetooth.adapter.action.STATE_CHANGED", "android.bluetooth.adapter.action.STATE_CHANGED"),
+    ("airplane", "android.intent.action.AIRPLANE_MODE", "android.intent.action.AIRPLANE_MODE"),
+    ("charging", "android.intent.action.ACTION_POWER_CONNECTED", "android.intent.action.ACTION_POWER_DISCONNECTED"),
+    ("battery_low", "android.intent.action.BATTERY_LOW", "android.intent.action.BATTERY_OKAY"),
+    ("screen", "android.intent.action.SCREEN_ON", "android.intent.action.SCREEN_OFF"),
+];
+
+const BATTERY_CHANGED: &str = "android.intent.action.BATTERY_CHANGED";
+
+/// Whether only the system may send this broadcast.
+pub fn is_protected(action: &str) -> bool {
+    [BATTERY_CHANGED, "android.intent.action.BOOT_COMPLETED"].contains(&action)
+        || SWITCHES.iter().any(|&(_, on, off)| action == on || action == off)
+}
+
+impl State {
+    /// Sets or clears one of the system's flags, and tells the apps if that is a change.
+    pub fn switch(&mut self, flag: &str, is_on: bool) {
+        if if is_on { self.flags.insert(flag.to_owned()) } else { self.flags.remove(flag) } {
+            for &(_, on, off) in SWITCHES.iter().filter(|switch| switch.0 == flag) {
+                self.announce(if is_on { on } else { off });
+            }
+        }
+    }
+
+    fn announce(&mut self, action: &str) {
+        self.broadcast(&Intent { action: Some(action), ..Intent::default() }, true);
+    }
+
+    fn battery(&mut self, words: &[&str]) {
+        match *words {
+            ["unplug", ..] => self.switch("charging", false),
+            ["set", "ac" | "usb" | "wireless", value] => self.switch("charging", value != "0"),
+            ["set", "level", level] => self.switch("battery_low", level.parse().is_ok_and(|level: u8| level <= 15)),
+            ["reset", ..] => [("charging", true), ("battery_low", false)].into_iter().for_each(|(flag, is_on)| self.switch(flag, is_on)),
+            _ => return,
+        }
+        self.announce(BATTERY_CHANGED);
+    }
+}
+
+/// Runs one of the commands that set a switch or ask about the system, if `words` is one.
+pub fn run(phone: &Phone, words: &[&str]) -> Option<Answer> {
+    let state = &mut *phone.state();
+    match *words {
+        ["svc", flag, verb] => state.switch(flag, verb == "enable"),
+        ["cmd", "connectivity", "airplane-mode", verb] => state.switch("airplane", verb == "enable"),
+        ["dumpsys" | "cmd", "battery", ref rest @ ..] => state.battery(rest),
+        ["cmd", "statusbar", "send-disable-flag", ref flags @ ..] => {
+            state.is_status_bar_shut = flags.contains(&"statusbar-expansion");
+        }
+        ["cmd", "statusbar", ..] | ["settings", "put", ..] | ["wm", "dismiss-keyguard"] => {}
+        ["kill", .., pid] => drop(state.monkey.take_if(|monkey| monkey.to_string() == pid)),
+        _ => return describe(phone, state, words).map(Ok),
+    }
+    Some(Ok(String::new()))
+}
+
+fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
+    let properties = [
+        ("gsm.sim.operator.alpha", "Simulated"),
+        ("gsm.sim.operator.iso-country", "br"),
+        ("ro.build.version.release", "14"),
+        ("ro.build.version.sdk", "34"),
+        ("ro.product.cpu.abi", "arm64-v8a"),
+        ("ro.product.locale", "en-US"),
+        ("ro.product.manufacturer", "AETing"),
+        ("ro.product.model", "Simulator"),
+        ("ro.serialno", &phone.serial),
+    ];
+    let apps = state.apps.iter().map(|(package, installed)| (package.as_str(), installed.pid));
+    let processes = apps.chain([("com.android.commands.monkey", state.monkey)]).filter_map(|(name, pid)| Some((name, pid?)));
+    let window = state.window();
+    Some(match *words {
+        ["getprop"] => properties.iter().map(|(name, value)| format!("[{name}]: [{value}]\n")).collect(),
+        ["getprop", name] => format!("{}\n", properties.iter().find(|pair| pair.0 == name).map_or("", |pair| pair.1)),
+        ["settings", "get", "global", name @ ("wifi_on" | "bluetooth_on" | "airplane_mode_on")] => {
+            format!("{}\n", u8::from(state.flags.contains(name.split('_').next()?)))
+        }
+        ["settings", "get", ..] => "null\n".into(),
+        ["wm", "size"] => format!("Physical size: {WIDTH}x{HEIGHT}\n"),
+        ["pidof", wanted] => processes.filter(|&(name, _)| name == wanted).map(|(_, pid)| format!("{pid}\n")).collect(),
+        ["ps", ..] => {
+            let rows = processes.map(|(name, pid)| format!("u0_a100 {pid} 1 0 0 0 0 S {name}\n"));
+            format!("USER PID PPID VSZ RSS WCHAN ADDR S NAME\n{}", rows.collect::<String>())
+        }
+        ["dumpsys", "window", ..] => format!("  mCurrentFocus=Window{{1 u0 {window}}}\n"),
+        ["dumpsys", "activity", "top"] => format!("  ACTIVITY {window} 1 pid=1\n"),
+        ["dumpsys", "activity", ..] => format!("    mResumedActivity: ActivityRecord{{1 u0 {window} t1}}\n"),
+        ["dumpsys", "display"] => format!("  mViewports=[DisplayViewport{{orientation=0, deviceWidth={WIDTH}}}]\n"),
+        ["dumpsys", "dropbox", .., tag] => if tag == "data_app_anr" { &state.dropbox } else { "" }.into(),
+        ["dumpsys", "package", wanted] => {
+            let apps = state.apps.values().map(|installed| &installed.app).filter(|app| wanted == "packages" || wanted == app.package);
+            let rows = apps.map(|app| format!("  Package [{}] (1):\n    versionName={}\n", app.package, app.version.as_deref().unwrap_or("null")));
+            format!("Packages:\n{}", rows.collect::<String>())
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,153 @@
+//! uiautomator2's server on the device: JSON-RPC over HTTP, one call a connection. Nothing changes on a
+//! simulated screen by itself, so every wait is answered at once.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    net::TcpStream,
+};
+
+use maud::html;
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::{
+    phone::{Phone, State},
+    screen::{CLICK, HEIGHT, LONG_CLICK, SWIPE, View, WIDTH},
+};
+
+pub const PORT: &str = "9008";
+
+/// The most bytes in one request.
+const REQUEST_LIMIT: u64 = 1 << 24;
+
+/// The milliseconds after which a held touch is a long click.
+const LONG_PRESS: u64 = 400;
+
+pub fn serve(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
+    let mut input = BufReader::new(stream.take(REQUEST_LIMIT));
+    let head: Vec<_> = input.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+    let body = match length {
+        None => "pong".to_owned(),
+        Some(length) => {
+            let request: Value = serde_json::from_reader(input.take(length))?;
+            let (method, id) = (request["method"].as_str().unwrap_or_default(), &request["id"]);
+            match call(&mut phone.state(), method, &request["params"]) {
+                Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
+                Err(why) => json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32002, "message": why } }),
+            }
+            .to_string()
+        }
+    };
+    stream.write_all(format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len()).as_bytes())
+}
+
+fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, String> {
+    let first = |state: &State| {
+        let found = select(state, &parameters[0]).into_iter().next();
+        found.ok_or_else(|| format!("androidx.test.uiautomator.UiObjectNotFoundException: {}", parameters[0]))
+    };
+    let height = |at: usize| parameters[at].as_f64().unwrap_or(0.0) as u32;
+    match method {
+        "exist" | "waitForExists" => return Ok(first(state).is_ok().into()),
+        "waitUntilGone" => return Ok(first(state).is_err().into()),
+        "count" => return Ok(select(state, &parameters[0]).len().into()),
+        "objInfo" => return Ok(first(state)?.1),
+        "objInfoOfAllInstances" => return Ok(select(state, &parameters[0]).into_iter().map(|found| found.1).collect()),
+        "getText" => return Ok(first(state)?.1["text"].take()),
+        "scrollTo" => return Ok((!select(state, &parameters[1]).is_empty()).into()),
+        "dumpWindowHierarchy" => return Ok(hierarchy(state).into()),
+        "deviceInfo" => {
+            return Ok(json!({
+                "currentPackageName": state.foreground(), "displayWidth": WIDTH, "displayHeight": HEIGHT, "displayRotation": 0,
+                "naturalOrientation": true, "screenOn": state.flags.contains("screen"), "sdkInt": 34, "productName": "simulator",
+            }));
+        }
+        _ if method.starts_with("scroll") || method.starts_with("fling") => return Ok(false.into()),
+        "setText" | "clearTextField" => state.set_text(first(state)?.0, parameters[1].as_str().unwrap_or_default()),
+        "click" => state.touch(height(1), if parameters[2].as_u64() >= Some(LONG_PRESS) { LONG_CLICK } else { CLICK }),
+        "swipe" | "drag" => state.touch((height(1) / 2).saturating_add(height(3) / 2), SWIPE),
+        "pressKey" => state.press(parameters[0].as_str().unwrap_or_default()),
+        "pressKeyCode" => state.press(&parameters[0].to_string()),
+        "wakeUp" | "sleep" => state.switch("screen", method == "wakeUp"),
+        "openNotification" | "openQuickSettings" | "setOrientation" | "freezeRotation" | "waitForIdle" => {}
+        _ => return Err(format!("a simulated device has no method {method}")),
+    }
+    Ok(true.into())
+}
+
+/// The widgets that fit a selector, each with its place in the screen and its description.
+fn select(state: &State, selector: &Value) -> Vec<(usize, Value)> {
+    let mut found: Vec<_> = state.views().iter().map(|view| (view.index, describe(state, view))).collect();
+    // All widgets are siblings with no parent to name, so only the last selector of a chain tells.
+    let selector = selector["childOrSiblingSelector"].as_array().and_then(|chain| chain.last()).unwrap_or(selector);
+    for (key, wanted) in selector.as_object().into_iter().flatten() {
+        let ending = ["Contains", "Matches", "StartsWith"].into_iter().find(|ending| key.ends_with(ending)).unwrap_or_default();
+        let field = match &key[..key.len() - ending.len()] {
+            "mask" | "childOrSibling" | "childOrSiblingSelector" | "instance" | "index" => continue,
+            "resourceId" => "resourceName",
+            "description" => "contentDescription",
+            field => field,
+        };
+        let part = wanted.as_str().unwrap_or_default();
+        // Java's `Pattern.quote` wraps text in `\Q` and `\E`.
+        let pattern = (ending == "Matches").then(|| Regex::new(&format!("^(?s:{})$", unquoted(part))).ok()).flatten();
+        found.retain(|(_, info)| match (ending, info[field].as_str()) {
+            ("", _) => info[field] == *wanted,
+            ("Contains", Some(text)) => text.contains(part),
+            ("StartsWith", Some(text)) => text.starts_with(part),
+            (_, text) => text.zip(pattern.as_ref()).is_some_and(|(text, pattern)| pattern.is_match(text)),
+        });
+    }
+    match selector["instance"].as_u64().or(selector["index"].as_u64()) {
+        Some(place) => found.into_iter().skip(place as usize).take(1).collect(),
+        None => found,
+    }
+}
+
+/// A Java pattern without the forms that the regex crate lacks: quoted spans, and escapes of any character.
+fn unquoted(pattern: &str) -> String {
+    let (mut plain, mut letters, mut is_quoted) = (String::new(), pattern.chars().peekable(), false);
+    while let Some(letter) = letters.next() {
+        let escaped = letters.next_if(|&next| letter == '\\' && (!is_quoted || next == 'E'));
+        match escaped {
+            Some(edge @ ('Q' | 'E')) => is_quoted = edge == 'Q',
+            Some(class) if class.is_ascii_alphanumeric() => plain.extend(['\\', class]),
+            Some(literal) => plain += &regex::escape(&literal.to_string()),
+            None if is_quoted => plain += &regex::escape(&letter.to_string()),
+            None => plain.push(letter),
+        }
+    }
+    plain
+}
+
+fn describe(state: &State, View { widget, text, top, bottom, .. }: &View) -> Value {
+    let package = state.foreground();
+    let id = if widget.id.is_empty() || widget.id.contains(':') { widget.id.clone() } else { format!("{package}:id/{}", widget.id) };
+    let class = if widget.class.is_empty() { "android.view.View" } else { &widget.class };
+    let bounds = json!({ "left": 0, "top": top, "right": WIDTH, "bottom": bottom });
+    json!({
+        "resourceName": id, "text": text, "contentDescription": widget.description, "className": class, "packageName": package,
+        "bounds": bounds, "visibleBounds": bounds, "childCount": 0, "enabled": true, "focusable": true,
+        "clickable": !widget.click.is_empty(), "longClickable": !widget.long_click.is_empty(), "scrollable": !widget.swipe.is_empty(),
+        "checkable": false, "checked": false, "focused": false, "selected": false,
+    })
+}
+
+fn hierarchy(state: &State) -> String {
+    let tree = html! {
+        hierarchy rotation="0" {
+            node class="android.widget.FrameLayout" package=(state.foreground()) bounds={ "[0,0][" (WIDTH) "," (HEIGHT) "]" } {
+                @for (index, view) in state.views().iter().enumerate() {
+                    @let info = describe(state, view);
+                    @let text = |field: &str| info[field].as_str().unwrap_or_default();
+                    node index=(index) text=(view.text) resource-id=(text("resourceName")) class=(text("className"))
+                        package=(text("packageName")) content-desc=(text("contentDescription")) enabled="true"
+                        clickable=(info["clickable"].to_string()) long-clickable=(info["longClickable"].to_string())
+                        bounds={ "[0," (view.top) "][" (WIDTH) "," (view.bottom) "]" } {}
+                }
+            }
+        }
+    };
+    format!("<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>\n{}", tree.into_string())
+}
