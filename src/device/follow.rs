@@ -45,7 +45,9 @@ impl Watch<'_> {
     /// Adds what happens from now on to `coverage`. A device that drops off is waited for.
     pub fn run(&self, coverage: &mut Coverage, tell: &dyn Fn(Event)) -> Result<(), Error> {
         let start = Instant::now();
-        let is_over = || self.stop.load(Ordering::Relaxed) || self.duration.is_some_and(|limit| start.elapsed() >= limit);
+        let is_over = || {
+            self.stop.load(Ordering::Relaxed) || self.duration.is_some_and(|limit| start.elapsed() >= limit)
+        };
         let mut feed = Feed::open(self.device, coverage.target(), self.save)?;
         loop {
             tell(Event::Following(self.device));
@@ -71,7 +73,12 @@ impl Watch<'_> {
     }
 }
 
-fn follow(feed: &mut Feed, tracker: &mut Tracker, is_over: &dyn Fn() -> bool, tell: &dyn Fn(Event)) -> Result<(), Error> {
+fn follow(
+    feed: &mut Feed,
+    tracker: &mut Tracker,
+    is_over: &dyn Fn() -> bool,
+    tell: &dyn Fn(Event),
+) -> Result<(), Error> {
     let (mut hits, mut crashes) = (tracker.coverage().covered(), tracker.coverage().crashes().len());
     feed.catch_up(tracker)?;
     while !is_over() {

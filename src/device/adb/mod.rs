@@ -100,7 +100,8 @@ impl FromStr for Server {
             Ok(port) => Some(SocketAddrV4::new(Ipv4Addr::LOCALHOST, port)),
             Err(_) => address.to_socket_addrs().into_iter().flatten().find_map(only_v4),
         };
-        let wrong = || format!("`{text}` is not an adb server's address: expected PORT or HOST:PORT, on IPv4");
+        let wrong =
+            || format!("`{text}` is not an adb server's address: expected PORT or HOST:PORT, on IPv4");
         found.map(Self).ok_or_else(|| Error::Usage(wrong()))
     }
 }

@@ -15,7 +15,8 @@ impl Device {
 
 /// Reads lines such as `[ro.product.model]: [Pixel 8]`.
 fn facts(properties: &str) -> DeviceProfile {
-    let pairs = properties.lines().filter_map(|line| line.strip_prefix('[')?.strip_suffix(']')?.split_once("]: ["));
+    let pairs =
+        properties.lines().filter_map(|line| line.strip_prefix('[')?.strip_suffix(']')?.split_once("]: ["));
     let properties: BTreeMap<_, _> = pairs.filter(|&(_, value)| !matches!(value, "" | "unknown")).collect();
     let get = |name: &str| properties.get(name).copied();
     // A phone with two SIM slots has a value for each, which may be empty.
@@ -56,7 +57,9 @@ mod tests {
     #[test]
     fn the_sim_in_use_gives_carrier_and_region_and_else_the_build_does() {
         let build = "[ro.carrier]: [retbr]\n[ro.product.locale]: [zh-Hans-CN]\n";
-        let with_sim = facts(&format!("{build}[gsm.sim.operator.alpha]: [,Vivo]\n[gsm.sim.operator.iso-country]: [,br]"));
+        let with_sim = facts(&format!(
+            "{build}[gsm.sim.operator.alpha]: [,Vivo]\n[gsm.sim.operator.iso-country]: [,br]"
+        ));
         assert_eq!((with_sim.carrier.as_deref(), with_sim.region.as_deref()), (Some("Vivo"), Some("BR")));
         let without = facts(&format!("{build}[gsm.sim.operator.alpha]: [,]"));
         assert_eq!((without.carrier.as_deref(), without.region.as_deref()), (Some("retbr"), Some("CN")));

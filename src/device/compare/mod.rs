@@ -66,7 +66,8 @@ pub struct Sample {
 impl Comparison {
     /// Groups `rows` by app and strategy, whatever their letter case, and tests each against `baseline`.
     pub fn new(rows: &[Row], baseline: &str) -> Result<Self, Error> {
-        let Some(named) = rows.iter().find(|row| row.strategy.to_lowercase() == baseline.to_lowercase()) else {
+        let Some(named) = rows.iter().find(|row| row.strategy.to_lowercase() == baseline.to_lowercase())
+        else {
             let known = rows.iter().map(|row| &row.strategy).unique().join(", ");
             return Err(Error::Usage(match rows {
                 [] => "the table has no runs".into(),

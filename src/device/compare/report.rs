@@ -149,7 +149,9 @@ impl Sample {
                 format!("{:.2} {}", test.a12, test.magnitude()),
                 if test.p_value < ALPHA { "yes" } else { "not shown" }.into(),
             ],
-            None => ["", "", if self.is_baseline { "baseline" } else { "no baseline runs" }].map(String::from),
+            None => {
+                ["", "", if self.is_baseline { "baseline" } else { "no baseline runs" }].map(String::from)
+            }
         };
         let (runs, median) = (self.covered.len().to_string(), self.five_numbers()[2].to_string());
         [printable(&self.strategy), runs, format!("{:.2}", self.mean()), median, normal, p, effect, verdict]

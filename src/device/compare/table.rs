@@ -56,7 +56,10 @@ pub fn read(path: &Path) -> Result<Vec<Row>, Error> {
         Some((header, records))
     });
     let (header, records) = found.ok_or_else(|| {
-        at(1, format!("no header names the columns app, strategy and covered: expected {}", COLUMNS.join(",")))
+        at(
+            1,
+            format!("no header names the columns app, strategy and covered: expected {}", COLUMNS.join(",")),
+        )
     })?;
 
     let (mut rows, mut seen) = (Vec::new(), FxHashMap::default());

@@ -99,7 +99,9 @@ impl fmt::Display for Crash {
             None if self.steps.is_empty() => {}
             None => writeln!(out, "  To repeat it:")?,
         }
-        (1..).zip(&self.steps).try_for_each(|(number, step)| writeln!(out, "    {number}. {}", printable(step)))
+        (1..)
+            .zip(&self.steps)
+            .try_for_each(|(number, step)| writeln!(out, "    {number}. {}", printable(step)))
     }
 }
 
@@ -148,8 +150,17 @@ impl Report {
 
     /// Whether a line with no header reads like the report's next.
     fn fits(&self, line: &str) -> bool {
-        let starts =
-            ["Process: ", "Caused by: ", "Suppressed: ", "... ", "PID: ", "Reason: ", "pid: ", "signal ", "Abort "];
+        let starts = [
+            "Process: ",
+            "Caused by: ",
+            "Suppressed: ",
+            "... ",
+            "PID: ",
+            "Reason: ",
+            "pid: ",
+            "signal ",
+            "Abort ",
+        ];
         let is_exception = self.lines.last().is_some_and(|last| last.starts_with("Process: "));
         is_exception || is_frame(line) || starts.iter().any(|start| line.starts_with(start))
     }

@@ -76,7 +76,9 @@ impl<'a> Coverage<'a> {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
                     trace::read(source, &name, self)
                 }
-                [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => Err(invalid("it is compressed: unpack it first")),
+                [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => {
+                    Err(invalid("it is compressed: unpack it first"))
+                }
                 _ => self.read_log(source),
             }
         };
@@ -180,7 +182,9 @@ impl<'a> Coverage<'a> {
     fn all_notes(&self) -> impl Iterator<Item = String> {
         let foreign = (self.foreign_hits > 0).then(|| {
             let count = self.foreign_hits;
-            format!("Probe lines that name a method outside this change: {count}. Is the log of another build?")
+            format!(
+                "Probe lines that name a method outside this change: {count}. Is the log of another build?"
+            )
         });
         self.notes.iter().cloned().chain(foreign)
     }

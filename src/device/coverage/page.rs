@@ -122,11 +122,12 @@ impl Coverage<'_> {
     /// The methods by class, the classes with the most missed first.
     fn method_section(&self) -> Markup {
         let tests = self.tests_by_method();
-        let methods = self.target.methods().map(|(id, text)| (id, text.split_once(";->").unwrap_or(("", text))));
+        let methods =
+            self.target.methods().map(|(id, text)| (id, text.split_once(";->").unwrap_or(("", text))));
         let methods = methods.collect_vec();
-        let classes = methods.chunk_by(|(_, one), (_, other)| one.0 == other.0).map(|methods| {
-            (methods.iter().filter(|&&(id, _)| !self.is_covered(id)).count(), methods)
-        });
+        let classes = methods
+            .chunk_by(|(_, one), (_, other)| one.0 == other.0)
+            .map(|methods| (methods.iter().filter(|&&(id, _)| !self.is_covered(id)).count(), methods));
         html! {
             h2 { "Methods" }
             @for (missed, methods) in classes.sorted_by_key(|&(missed, _)| std::cmp::Reverse(missed)) {

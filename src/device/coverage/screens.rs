@@ -64,7 +64,8 @@ impl ScreenMap {
 
 impl Screen {
     fn node(&self, coverage: &Coverage) -> Node {
-        let changed = self.methods.iter().filter_map(|method| coverage.target.find(method)).unique().collect_vec();
+        let changed =
+            self.methods.iter().filter_map(|method| coverage.target.find(method)).unique().collect_vec();
         let missed = changed.iter().filter(|&&id| !coverage.is_covered(id)).collect_vec();
         let short = self.name.rsplit('.').next().unwrap_or_default();
         let label = format!("{short}\n{} of {}", changed.len() - missed.len(), changed.len());
@@ -74,7 +75,8 @@ impl Screen {
             all if all == changed.len() => (label, Tone::Bad),
             _ => (label, Tone::Partial),
         };
-        let missed = missed.iter().take(20).map(|&&id| format!("\nmissed {}", coverage.target.descriptor(id)));
+        let missed =
+            missed.iter().take(20).map(|&&id| format!("\nmissed {}", coverage.target.descriptor(id)));
         Node { tone, tooltip: self.name.clone() + &missed.collect::<String>(), ..Node::new(label) }
     }
 }

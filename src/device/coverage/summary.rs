@@ -27,8 +27,10 @@ impl Coverage<'_> {
     /// The whole report.
     pub fn to_json(&self) -> Value {
         let milliseconds = |seconds: f64| (seconds * 1000.0).round() / 1000.0;
-        let (covered, missed): (Vec<_>, Vec<_>) = self.target.methods().partition(|&(id, _)| self.is_covered(id));
-        let [covered, missed] = [covered, missed].map(|list| list.into_iter().map(|pair| pair.1).collect_vec());
+        let (covered, missed): (Vec<_>, Vec<_>) =
+            self.target.methods().partition(|&(id, _)| self.is_covered(id));
+        let [covered, missed] =
+            [covered, missed].map(|list| list.into_iter().map(|pair| pair.1).collect_vec());
         let tests = self.tests.iter().map(|(name, test)| {
             json!({
                 "name": name,
@@ -60,7 +62,8 @@ impl fmt::Display for Coverage<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let tests = self.tests_by_method();
         for (title, wanted) in [("Covered", true), ("Missed", false)] {
-            let methods = self.target.methods().filter(|&(id, _)| self.is_covered(id) == wanted).collect_vec();
+            let methods =
+                self.target.methods().filter(|&(id, _)| self.is_covered(id) == wanted).collect_vec();
             if methods.is_empty() {
                 continue;
             }
@@ -78,7 +81,8 @@ impl fmt::Display for Coverage<'_> {
         if !self.tests.is_empty() {
             writeln!(out, "Methods covered by each test:")?;
             for (name, test) in &self.tests {
-                let outcome = test.verdict.as_ref().map(|(outcome, _)| format!("  {outcome}")).unwrap_or_default();
+                let outcome =
+                    test.verdict.as_ref().map(|(outcome, _)| format!("  {outcome}")).unwrap_or_default();
                 writeln!(out, "  {:5}  {}{outcome}", test.methods.len(), printable(name))?;
             }
             writeln!(out)?;

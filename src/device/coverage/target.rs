@@ -57,7 +57,10 @@ impl Target {
         let methods = changes.runnable(new);
         let target = Self::new(new.package(), methods.iter().map(|(listed, _)| listed));
         let renamed = methods.into_iter().filter(|(listed, stored)| listed != stored);
-        Self { renamed: renamed.filter_map(|(listed, stored)| Some((stored, target.find(&listed)?))).collect(), ..target }
+        Self {
+            renamed: renamed.filter_map(|(listed, stored)| Some((stored, target.find(&listed)?))).collect(),
+            ..target
+        }
     }
 
     /// Reads what `aeting changes --format json` printed. `package` overrides the one named there.
@@ -72,9 +75,12 @@ impl Target {
         }
         let read = || -> io::Result<Self> {
             let changes: Listed = serde_json::from_str(&text::read(path)?)?;
-            let target = Self::new(package.unwrap_or(&changes.package), [changes.added, changes.changed].concat());
+            let target =
+                Self::new(package.unwrap_or(&changes.package), [changes.added, changes.changed].concat());
             match target.methods.iter().find(|method| !method.starts_with('L') || !method.contains(";->")) {
-                Some(odd) => Err(invalid(format!("`{odd}` is not a descriptor such as Lpkg/Class;->name(I)V"))),
+                Some(odd) => {
+                    Err(invalid(format!("`{odd}` is not a descriptor such as Lpkg/Class;->name(I)V")))
+                }
                 None => Ok(target),
             }
         };

@@ -25,7 +25,8 @@ pub fn is_trace(start: &[u8]) -> bool {
 /// Adds a trace to `coverage`, as one test called `name`.
 pub fn read(source: impl BufRead, name: &str, coverage: &mut Coverage) -> io::Result<()> {
     let (wanted, first) = Default::default();
-    let mut trace = Trace { source, target: coverage.target, wanted, first, latest: 0, has_overflowed: false };
+    let mut trace =
+        Trace { source, target: coverage.target, wanted, first, latest: 0, has_overflowed: false };
     match trace.read() {
         Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
             coverage.note(format!("The trace {name} is cut short, so it may miss methods that ran."));
@@ -33,7 +34,9 @@ pub fn read(source: impl BufRead, name: &str, coverage: &mut Coverage) -> io::Re
         other => other?,
     }
     if trace.has_overflowed {
-        coverage.note(format!("The trace {name} filled its buffer and lost the rest. Record it with --streaming."));
+        coverage.note(format!(
+            "The trace {name} filled its buffer and lost the rest. Record it with --streaming."
+        ));
     }
     let seconds = |micros: u32| f64::from(micros) / 1e6;
     let mut hits: Vec<_> = trace.first.into_iter().collect();
@@ -105,7 +108,11 @@ impl<R: BufRead> Trace<'_, R> {
                     1 => self.string().map(|definition| self.define(&definition))?,
                     2 => self.skip(2).and_then(|()| self.string()).map(drop)?,
                     3 => return self.skip(4).and_then(|()| self.read_text()),
-                    other => return Err(invalid(format!("the trace is damaged: it has an entry of kind {other}"))),
+                    other => {
+                        return Err(invalid(format!(
+                            "the trace is damaged: it has an entry of kind {other}"
+                        )));
+                    }
                 }
                 continue;
             }
@@ -130,9 +137,13 @@ impl<R: BufRead> Trace<'_, R> {
                     let definition = self.skip(8).and_then(|()| self.string())?;
                     self.first.extend(self.method(&definition).map(|method| (method, None)));
                 }
-                2 => self.skip(7).and_then(|()| self.number::<4>()).and_then(|size| self.skip(size.into()))?,
+                2 => {
+                    self.skip(7).and_then(|()| self.number::<4>()).and_then(|size| self.skip(size.into()))?
+                }
                 3 => return self.read_text(),
-                other => return Err(invalid(format!("the trace is damaged: it has a block of kind {other}"))),
+                other => {
+                    return Err(invalid(format!("the trace is damaged: it has a block of kind {other}")));
+                }
             }
         }
     }

@@ -106,7 +106,8 @@ impl Listener for Tracker<'_, '_> {
             self.take_mark(mark, header.time);
         } else if let Some(kind) = Report::opened_by(message) {
             self.close_report();
-            let test = self.test.and_then(|test| self.coverage.tests.get_index(test)).map(|(name, _)| name.clone());
+            let test =
+                self.test.and_then(|test| self.coverage.tests.get_index(test)).map(|(name, _)| name.clone());
             let crash = Crash::new(kind, test, self.steps.iter().cloned().collect());
             self.report = Some(Report::new(crash, header, message));
         } else if self.report.as_mut().is_some_and(|report| !report.take(header, message)) {

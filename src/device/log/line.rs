@@ -39,7 +39,9 @@ fn after_time(mut rest: &[u8], words: usize) -> Option<(u8, Option<u32>, &[u8])>
         rest = rest.trim_ascii_start();
         if let [priority @ (b'V' | b'D' | b'I' | b'W' | b'E' | b'F' | b'A'), after @ ..] = rest {
             let parts = match after {
-                [b'/', tagged @ ..] => after_tag(tagged).map(|(tag, text)| (pid_in(tag).or(studio_pid), text)),
+                [b'/', tagged @ ..] => {
+                    after_tag(tagged).map(|(tag, text)| (pid_in(tag).or(studio_pid), text))
+                }
                 [b'(', after @ ..] => after_process(after),
                 [b' ', b' ', text @ ..] if words > 1 => Some((studio_pid, text)),
                 [b' ', tagged @ ..] if words > 1 => after_tag(tagged).map(|(_, text)| (numbers[0], text)),
@@ -62,7 +64,8 @@ fn after_time(mut rest: &[u8], words: usize) -> Option<(u8, Option<u32>, &[u8])>
 
 /// Splits `Tag: message`.
 fn after_tag(tagged: &[u8]) -> Option<(&[u8], &[u8])> {
-    let colon = memchr::memchr_iter(b':', tagged).find(|&at| matches!(tagged.get(at + 1), None | Some(b' ')))?;
+    let colon =
+        memchr::memchr_iter(b':', tagged).find(|&at| matches!(tagged.get(at + 1), None | Some(b' ')))?;
     Some((&tagged[..colon], tagged.get(colon + 2..).unwrap_or_default()))
 }
 
@@ -91,7 +94,8 @@ pub fn long_header(line: &[u8]) -> Header {
     let (time, rest) = timestamp(&line[2..]);
     let slash = rest.windows(3).position(|three| three[0] == b' ' && three[2] == b'/');
     let ids = &rest[..slash.unwrap_or(0)];
-    let pid = ids.rsplit(|&byte| byte == b':').nth(1).and_then(|part| part.rsplit(|&byte| byte == b' ').next());
+    let pid =
+        ids.rsplit(|&byte| byte == b':').nth(1).and_then(|part| part.rsplit(|&byte| byte == b' ').next());
     Header { time, priority: slash.map(|at| rest[at + 1]), pid: pid.and_then(digits).map(|(pid, _)| pid) }
 }
 
@@ -124,7 +128,8 @@ fn timestamp(line: &[u8]) -> (Option<f64>, &[u8]) {
 
 fn digits(bytes: &[u8]) -> Option<(u32, &[u8])> {
     let (digits, rest) = bytes.split_at(bytes.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let value = digits.iter().try_fold(0u32, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()));
+    let value =
+        digits.iter().try_fold(0u32, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()));
     Some((value.filter(|_| !digits.is_empty())?, rest))
 }
 

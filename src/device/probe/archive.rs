@@ -36,7 +36,8 @@ impl Archive {
 
     /// The DEX files with their names, in the order that Android loads them.
     pub fn code(&mut self) -> Result<Vec<(String, DexFile)>, Error> {
-        let names = ["classes.dex".to_owned()].into_iter().chain((2..).map(|number| format!("classes{number}.dex")));
+        let names =
+            ["classes.dex".to_owned()].into_iter().chain((2..).map(|number| format!("classes{number}.dex")));
         let read = |name: String| -> Option<io::Result<_>> {
             let mut bytes = Vec::new();
             let read = self.zip.by_name(&name).ok()?.read_to_end(&mut bytes);
@@ -76,9 +77,8 @@ impl Archive {
 fn options(name: &str, method: CompressionMethod) -> SimpleFileOptions {
     let options = SimpleFileOptions::default().compression_method(method);
     match method {
-        CompressionMethod::Stored => {
-            options.with_alignment_and_header_id(if name.ends_with(".so") { PAGE } else { 4 }, ALIGNMENT_FIELD)
-        }
+        CompressionMethod::Stored => options
+            .with_alignment_and_header_id(if name.ends_with(".so") { PAGE } else { 4 }, ALIGNMENT_FIELD),
         _ => options,
     }
 }

@@ -27,11 +27,19 @@ const MULTIDEX: u32 = 21;
 
 /// Writes to `out` a copy of `new` with a probe in each method of `changes` that has code, aligned and
 /// signed. The key is the Android SDK's debug key, or the one of that form in `keystore`. It is made if need be.
-pub fn instrument(new: &Apk, changes: &Changes, out: &Path, keystore: Option<&Path>) -> Result<Target, Error> {
+pub fn instrument(
+    new: &Apk,
+    changes: &Changes,
+    out: &Path,
+    keystore: Option<&Path>,
+) -> Result<Target, Error> {
     let mut archive = Archive::open(new.path())?;
     let code = archive.code()?;
     if code.iter().any(|(_, dex)| probed_in(dex).next().is_some()) {
-        return Err(Error::Usage(format!("{} has probes already: give the build itself", new.path().display())));
+        return Err(Error::Usage(format!(
+            "{} has probes already: give the build itself",
+            new.path().display()
+        )));
     }
     let mut waiting: Vec<_> = changes.runnable(new).into_iter().map(Probe::from).collect();
     if waiting.is_empty() {
@@ -45,14 +53,18 @@ pub fn instrument(new: &Apk, changes: &Changes, out: &Path, keystore: Option<&Pa
     let work_path = std::path::absolute(work.path()).map_err(Error::at(out))?;
     let (mut written, mut file_count) = (Vec::new(), code.len());
     for (index, (name, dex)) in code.iter().enumerate() {
-        let classes: FxHashSet<_> = dex.class_defs.iter().map(|class| dex.type_name(class.class_idx)).collect();
+        let classes: FxHashSet<_> =
+            dex.class_defs.iter().map(|class| dex.type_name(class.class_idx)).collect();
         let probes: Vec<_> = waiting.extract_if(.., |probe| classes.contains(probe.class())).collect();
         if probes.is_empty() {
             continue;
         }
-        let is_full = dex.method_count().max(dex.field_count()) + probes.len() + smali::OVERHEAD > REFERENCE_LIMIT;
+        let is_full =
+            dex.method_count().max(dex.field_count()) + probes.len() + smali::OVERHEAD > REFERENCE_LIMIT;
         if is_full && new.min_sdk() < MULTIDEX && code.len() == 1 {
-            return Err(Error::Usage(format!("{name} has no room for probes, and the app loads no other DEX file")));
+            return Err(Error::Usage(format!(
+                "{name} has no room for probes, and the app loads no other DEX file"
+            )));
         }
         let rewritten = rewrite(dex, &probes, index + 1, is_full, &work_path)?;
         file_count += usize::from(is_full);
@@ -83,8 +95,15 @@ fn probed_in(dex: &DexFile) -> impl Iterator<Item = &str> {
 }
 
 /// Returns the file that replaces `dex`. If that `is_full`, a second file follows with the probed classes.
-fn rewrite(dex: &DexFile, probes: &[Probe], number: usize, is_full: bool, work: &Path) -> Result<Vec<PathBuf>, Error> {
-    let [original, kept, moved] = ["original.dex", "kept", "moved"].map(|name| work.join(format!("{number}-{name}")));
+fn rewrite(
+    dex: &DexFile,
+    probes: &[Probe],
+    number: usize,
+    is_full: bool,
+    work: &Path,
+) -> Result<Vec<PathBuf>, Error> {
+    let [original, kept, moved] =
+        ["original.dex", "kept", "moved"].map(|name| work.join(format!("{number}-{name}")));
     fs::write(&original, dex.raw()).map_err(Error::at(&original))?;
     // smali picks the format's version by API level, and the app must go on loading where it did.
     let api = match &dex.raw()[4..7] {
@@ -93,7 +112,7 @@ fn rewrite(dex: &DexFile, probes: &[Probe], number: usize, is_full: bool, work: 
         b"038" => "27",
         _ => "28",
     };
-    Tool::BAKSMALI.run(&[&"disassemble", &"--api", &api, &"--accessor-comments=false", &"-o", &kept, &original])?;
+    Tool::BAKSMALI.run(&[&"disassemble", &"--api", &api, &"-o", &kept, &original])?;
     smali::insert(probes, number, &kept, if is_full { &moved } else { &kept })?;
     let assemble = |folder: PathBuf| {
         let file = folder.with_extension("dex");

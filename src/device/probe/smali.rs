@@ -43,13 +43,20 @@ impl Probe {
 /// Probes the classes under `source`, and moves them to `target` with the probes' own class, which is the
 /// `number`th. That class joins a probed package, so it counts as the app's code.
 pub fn insert(probes: &[Probe], number: usize, source: &Path, target: &Path) -> Result<(), Error> {
-    let packages = probes.iter().map(|probe| probe.class().rfind('/').map_or("L", |end| &probe.class()[..=end]));
-    let owner = format!("{}AetingProbes{number};", packages.min_by_key(|package| package.len()).unwrap_or("L"));
+    let packages =
+        probes.iter().map(|probe| probe.class().rfind('/').map_or("L", |end| &probe.class()[..=end]));
+    let owner =
+        format!("{}AetingProbes{number};", packages.min_by_key(|package| package.len()).unwrap_or("L"));
     let classes: FxHashSet<_> = probes.iter().map(Probe::class).collect();
     let mut calls: FxHashMap<_, _> = probes.iter().map(|probe| probe.stored.as_str()).zip(0..).collect();
 
     let mut texts = vec![probe_class(&owner, probes)];
-    for entry in WalkDir::new(source).sort_by_file_name().into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+    for entry in WalkDir::new(source)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
         let path = entry.path();
         let text = fs::read_to_string(path).map_err(Error::at(path))?;
         let class = text.lines().next().map_or("", last_word);
@@ -59,7 +66,10 @@ pub fn insert(probes: &[Probe], number: usize, source: &Path, target: &Path) -> 
         }
     }
     if let Some(missed) = calls.keys().min() {
-        return Err(Error::Program { program: "baksmali".into(), problem: format!("did not give the code of {missed}") });
+        return Err(Error::Program {
+            program: "baksmali".into(),
+            problem: format!("did not give the code of {missed}"),
+        });
     }
     fs::create_dir_all(target).map_err(Error::at(target))?;
     let write = |(index, text)| fs::write(target.join(format!("probed-{index}.smali")), text);

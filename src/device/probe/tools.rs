@@ -53,7 +53,9 @@ impl Tool {
         let endings: &[&str] = if cfg!(windows) { &["exe", "bat"] } else { &[""] };
         let folders = env::split_paths(&env::var_os("PATH")?).collect_vec();
         let candidates = folders.iter().cartesian_product(endings);
-        candidates.map(|(folder, ending)| folder.join(self.name).with_extension(ending)).find(|path| path.is_file())
+        candidates
+            .map(|(folder, ending)| folder.join(self.name).with_extension(ending))
+            .find(|path| path.is_file())
     }
 
     /// Runs the program, and returns what it said.
@@ -67,7 +69,10 @@ impl Tool {
     }
 
     pub fn failed(self, said: &str) -> Error {
-        let mut lines = said.lines().filter(|line| !line.starts_with("Picked up ") && !line.starts_with("\tat ")).take(10);
+        let mut lines = said
+            .lines()
+            .filter(|line| !line.starts_with("Picked up ") && !line.starts_with("\tat "))
+            .take(10);
         Error::Program { program: self.name.into(), problem: format!("failed: {}", lines.join("\n")) }
     }
 }
@@ -75,7 +80,9 @@ impl Tool {
 /// Signs with the debug key in `keystore`, or else with the SDK's. With that one, a probed APK installs over
 /// the same machine's debug builds.
 pub fn sign(unsigned: &Path, signed: &Path, keystore: Option<&Path>) -> Result<(), Error> {
-    let home = env::var_os("ANDROID_USER_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".android")));
+    let home = env::var_os("ANDROID_USER_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".android")));
     let keystore = keystore.map(Path::to_owned).or_else(|| Some(home?.join("debug.keystore")));
     let keystore = keystore.ok_or_else(|| Error::Usage("there is no home folder: give --keystore".into()))?;
     if !keystore.exists() {

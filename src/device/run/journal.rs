@@ -68,12 +68,19 @@ fn whole_lines(bytes: &[u8]) -> &[u8] {
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<Option<Results>, Error> {
     let mut results: Option<Results> = None;
-    for (line, text) in (1..).zip(text::decode(whole_lines(bytes)).lines()).filter(|(_, text)| !text.trim().is_empty()) {
+    for (line, text) in
+        (1..).zip(text::decode(whole_lines(bytes)).lines()).filter(|(_, text)| !text.trim().is_empty())
+    {
         let at = |problem: String| Error::Line { path: path.to_owned(), line, problem };
-        match (serde_json::from_str(text).map_err(|error| at(format!("the entry is damaged: {error}")))?, &mut results) {
+        match (
+            serde_json::from_str(text).map_err(|error| at(format!("the entry is damaged: {error}")))?,
+            &mut results,
+        ) {
             (Entry::Format(..=FORMAT), _) => {}
             (Entry::Format(format), _) => {
-                return Err(at(format!("results format {format} is newer than this program, which reads {FORMAT}")));
+                return Err(at(format!(
+                    "results format {format} is newer than this program, which reads {FORMAT}"
+                )));
             }
             (Entry::Change(target), None) => results = Some(Results::empty(target)),
             (_, None) => return Err(at("the entry comes before the change".into())),
@@ -87,7 +94,9 @@ impl Journal {
     /// Opens `folder` to add results on `target`. It must be new, empty, or of the same change.
     pub fn open(folder: &Path, target: &Target) -> Result<Self, Error> {
         let path = folder.join(JOURNAL);
-        let taken = |by: &str| Err(Error::Usage(format!("{} {by}: name another folder with --out", folder.display())));
+        let taken = |by: &str| {
+            Err(Error::Usage(format!("{} {by}: name another folder with --out", folder.display())))
+        };
         if !path.exists() && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
             return taken("holds other files than results");
         }

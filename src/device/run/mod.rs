@@ -24,12 +24,6 @@ use std::{
 
 use itertools::Itertools;
 
-pub use self::{
-    journal::Journal,
-    plan::{Outcome, Record, Round, Settings, Strategy},
-    pytest::Suite,
-    results::Results,
-};
 use self::{
     journal::Entry,
     plan::Plan,
@@ -37,6 +31,12 @@ use self::{
     queue::Queue,
     results::Work,
     station::{Shared, Station},
+};
+pub use self::{
+    journal::Journal,
+    plan::{Outcome, Record, Round, Settings, Strategy},
+    pytest::Suite,
+    results::Results,
 };
 use super::{
     Error,
@@ -135,12 +135,18 @@ impl Run<'_> {
                 return Ok(Vec::new());
             }
             match Pytest::start(self.suite, device, &journal.log(device.serial(), "pytest"))?.tests.clone() {
-                tests if tests.is_empty() => Err(Error::Usage(format!("pytest finds no test in {}", self.suite.path.display()))),
+                tests if tests.is_empty() => {
+                    Err(Error::Usage(format!("pytest finds no test in {}", self.suite.path.display())))
+                }
                 tests => Ok(tests),
             }
         };
         let Order::New { strategies, repeat, settings } = order else {
-            let plan = journal.results().plans.last().ok_or_else(|| Error::Usage("there is no run to resume".into()))?;
+            let plan = journal
+                .results()
+                .plans
+                .last()
+                .ok_or_else(|| Error::Usage("there is no run to resume".into()))?;
             let tests: rustc_hash::FxHashSet<_> = collect(&plan.rounds)?.into_iter().collect();
             return match plan.tests.iter().find(|&test| !tests.contains(test)) {
                 Some(gone) => Err(Error::Usage(format!(
@@ -174,7 +180,14 @@ impl Run<'_> {
         let tests = if let Work::Tests(tests) = &work { Some(tests.len()) } else { None };
         (self.tell)(Event::Began { round, tests, records: results.records(round) });
         let (settings, target) = (plan.settings.clone(), results.target().clone());
-        let shared = Shared { run: self, round, settings, target, queue: Queue::new(work), journal: Mutex::new(journal) };
+        let shared = Shared {
+            run: self,
+            round,
+            settings,
+            target,
+            queue: Queue::new(work),
+            journal: Mutex::new(journal),
+        };
         at_once(devices, |device| Station::new(&shared, device).work()).into_iter().collect()
     }
 
@@ -187,6 +200,9 @@ impl Run<'_> {
 fn at_once<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
         let threads = items.iter().map(|item| scope.spawn(|| work(item))).collect_vec();
-        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }

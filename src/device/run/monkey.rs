@@ -18,7 +18,8 @@ use crate::device::{
     log::Mark,
 };
 
-const OPTIONS: [&str; 8] = ["--throttle", "100", "--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0"];
+const OPTIONS: [&str; 8] =
+    ["--throttle", "100", "--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0"];
 
 /// One release of Monkey.
 #[derive(Clone, Copy, Debug)]
@@ -41,10 +42,13 @@ impl Monkey {
         let (seed, events) = (self.seed.to_string(), self.events.to_string());
         let words = [&["monkey", "-p", package, "-s", &seed], &OPTIONS[..], &[&events]].concat();
         step(&words)?;
-        let (device, words): (_, Vec<String>) = (device.clone(), words.into_iter().map(String::from).collect());
+        let (device, words): (_, Vec<String>) =
+            (device.clone(), words.into_iter().map(String::from).collect());
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
-            sender.send(device.shell_within(Duration::MAX, &words.iter().map(String::as_str).collect::<Vec<_>>()))
+            sender.send(
+                device.shell_within(Duration::MAX, &words.iter().map(String::as_str).collect::<Vec<_>>()),
+            )
         });
         Ok(Loose(receiver))
     }
@@ -55,7 +59,10 @@ impl Loose {
     pub fn verdict(&self) -> Option<Result<(Outcome, String), Error>> {
         let judge = |said: String| match said.contains("Events injected: ") {
             true => (Outcome::Passed, String::new()),
-            false => (Outcome::Failed, said.lines().rfind(|line| line.starts_with("**")).unwrap_or(&said).to_owned()),
+            false => (
+                Outcome::Failed,
+                said.lines().rfind(|line| line.starts_with("**")).unwrap_or(&said).to_owned(),
+            ),
         };
         Some(self.0.recv_timeout(TICK).ok()?.map(judge))
     }

@@ -54,7 +54,10 @@ impl Pytest {
     pub fn start(suite: &Suite, device: &Device, output: &Path) -> Result<Self, Error> {
         let mut command = Command::new(&suite.python);
         // A path that begins with a dash must not pass for an option.
-        command.args(["-c", include_str!("worker.py")]).arg(Path::new(".").join(&suite.path)).args(&suite.arguments);
+        command
+            .args(["-c", include_str!("worker.py")])
+            .arg(Path::new(".").join(&suite.path))
+            .args(&suite.arguments);
         command.envs(suite.command.iter().map(|path| ("AETING_COMMAND", path)));
         command.envs(device.environment()).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(File::create(output).map_err(Error::at(output))?);
@@ -83,12 +86,12 @@ impl Pytest {
 
     /// Begins a test, whose own Monkey is to be `monkey`.
     pub fn begin(&mut self, test: &str, monkey: Monkey) {
-        let environment =
-            json!({ "AETING_MONKEY_SEED": monkey.seed.to_string(), "AETING_MONKEY_EVENTS": monkey.events.to_string() });
+        let environment = json!({ "AETING_MONKEY_SEED": monkey.seed.to_string(), "AETING_MONKEY_EVENTS": monkey.events.to_string() });
         self.is_busy = true;
         if let Some(requests) = &mut self.child.stdin {
             // If the process has died, the verdict will say so.
-            let _ = requests.write_all(format!("{}\n", json!({ "test": test, "environment": environment })).as_bytes());
+            let _ = requests
+                .write_all(format!("{}\n", json!({ "test": test, "environment": environment })).as_bytes());
         }
     }
 

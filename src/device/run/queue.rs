@@ -36,8 +36,12 @@ struct State {
 impl Queue {
     pub fn new(work: Work) -> Self {
         let waiting = match work {
-            Work::Tests(tests) => tests.into_iter().map(|name| Job { name, monkey: None, losses: 0 }).collect(),
-            Work::Monkey { releases_made, seconds } => Job::monkey(releases_made, seconds).into_iter().collect(),
+            Work::Tests(tests) => {
+                tests.into_iter().map(|name| Job { name, monkey: None, losses: 0 }).collect()
+            }
+            Work::Monkey { releases_made, seconds } => {
+                Job::monkey(releases_made, seconds).into_iter().collect()
+            }
         };
         Self(Mutex::new(State { waiting, running: 0, is_abandoned: false }))
     }

@@ -65,8 +65,14 @@ impl Results {
         let mut coverage = Coverage::new(&self.target);
         for &round in rounds {
             for record in self.records(round) {
-                let name = if rounds.len() > 1 { format!("{} ({round})", record.test) } else { record.test.clone() };
-                coverage.add_test(&name, Some((record.outcome, record.message.clone())), &record.hits, record.seconds);
+                let name =
+                    if rounds.len() > 1 { format!("{} ({round})", record.test) } else { record.test.clone() };
+                coverage.add_test(
+                    &name,
+                    Some((record.outcome, record.message.clone())),
+                    &record.hits,
+                    record.seconds,
+                );
                 record.crashes.iter().for_each(|crash| coverage.add_crash(crash.clone()));
             }
             if !self.is_complete(round) {
@@ -83,24 +89,42 @@ impl Results {
             changed_methods: Some(self.target.len() as u32),
             strategy: round.strategy.name().to_owned(),
             run: round.run.to_string(),
-            covered: self.records(round).iter().flat_map(|record| &record.hits).unique_by(|hit| hit.0).count() as u32,
+            covered: self.records(round).iter().flat_map(|record| &record.hits).unique_by(|hit| hit.0).count()
+                as u32,
         };
         self.rounds().filter(|&round| self.is_complete(round)).map(row).collect()
     }
 
     /// The next `repeat` rounds of each strategy, interleaved so that a drift in the device touches all alike.
     /// A Monkey round that needs an AETing round's time, and has none to go by, gets one before it.
-    pub(super) fn next_rounds(&self, strategies: &[Strategy], repeat: u32, settings: &Settings) -> Vec<Round> {
-        let mut last: FxHashMap<_, _> = self.rounds().map(|round| (round.strategy, round.run)).into_grouping_map().max().into_iter().collect();
-        let mut next = |strategy| Round { strategy, run: *last.entry(strategy).and_modify(|run| *run += 1).or_insert(1) };
+    pub(super) fn next_rounds(
+        &self,
+        strategies: &[Strategy],
+        repeat: u32,
+        settings: &Settings,
+    ) -> Vec<Round> {
+        let mut last: FxHashMap<_, _> = self
+            .rounds()
+            .map(|round| (round.strategy, round.run))
+            .into_grouping_map()
+            .max()
+            .into_iter()
+            .collect();
+        let mut next = |strategy| Round {
+            strategy,
+            run: *last.entry(strategy).and_modify(|run| *run += 1).or_insert(1),
+        };
         let mut rounds = Vec::new();
-        for (_, &strategy) in (0..repeat).cartesian_product(strategies.iter().sorted().dedup().collect_vec()) {
+        for (_, &strategy) in (0..repeat).cartesian_product(strategies.iter().sorted().dedup().collect_vec())
+        {
             let round = next(strategy);
             if strategy == Strategy::Monkey && settings.monkey_seconds.is_none() {
-                let paced = self.rounds().filter(|&round| self.is_complete(round)).chain(rounds.iter().copied());
+                let paced =
+                    self.rounds().filter(|&round| self.is_complete(round)).chain(rounds.iter().copied());
                 let planned = self.rounds().chain(rounds.iter().copied());
                 let is = |wanted| move |round: &Round| round.strategy == wanted;
-                if paced.filter(is(Strategy::Aeting)).count() <= planned.filter(is(Strategy::Monkey)).count() {
+                if paced.filter(is(Strategy::Aeting)).count() <= planned.filter(is(Strategy::Monkey)).count()
+                {
                     rounds.push(next(Strategy::Aeting));
                 }
             }
@@ -119,10 +143,13 @@ impl Results {
         if round.strategy != Strategy::Monkey {
             let over = records.iter().filter(|record| record.outcome != Outcome::Interrupted);
             let over: FxHashSet<_> = over.map(|record| &record.test).collect();
-            return Some(Work::Tests(plan.tests.iter().filter(|test| !over.contains(test)).cloned().collect()));
+            return Some(Work::Tests(
+                plan.tests.iter().filter(|test| !over.contains(test)).cloned().collect(),
+            ));
         }
         let paced = || {
-            let finished = self.rounds().filter(|&other| other.strategy == Strategy::Aeting && self.is_complete(other));
+            let finished =
+                self.rounds().filter(|&other| other.strategy == Strategy::Aeting && self.is_complete(other));
             finished.map(|other| self.seconds(other)).nth(round.run as usize - 1)
         };
         let seconds = plan.settings.monkey_seconds.or_else(paced)? - self.seconds(round);

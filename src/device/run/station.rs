@@ -56,7 +56,12 @@ impl<'a> Shared<'a> {
 
 impl<'a> Station<'a> {
     pub fn new(shared: &'a Shared<'a>, device: &'a Device) -> Self {
-        let has_begun = shared.journal().results().records(shared.round).iter().any(|record| record.serial == device.serial());
+        let has_begun = shared
+            .journal()
+            .results()
+            .records(shared.round)
+            .iter()
+            .any(|record| record.serial == device.serial());
         Self { shared, device, pytest: None, is_stale: shared.settings.fresh && !has_begun }
     }
 
@@ -74,7 +79,8 @@ impl<'a> Station<'a> {
             match worked {
                 Ok(()) => {}
                 // A device that comes back may be unauthorised for a moment.
-                Err(Error::Lost { .. } | Error::NoServer(_) | Error::Refused { .. }) if lost_at.is_some() => {}
+                Err(Error::Lost { .. } | Error::NoServer(_) | Error::Refused { .. }) if lost_at.is_some() => {
+                }
                 Err(error @ (Error::Lost { .. } | Error::NoServer(_))) => {
                     (run.tell)(Event::Lost(&error));
                     (lost_at, self.pytest) = (Some(Instant::now()), None);
@@ -117,7 +123,9 @@ impl<'a> Station<'a> {
             let (record, error) = self.perform(&job, feed);
             let next = match job.monkey {
                 Some((number, seconds)) => Job::monkey(number, seconds - record.seconds),
-                None => (record.outcome == Outcome::Interrupted).then(|| Job { losses: job.losses + 1, ..job }),
+                None => {
+                    (record.outcome == Outcome::Interrupted).then(|| Job { losses: job.losses + 1, ..job })
+                }
             };
             let written = self.shared.journal().add(Entry::Test(record.clone()));
             queue.finish(next);
@@ -136,22 +144,31 @@ impl<'a> Station<'a> {
         let mut tracker = Tracker::new(&mut coverage);
 
         let start = Instant::now();
-        let verdict = self.device.mark(Mark::Begin(&job.name)).and_then(|()| self.drive(job, monkey, feed, &mut tracker));
+        let verdict = self
+            .device
+            .mark(Mark::Begin(&job.name))
+            .and_then(|()| self.drive(job, monkey, feed, &mut tracker));
         let seconds = start.elapsed().as_secs_f64();
         let verdict = verdict.and_then(|verdict| {
             if job.monkey.is_some() || self.pytest.is_none() {
                 monkey::recall(self.device)?;
             }
             // A test fails when its device goes, so a verdict stands only if the log is still whole.
-            self.device.mark(Mark::End(&job.name)).and_then(|()| feed.catch_up(&mut tracker)).map(|()| verdict)
+            self.device
+                .mark(Mark::End(&job.name))
+                .and_then(|()| feed.catch_up(&mut tracker))
+                .map(|()| verdict)
         });
         tracker.finish();
-        let verdict = verdict.and_then(|verdict| add_freeze_stacks(self.device, &mut coverage).map(|()| verdict));
+        let verdict =
+            verdict.and_then(|verdict| add_freeze_stacks(self.device, &mut coverage).map(|()| verdict));
 
         let (outcome, message) = match (&verdict, coverage.crashes().first()) {
             (Err(error), _) if job.losses + 1 < LOSS_LIMIT => (Outcome::Interrupted, error.to_string()),
             (Err(_), _) => (Outcome::Failed, format!("a device was lost under this test {LOSS_LIMIT} times")),
-            (Ok((outcome, _)), Some(crash)) if *outcome != Outcome::Interrupted => (Outcome::Crashed, crash.headline()),
+            (Ok((outcome, _)), Some(crash)) if *outcome != Outcome::Interrupted => {
+                (Outcome::Crashed, crash.headline())
+            }
             (Ok(verdict), _) => verdict.clone(),
         };
         let record = Record {
@@ -169,12 +186,19 @@ impl<'a> Station<'a> {
     }
 
     /// Sets a job going and follows the log until it ends. A pytest that is cut short is not kept.
-    fn drive(&mut self, job: &Job, monkey: Monkey, feed: &mut Feed, tracker: &mut Tracker) -> Result<Verdict, Error> {
+    fn drive(
+        &mut self,
+        job: &Job,
+        monkey: Monkey,
+        feed: &mut Feed,
+        tracker: &mut Tracker,
+    ) -> Result<Verdict, Error> {
         let Shared { run, target, .. } = self.shared;
         if let Some((_, seconds)) = job.monkey {
             let start = Instant::now();
             let loose = monkey.release(self.device, target.package())?;
-            let is_out_of_time = || (start.elapsed().as_secs_f64() >= seconds).then(|| Ok((Outcome::Passed, String::new())));
+            let is_out_of_time =
+                || (start.elapsed().as_secs_f64() >= seconds).then(|| Ok((Outcome::Passed, String::new())));
             return match self.follow(feed, tracker, || loose.verdict().or_else(is_out_of_time))? {
                 (Outcome::Failed, why) => Err(self.device.refused(format!("Monkey did not start: {why}"))),
                 verdict => Ok(verdict),
@@ -183,8 +207,11 @@ impl<'a> Station<'a> {
         let mut pytest = self.pytest.take().expect("it was started for this job");
         pytest.begin(&job.name, monkey);
         let start = Instant::now();
-        let late = || (Outcome::Failed, format!("it took more than {} s (--timeout)", run.timeout.as_secs_f64()));
-        let verdict = self.follow(feed, tracker, || pytest.verdict().or_else(|| (start.elapsed() >= run.timeout).then(late)).map(Ok));
+        let late =
+            || (Outcome::Failed, format!("it took more than {} s (--timeout)", run.timeout.as_secs_f64()));
+        let verdict = self.follow(feed, tracker, || {
+            pytest.verdict().or_else(|| (start.elapsed() >= run.timeout).then(late)).map(Ok)
+        });
         self.pytest = Some(pytest).filter(Pytest::is_ready);
         verdict
     }
@@ -200,7 +227,11 @@ impl<'a> Station<'a> {
         loop {
             let start = Instant::now();
             while start.elapsed() < TICK && feed.pump(tracker, Duration::ZERO)? {}
-            tracker.coverage().hits().skip(told).for_each(|(method, _)| (self.shared.run.tell)(Event::Hit(method)));
+            tracker
+                .coverage()
+                .hits()
+                .skip(told)
+                .for_each(|(method, _)| (self.shared.run.tell)(Event::Hit(method)));
             told = tracker.coverage().covered();
             if let Some(verdict) = verdict() {
                 return verdict;

@@ -32,7 +32,8 @@ impl Intent<'_> {
 
     fn describe(&self) -> String {
         let parts = [("act", self.action), ("pkg", self.package), ("cmp", self.component.as_deref())];
-        let parts: String = parts.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
+        let parts: String =
+            parts.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
         format!("Intent {{{parts} }}")
     }
 }
@@ -63,7 +64,11 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
         "broadcast" => {
             let said = format!("Broadcasting: {described}\n");
             if let Some(action) = action.filter(|action| is_protected(action) && !is_root) {
-                return Err(said + &denial(verb, &format!("not allowed to send broadcast {action} from pid=1, uid=2000")));
+                return Err(said
+                    + &denial(
+                        verb,
+                        &format!("not allowed to send broadcast {action} from pid=1, uid=2000"),
+                    ));
             }
             // An unexported receiver is passed over in silence.
             state.broadcast(&intent, is_root);
@@ -77,8 +82,10 @@ fn start(state: &mut State, intent: &Intent, mut words: Words, is_root: bool) ->
     let said = format!("Starting: {}\n", intent.describe());
     let is_launch = intent.action == Some("android.intent.action.MAIN");
     let found = state.apps.values().map(|installed| &installed.app).find_map(|app| {
-        let screen = app.screens.iter().position(|screen| intent.reaches(app, &screen.window, &screen.actions));
-        let launcher = (is_launch && intent.package == Some(&app.package) && !app.screens.is_empty()).then_some(0);
+        let screen =
+            app.screens.iter().position(|screen| intent.reaches(app, &screen.window, &screen.actions));
+        let launcher =
+            (is_launch && intent.package == Some(&app.package) && !app.screens.is_empty()).then_some(0);
         Some((app.clone(), screen.or(launcher)?))
     });
     let Some((app, screen)) = found else {
@@ -88,7 +95,8 @@ fn start(state: &mut State, intent: &Intent, mut words: Words, is_root: bool) ->
         });
     };
     if app.screens[screen].exported == Some(false) && !is_root {
-        let why = format!("starting {} from null (pid=1, uid=2000) not exported from uid 10100", intent.describe());
+        let why =
+            format!("starting {} from null (pid=1, uid=2000) not exported from uid 10100", intent.describe());
         return Err(said + &denial("start", &why));
     }
     if words.flag("-S") {
@@ -98,12 +106,22 @@ fn start(state: &mut State, intent: &Intent, mut words: Words, is_root: bool) ->
         state.stack.clear();
         state.hidden.clear();
     }
-    if is_launch && screen == 0 { state.launch(&app, screen) } else { state.open(&app, screen) }
-    Ok(if words.flag("-W") { format!("{said}Status: ok\nActivity: {}\nComplete\n", state.window()) } else { said })
+    if is_launch && screen == 0 {
+        state.launch(&app, screen)
+    } else {
+        state.open(&app, screen)
+    }
+    Ok(if words.flag("-W") {
+        format!("{said}Status: ok\nActivity: {}\nComplete\n", state.window())
+    } else {
+        said
+    })
 }
 
 fn denial(verb: &str, why: &str) -> String {
-    format!("\nException occurred while executing '{verb}':\njava.lang.SecurityException: Permission Denial: {why}\n")
+    format!(
+        "\nException occurred while executing '{verb}':\njava.lang.SecurityException: Permission Denial: {why}\n"
+    )
 }
 
 impl State {
@@ -117,7 +135,10 @@ impl State {
     }
 
     fn components(&self, intent: &Intent, of_kind: fn(&App) -> &[Component]) -> Vec<(Arc<App>, Component)> {
-        let all = self.apps.values().flat_map(|installed| of_kind(&installed.app).iter().map(|one| (&installed.app, one)));
+        let all = self
+            .apps
+            .values()
+            .flat_map(|installed| of_kind(&installed.app).iter().map(|one| (&installed.app, one)));
         let reached = all.filter(|(app, component)| intent.reaches(app, &component.name, &component.actions));
         reached.map(|(app, component)| (app.clone(), component.clone())).collect()
     }

@@ -16,7 +16,11 @@ impl App {
         Ok(Self {
             package: apk.package().to_owned(),
             version: apk.version().map(String::from),
-            screens: apk.launcher().map(|class| Screen { window: window(class), ..Screen::default() }).into_iter().collect(),
+            screens: apk
+                .launcher()
+                .map(|class| Screen { window: window(class), ..Screen::default() })
+                .into_iter()
+                .collect(),
             is_modelled: true,
             build: Some(Build { certificate, probed: probe::probed(&apk)? }),
             ..Self::default()

@@ -118,13 +118,18 @@ impl App {
         if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
             return Self::of_apk(path);
         }
-        let read = || -> io::Result<Self> { serde_json::from_str::<Self>(&text::read(path)?)?.checked().map_err(invalid) };
+        let read = || -> io::Result<Self> {
+            serde_json::from_str::<Self>(&text::read(path)?)?.checked().map_err(invalid)
+        };
         read().map_err(Error::at(path))
     }
 
     fn checked(mut self) -> Result<Self, String> {
         if self.format > FORMAT {
-            return Err(format!("app format {} is newer than this program, which reads {FORMAT}", self.format));
+            return Err(format!(
+                "app format {} is newer than this program, which reads {FORMAT}",
+                self.format
+            ));
         }
         for screen in &mut self.screens {
             if !screen.window.contains('/') {
@@ -137,7 +142,8 @@ impl App {
         }
         let components = self.services.iter().chain(&self.receivers).flat_map(|component| &component.does);
         let effects = self.screens.iter().flat_map(Screen::effects).chain(components).chain(&self.start);
-        let nowhere = effects.filter_map(|effect| effect.to.as_ref()).unique().find(|to| self.screen(to).is_none());
+        let nowhere =
+            effects.filter_map(|effect| effect.to.as_ref()).unique().find(|to| self.screen(to).is_none());
         match nowhere {
             Some(to) => Err(format!("an effect leads to `{to}`, which is no screen's name or window")),
             None => Ok(self),
@@ -158,7 +164,10 @@ impl App {
 
 impl Screen {
     fn effects(&self) -> impl Iterator<Item = &Effect> {
-        let widgets = self.widgets.iter().flat_map(|widget| [&widget.click, &widget.long_click, &widget.swipe, &widget.typing]);
+        let widgets = self
+            .widgets
+            .iter()
+            .flat_map(|widget| [&widget.click, &widget.long_click, &widget.swipe, &widget.typing]);
         widgets.chain(self.keys.values()).chain([&self.open]).flatten()
     }
 }

@@ -41,7 +41,8 @@ impl Log {
     pub fn write(&mut self, pid: u32, priority: char, tag: &str, message: &str) {
         let time = self.boot.get_or_insert_with(Instant::now).elapsed();
         let (seconds, milliseconds) = (time.as_secs(), time.subsec_millis());
-        let (day, hour, minute, second) = (seconds / 86_400 % 31 + 1, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+        let (day, hour, minute, second) =
+            (seconds / 86_400 % 31 + 1, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
         for line in message.lines() {
             let text = format!(
                 "01-{day:02} {hour:02}:{minute:02}:{second:02}.{milliseconds:03} {pid:5} {pid:5} {priority} {tag:8}: {line}\n"
@@ -78,7 +79,12 @@ pub fn log(phone: &Phone, mut words: Words) -> Answer {
 }
 
 /// `logcat [-c] [-d] [-s] [-t COUNT] [-T COUNT] [TAG:PRIORITY...]`, for as long as `is_connected`.
-pub fn logcat(phone: &Phone, mut words: Words, out: &mut dyn Write, is_connected: &dyn Fn() -> bool) -> io::Result<Answer> {
+pub fn logcat(
+    phone: &Phone,
+    mut words: Words,
+    out: &mut dyn Write,
+    is_connected: &dyn Fn() -> bool,
+) -> io::Result<Answer> {
     if words.flag("-c") {
         let log = &mut phone.state().log;
         log.forget(log.lines.len());
@@ -93,7 +99,8 @@ pub fn logcat(phone: &Phone, mut words: Words, out: &mut dyn Write, is_connected
     let mut filters = vec![("*", if words.flag("-s") { "S" } else { "V" })];
     filters.extend(words.0.iter().map(|filter| filter.rsplit_once(':').unwrap_or((filter, "V"))));
     let passes = |line: &&Line| {
-        let least = |tag| filters.iter().rfind(|filter| filter.0 == tag).map(|filter| PRIORITIES.find(filter.1));
+        let least =
+            |tag| filters.iter().rfind(|filter| filter.0 == tag).map(|filter| PRIORITIES.find(filter.1));
         PRIORITIES.find(line.priority) >= least(&*line.tag).or(least("*")).flatten()
     };
 

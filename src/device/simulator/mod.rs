@@ -75,7 +75,9 @@ impl FromStr for Condition {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let found = Self::NAMES.iter().find(|(known, _)| *known == name.replace("ized", "ised"));
-        found.map(|&(_, condition)| condition).ok_or_else(|| format!("expected one of {}", Self::NAMES.map(|pair| pair.0).join(", ")))
+        found
+            .map(|&(_, condition)| condition)
+            .ok_or_else(|| format!("expected one of {}", Self::NAMES.map(|pair| pair.0).join(", ")))
     }
 }
 
@@ -94,8 +96,12 @@ impl Simulator {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
             listener.local_addr().map(|address| (listener, address.port()))
         };
-        let (listener, port) = listen().map_err(|error| Error::Usage(format!("cannot listen on port {port}: {error}")))?;
-        let phones: Arc<[_]> = (1..).zip(conditions).map(|(number, &condition)| Arc::new(Phone::new(number, condition, apps))).collect();
+        let (listener, port) =
+            listen().map_err(|error| Error::Usage(format!("cannot listen on port {port}: {error}")))?;
+        let phones: Arc<[_]> = (1..)
+            .zip(conditions)
+            .map(|(number, &condition)| Arc::new(Phone::new(number, condition, apps)))
+            .collect();
         let is_stopped = Arc::new(AtomicBool::new(false));
 
         let (served, stop) = (phones.clone(), is_stopped.clone());

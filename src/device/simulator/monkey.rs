@@ -14,10 +14,12 @@ pub fn run(phone: &Phone, mut words: Words) -> Answer {
     let mut number = |option| words.value(option).and_then(|value| value.parse::<u32>().ok());
     let (seed, throttle) = (number("-s").unwrap_or(0), number("--throttle").unwrap_or(0));
     let has_system_keys = number("--pct-syskeys") != Some(0);
-    let count: u32 = words.0.last().and_then(|count| count.parse().ok()).ok_or("** Error: Count not specified\n")?;
+    let count: u32 =
+        words.0.last().and_then(|count| count.parse().ok()).ok_or("** Error: Count not specified\n")?;
 
     let mut state = phone.state();
-    let app = state.apps.get(package).map(|installed| installed.app.clone()).filter(|app| !app.screens.is_empty());
+    let app =
+        state.apps.get(package).map(|installed| installed.app.clone()).filter(|app| !app.screens.is_empty());
     let app = app.ok_or("** No activities found to run, monkey aborted.\n")?;
     let pid = Some(state.new_pid());
     state.monkey = pid;
@@ -33,7 +35,9 @@ pub fn run(phone: &Phone, mut words: Words) -> Answer {
         }
         if state.apps.get(package).is_none_or(|installed| installed.pid.is_none()) {
             state.monkey = None;
-            return Err(format!("// CRASH: {package}\n** Monkey aborted due to error.\nEvents injected: {injected}\n"));
+            return Err(format!(
+                "// CRASH: {package}\n** Monkey aborted due to error.\nEvents injected: {injected}\n"
+            ));
         }
         inject(&mut state, &mut random, has_system_keys);
     }

@@ -16,7 +16,11 @@ pub fn pm(phone: &Phone, verb: &str, words: Words) -> Answer {
     let app = state.apps.get(subject).map(|installed| installed.app.clone());
     match (verb, app) {
         ("install", _) => {
-            let apk = state.files.get(subject).cloned().ok_or(format!("Error: Unable to open file: {subject}\n"))?;
+            let apk = state
+                .files
+                .get(subject)
+                .cloned()
+                .ok_or(format!("Error: Unable to open file: {subject}\n"))?;
             drop(state);
             install(phone, &apk)
         }
@@ -35,9 +39,12 @@ pub fn pm(phone: &Phone, verb: &str, words: Words) -> Answer {
             Ok(SUCCESS.into())
         }
         ("uninstall", None) => Err("Failure [DELETE_FAILED_INTERNAL_ERROR]\n".into()),
-        ("resolve-activity", app) => {
-            Ok(app.as_ref().and_then(|app| app.screens.first()).map_or("No activity found", |first| &first.window).to_owned() + "\n")
-        }
+        ("resolve-activity", app) => Ok(app
+            .as_ref()
+            .and_then(|app| app.screens.first())
+            .map_or("No activity found", |first| &first.window)
+            .to_owned()
+            + "\n"),
         ("grant" | "revoke", _) => Ok(String::new()),
         _ => Err(format!("Unknown command: {verb}\n")),
     }
@@ -67,7 +74,11 @@ pub fn install(phone: &Phone, apk: &[u8]) -> Answer {
              version; ignoring!]\n"
         ));
     }
-    installed.app = Arc::new(if installed.app.is_modelled { app } else { App { build: app.build, ..(*installed.app).clone() } });
+    installed.app = Arc::new(if installed.app.is_modelled {
+        app
+    } else {
+        App { build: app.build, ..(*installed.app).clone() }
+    });
     state.stop(&package);
     Ok(SUCCESS.into())
 }

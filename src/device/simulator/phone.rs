@@ -59,7 +59,8 @@ pub struct Installed {
 
 impl Phone {
     pub fn new(number: u64, condition: Condition, apps: &[App]) -> Self {
-        let apps = apps.iter().map(|app| (app.package.clone(), Installed::new(Arc::new(app.clone())))).collect();
+        let apps =
+            apps.iter().map(|app| (app.package.clone(), Installed::new(Arc::new(app.clone())))).collect();
         let flags = ["wifi", "data", "bluetooth", "charging", "screen"].map(String::from).into();
         let state = State { apps, flags, last_pid: 4000, ..State::default() };
         Self { number, serial: format!("simulated-{number}"), condition, state: Mutex::new(state) }
@@ -103,7 +104,9 @@ impl State {
     pub fn holds(&self, app: &App, requirements: &[String]) -> bool {
         let own = self.apps.get(&app.package).map(|installed| &installed.flags);
         let is_set = |flag: &str| self.flags.contains(flag) || own.is_some_and(|own| own.contains(flag));
-        requirements.iter().all(|flag| flag.strip_prefix('!').map_or_else(|| is_set(flag), |flag| !is_set(flag)))
+        requirements
+            .iter()
+            .all(|flag| flag.strip_prefix('!').map_or_else(|| is_set(flag), |flag| !is_set(flag)))
     }
 
     /// Carries out the first of `effects` that applies, and the opening of any screen that it leads to.
@@ -111,7 +114,9 @@ impl State {
         let mut effects = effects;
         for _ in 0..OPENING_LIMIT {
             let Some(pid) = self.process(app) else { return };
-            let Some(effect) = effects.iter().find(|effect| self.holds(app, &effect.requires)) else { return };
+            let Some(effect) = effects.iter().find(|effect| self.holds(app, &effect.requires)) else {
+                return;
+            };
             for method in effect.runs.iter().filter(|method| app.is_probed(method)) {
                 self.log.write(pid, 'I', TAG, &Mark::Hit(method).to_string());
             }
@@ -147,7 +152,12 @@ impl State {
     }
 
     fn push(&mut self, app: &Arc<App>, screen: usize) {
-        self.log.write(SYSTEM, 'I', "ActivityTaskManager", &format!("Displayed {}", app.screens[screen].window));
+        self.log.write(
+            SYSTEM,
+            'I',
+            "ActivityTaskManager",
+            &format!("Displayed {}", app.screens[screen].window),
+        );
         self.stack.push(Frame::new(app.clone(), screen));
     }
 
@@ -168,7 +178,8 @@ impl State {
             let name = method.split('(').next().unwrap_or_default().trim_start_matches('L');
             format!("{}(Unknown Source)", name.replace(";->", ".").replace('/', "."))
         };
-        let frames = effect.runs.iter().rev().map(frame).chain(["android.os.Looper.loop(Looper.java:294)".into()]);
+        let frames =
+            effect.runs.iter().rev().map(frame).chain(["android.os.Looper.loop(Looper.java:294)".into()]);
         let stack: String = frames.map(|frame| format!("\n\tat {frame}")).collect();
         if let Some(exception) = &effect.crash {
             let report = format!("FATAL EXCEPTION: main\nProcess: {package}, PID: {pid}\n{exception}{stack}");
@@ -176,8 +187,10 @@ impl State {
         } else {
             let report = format!("ANR in {package}\nPID: {pid}\nReason: Input dispatching timed out");
             self.log.write(SYSTEM, 'E', "ActivityManager", &report);
-            let thread = format!("\"main\" prio=5 tid=1 Runnable\n  | group=\"main\"{}", stack.replace('\t', "  "));
-            self.dropbox += &format!("{}\ndata_app_anr\nProcess: {package}\nPID: {pid}\n\n{thread}\n\n", "=".repeat(40));
+            let thread =
+                format!("\"main\" prio=5 tid=1 Runnable\n  | group=\"main\"{}", stack.replace('\t', "  "));
+            self.dropbox +=
+                &format!("{}\ndata_app_anr\nProcess: {package}\nPID: {pid}\n\n{thread}\n\n", "=".repeat(40));
         }
         self.stop(package);
     }

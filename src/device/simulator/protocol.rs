@@ -35,7 +35,9 @@ fn converse(connection: &Arc<TcpStream>, phones: &[Arc<Phone>]) -> io::Result<()
     let mut stream = &**connection;
     let request = read_request(stream)?;
     let (name, query) = match request.split_once(':') {
-        Some(("host-serial" | "host-transport-id", rest)) => rest.split_once(':').map_or((None, rest), |(name, query)| (Some(name), query)),
+        Some(("host-serial" | "host-transport-id", rest)) => {
+            rest.split_once(':').map_or((None, rest), |(name, query)| (Some(name), query))
+        }
         Some(("host" | "host-usb" | "host-local", query)) => (None, query),
         _ => return reply(stream, Err("device offline (no transport)")),
     };
@@ -43,7 +45,9 @@ fn converse(connection: &Arc<TcpStream>, phones: &[Arc<Phone>]) -> io::Result<()
     let name = match words[..] {
         ["version"] => return reply(stream, Ok(VERSION)),
         ["host-features"] => return reply(stream, Ok(FEATURES)),
-        [list @ ("devices" | "devices-l")] => return reply(stream, Ok(&listing(phones, list == "devices-l"))),
+        [list @ ("devices" | "devices-l")] => {
+            return reply(stream, Ok(&listing(phones, list == "devices-l")));
+        }
         ["transport" | "transport-id", name] | ["tport", "serial", name] => Some(name),
         _ => name,
     };
@@ -75,7 +79,9 @@ fn serve_device(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
     let work: &dyn Fn() -> io::Result<()> = match (options[0], argument) {
         ("host", "features") => return reply(stream, Ok(FEATURES)),
         ("shell" | "exec", "") => return reply(stream, Err("a simulated device has no interactive shell")),
-        ("exec", line) if line.starts_with("cmd package") && line.contains(" -S ") => &move || install(stream, phone, line),
+        ("exec", line) if line.starts_with("cmd package") && line.contains(" -S ") => {
+            &move || install(stream, phone, line)
+        }
         ("shell" | "exec", line) => &move || shell(stream, phone, line, options.contains(&"v2")),
         ("sync", _) => &move || sync::serve(stream, phone),
         ("tcp", uiautomator::PORT) => &move || uiautomator::serve(stream, phone),
@@ -88,14 +94,19 @@ fn listing(phones: &[Arc<Phone>], is_long: bool) -> String {
     let line = |phone: &Arc<Phone>| {
         let Phone { serial, number, .. } = &**phone;
         let state = if phone.condition == Condition::Unauthorised { "unauthorized" } else { "device" };
-        if is_long { format!("{serial:22} {state} usb:1-{number} transport_id:{number}\n") } else { format!("{serial}\t{state}\n") }
+        if is_long {
+            format!("{serial:22} {state} usb:1-{number} transport_id:{number}\n")
+        } else {
+            format!("{serial}\t{state}\n")
+        }
     };
     phones.iter().filter(|phone| phone.state().is_plugged()).map(line).collect()
 }
 
 /// The device with this serial or transport number, or with neither, the only one.
 fn pick<'a>(phones: &'a [Arc<Phone>], name: Option<&str>) -> Result<&'a Phone, String> {
-    let is_named = |phone: &Phone| name.is_none_or(|name| name == phone.serial || name == phone.number.to_string());
+    let is_named =
+        |phone: &Phone| name.is_none_or(|name| name == phone.serial || name == phone.number.to_string());
     match (phones.iter().filter(|phone| is_named(phone) && phone.state().is_plugged()).at_most_one(), name) {
         (Ok(Some(phone)), _) if phone.condition == Condition::Unauthorised => Err(UNAUTHORIZED.into()),
         (Ok(Some(phone)), _) => Ok(phone),
@@ -118,7 +129,8 @@ fn shell(stream: &TcpStream, phone: &Phone, line: &str, is_framed: bool) -> io::
     // Input is read and dropped. Its end is the end of the connection.
     let is_connected = || {
         let read = stream.set_nonblocking(true).and_then(|()| (&mut &*stream).read(&mut [0; 256]));
-        stream.set_nonblocking(false).is_ok() && read.map_or_else(|error| error.kind() == io::ErrorKind::WouldBlock, |count| count > 0)
+        stream.set_nonblocking(false).is_ok()
+            && read.map_or_else(|error| error.kind() == io::ErrorKind::WouldBlock, |count| count > 0)
     };
     let out: &mut dyn Write = if is_framed { &mut Packets(stream) } else { &mut &*stream };
     let status = Shell { phone, out, is_connected: &is_connected }.run(line)?;
@@ -147,12 +159,15 @@ impl Write for Packets<'_> {
 fn read_request(mut stream: &TcpStream) -> io::Result<String> {
     let mut digits = [0; 4];
     stream.read_exact(&mut digits)?;
-    let mut request = vec![0; u16::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?.into()];
+    let mut request =
+        vec![0; u16::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?.into()];
     stream.read_exact(&mut request)?;
     Ok(String::from_utf8_lossy(&request).into_owned())
 }
 
 fn reply(mut stream: &TcpStream, answer: Result<&str, &str>) -> io::Result<()> {
     let (Ok(text) | Err(text)) = answer;
-    stream.write_all(format!("{}{:04x}{text}", if answer.is_ok() { "OKAY" } else { "FAIL" }, text.len()).as_bytes())
+    stream.write_all(
+        format!("{}{:04x}{text}", if answer.is_ok() { "OKAY" } else { "FAIL" }, text.len()).as_bytes(),
+    )
 }

@@ -48,7 +48,8 @@ pub struct View<'a> {
 pub type Gesture = fn(&Widget) -> &[Effect];
 
 pub const CLICK: Gesture = |widget| &widget.click;
-pub const LONG_CLICK: Gesture = |widget| if widget.long_click.is_empty() { &widget.click } else { &widget.long_click };
+pub const LONG_CLICK: Gesture =
+    |widget| if widget.long_click.is_empty() { &widget.click } else { &widget.long_click };
 pub const SWIPE: Gesture = |widget| &widget.swipe;
 
 impl Frame {
@@ -73,8 +74,11 @@ impl State {
 
     pub fn views(&self) -> Vec<View<'_>> {
         let Some(frame) = self.stack.last() else { return Vec::new() };
-        let shows = |widget: &Widget| widget.in_menu == frame.is_menu_open && self.holds(&frame.app, &widget.requires);
-        let widgets: Vec<_> = frame.screen().widgets.iter().enumerate().filter(|(_, widget)| shows(widget)).collect();
+        let shows = |widget: &Widget| {
+            widget.in_menu == frame.is_menu_open && self.holds(&frame.app, &widget.requires)
+        };
+        let widgets: Vec<_> =
+            frame.screen().widgets.iter().enumerate().filter(|(_, widget)| shows(widget)).collect();
         let height = HEIGHT / widgets.len().max(12) as u32;
         let view = |(row, (index, widget)): (u32, (usize, _))| {
             let text = frame.texts.get(&index).unwrap_or(&frame.screen().widgets[index].text);
@@ -85,7 +89,8 @@ impl State {
 
     /// Makes a gesture at a height on the screen.
     pub fn touch(&mut self, y: u32, gesture: Gesture) {
-        let touched = self.views().iter().find(|view| (view.top..view.bottom).contains(&y)).map(|view| view.index);
+        let touched =
+            self.views().iter().find(|view| (view.top..view.bottom).contains(&y)).map(|view| view.index);
         self.stack.last_mut().into_iter().for_each(|frame| frame.is_menu_open = false);
         touched.into_iter().for_each(|index| self.act(index, gesture));
     }
@@ -98,9 +103,13 @@ impl State {
     /// Presses a key, given by its number or by its name in any of its forms.
     pub fn press(&mut self, key: &str) {
         let key = key.to_lowercase();
-        let key = KEYS.iter().find(|(number, _)| *number == key).map_or(key.trim_start_matches("keycode_"), |pair| pair.1);
+        let key = KEYS
+            .iter()
+            .find(|(number, _)| *number == key)
+            .map_or(key.trim_start_matches("keycode_"), |pair| pair.1);
         if let "power" | "sleep" | "wakeup" = key {
-            return self.switch("screen", key == "wakeup" || key == "power" && !self.flags.contains("screen"));
+            return self
+                .switch("screen", key == "wakeup" || key == "power" && !self.flags.contains("screen"));
         }
         let Some(frame) = self.stack.last_mut() else { return };
         let (app, screen) = (frame.app.clone(), frame.screen);

@@ -50,9 +50,14 @@ impl Shell<'_> {
             if operator == "&&" && status != 0 || operator == "||" && status == 0 {
                 continue;
             }
-            let command = if command.contains('\'') { command.to_owned() } else { command.replace("$?", &status.to_string()) };
+            let command = if command.contains('\'') {
+                command.to_owned()
+            } else {
+                command.replace("$?", &status.to_string())
+            };
             let words = shlex::split(&command).unwrap_or_else(|| vec![command]);
-            let words: Vec<_> = words.iter().map(String::as_str).filter(|word| !word.starts_with("2>")).collect();
+            let words: Vec<_> =
+                words.iter().map(String::as_str).filter(|word| !word.starts_with("2>")).collect();
             (status, output) = self.execute(&words, &input)?.map_or_else(|said| (1, said), |said| (0, said));
         }
         self.out.write_all(output.as_bytes()).map(|()| status)
@@ -73,7 +78,9 @@ impl Shell<'_> {
             ["echo", ref text @ ..] => Ok(text.join(" ") + "\n"),
             ["grep", .., pattern] => {
                 let pattern = Regex::new(pattern).ok();
-                let lines = input.split_inclusive('\n').filter(|line| pattern.as_ref().is_some_and(|pattern| pattern.is_match(line)));
+                let lines = input
+                    .split_inclusive('\n')
+                    .filter(|line| pattern.as_ref().is_some_and(|pattern| pattern.is_match(line)));
                 Some(lines.collect::<String>()).filter(|found| !found.is_empty()).ok_or(String::new())
             }
             ["rm", .., path] => {
@@ -88,17 +95,24 @@ impl Shell<'_> {
                 }
                 Ok(String::new())
             }
-            [name, ..] => system::run(phone, words).unwrap_or_else(|| Err(format!("/system/bin/sh: {name}: inaccessible or not found\n"))),
+            [name, ..] => system::run(phone, words)
+                .unwrap_or_else(|| Err(format!("/system/bin/sh: {name}: inaccessible or not found\n"))),
         })
     }
 
     fn input(&self, words: &[&str]) -> Answer {
         let mut state = self.phone.state();
-        let height = |y: &str| y.parse::<f64>().map(|y| y as u32).map_err(|_| format!("Error: Invalid arguments: {y}\n"));
+        let height = |y: &str| {
+            y.parse::<f64>().map(|y| y as u32).map_err(|_| format!("Error: Invalid arguments: {y}\n"))
+        };
         match *words {
-            ["keyevent", ref keys @ ..] => keys.iter().filter(|key| !key.starts_with("--")).for_each(|key| state.press(key)),
+            ["keyevent", ref keys @ ..] => {
+                keys.iter().filter(|key| !key.starts_with("--")).for_each(|key| state.press(key))
+            }
             ["tap", _, y] => state.touch(height(y)?, CLICK),
-            ["swipe", x, y, to_x, to_y, ..] => state.touch(height(y)?, if (x, y) == (to_x, to_y) { LONG_CLICK } else { SWIPE }),
+            ["swipe", x, y, to_x, to_y, ..] => {
+                state.touch(height(y)?, if (x, y) == (to_x, to_y) { LONG_CLICK } else { SWIPE })
+            }
             _ => return Err("Error: Unknown command\n".into()),
         }
         Ok(String::new())
@@ -117,7 +131,9 @@ fn commands(line: &str) -> Vec<(&str, &str)> {
             _ if at < start => {}
             _ => {
                 let rest = &line.as_bytes()[at..];
-                if let Some(next) = ["&&", "||", "|", ";", "\n"].into_iter().find(|next| rest.starts_with(next.as_bytes())) {
+                if let Some(next) =
+                    ["&&", "||", "|", ";", "\n"].into_iter().find(|next| rest.starts_with(next.as_bytes()))
+                {
                     commands.push((operator, &line[start..at]));
                     (operator, start) = (next, at + next.len());
                 }

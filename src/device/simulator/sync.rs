@@ -36,7 +36,11 @@ pub fn serve(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
                 phone.state().files.insert(path.to_owned(), file.into());
                 message(b"OKAY", b"")
             }
-            (b"RECV", Some(file)) => file.chunks(CHUNK).flat_map(|chunk| message(b"DATA", chunk)).chain(message(b"DONE", b"")).collect(),
+            (b"RECV", Some(file)) => file
+                .chunks(CHUNK)
+                .flat_map(|chunk| message(b"DATA", chunk))
+                .chain(message(b"DONE", b""))
+                .collect(),
             (b"QUIT", _) => return Ok(()),
             _ => message(b"FAIL", b"No such file or directory"),
         };

@@ -46,8 +46,12 @@ impl State {
         match *words {
             ["unplug", ..] => self.switch("charging", false),
             ["set", "ac" | "usb" | "wireless", value] => self.switch("charging", value != "0"),
-            ["set", "level", level] => self.switch("battery_low", level.parse().is_ok_and(|level: u8| level <= 15)),
-            ["reset", ..] => [("charging", true), ("battery_low", false)].into_iter().for_each(|(flag, is_on)| self.switch(flag, is_on)),
+            ["set", "level", level] => {
+                self.switch("battery_low", level.parse().is_ok_and(|level: u8| level <= 15))
+            }
+            ["reset", ..] => [("charging", true), ("battery_low", false)]
+                .into_iter()
+                .for_each(|(flag, is_on)| self.switch(flag, is_on)),
             _ => return,
         }
         self.announce(BATTERY_CHANGED);
@@ -84,17 +88,23 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
         ("ro.serialno", &phone.serial),
     ];
     let apps = state.apps.iter().map(|(package, installed)| (package.as_str(), installed.pid));
-    let processes = apps.chain([("com.android.commands.monkey", state.monkey)]).filter_map(|(name, pid)| Some((name, pid?)));
+    let processes = apps
+        .chain([("com.android.commands.monkey", state.monkey)])
+        .filter_map(|(name, pid)| Some((name, pid?)));
     let window = state.window();
     Some(match *words {
         ["getprop"] => properties.iter().map(|(name, value)| format!("[{name}]: [{value}]\n")).collect(),
-        ["getprop", name] => format!("{}\n", properties.iter().find(|pair| pair.0 == name).map_or("", |pair| pair.1)),
+        ["getprop", name] => {
+            format!("{}\n", properties.iter().find(|pair| pair.0 == name).map_or("", |pair| pair.1))
+        }
         ["settings", "get", "global", name @ ("wifi_on" | "bluetooth_on" | "airplane_mode_on")] => {
             format!("{}\n", u8::from(state.flags.contains(name.split('_').next()?)))
         }
         ["settings", "get", ..] => "null\n".into(),
         ["wm", "size"] => format!("Physical size: {WIDTH}x{HEIGHT}\n"),
-        ["pidof", wanted] => processes.filter(|&(name, _)| name == wanted).map(|(_, pid)| format!("{pid}\n")).collect(),
+        ["pidof", wanted] => {
+            processes.filter(|&(name, _)| name == wanted).map(|(_, pid)| format!("{pid}\n")).collect()
+        }
         ["ps", ..] => {
             let rows = processes.map(|(name, pid)| format!("u0_a100 {pid} 1 0 0 0 0 S {name}\n"));
             format!("USER PID PPID VSZ RSS WCHAN ADDR S NAME\n{}", rows.collect::<String>())
@@ -102,11 +112,23 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
         ["dumpsys", "window", ..] => format!("  mCurrentFocus=Window{{1 u0 {window}}}\n"),
         ["dumpsys", "activity", "top"] => format!("  ACTIVITY {window} 1 pid=1\n"),
         ["dumpsys", "activity", ..] => format!("    mResumedActivity: ActivityRecord{{1 u0 {window} t1}}\n"),
-        ["dumpsys", "display"] => format!("  mViewports=[DisplayViewport{{orientation=0, deviceWidth={WIDTH}}}]\n"),
+        ["dumpsys", "display"] => {
+            format!("  mViewports=[DisplayViewport{{orientation=0, deviceWidth={WIDTH}}}]\n")
+        }
         ["dumpsys", "dropbox", .., tag] => if tag == "data_app_anr" { &state.dropbox } else { "" }.into(),
         ["dumpsys", "package", wanted] => {
-            let apps = state.apps.values().map(|installed| &installed.app).filter(|app| wanted == "packages" || wanted == app.package);
-            let rows = apps.map(|app| format!("  Package [{}] (1):\n    versionName={}\n", app.package, app.version.as_deref().unwrap_or("null")));
+            let apps = state
+                .apps
+                .values()
+                .map(|installed| &installed.app)
+                .filter(|app| wanted == "packages" || wanted == app.package);
+            let rows = apps.map(|app| {
+                format!(
+                    "  Package [{}] (1):\n    versionName={}\n",
+                    app.package,
+                    app.version.as_deref().unwrap_or("null")
+                )
+            });
             format!("Packages:\n{}", rows.collect::<String>())
         }
         _ => return None,

@@ -25,8 +25,10 @@ const LONG_PRESS: u64 = 400;
 
 pub fn serve(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
     let mut input = BufReader::new(stream.take(REQUEST_LIMIT));
-    let head: Vec<_> = input.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+    let head: Vec<_> =
+        input.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length =
+        head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
     let body = match length {
         None => "pong".to_owned(),
         Some(length) => {
@@ -34,12 +36,17 @@ pub fn serve(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
             let (method, id) = (request["method"].as_str().unwrap_or_default(), &request["id"]);
             match call(&mut phone.state(), method, &request["params"]) {
                 Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
-                Err(why) => json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32002, "message": why } }),
+                Err(why) => {
+                    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32002, "message": why } })
+                }
             }
             .to_string()
         }
     };
-    stream.write_all(format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len()).as_bytes())
+    stream.write_all(
+        format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len())
+            .as_bytes(),
+    )
 }
 
 fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, String> {
@@ -53,7 +60,9 @@ fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, St
         "waitUntilGone" => return Ok(first(state).is_err().into()),
         "count" => return Ok(select(state, &parameters[0]).len().into()),
         "objInfo" => return Ok(first(state)?.1),
-        "objInfoOfAllInstances" => return Ok(select(state, &parameters[0]).into_iter().map(|found| found.1).collect()),
+        "objInfoOfAllInstances" => {
+            return Ok(select(state, &parameters[0]).into_iter().map(|found| found.1).collect());
+        }
         "getText" => return Ok(first(state)?.1["text"].take()),
         "scrollTo" => return Ok((!select(state, &parameters[1]).is_empty()).into()),
         "dumpWindowHierarchy" => return Ok(hierarchy(state).into()),
@@ -64,8 +73,11 @@ fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, St
             }));
         }
         _ if method.starts_with("scroll") || method.starts_with("fling") => return Ok(false.into()),
-        "setText" | "clearTextField" => state.set_text(first(state)?.0, parameters[1].as_str().unwrap_or_default()),
-        "click" => state.touch(height(1), if parameters[2].as_u64() >= Some(LONG_PRESS) { LONG_CLICK } else { CLICK }),
+        "setText" | "clearTextField" => {
+            state.set_text(first(state)?.0, parameters[1].as_str().unwrap_or_default())
+        }
+        "click" => state
+            .touch(height(1), if parameters[2].as_u64() >= Some(LONG_PRESS) { LONG_CLICK } else { CLICK }),
         "swipe" | "drag" => state.touch((height(1) / 2).saturating_add(height(3) / 2), SWIPE),
         "pressKey" => state.press(parameters[0].as_str().unwrap_or_default()),
         "pressKeyCode" => state.press(&parameters[0].to_string()),
@@ -80,9 +92,13 @@ fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, St
 fn select(state: &State, selector: &Value) -> Vec<(usize, Value)> {
     let mut found: Vec<_> = state.views().iter().map(|view| (view.index, describe(state, view))).collect();
     // All widgets are siblings with no parent to name, so only the last selector of a chain tells.
-    let selector = selector["childOrSiblingSelector"].as_array().and_then(|chain| chain.last()).unwrap_or(selector);
+    let selector =
+        selector["childOrSiblingSelector"].as_array().and_then(|chain| chain.last()).unwrap_or(selector);
     for (key, wanted) in selector.as_object().into_iter().flatten() {
-        let ending = ["Contains", "Matches", "StartsWith"].into_iter().find(|ending| key.ends_with(ending)).unwrap_or_default();
+        let ending = ["Contains", "Matches", "StartsWith"]
+            .into_iter()
+            .find(|ending| key.ends_with(ending))
+            .unwrap_or_default();
         let field = match &key[..key.len() - ending.len()] {
             "mask" | "childOrSibling" | "childOrSiblingSelector" | "instance" | "index" => continue,
             "resourceId" => "resourceName",
@@ -91,7 +107,8 @@ fn select(state: &State, selector: &Value) -> Vec<(usize, Value)> {
         };
         let part = wanted.as_str().unwrap_or_default();
         // Java's `Pattern.quote` wraps text in `\Q` and `\E`.
-        let pattern = (ending == "Matches").then(|| Regex::new(&format!("^(?s:{})$", unquoted(part))).ok()).flatten();
+        let pattern =
+            (ending == "Matches").then(|| Regex::new(&format!("^(?s:{})$", unquoted(part))).ok()).flatten();
         found.retain(|(_, info)| match (ending, info[field].as_str()) {
             ("", _) => info[field] == *wanted,
             ("Contains", Some(text)) => text.contains(part),
@@ -123,7 +140,11 @@ fn unquoted(pattern: &str) -> String {
 
 fn describe(state: &State, View { widget, text, top, bottom, .. }: &View) -> Value {
     let package = state.foreground();
-    let id = if widget.id.is_empty() || widget.id.contains(':') { widget.id.clone() } else { format!("{package}:id/{}", widget.id) };
+    let id = if widget.id.is_empty() || widget.id.contains(':') {
+        widget.id.clone()
+    } else {
+        format!("{package}:id/{}", widget.id)
+    };
     let class = if widget.class.is_empty() { "android.view.View" } else { &widget.class };
     let bounds = json!({ "left": 0, "top": top, "right": WIDTH, "bottom": bottom });
     json!({

@@ -55,14 +55,24 @@ impl Options {
             return Ok(Change { target, build: Some(compared.new), changes: Some(compared.changes) });
         }
         if let Some(path) = &self.changes {
-            return Ok(Change { target: Target::read_changes(path, self.app.as_deref())?, build: None, changes: None });
+            return Ok(Change {
+                target: Target::read_changes(path, self.app.as_deref())?,
+                build: None,
+                changes: None,
+            });
         }
         let Some(path) = &self.apk else {
-            bail!("say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE");
+            bail!(
+                "say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE"
+            );
         };
         let build = Apk::open(path)?;
         let target = probe::probed(&build)?;
-        ensure!(!target.is_empty(), "{} has no probes: make one that has with `aeting instrument`", path.display());
+        ensure!(
+            !target.is_empty(),
+            "{} has no probes: make one that has with `aeting instrument`",
+            path.display()
+        );
         Ok(Change { target, build: Some(build), changes: None })
     }
 }

@@ -68,7 +68,10 @@ impl Args {
             ensure!(is_same, "{} holds the results of another change", folder.display());
             return self.report(&results.coverage(&self.rounds(&results)?), change.as_ref());
         }
-        ensure!(self.strategy.is_none() && self.run.is_none(), "--strategy and --run are for a folder of results");
+        ensure!(
+            self.strategy.is_none() && self.run.is_none(),
+            "--strategy and --run are for a folder of results"
+        );
 
         let change = self.change.read()?;
         let mut coverage = Coverage::new(&change.target);
@@ -85,9 +88,12 @@ impl Args {
             return Ok(featured);
         }
         let strategy = self.strategy.or(featured.first().map(|round| round.strategy));
-        let is_wanted = |round: &Round| Some(round.strategy) == strategy && self.run.is_none_or(|run| run == round.run);
+        let is_wanted =
+            |round: &Round| Some(round.strategy) == strategy && self.run.is_none_or(|run| run == round.run);
         match results.rounds().filter(is_wanted).collect_vec() {
-            rounds if rounds.is_empty() => bail!("the results have no such run: they have {}", results.rounds().join(", ")),
+            rounds if rounds.is_empty() => {
+                bail!("the results have no such run: they have {}", results.rounds().join(", "))
+            }
             rounds => Ok(rounds),
         }
     }
@@ -114,7 +120,12 @@ impl Live {
             device.require(target.package())?;
         }
         let progress = Progress::new(target, true);
-        let watch = Watch { device: &device, save: self.save.as_deref(), duration: self.duration, stop: progress::interrupt()? };
+        let watch = Watch {
+            device: &device,
+            save: self.save.as_deref(),
+            duration: self.duration,
+            stop: progress::interrupt()?,
+        };
         Ok(watch.run(coverage, &|event| progress.show(event))?)
     }
 }

@@ -64,8 +64,16 @@ impl Attached {
     /// The devices that were named, which must all work, or else those attached that do.
     pub fn find(&self) -> anyhow::Result<Vec<Device>> {
         let server = self.adb.server()?;
-        let from_environment = std::env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty() && self.serials.is_empty());
-        let named = self.serials.iter().chain(&from_environment).unique().map(|serial| server.device(serial)).collect_vec();
+        let from_environment = std::env::var("ANDROID_SERIAL")
+            .ok()
+            .filter(|serial| !serial.is_empty() && self.serials.is_empty());
+        let named = self
+            .serials
+            .iter()
+            .chain(&from_environment)
+            .unique()
+            .map(|serial| server.device(serial))
+            .collect_vec();
         if !named.is_empty() {
             named.iter().try_for_each(Device::check)?;
             return Ok(named);

@@ -29,11 +29,16 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         spare(&[&self.old, &self.new], &self.out)?;
         let compared = self.reading.compare(&self.old, &self.new)?;
-        let target = probe::instrument(&compared.new, &compared.changes, &self.out, self.keystore.as_deref())?;
+        let target =
+            probe::instrument(&compared.new, &compared.changes, &self.out, self.keystore.as_deref())?;
         let rest = match compared.changes.to_be_covered().len() - target.len() {
             0 => String::new(),
             count => format!(" Abstract or native, so with no code to probe: {count} more."),
         };
-        write(None, &[], &format!("Wrote {} with probes in {} changed methods.{rest}\n", self.out.display(), target.len()))
+        write(
+            None,
+            &[],
+            &format!("Wrote {} with probes in {} changed methods.{rest}\n", self.out.display(), target.len()),
+        )
     }
 }

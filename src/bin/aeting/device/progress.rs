@@ -27,10 +27,17 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(target: &'a Target, names_methods: bool) -> Self {
-        let style = ProgressStyle::with_template("{elapsed_precise} {bar:30} {pos} of {len} changed methods {wide_msg}");
+        let style = ProgressStyle::with_template(
+            "{elapsed_precise} {bar:30} {pos} of {len} changed methods {wide_msg}",
+        );
         let bar = ProgressBar::new(target.len() as u64).with_style(style.expect("a valid template"));
         bar.enable_steady_tick(Duration::from_millis(500));
-        Self { target, names_methods, bar: bar.with_finish(ProgressFinish::AndClear), covered: Mutex::default() }
+        Self {
+            target,
+            names_methods,
+            bar: bar.with_finish(ProgressFinish::AndClear),
+            covered: Mutex::default(),
+        }
     }
 
     pub fn show(&self, event: Event) {
@@ -40,7 +47,9 @@ impl<'a> Progress<'a> {
         let line = match event {
             Event::Installing(device) => Some(format!("Installing on {}", device.serial())),
             Event::LeftOut(reason) => Some(format!("warning: left out {}", printable(&reason.to_string()))),
-            Event::Lost(reason) => Some(format!("warning: {}; waiting for it to come back", printable(&reason.to_string()))),
+            Event::Lost(reason) => {
+                Some(format!("warning: {}; waiting for it to come back", printable(&reason.to_string())))
+            }
             Event::Following(device) => Some(format!("Following {}; Ctrl-C stops", device.serial())),
             Event::Crash(crash) => Some(crash.headline()),
             Event::Began { round, tests, records } => {
@@ -48,13 +57,17 @@ impl<'a> Progress<'a> {
                 self.bar.set_message(format!("in {round}"));
                 Some(tests.map_or(format!("{round}"), |count| format!("{round}, tests to run: {count}")))
             }
-            Event::Hit(method) => (covered.insert(method) && self.names_methods)
-                .then(|| format!("{:5}/{total}  {}", covered.len(), printable(self.target.descriptor(method)))),
+            Event::Hit(method) => (covered.insert(method) && self.names_methods).then(|| {
+                format!("{:5}/{total}  {}", covered.len(), printable(self.target.descriptor(method)))
+            }),
             Event::Finished(record) => {
                 covered.extend(hits(record));
                 let Record { outcome, test, serial, seconds, message, .. } = record;
                 let why = message.lines().next().map(|why| format!(": {why}")).unwrap_or_default();
-                Some(printable(&format!("{:5}/{total}  {outcome:7}  {test} ({serial}, {seconds:.1} s){why}", covered.len())))
+                Some(printable(&format!(
+                    "{:5}/{total}  {outcome:7}  {test} ({serial}, {seconds:.1} s){why}",
+                    covered.len()
+                )))
             }
         };
         self.bar.set_position(covered.len() as u64);
@@ -77,5 +90,8 @@ pub fn interrupt() -> anyhow::Result<&'static AtomicBool> {
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
 }

@@ -43,7 +43,9 @@ impl Output {
 impl Gate {
     pub fn passes(&self, coverage: &Coverage) -> bool {
         let missed = self.fail_under.filter(|&least| coverage.percent() < least);
-        missed.inspect(|least| eprintln!("Coverage is under the {least}% that --fail-under asks for.")).is_none()
+        missed
+            .inspect(|least| eprintln!("Coverage is under the {least}% that --fail-under asks for."))
+            .is_none()
     }
 }
 

@@ -81,7 +81,8 @@ impl Args {
         let change = self.change.read()?;
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
         if change.target.is_empty() {
-            return write(None, &[], "No method changed, so there is nothing to cover.\n").map(|()| ExitCode::SUCCESS);
+            return write(None, &[], "No method changed, so there is nothing to cover.\n")
+                .map(|()| ExitCode::SUCCESS);
         }
         let devices = self.attached.find()?;
         ensure!(!devices.is_empty(), "no device is attached");
@@ -91,7 +92,12 @@ impl Args {
 
         // In the Python package the program is Python itself, and `aeting` is on the PATH.
         let command = std::env::current_exe().ok().filter(|path| path.file_stem() == Some("aeting".as_ref()));
-        let suite = Suite { path: self.tests.clone(), python: self.python.clone(), arguments: self.arguments.clone(), command };
+        let suite = Suite {
+            path: self.tests.clone(),
+            python: self.python.clone(),
+            arguments: self.arguments.clone(),
+            command,
+        };
         let progress = Progress::new(&change.target, false);
         let run = Run {
             suite: &suite,
@@ -122,8 +128,13 @@ impl Args {
 
     fn order(&self) -> Order {
         let Experiment { ref strategies, repeat, fresh, seed, events, duration } = self.experiment;
-        let settings = Settings { seed, events, fresh, monkey_seconds: duration.map(|time| time.as_secs_f64()) };
-        if self.resume { Order::Resume } else { Order::New { strategies: strategies.clone(), repeat, settings } }
+        let settings =
+            Settings { seed, events, fresh, monkey_seconds: duration.map(|time| time.as_secs_f64()) };
+        if self.resume {
+            Order::Resume
+        } else {
+            Order::New { strategies: strategies.clone(), repeat, settings }
+        }
     }
 
     fn report(&self, journal: &Journal, change: &Change) -> anyhow::Result<ExitCode> {
@@ -135,9 +146,12 @@ impl Args {
         let everything = results.coverage(results.latest());
         let crashes = everything.crashes().iter().map(|crash| format!("\n{crash}")).join("");
         let page = self.out.join("coverage.html");
-        let written = write(None, &[], &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
+        let written =
+            write(None, &[], &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
         if !results.latest().iter().all(|&round| results.is_complete(round)) {
-            eprintln!("The run is not finished. To go on with it, give --resume in place of the experiment's options.");
+            eprintln!(
+                "The run is not finished. To go on with it, give --resume in place of the experiment's options."
+            );
             return Ok(ExitCode::from(3));
         }
         let is_fine = self.gate.passes(&coverage) && !everything.has_failures();
@@ -151,7 +165,8 @@ fn summary(results: &Results) -> String {
     for &round in results.latest().iter().filter(|&&round| !results.records(round).is_empty()) {
         let counts = results.records(round).iter().counts_by(|record| record.outcome);
         let outcomes = [Outcome::Passed, Outcome::Failed, Outcome::Crashed, Outcome::Skipped].into_iter();
-        let counts = outcomes.filter_map(|outcome| Some(format!(", {} {outcome}", counts.get(&outcome)?))).join("");
+        let counts =
+            outcomes.filter_map(|outcome| Some(format!(", {} {outcome}", counts.get(&outcome)?))).join("");
         let headline = results.coverage(&[round]).headline();
         let _ = writeln!(text, "{round}: {headline} in {:.1} s{counts}", results.seconds(round));
     }

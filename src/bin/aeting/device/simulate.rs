@@ -26,7 +26,10 @@ impl Args {
         let simulator = Simulator::start(self.port, &self.devices, &apps)?;
         write(None, &[], &format!("export ANDROID_ADB_SERVER_PORT={}\n", simulator.server().0.port()))?;
         let serials = (1..=self.devices.len()).map(|number| format!("simulated-{number}")).join(", ");
-        eprintln!("Serving {serials} at {} until Ctrl-C. That line leads aeting and adb here.", simulator.server());
+        eprintln!(
+            "Serving {serials} at {} until Ctrl-C. That line leads aeting and adb here.",
+            simulator.server()
+        );
         loop {
             std::thread::park();
         }
