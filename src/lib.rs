@@ -18,7 +18,9 @@ mod compile;
 mod reduce;
 
 pub mod check;
+pub mod limits;
 pub mod report;
+pub mod suite;
 
 #[cfg(feature = "android")]
 pub mod android;

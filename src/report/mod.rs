@@ -1,1 +1,20 @@
-//! Verdicts as text and data.
+//! Results, written for people and for programs.
+//!
+//! ```
+//! use aeting::check::{Options, Session};
+//! use aeting::report::{Style, text};
+//!
+//! let mut session = Session::from_source("stop.csp", "channel a\nassert a -> STOP :[deadlock free]")?;
+//! let outcome = session.check(0, &Options::default());
+//! assert!(text::outcome(&outcome, Style::default()).contains("trace: <a>"));
+//! # Ok::<(), aeting::syntax::Diagnostics>(())
+//! ```
+
+pub mod fdr;
+pub mod junit;
+mod story;
+mod style;
+mod table;
+pub mod text;
+
+pub use style::{Detail, Style};

@@ -1,0 +1,145 @@
+//! The command line of `aeting-check`.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use aeting::check::Reduce;
+use aeting::limits::Limits;
+use aeting::limits::units::{parse_count, parse_seconds, parse_size};
+use aeting::report::Detail;
+use aeting::suite::{Input, Settings};
+use clap::{ArgGroup, ColorChoice, Parser, ValueEnum, ValueHint};
+
+const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 bad input or usage; 3 undecided at a \
+                           limit.\nLinked or copied to the name `refines`, this program takes the flags of FDR's command.";
+
+/// Checks the assertions of CSPm scripts.
+#[derive(Parser)]
+#[command(name = "aeting-check", version, after_help = EXIT_STATUS)]
+#[command(group = ArgGroup::new("instead").args(["list", "typecheck", "completions"]))]
+pub struct Arguments {
+    /// Scripts, folders of scripts, or - for standard input
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath, required_unless_present_any = ["completions"])]
+    pub paths: Vec<PathBuf>,
+
+    /// Use this value for a top-level constant
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = parse_override)]
+    pub overrides: Vec<(String, String)>,
+
+    /// Check only assertion K of a script, counting from 0
+    #[arg(long, value_name = "K", help_heading = "Choosing assertions")]
+    pub index: Option<usize>,
+    /// Check only assertions that contain PATTERN, in which * stands for any text
+    #[arg(long = "assert", value_name = "PATTERN", help_heading = "Choosing assertions")]
+    pub patterns: Vec<String>,
+    /// List the assertions, and check none
+    #[arg(long, help_heading = "Choosing assertions")]
+    pub list: bool,
+    /// Load and type-check, and check no assertion
+    #[arg(long, help_heading = "Choosing assertions")]
+    pub typecheck: bool,
+
+    /// The format of the output [default: text]
+    #[arg(short, long, help_heading = "Output")]
+    pub format: Option<Format>,
+    /// Write the output to this file
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    pub out: Option<PathBuf>,
+    /// Give up to N counterexamples for each assertion
+    #[arg(long, value_name = "N", default_value = "1", help_heading = "Output")]
+    counterexamples: NonZero<usize>,
+    /// Give verdicts only
+    #[arg(short, long, help_heading = "Output")]
+    brief: bool,
+    /// Give every step, component and offer of a counterexample
+    #[arg(long, conflicts_with = "brief", help_heading = "Output")]
+    full: bool,
+    /// When to use colour
+    #[arg(long, alias = "colour", value_name = "WHEN", default_value_t, help_heading = "Output")]
+    pub color: ColorChoice,
+
+    /// Stop at the first failure or error
+    #[arg(long, help_heading = "Suites")]
+    pub fail_fast: bool,
+    /// Expect the verdicts in this file, and fail only where one has changed
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "instead", help_heading = "Suites")]
+    pub baseline: Option<PathBuf>,
+    /// Record the verdicts in this file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "instead", help_heading = "Suites")]
+    pub save_baseline: Option<PathBuf>,
+
+    /// Threads to use; no result depends on it [default: one a core]
+    #[arg(short = 'j', long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Search and limits")]
+    threads: Option<u16>,
+    /// The reductions to use
+    #[arg(long, value_name = "HOW", default_value = "auto", help_heading = "Search and limits")]
+    reduce: Reduce,
+    /// Give up on an assertion after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Search and limits")]
+    timeout: Option<Duration>,
+    /// Give up on an assertion past this many states, such as 5M
+    #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Search and limits")]
+    max_states: Option<u64>,
+    /// Give up on an assertion past this much memory, such as 500M [default: 85% of the machine or container]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Search and limits")]
+    max_memory: Option<u64>,
+
+    /// Print the completions for a shell
+    #[arg(long, value_name = "SHELL", help_heading = "Exploring")]
+    pub completions: Option<clap_complete::Shell>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people
+    Text,
+    /// FDR's JSON, one line a script
+    Json,
+    /// JUnit XML, for CI
+    Junit,
+}
+
+impl Arguments {
+    pub fn settings(&self, limits: Limits) -> Settings {
+        let &Self { timeout, max_states, max_memory, reduce, .. } = self;
+        Settings {
+            threads: self.threads.map_or(0, usize::from),
+            reduce,
+            counterexamples: self.counterexamples.get(),
+            limits: Limits { timeout, max_states, max_memory, ..limits },
+        }
+    }
+
+    pub fn detail(&self) -> Detail {
+        match self {
+            Self { brief: true, .. } => Detail::Brief,
+            Self { full: true, .. } => Detail::Full,
+            _ => Detail::Normal,
+        }
+    }
+
+    /// Refuses to write over a script or a baseline, as a forgotten file name would.
+    pub fn protect_scripts(&self) -> anyhow::Result<()> {
+        for written in [&self.out].into_iter().flatten() {
+            let Ok(target) = written.canonicalize() else { continue };
+            let mut read = self.paths.iter().chain(&self.baseline).chain(&self.save_baseline);
+            let is_input = read.any(|path| path.canonicalize().is_ok_and(|path| path == target));
+            anyhow::ensure!(
+                !is_input && !Input::is_script(&target),
+                "{} is a script or a baseline, and would be overwritten",
+                written.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+fn parse_override(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+        Some((name, value)) if !name.is_empty() && !value.is_empty() => {
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        _ => Err("expected NAME=VALUE, such as N=12"),
+    }
+}

@@ -1,0 +1,135 @@
+//! The two streams, the progress line and Ctrl-C.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use aeting::limits::{Limits, Reading, Spectator};
+use aeting::report::{Style, text};
+use aeting::suite::Status;
+use anyhow::Context;
+use clap::ColorChoice;
+use signal_hook::consts::SIGINT;
+use terminal_size::{Width, terminal_size_of};
+
+/// Returns to the start of the line and erases it.
+const ERASE: &str = "\r\x1b[K";
+
+pub struct Console {
+    file: Option<File>,
+    /// The look of results.
+    pub style: Style,
+    /// The look of errors.
+    pub error_style: Style,
+    /// Set by Ctrl-C.
+    pub interrupt: Arc<AtomicBool>,
+    progress: Arc<ProgressLine>,
+}
+
+/// A line on standard error that is overwritten.
+#[derive(Default)]
+struct ProgressLine {
+    is_drawn: Mutex<bool>,
+}
+
+impl Console {
+    /// Results go to `out`, or else to standard output.
+    pub fn new(out: Option<&Path>, colour: ColorChoice) -> anyhow::Result<Self> {
+        let create =
+            |path: &Path| File::create(path).with_context(|| format!("cannot write {}", path.display()));
+        let file = out.filter(|&path| path != Path::new("-")).map(create).transpose()?;
+        let colours = |detected: anstream::ColorChoice| match colour {
+            ColorChoice::Auto => detected != anstream::ColorChoice::Never,
+            forced => forced == ColorChoice::Always,
+        };
+        let mut style = Style { colour: colour == ColorChoice::Always, ..Style::default() };
+        if file.is_none() {
+            style.colour = colours(anstream::AutoStream::choice(&io::stdout()));
+            style.width = columns(io::stdout()).unwrap_or(style.width);
+        }
+        let error_style = Style { colour: colours(anstream::AutoStream::choice(&io::stderr())), ..style };
+        Ok(Self { file, style, error_style, interrupt: Arc::default(), progress: Arc::default() })
+    }
+
+    /// Makes Ctrl-C stop the work, so that what is known can be printed. A second one ends the process.
+    pub fn catch_interrupts(&self) -> io::Result<()> {
+        signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&self.interrupt))?;
+        signal_hook::flag::register(SIGINT, Arc::clone(&self.interrupt)).map(drop)
+    }
+
+    /// The limits that heed Ctrl-C and show progress on a terminal.
+    pub fn limits(&self) -> Limits {
+        let is_watched =
+            io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let spectator = is_watched.then(|| Arc::clone(&self.progress) as Arc<dyn Spectator>);
+        Limits { interrupts: vec![Arc::clone(&self.interrupt)], spectator, ..Limits::default() }
+    }
+
+    pub fn print(&self, text: &str) -> io::Result<()> {
+        let _erased = self.progress.erase();
+        match self.file.as_ref() {
+            Some(mut file) => file.write_all(text.as_bytes()),
+            None => {
+                let mut out = io::stdout().lock();
+                out.write_all(text.as_bytes()).and_then(|()| out.flush())
+            }
+        }
+    }
+
+    /// Writes to standard error. If that fails there is nowhere to say so.
+    pub fn warn(&self, text: &str) {
+        let _erased = self.progress.erase();
+        let _ = io::stderr().write_all(text.as_bytes());
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        drop(self.progress.erase());
+    }
+}
+
+impl ProgressLine {
+    /// Takes the line away, and keeps it away while the result is held.
+    fn erase(&self) -> MutexGuard<'_, bool> {
+        let mut is_drawn = self.is_drawn.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::take(&mut *is_drawn) {
+            let _ = io::stderr().write_all(ERASE.as_bytes());
+        }
+        is_drawn
+    }
+}
+
+impl Spectator for ProgressLine {
+    fn show(&self, reading: Reading<'_>) {
+        let width = columns(io::stderr()).unwrap_or(80);
+        let line: String = text::progress(reading).chars().take(width.saturating_sub(1)).collect();
+        let mut is_drawn = self.is_drawn.lock().unwrap_or_else(PoisonError::into_inner);
+        *is_drawn = io::stderr().write_all(format!("{ERASE}{line}").as_bytes()).is_ok();
+    }
+}
+
+#[cfg(unix)]
+use std::os::fd::AsFd as Stream;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle as Stream;
+
+fn columns(stream: impl Stream) -> Option<usize> {
+    terminal_size_of(stream).map(|(Width(width), _)| width.into())
+}
+
+/// Whether the reader of our output has gone, which is no error.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// Says what stopped the command, and gives the status to end with.
+pub fn complain(error: &anyhow::Error) -> Status {
+    if error.downcast_ref().is_some_and(is_closed_pipe) {
+        return Status::Passed;
+    }
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    Status::Error
+}

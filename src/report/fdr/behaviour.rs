@@ -1,0 +1,234 @@
+//! A counterexample in FDR's terms: a behaviour of the implementation, and perhaps one of the specification.
+//! The fields are in the order of FDR's keys.
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::Dialect;
+use crate::check::{self, Allowed, Event, Move, Violation};
+use crate::syntax::{Property, descend};
+
+/// An event as a number. FDR keeps 0 for no event, 1 for τ and 2 for ✓.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(super) struct Code(pub usize);
+
+impl Code {
+    pub const NONE: Self = Self(0);
+}
+
+/// Numbers the events of one output, in the order of their first use.
+pub(super) struct Codes {
+    names: IndexSet<String>,
+    reserved_used: [bool; 3],
+}
+
+impl Default for Codes {
+    fn default() -> Self {
+        Self { names: ["0", "τ", "✓"].map(str::to_owned).into(), reserved_used: [false; 3] }
+    }
+}
+
+impl Codes {
+    fn of(&mut self, event: Option<&Event>) -> Code {
+        let name = event.map_or("0", Event::name);
+        let code = self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.to_owned()).0);
+        if let Some(used) = self.reserved_used.get_mut(code) {
+            *used = true;
+        }
+        Code(code)
+    }
+
+    fn all<'a>(&mut self, events: impl IntoIterator<Item = &'a Event>) -> Vec<Code> {
+        events.into_iter().map(|event| self.of(Some(event))).collect()
+    }
+
+    pub(super) fn name(&self, code: Code) -> &str {
+        &self.names[code.0]
+    }
+
+    pub(super) fn used(&self) -> impl Iterator<Item = (usize, &String)> {
+        self.names.iter().enumerate().filter(|&(code, _)| self.reserved_used.get(code) != Some(&false))
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Counterexample {
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub specification_behaviour: Option<Behaviour>,
+    pub implementation_behaviour: Behaviour,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kind {
+    Trace,
+    Failure,
+    RefinementDivergence,
+    Deadlock,
+    Divergence,
+    Determinism,
+}
+
+#[derive(Serialize)]
+pub(super) struct Behaviour {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine_name: Option<String>,
+    #[serde(flatten)]
+    pub ending: Ending,
+    pub trace: Vec<Code>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    states: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revealed_trace: Option<Vec<Code>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub child_behaviours: Option<Vec<Behaviour>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub initials: Option<Vec<Code>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub acceptances: Option<Vec<Vec<Code>>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum Ending {
+    Trace {
+        error_event: Code,
+    },
+    MinAcceptance {
+        acceptance: Vec<Code>,
+        /// The event after the refusal of a revival, which FDR does not check.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error_event: Option<Code>,
+    },
+    Loop {
+        loop_start: usize,
+    },
+    Divergence,
+}
+
+const UNNAMED: &str = "<unnamed>";
+const UNCHANGED: &str = "<unchanged>";
+
+/// Puts one counterexample into FDR's terms.
+pub(super) struct Translator<'a> {
+    pub source: &'a check::Counterexample,
+    pub dialect: Dialect,
+    pub codes: &'a mut Codes,
+}
+
+impl Translator<'_> {
+    pub(super) fn translate(mut self, property: &Property) -> Counterexample {
+        let source = self.source;
+        let kind = match (property, &source.violation) {
+            (Property::DeadlockFree, _) => Kind::Deadlock,
+            (Property::DivergenceFree, _) => Kind::Divergence,
+            (Property::Deterministic, _) => Kind::Determinism,
+            (_, Violation::Divergence(_)) => Kind::RefinementDivergence,
+            (_, Violation::Event(_)) => Kind::Trace,
+            _ => Kind::Failure,
+        };
+        let specification_behaviour = match (kind, &source.violation) {
+            (_, Violation::Nondeterminism { event, .. }) => Some(
+                self.visible(source.components.first().and_then(|whole| whole.name.clone()), Some(event)),
+            ),
+            (Kind::Deadlock | Kind::Divergence | Kind::Determinism, _) => None,
+            _ => Some(self.specification(source.allowed.as_ref())),
+        };
+        let mut implementation_behaviour = self.component(0);
+        if self.dialect.reveal_taus {
+            implementation_behaviour.revealed_trace =
+                Some(self.codes.all(source.moves.iter().map(|step| &step.revealed)));
+        }
+        Counterexample { kind, specification_behaviour, implementation_behaviour }
+    }
+
+    /// A machine that performs the visible events of the trace, and then perhaps `next`.
+    fn visible(&mut self, name: Option<String>, next: Option<&Event>) -> Behaviour {
+        let events = self.source.moves.iter().map(|step| Some(&step.event).filter(|event| !event.is_tau()));
+        let states = events.clone().map(|event| event.map_or(UNCHANGED, |_| UNNAMED));
+        let states =
+            [name.as_deref().unwrap_or(UNNAMED)].into_iter().chain(states).map(str::to_owned).collect();
+        let trace = events.map(|event| self.codes.of(event)).collect();
+        Behaviour {
+            states: Some(states),
+            ..Behaviour::new(name, Ending::Trace { error_event: self.codes.of(next) }, trace)
+        }
+    }
+
+    fn specification(&mut self, allowed: Option<&Allowed>) -> Behaviour {
+        let name = allowed.and_then(|allowed| allowed.name.as_deref()).unwrap_or("…");
+        let mut behaviour = self.visible(Some(format!("normal({name})")), None);
+        if self.dialect.divide {
+            behaviour.child_behaviours = Some(Vec::new());
+            behaviour.initials = allowed.map(|allowed| self.codes.all(&allowed.initials));
+            let acceptances = allowed.map(|allowed| &allowed.acceptances).filter(|sets| !sets.is_empty());
+            behaviour.acceptances =
+                acceptances.map(|sets| sets.iter().map(|set| self.codes.all(set)).collect());
+        }
+        behaviour
+    }
+
+    fn component(&mut self, index: usize) -> Behaviour {
+        let (moves, component) = (&self.source.moves, &self.source.components[index]);
+        let trace = moves.iter().map(|step| self.codes.of(shown(step, index))).collect();
+        let mut behaviour = Behaviour::new(component.name.clone(), self.ending(index), trace);
+        if component.operands.is_empty() {
+            let reached = moves.iter().map(|step| {
+                share(step, index).map_or(UNCHANGED, |share| share.state.as_deref().unwrap_or(UNNAMED))
+            });
+            let states = [component.name.as_deref().unwrap_or(UNNAMED)].into_iter().chain(reached);
+            behaviour.states = Some(states.map(str::to_owned).collect());
+        }
+        if self.dialect.divide {
+            let children = component.operands.iter().map(|&operand| descend(|| self.component(operand)));
+            behaviour.child_behaviours = Some(children.collect());
+        }
+        behaviour
+    }
+
+    fn ending(&mut self, index: usize) -> Ending {
+        let check::Counterexample { moves, violation, components, .. } = self.source;
+        let (offered, next) = match violation {
+            Violation::Event(next) => {
+                return Ending::Trace { error_event: self.codes.of(shown(next, index)) };
+            }
+            &Violation::Divergence(start) => {
+                return match moves.get(start..).unwrap_or_default() {
+                    [] if index == 0 => Ending::Divergence,
+                    cycle if cycle.iter().any(|step| shown(step, index).is_some()) => {
+                        Ending::Loop { loop_start: start }
+                    }
+                    _ => Ending::Trace { error_event: self.codes.of(None) },
+                };
+            }
+            Violation::Revival { offered, next } => (offered.as_slice(), Some(next)),
+            Violation::Refusal(offered) | Violation::Nondeterminism { offered, .. } => {
+                (offered.as_slice(), None)
+            }
+            Violation::Deadlock => (&[][..], None),
+            Violation::Missing(_) => (components[0].offers.as_slice(), None),
+        };
+        Ending::MinAcceptance {
+            acceptance: self.codes.all(if index == 0 { offered } else { &components[index].offers }),
+            error_event: next.map(|next| self.codes.of(shown(next, index))),
+        }
+    }
+}
+
+impl Behaviour {
+    fn new(machine_name: Option<String>, ending: Ending, trace: Vec<Code>) -> Self {
+        let (states, revealed_trace, child_behaviours, initials, acceptances) = Default::default();
+        Self { machine_name, ending, trace, states, revealed_trace, child_behaviours, initials, acceptances }
+    }
+}
+
+fn share(step: &Move, component: usize) -> Option<&check::Share> {
+    step.shares.binary_search_by_key(&component, |share| share.component).ok().map(|at| &step.shares[at])
+}
+
+/// The event of a move as one component shows it, if that takes part.
+fn shown(step: &Move, component: usize) -> Option<&Event> {
+    if component == 0 { Some(&step.event) } else { share(step, component).map(|share| &share.event) }
+}

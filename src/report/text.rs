@@ -1,0 +1,238 @@
+//! The report for a terminal. Each function gives whole lines.
+
+use itertools::Itertools;
+
+use super::story::Story;
+use super::style::inert;
+use super::{Detail, Style, table};
+use crate::check::{self, Counterexample, Outcome, Technique, Verdict};
+use crate::limits::Reading;
+use crate::limits::units::{counted, grouped, size, time};
+use crate::monitor::Progress;
+use crate::suite::{Case, Printed, Record, Run, Status, Step, Tally};
+use crate::syntax::{Diagnostic, SourceMap};
+
+const INDENT: &str = "    ";
+
+/// The verdict and the size of a check, and why it failed. An error is left to [`diagnostics`].
+pub fn outcome(outcome: &Outcome, style: Style) -> String {
+    let status = Status::from(&outcome.verdict);
+    let name = outcome.assertion.text.split_whitespace().join(" ");
+    headline(&name, outcome, style.status(status, title(status)), style) + &explanation(outcome, style)
+}
+
+/// What to print at one step of a run. `named` asks for a heading over each script.
+pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> String {
+    match step {
+        Step::Loaded => {
+            let heading =
+                if named { format!("\n{}\n", style.bold(inert(&record.name()))) } else { String::new() };
+            heading + &loading(record, style)
+        }
+        Step::Printed(Printed { statement, value }) => match value {
+            Ok(value) => format!("print {}: {}\n", inert(&statement.text), inert(value)),
+            Err(error) => {
+                let status = Status::from(error);
+                let reason = if let check::Error::Stopped(why) = error {
+                    indented([why.0.clone()])
+                } else {
+                    String::new()
+                };
+                format!("print {}: {}\n{reason}", inert(&statement.text), style.status(status, title(status)))
+            }
+        },
+        Step::Checked(checked) => case(checked, style),
+        Step::Finished => {
+            record.removed.iter().map(|name| format!("{}: no longer in the script\n", inert(name))).collect()
+        }
+    }
+}
+
+fn loading(record: &Record, style: Style) -> String {
+    let standing = record.load_standing();
+    match (record.errors.is_empty(), record.errors_expected) {
+        (true, false) if record.selected.len() + record.filtered == 0 => style.faint("no assertions") + "\n",
+        (true, true) => style.status(standing, "loads, but the baseline has an error") + "\n",
+        (false, true) => style.status(standing, "does not load, as in the baseline") + "\n",
+        _ => String::new(),
+    }
+}
+
+pub(super) fn case(case: &Case, style: Style) -> String {
+    let (status, standing) = (case.status(), case.standing());
+    let verdict = style.status(standing, verdict(case));
+    let is_expected = standing == Status::Passed && status != Status::Passed && style.detail != Detail::Full;
+    let explanation = if is_expected { String::new() } else { explanation(&case.outcome, style) };
+    headline(&case.name, &case.outcome, verdict, style) + &explanation
+}
+
+/// The verdict, and how it compares with the baseline's.
+pub(super) fn verdict(case: &Case) -> String {
+    let status = case.status();
+    match case.recorded {
+        Some(recorded) if recorded != status => {
+            format!("{}, but the baseline has {}", title(status), recorded.name())
+        }
+        Some(_) if status != Status::Passed => format!("{}, as in the baseline", title(status)),
+        _ => title(status).to_owned(),
+    }
+}
+
+fn title(status: Status) -> &'static str {
+    match status {
+        Status::Passed => "Passed",
+        Status::Undecided => "Undecided",
+        Status::Failed => "Failed",
+        Status::Error => "Error",
+    }
+}
+
+fn headline(name: &str, outcome: &Outcome, verdict: String, style: Style) -> String {
+    match (&outcome.verdict, style.detail) {
+        (Verdict::Error(_), _) | (_, Detail::Brief) => format!("{}: {verdict}\n", inert(name)),
+        _ => format!("{}: {verdict} {}\n", inert(name), style.faint(format!("({})", effort(outcome)))),
+    }
+}
+
+/// States, transitions, time and technique.
+pub(super) fn effort(outcome: &Outcome) -> String {
+    let technique = match outcome.technique {
+        Technique::Plain => "plain search".to_owned(),
+        reduction => format!("{} reduction", reduction.name()),
+    };
+    let (states, transitions) = (outcome.counts.states, outcome.counts.transitions);
+    let time = time(outcome.time);
+    format!("{}, {}, {time}, {technique}", counted(states, "state"), counted(transitions, "transition"))
+}
+
+/// Why a check failed or stopped.
+pub(super) fn explanation(outcome: &Outcome, style: Style) -> String {
+    let count = outcome.counterexamples.len();
+    let explain = |(nth, counterexample): (usize, &Counterexample)| {
+        let heading = (count > 1).then(|| style.bold(format!("counterexample {} of {count}", nth + 1)));
+        let in_depth = outcome.verdict == Verdict::Failed || style.detail == Detail::Full;
+        indented(heading.into_iter().chain(counterexample_lines(counterexample, in_depth, style)))
+    };
+    match &outcome.verdict {
+        Verdict::Undecided(why) => indented([inert(&why.0)]),
+        _ if style.detail == Detail::Brief => String::new(),
+        Verdict::Failed if outcome.assertion.negated => indented(["the claim after `not` holds".to_owned()]),
+        _ => outcome.counterexamples.iter().enumerate().map(explain).collect(),
+    }
+}
+
+fn counterexample_lines(counterexample: &Counterexample, in_depth: bool, style: Style) -> Vec<String> {
+    let story = Story::new(counterexample);
+    let labelled = |(label, text): (&str, String)| format!("{:6} {}", format!("{label}:"), inert(&text));
+    let mut lines = story.findings(style).into_iter().map(labelled).collect_vec();
+    let hides = story.scenes.iter().any(|scene| scene.step.event != scene.step.revealed);
+    if in_depth && (story.actors.len() > 1 || hides || style.detail == Detail::Full) {
+        lines.extend(table::lines(&story, style, style.width.saturating_sub(INDENT.len())));
+        let (waits, most) = (story.waits(style), style.most(24));
+        lines.extend((!waits.is_empty()).then(String::new));
+        lines.extend(waits.iter().take(most).map(|wait| inert(wait)));
+        lines.extend((waits.len() > most).then(|| style.faint(format!("(and {} more)", waits.len() - most))));
+        lines.push(String::new());
+    }
+    lines
+}
+
+fn indented(lines: impl IntoIterator<Item = String>) -> String {
+    lines
+        .into_iter()
+        .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{INDENT}{line}\n") })
+        .collect()
+}
+
+/// The errors of one step of a run that no baseline expects, each with its place and its source line.
+pub fn errors(record: &Record, step: Step<'_>, style: Style) -> String {
+    match step {
+        Step::Loaded if !record.errors_expected => diagnostics(&record.errors, &record.sources, style),
+        Step::Printed(Printed { value: Err(check::Error::Script(refusal)), .. }) => {
+            diagnostics(&refusal.errors, &refusal.sources, style)
+        }
+        Step::Checked(case @ Case { outcome: Outcome { verdict: Verdict::Error(error), .. }, .. })
+            if case.standing() == Status::Error =>
+        {
+            diagnostics(std::slice::from_ref(error), &record.sources, style)
+        }
+        _ => String::new(),
+    }
+}
+
+/// Errors, each with its place and its source line.
+pub fn diagnostics(errors: &[Diagnostic], sources: &SourceMap, style: Style) -> String {
+    let render = if style.colour { Diagnostic::render_coloured } else { Diagnostic::render };
+    errors.iter().map(|error| render(error, sources) + "\n").join("\n")
+}
+
+/// The selected assertions of a script, each with its place and its index.
+pub fn list(record: &Record) -> String {
+    let lines = record.selected.iter().map(|entry| {
+        let place = record.sources.locate(entry.assertion.span);
+        let place = place.map_or_else(|| record.name(), |place| format!("{}:{}", place.file, place.line));
+        inert(&format!("{place}: [{}] {}", entry.index, entry.name)) + "\n"
+    });
+    lines.collect()
+}
+
+/// How many scripts load.
+pub fn typechecked(run: &Run) -> String {
+    let scripts = counted(run.records.len() as u64, "script");
+    match run.tally().errors {
+        0 => format!("{scripts} loaded and type-checked\n"),
+        refused => format!("{refused} of {scripts} did not load\n"),
+    }
+}
+
+/// What did not pass, and the totals.
+pub fn summary(run: &Run, style: Style) -> String {
+    let setbacks = run.records.iter().flat_map(setbacks).into_group_map();
+    let headings =
+        [(Status::Undecided, "undecided"), (Status::Error, "errors"), (Status::Failed, "failures")];
+    let lists = headings.iter().filter_map(|(status, heading)| {
+        Some(format!("\n{heading}:\n{}", indented(setbacks.get(status)?.iter().map(|name| inert(name)))))
+    });
+    let word = match run.status() {
+        Status::Passed => "ok",
+        Status::Undecided => "UNDECIDED",
+        Status::Failed | Status::Error => "FAILED",
+    };
+    let (lists, word) = (lists.collect::<String>(), style.status(run.status(), word));
+    format!("{lists}\ntest result: {word}. {}; finished in {:.2}s\n", totals(run), run.time.as_secs_f64())
+}
+
+pub(super) fn totals(run: &Run) -> String {
+    let Tally { passed, failed, undecided, errors } = run.tally();
+    let filtered: usize = run.records.iter().map(|record| record.filtered).sum();
+    let (errors, ending) =
+        (counted(errors as u64, "error"), if run.cut_short { "; stopped early" } else { "" });
+    format!(
+        "{passed} passed; {failed} failed; {undecided} undecided; {errors}; {filtered} filtered out{ending}"
+    )
+}
+
+fn setbacks(record: &Record) -> impl Iterator<Item = (Status, String)> {
+    let part = |name: &str| format!("{}: {name}", record.name());
+    let prints = record.prints.iter().filter_map(move |Printed { statement, value }| {
+        Some((Status::from(value.as_ref().err()?), part(&format!("print {}", statement.text))))
+    });
+    let cases = record.cases.iter().map(move |case| (case.standing(), part(&case.name)));
+    let all = [(record.load_standing(), record.name())].into_iter().chain(prints).chain(cases);
+    all.filter(|&(status, _)| status != Status::Passed)
+}
+
+/// How a long task is going, on one line and without its end.
+pub fn progress(reading: Reading<'_>) -> String {
+    let seconds = reading.elapsed.as_secs_f64();
+    let reach = match reading.progress {
+        Progress::Evaluating => "evaluating".to_owned(),
+        Progress::Compiling { component, states } => format!("{} of {component}", counted(states, "state")),
+        Progress::Searching { ply, states, .. } => {
+            let rate = grouped((states as f64 / seconds) as u64);
+            format!("ply {}, {}, {rate} states/s", grouped(ply), counted(states, "state"))
+        }
+    };
+    let task = reading.task.split_whitespace().join(" ");
+    inert(&format!("{seconds:.0} s, {}, {reach}: {task}", size(reading.memory)))
+}

@@ -1,0 +1,105 @@
+//! Scripts run as a regression suite: found under folders, checked in parallel, and judged against a baseline.
+//!
+//! ```
+//! use aeting::suite::{Status, Suite};
+//!
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("stop.csp"), "assert STOP :[deadlock free]")?;
+//! let run = Suite::new([folder.path()])?.run();
+//! assert_eq!((run.tally().failed, run.status()), (1, Status::Failed));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod baseline;
+mod input;
+mod record;
+mod schedule;
+mod selection;
+mod settings;
+mod worker;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use baseline::Baseline;
+pub use input::Input;
+pub use record::{Case, Entry, Printed, Record, Run, Status, Tally};
+pub use schedule::Step;
+pub use selection::Selection;
+pub use settings::Settings;
+
+/// Why a suite could not be run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file or folder could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// Which.
+        path: PathBuf,
+        /// Why.
+        cause: io::Error,
+    },
+    /// A folder holds no script.
+    #[error("{}: there is no .csp or .cspm file in this folder", .0.display())]
+    NoScripts(PathBuf),
+    /// A file is not a baseline that this release can read.
+    #[error("{}: not a baseline that can be read: {cause}", path.display())]
+    Baseline {
+        /// Which.
+        path: PathBuf,
+        /// Why.
+        cause: String,
+    },
+    /// The selection matches nothing.
+    #[error("{0}")]
+    NothingSelected(String),
+}
+
+impl Error {
+    fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { path: path.to_owned(), cause }
+    }
+}
+
+/// Scripts to check, and how.
+#[derive(Clone, Default)]
+pub struct Suite {
+    /// The scripts, in the order of the report.
+    pub inputs: Vec<Input>,
+    /// Top-level constants, each with the expression to use for it.
+    pub overrides: Vec<(String, String)>,
+    /// The assertions to check. `print` statements run only if these are all.
+    pub selection: Selection,
+    /// How each is checked.
+    pub settings: Settings,
+    /// The verdicts to expect. Without one, every assertion is expected to pass.
+    pub baseline: Option<Baseline>,
+    /// Whether to load the scripts and stop.
+    pub load_only: bool,
+    /// Whether to stop at the first failure or error.
+    pub fail_fast: bool,
+    /// Whether to check one script at a time.
+    pub sequential: bool,
+}
+
+impl Suite {
+    /// The suite of these files, and of every script under these folders.
+    pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+        let mut inputs = Vec::new();
+        for path in paths {
+            inputs.extend(Input::find(path.as_ref())?);
+        }
+        Ok(Self { inputs, ..Self::default() })
+    }
+
+    /// Checks everything.
+    pub fn run(&self) -> Run {
+        self.run_with(|_, _| true)
+    }
+
+    /// Checks everything, and tells `listen` of each step as soon as all earlier ones are known. The run ends
+    /// early if that returns false.
+    pub fn run_with(&self, listen: impl FnMut(&Record, Step<'_>) -> bool + Send) -> Run {
+        schedule::run(self, listen)
+    }
+}

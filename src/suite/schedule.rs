@@ -1,0 +1,127 @@
+//! Shares the scripts of a suite among threads, and passes on their results in order.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::Instant;
+
+use super::worker::{Finding, Workshop};
+use super::{Case, Printed, Record, Run, Status, Suite};
+
+/// As much stack as a main thread has.
+const STACK: usize = 8 << 20;
+
+/// What has just become known of a script.
+#[derive(Clone, Copy, Debug)]
+pub enum Step<'a> {
+    /// It has been loaded, or refused.
+    Loaded,
+    /// A `print` statement has been run.
+    Printed(&'a Printed),
+    /// An assertion has been checked.
+    Checked(&'a Case),
+    /// There is no more to come.
+    Finished,
+}
+
+/// Holds back what is found of a script until every earlier script is finished.
+struct Queue<'a, Listen> {
+    suite: &'a Suite,
+    listen: Listen,
+    waiting: Vec<Vec<Finding>>,
+    /// The first script that is not finished.
+    head: usize,
+    /// Its record so far.
+    open: Option<Record>,
+    finished: Vec<Record>,
+    halted: Arc<AtomicBool>,
+}
+
+pub(super) fn run(suite: &Suite, listen: impl FnMut(&Record, Step<'_>) -> bool + Send) -> Run {
+    let start = Instant::now();
+    let halted = Arc::new(AtomicBool::new(false));
+    let mut settings = suite.settings.clone();
+    settings.limits.interrupts.push(Arc::clone(&halted));
+    let waiting = suite.inputs.iter().map(|_| Vec::new()).collect();
+    let queue =
+        Mutex::new(Queue { suite, listen, waiting, head: 0, open: None, finished: Vec::new(), halted });
+
+    let workers = workers(suite);
+    let workshop = Workshop::new(suite, &settings, workers > 1);
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while !settings.limits.interrupted() {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(input) = suite.inputs.get(index) else { break };
+            let push = |finding| queue.lock().unwrap_or_else(PoisonError::into_inner).push(index, finding);
+            workshop.examine(input, &push);
+            push(Finding::End);
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..workers {
+            // If no more threads can be had, those that there are do the work.
+            let _ = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+        }
+        work();
+    });
+
+    let records = queue.into_inner().unwrap_or_else(PoisonError::into_inner).finished;
+    Run { records, cut_short: settings.limits.interrupted(), time: start.elapsed() }
+}
+
+fn workers(suite: &Suite) -> usize {
+    match suite.settings.threads {
+        _ if suite.sequential || suite.inputs.len() <= 1 => 1,
+        0 => thread::available_parallelism().map_or(1, NonZero::get).min(suite.inputs.len()),
+        threads => threads.min(suite.inputs.len()),
+    }
+}
+
+impl<Listen: FnMut(&Record, Step<'_>) -> bool> Queue<'_, Listen> {
+    fn push(&mut self, script: usize, finding: Finding) {
+        self.waiting[script].push(finding);
+        while let Some(findings) = self.waiting.get_mut(self.head).filter(|findings| !findings.is_empty()) {
+            for finding in std::mem::take(findings) {
+                self.accept(finding);
+            }
+        }
+    }
+
+    fn accept(&mut self, finding: Finding) {
+        self.head += usize::from(matches!(finding, Finding::End));
+        if self.halted.load(Ordering::Relaxed) {
+            return;
+        }
+        let (wanted, standing) = match (finding, &mut self.open) {
+            (Finding::Script(record), open) => {
+                let record = open.insert(record);
+                ((self.listen)(record, Step::Loaded), record.load_standing())
+            }
+            (Finding::Print(printed), Some(record)) => {
+                let wanted = (self.listen)(record, Step::Printed(&printed));
+                let standing = printed.value.as_ref().map_or_else(Status::from, |_| Status::Passed);
+                record.prints.push(printed);
+                (wanted, standing)
+            }
+            (Finding::Case(case), Some(record)) => {
+                let (wanted, standing) = ((self.listen)(record, Step::Checked(&case)), case.standing());
+                record.cases.push(case);
+                (wanted, standing)
+            }
+            _ => (self.close(), Status::Passed),
+        };
+        if !wanted || (self.suite.fail_fast && standing >= Status::Failed) {
+            self.halted.store(true, Ordering::Relaxed);
+            self.close();
+        }
+    }
+
+    fn close(&mut self) -> bool {
+        let Some(record) = self.open.take() else { return true };
+        let wanted = (self.listen)(&record, Step::Finished);
+        self.finished.push(record);
+        wanted
+    }
+}

@@ -1,0 +1,127 @@
+//! Loads one script of a suite and checks its assertions.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{OnceLock, RwLock};
+
+use super::baseline::Verdicts;
+use super::{Case, Input, Printed, Record, Settings, Suite};
+use crate::check::{Outcome, Session, Verdict};
+use crate::limits::memory;
+use crate::syntax::Assertion;
+
+/// Something found of a script.
+pub(super) enum Finding {
+    /// What loading it gave.
+    Script(Record),
+    Print(Printed),
+    Case(Case),
+    End,
+}
+
+/// What the threads of one run share.
+pub(super) struct Workshop<'a> {
+    suite: &'a Suite,
+    settings: &'a Settings,
+    /// With several threads: held shared during a check, and alone to repeat one that ran out of memory.
+    floor: Option<RwLock<()>>,
+    included: OnceLock<HashSet<PathBuf>>,
+}
+
+impl<'a> Workshop<'a> {
+    pub(super) fn new(suite: &'a Suite, settings: &'a Settings, shared: bool) -> Self {
+        Self { suite, settings, floor: shared.then(RwLock::default), included: OnceLock::new() }
+    }
+
+    pub(super) fn examine(&self, input: &Input, report: &dyn Fn(Finding)) {
+        let verdicts = self.suite.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path()));
+        let errors_expected = matches!(verdicts, Some(Verdicts::Refused(_)));
+        let record = Record { path: input.path().to_owned(), errors_expected, ..Record::default() };
+        let script = match input.load(&self.suite.overrides) {
+            Ok(script) => script,
+            Err(_) if self.is_fragment(input) => return,
+            Err(refusal) => {
+                return report(Finding::Script(Record {
+                    sources: refusal.sources,
+                    errors: refusal.errors,
+                    ..record
+                }));
+            }
+        };
+
+        let whole = self.suite.selection.is_all();
+        let selected = self.suite.selection.entries(&script);
+        report(Finding::Script(Record {
+            sources: script.sources().clone(),
+            filtered: script.assertions().len() - selected.len(),
+            removed: verdicts
+                .filter(|_| whole)
+                .map(|verdicts| verdicts.besides(&selected))
+                .unwrap_or_default(),
+            selected: selected.clone(),
+            ..record
+        }));
+        if self.suite.load_only {
+            return;
+        }
+
+        let mut session = Session::new(script);
+        if whole && self.suite.baseline.is_none() {
+            self.print(&mut session, report);
+        }
+        for entry in selected.into_iter().take_while(|_| !self.settings.limits.interrupted()) {
+            let outcome = self.check(&mut session, &entry.assertion);
+            let recorded = verdicts.and_then(|verdicts| verdicts.of(&entry.name));
+            report(Finding::Case(Case { index: entry.index, name: entry.name, outcome, recorded }));
+        }
+    }
+
+    /// Whether a file is only part of another script of the suite.
+    fn is_fragment(&self, input: &Input) -> bool {
+        let Input::Found(path) = input else { return false };
+        let included =
+            self.included.get_or_init(|| self.suite.inputs.iter().flat_map(Input::includes).collect());
+        path.canonicalize().is_ok_and(|path| included.contains(&path))
+    }
+
+    fn print(&self, session: &mut Session, report: &dyn Fn(Finding)) {
+        let statements = session.script().prints().to_vec().into_iter().enumerate();
+        for (index, statement) in statements.take_while(|_| !self.settings.limits.interrupted()) {
+            let value = self.settings.limit(session, &statement.text).print(index);
+            if matches!(value, Err(crate::check::Error::Stopped(_))) {
+                renew(session);
+            }
+            report(Finding::Print(Printed { statement, value }));
+        }
+    }
+
+    fn check(&self, session: &mut Session, assertion: &Assertion) -> Outcome {
+        let in_company = self.floor.as_ref().map(RwLock::read);
+        let (outcome, out_of_memory) = self.attempt(session, assertion);
+        drop(in_company);
+        match &self.floor {
+            // The memory may have been another script's.
+            Some(floor) if out_of_memory => {
+                let _alone = floor.write();
+                self.attempt(session, assertion).0
+            }
+            _ => outcome,
+        }
+    }
+
+    /// The outcome, and whether memory ran out. The session is left with room for the next check.
+    fn attempt(&self, session: &mut Session, assertion: &Assertion) -> (Outcome, bool) {
+        let guard = self.settings.limits.guard(&assertion.text);
+        let outcome = self.settings.check_under(guard.clone(), session, assertion);
+        if matches!(outcome.verdict, Verdict::Undecided(_)) || guard.memory_is_short() {
+            renew(session);
+        }
+        (outcome, guard.out_of_memory())
+    }
+}
+
+/// Forgets every value and machine that has been worked out.
+fn renew(session: &mut Session) {
+    *session = Session::new(session.script().clone());
+    memory::release();
+}
