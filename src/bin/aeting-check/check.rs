@@ -6,8 +6,8 @@ use aeting::report::fdr::{Dialect, Document, Encoding};
 use aeting::report::{Detail, Style, junit, text};
 use aeting::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
 
-use crate::arguments::{Arguments, Format};
-use crate::console::{Console, is_closed_pipe};
+use super::arguments::{Arguments, Format};
+use super::console::{Console, is_closed_pipe};
 
 /// Runs the suite once, and gives the status to end with.
 pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, Run)> {

@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod refines;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -15,15 +16,17 @@ use arguments::Arguments;
 use console::Console;
 
 fn main() -> ExitCode {
-    let invoked = std::env::args_os().next().unwrap_or_default();
-    if Path::new(&invoked).file_stem().is_some_and(|name| name == "refines") {
-        return refines::main();
-    }
-    let status = run(&Arguments::parse()).unwrap_or_else(|error| console::complain(&error));
-    ExitCode::from(status.exit_code())
+    run(std::env::args_os().collect())
 }
 
-fn run(arguments: &Arguments) -> anyhow::Result<Status> {
+/// Runs a command line, whose first word is the name that the command was called by.
+pub fn run(line: Vec<OsString>) -> ExitCode {
+    let is_refines = line.first().is_some_and(|name| Path::new(name).file_stem() == Some("refines".as_ref()));
+    let status = if is_refines { refines::run(line) } else { dispatch(&Arguments::parse_from(line)) };
+    ExitCode::from(status.unwrap_or_else(|error| console::complain(&error)).exit_code())
+}
+
+fn dispatch(arguments: &Arguments) -> anyhow::Result<Status> {
     arguments.protect_scripts()?;
     let console = Console::new(arguments.out.as_deref(), arguments.color)?;
     if let Some(shell) = arguments.completions {

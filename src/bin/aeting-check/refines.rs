@@ -1,8 +1,8 @@
 //! The command as FDR's `refines`: its flags, its formats, its streams and its exit status.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::{io, slice};
 
 use aeting::check::{self, Outcome, Verdict};
@@ -14,7 +14,7 @@ use anyhow::bail;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, ValueParser};
 use clap::{Arg, ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use crate::console::{self, Console};
+use super::console::Console;
 
 /// Checks every assertion of each script. This is aeting-check, taking the flags of FDR's `refines`.
 #[derive(Parser)]
@@ -105,7 +105,7 @@ const INERT: &[(&str, Takes, Option<&str>)] = &[
     ("gui-console-history-length", Takes::Text, None),
 ];
 
-pub fn main() -> ExitCode {
+pub fn run(line: Vec<OsString>) -> anyhow::Result<Status> {
     let inert = INERT.iter().map(|&(name, takes, _)| {
         let values: ValueParser = match takes {
             Takes::Switch => BoolishValueParser::new().into(),
@@ -115,12 +115,12 @@ pub fn main() -> ExitCode {
         let flag = Arg::new(name).long(name).value_name("VALUE").value_parser(values).ignore_case(true);
         flag.hide_possible_values(true).help_heading("Accepted, with no effect")
     });
-    let matches = Flags::command().args(inert).get_matches();
+    let matches = Flags::command().args(inert).get_matches_from(line);
     let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    ExitCode::from(run(&flags, &matches).unwrap_or_else(|error| console::complain(&error)).exit_code())
+    check(&flags, &matches)
 }
 
-fn run(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
+fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
     flags.refuse_unsupported()?;
     let console = Console::new(None, ColorChoice::Never)?;
     let banner = format!("Welcome to {NOTICE}\nLicense: {LICENCE}\n");
