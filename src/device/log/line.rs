@@ -62,10 +62,13 @@ fn after_time(mut rest: &[u8], words: usize) -> Option<(u8, Option<u32>, &[u8])>
     None
 }
 
-/// Splits `Tag: message`.
+/// Splits `Tag: message`. The colon in `Tag(user: 1702)` is not that one.
 fn after_tag(tagged: &[u8]) -> Option<(&[u8], &[u8])> {
-    let colon =
-        memchr::memchr_iter(b':', tagged).find(|&at| matches!(tagged.get(at + 1), None | Some(b' ')))?;
+    let ends_tag = |&at: &usize| match &tagged[at + 1..] {
+        [b' ', rest @ ..] => !matches!(digits(rest.trim_ascii_start()), Some((_, [b')', b':', ..]))),
+        rest => rest.is_empty(),
+    };
+    let colon = memchr::memchr_iter(b':', tagged).find(ends_tag)?;
     Some((&tagged[..colon], tagged.get(colon + 2..).unwrap_or_default()))
 }
 

@@ -1,0 +1,9 @@
+//! Probes, runs, coverage and statistics, through the `aeting` command and a simulated device.
+#![cfg(feature = "android")]
+
+mod bench;
+mod compare;
+mod logs;
+mod protocol;
+mod runs;
+mod traces;
