@@ -3,27 +3,33 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
 use super::{Error, LinkId, PageId, Query, Route, Router, machines::Place, query::Search};
 use crate::monitor::Stopped;
+
+/// Routes that differ only in when they act on the device count as one. This many are tried for each that is found.
+const REORDERINGS: usize = 500;
 
 impl Router {
     /// Up to `count` different routes, the shortest first. None has a round trip that it could do without.
     pub fn alternatives(&self, query: &Query, count: usize) -> Result<Vec<Route<'_>>, Error> {
         let search = self.resolve(query)?;
-        let mut found = Vec::<Vec<LinkId>>::new();
+        let (mut tried, mut found) = (Vec::<Vec<LinkId>>::new(), IndexSet::new());
         let mut candidates = BTreeSet::from_iter(self.solve(&search)?.map(|links| (links.len(), links)));
         while found.len() < count
+            && tried.len() < REORDERINGS * (1 + found.len())
             && let Some((_, route)) = candidates.pop_first()
         {
-            found.push(route.clone());
+            found.insert(self.postponed(route.clone()));
+            tried.push(route.clone());
             for shared in (0..route.len()).filter(|_| found.len() < count) {
                 let root = &route[..shared];
-                let taken =
-                    found.iter().filter_map(|other| other.strip_prefix(root)?.first().copied()).collect();
+                let taken = tried.iter().filter_map(|other| other.strip_prefix(root)?.first().copied()).collect();
                 candidates.extend(self.deviation(&search, root, taken)?.map(|links| (links.len(), links)));
             }
         }
-        found.sort_by_key(Vec::len);
+        found.sort_by(|a, b| a.len().cmp(&b.len()));
         Ok(found.into_iter().map(|links| self.route_of(&search.bounds, links)).collect())
     }
 

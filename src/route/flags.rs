@@ -93,6 +93,14 @@ impl Effects {
         self.requires.is_empty() && self.ensures.is_empty()
     }
 
+    /// Whether two calls can be made in either order: neither changes a flag that the other mentions.
+    pub(super) fn commutes_with(&self, other: &Self) -> bool {
+        let disturbs = |a: &Self, b: &Self| {
+            a.ensures.iter().any(|changed| b.requires.iter().chain(&b.ensures).any(|it| it.flag == changed.flag))
+        };
+        !disturbs(self, other) && !disturbs(other, self)
+    }
+
     /// Changes a sorted list of the flags that are on as the call does.
     pub fn apply(&self, flags: &mut Vec<String>) {
         self.ensures.iter().for_each(|condition| condition.impose(flags));

@@ -7,7 +7,7 @@
 use bitvec::vec::BitVec;
 
 use super::{
-    Error, LinkId, LinkStructure, PageId, Query, Route,
+    Error, Hop, LinkId, LinkStructure, PageId, Query, Route,
     machines::{Machines, Place},
     observer::AnyLink,
     query::{Bounds, Search},
@@ -39,7 +39,7 @@ impl Router {
     /// A route of the fewest calls, if there is any. [`Router::gap`] tells why there is none.
     pub fn route(&self, query: &Query) -> Result<Option<Route<'_>>, Error> {
         let search = self.resolve(query)?;
-        Ok(self.solve(&search)?.map(|links| self.route_of(&search.bounds, links)))
+        Ok(self.solve(&search)?.map(|links| self.route_of(&search.bounds, self.postponed(links))))
     }
 
     /// The pages that some route reaches from the query's start. Its goal and waypoints play no part.
@@ -61,6 +61,23 @@ impl Router {
         let mut tracked = self.no_flags();
         search.requires.iter().for_each(|(flag, _)| tracked.set(flag.index(), true));
         self.refine(&search.bounds.start, &mut tracked, &search.observer(&self.machines))
+    }
+
+    /// The same route with each action on the device as late as it can be. Page objects seldom say all that they
+    /// need, so Wi-Fi is best turned off after logging in.
+    pub(super) fn postponed(&self, mut links: Vec<LinkId>) -> Vec<LinkId> {
+        let link = |id| self.links.link(id);
+        for mut at in (0..links.len()).rev() {
+            while let Some(&[action, next]) = links.get(at..at + 2)
+                && link(action).hop == Hop::Device
+                && (link(next).hop != Hop::Device || next < action)
+                && link(action).effects.commutes_with(&link(next).effects)
+            {
+                links.swap(at, at + 1);
+                at += 1;
+            }
+        }
+        links
     }
 
     pub(super) fn no_flags(&self) -> BitVec {

@@ -1,0 +1,13 @@
+//! From page objects and scenarios to routes and tests. The generated tests are run in `python/tests`.
+#![cfg(feature = "android")]
+
+mod commands;
+mod decorated;
+mod generate;
+mod lint;
+mod models;
+mod oracle;
+mod plain;
+mod routes;
+mod thesis;
+mod workspace;
