@@ -16,7 +16,9 @@ use fastrand::Rng;
 fn write_pages(folder: &Path, pages: usize, flags: usize) {
     let mut random = Rng::with_seed(1);
     for page in 0..pages {
-        let mut text = format!("@page_object('app.p{page}', version='1.0')\nclass P{page}:\n    window = 'app/.A{page}'\n");
+        let mut text = format!(
+            "@page_object('app.p{page}', version='1.0')\nclass P{page}:\n    window = 'app/.A{page}'\n"
+        );
         if page == 0 {
             text += "\n    @entry_point\n    def open(self):\n        launch_app()\n";
         }
@@ -24,11 +26,16 @@ fn write_pages(folder: &Path, pages: usize, flags: usize) {
             let target = if link == 0 { (page + 1) % pages } else { random.usize(..pages) };
             let effect = match random.usize(..20) {
                 kind @ 0..4 if flags > 0 && link > 0 => {
-                    format!(", {}=['f{}']", if kind == 0 { "sets" } else { "requires" }, random.usize(..flags))
+                    format!(
+                        ", {}=['f{}']",
+                        if kind == 0 { "sets" } else { "requires" },
+                        random.usize(..flags)
+                    )
                 }
                 _ => String::new(),
             };
-            writeln!(text, "\n    b{link} = dict(text='B{link}')\n\n    @go_to('app.p{target}'{effect})").unwrap();
+            writeln!(text, "\n    b{link} = dict(text='B{link}')\n\n    @go_to('app.p{target}'{effect})")
+                .unwrap();
             writeln!(text, "    def go{link}(self):\n        self.b{link}.click()").unwrap();
         }
         fs::write(folder.join(format!("p{page}.py")), text).unwrap();
@@ -57,16 +64,25 @@ fn routes(criterion: &mut Criterion) {
 
         let suite = load();
         let (router, mut random) = (Router::new(suite.links().clone()), Rng::with_seed(2));
-        let mut query = || Query::between(format!("app.p{}", random.usize(..pages)), format!("app.p{}", random.usize(..pages)));
+        let mut query = || {
+            Query::between(
+                format!("app.p{}", random.usize(..pages)),
+                format!("app.p{}", random.usize(..pages)),
+            )
+        };
         group.bench_function(id("route"), |bencher| bencher.iter(|| router.route(&query()).unwrap()));
 
         let json = suite.links().to_json(false);
-        let from_text = |query: Query| black_box(Router::new(LinkStructure::parse(&json).unwrap()).route(&query).is_ok());
+        let from_text =
+            |query: Query| black_box(Router::new(LinkStructure::parse(&json).unwrap()).route(&query).is_ok());
         group.bench_function(id("read and route"), |bencher| bencher.iter(|| from_text(query())));
 
         let scenarios = scenarios(pages);
-        let generate = |out: &Path| testgen::generate(&suite, &scenarios, &testgen::Options::default(), out).unwrap();
-        group.bench_function(id("generate"), |bencher| bencher.iter(|| generate(tempfile::tempdir().unwrap().path())));
+        let generate =
+            |out: &Path| testgen::generate(&suite, &scenarios, &testgen::Options::default(), out).unwrap();
+        group.bench_function(id("generate"), |bencher| {
+            bencher.iter(|| generate(tempfile::tempdir().unwrap().path()))
+        });
     }
 }
 

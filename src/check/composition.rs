@@ -1,6 +1,9 @@
 //! Checks on tables that a program has built, with no script: compiled once, and asked many times.
 
+mod survey;
+
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
@@ -9,6 +12,8 @@ use crate::ids::{EventId, StateId};
 use crate::lts::Lts;
 use crate::monitor::{Stopped, Unlimited};
 use crate::search::{Any, Expansion, Moves, Search, Space, Width};
+
+pub(crate) use survey::Survey;
 
 /// The most states that an observer may have, and that one query may visit.
 const OBSERVER_STATES: usize = 1 << 16;
@@ -63,8 +68,10 @@ impl Composition {
             return Err(Stopped(format!("the query has more than {OBSERVER_STATES} stages")));
         }
         let generator = self.generator.as_ref().map_err(Stopped::clone)?;
-        let (space, mut search) =
-            (Observed { generator, observer }, Search::new(&generator.layout.pack(start), 1)?);
+        let (space, mut search) = (
+            Observed { is_done: AtomicBool::new(false), generator, observer },
+            Search::new(&generator.layout.pack(start), 1)?,
+        );
         let last = loop {
             search.expand(&space, None, &Unlimited)?;
             let bad = search.take_bad(1);
@@ -72,17 +79,26 @@ impl Composition {
                 break bad;
             } else if !search.advance() {
                 return Ok(None);
-            } else if search.states() > MAX_STATES {
-                return Err(Stopped(format!("the search passed {MAX_STATES} states")));
             }
+            within_limit(&search)?;
         };
+        space.is_done.store(false, Relaxed);
         let path = search.path(&space, &last, search.ply(), &Unlimited)?;
         let forbidden = space.react(Any(last.len()), &last, &mut Moves::default());
         Ok(Some(path.labels.iter().map(|&rule| generator.events[rule as usize]).chain(forbidden).collect()))
     }
 }
 
+fn within_limit(search: &Search) -> Result<(), Stopped> {
+    if search.states() > MAX_STATES {
+        return Err(Stopped(format!("the search passed {MAX_STATES} states")));
+    }
+    Ok(())
+}
+
 struct Observed<'a> {
+    /// Whether a bad state has been seen, so that the rest of its level need not be expanded.
+    is_done: AtomicBool,
     generator: &'a Generator,
     observer: &'a [Vec<(EventId, Reaction)>],
 }
@@ -112,6 +128,10 @@ impl Observed<'_> {
 impl Space for Observed<'_> {
     #[inline(always)]
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
-        if self.react(width, state, moves).is_some() { Expansion::Bad } else { Expansion::Done }
+        if self.is_done.load(Relaxed) || self.react(width, state, moves).is_none() {
+            return Expansion::Done;
+        }
+        self.is_done.store(true, Relaxed);
+        Expansion::Bad
     }
 }

@@ -14,7 +14,7 @@ mod replay;
 mod session;
 mod specification;
 
-pub(crate) use composition::{Composition, Reaction};
+pub(crate) use composition::{Composition, Reaction, Survey};
 pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
 pub use options::{Options, Reduce, Technique};
 pub use outcome::{Counts, Outcome, Verdict};

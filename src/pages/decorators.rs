@@ -77,7 +77,9 @@ impl<'a> Decorator<'a> {
                 ("args", Some(serde_json::Value::Array(args))) => arguments.args = args,
                 ("kwargs", Some(serde_json::Value::Object(kwargs))) => arguments.kwargs = kwargs,
                 _ => {
-                    return Err(self.fault("`args` is a list of constants, and `kwargs` a dictionary of them"));
+                    return Err(
+                        self.fault("`args` is a list of constants, and `kwargs` a dictionary of them")
+                    );
                 }
             }
         }

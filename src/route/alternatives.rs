@@ -25,7 +25,8 @@ impl Router {
             tried.push(route.clone());
             for shared in (0..route.len()).filter(|_| found.len() < count) {
                 let root = &route[..shared];
-                let taken = tried.iter().filter_map(|other| other.strip_prefix(root)?.first().copied()).collect();
+                let taken =
+                    tried.iter().filter_map(|other| other.strip_prefix(root)?.first().copied()).collect();
                 candidates.extend(self.deviation(&search, root, taken)?.map(|links| (links.len(), links)));
             }
         }
@@ -54,6 +55,7 @@ impl Router {
         let left_behind: Vec<_> =
             self.pages_along(search, root).flatten().filter(|page| !still_wanted(page)).collect();
         rest.bounds.avoid.extend(left_behind);
+        rest.bounds.without.append(&mut rest.not_first);
         Ok(self.solve(&rest)?.map(with_root).filter(|route| !self.has_needless_trip(search, route)))
     }
 

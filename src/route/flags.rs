@@ -96,7 +96,9 @@ impl Effects {
     /// Whether two calls can be made in either order: neither changes a flag that the other mentions.
     pub(super) fn commutes_with(&self, other: &Self) -> bool {
         let disturbs = |a: &Self, b: &Self| {
-            a.ensures.iter().any(|changed| b.requires.iter().chain(&b.ensures).any(|it| it.flag == changed.flag))
+            a.ensures
+                .iter()
+                .any(|changed| b.requires.iter().chain(&b.ensures).any(|it| it.flag == changed.flag))
         };
         !disturbs(self, other) && !disturbs(other, self)
     }

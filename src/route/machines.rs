@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::{Condition, Hop, LinkId, LinkStructure, PageId};
 use crate::{
-    check::{Composition, Reaction},
+    check::{Composition, Reaction, Survey},
     ids::{EventId, StateId, id},
     lts::{Lts, Transition},
     monitor::Stopped,
@@ -141,18 +141,30 @@ impl Machines {
         tracked: &BitSlice,
         observer: &[Vec<(EventId, Reaction)>],
     ) -> Result<Option<Vec<LinkId>>, Stopped> {
-        let page = StateId::new(start.page.map_or(self.entering.len(), PageId::index));
-        let flags = start
-            .flags
-            .iter()
-            .zip(tracked)
-            .map(|(on, tracked)| if *tracked { StateId::new(usize::from(*on)) } else { UNTRACKED });
-        let trace =
-            self.composition.counterexample(&[page].into_iter().chain(flags).collect_vec(), observer)?;
-        Ok(trace.map(|trace| {
-            let links = trace.into_iter().map(|event| LinkId::new(event.index() - FIRST_LINK));
-            links.filter(|link| link.index() < self.moves.len()).collect()
-        }))
+        let trace = self.composition.counterexample(&self.states(start, tracked), observer)?;
+        Ok(trace.map(|trace| self.links_of(trace)))
+    }
+
+    pub fn survey(&self, start: &Place, tracked: &BitSlice) -> Result<Survey, Stopped> {
+        self.composition.survey(&self.states(start, tracked))
+    }
+
+    /// The links of a survey's shortest counterexample to never entering a page.
+    pub fn way_to(&self, survey: &Survey, page: PageId) -> Option<Vec<LinkId>> {
+        Some(self.links_of(survey.counterexample(self.entering(page).iter().copied().map(event))?))
+    }
+
+    fn states(&self, place: &Place, tracked: &BitSlice) -> Vec<StateId> {
+        let page = StateId::new(place.page.map_or(self.entering.len(), PageId::index));
+        let flags = place.flags.iter().zip(tracked);
+        let flags =
+            flags.map(|(on, tracked)| if *tracked { StateId::new(usize::from(*on)) } else { UNTRACKED });
+        [page].into_iter().chain(flags).collect()
+    }
+
+    fn links_of(&self, trace: Vec<EventId>) -> Vec<LinkId> {
+        let links = trace.into_iter().map(|event| LinkId::new(event.index() - FIRST_LINK));
+        links.filter(|link| link.index() < self.moves.len()).collect()
     }
 }
 

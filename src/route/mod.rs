@@ -19,6 +19,7 @@
 //! ```
 
 mod alternatives;
+mod atlas;
 mod calls;
 mod cspm;
 mod flags;
@@ -34,6 +35,7 @@ mod stored;
 mod structure;
 mod tour;
 
+pub(crate) use atlas::Atlas;
 pub use calls::{Call, Route};
 pub use flags::{Condition, Effects};
 pub use gap::{Gap, MissingLink, Unmet};

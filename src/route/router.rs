@@ -4,7 +4,7 @@
 //! asked again (counterexample-guided abstraction refinement). Leaving a flag out only adds routes, so the first
 //! route that breaks no rule is a shortest one, and flags that do not matter never multiply the states.
 
-use bitvec::vec::BitVec;
+use bitvec::{slice::BitSlice, vec::BitVec};
 
 use super::{
     Error, Hop, LinkId, LinkStructure, PageId, Query, Route,
@@ -91,7 +91,16 @@ impl Router {
         tracked: &mut BitVec,
         observer: &[Vec<(EventId, Reaction)>],
     ) -> Result<Option<Vec<LinkId>>, Stopped> {
-        while let Some(links) = self.machines.counterexample(start, tracked, observer)? {
+        self.refine_with(start, tracked, |tracked| self.machines.counterexample(start, tracked, observer))
+    }
+
+    pub(super) fn refine_with(
+        &self,
+        start: &Place,
+        tracked: &mut BitVec,
+        ask: impl Fn(&BitSlice) -> Result<Option<Vec<LinkId>>, Stopped>,
+    ) -> Result<Option<Vec<LinkId>>, Stopped> {
+        while let Some(links) = ask(tracked)? {
             let (mut place, mut sound) = (start.clone(), true);
             for &link in &links {
                 for (flag, _) in self.machines.unmet(link, &place) {

@@ -25,9 +25,9 @@ impl Router {
         let bounds = self.bounds(query)?;
         let structure = self.links();
         let mut left = AnyLink::new(structure.links().len(), &bounds, &self.machines);
-        if bounds.start.page.is_some() {
-            self.machines.leaving(None).iter().for_each(|&entry| left.forget(entry));
-        }
+        // A tour from a page has no use for entries.
+        let entries = if bounds.start.page.is_some() { self.machines.leaving(None) } else { &[] };
+        entries.iter().for_each(|&entry| left.forget(entry));
         let mut legs = Vec::new();
         loop {
             let (mut place, mut leg) = (bounds.start.clone(), Vec::new());
@@ -41,7 +41,10 @@ impl Router {
             }
             legs.push(self.route_of(&bounds, leg));
         }
-        let links = structure.numbered_links().map(|(link, _)| link);
+        let links = structure
+            .numbered_links()
+            .map(|(link, _)| link)
+            .filter(|link| entries.binary_search(link).is_err());
         Ok(Tour {
             structure,
             legs,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     pages::{SETTINGS, Suite},
-    route::{Condition, Hop, Link, LinkId, LinkStructure, PageId, Query, Router, literal},
+    route::{Atlas, Condition, Hop, Link, LinkId, LinkStructure, PageId, Query, Router, literal},
     scenario::{Action, Located, Scenario, Step, full_window},
 };
 
@@ -60,9 +60,9 @@ struct Arrival {
 pub(super) struct Planner<'a> {
     suite: &'a Suite,
     /// Over the links that tests can call.
-    router: Router,
+    atlas: Atlas,
     /// Over all links, to tell which arguments are wanted.
-    whole: OnceLock<Router>,
+    whole: OnceLock<Atlas>,
     /// The pages whose window has this class's simple name.
     by_activity: FxHashMap<&'a str, Vec<PageId>>,
     /// The entries, each with its page.
@@ -118,7 +118,7 @@ impl<'a> Planner<'a> {
         let given = suite.given_with(&options.given);
         Self {
             suite,
-            router: Router::new(links),
+            atlas: Atlas::new(Router::new(links)),
             whole: OnceLock::new(),
             by_activity,
             entries,
@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn links(&self) -> &LinkStructure {
-        self.router.links()
+        self.atlas.router().links()
     }
 
     pub fn given(&self) -> &[String] {
@@ -233,7 +233,7 @@ impl<'a> Planner<'a> {
             return Ok(None);
         }
         Ok(self
-            .router
+            .atlas
             .route(&query)?
             .map(|route| route.links().to_vec())
             .map(|links| Arrival { query, links }))
@@ -342,11 +342,13 @@ impl<'a> Planner<'a> {
                 self.entries
                     .iter()
                     .for_each(|&(entry, _)| _ = links.add_link(self.links().link(entry).clone()));
-                Router::new(links)
+                Atlas::new(Router::new(links))
             });
             let taken = whole.route(&query)?.map_or_else(Vec::new, |route| route.links().to_vec());
-            if let Some(link) =
-                taken.iter().map(|&it| whole.links().link(it)).find(|it| !it.arguments.missing.is_empty())
+            if let Some(link) = taken
+                .iter()
+                .map(|&it| whole.router().links().link(it))
+                .find(|it| !it.arguments.missing.is_empty())
             {
                 return Ok(format!(
                     "the route needs arguments for {}: give them in {SETTINGS}",

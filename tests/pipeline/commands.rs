@@ -13,9 +13,15 @@ fn from_a_page_to_itself_the_route_is_empty() {
 #[test]
 fn with_no_route_the_gap_is_explained() {
     let workspace = workspace();
-    workspace.write("flags.json", r#"{"a-b": {"method": "go", "requires": ["k"]}, "c-a": {"method": "give", "sets": ["k"]}}"#);
+    workspace.write(
+        "flags.json",
+        r#"{"a-b": {"method": "go", "requires": ["k"]}, "c-a": {"method": "give", "sets": ["k"]}}"#,
+    );
     let cases: [(&str, &[&str]); 6] = [
-        ("links.json --from P2 --to P3", &["no route from P2 to P3", "reachable: P2, P5, P7, P8", "missing link: P2 -> P1"]),
+        (
+            "links.json --from P2 --to P3",
+            &["no route from P2 to P3", "reachable: P2, P5, P7, P8", "missing link: P2 -> P1"],
+        ),
         ("links.json --from P2 --to P3 --format json", &["\"calls\": null", "\"missing\""]),
         ("links.json --from P1 --to P7 --avoid P2", &["to be avoided", "missing link: P1 -> P5"]),
         ("links.json --from P1 --to P7 --via P3", &["no route from P3 to P7"]),
@@ -39,7 +45,11 @@ fn an_unknown_name_gets_the_nearest() {
         workspace().expect(&format!("route pages {arguments}"), 2, &[message]);
     }
     workspace().expect("route links.json --to P2", 2, &["no entry point"]);
-    workspace().expect("route SHOP/decorated --to shop.home --given loged_in", 0, &["did you mean `logged_in`?"]);
+    workspace().expect(
+        "route SHOP/decorated --to shop.home --given loged_in",
+        0,
+        &["did you mean `logged_in`?"],
+    );
 }
 
 #[test]
@@ -55,7 +65,11 @@ fn alternatives_and_tours_are_printed() {
 #[test]
 fn a_graph_has_its_route_marked() {
     let workspace = workspace();
-    workspace.expect("graph links.json --from P1 --to P5", 0, &["digraph", "1. method_pone_ptwo", "2. method_ptwo_pfive"]);
+    workspace.expect(
+        "graph links.json --from P1 --to P5",
+        0,
+        &["digraph", "1. method_pone_ptwo", "2. method_ptwo_pfive"],
+    );
     workspace.ok("graph SHOP/decorated --to shop.cart --out shop.svg");
     crate::workspace::has(&workspace.read("shop.svg"), &["<svg", "4. open_cart", "requires logged_in"]);
 }
@@ -73,7 +87,12 @@ fn bad_input_is_named_with_its_place() {
         ("bad.json", "[]", route, "expected a Link Structure"),
         ("bad.json", "{\"steps\": [\n{\"action\": \"onClick\"}]}", generate, "bad.json:2:"),
         ("pages/bad.py", "x = 1\nclass A(:\n", "links pages", "pages/bad.py:2:9: syntax error"),
-        ("pages/bad.py", "@page_object(name())\nclass A: ...", "links pages", "pages/bad.py:1:1: a page object's name"),
+        (
+            "pages/bad.py",
+            "@page_object(name())\nclass A: ...",
+            "links pages",
+            "pages/bad.py:1:1: a page object's name",
+        ),
         (
             "pages/bad.py",
             "@page_object('a')\nclass A:\n    @go_to('a', requires=flags())\n    def m(self): ...",

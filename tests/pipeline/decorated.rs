@@ -89,7 +89,9 @@ fn the_most_specific_variant_that_fits_the_device_wins() {
         ("old_api", "max_sdk=22"),
     ];
     let class = |(method, metadata): &(&str, &str)| {
-        format!("@page_object('a', {metadata})\nclass C{method}:\n    window='app/.A'\n    @go_to('b')\n    def {method}(self): ...\n")
+        format!(
+            "@page_object('a', {metadata})\nclass C{method}:\n    window='app/.A'\n    @go_to('b')\n    def {method}(self): ...\n"
+        )
     };
     let pages = variants.iter().map(class).collect::<String>() + "@page_object('b')\nclass B: ...\n";
     let workspace = Workspace::new(&[("p/pages.py", &pages)]);
@@ -132,7 +134,8 @@ fn flags_survive_the_link_structure() {
     let workspace = Workspace::new(&[]);
     workspace.ok("links SHOP/decorated --out links.json");
     for pages in ["SHOP/decorated", "links.json"] {
-        let route = |options: &str| workspace.ok(&format!("route {pages} --from shop.home --to shop.cart {options}"));
+        let route =
+            |options: &str| workspace.ok(&format!("route {pages} --from shop.home --to shop.cart {options}"));
         let logging_in = "shop.home.open_login()\nshop.login.log_in(\"ada\")\nshop.home.open_cart()\n";
         assert_eq!(route(""), logging_in);
         assert_eq!(route("--given logged_in"), "shop.home.open_cart()\n");
@@ -153,7 +156,11 @@ fn files_are_read_as_people_save_them() {
         utf16,
     ];
     for form in forms {
-        let workspace = Workspace::new(&[("pages/.hidden/x.py", "("), ("pages/venv/pyvenv.cfg", ""), ("pages/venv/x.py", "(")]);
+        let workspace = Workspace::new(&[
+            ("pages/.hidden/x.py", "("),
+            ("pages/venv/pyvenv.cfg", ""),
+            ("pages/venv/x.py", "("),
+        ]);
         workspace.write("pages/sample.py", form);
         assert_eq!(workspace.ok("links pages"), clean);
         assert_eq!(workspace.ok("links pages/sample.py"), clean);
@@ -163,7 +170,9 @@ fn files_are_read_as_people_save_them() {
 #[test]
 fn circular_and_deep_code_gets_an_answer() {
     let doubling: String = (0..60).map(|n| format!("N{} = N{n} + N{n}\n", n + 1)).collect();
-    let pages = format!("from p import *\nX = Y\nY = X\nN0 = 'n'\n{doubling}@page_object('a')\nclass A:\n    @go_to(X, N60)\n    def m(self): ...\n");
+    let pages = format!(
+        "from p import *\nX = Y\nY = X\nN0 = 'n'\n{doubling}@page_object('a')\nclass A:\n    @go_to(X, N60)\n    def m(self): ...\n"
+    );
     let workspace = Workspace::new(&[("p/__init__.py", &pages)]);
     workspace.expect("links p", 0, &["cannot be read without running"]);
     for deep in ["[".repeat(20_000) + &"]".repeat(20_000), "1+".repeat(20_000) + "1"] {

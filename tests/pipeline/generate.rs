@@ -26,15 +26,33 @@ fn each_kind_of_step_becomes_its_call() {
         (on("onClick", json!({"android:text": "BACK"})), "sample.app.about.back_btn.click()"),
         (on("onLongClick", json!({"android:text": "Back"})), "sample.app.about.back_btn.long_click()"),
         (on("onClick", json!({"android:text": "More"})), r#"sample.app.about.click(text="More")"#),
-        (on("onOptionsItemSelected", json!({"android:id": "@id/m", "android:title": "M"})), r#"about.menu_click(id="m", text="M")"#),
-        (on("onClick", json!({"android:id": "@android:id/list", "android:text": "@string/x"})), r#"click(id="android:id/list")"#),
+        (
+            on("onOptionsItemSelected", json!({"android:id": "@id/m", "android:title": "M"})),
+            r#"about.menu_click(id="m", text="M")"#,
+        ),
+        (
+            on("onClick", json!({"android:id": "@android:id/list", "android:text": "@string/x"})),
+            r#"click(id="android:id/list")"#,
+        ),
         (on("onClick", json!({})), "self.device.skip("),
         (typed, r#"self.device.widget(text="Name").set_text("a\"\n")"#),
         (json!({"source": about, "action": "pressKey", "key": "back"}), r#"self.device.press("back")"#),
-        (json!({"action": "launchActivity", "target": about}), r#"start_activity(component="sample.app/sample.app.AboutActivity")"#),
-        (json!({"action": "startService", "intent": {"component": "a/b.S", "extras": {"on": true}}}), r#"extras={"on": True})"#),
-        (json!({"action": "systemEvent", "intent": {"action": "a.B"}}), r#"self.device.broadcast(action="a.B")"#),
-        (json!({"action": "systemEvent", "trigger": [["svc", "wifi"]]}), r#"self.device.trigger(["svc", "wifi"])"#),
+        (
+            json!({"action": "launchActivity", "target": about}),
+            r#"start_activity(component="sample.app/sample.app.AboutActivity")"#,
+        ),
+        (
+            json!({"action": "startService", "intent": {"component": "a/b.S", "extras": {"on": true}}}),
+            r#"extras={"on": True})"#,
+        ),
+        (
+            json!({"action": "systemEvent", "intent": {"action": "a.B"}}),
+            r#"self.device.broadcast(action="a.B")"#,
+        ),
+        (
+            json!({"action": "systemEvent", "trigger": [["svc", "wifi"]]}),
+            r#"self.device.trigger(["svc", "wifi"])"#,
+        ),
     ];
     let workspace = thesis::workspace();
     for (step, call) in cases {
@@ -46,7 +64,14 @@ fn each_kind_of_step_becomes_its_call() {
 fn replay_plays_every_step() {
     let steps = [click("Main", "About", "About"), click("About", "Main", "Back")];
     let test = test_for(&thesis::workspace(), &steps, "--replay");
-    has(&test, &["main.about_btn.click()", "wait_for(\"sample.app/sample.app.AboutActivity\")", "about.back_btn.click()"]);
+    has(
+        &test,
+        &[
+            "main.about_btn.click()",
+            "wait_for(\"sample.app/sample.app.AboutActivity\")",
+            "about.back_btn.click()",
+        ],
+    );
     assert!(!test.contains("main.about()"));
 }
 
@@ -56,7 +81,10 @@ fn with_no_route_a_test_follows_its_scenario_and_says_so() {
     workspace.write("pages/sample.py", thesis::PAGES.replace("@go_to('sample.app.about')", ""));
     let note = "follows the scenario's own steps, as the page objects give no route to sample.app.about";
     workspace.expect(GENERATE, 0, &[note]);
-    has(&workspace.read("out/test_about_back_btn.py"), &[note, "main.about_btn.click()", "about.back_btn.click()"]);
+    has(
+        &workspace.read("out/test_about_back_btn.py"),
+        &[note, "main.about_btn.click()", "about.back_btn.click()"],
+    );
 }
 
 #[test]
@@ -65,16 +93,28 @@ fn each_page_of_a_window_gets_a_test_and_duplicates_are_dropped() {
     let tab = "@page_object('run.tab-2')\nclass Tab:\n    window = 'sample.app/.AboutActivity'\n    @entry_point\n    def open(self): ...";
     workspace.write("pages/tab.py", tab);
     let back = click("About", "Main", "Back");
-    workspace.write("many/a.json", json!([{"steps": [back]}, {"steps": [click("Main", "About", "About"), back]}]).to_string());
+    workspace.write(
+        "many/a.json",
+        json!([{"steps": [back]}, {"steps": [click("Main", "About", "About"), back]}]).to_string(),
+    );
     workspace.write("many/b.json", json!({"steps": [click("About", "Main", "More?")]}).to_string());
     workspace.write("many/c.json", json!({"steps": [click("About", "Main", "More!")]}).to_string());
     let summary = workspace.json("generate --pages pages --scenarios many --out out --format json");
     let duplicates = summary["scenarios"].as_array().unwrap().iter().map(|it| {
-        (it["scenario"].as_str().unwrap(), it["tests"].as_array().unwrap().iter().filter(|test| test["duplicate"] == true).count())
+        (
+            it["scenario"].as_str().unwrap(),
+            it["tests"].as_array().unwrap().iter().filter(|test| test["duplicate"] == true).count(),
+        )
     });
-    assert_eq!(duplicates.collect::<Vec<_>>(), [("a.json#1", 0), ("a.json#2", 2), ("b.json", 0), ("c.json", 0)]);
+    assert_eq!(
+        duplicates.collect::<Vec<_>>(),
+        [("a.json#1", 0), ("a.json#2", 2), ("b.json", 0), ("c.json", 0)]
+    );
     assert_eq!(workspace.tests("out").len(), 6);
-    has(&workspace.read("out/test_tab_2_back.py"), &["self.device.page(\"run.tab-2\").click(text=\"Back\")", "a.json#2"]);
+    has(
+        &workspace.read("out/test_tab_2_back.py"),
+        &["self.device.page(\"run.tab-2\").click(text=\"Back\")", "a.json#2"],
+    );
     has(&workspace.read("out/test_about_more__2.py"), &["More!"]);
 }
 
@@ -82,7 +122,8 @@ fn each_page_of_a_window_gets_a_test_and_duplicates_are_dropped() {
 fn the_output_is_the_same_on_every_run() {
     let workspace = Workspace::new(&[]);
     let run = |out: &str| {
-        let summary = workspace.ok(&format!("generate --pages SHOP/plain/pages --scenarios SHOP/scenarios --out {out}"));
+        let summary = workspace
+            .ok(&format!("generate --pages SHOP/plain/pages --scenarios SHOP/scenarios --out {out}"));
         summary + &workspace.read(&format!("{out}/.aeting-written.json"))
     };
     assert_eq!([run("a"), run("a")], [run("b"), run("c")]);

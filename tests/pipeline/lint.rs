@@ -48,8 +48,10 @@ fn the_examples_are_clean() {
 
 #[test]
 fn a_hop_that_a_device_contradicted_is_a_repair_until_it_is_made() {
-    let seen = r#"{"version":1,"page":"vault","method":"up","expected":"home","window":"a/b","landed":"settings"}"#;
-    let workspace = Workspace::new(&[("p/a.py", FAULTY), ("p/aeting-seen.jsonl", &format!("{seen}\n{seen}\n"))]);
+    let seen =
+        r#"{"version":1,"page":"vault","method":"up","expected":"home","window":"a/b","landed":"settings"}"#;
+    let workspace =
+        Workspace::new(&[("p/a.py", FAULTY), ("p/aeting-seen.jsonl", &format!("{seen}\n{seen}\n"))]);
     let repair = "p/a.py:15: on a device, vault.up led to settings and not to home (2 times): write @go_to(\"settings\")";
     workspace.expect("lint p", 1, &[repair]);
     workspace.write("p/a.py", FAULTY.replace("@go_to('home')", "@go_to('settings')"));

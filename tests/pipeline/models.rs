@@ -10,8 +10,8 @@ use crate::oracle::{cases, config};
 
 /// Names that are no identifiers, or are CSPm's or the model's own, or would run together.
 const NAMES: [&str; 24] = [
-    "a.b", "a_b", "a-b", "a b", "a_b_2", "STOP", "Path", "NB", "Found", "trans", "dest", "let", "True", "Events",
-    "設定", "主页", "1", "x\n-}", "{- y", "f0", "Outside", "normal", "X", "'",
+    "a.b", "a_b", "a-b", "a b", "a_b_2", "STOP", "Path", "NB", "Found", "trans", "dest", "let", "True",
+    "Events", "設定", "主页", "1", "x\n-}", "{- y", "f0", "Outside", "normal", "X", "'",
 ];
 
 proptest! {

@@ -47,24 +47,31 @@ pub fn cases(most_pages: usize, flags: usize, bounds: bool) -> impl Strategy<Val
     (1..=most_pages).prop_flat_map(move |pages| {
         let literals = move |share| {
             let one = option::weighted(if flags == 0 { 1e-9 } else { share }, any::<bool>());
-            vec(one, flags).prop_map(|all| all.iter().enumerate().filter_map(|(flag, on)| Some((flag, (*on)?))).collect::<Vec<_>>())
+            vec(one, flags).prop_map(|all| {
+                all.iter().enumerate().filter_map(|(flag, on)| Some((flag, (*on)?))).collect::<Vec<_>>()
+            })
         };
-        let edge = (0..12, 0..pages, 0..pages, literals(0.15), literals(0.2)).prop_map(move |(kind, a, b, requires, ensures)| {
-            let (source, target) = match kind {
-                0 if bounds => (None, Some(b)),
-                1 if flags > 0 => (None, None),
-                _ => (Some(a), Some(b)),
-            };
-            Edge { source, target, requires, ensures }
-        });
+        let edge = (0..12, 0..pages, 0..pages, literals(0.15), literals(0.2)).prop_map(
+            move |(kind, a, b, requires, ensures)| {
+                let (source, target) = match kind {
+                    0 if bounds => (None, Some(b)),
+                    1 if flags > 0 => (None, None),
+                    _ => (Some(a), Some(b)),
+                };
+                Edge { source, target, requires, ensures }
+            },
+        );
         let some_pages = move |most| vec(0..pages, 0..=if bounds { most } else { 0 });
-        let query = (0..6, 0..pages, 0..pages, 0..1_u32 << flags, literals(0.2), some_pages(1), some_pages(2));
-        (vec(edge, 0..=4 * pages), query).prop_map(move |(edges, (start, from, to, given, requires, avoid, via))| {
-            let has_entry = edges.iter().any(|edge| edge.source.is_none() && edge.target.is_some());
-            let from = (start > 0 || !has_entry).then_some(from);
-            let names = (0..pages).map(|page| format!("p{page}")).collect();
-            Case { names, edges, from, to, given, requires, avoid, via }
-        })
+        let query =
+            (0..6, 0..pages, 0..pages, 0..1_u32 << flags, literals(0.2), some_pages(1), some_pages(2));
+        (vec(edge, 0..=4 * pages), query).prop_map(
+            move |(edges, (start, from, to, given, requires, avoid, via))| {
+                let has_entry = edges.iter().any(|edge| edge.source.is_none() && edge.target.is_some());
+                let from = (start > 0 || !has_entry).then_some(from);
+                let names = (0..pages).map(|page| format!("p{page}")).collect();
+                Case { names, edges, from, to, given, requires, avoid, via }
+            },
+        )
     })
 }
 
@@ -97,7 +104,10 @@ impl Case {
         Query {
             from: self.from.map(|page| self.names[page].clone()),
             to: self.names[self.to].clone(),
-            given: (0..32).filter(|flag| self.given >> flag & 1 == 1).map(|flag| format!("f{flag}")).collect(),
+            given: (0..32)
+                .filter(|flag| self.given >> flag & 1 == 1)
+                .map(|flag| format!("f{flag}"))
+                .collect(),
             requires: spelt(&self.requires),
             avoid: named(&self.avoid),
             via: named(&self.via),
@@ -118,10 +128,15 @@ impl Case {
 
     pub fn step(&self, state: State, edge: &Edge) -> Option<State> {
         let is_here = edge.target.is_none() || edge.source == state.page;
-        let trespasses = edge.target != edge.source && edge.target.is_some_and(|page| self.avoid.contains(&page));
+        let trespasses =
+            edge.target != edge.source && edge.target.is_some_and(|page| self.avoid.contains(&page));
         let set = |flags: u32, &(flag, on): &Literal| flags & !(1 << flag) | u32::from(on) << flag;
         (is_here && !trespasses && hold(&edge.requires, state.flags)).then(|| {
-            self.arrive(State { page: edge.target.or(state.page), flags: edge.ensures.iter().fold(state.flags, set), ..state })
+            self.arrive(State {
+                page: edge.target.or(state.page),
+                flags: edge.ensures.iter().fold(state.flags, set),
+                ..state
+            })
         })
     }
 
@@ -131,7 +146,8 @@ impl Case {
 
     /// Every state that can be reached, the nearest first, with its distance.
     pub fn explore(&self) -> Vec<(State, usize)> {
-        let (mut seen, mut queue, mut all) = (HashSet::from([self.start()]), VecDeque::from([(self.start(), 0)]), Vec::new());
+        let (mut seen, mut queue, mut all) =
+            (HashSet::from([self.start()]), VecDeque::from([(self.start(), 0)]), Vec::new());
         while let Some((state, distance)) = queue.pop_front() {
             all.push((state, distance));
             let next = self.edges.iter().filter_map(|edge| self.step(state, edge));
@@ -151,7 +167,9 @@ impl Case {
 
     /// Where a route ends, if each of its calls can be made.
     pub fn follow(&self, route: &Route<'_>) -> Option<State> {
-        Self::edges_of(route).into_iter().try_fold(self.start(), |state, edge| self.step(state, &self.edges[edge]))
+        Self::edges_of(route)
+            .into_iter()
+            .try_fold(self.start(), |state, edge| self.step(state, &self.edges[edge]))
     }
 
     /// The lengths of all routes that come to no page twice, the shortest first.

@@ -90,7 +90,8 @@ class HomeView:
 }
 
 fn scenario(window: &str, attributes: serde_json::Value) -> String {
-    json!({"steps": [{"source": window, "action": "onClick", "widget": {"attributes": attributes}}]}).to_string()
+    json!({"steps": [{"source": window, "action": "onClick", "widget": {"attributes": attributes}}]})
+        .to_string()
 }
 
 #[test]
@@ -101,18 +102,28 @@ fn widgets_are_found_in_each_way_that_suites_spell_them() {
         ("w = (AppiumBy.ANDROID_UIAUTOMATOR, 'new UiSelector().text(\"OK\")')", ".w.click()"),
         ("w = {'resource-id': 'app:id/ok', 'text': 'ok'}", ".w.click()"),
         ("@property\n    def w(self): return self.driver(resourceId='app:id/ok')", ".w.click()"),
-        ("@property\n    def w(self): return self.list.scroll_to_element({'content-desc': 'Accept'})", ".w.click()"),
+        (
+            "@property\n    def w(self): return self.list.scroll_to_element({'content-desc': 'Accept'})",
+            ".w.click()",
+        ),
         ("def w(self): self.driver.find_element_by_accessibility_id('Accept').click()", ".w()"),
         ("_OK = (By.ID, 'ok')\n    def w(self): self.driver.find_element(*self._OK).click()", ".w()"),
         ("def w(self):\n        log('x')\n        self.find_and_click((By.ID, 'ok'))", ".w()"),
         ("w = (By.ID, 'app:id/not_ok')", ".widget(id=\"ok\""),
         ("w = (By.XPATH, \"//*[@text='OK']/../Button\")", ".widget(id=\"ok\""),
-        ("def w(self):\n        self.d(text='Wipe').click()\n        self.d(text='OK').click()", ".widget(id=\"ok\""),
+        (
+            "def w(self):\n        self.d(text='Wipe').click()\n        self.d(text='OK').click()",
+            ".widget(id=\"ok\"",
+        ),
     ];
-    let widget = json!({"android:id": "@+id/ok", "android:text": "OK", "android:contentDescription": "Accept"});
+    let widget =
+        json!({"android:id": "@+id/ok", "android:text": "OK", "android:contentDescription": "Accept"});
     let workspace = Workspace::new(&[("s.json", &scenario("app/.Home", widget))]);
     for (member, call) in members {
-        workspace.write("p/home.py", format!("{BASE}class Home(BasePage):\n    window = 'app/.Home'\n    {member}\n"));
+        workspace.write(
+            "p/home.py",
+            format!("{BASE}class Home(BasePage):\n    window = 'app/.Home'\n    {member}\n"),
+        );
         workspace.ok("generate --pages p --scenarios s.json --out out");
         has(&workspace.read(&format!("out/{}", workspace.tests("out")[0])), &[call]);
     }
@@ -141,8 +152,16 @@ links = [
 "#;
     let conftest = "import pytest\n@pytest.fixture(name='appium_driver')\ndef make(): ...\n";
     let home = scenario("app/app.ui.Home", json!({"android:text": "x"}));
-    let workspace = Workspace::new(&[("p/m.py", MUTE), ("p/aeting.toml", settings), ("conftest.py", conftest), ("s.json", &home)]);
-    assert_eq!(workspace.ok("route p --from MenuPage --to HomePage --given known"), "MenuPage.pick(\"Home\")\n");
+    let workspace = Workspace::new(&[
+        ("p/m.py", MUTE),
+        ("p/aeting.toml", settings),
+        ("conftest.py", conftest),
+        ("s.json", &home),
+    ]);
+    assert_eq!(
+        workspace.ok("route p --from MenuPage --to HomePage --given known"),
+        "MenuPage.pick(\"Home\")\n"
+    );
     workspace.ok("generate --pages p --scenarios s.json --out out");
     let test = workspace.read("out/test_home_page_x.py");
     let parts = [
@@ -162,7 +181,11 @@ fn a_link_without_its_arguments_is_routed_but_never_called() {
     let home = scenario("app/.Home", json!({"android:text": "x"}));
     let workspace = Workspace::new(&[("p/m.py", MUTE), ("p/aeting.toml", settings), ("s.json", &home)]);
     workspace.expect("route p --to HomePage", 0, &["LoginPage.log_in(user=..., password=...)"]);
-    workspace.expect("generate --pages p --scenarios s.json --out out", 0, &["needs arguments for LoginPage.log_in"]);
+    workspace.expect(
+        "generate --pages p --scenarios s.json --out out",
+        0,
+        &["needs arguments for LoginPage.log_in"],
+    );
     assert!(!workspace.read("out/test_home_page_x.py").contains(".log_in("));
 }
 
@@ -171,9 +194,18 @@ fn a_mistake_in_the_settings_is_named_with_its_place() {
     let cases = [
         ("\nentyr = 'MenuPage'", "aeting.toml:2:1: unknown field `entyr`"),
         ("entry = 'MenuPag'", "aeting.toml:1:9: there is no page `MenuPag`; did you mean `MenuPage`?"),
-        ("[[links]]\nfrom = 'MenuPage'\nmethod = 'pik'", "aeting.toml:3:10: `MenuPage` has no method `pik`; did you mean `pick`?"),
-        ("[[links]]\nfrom = 'MenuPage'\nmethod = 'pick'\nset = ['x']", "aeting.toml:4:1: unknown field `set`"),
-        ("[[links]]\nfrom = 'MenuPage'\nmethod = 'pick'\nsets = 'x'\nclears = 'x'", "`x` is both set and cleared"),
+        (
+            "[[links]]\nfrom = 'MenuPage'\nmethod = 'pik'",
+            "aeting.toml:3:10: `MenuPage` has no method `pik`; did you mean `pick`?",
+        ),
+        (
+            "[[links]]\nfrom = 'MenuPage'\nmethod = 'pick'\nset = ['x']",
+            "aeting.toml:4:1: unknown field `set`",
+        ),
+        (
+            "[[links]]\nfrom = 'MenuPage'\nmethod = 'pick'\nsets = 'x'\nclears = 'x'",
+            "`x` is both set and cleared",
+        ),
         ("[pages.HomePage.widgets.ok]\nrequires = ['x']", "the code has no widget `ok`"),
         ("fixture = 'a b'", "cannot be the name of a fixture"),
         ("version = 2", "format 2 is newer"),
@@ -192,9 +224,16 @@ fn init_drafts_settings_that_load_and_never_replaces_any() {
     let workspace = Workspace::new(&[("p/m.py", MUTE), ("s.json", &home)]);
     workspace.ok("init p --scenarios s.json");
     let draft = workspace.read("p/aeting.toml");
-    let parts = ["entry = \"LoginPage\"", "[pages.HomePage]\nwindow = \"app/app.HomeActivity\"", "# args = [\"<user>\", \"<password>\"]"];
+    let parts = [
+        "entry = \"LoginPage\"",
+        "[pages.HomePage]\nwindow = \"app/app.HomeActivity\"",
+        "# args = [\"<user>\", \"<password>\"]",
+    ];
     has(&draft, &parts);
-    assert_eq!(workspace.json("links p --all"), json!({"LoginPage-HomePage": "log_in", "*-LoginPage": "launch_app"}));
+    assert_eq!(
+        workspace.json("links p --all"),
+        json!({"LoginPage-HomePage": "log_in", "*-LoginPage": "launch_app"})
+    );
     workspace.expect("init p", 2, &["already exists"]);
     assert_eq!(workspace.read("p/aeting.toml"), draft);
 }

@@ -101,13 +101,17 @@ proptest! {
 
 #[test]
 fn flags_that_do_not_matter_do_not_multiply_the_states() {
-    let mut structure = LinkStructure::parse(r#"{"a-b": {"method": "go", "requires": ["f7"]}, "c-a": "back"}"#).unwrap();
+    let mut structure =
+        LinkStructure::parse(r#"{"a-b": {"method": "go", "requires": ["f7"]}, "c-a": "back"}"#).unwrap();
     for flag in (0..200).map(|flag| format!("f{flag}")) {
         let effects = Effects::new(&[], std::slice::from_ref(&flag), &[]).unwrap();
         structure.add_link(Link { effects, ..Link::new(Hop::Device, flag) });
     }
     let router = Router::new(structure);
-    assert_eq!(router.route(&Query::between("a", "b")).unwrap().unwrap().to_string(), "device.f7()\na.go()\n");
+    assert_eq!(
+        router.route(&Query::between("a", "b")).unwrap().unwrap().to_string(),
+        "device.f7()\na.go()\n"
+    );
     assert!(router.route(&Query::between("a", "c")).unwrap().is_none());
 }
 
@@ -119,7 +123,8 @@ fn threads_share_one_router() {
         for from in 0..4 {
             scope.spawn(move || {
                 for to in 0..50 {
-                    let route = router.route(&Query::between(format!("p{from}"), format!("p{to}"))).unwrap().unwrap();
+                    let route =
+                        router.route(&Query::between(format!("p{from}"), format!("p{to}"))).unwrap().unwrap();
                     assert_eq!(route.links().len(), (50 + to - from) % 50);
                 }
             });

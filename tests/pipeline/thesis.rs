@@ -47,19 +47,27 @@ pub fn click(source: &str, target: &str, text: &str) -> serde_json::Value {
 
 pub fn workspace() -> Workspace {
     let scenario = json!({"steps": [click("Main", "About", "About"), click("About", "Main", "Back")]});
-    Workspace::new(&[("pages/sample.py", PAGES), ("links.json", LINKS), ("scenario.json", &scenario.to_string())])
+    Workspace::new(&[
+        ("pages/sample.py", PAGES),
+        ("links.json", LINKS),
+        ("scenario.json", &scenario.to_string()),
+    ])
 }
 
 #[test]
 fn the_page_objects_give_the_link_structure() {
-    let expected = json!({"sample.app.main-sample.app.about": "about", "sample.app.about-sample.app.main": "main"});
+    let expected =
+        json!({"sample.app.main-sample.app.about": "about", "sample.app.about-sample.app.main": "main"});
     assert_eq!(workspace().json("links pages").to_string(), expected.to_string());
 }
 
 #[test]
 fn the_link_structure_gives_the_route() {
     let workspace = workspace();
-    assert_eq!(workspace.ok("route links.json --from P1 --to P5"), "P1.method_pone_ptwo()\nP2.method_ptwo_pfive()\n");
+    assert_eq!(
+        workspace.ok("route links.json --from P1 --to P5"),
+        "P1.method_pone_ptwo()\nP2.method_ptwo_pfive()\n"
+    );
     let calls = json!({"calls": [
         {"page": "P1", "method": "method_pone_ptwo", "target": "P2"},
         {"page": "P2", "method": "method_ptwo_pfive", "target": "P5"},

@@ -66,7 +66,8 @@ impl Workspace {
 
     /// The names of the tests in a folder.
     pub fn tests(&self, folder: &str) -> Vec<String> {
-        let names = fs::read_dir(self.path(folder)).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+        let names =
+            fs::read_dir(self.path(folder)).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
         let mut tests: Vec<_> = names.filter(|name| name.starts_with("test_")).collect();
         tests.sort();
         tests

@@ -4,11 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use aeting::{scenario, testgen};
 
-use super::{
-    Format,
-    output::Output,
-    source::{self, Device},
-};
+use super::{Format, Profile, output::Output, source};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +18,7 @@ pub struct Args {
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    device: Device,
+    device: Profile,
     /// Play every step of each scenario, rather than a route to the last
     #[arg(long)]
     replay: bool,
@@ -37,7 +33,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let scenarios = scenario::read(&self.scenarios)?;
-        let suite = source::load(&self.pages, self.device.profile()?.as_ref())?;
+        let suite = source::load(&self.pages, self.device.read()?.as_ref())?;
         let options = testgen::Options { replay: self.replay, given: self.given };
         let summary = testgen::generate(&suite, &scenarios, &options, &self.out)?;
         let output = Output::default();

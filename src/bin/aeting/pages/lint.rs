@@ -4,14 +4,14 @@ use std::{path::PathBuf, process::ExitCode};
 
 use aeting::pages::Suite;
 
-use super::{Format, output::Output, source::Device};
+use super::{Format, Profile, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder of page objects
     pages: PathBuf,
     #[command(flatten)]
-    device: Device,
+    device: Profile,
     /// A flag that is on at the start; repeat for more
     #[arg(long, value_name = "FLAG")]
     given: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let suite = Suite::load(&self.pages, self.device.profile()?.as_ref())?;
+        let suite = Suite::load(&self.pages, self.device.read()?.as_ref())?;
         let findings = suite.lint(&self.given)?;
         let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
         if self.format == Format::Json {

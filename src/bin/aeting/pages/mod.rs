@@ -12,6 +12,8 @@ use std::process::ExitCode;
 
 use aeting::{pages, route::Error, testgen};
 
+use super::device::Profile;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print the Link Structure of some page objects

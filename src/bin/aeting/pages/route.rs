@@ -13,12 +13,12 @@ use aeting::{
 use anyhow::Context;
 use serde_json::json;
 
-use super::{Format, output::Output, source::Device};
+use super::{Format, Profile, output::Output, source};
 
 #[derive(clap::Args)]
 pub struct Question {
     #[command(flatten)]
-    device: Device,
+    device: Profile,
     /// The page to start on [default: an entry point]
     #[arg(long, value_name = "PAGE")]
     from: Option<String>,
@@ -46,7 +46,7 @@ impl Question {
     pub fn load(self, pages: &Path) -> anyhow::Result<(Router, Query)> {
         let Self { device, from, to, mut given, requires, avoid, via, without } = self;
         let asked = given.clone();
-        let router = Router::new(device.links(pages, &mut given)?);
+        let router = Router::new(source::links(pages, device.read()?.as_ref(), &mut given)?);
         for Condition { flag, .. } in asked.iter().map(|text| Condition::parse(text)) {
             if !requires.contains(&flag) && router.flags().all(|known| known != flag) {
                 let nearest = text::nearest(&flag, router.flags());

@@ -11,29 +11,20 @@ use aeting::{
     scenario::DeviceProfile,
 };
 
-use super::output::Output;
+use super::{Profile, output::Output};
 
-#[derive(clap::Args)]
-pub struct Device {
-    /// Keep the page objects that fit this device profile, as `aeting devices` prints it
-    #[arg(long, value_name = "PROFILE")]
-    device: Option<PathBuf>,
-}
-
-impl Device {
-    pub fn profile(&self) -> anyhow::Result<Option<DeviceProfile>> {
-        Ok(self.device.as_deref().map(DeviceProfile::read).transpose()?)
+/// The links of page objects or of a Link Structure file. The flags that are `given` gain the suite's own.
+pub fn links(
+    path: &Path,
+    device: Option<&DeviceProfile>,
+    given: &mut Vec<String>,
+) -> anyhow::Result<LinkStructure> {
+    if !pages::is_suite(path) {
+        return Ok(LinkStructure::read(path)?);
     }
-
-    /// The links of page objects or of a Link Structure file. The flags that are `given` gain the suite's own.
-    pub fn links(&self, path: &Path, given: &mut Vec<String>) -> anyhow::Result<LinkStructure> {
-        if !pages::is_suite(path) {
-            return Ok(LinkStructure::read(path)?);
-        }
-        let suite = load(path, self.profile()?.as_ref())?;
-        *given = suite.given_with(given);
-        Ok(suite.into_links())
-    }
+    let suite = load(path, device)?;
+    *given = suite.given_with(given);
+    Ok(suite.into_links())
 }
 
 /// Loads page objects, with a warning for whatever had to be left out.
@@ -48,7 +39,7 @@ pub struct Links {
     /// A folder of page objects
     pages: PathBuf,
     #[command(flatten)]
-    device: Device,
+    device: Profile,
     /// Also list the entry points, under `*-PAGE`, and every further method between two pages
     #[arg(long)]
     all: bool,
@@ -61,7 +52,8 @@ pub struct Links {
 
 impl Links {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        self.output.text(&self.device.links(&self.pages, &mut Vec::new())?.to_json(self.all))?;
+        self.output
+            .text(&links(&self.pages, self.device.read()?.as_ref(), &mut Vec::new())?.to_json(self.all))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,98 @@
+//! Many routes from one start, for about the cost of one.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use bitvec::{slice::BitSlice, vec::BitVec};
+use rustc_hash::FxHashMap;
+
+use super::{Error, Query, Route, Router, machines::Place};
+use crate::{check::Survey, monitor::Stopped};
+
+/// The most flags that a survey tracks. Each may double its size, while a single search stops at its goal.
+const SURVEYED_FLAGS: usize = 2;
+
+type Surveyed = Arc<OnceLock<Result<Survey, Stopped>>>;
+
+/// A router that keeps the checker's counterexamples for every page, by the start and the flags that were tracked.
+pub(crate) struct Atlas {
+    router: Router,
+    surveys: Mutex<FxHashMap<(Place, BitVec), Surveyed>>,
+}
+
+impl Atlas {
+    pub fn new(router: Router) -> Self {
+        Self { router, surveys: Mutex::default() }
+    }
+
+    pub fn router(&self) -> &Router {
+        &self.router
+    }
+
+    /// As [`Router::route`].
+    pub fn route(&self, query: &Query) -> Result<Option<Route<'_>>, Error> {
+        let (router, search) = (&self.router, self.router.resolve(query)?);
+        let (machines, start) = (&router.machines, &search.bounds.start);
+        let is_plain = query.via.is_empty() && query.avoid.is_empty() && query.without.is_empty();
+        if !is_plain || !query.requires.is_empty() || search.is_there() {
+            return router.route(query);
+        }
+        let (mut tracked, observer) = (router.no_flags(), OnceLock::new());
+        let links = router.refine_with(start, &mut tracked, |tracked| {
+            if tracked.count_ones() > SURVEYED_FLAGS {
+                return machines.counterexample(
+                    start,
+                    tracked,
+                    observer.get_or_init(|| search.observer(machines)),
+                );
+            }
+            let surveyed = self.surveyed(start, tracked);
+            let survey =
+                surveyed.get_or_init(|| machines.survey(start, tracked)).as_ref().map_err(Stopped::clone)?;
+            Ok(machines.way_to(survey, search.goal))
+        })?;
+        Ok(links.map(|links| router.route_of(&search.bounds, router.postponed(links))))
+    }
+
+    fn surveyed(&self, start: &Place, tracked: &BitSlice) -> Surveyed {
+        let seen = Place { page: start.page, flags: start.flags.clone() & tracked };
+        self.surveys
+            .lock()
+            .expect("nothing panics under the lock")
+            .entry((seen, tracked.into()))
+            .or_default()
+            .clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::route::{Effects, Hop, Link, LinkStructure};
+
+    #[test]
+    fn its_routes_are_as_short_as_the_routers() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let mut links = LinkStructure::default();
+            let pages: Vec<_> = (0..12).map(|page| links.add_page(&page.to_string())).collect();
+            for _ in 0..40 {
+                let [requires, sets] =
+                    [(); 2].map(|()| Vec::from_iter(random.bool().then(|| random.u8(..4).to_string())));
+                let hop = Hop::Between(pages[random.usize(..12)], pages[random.usize(..12)]);
+                links.add_link(Link {
+                    effects: Effects::new(&requires, &sets, &[]).unwrap(),
+                    ..Link::new(hop, "m")
+                });
+            }
+            let atlas = Atlas::new(Router::new(links));
+            for goal in 0..12 {
+                let query = Query {
+                    given: vec![random.u8(..4).to_string()],
+                    ..Query::between("0", goal.to_string())
+                };
+                let length = |route: Option<Route<'_>>| route.map(|route| route.links().len());
+                assert_eq!(length(atlas.route(&query).unwrap()), length(atlas.router.route(&query).unwrap()));
+            }
+        }
+    }
+}
