@@ -63,6 +63,16 @@ impl Scope {
         &self.packages
     }
 
+    /// This scope, the author's packages, and those of every component that is not a known library's. A change
+    /// in a few packages is still reached through the whole app.
+    pub(crate) fn with_components(&self, apk: &Apk) -> impl Fn(&str) -> bool {
+        let classes = apk.manifest.components.iter().map(|component| &component.class).collect();
+        let packages = author_packages(apk).into_iter().chain(authors(classes)).sorted().dedup().collect_vec();
+        let prefixes = packages.iter().map(|name| prefix(name)).collect();
+        let whole = Self { packages, prefixes, chosen: false, obfuscated: apk.looks_obfuscated() };
+        move |class| self.contains(class) || whole.contains(class)
+    }
+
     pub(crate) fn contains(&self, class: &str) -> bool {
         let inside = self.prefixes.iter().any(|prefix| class.starts_with(prefix));
         (inside || self.obfuscated && has_short_name(class))
@@ -85,12 +95,13 @@ fn has(apk: &Apk, package: &str) -> bool {
     apk.program.classes().any(|class| class.name.starts_with(&prefix))
 }
 
+fn authors(classes: Vec<&String>) -> Vec<String> {
+    let own = classes.into_iter().filter(|class| !is_library(&descriptor(class)));
+    own.map(|class| author(class.rsplit_once('.').map_or("", |(package, _)| package))).collect()
+}
+
 fn author_packages(apk: &Apk) -> Vec<String> {
     let manifest = &apk.manifest;
-    let authors = |classes: Vec<&String>| -> Vec<String> {
-        let own = classes.into_iter().filter(|class| !is_library(&descriptor(class)));
-        own.map(|class| author(class.rsplit_once('.').map_or("", |(package, _)| package))).collect()
-    };
     let launchers = manifest.components.iter().filter(|component| component.is_launcher());
     let mut packages =
         authors(launchers.map(|launcher| &launcher.class).chain(&manifest.application).collect());

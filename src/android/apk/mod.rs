@@ -1,6 +1,7 @@
 //! An app as it is installed: the manifest, resources and code of its APKs.
 
 mod archive;
+pub(crate) mod layout;
 pub(crate) mod manifest;
 pub(crate) mod resources;
 

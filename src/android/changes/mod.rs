@@ -30,7 +30,7 @@ pub struct Changes {
     pub removed: Vec<String>,
     /// Methods that differ only in form, and helpers that only a newer build tool added.
     pub recompiled: Vec<String>,
-    /// The added and changed methods of the new build that have code to run.
+    /// The added and changed methods of the new build that have code to run, sorted.
     #[serde(skip)]
     pub(crate) methods: Vec<MethodId>,
 }
@@ -106,6 +106,7 @@ impl Changes {
                 .into_iter()
                 .chain(changed)
                 .filter(|&method| new.program.has_code(method))
+                .sorted()
                 .collect(),
         })
     }
@@ -113,6 +114,11 @@ impl Changes {
     /// The added and changed methods, sorted.
     pub fn to_be_covered(&self) -> Vec<&str> {
         self.added.iter().merge(&self.changed).map(String::as_str).collect()
+    }
+
+    /// The methods to be covered that are among these.
+    pub(crate) fn among<'a>(&'a self, methods: &'a [MethodId]) -> impl Iterator<Item = MethodId> {
+        methods.iter().copied().filter(|method| self.methods.binary_search(method).is_ok())
     }
 
     /// Those of the methods to be covered that have code to run, sorted. Each has two descriptors: the one

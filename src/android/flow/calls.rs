@@ -1,0 +1,177 @@
+//! Finds the code that a call runs, and the callbacks of the objects that leave the app's own code.
+
+use super::{
+    Arguments, Atom, Context, Effect, Input, Listener, Machine, ObjectId, Role, Slot, Start, Value, platform::Call,
+};
+use crate::android::{dex::{Dispatch, Member, MethodId, descriptor}, model::is_lifecycle};
+
+impl<'p> Machine<'p> {
+    /// Gives the result, and the receiver's new value if the call changed it.
+    pub(super) fn call(
+        &mut self,
+        dispatch: Dispatch,
+        member: &'p Member,
+        operands: &[Value],
+    ) -> (Value, Option<Value>) {
+        if dispatch == Dispatch::Static {
+            self.initialise(&member.class);
+        }
+        if dispatch != Dispatch::Virtual {
+            return match self.code.dispatch(&member.class, member) {
+                Some(method) => (self.invoke(Start::Call(method, operands.into())), None),
+                None => self.foreign(Call::new(dispatch, member, operands)),
+            };
+        }
+        let receivers = self.receivers(member, operands[0]);
+        let mut is_foreign = receivers.is_empty();
+        let mut result = Value::EMPTY;
+        for object in receivers {
+            let Some(method) = self.code.dispatch(self.object(object).class, member) else {
+                is_foreign = true;
+                continue;
+            };
+            let mut arguments = Arguments::from(operands);
+            arguments[0] = self.reference(object);
+            let returned = self.invoke(Start::Call(method, arguments));
+            result = self.values.join(result, returned);
+        }
+        if !is_foreign {
+            // A receiver that is out of sight may return something else.
+            return (if self.values.is_open(operands[0]) { self.values.opened(result) } else { result }, None);
+        }
+        let (returned, receiver) = self.foreign(Call::new(dispatch, member, operands));
+        (self.values.join(result, returned), receiver)
+    }
+
+    /// The objects that were seen to reach a call, or else those that the class hierarchy allows.
+    fn receivers(&mut self, member: &'p Member, receiver: Value) -> Vec<ObjectId> {
+        let mut seen = self.values.objects(receiver).into_vec();
+        if self.code.class(&member.class).is_none() {
+            return seen;
+        }
+        let classes = self.code.instances(&member.class);
+        seen.retain(|&object| classes.contains(&self.object(object).class));
+        if !seen.is_empty() {
+            return seen;
+        }
+        if classes.contains(&self.component) {
+            return vec![self.instance(self.component)];
+        }
+        let implementing = classes.iter().filter(|class| self.code.dispatch(class, member).is_some());
+        implementing.collect::<Vec<_>>().into_iter().map(|class| self.instance(class)).collect()
+    }
+
+    /// Runs the callbacks of `this` that have one of these names.
+    pub(super) fn call_back(
+        &mut self,
+        this: ObjectId,
+        names: &[&str],
+        mut given: impl FnMut(&str) -> Option<Value>,
+    ) -> Value {
+        let code = self.code;
+        let class = self.object(this).class;
+        let named = code.callbacks(class).iter().filter(|&&method| names.contains(&code.name(method)));
+        named.fold(Value::EMPTY, |all, &method| {
+            let arguments = self.arguments(method, this, &mut given);
+            let result = self.invoke(Start::Callback(method, arguments));
+            self.values.join(all, result)
+        })
+    }
+
+    /// Android takes what a callback returns: a fragment or a dialog to show, a binder, a view.
+    pub(super) fn take_result(&mut self, method: MethodId, result: Value) {
+        match self.code.name(method) {
+            "onCreateDialog" => self.show(result),
+            "onRetainNonConfigurationInstance" | "getItem" if !self.is_fragment(result) => {}
+            _ => self.hand_over(result, "", Value::UNKNOWN),
+        }
+    }
+
+    fn is_fragment(&self, value: Value) -> bool {
+        self.values.objects(value).iter().any(|&object| self.object(object).role.is_fragment())
+    }
+
+    pub(super) fn show(&mut self, value: Value) {
+        for object in self.values.objects(value) {
+            let role = self.object(object).role;
+            if role == Role::Dialog || role.is_fragment() {
+                self.emit(Effect::Show(object));
+            }
+        }
+    }
+
+    /// Gives a value to foreign code as an argument of type `parameter`, in a call on `source`.
+    pub(super) fn hand_over(&mut self, value: Value, parameter: &str, source: Value) {
+        for object in self.values.objects(value) {
+            match self.object(object).role {
+                Role::Collection => {
+                    let content = self.read(object, Slot::Content);
+                    self.values.objects(content).into_iter().for_each(|element| self.release(element, "", source));
+                }
+                Role::Fragment | Role::DialogFragment if parameter.is_empty() => self.emit(Effect::Show(object)),
+                _ => self.release(object, parameter, source),
+            }
+        }
+    }
+
+    /// Registers the callbacks of an object that wait for the user, and runs the others.
+    pub(super) fn release(&mut self, object: ObjectId, parameter: &str, source: Value) {
+        let code = self.code;
+        let super::Object { class, role } = self.object(object);
+        if code.callbacks(class).is_empty() {
+            return;
+        }
+        let wanted = Input::callbacks(parameter);
+        let is_screen = matches!(role, Role::Component | Role::Receiver | Role::Dialog) || role.is_fragment();
+        // A screen is passed around as a context all the time. Only an interface makes it a listener.
+        let is_superclass = code.program().lineage(class).any(|ancestor| ancestor == parameter);
+        if is_screen && (is_superclass || !code.program().ancestors(class).contains(&parameter)) {
+            return;
+        }
+        for &method in code.callbacks(class) {
+            let member = code.program().member(method);
+            let is_for_dialogs = |text: &str| text.contains("DialogInterface");
+            let is_wanted = wanted.contains(&&*member.name)
+                && (&*member.name != "onClick" || is_for_dialogs(&member.signature) == is_for_dialogs(parameter));
+            match Input::of(&member.name) {
+                Some(input) if is_wanted || wanted.is_empty() && !is_screen => {
+                    let source = if role == Role::View && !is_wanted { self.reference(object) } else { source };
+                    self.emit(Effect::Listen(Listener { source, input, callback: Some((object, method)) }));
+                }
+                None if wanted.is_empty() && !(is_screen && is_lifecycle(member)) => {
+                    let arguments = self.arguments(method, object, |_| None);
+                    self.invoke(Start::Callback(method, arguments));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The followed classes that a value names, as a class or by its name.
+    pub(super) fn classes(&self, value: Value) -> Vec<&'p str> {
+        let class = |atom| match atom {
+            Atom::Class(class) => self.code.class(class),
+            Atom::Text(name) => self.code.class(&descriptor(self.values.text(name))),
+            _ => None,
+        };
+        self.values.atoms(value).into_iter().filter_map(class).map(|class| &*class.name).collect()
+    }
+
+    /// Makes `this` as Android would, if Android makes it: runs its static initialisers, and the constructor that
+    /// takes XML attributes, a worker's parameters, or nothing.
+    pub fn create(&mut self, this: ObjectId) -> Vec<Context> {
+        let (code, class) = (self.code, self.object(this).class);
+        if !self.is_given(this) {
+            return Vec::new();
+        }
+        let prototypes = [
+            "(Landroid/content/Context;Landroid/util/AttributeSet;)V",
+            "(Landroid/content/Context;Landroidx/work/WorkerParameters;)V",
+            "(Landroid/app/Application;)V",
+            "()V",
+        ];
+        let constructor = prototypes.into_iter().find_map(|prototype| code.program().declared(class, "<init>", prototype));
+        let methods = code.initialisers(class).chain(constructor.filter(|&method| code.routine(method).is_some()));
+        methods.map(|method| self.enter(method, this, |_| None)).collect()
+    }
+}

@@ -1,0 +1,220 @@
+//! The code that the analysis follows, indexed once and shared by every component.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::overrides;
+use crate::android::{
+    Apk, Scope,
+    apk::layout::Layouts,
+    dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program, simple_name},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FieldId(usize);
+
+impl FieldId {
+    fn of(field: &Field) -> Self {
+        Self(std::ptr::from_ref(field).addr())
+    }
+}
+
+/// What Android does with the instances of a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// An activity, service, provider or application.
+    Component,
+    Receiver,
+    Fragment,
+    DialogFragment,
+    /// A dialog, a pop-up, or a builder of one.
+    Dialog,
+    View,
+    MenuItem,
+    Handler,
+    Collection,
+    Intent,
+    PendingIntent,
+    Notification,
+}
+
+impl Role {
+    pub fn is_fragment(self) -> bool {
+        matches!(self, Self::Fragment | Self::DialogFragment)
+    }
+
+    /// The role that a class of Android's or of a library gives its subclasses.
+    fn of(class: &str) -> Option<Self> {
+        let name = simple_name(class);
+        let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| name.ends_with(suffix));
+        if class.starts_with('[') || class.starts_with("Ljava/util/") || class.starts_with("Lkotlin/Lazy") {
+            let holds = ends(&["List", "Set", "Map", "Queue", "Deque", "Vector", "Stack", "Reference", "Lazy"]);
+            return (holds || class.starts_with('[')).then_some(Self::Collection);
+        }
+        if !class.starts_with("Landroid") && !class.starts_with("Lcom/google/android/material/") {
+            return (class == "Ljava/lang/ref/WeakReference;").then_some(Self::Collection);
+        }
+        Some(match name {
+            "Intent" | "IntentFilter" => Self::Intent,
+            "PendingIntent" => Self::PendingIntent,
+            "Handler" => Self::Handler,
+            "MenuItem" => Self::MenuItem,
+            "SparseArray" | "ArrayMap" => Self::Collection,
+            "Notification" | "Notification$Builder" | "NotificationCompat$Builder" => Self::Notification,
+            "PopupMenu" | "PopupWindow" => Self::Dialog,
+            _ if ends(&["DialogFragment", "DialogFragmentCompat"]) => Self::DialogFragment,
+            _ if ends(&["Fragment", "FragmentCompat"]) => Self::Fragment,
+            _ if ends(&["Dialog", "Dialog$Builder", "DialogBuilder"]) => Self::Dialog,
+            _ if ends(&["Receiver", "AppWidgetProvider"]) && name != "ResultReceiver" => Self::Receiver,
+            _ if ends(&["Activity", "Service", "Application", "ContentProvider"]) => Self::Component,
+            _ if ends(&["View", "ViewGroup", "Layout", "Button", "EditText", "Bar", "CheckBox", "Picker"])
+                || ends(&["Spinner", "Switch", "RadioGroup", "Gallery", "Toolbar", "TableRow", "Preference"]) =>
+            {
+                Self::View
+            }
+            _ => return None,
+        })
+    }
+}
+
+pub(crate) struct Routine<'p> {
+    pub body: Body<'p>,
+    pub labels: Vec<bool>,
+}
+
+pub(crate) struct Code<'p> {
+    pub apk: &'p Apk,
+    pub layouts: Layouts<'p>,
+    classes: FxHashMap<&'p str, &'p Class>,
+    routines: FxHashMap<MethodId, Routine<'p>>,
+    /// For each type, the followed classes that can be its instances.
+    instances: FxHashMap<&'p str, Vec<&'p str>>,
+    writers: FxHashMap<FieldId, Vec<MethodId>>,
+    callbacks: FxHashMap<&'p str, Vec<MethodId>>,
+}
+
+impl<'p> Code<'p> {
+    pub fn new(apk: &'p Apk, scope: &Scope) -> Self {
+        let program = &apk.program;
+        let is_followed = scope.with_components(apk);
+        let followed: Vec<_> = program.classes().filter(|class| is_followed(&class.name)).collect();
+        let lower = |method| {
+            let body = program.body(method)?;
+            Some((method, Routine { labels: body.labels(), body }))
+        };
+        let mut code = Self {
+            apk,
+            layouts: Layouts::new(apk),
+            classes: followed.iter().map(|&class| (&*class.name, class)).collect(),
+            routines: followed.par_iter().flat_map_iter(|class| class.methods().filter_map(lower)).collect(),
+            instances: FxHashMap::default(),
+            writers: FxHashMap::default(),
+            callbacks: FxHashMap::default(),
+        };
+        let mut called = FxHashSet::default();
+        for class in &followed {
+            if !class.flags.has(Flags::ABSTRACT) {
+                for ancestor in program.ancestors(&class.name) {
+                    code.instances.entry(ancestor).or_default().push(&class.name);
+                }
+            }
+            class.methods().for_each(|method| code.index(method, &mut called));
+        }
+        let callbacks = |class: &&'p Class| (&*class.name, overrides::callbacks(&code, &class.name, &called));
+        code.callbacks = followed.par_iter().map(callbacks).collect();
+        code
+    }
+
+    fn index(&mut self, method: MethodId, called: &mut FxHashSet<MethodId>) {
+        let program = self.program();
+        for instruction in self.routines.get(&method).iter().flat_map(|routine| &routine.body.code) {
+            match instruction.op {
+                Op::Call(Dispatch::Virtual, call) if self.classes.contains_key(&*call.class) => {
+                    called.extend(program.resolve(call));
+                }
+                Op::Put(access) => {
+                    let Some(field) = program.field(access) else { continue };
+                    let writers = self.writers.entry(FieldId::of(field)).or_default();
+                    if writers.last() != Some(&method) {
+                        writers.push(method);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn program(&self) -> &'p Program {
+        &self.apk.program
+    }
+
+    /// The class with this descriptor, if it is followed.
+    pub fn class(&self, descriptor: &str) -> Option<&'p Class> {
+        self.classes.get(descriptor).copied()
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &'p Class> {
+        self.program().classes().filter(|class| self.classes.contains_key(&*class.name))
+    }
+
+    pub fn routine(&self, method: MethodId) -> Option<&Routine<'p>> {
+        self.routines.get(&method)
+    }
+
+    /// The followed code that a call on an instance of `class` runs.
+    pub fn dispatch(&self, class: &str, call: &Member) -> Option<MethodId> {
+        self.class(class)?;
+        let method = self.program().dispatch(class, &call.name, &call.signature);
+        method.filter(|method| self.routines.contains_key(method))
+    }
+
+    pub fn instances(&self, class: &str) -> &[&'p str] {
+        self.instances.get(class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The field that an instruction means, if a followed class declares it.
+    pub fn field(&self, access: &Member) -> Option<(FieldId, &'p Field)> {
+        self.class(&access.class)?;
+        let field = self.program().field(access)?;
+        Some((FieldId::of(field), field))
+    }
+
+    pub fn writers(&self, field: FieldId) -> &[MethodId] {
+        self.writers.get(&field).map_or(&[], Vec::as_slice)
+    }
+
+    /// The methods of `class` that Android or a library may call.
+    pub fn callbacks(&self, class: &str) -> &[MethodId] {
+        self.callbacks.get(class).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn name(&self, method: MethodId) -> &'p str {
+        &self.program().member(method).name
+    }
+
+    /// The nearest superclass that is not followed, or else the class itself.
+    pub fn foreign_base(&self, class: &'p str) -> &'p str {
+        self.program().lineage(class).find(|class| self.class(class).is_none()).unwrap_or(class)
+    }
+
+    /// The static initialisers that the first use of a class runs.
+    pub fn initialisers(&self, class: &'p str) -> impl Iterator<Item = MethodId> {
+        let followed = self.program().lineage(class).take_while(|class| self.class(class).is_some());
+        followed.filter_map(|class| self.program().declared(class, "<clinit>", "()V"))
+    }
+
+    pub fn role(&self, class: &'p str) -> Role {
+        self.program().lineage(self.foreign_base(class)).find_map(Role::of).unwrap_or(Role::Plain)
+    }
+
+    /// The id of the view in a field of a data binding class, which is named after it.
+    pub fn bound_view(&self, field: &Member) -> Option<u32> {
+        if !field.class.ends_with("Binding;") {
+            return None;
+        }
+        let snake = |letter: char| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase());
+        let names = [field.name.to_string(), field.name.chars().flat_map(snake).collect()];
+        names.iter().find_map(|name| self.apk.resources.id(&format!("id/{name}")))
+    }
+}

@@ -1,0 +1,209 @@
+//! The abstract heap. An object stands for all that one instruction makes in one calling context, and a cell
+//! holds all that is ever written to it.
+
+use super::{
+    Atom, Context, Effect, Machine, Value,
+    code::{FieldId, Role},
+};
+use crate::android::dex::{Flags, Member};
+
+/// A field that holds nothing yet is filled by running its writers, if it has at most this many.
+const WRITER_LIMIT: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ObjectId(usize);
+
+impl ObjectId {
+    /// Holds the static fields, and every value of each instance field.
+    const ANY: Self = Self(usize::MAX);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Origin<'p> {
+    Made(Context, usize),
+    /// The instance that Android made, or one that came from out of sight.
+    Given(&'p str),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Object<'p> {
+    pub class: &'p str,
+    pub role: Role,
+}
+
+/// A field, or a property of one of Android's objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Slot {
+    Field(FieldId),
+    /// The elements of a collection, or what a wrapper wraps.
+    Content,
+    Component,
+    Package,
+    Action,
+    Category,
+    Data,
+    Type,
+    Id,
+    /// A title or a text: a string or a resource id.
+    Label,
+    /// The notification that a pending intent is part of.
+    Notification,
+}
+
+#[derive(Default)]
+pub(super) struct Cell {
+    value: Option<Value>,
+    readers: Vec<Context>,
+}
+
+impl<'p> Machine<'p> {
+    fn intern_object(&mut self, origin: Origin<'p>, class: &'p str) -> ObjectId {
+        let entry = self.objects.entry(origin);
+        let object = ObjectId(entry.index());
+        entry.or_insert_with(|| Object { class, role: self.code.role(class) });
+        object
+    }
+
+    /// The object that the current instruction makes.
+    pub(super) fn allocate(&mut self, class: &'p str) -> ObjectId {
+        self.intern_object(Origin::Made(self.current, self.at), class)
+    }
+
+    /// The one object that stands for the instances of `class` that Android makes.
+    pub fn instance(&mut self, class: &'p str) -> ObjectId {
+        self.intern_object(Origin::Given(class), class)
+    }
+
+    pub(super) fn is_given(&self, object: ObjectId) -> bool {
+        matches!(self.objects.get_index(object.0), Some((Origin::Given(_), _)))
+    }
+
+    pub fn object(&self, object: ObjectId) -> Object<'p> {
+        self.objects[object.0]
+    }
+
+    pub fn reference(&mut self, object: ObjectId) -> Value {
+        self.values.one(Atom::Object(object))
+    }
+
+    pub(super) fn having_role(&self, value: Value, role: Role) -> Vec<ObjectId> {
+        self.values.objects(value).into_iter().filter(|&object| self.object(object).role == role).collect()
+    }
+
+    /// What a cell holds so far.
+    pub fn peek(&self, object: ObjectId, slot: Slot) -> Value {
+        self.cells.get(&(object, slot)).and_then(|cell| cell.value).unwrap_or(Value::EMPTY)
+    }
+
+    /// Reads a cell. The current context runs again if the cell grows.
+    pub(super) fn read(&mut self, object: ObjectId, slot: Slot) -> Value {
+        let cell = self.cells.entry((object, slot)).or_default();
+        if cell.readers.last() != Some(&self.current) {
+            cell.readers.push(self.current);
+        }
+        cell.value.unwrap_or(Value::EMPTY)
+    }
+
+    /// Reads a slot of every object that `holder` may be.
+    pub(super) fn read_all(&mut self, holder: Value, slot: Slot) -> Value {
+        self.values.objects(holder).into_iter().fold(Value::EMPTY, |all, object| {
+            let value = self.read(object, slot);
+            self.values.join(all, value)
+        })
+    }
+
+    pub(super) fn write(&mut self, object: ObjectId, slot: Slot, value: Value) {
+        let cell = self.cells.entry((object, slot)).or_default();
+        let joined = Some(self.values.join(cell.value.unwrap_or(Value::EMPTY), value));
+        if std::mem::replace(&mut cell.value, joined) != joined {
+            self.stale.extend(cell.readers.drain(..));
+        }
+    }
+
+    pub(super) fn write_all(&mut self, holder: Value, slot: Slot, value: Value) {
+        for object in self.values.objects(holder) {
+            self.write(object, slot, value);
+        }
+    }
+
+    /// Writes a property of an intent, and notes the write: an event that sets a shared intent's target sends
+    /// it there, whatever other events set.
+    pub(super) fn set_property(&mut self, intent: Value, slot: Slot, value: Value) {
+        for object in self.values.objects(intent) {
+            self.write(object, slot, value);
+            self.emit(Effect::Set(object, slot, value));
+        }
+    }
+
+    pub(super) fn get_field(&mut self, access: &'p Member, holder: Option<Value>) -> Value {
+        let Some((id, field)) = self.code.field(access) else {
+            return match (&*access.name, holder) {
+                ("what", Some(message)) => self.code_of(message),
+                ("itemView", Some(view_holder)) => self.element(view_holder),
+                _ => Value::UNKNOWN,
+            };
+        };
+        if holder.is_none() {
+            self.initialise(&field.member.class);
+        }
+        let slot = Slot::Field(id);
+        let made = holder.filter(|&holder| {
+            let objects = self.values.objects(holder);
+            !objects.is_empty() && objects.iter().all(|&object| !self.is_given(object))
+        });
+        let mut value = match made {
+            Some(holder) => self.read_all(holder, slot),
+            None => self.read_anywhere(id, access),
+        };
+        if let Some(constant) = self.code.program().initial(field) {
+            let constant = self.constant(&constant);
+            value = self.values.join(value, constant);
+        }
+        if self.values.atoms(value).is_empty()
+            && let Some(view) = self.code.bound_view(&field.member)
+        {
+            return self.values.one(Atom::View(view));
+        }
+        // Only a final field is sure to have been written, and by code that was seen.
+        let is_sure = holder.is_none_or(|holder| made.is_some() && !self.values.is_open(holder));
+        if field.flags.has(Flags::FINAL) && is_sure && value != Value::EMPTY {
+            return value;
+        }
+        self.values.opened(value)
+    }
+
+    /// Every value of a field. If this component has not written it, another may have.
+    fn read_anywhere(&mut self, field: FieldId, access: &Member) -> Value {
+        let writers = self.code.writers(field);
+        let is_reference = access.signature.len() > 1;
+        if is_reference && writers.len() <= WRITER_LIMIT && self.borrowed.insert(field) {
+            self.wanted.push(field);
+        }
+        self.read(ObjectId::ANY, Slot::Field(field))
+    }
+
+    /// Runs, for their writes alone, the writers of the fields that were read and are still empty.
+    pub(super) fn fill_wanted(&mut self) {
+        for field in std::mem::take(&mut self.wanted) {
+            if self.peek(ObjectId::ANY, Slot::Field(field)) == Value::EMPTY {
+                for &writer in self.code.writers(field) {
+                    let this = self.instance(&self.code.program().member(writer).class);
+                    let arguments = self.arguments(writer, this, |_| None);
+                    self.context(super::Start::Call(writer, arguments));
+                }
+            }
+        }
+    }
+
+    pub(super) fn put_field(&mut self, access: &'p Member, holder: Option<Value>, value: Value) {
+        let Some((id, field)) = self.code.field(access) else { return };
+        if access.signature.len() > 1 && !field.flags.has(Flags::FINAL) && value == self.values.one(Atom::Int(0)) {
+            return;
+        }
+        match holder {
+            Some(holder) => self.write_all(holder, Slot::Field(id), value),
+            None => self.initialise(&field.member.class),
+        }
+        self.write(ObjectId::ANY, Slot::Field(id), value);
+    }
+}

@@ -1,0 +1,281 @@
+//! An abstract interpreter for the app's own code, which tells what each callback can set off.
+//!
+//! A method runs once for each list of abstract arguments, so that a helper which starts the class it is given
+//! is told apart by its callers, and a branch on a known id, key or action takes one side. Calls to Android and
+//! to libraries are modelled where they matter. Any other such call may call back the objects that it is given.
+
+mod branch;
+mod calls;
+mod code;
+mod effect;
+mod heap;
+mod interpret;
+mod overrides;
+mod platform;
+mod value;
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use self::heap::{Cell, Object, Origin};
+pub(crate) use self::{
+    code::{Code, Role},
+    effect::{Effect, Input, Listener},
+    heap::{ObjectId, Slot},
+    value::{Atom, Value, Values},
+};
+use super::dex::{Flags, MethodId};
+
+/// A method is run on at most this many lists of arguments, and then on unknown ones.
+const CONTEXTS_PER_METHOD: usize = 512;
+/// Past this many contexts in one component, a method gets only a few more.
+const CONTEXT_BUDGET: usize = 20_000;
+const CONTEXTS_PAST_BUDGET: usize = 4;
+/// Recursion is followed this deep.
+const RECURSION_LIMIT: usize = 2;
+
+pub(crate) type Arguments = SmallVec<[Value; 4]>;
+
+/// A method with its abstract arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Context(usize);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Start {
+    Call(MethodId, Arguments),
+    /// Android makes the call, and takes what it returns.
+    Callback(MethodId, Arguments),
+}
+
+/// What a run did itself.
+#[derive(Default)]
+struct Trace {
+    effects: Vec<Effect>,
+    callees: Vec<Context>,
+}
+
+struct Run {
+    result: Value,
+    trace: Trace,
+    /// The contexts that have used the result since it last grew.
+    users: Vec<Context>,
+}
+
+#[derive(Default)]
+struct Load {
+    contexts: usize,
+    depth: usize,
+}
+
+/// The interpreter of one component, with a heap of its own.
+pub(crate) struct Machine<'p> {
+    pub code: &'p Code<'p>,
+    pub values: Values<'p>,
+    api_level: Option<u32>,
+    /// The component's class.
+    component: &'p str,
+    objects: IndexMap<Origin<'p>, Object<'p>, FxBuildHasher>,
+    cells: FxHashMap<(ObjectId, Slot), Cell>,
+    /// The fields whose writers were, or are about to be, looked for.
+    borrowed: FxHashSet<code::FieldId>,
+    wanted: Vec<code::FieldId>,
+    runs: IndexMap<Start, Run, FxBuildHasher>,
+    loads: FxHashMap<MethodId, Load>,
+    /// The contexts that read something which has grown since.
+    stale: BTreeSet<Context>,
+    current: Context,
+    at: usize,
+    trace: Trace,
+}
+
+/// All that some contexts do, themselves and through their callees.
+#[derive(Default)]
+pub(crate) struct Reach {
+    /// Sorted.
+    pub methods: Vec<MethodId>,
+    /// Each with the method that has it.
+    pub effects: Vec<(MethodId, Effect)>,
+    /// A method, and a callback that Android runs for it.
+    pub callbacks: Vec<(MethodId, MethodId)>,
+}
+
+impl<'p> Machine<'p> {
+    pub fn new(code: &'p Code<'p>, component: &'p str, api_level: Option<u32>) -> Self {
+        Self {
+            code,
+            values: Values::new(),
+            api_level,
+            component,
+            objects: IndexMap::default(),
+            cells: FxHashMap::default(),
+            borrowed: FxHashSet::default(),
+            wanted: Vec::new(),
+            runs: IndexMap::default(),
+            loads: FxHashMap::default(),
+            stale: BTreeSet::new(),
+            current: Context(0),
+            at: 0,
+            trace: Trace::default(),
+        }
+    }
+
+    /// Runs a callback of `this`. `given` picks an argument by its type, where more is known than that.
+    pub fn enter(
+        &mut self,
+        method: MethodId,
+        this: ObjectId,
+        given: impl FnMut(&str) -> Option<Value>,
+    ) -> Context {
+        let arguments = self.arguments(method, this, given);
+        self.context(Start::Callback(method, arguments))
+    }
+
+    fn arguments(
+        &mut self,
+        method: MethodId,
+        this: ObjectId,
+        mut given: impl FnMut(&str) -> Option<Value>,
+    ) -> Arguments {
+        let program = self.code.program();
+        let mut arguments = Arguments::new();
+        if !program.flags(method).has(Flags::STATIC) {
+            arguments.push(self.reference(this));
+        }
+        for parameter in program.member(method).parameters() {
+            arguments.push(given(parameter).unwrap_or_else(|| match parameter {
+                "Landroid/content/Context;" | "Landroid/app/Activity;" => self.own_context(),
+                _ => Value::UNKNOWN,
+            }));
+        }
+        arguments
+    }
+
+    /// The component, as the likeliest `Context`.
+    fn own_context(&mut self) -> Value {
+        let component = self.instance(self.component);
+        self.values.of([Atom::Object(component)], true)
+    }
+
+    /// Runs again what has gone stale, until nothing is. Says whether there was anything.
+    pub fn settle(&mut self) -> bool {
+        let mut moved = false;
+        loop {
+            while let Some(context) = self.stale.pop_last() {
+                self.evaluate(context);
+                moved = true;
+            }
+            if self.wanted.is_empty() {
+                return moved;
+            }
+            self.fill_wanted();
+        }
+    }
+
+    /// Whether the component was so large that some calls were followed without their arguments.
+    pub fn is_over_budget(&self) -> bool {
+        self.runs.len() > CONTEXT_BUDGET
+    }
+
+    pub fn reach(&self, roots: &[Context]) -> Reach {
+        let mut reach = Reach::default();
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<_> = roots.iter().rev().copied().collect();
+        while let Some(context) = pending.pop() {
+            if !seen.insert(context) {
+                continue;
+            }
+            let method = self.method(context);
+            let trace = &self.runs[context.0].trace;
+            reach.methods.push(method);
+            reach.effects.extend(trace.effects.iter().map(|&effect| (method, effect)));
+            for &callee in trace.callees.iter().rev() {
+                if let Start::Callback(callback, _) = *self.start(callee) {
+                    reach.callbacks.push((method, callback));
+                }
+                pending.push(callee);
+            }
+        }
+        reach.methods.sort_unstable();
+        reach.methods.dedup();
+        reach
+    }
+
+    pub fn context_count(&self) -> usize {
+        self.runs.len()
+    }
+
+    pub fn method(&self, context: Context) -> MethodId {
+        let (Start::Call(method, _) | Start::Callback(method, _)) = *self.start(context);
+        method
+    }
+
+    fn start(&self, context: Context) -> &Start {
+        self.runs.get_index(context.0).expect("a context is the index of a run").0
+    }
+
+    /// Finds a context, or makes it and runs it.
+    fn context(&mut self, mut start: Start) -> Context {
+        if let Some(index) = self.runs.get_index_of(&start) {
+            return Context(index);
+        }
+        if let Start::Call(method, arguments) = &mut start {
+            let limit = if self.is_over_budget() { CONTEXTS_PAST_BUDGET } else { CONTEXTS_PER_METHOD };
+            let load = self.loads.entry(*method).or_default();
+            load.contexts += 1;
+            if load.contexts > limit || load.depth >= RECURSION_LIMIT {
+                arguments.fill(Value::UNKNOWN);
+            }
+        }
+        let entry = self.runs.entry(start);
+        let context = Context(entry.index());
+        if let indexmap::map::Entry::Vacant(entry) = entry {
+            entry.insert(Run { result: Value::EMPTY, trace: Trace::default(), users: Vec::new() });
+            stacker::maybe_grow(256 << 10, 4 << 20, || self.evaluate(context));
+        }
+        context
+    }
+
+    fn evaluate(&mut self, context: Context) {
+        let outer = (self.current, self.at, std::mem::take(&mut self.trace));
+        (self.current, self.at) = (context, 0);
+        let result = match self.start(context).clone() {
+            Start::Call(method, arguments) => {
+                self.loads.entry(method).or_default().depth += 1;
+                let result = self.interpret(method, &arguments);
+                self.loads.entry(method).or_default().depth -= 1;
+                result
+            }
+            Start::Callback(method, arguments) => {
+                let result = self.invoke(Start::Call(method, arguments));
+                self.take_result(method, result);
+                result
+            }
+        };
+        let run = &mut self.runs[context.0];
+        (self.current, self.at) = (outer.0, outer.1);
+        run.trace = std::mem::replace(&mut self.trace, outer.2);
+        run.trace.callees.dedup();
+        let result = self.values.join(run.result, result);
+        if std::mem::replace(&mut run.result, result) != result {
+            self.stale.extend(run.users.drain(..));
+        }
+    }
+
+    /// Makes a call from the current context.
+    fn invoke(&mut self, start: Start) -> Value {
+        let callee = self.context(start);
+        self.trace.callees.push(callee);
+        let run = &mut self.runs[callee.0];
+        if run.users.last() != Some(&self.current) {
+            run.users.push(self.current);
+        }
+        run.result
+    }
+
+    fn emit(&mut self, effect: Effect) {
+        self.trace.effects.push(effect);
+    }
+}

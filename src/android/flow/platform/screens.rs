@@ -1,0 +1,255 @@
+//! Layouts, views, menus, preferences, dialogs, fragments and navigation.
+
+use super::{
+    super::{Atom, Effect, Input, Listener, Machine, ObjectId, Role, Slot, Value},
+    Call,
+};
+use crate::android::{
+    Obstacle, Via,
+    dex::{Dispatch, descriptor},
+};
+
+impl<'p> Machine<'p> {
+    pub(super) fn screen_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+        let dialog = self.having_role(call.receiver, Role::Dialog).first().copied();
+        let inflated = self.inflate_arguments(call, dialog);
+        (dialog.and_then(|dialog| self.dialog_call(call, dialog)))
+            .or_else(|| self.widget_call(call))
+            .or_else(|| self.fragment_call(call))
+            .or_else(|| self.activity_call(call))
+            .or_else(|| self.compose_call(call))
+            .or(inflated.filter(|_| call.name == "inflate"))
+    }
+
+    /// Any call that is given a layout, menu or other XML resource loads it. Gives the layout's root.
+    fn inflate_arguments(&mut self, call: &Call<'p, '_>, dialog: Option<ObjectId>) -> Option<Value> {
+        let only_names = matches!(call.class, "RemoteViews" | "Integer" | "PreferenceManager" | "Resources" | "Bundle");
+        let mut roots = Vec::new();
+        let atoms: Vec<_> = call.arguments.iter().flat_map(|&argument| self.values.atoms(argument)).collect();
+        for atom in atoms.into_iter().filter(|_| !only_names) {
+            let resource = match atom {
+                Atom::Int(id @ 0x0200_0000..=0x7fff_ffff) => id as u32,
+                Atom::Layout(id) if dialog.is_some() => id,
+                _ => continue,
+            };
+            let Some(layout) = self.code.layouts.get(resource) else { continue };
+            let popup = || self.having_role(call.last(), Role::Dialog).first().copied();
+            self.emit(Effect::Inflate { resource, dialog: dialog.or_else(popup) });
+            roots.push(Atom::Layout(resource));
+            for class in layout.controls.iter().filter_map(|control| self.code.class(&descriptor(&control.class))) {
+                let view = self.instance(&class.name);
+                let constructors = self.create(view);
+                self.trace.callees.extend(constructors);
+                self.release(view, "", Value::UNKNOWN);
+            }
+        }
+        (!roots.is_empty()).then(|| self.values.of(roots, true))
+    }
+
+    fn dialog_call(&mut self, call: &Call<'p, '_>, dialog: ObjectId) -> Option<Value> {
+        let (which, label) = match (call.name, call.arguments) {
+            ("setPositiveButton", &[label, _]) | ("setButton", &[label, _]) => (-1, label),
+            ("setNegativeButton" | "setButton2", &[label, _]) => (-2, label),
+            ("setNeutralButton" | "setButton3", &[label, _]) => (-3, label),
+            ("setButton", &[which, label, _]) => (*self.values.numbers(which).first()?, label),
+            ("setTitle", &[title]) => {
+                self.write(dialog, Slot::Label, title);
+                return Some(call.receiver);
+            }
+            ("show" | "showAsDropDown" | "showAtLocation", _) if call.dispatch != Dispatch::Static => {
+                self.show(call.receiver);
+                return Some(call.receiver);
+            }
+            ("create" | "getMenu", []) => return Some(call.receiver),
+            _ => return None,
+        };
+        let listener = Listener { source: call.receiver, input: Input::Button(which, label), callback: None };
+        let handlers = self.handlers(call.last(), |name, signature| name == "onClick" && signature.contains("Dialog"));
+        if handlers.is_empty() {
+            self.emit(Effect::Listen(listener));
+        }
+        for handler in handlers {
+            self.emit(Effect::Listen(Listener { callback: Some(handler), ..listener }));
+        }
+        Some(call.receiver)
+    }
+
+    /// The callbacks of a value that a test of name and prototype accepts.
+    fn handlers(
+        &self,
+        value: Value,
+        accepts: impl Fn(&str, &str) -> bool,
+    ) -> Vec<(ObjectId, crate::android::dex::MethodId)> {
+        let mut handlers = Vec::new();
+        for object in self.values.objects(value) {
+            for &method in self.code.callbacks(self.object(object).class) {
+                let member = self.code.program().member(method);
+                handlers.extend(accepts(&member.name, &member.signature).then_some((object, method)));
+            }
+        }
+        handlers
+    }
+
+    fn widget_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+        let slot = match call.name {
+            "findViewById" | "requireViewById" | "findChildViewById" | "findItem" => {
+                return Some(self.values.map(call.last(), |_, atom| {
+                    if let Atom::Int(id) = atom { id.try_into().ok().map(Atom::View) } else { None }
+                }));
+            }
+            "getListView" => return Some(self.values.one(Atom::View(crate::android::apk::layout::LIST))),
+            "findPreference" => {
+                return Some(self.values.map(call.first(), |_, atom| {
+                    if let Atom::Text(key) = atom { Some(Atom::Preference(key)) } else { None }
+                }));
+            }
+            "getId" | "getItemId" | "getKey" if call.arguments.is_empty() => return Some(self.identity(call.receiver)),
+            "<init>" if call.class.ends_with("ViewHolder") => {
+                self.write_all(call.receiver, Slot::Content, call.first());
+                return Some(Value::UNKNOWN);
+            }
+            "getKeyCode" => return Some(self.code_of(call.receiver)),
+            "add" | "addSubMenu" if call.class.ends_with("Menu") => return Some(self.add_menu_item(call)),
+            "invalidate" | "postInvalidate" => {
+                self.values.objects(call.receiver).into_iter().for_each(|view| {
+                    self.call_back(view, &["onDraw"], |_| None);
+                });
+                return Some(Value::UNKNOWN);
+            }
+            "setText" | "setTitle" => Slot::Label,
+            "setId" => Slot::Id,
+            "setIntent" => Slot::Content,
+            _ => return None,
+        };
+        for role in [Role::View, Role::MenuItem] {
+            for widget in self.having_role(call.receiver, role) {
+                self.write(widget, slot, call.first());
+            }
+        }
+        Some(call.receiver)
+    }
+
+    /// A view's id, or a preference's key.
+    fn identity(&mut self, widget: Value) -> Value {
+        let mut all = if self.values.is_open(widget) { Value::UNKNOWN } else { Value::EMPTY };
+        for atom in self.values.atoms(widget) {
+            let one = match atom {
+                Atom::View(id) => self.values.one(Atom::Int(id.into())),
+                Atom::Preference(key) => self.values.one(Atom::Text(key)),
+                Atom::Probe => self.values.one(atom),
+                Atom::Object(object) => self.read(object, Slot::Id),
+                _ => Value::EMPTY,
+            };
+            all = self.values.join(all, if one == Value::EMPTY { Value::UNKNOWN } else { one });
+        }
+        all
+    }
+
+    fn add_menu_item(&mut self, call: &Call) -> Value {
+        let item = self.allocate("Landroid/view/MenuItem;");
+        let id = if let &[_, id, _, _] = call.arguments { id } else { self.values.one(Atom::Int(0)) };
+        self.write(item, Slot::Id, id);
+        self.write(item, Slot::Label, call.last());
+        self.emit(Effect::AddMenuItem(item));
+        self.reference(item)
+    }
+
+    fn fragment_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+        match call.name {
+            "add" | "replace" | "show" | "attach" if call.class == "FragmentTransaction" => {
+                let named = call.argument("Class").map(|class| self.instantiate(class));
+                self.show(named.or(call.argument("Fragment"))?);
+            }
+            "show" | "showNow" if !self.having_role(call.receiver, Role::DialogFragment).is_empty() => {
+                self.show(call.receiver);
+            }
+            "navigate" | "createNavigateOnClickListener" => return self.navigation_call(call),
+            "<init>" if call.class == "ActionOnlyNavDirections" => {
+                self.write_all(call.receiver, Slot::Id, call.first());
+            }
+            "setOnClickListener" => {
+                let action = self.read_all(call.first(), Slot::Id);
+                let action = *self.values.numbers(action).first()?;
+                let input = Input::Navigate(action as u32);
+                self.emit(Effect::Listen(Listener { source: call.receiver, input, callback: None }));
+                return None;
+            }
+            "getActivity" | "requireActivity" | "getContext" | "requireContext" if call.arguments.is_empty() => {
+                return Some(self.own_context());
+            }
+            _ => return None,
+        }
+        Some(call.receiver)
+    }
+
+    fn navigation_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+        let mut action = call.argument("I").unwrap_or(Value::EMPTY);
+        for directions in self.values.objects(call.argument("NavDirections").unwrap_or(Value::EMPTY)) {
+            let ids = [self.read(directions, Slot::Id), self.call_back(directions, &["getActionId"], |_| None)];
+            action = ids.into_iter().fold(action, |all, id| self.values.join(all, id));
+        }
+        if call.name != "navigate" {
+            let listener = self.allocate("Landroid/view/View$OnClickListener;");
+            self.write(listener, Slot::Id, action);
+            return Some(self.reference(listener));
+        }
+        let actions = self.values.numbers(action);
+        if actions.is_empty() {
+            self.emit(Effect::Hide(Obstacle::Destination));
+        }
+        actions.into_iter().for_each(|action| self.emit(Effect::Navigate(action as u32)));
+        None
+    }
+
+    fn activity_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+        let activity = self.instance(self.component);
+        match call.name {
+            "finish" | "finishAfterTransition" | "onBackPressed"
+                if call.dispatch == Dispatch::Virtual && self.code.role(&call.member.class) == Role::Component =>
+            {
+                self.emit(Effect::Signal(Via::Finish));
+            }
+            "showDialog" if call.argument("I").is_some() => {
+                let id = call.first();
+                self.call_back(activity, &["onCreateDialog", "onPrepareDialog"], |kind| (kind == "I").then_some(id));
+            }
+            "requestPermissions" => {
+                self.call_back(activity, &["onRequestPermissionsResult"], |_| None);
+            }
+            "registerForContextMenu" => {
+                for handler in self.handlers(call.receiver, |name, _| name == "onCreateContextMenu") {
+                    let listener = Listener { source: call.first(), input: Input::Touch, callback: Some(handler) };
+                    self.emit(Effect::Listen(listener));
+                }
+            }
+            "queryIntentActivities" => self.emit(Effect::Hide(Obstacle::PackageQuery)),
+            _ => return None,
+        }
+        Some(Value::UNKNOWN)
+    }
+
+    /// Composable lambdas run when the screen is drawn. Those without arguments are event handlers, on
+    /// widgets that no layout describes.
+    fn compose_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+        if !call.member.class.starts_with("Landroidx/") || !call.member.class.contains("/compose/") {
+            return None;
+        }
+        if call.name.starts_with("setContent") {
+            self.emit(Effect::Hide(Obstacle::Compose));
+        }
+        if call.name == "updateRememberedValue" {
+            return Some(Value::UNKNOWN);
+        }
+        for (parameter, value) in call.typed() {
+            if !parameter.ends_with("/Function0;") {
+                self.hand_over(value, parameter, Value::UNKNOWN);
+                continue;
+            }
+            for handler in self.handlers(value, |name, _| name == "invoke") {
+                let input = Input::Hidden(Obstacle::Compose);
+                self.emit(Effect::Listen(Listener { source: Value::UNKNOWN, input, callback: Some(handler) }));
+            }
+        }
+        Some(Value::UNKNOWN)
+    }
+}

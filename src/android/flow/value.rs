@@ -1,0 +1,154 @@
+//! Abstract values: the few things that a register may hold, and whether it may hold anything else.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+use smallvec::{SmallVec, smallvec};
+
+use super::heap::ObjectId;
+
+/// A value stops growing at this many atoms, which ends every loop.
+const ATOM_LIMIT: usize = 256;
+/// Text that is built in a loop is cut off sooner.
+const BUILDER_LIMIT: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Symbol(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Atom<'p> {
+    /// A number, or null.
+    Int(i64),
+    /// A string or a URI.
+    Text(Symbol),
+    /// A string or a URI of which only the start is known.
+    Prefix(Symbol),
+    /// A string builder, by the instruction that made it, and whether its text is known to the end.
+    Builder(u32, Symbol, bool),
+    Class(&'p str),
+    Object(ObjectId),
+    /// The view or menu item with this id.
+    View(u32),
+    /// The root of an inflated layout.
+    Layout(u32),
+    /// The preference with this key.
+    Preference(Symbol),
+    /// A message or a key event with this code.
+    Coded(i64),
+    /// An intent that was delivered with this action, or else with a probe for one.
+    Delivered(Option<Symbol>),
+    /// Differs from whatever it is compared with, and each comparison is noted. One run with a probe finds the
+    /// keys, actions or ids that a callback tells apart.
+    Probe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Value(u32);
+
+impl Value {
+    /// No value yet.
+    pub const EMPTY: Self = Self(0);
+    pub const UNKNOWN: Self = Self(1);
+}
+
+pub(crate) type Atoms<'p> = SmallVec<[Atom<'p>; 2]>;
+
+/// Interns values and their strings.
+pub(crate) struct Values<'p> {
+    /// Sorted atoms, and whether the value may be none of them.
+    sets: IndexSet<(Atoms<'p>, bool), FxBuildHasher>,
+    symbols: IndexSet<Cow<'p, str>, FxBuildHasher>,
+}
+
+impl<'p> Values<'p> {
+    pub fn new() -> Self {
+        Self {
+            sets: [(Atoms::new(), false), (Atoms::new(), true)].into_iter().collect(),
+            symbols: IndexSet::default(),
+        }
+    }
+
+    fn intern(&mut self, atoms: Atoms<'p>, is_open: bool) -> Value {
+        Value(self.sets.insert_full((atoms, is_open)).0 as u32)
+    }
+
+    pub fn one(&mut self, atom: Atom<'p>) -> Value {
+        self.intern(smallvec![atom], false)
+    }
+
+    pub fn of(&mut self, atoms: impl IntoIterator<Item = Atom<'p>>, is_open: bool) -> Value {
+        let mut atoms: Atoms = atoms.into_iter().collect();
+        atoms.sort_unstable();
+        atoms.dedup();
+        let is_open = is_open || atoms.is_empty() || atoms.len() > ATOM_LIMIT;
+        atoms.truncate(ATOM_LIMIT);
+        self.intern(atoms, is_open)
+    }
+
+    pub fn symbol(&mut self, text: impl Into<Cow<'p, str>>) -> Symbol {
+        Symbol(self.symbols.insert_full(text.into()).0 as u32)
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &str {
+        &self.symbols[symbol.0 as usize]
+    }
+
+    pub fn atoms(&self, value: Value) -> Atoms<'p> {
+        self.sets[value.0 as usize].0.clone()
+    }
+
+    pub fn is_open(&self, value: Value) -> bool {
+        self.sets[value.0 as usize].1 || value == Value::EMPTY
+    }
+
+    /// The same atoms, or anything else.
+    pub fn opened(&mut self, value: Value) -> Value {
+        self.join(value, Value::UNKNOWN)
+    }
+
+    pub fn objects(&self, value: Value) -> SmallVec<[ObjectId; 2]> {
+        let object = |atom: &Atom| if let Atom::Object(object) = *atom { Some(object) } else { None };
+        self.sets[value.0 as usize].0.iter().filter_map(object).collect()
+    }
+
+    pub fn numbers(&self, value: Value) -> SmallVec<[i64; 2]> {
+        let number = |atom: &Atom| if let Atom::Int(number) = *atom { Some(number) } else { None };
+        self.sets[value.0 as usize].0.iter().filter_map(number).collect()
+    }
+
+    /// The strings that are known to their end.
+    pub fn texts(&self, value: Value) -> impl Iterator<Item = &str> {
+        let text = |atom: &Atom| if let Atom::Text(text) = *atom { Some(self.text(text)) } else { None };
+        self.sets[value.0 as usize].0.iter().filter_map(text)
+    }
+
+    /// Converts each atom. One that does not convert makes the result open.
+    pub fn map(
+        &mut self,
+        value: Value,
+        mut convert: impl FnMut(&mut Self, Atom<'p>) -> Option<Atom<'p>>,
+    ) -> Value {
+        let atoms = self.atoms(value);
+        let converted: Atoms = atoms.iter().filter_map(|&atom| convert(self, atom)).collect();
+        let is_open = self.is_open(value) || converted.len() < atoms.len();
+        self.of(converted, is_open)
+    }
+
+    pub fn join(&mut self, earlier: Value, later: Value) -> Value {
+        if earlier == later || later == Value::EMPTY {
+            return earlier;
+        }
+        if earlier == Value::EMPTY {
+            return later;
+        }
+        let [(old, old_is_open), (new, new_is_open)] = [earlier, later].map(|value| &self.sets[value.0 as usize]);
+        let atoms: Atoms = old.iter().merge(new).dedup().copied().collect();
+        let builders = atoms.iter().filter(|atom| matches!(atom, Atom::Builder(..))).count();
+        if atoms.len() > ATOM_LIMIT || builders > BUILDER_LIMIT {
+            return self.intern(old.clone(), true);
+        }
+        self.intern(atoms, *old_is_open || *new_is_open)
+    }
+}

@@ -1,0 +1,223 @@
+//! The parts of a model: places, the events that happen in them, and the links that events follow.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{android::dex::MethodId, scenario::Widget};
+
+/// An index into [`Model::places`](super::Model::places).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PlaceId(pub usize);
+
+/// An index into [`Model::events`](super::Model::events).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct EventId(pub usize);
+
+/// What a place is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "these are Android's own terms")]
+pub enum PlaceKind {
+    Application,
+    Activity,
+    Alias,
+    Fragment,
+    Dialog,
+    Service,
+    Receiver,
+    Provider,
+}
+
+/// A screen or a component.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// A component's name, or for a fragment or a dialog, that of its host, `#` and its own.
+    pub name: String,
+    /// What it is.
+    pub kind: PlaceKind,
+    /// Its class, such as `com.example.Main`.
+    pub class: String,
+    /// The component that shows it, or else itself.
+    pub host: PlaceId,
+    /// The activity in which it appears, as `package/class`.
+    pub window: Option<String>,
+    /// The widgets on it that have an id or a text.
+    pub widgets: Vec<Widget>,
+    /// Its entry in the manifest.
+    pub(crate) component: Option<usize>,
+}
+
+/// What sets an event off.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// The place is created.
+    Open,
+    /// The user touches a widget, with the gesture that the callback's name tells.
+    Touch(Widget),
+    /// The user types into a widget.
+    Type(Widget),
+    /// The user presses a key, given by its name or number.
+    Key(String),
+    /// The device is turned.
+    Rotate,
+    /// The user comes back from another activity, with the back key.
+    Return,
+    /// A service is started with this action, or with any that it does not test for.
+    Start(Option<String>),
+    /// A service is bound.
+    Bind,
+    /// A service is stopped.
+    Stop,
+    /// A broadcast arrives.
+    Receive {
+        /// Its action, if the receiver asks for one.
+        action: Option<String>,
+        /// Whether only the app itself can send it.
+        is_local: bool,
+    },
+    /// A provider is queried or written to.
+    Access(Via),
+    /// No step is known to bring it about.
+    Hidden(Obstacle),
+}
+
+/// Something that happens in a place, with the code that it runs.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// Where it happens.
+    pub place: PlaceId,
+    /// What sets it off.
+    pub cause: Cause,
+    /// The callback that reacts, such as `onClick`.
+    pub callback: String,
+    /// The event that makes this one possible: the place's opening, or whatever registered the listener.
+    pub after: Option<EventId>,
+    /// What it leads to.
+    pub links: Vec<Link>,
+    /// The methods that it may run, sorted.
+    pub(crate) methods: Vec<MethodId>,
+}
+
+/// A request to Android that involves another place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Link {
+    /// The kind of request.
+    pub via: Via,
+    /// The other place. A notification's is the component that posts it.
+    pub target: PlaceId,
+    /// The events that follow there.
+    pub events: Vec<EventId>,
+    /// What a pending intent waits for.
+    pub delay: Option<Delay>,
+}
+
+/// What a pending intent waits for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Delay {
+    /// A tap in a notification, on this text if it is known.
+    Notification(Option<String>),
+    /// An alarm, an app widget or another app.
+    Pending,
+}
+
+/// A kind of transition, named after the call that asks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "these are Android's own terms")]
+pub enum Via {
+    StartActivity,
+    /// A fragment or a dialog appears, or an alias hands on to its activity.
+    Show,
+    /// A screen closes, and the one that opened it is back.
+    Finish,
+    StartService,
+    StopService,
+    BindService,
+    UnbindService,
+    /// The user's screen is joined by a running service.
+    RunWith,
+    SendBroadcast,
+    RegisterReceiver,
+    Notify,
+    CancelNotification,
+    Query,
+    Insert,
+    Update,
+    Delete,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// Why the analysis cannot see where something leads, or what leads to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// The screen is drawn by Jetpack Compose.
+    Compose,
+    /// A class or a method is picked by reflection.
+    Reflection,
+    /// Activities are looked up in the package manager.
+    PackageQuery,
+    /// An intent's target is not known.
+    Target,
+    /// A navigation action is not known.
+    Destination,
+    /// A listener's widget is not known.
+    Widget,
+    /// A callback waits for another activity's result.
+    Result,
+    /// Android alone decides when a callback runs.
+    System,
+    /// The component has too much code to follow every argument.
+    Size,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Compose => "Compose draws the widgets, and no layout describes them",
+            Self::Reflection => "reflection picks a class or a method at run time",
+            Self::PackageQuery => "activities are looked up in the package manager at run time",
+            Self::Target => "an intent's target is computed at run time",
+            Self::Destination => "a navigation target is computed at run time",
+            Self::Widget => "the listener's widget could not be identified",
+            Self::Result => "it needs a result from another activity",
+            Self::System => "Android decides when to call it",
+            Self::Size => "the component is so large that some calls were followed without their arguments",
+        })
+    }
+}
+
+impl PlaceKind {
+    /// Whether the user sees it.
+    pub fn is_screen(self) -> bool {
+        matches!(self, Self::Activity | Self::Alias | Self::Fragment | Self::Dialog)
+    }
+}
+
+impl Cause {
+    /// The widget that the user acts on.
+    pub fn widget(&self) -> Option<&Widget> {
+        match self {
+            Self::Touch(widget) | Self::Type(widget) => Some(widget),
+            _ => None,
+        }
+    }
+
+    /// The action of the intent that arrives.
+    pub fn action(&self) -> Option<&str> {
+        match self {
+            Self::Start(action) | Self::Receive { action, .. } => action.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether the user brings it about on a screen.
+    pub fn is_input(&self) -> bool {
+        matches!(self, Self::Touch(_) | Self::Type(_) | Self::Key(_) | Self::Rotate | Self::Return)
+    }
+}

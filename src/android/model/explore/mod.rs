@@ -1,0 +1,222 @@
+//! Finds the events of one component. Opening it runs its lifecycle; what that inflates, registers and shows
+//! makes more events possible; and each of those is run in turn.
+
+mod background;
+mod effects;
+mod input;
+mod intents;
+mod screens;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Address, Cause, Delay, Event, EventId, Obstacle, Parts, Place, PlaceId, PlaceKind, Via,
+    lifecycle::{Moment, moment},
+};
+use crate::{
+    android::{
+        apk::{
+            layout::{Control, Destination},
+            manifest::{ComponentKind, Filter},
+        },
+        dex::{MethodId, descriptor},
+        flow::{Code, Context, Machine, ObjectId, Value},
+    },
+    scenario::Gesture,
+};
+
+/// An intent that has yet to be resolved.
+pub(super) struct Request {
+    pub event: EventId,
+    pub method: Option<MethodId>,
+    pub via: Via,
+    pub address: Address,
+    pub delay: Option<Delay>,
+}
+
+/// One component's share of the model, numbered from zero.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub parts: Parts,
+    pub requests: Vec<Request>,
+    pub filters: Vec<(PlaceId, Filter)>,
+}
+
+/// A widget on a screen.
+#[derive(Clone)]
+struct Shown {
+    place: PlaceId,
+    /// The event that put it there.
+    by: EventId,
+    control: Control,
+    /// What a callback is given for it.
+    value: Value,
+}
+
+/// Where an event can happen, and what must happen first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Site {
+    place: PlaceId,
+    after: Option<EventId>,
+}
+
+/// What one pass over the events has found.
+#[derive(Default)]
+struct Pass {
+    draft: Draft,
+    /// For each event, the callbacks that it runs.
+    roots: Vec<Vec<Context>>,
+    /// The events before this one have been run.
+    next: usize,
+    known: FxHashMap<(PlaceId, Cause, Gesture), Vec<EventId>>,
+    /// The place that an object is, and the event that opens it.
+    screens: FxHashMap<ObjectId, (PlaceId, EventId)>,
+    /// The object that each opening event opens.
+    opened: FxHashMap<EventId, ObjectId>,
+    names: FxHashMap<String, usize>,
+    inflated: FxHashSet<(PlaceId, EventId, u32)>,
+    shown: Vec<Shown>,
+    destinations: FxHashMap<String, Destination>,
+}
+
+struct Explorer<'p> {
+    code: &'p Code<'p>,
+    machine: Machine<'p>,
+    /// The component's own object.
+    this: ObjectId,
+    pass: Pass,
+}
+
+const HOST: PlaceId = PlaceId(0);
+
+/// Explores the component with this index in the manifest, or else the application's class.
+pub(super) fn explore(code: &Code, subject: Option<usize>, api_level: Option<u32>) -> Draft {
+    let manifest = &code.apk.manifest;
+    let component = subject.map(|index| &manifest.components[index]);
+    let application = manifest.application.clone().unwrap_or_default();
+    let (name, class) = component.map_or((&application, &application), |own| (&own.name, &own.class));
+    let kind = match component.map(|component| component.kind) {
+        None => PlaceKind::Application,
+        Some(ComponentKind::Activity) if name != class => PlaceKind::Alias,
+        Some(ComponentKind::Activity) => PlaceKind::Activity,
+        Some(ComponentKind::Service) => PlaceKind::Service,
+        Some(ComponentKind::Receiver) => PlaceKind::Receiver,
+        Some(ComponentKind::Provider) => PlaceKind::Provider,
+    };
+    let window = kind.is_screen().then(|| format!("{}/{class}", manifest.package));
+    let (name, class) = (name.clone(), class.clone());
+    let own = code.class(&descriptor(&class)).filter(|_| kind != PlaceKind::Alias).map_or("", |class| &*class.name);
+    let place = Place { name, kind, class, host: HOST, window, widgets: Vec::new(), component: subject };
+
+    let mut machine = Machine::new(code, own, api_level);
+    let mut explorer = Explorer { code, this: machine.instance(own), machine, pass: Pass::default() };
+    // A later event can write a field that an earlier one read, so the pass repeats until nothing is new.
+    loop {
+        let contexts = explorer.machine.context_count();
+        explorer.run(place.clone());
+        if !explorer.machine.settle() && explorer.machine.context_count() == contexts {
+            break;
+        }
+    }
+    if explorer.machine.is_over_budget() {
+        explorer.pass.draft.parts.hidden.insert((HOST, Obstacle::Size, None));
+    }
+    explorer.pass.draft
+}
+
+impl<'p> Explorer<'p> {
+    fn run(&mut self, place: Place) {
+        self.pass = Pass::default();
+        let (kind, class) = (place.kind, place.class.clone());
+        self.pass.draft.parts.places.push(place);
+        let open = self.open(HOST, self.this);
+        if kind == PlaceKind::Alias {
+            self.request(open, None, Via::Show, Address { components: vec![class], ..Address::default() });
+        }
+        while self.pass.next < self.pass.roots.len() {
+            self.pass.next += 1;
+            self.follow(EventId(self.pass.next - 1));
+        }
+    }
+
+    fn event(&mut self, event: EventId) -> &mut Event {
+        &mut self.pass.draft.parts.events[event.0]
+    }
+
+    fn place(&self, place: PlaceId) -> &Place {
+        &self.pass.draft.parts.places[place.0]
+    }
+
+    /// The callbacks of an object that Android calls at a moment, in order.
+    fn at(&self, this: ObjectId, wanted: Moment) -> Vec<MethodId> {
+        let callbacks = self.code.callbacks(self.machine.object(this).class).iter();
+        let mut found: Vec<_> = callbacks
+            .filter_map(|&method| Some((moment(self.code.program().member(method))?, method)))
+            .filter_map(|((moment, order), method)| (moment == wanted).then_some((order, method)))
+            .collect();
+        found.sort_unstable();
+        found.into_iter().map(|(_, method)| method).collect()
+    }
+
+    /// Runs callbacks of `this`. `given` picks an argument by its type.
+    fn enter(
+        &mut self,
+        this: ObjectId,
+        methods: &[MethodId],
+        mut given: impl FnMut(&str) -> Option<Value>,
+    ) -> Vec<Context> {
+        if let Some(&(place, _)) = self.pass.screens.get(&this) {
+            let program = self.code.program();
+            let by_name = methods.iter().filter(|&&method| super::is_lifecycle(program.member(method)));
+            self.pass.draft.parts.entries.extend(by_name.map(|&method| (place, method)));
+        }
+        methods.iter().map(|&method| self.machine.enter(method, this, &mut given)).collect()
+    }
+
+    /// Adds the event that creates a place.
+    fn open(&mut self, place: PlaceId, this: ObjectId) -> EventId {
+        let event = EventId(self.pass.roots.len());
+        self.pass.screens.insert(this, (place, event));
+        self.pass.opened.insert(event, this);
+        let mut roots = self.machine.create(this);
+        let constructors = roots.iter().map(|&root| (place, self.machine.method(root)));
+        self.pass.draft.parts.entries.extend(constructors);
+        roots.extend(self.enter(this, &self.at(this, Moment::Open), |_| None));
+        self.add(Site { place, after: None }, Cause::Open, "onCreate", roots)
+    }
+
+    /// Adds an event, or adds callbacks to one that the same gesture sets off.
+    fn add(&mut self, site: Site, cause: Cause, callback: &str, roots: Vec<Context>) -> EventId {
+        let is_hidden = matches!(cause, Cause::Hidden(_));
+        let alike = self.pass.known.entry((site.place, cause.clone(), Gesture::of(callback))).or_default();
+        let events = &mut self.pass.draft.parts.events;
+        let covers = |event: &&EventId| roots.iter().all(|root| self.pass.roots[event.0].contains(root));
+        if let Some(&event) = alike.iter().find(covers) {
+            return event;
+        }
+        let is_waiting = |event: &&EventId| event.0 >= self.pass.next && events[event.0].after == site.after;
+        if let Some(&event) = alike.iter().find(is_waiting).filter(|_| !is_hidden) {
+            self.pass.roots[event.0].extend(roots);
+            return event;
+        }
+        let event = EventId(events.len());
+        let Site { place, after } = site;
+        events.push(Event { place, cause, callback: callback.into(), after, links: Vec::new(), methods: Vec::new() });
+        self.pass.roots.push(roots);
+        alike.push(event);
+        event
+    }
+
+    /// Adds an event for the callbacks of `this` at a moment, if it has any.
+    fn add_at(&mut self, site: Site, cause: Cause, this: ObjectId, moment: Moment) {
+        let methods = self.at(this, moment);
+        if let Some(&first) = methods.first() {
+            let roots = self.enter(this, &methods, |_| None);
+            self.add(site, cause, self.code.name(first), roots);
+        }
+    }
+
+    fn request(&mut self, event: EventId, method: Option<MethodId>, via: Via, address: Address) {
+        self.pass.draft.requests.push(Request { event, method, via, address, delay: None });
+    }
+}

@@ -1,0 +1,208 @@
+//! Fragments and dialogs as places, and the widgets that XML and code put on each screen.
+
+use super::{Cause, Destination, EventId, Explorer, HOST, Place, PlaceId, PlaceKind, Shown, Site, Via};
+use crate::{
+    android::{
+        apk::layout::{Control, ControlKind},
+        dex::{MethodId, descriptor, java_name, simple_name},
+        flow::{Atom, Effect, ObjectId, Role, Slot, Value},
+    },
+    scenario::Widget,
+};
+
+/// Navigation actions lead to destinations through at most this many nested graphs, which ends cycles.
+const HOP_LIMIT: usize = 16;
+
+impl Explorer<'_> {
+    /// The place that a fragment or a dialog is, and the event that opens it.
+    pub(super) fn screen(&mut self, event: EventId, this: ObjectId) -> (PlaceId, EventId) {
+        if let Some(&known) = self.pass.screens.get(&this) {
+            return known;
+        }
+        let object = self.machine.object(this);
+        // The dialog that a dialog fragment makes is that fragment.
+        if let Some(&maker) = self.pass.opened.get(&event)
+            && object.role == Role::Dialog
+            && self.machine.object(maker).role == Role::DialogFragment
+        {
+            let place = self.event(event).place;
+            return *self.pass.screens.entry(this).or_insert((place, event));
+        }
+        let class = java_name(object.class.trim_end_matches("$Builder;"));
+        let title = self.label(self.machine.peek(this, Slot::Label)).filter(|_| self.code.class(object.class).is_none());
+        let name = format!("{}#{}", self.place(HOST).name, title.as_deref().unwrap_or(simple_name(&class)));
+        let count = self.pass.names.entry(name.clone()).or_default();
+        *count += 1;
+        let name = if *count == 1 { name } else { format!("{name} {count}") };
+        let kind = if object.role == Role::Fragment { PlaceKind::Fragment } else { PlaceKind::Dialog };
+        let window = self.place(HOST).window.clone();
+        let place = PlaceId(self.pass.draft.parts.places.len());
+        let screen = Place { name, kind, class, host: HOST, window, widgets: Vec::new(), component: None };
+        self.pass.draft.parts.places.push(screen);
+        (place, self.open(place, this))
+    }
+
+    pub(super) fn show(&mut self, event: EventId, this: ObjectId) {
+        let (place, open) = self.screen(event, this);
+        if place != self.event(event).place {
+            self.link(event, Via::Show, place, vec![open]);
+        }
+    }
+
+    fn resolve<'d>(&'d self, destination: &'d Destination) -> Option<&'d Destination> {
+        let next = |destination: &&Destination| match destination {
+            Destination::Named(name) => self.pass.destinations.get(name),
+            _ => None,
+        };
+        let mut hops = std::iter::successors(Some(destination), next).take(HOP_LIMIT);
+        hops.find(|destination| !matches!(destination, Destination::Named(_)))
+    }
+
+    pub(super) fn go(&mut self, event: EventId, destination: &Destination) {
+        match self.resolve(destination).cloned() {
+            Some(Destination::Fragment(class)) => {
+                if let Some(class) = self.code.class(&descriptor(&class)) {
+                    let fragment = self.machine.instance(&class.name);
+                    self.show(event, fragment);
+                }
+            }
+            Some(Destination::Intent(address)) => self.request(event, None, Via::StartActivity, *address),
+            _ => {}
+        }
+    }
+
+    /// Puts on their screens the widgets that an event inflates or adds.
+    pub(super) fn lay_out(&mut self, event: EventId, effects: &[(MethodId, Effect)]) {
+        let first = self.pass.shown.len();
+        let own = self.event(event).place;
+        let is_for_dialog = |wanted| {
+            effects.iter().any(|(_, effect)| matches!(*effect, Effect::Inflate { resource, dialog: Some(_) } if resource == wanted))
+        };
+        for &(_, effect) in effects {
+            match effect {
+                Effect::Inflate { resource, dialog: Some(dialog) } => {
+                    let (place, open) = self.screen(event, dialog);
+                    self.inflate(place, open, resource);
+                }
+                Effect::Inflate { resource, .. } if !is_for_dialog(resource) => self.inflate(own, event, resource),
+                Effect::AddMenuItem(item) => {
+                    let address = self.addresses(&self.intents(effects), self.machine.peek(item, Slot::Content)).remove(0);
+                    let mut control = self.made_control(item);
+                    control.opens = (!address.is_unknown).then(|| Destination::Intent(Box::new(address)));
+                    let value = self.machine.reference(item);
+                    self.put(Shown { place: own, by: event, control, value });
+                }
+                _ => {}
+            }
+        }
+        for index in first..self.pass.shown.len() {
+            self.declared_events(self.pass.shown[index].clone());
+        }
+    }
+
+    fn inflate(&mut self, place: PlaceId, by: EventId, resource: u32) {
+        let Some(layout) = self.code.layouts.get(resource) else { return };
+        if !self.pass.inflated.insert((place, by, resource)) {
+            return;
+        }
+        for (name, destination) in &layout.destinations {
+            self.pass.destinations.entry(name.clone()).or_insert_with(|| destination.clone());
+        }
+        for control in &layout.controls {
+            let atom = match (control.kind, &control.name, control.id) {
+                (ControlKind::Preference, Some(key), _) => Atom::Preference(self.machine.values.symbol(key.clone())),
+                (_, _, Some(id)) => Atom::View(id),
+                _ => Atom::Probe,
+            };
+            let mut control = control.clone();
+            if let Some(class) = self.code.class(&descriptor(&control.class)) {
+                control.widget.class = java_name(self.code.foreign_base(&class.name));
+            }
+            let value = self.machine.values.one(atom);
+            self.put(Shown { place, by, control, value });
+        }
+        layout.embedded.iter().for_each(|destination| self.go(by, destination));
+    }
+
+    fn put(&mut self, shown: Shown) {
+        self.note_widget(shown.place, &shown.control.widget);
+        self.pass.shown.push(shown);
+    }
+
+    pub(super) fn note_widget(&mut self, place: PlaceId, widget: &Widget) {
+        let widgets = &mut self.pass.draft.parts.places[place.0].widgets;
+        if !widget.attributes.is_empty() && !widgets.contains(widget) {
+            widgets.push(widget.clone());
+        }
+    }
+
+    /// A view or a menu item that the code made.
+    pub(super) fn made_control(&self, this: ObjectId) -> Control {
+        let object = self.machine.object(this);
+        let (kind, text) = match object.role {
+            Role::MenuItem => (ControlKind::MenuItem, "android:title"),
+            _ if object.class.ends_with("Preference;") => (ControlKind::Preference, "android:title"),
+            _ => (ControlKind::View, "android:text"),
+        };
+        let id = self.machine.values.numbers(self.machine.peek(this, Slot::Id)).first().map(|&id| id as u32);
+        let name = id.and_then(|id| self.code.apk.resources.name(id));
+        let attributes = (name.iter().map(|name| ("android:id".into(), format!("@{name}"))))
+            .chain(self.label(self.machine.peek(this, Slot::Label)).map(|label| (text.into(), label)));
+        let widget = Widget { class: java_name(self.code.foreign_base(object.class)), attributes: attributes.collect() };
+        let class = java_name(object.class);
+        Control { kind, class, id, name, widget, on_click: None, opens: None, parents: Vec::new() }
+    }
+
+    /// The events that a widget's XML declares: `android:onClick`, or a destination.
+    fn declared_events(&mut self, shown: Shown) {
+        let callback = match shown.control.kind {
+            ControlKind::MenuItem => "onOptionsItemSelected",
+            ControlKind::Preference => "onPreferenceClick",
+            ControlKind::View | ControlKind::Tab => "onClick",
+        };
+        let class = self.machine.object(self.this).class;
+        let program = self.code.program();
+        let handler = shown.control.on_click.as_ref().and_then(|name| {
+            let prototypes = ["(Landroid/view/View;)V", "(Landroid/view/MenuItem;)V", "(Landroid/view/MenuItem;)Z"];
+            prototypes.into_iter().find_map(|prototype| program.dispatch(class, name, prototype))
+        });
+        let destination = shown.control.opens.as_ref().and_then(|opens| self.resolve(opens)).cloned();
+        if handler.is_none() && destination.is_none() {
+            return;
+        }
+        self.pass.draft.parts.entries.extend(handler.map(|handler| (HOST, handler)));
+        let event = self.touch(&shown, callback, self.this, handler.as_slice());
+        if let Some(destination) = destination {
+            self.go(event, &destination);
+        }
+    }
+
+    /// Adds the event of touching a widget, after those that unfold its menu.
+    pub(super) fn touch(&mut self, shown: &Shown, callback: &str, this: ObjectId, methods: &[MethodId]) -> EventId {
+        let mut site = Site { place: shown.place, after: Some(shown.by) };
+        let mut callback = callback;
+        for parent in &shown.control.parents {
+            site.after = Some(self.add(site, Cause::Touch(parent.clone()), callback, Vec::new()));
+            callback = "onClick";
+        }
+        let key = self.machine.values.map(shown.value, |_, atom| {
+            if let Atom::Preference(key) = atom { Some(Atom::Text(key)) } else { None }
+        });
+        let mut given = Some(shown.value);
+        let roots = self.enter(this, methods, |parameter| match parameter {
+            "Ljava/lang/String;" => Some(key),
+            _ => given.take_if(|_| is_widget(parameter)),
+        });
+        self.add(site, Cause::Touch(shown.control.widget.clone()), callback, roots)
+    }
+
+    /// What is on a screen, or made to stand for a widget that is not in its layouts.
+    pub(super) fn stand_in(&self, site: Site, control: Control, value: Value) -> Shown {
+        Shown { place: site.place, by: site.after.unwrap_or(EventId(0)), control, value }
+    }
+}
+
+/// Whether a callback's parameter of this type is the widget that the user acted on.
+fn is_widget(parameter: &str) -> bool {
+    ["View;", "MenuItem;", "Button;", "/Preference;", "Bar;", "Picker;", "Group;"].iter().any(|end| parameter.ends_with(end))
+}
