@@ -6,7 +6,24 @@ mod apk;
 mod changes;
 mod dex;
 mod error;
+mod flow;
+mod graph;
 mod mapping;
+mod model;
+mod plan;
+mod scaffold;
 mod scope;
 
-pub use self::{apk::Apk, changes::Changes, error::Error, mapping::Mapping, scope::Scope};
+pub use self::{
+    apk::{Apk, is_app},
+    changes::Changes,
+    error::Error,
+    graph::{Edge, Graph, GraphKind, Hidden, Node, Trigger},
+    mapping::Mapping,
+    model::{Cause, Delay, Event, EventId, Link, Model, Obstacle, Place, PlaceId, PlaceKind, Via},
+    plan::{
+        Paths, Plan, ROUTES, Unreached, instructions,
+        system::{is_protected, trigger},
+    },
+    scope::Scope,
+};

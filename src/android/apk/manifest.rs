@@ -122,8 +122,8 @@ impl Component {
         })
     }
 
-    pub fn is_alias(&self) -> bool {
-        self.name != self.class
+    pub fn filter_for(&self, action: &str) -> Option<&Filter> {
+        self.filters.iter().find(|filter| filter.actions.iter().any(|own| own == action))
     }
 
     pub fn is_launcher(&self) -> bool {

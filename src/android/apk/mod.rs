@@ -5,7 +5,7 @@ pub(crate) mod layout;
 pub(crate) mod manifest;
 pub(crate) mod resources;
 
-use std::path::{Path, PathBuf};
+use std::{fs::File, io::Read, path::{Path, PathBuf}};
 
 use rayon::prelude::*;
 
@@ -78,6 +78,22 @@ impl Apk {
     pub fn looks_obfuscated(&self) -> bool {
         self.mapping.is_none() && super::scope::looks_obfuscated(&self.program)
     }
+}
+
+/// Whether a path is meant as an app: a zip archive, a file with an app's extension, or a folder of APKs with no
+/// Python in it.
+pub fn is_app(path: &Path) -> bool {
+    let has = |path: &Path, extensions: &[&str]| {
+        path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+    };
+    if path.is_dir() {
+        let mut files = walkdir::WalkDir::new(path).into_iter().flatten();
+        let mut top = path.read_dir().into_iter().flatten().flatten();
+        return top.any(|file| has(&file.path(), &["apk"])) && !files.any(|file| has(file.path(), &["py"]));
+    }
+    let mut magic = [0; 2];
+    has(path, &["apk", "apks", "xapk", "apkm", "aab"])
+        || path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"PK"
 }
 
 /// Pairs each APK with its manifest, and puts the one base APK first.

@@ -192,6 +192,12 @@ impl fmt::Display for Obstacle {
     }
 }
 
+impl fmt::Display for PlaceKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
 impl PlaceKind {
     /// Whether the user sees it.
     pub fn is_screen(self) -> bool {

@@ -1,0 +1,103 @@
+//! Scenarios in English, for a person with the device in hand.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+
+use crate::{
+    android::{dex::simple_name, graph::caption},
+    scenario::{Action, Gesture, Intent, Scenario, Step, Widget},
+};
+
+/// Numbered instructions for each scenario, with the methods that it should cover.
+pub fn instructions(scenarios: &[Scenario]) -> String {
+    let mut text = String::new();
+    for (scenario, number) in scenarios.iter().zip(1..) {
+        let root = if scenario.needs_root { " (needs a rooted device)" } else { "" };
+        let _ = writeln!(text, "Scenario {number}: {}{root}", scenario.name.as_deref().unwrap_or("unnamed"));
+        let opens = scenario.steps.first().is_some_and(|first| first.source.is_some());
+        let lines = opens.then(|| "Open the app.".into()).into_iter().chain(scenario.steps.iter().map(instruction));
+        for (line, number) in lines.zip(1..) {
+            let _ = writeln!(text, "  {number}. {line}");
+        }
+        for (index, method) in scenario.covers.iter().enumerate() {
+            let _ = writeln!(text, "  {:7} {method}", if index == 0 { "Covers:" } else { "" });
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// A step, what it leads to, and the command for one that no finger can do.
+fn instruction(step: &Step) -> String {
+    let mut line = sentence(step) + ".";
+    let is_launch = matches!(step.action, Action::LaunchActivity(_));
+    if let Some(target) = step.target.as_ref().filter(|_| step.target != step.source && !is_launch) {
+        let _ = write!(line, " {} appears.", simple_name(target));
+    }
+    let commands = match &step.action {
+        Action::LaunchActivity(intent) => vec![am("start", intent)],
+        Action::StartService(intent) => vec![am("startservice", intent)],
+        Action::SystemEvent { intent, trigger } if trigger.is_empty() => vec![am("broadcast", intent)],
+        Action::SystemEvent { trigger, .. } => trigger.clone(),
+        _ => Vec::new(),
+    };
+    // The words pass through two shells: the tester's, and then the device's.
+    let quote = |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+    for command in commands {
+        let once = quote(&command);
+        let twice = if once == command.join(" ") { once } else { quote(&[once]) };
+        let _ = write!(line, "\n       adb shell {twice}");
+    }
+    line
+}
+
+fn am(verb: &str, intent: &Intent) -> Vec<String> {
+    let Intent { component, package, action, data, mime_type, .. } = intent;
+    let options = [("-n", component), ("-p", package), ("-a", action), ("-d", data), ("-t", mime_type)];
+    let given = options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value.clone()?]));
+    ["am".into(), verb.into()].into_iter().chain(given.flatten()).collect()
+}
+
+/// What a step does, with no full stop.
+pub(super) fn sentence(step: &Step) -> String {
+    let receiver = |intent: &Intent| simple_name(intent.component.as_deref().unwrap_or("the app")).to_owned();
+    let action = match &step.action {
+        Action::Touch { callback, widget } => match Gesture::of(callback) {
+            Gesture::Click => format!("Tap {}", describe(widget)),
+            Gesture::LongClick => format!("Touch and hold {}", describe(widget)),
+            Gesture::MenuClick => format!("Choose {}", describe(widget)),
+            Gesture::Swipe => format!("Swipe across {}", describe(widget)),
+        },
+        Action::TypeText { widget, text } => format!("Type {text:?} into {}", describe(widget)),
+        Action::PressKey { key } if key.starts_with(|first: char| first.is_ascii_digit()) => format!("Press the key with code {key}"),
+        Action::PressKey { key } => format!("Press the {} key", key.replace('_', " ")),
+        Action::LaunchActivity(intent) => format!("Start {}", receiver(intent)),
+        Action::StartService(intent) => format!("Start the service {}", receiver(intent)),
+        Action::SystemEvent { intent, trigger } => {
+            let command = trigger.first().map_or(Vec::new(), |words| words.iter().map(String::as_str).collect());
+            match (intent.action.as_deref().map(simple_name), &command[..]) {
+                (Some(action), []) => format!("Send the broadcast {action} to {}", receiver(intent)),
+                (Some(action), _) => format!("Make Android send {action} to {}", receiver(intent)),
+                (_, []) => format!("Send a broadcast to {}", receiver(intent)),
+                (_, ["am", "stopservice", .., service]) => format!("Stop the service {}", simple_name(service)),
+                (_, ["content", verb, _, uri, ..]) => format!("Call {verb} on {uri}"),
+                (_, ["cmd", "statusbar", ..]) => "Pull down the notifications".into(),
+                (_, [.., "accelerometer_rotation", _]) => "Turn the device".into(),
+                (_, words) => format!("Run {}", words.iter().join(" ")),
+            }
+        }
+    };
+    step.source.as_ref().map_or(action.clone(), |source| format!("{action} on {}", simple_name(source)))
+}
+
+/// As in `the "Save" button`, or `the list view notes` for one that has only an id.
+fn describe(widget: &Widget) -> String {
+    let kind = crate::route::literal::words(simple_name(&widget.class).rsplit('$').next().unwrap_or("view")).join(" ");
+    let has_text = widget.attributes.keys().any(|name| name != "android:id" && name != "android:key");
+    match widget.attributes.contains_key("android:id") {
+        _ if has_text => format!("the {:?} {kind}", caption(widget)),
+        true => format!("the {kind} with the id {}", caption(widget)),
+        false => format!("the {kind}"),
+    }
+}
