@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use aeting::android::{Apk, Changes, Mapping, Scope};
+use aeting::{android::{Apk, Changes, Mapping, Model, Scope}, scenario::DeviceProfile};
 use anyhow::ensure;
 
 #[derive(clap::Args)]
@@ -23,7 +23,56 @@ pub struct Compared {
     pub changes: Changes,
 }
 
+impl Compared {
+    /// The model of the new build, on a device with this API level.
+    pub fn model(&self, api_level: Option<u32>) -> Model<'_> {
+        if let Some(level) = api_level.filter(|&level| level < self.new.min_sdk()) {
+            eprintln!("warning: the app needs API level {}, and the device has {level}", self.new.min_sdk());
+        }
+        Model::new(&self.new, &self.scope, api_level)
+    }
+}
+
+/// One build.
+pub struct Build {
+    apk: Apk,
+    scope: Scope,
+}
+
+impl Build {
+    pub fn model(&self) -> Model<'_> {
+        Model::new(&self.apk, &self.scope, None)
+    }
+}
+
+/// A device's API level, by which the analysis decides version guards.
+pub fn api_level(profile: Option<&DeviceProfile>) -> Option<u32> {
+    let level = profile?.api_level();
+    if level.is_none() {
+        eprintln!("warning: the device profile gives no `sdk` and no known `android`, so version guards stay open");
+    }
+    level
+}
+
 impl Reading {
+    pub fn read(&self, path: &Path) -> anyhow::Result<Build> {
+        ensure!(self.mappings.len() <= 1, "give --mapping once for one build");
+        let apk = open(path, self.mappings.first())?;
+        let scope = Scope::new(&[&apk], &self.packages)?;
+        if apk.looks_obfuscated() {
+            eprintln!(
+                "warning: {} looks obfuscated, so calls to its libraries go unrecognised; give its R8 mapping with --mapping",
+                path.display()
+            );
+        }
+        Ok(Build { apk, scope })
+    }
+
+    /// These builds and their mappings, which no output may overwrite.
+    pub fn inputs<'a>(&'a self, builds: &[&'a Path]) -> Vec<&'a Path> {
+        builds.iter().copied().chain(self.mappings.iter().map(PathBuf::as_path)).collect()
+    }
+
     pub fn compare(&self, old: &Path, new: &Path) -> anyhow::Result<Compared> {
         ensure!(
             self.mappings.len() <= 2,

@@ -1,11 +1,11 @@
 //! `aeting changes`.
 
-use std::{
-    io::{self, BufWriter, Write},
-    path::PathBuf,
-};
+use std::{fmt::Write, path::PathBuf};
 
-use super::builds::{Compared, Reading};
+use super::{
+    Output,
+    builds::{Compared, Reading},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,27 +15,26 @@ pub struct Args {
     new: PathBuf,
     #[command(flatten)]
     reading: Reading,
-    /// How to print the methods; JSON also lists the recompiled ones
-    #[arg(long, value_enum, default_value = "text")]
-    format: super::Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let Compared { scope, changes, .. } = self.reading.compare(&self.old, &self.new)?;
-        let mut out = BufWriter::new(io::stdout().lock());
-        if self.format == super::Format::Json {
-            writeln!(out, "{}", serde_json::to_string_pretty(&changes)?)?;
-            return Ok(out.flush()?);
+        let inputs = self.reading.inputs(&[&self.old, &self.new]);
+        if self.output.is_json() {
+            return self.output.write(&inputs, &(serde_json::to_string_pretty(&changes)? + "\n"));
         }
+        let mut text = String::new();
         let (added, changed, removed) = (&changes.added, &changes.changed, &changes.removed);
         for (status, methods) in [("added", added), ("changed", changed), ("removed", removed)] {
             for method in methods {
-                writeln!(out, "{status:8} {method}")?;
+                writeln!(text, "{status:8} {method}")?;
             }
         }
         writeln!(
-            out,
+            text,
             "{} to cover in {}: {} added, {} changed; also {} removed, {} only recompiled",
             added.len() + changed.len(),
             scope.packages().join(", "),
@@ -44,6 +43,6 @@ impl Args {
             removed.len(),
             changes.recompiled.len()
         )?;
-        Ok(out.flush()?)
+        self.output.write(&inputs, &text)
     }
 }
