@@ -61,7 +61,7 @@ impl Model<'_> {
     pub fn scaffold(&self) -> Vec<(PathBuf, String)> {
         let is_page = |&place: &PlaceId| self[place].window.is_some() && self[place].kind != PlaceKind::Alias;
         let mut names = Names::default();
-        let named = |place| (place, names.fresh(&short_name(&self[place].name)));
+        let named = |place: PlaceId| (place, names.fresh(&short_name(&self[place].name)));
         let mut scaffold = Scaffold {
             model: self,
             routes: Routes::new(self),
@@ -105,12 +105,17 @@ impl Scaffold<'_> {
                     Via::Show => true,
                     // An activity that starts by itself mostly does so on some condition.
                     Via::StartActivity => {
-                        model[event].cause.is_input() || link.events.iter().any(|&open| self.routes.previous(open) == Some(Some(event)))
+                        model[event].cause.is_input()
+                            || link.events.iter().any(|&open| self.routes.previous(open) == Some(Some(event)))
                     }
                     Via::Finish => closing && ways_back == 1 && model[event].cause.is_input(),
                     _ => false,
                 };
-                links.extend(self.page(link.target).filter(|&target| is_link && target != page).map(|target| (event, target)));
+                links.extend(
+                    self.page(link.target)
+                        .filter(|&target| is_link && target != page)
+                        .map(|target| (event, target)),
+                );
             }
         }
         links
@@ -138,10 +143,15 @@ impl Scaffold<'_> {
     fn file(&self, places: &[PlaceId]) -> String {
         let classes = places.iter().map(|&place| self.class(place)).collect_vec();
         let uses = |name: &&str| classes.iter().any(|(_, imports)| imports.contains(name));
-        let imports = ["Widget", "entry_point", "go_to", "launch_app", "page_object"].into_iter().filter(uses);
+        let imports =
+            ["Widget", "entry_point", "go_to", "launch_app", "page_object"].into_iter().filter(uses);
         let title = string(&format!("Page objects for {}.", self.model[places[0]].class));
         let classes = classes.iter().map(|(class, _)| class);
-        format!("\"\"{title}\"\"\n\nfrom aeting import {}\n\n\n{}", imports.format(", "), classes.format("\n\n"))
+        format!(
+            "\"\"{title}\"\"\n\nfrom aeting import {}\n\n\n{}",
+            imports.format(", "),
+            classes.format("\n\n")
+        )
     }
 
     /// A page's class, and the names that it needs.
@@ -151,7 +161,9 @@ impl Scaffold<'_> {
         let mut page = Page { names, widgets: IndexMap::new(), methods: String::new() };
         let mut imports = vec!["page_object"];
         let touched = self.events[&place].iter().filter_map(|&event| model[event].cause.widget());
-        for widget in model[place].widgets.iter().filter(|widget| caption(widget).len() <= TEXT_LIMIT).chain(touched) {
+        for widget in
+            model[place].widgets.iter().filter(|widget| caption(widget).len() <= TEXT_LIMIT).chain(touched)
+        {
             page.widget(widget);
             imports.push("Widget");
         }
@@ -161,9 +173,12 @@ impl Scaffold<'_> {
         }
         let links = self.links(place, true);
         for &(event, target) in &links {
-            let mut body = self.inputs(event).iter().flatten().map(|&input| page.call(model, input)).collect_vec();
+            let mut body =
+                self.inputs(event).iter().flatten().map(|&input| page.call(model, input)).collect_vec();
             body.extend(body.is_empty().then(|| r#""""It appears by itself.""""#.into()));
-            let name = page.names.fresh(&format!("to {}", short_name(&model[target].name).rsplit('#').next().unwrap_or("")));
+            let name = page
+                .names
+                .fresh(&format!("to {}", short_name(&model[target].name).rsplit('#').next().unwrap_or("")));
             page.method(&format!("go_to({})", self.name(target)), &name, &body);
             imports.push("go_to");
         }
@@ -172,14 +187,25 @@ impl Scaffold<'_> {
             && model[opener].kind != PlaceKind::Dialog
             && !self.is_entry(place)
         {
-            page.method(&format!("go_to({})", self.name(opener)), "back", &[r#"self.device.press("back")"#.into()]);
+            page.method(
+                &format!("go_to({})", self.name(opener)),
+                "back",
+                &[r#"self.device.press("back")"#.into()],
+            );
             imports.push("go_to");
         }
-        let capitalised = |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+        let capitalised = |word: &str| {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+        };
         let class: String = self.pages[&place].split('_').map(capitalised).collect();
         let window = string(model[place].window.as_deref().unwrap_or_default());
-        let widgets: String = page.widgets.iter().map(|(finder, name)| format!("    {name} = Widget({finder})\n")).collect();
-        let text = format!("@page_object({})\nclass {class}Page:\n    window = {window}\n{widgets}{}", self.name(place), page.methods);
+        let widgets: String =
+            page.widgets.iter().map(|(finder, name)| format!("    {name} = Widget({finder})\n")).collect();
+        let text = format!(
+            "@page_object({})\nclass {class}Page:\n    window = {window}\n{widgets}{}",
+            self.name(place),
+            page.methods
+        );
         (text, imports)
     }
 }
@@ -195,7 +221,10 @@ impl Page {
             ("description", attribute("contentDescription").map(String::as_str)),
             ("text", attribute("hint").map(String::as_str)),
         ];
-        let (key, value) = finders.into_iter().find_map(|(key, value)| Some((key, value?))).unwrap_or(("class_name", &widget.class));
+        let (key, value) = finders
+            .into_iter()
+            .find_map(|(key, value)| Some((key, value?)))
+            .unwrap_or(("class_name", &widget.class));
         let member = self.widgets.entry(format!("{key}={}", string(value))).or_insert_with(|| {
             let own_id = attribute("id").and_then(|id| id.strip_prefix("@id/"));
             let text = own_id.unwrap_or(caption(widget));
@@ -222,6 +251,10 @@ impl Page {
     }
 
     fn method(&mut self, decorator: &str, name: &str, body: &[String]) {
-        let _ = write!(self.methods, "\n    @{decorator}\n    def {name}(self) -> None:\n        {}\n", body.join("\n        "));
+        let _ = write!(
+            self.methods,
+            "\n    @{decorator}\n    def {name}(self) -> None:\n        {}\n",
+            body.join("\n        ")
+        );
     }
 }

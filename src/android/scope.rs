@@ -67,7 +67,8 @@ impl Scope {
     /// in a few packages is still reached through the whole app.
     pub(crate) fn with_components(&self, apk: &Apk) -> impl Fn(&str) -> bool {
         let classes = apk.manifest.components.iter().map(|component| &component.class).collect();
-        let packages = author_packages(apk).into_iter().chain(authors(classes)).sorted().dedup().collect_vec();
+        let packages =
+            author_packages(apk).into_iter().chain(authors(classes)).sorted().dedup().collect_vec();
         let prefixes = packages.iter().map(|name| prefix(name)).collect();
         let whole = Self { packages, prefixes, chosen: false, obfuscated: apk.looks_obfuscated() };
         move |class| self.contains(class) || whole.contains(class)

@@ -123,8 +123,9 @@ impl Reader<'_> {
     fn control(&self, element: &Element, kind: ControlKind, class: String) -> Control {
         let name = self.apk.resources.referent(element, "id");
         let texts = ["text", "title", "hint", "contentDescription", "key"].into_iter();
-        let attributes = (texts.filter_map(|name| Some((format!("android:{name}"), self.text(element, name)?))))
-            .chain(name.iter().map(|name| ("android:id".into(), format!("@{name}"))));
+        let attributes = (texts
+            .filter_map(|name| Some((format!("android:{name}"), self.text(element, name)?))))
+        .chain(name.iter().map(|name| ("android:id".into(), format!("@{name}"))));
         Control {
             kind,
             widget: Widget { class: class.clone(), attributes: attributes.collect() },

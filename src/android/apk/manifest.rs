@@ -1,6 +1,6 @@
 //! The manifest: an app's components, and the filters that say which intents each accepts.
 
-use super::resources::{Element, Resources, reference};
+use super::resources::{Element, Resources};
 
 pub(crate) const MAIN: &str = "android.intent.action.MAIN";
 
@@ -31,11 +31,9 @@ pub(crate) struct Component {
     /// The permission that a caller needs.
     pub permission: Option<String>,
     pub shows_when_locked: bool,
-    pub parent: Option<String>,
+
     pub authorities: Vec<String>,
     pub filters: Vec<Filter>,
-    /// Resources named by `meta-data`, such as preference headers.
-    pub resources: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -113,12 +111,9 @@ impl Component {
             enabled: element.attr("enabled") != Some("false"),
             permission: text("permission"),
             shows_when_locked: flag("showWhenLocked").or(flag("showOnLockScreen")).unwrap_or(false),
-            parent: class("parentActivityName"),
+
             authorities: text("authorities").iter().flat_map(|all| all.split(';')).map(Into::into).collect(),
             filters,
-            resources: children(element, "meta-data")
-                .filter_map(|data| reference(data.attr("resource")?))
-                .collect(),
         })
     }
 

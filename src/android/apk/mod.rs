@@ -5,7 +5,11 @@ pub(crate) mod layout;
 pub(crate) mod manifest;
 pub(crate) mod resources;
 
-use std::{fs::File, io::Read, path::{Path, PathBuf}};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use rayon::prelude::*;
 
@@ -84,7 +88,8 @@ impl Apk {
 /// Python in it.
 pub fn is_app(path: &Path) -> bool {
     let has = |path: &Path, extensions: &[&str]| {
-        path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+        path.extension()
+            .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
     };
     if path.is_dir() {
         let mut files = walkdir::WalkDir::new(path).into_iter().flatten();
@@ -93,7 +98,9 @@ pub fn is_app(path: &Path) -> bool {
     }
     let mut magic = [0; 2];
     has(path, &["apk", "apks", "xapk", "apkm", "aab"])
-        || path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"PK"
+        || path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && magic == *b"PK"
 }
 
 /// Pairs each APK with its manifest, and puts the one base APK first.

@@ -28,7 +28,7 @@ pub(crate) struct Flags(u32);
 
 impl Flags {
     pub const PUBLIC: Self = Self(0x1);
-    pub const PRIVATE: Self = Self(0x2);
+
     pub const PROTECTED: Self = Self(0x4);
     pub const STATIC: Self = Self(0x8);
     pub const FINAL: Self = Self(0x10);

@@ -42,7 +42,9 @@ impl<'p> Machine<'p> {
         }
         let mut outcomes = iproduct!(&left, &right).map(|(&a, &b)| match (a, b) {
             (Atom::Int(a), Atom::Int(b)) => Some(comparison.holds(a, b)),
-            _ if is_equality => equal(a.min(b), a.max(b), are_widgets).map(|equal| equal == (comparison == Comparison::Eq)),
+            _ if is_equality => {
+                equal(a.min(b), a.max(b), are_widgets).map(|equal| equal == (comparison == Comparison::Eq))
+            }
             _ => None,
         });
         let first = outcomes.next()??;

@@ -1,9 +1,13 @@
 //! Finds the code that a call runs, and the callbacks of the objects that leave the app's own code.
 
 use super::{
-    Arguments, Atom, Context, Effect, Input, Listener, Machine, ObjectId, Role, Slot, Start, Value, platform::Call,
+    Arguments, Atom, Context, Effect, Input, Listener, Machine, ObjectId, Role, Slot, Start, Value,
+    platform::Call,
 };
-use crate::android::{dex::{Dispatch, Member, MethodId, descriptor}, model::is_lifecycle};
+use crate::android::{
+    dex::{Dispatch, Member, MethodId, descriptor},
+    model::is_lifecycle,
+};
 
 impl<'p> Machine<'p> {
     /// Gives the result, and the receiver's new value if the call changed it.
@@ -37,7 +41,10 @@ impl<'p> Machine<'p> {
         }
         if !is_foreign {
             // A receiver that is out of sight may return something else.
-            return (if self.values.is_open(operands[0]) { self.values.opened(result) } else { result }, None);
+            return (
+                if self.values.is_open(operands[0]) { self.values.opened(result) } else { result },
+                None,
+            );
         }
         let (returned, receiver) = self.foreign(Call::new(dispatch, member, operands));
         (self.values.join(result, returned), receiver)
@@ -106,9 +113,14 @@ impl<'p> Machine<'p> {
             match self.object(object).role {
                 Role::Collection => {
                     let content = self.read(object, Slot::Content);
-                    self.values.objects(content).into_iter().for_each(|element| self.release(element, "", source));
+                    self.values
+                        .objects(content)
+                        .into_iter()
+                        .for_each(|element| self.release(element, "", source));
                 }
-                Role::Fragment | Role::DialogFragment if parameter.is_empty() => self.emit(Effect::Show(object)),
+                Role::Fragment | Role::DialogFragment if parameter.is_empty() => {
+                    self.emit(Effect::Show(object))
+                }
                 _ => self.release(object, parameter, source),
             }
         }
@@ -132,10 +144,12 @@ impl<'p> Machine<'p> {
             let member = code.program().member(method);
             let is_for_dialogs = |text: &str| text.contains("DialogInterface");
             let is_wanted = wanted.contains(&&*member.name)
-                && (&*member.name != "onClick" || is_for_dialogs(&member.signature) == is_for_dialogs(parameter));
+                && (&*member.name != "onClick"
+                    || is_for_dialogs(&member.signature) == is_for_dialogs(parameter));
             match Input::of(&member.name) {
                 Some(input) if is_wanted || wanted.is_empty() && !is_screen => {
-                    let source = if role == Role::View && !is_wanted { self.reference(object) } else { source };
+                    let source =
+                        if role == Role::View && !is_wanted { self.reference(object) } else { source };
                     self.emit(Effect::Listen(Listener { source, input, callback: Some((object, method)) }));
                 }
                 None if wanted.is_empty() && !(is_screen && is_lifecycle(member)) => {
@@ -170,8 +184,10 @@ impl<'p> Machine<'p> {
             "(Landroid/app/Application;)V",
             "()V",
         ];
-        let constructor = prototypes.into_iter().find_map(|prototype| code.program().declared(class, "<init>", prototype));
-        let methods = code.initialisers(class).chain(constructor.filter(|&method| code.routine(method).is_some()));
+        let constructor =
+            prototypes.into_iter().find_map(|prototype| code.program().declared(class, "<init>", prototype));
+        let methods =
+            code.initialisers(class).chain(constructor.filter(|&method| code.routine(method).is_some()));
         methods.map(|method| self.enter(method, this, |_| None)).collect()
     }
 }

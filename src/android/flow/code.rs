@@ -49,7 +49,8 @@ impl Role {
         let name = simple_name(class);
         let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| name.ends_with(suffix));
         if class.starts_with('[') || class.starts_with("Ljava/util/") || class.starts_with("Lkotlin/Lazy") {
-            let holds = ends(&["List", "Set", "Map", "Queue", "Deque", "Vector", "Stack", "Reference", "Lazy"]);
+            let holds =
+                ends(&["List", "Set", "Map", "Queue", "Deque", "Vector", "Stack", "Reference", "Lazy"]);
             return (holds || class.starts_with('[')).then_some(Self::Collection);
         }
         if !class.starts_with("Landroid") && !class.starts_with("Lcom/google/android/material/") {
@@ -68,8 +69,24 @@ impl Role {
             _ if ends(&["Dialog", "Dialog$Builder", "DialogBuilder"]) => Self::Dialog,
             _ if ends(&["Receiver", "AppWidgetProvider"]) && name != "ResultReceiver" => Self::Receiver,
             _ if ends(&["Activity", "Service", "Application", "ContentProvider"]) => Self::Component,
-            _ if ends(&["View", "ViewGroup", "Layout", "Button", "EditText", "Bar", "CheckBox", "Picker"])
-                || ends(&["Spinner", "Switch", "RadioGroup", "Gallery", "Toolbar", "TableRow", "Preference"]) =>
+            _ if ends(&[
+                "View",
+                "ViewGroup",
+                "Layout",
+                "Button",
+                "EditText",
+                "Bar",
+                "CheckBox",
+                "Picker",
+            ]) || ends(&[
+                "Spinner",
+                "Switch",
+                "RadioGroup",
+                "Gallery",
+                "Toolbar",
+                "TableRow",
+                "Preference",
+            ]) =>
             {
                 Self::View
             }
@@ -213,7 +230,8 @@ impl<'p> Code<'p> {
         if !field.class.ends_with("Binding;") {
             return None;
         }
-        let snake = |letter: char| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase());
+        let snake =
+            |letter: char| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase());
         let names = [field.name.to_string(), field.name.chars().flat_map(snake).collect()];
         names.iter().find_map(|name| self.apk.resources.id(&format!("id/{name}")))
     }

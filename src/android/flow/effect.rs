@@ -15,10 +15,17 @@ pub(crate) enum Effect {
     AwaitResult,
     /// Binds a service through this connection.
     Connect(ObjectId),
-    Register { receiver: Value, filter: Value, is_local: bool },
+    Register {
+        receiver: Value,
+        filter: Value,
+        is_local: bool,
+    },
     Listen(Listener),
     /// Loads a layout, menu, preference screen or navigation graph, for a dialog or else for the screen.
-    Inflate { resource: u32, dialog: Option<ObjectId> },
+    Inflate {
+        resource: u32,
+        dialog: Option<ObjectId>,
+    },
     AddMenuItem(ObjectId),
     /// Shows a fragment or a dialog.
     Show(ObjectId),

@@ -197,7 +197,10 @@ impl<'p> Machine<'p> {
 
     pub(super) fn put_field(&mut self, access: &'p Member, holder: Option<Value>, value: Value) {
         let Some((id, field)) = self.code.field(access) else { return };
-        if access.signature.len() > 1 && !field.flags.has(Flags::FINAL) && value == self.values.one(Atom::Int(0)) {
+        if access.signature.len() > 1
+            && !field.flags.has(Flags::FINAL)
+            && value == self.values.one(Atom::Int(0))
+        {
             return;
         }
         match holder {

@@ -33,8 +33,10 @@ const OBJECT: &str = "Ljava/lang/Object;";
 pub(super) fn callbacks(code: &Code, class: &str, called: &FxHashSet<MethodId>) -> Vec<MethodId> {
     let program = code.program();
     let ancestors = program.ancestors(class);
-    let (own, foreign): (Vec<&str>, Vec<&str>) = ancestors.iter().partition(|class| code.class(class).is_some());
-    let is_marker = |class: &str| matches!(class, OBJECT | "Ljava/io/Serializable;" | "Ljava/lang/Cloneable;");
+    let (own, foreign): (Vec<&str>, Vec<&str>) =
+        ancestors.iter().partition(|class| code.class(class).is_some());
+    let is_marker =
+        |class: &str| matches!(class, OBJECT | "Ljava/io/Serializable;" | "Ljava/lang/Cloneable;");
     let is_platform = |class: &&str| program.class(class).is_none() && !is_marker(class);
     let extends_platform = foreign.iter().any(is_platform);
     let only_implements = program.lineage(class).last() == Some(OBJECT);
@@ -57,12 +59,17 @@ pub(super) fn callbacks(code: &Code, class: &str, called: &FxHashSet<MethodId>) 
         if !extends_platform || own.iter().filter_map(declares).any(is_abstract) {
             return false;
         }
-        let is_named_on = member.name.strip_prefix("on").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let is_named_on =
+            member.name.strip_prefix("on").is_some_and(|rest| rest.starts_with(char::is_uppercase));
         OVERRIDDEN.contains(&&*member.name)
             || !called.contains(&method)
                 && (is_named_on || is_anonymous || only_implements || calls_super(code, method, member))
     };
-    own.iter().filter_map(|class| code.class(class)).flat_map(|class| class.methods()).filter(is_callback).collect()
+    own.iter()
+        .filter_map(|class| code.class(class))
+        .flat_map(|class| class.methods())
+        .filter(is_callback)
+        .collect()
 }
 
 fn calls_super(code: &Code, method: MethodId, member: &Member) -> bool {

@@ -143,7 +143,8 @@ impl<'p> Values<'p> {
         if earlier == Value::EMPTY {
             return later;
         }
-        let [(old, old_is_open), (new, new_is_open)] = [earlier, later].map(|value| &self.sets[value.0 as usize]);
+        let [(old, old_is_open), (new, new_is_open)] =
+            [earlier, later].map(|value| &self.sets[value.0 as usize]);
         let atoms: Atoms = old.iter().merge(new).dedup().copied().collect();
         let builders = atoms.iter().filter(|atom| matches!(atom, Atom::Builder(..))).count();
         if atoms.len() > ATOM_LIMIT || builders > BUILDER_LIMIT {

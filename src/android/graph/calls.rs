@@ -19,7 +19,9 @@ type Call = (MethodId, MethodId, &'static str);
 pub(super) fn build(model: &Model) -> Builder {
     let (program, mut graph) = (model.program(), Builder::default());
     let mut nodes = FxHashMap::default();
-    for method in model.code.classes().flat_map(|class| class.methods()).filter(|&method| program.has_code(method)) {
+    for method in
+        model.code.classes().flat_map(|class| class.methods()).filter(|&method| program.has_code(method))
+    {
         let node = Node { id: model.descriptor(method), kind: "method".into(), ..Node::default() };
         nodes.insert(method, graph.node(node));
     }
@@ -29,9 +31,14 @@ pub(super) fn build(model: &Model) -> Builder {
     for &(place, method) in &model.parts.entries {
         let Some(&callee) = nodes.get(&method) else { continue };
         let place = graph.node(Node { entry: true, ..model.node(place, model[place].kind) });
-        let is_lifecycle = program.member(method).name.starts_with('<') || crate::android::model::is_lifecycle(program.member(method));
+        let is_lifecycle = program.member(method).name.starts_with('<')
+            || crate::android::model::is_lifecycle(program.member(method));
         let takes_widget = program.member(method).signature.starts_with("(Landroid/view/");
-        graph.edge([place, callee], if !is_lifecycle && takes_widget { "listener" } else { "lifecycle" }, None);
+        graph.edge(
+            [place, callee],
+            if !is_lifecycle && takes_widget { "listener" } else { "lifecycle" },
+            None,
+        );
     }
     graph
 }
@@ -42,7 +49,8 @@ impl Model<'_> {
         let code = &self.code;
         let seen: FxHashSet<_> = self.parts.callbacks.iter().map(|&(_, callback)| callback).collect();
         let methods = code.classes().flat_map(|class| class.methods()).collect_vec();
-        let mut calls: Vec<_> = methods.par_iter().flat_map_iter(|&method| calls_of(code, method, &seen)).collect();
+        let mut calls: Vec<_> =
+            methods.par_iter().flat_map_iter(|&method| calls_of(code, method, &seen)).collect();
         let callbacks = self.parts.callbacks.iter().filter(|(_, callback)| code.routine(*callback).is_some());
         calls.extend(callbacks.map(|&(caller, callback)| (caller, callback, kind(code, callback))));
         calls.sort_unstable();

@@ -21,7 +21,8 @@ pub(super) fn build(model: &Model) -> Builder {
     for place in model.place_ids().filter(|&place| model[place].host == place) {
         states.add_state(place, events.get(&place).map_or(&[], Vec::as_slice));
     }
-    let links = || model.event_ids().flat_map(|event| model[event].links.iter().map(move |link| (event, link)));
+    let links =
+        || model.event_ids().flat_map(|event| model[event].links.iter().map(move |link| (event, link)));
     links().for_each(|(event, link)| states.add_transition(event, link));
     links().for_each(|(event, link)| states.add_parting(event, link));
     states.classify();
@@ -31,31 +32,40 @@ pub(super) fn build(model: &Model) -> Builder {
 impl States<'_> {
     fn add_state(&mut self, place: PlaceId, events: &[EventId]) {
         let model = self.model;
-        let mut node = model.node(place, match model[place].kind {
-            PlaceKind::Service => "SER",
-            PlaceKind::Receiver => "BR",
-            PlaceKind::Provider => "provider",
-            PlaceKind::Application => "application",
-            _ => "UI",
-        });
-        if model[place].kind == PlaceKind::Application && events.iter().all(|&event| model[event].links.is_empty()) {
+        let mut node = model.node(
+            place,
+            match model[place].kind {
+                PlaceKind::Service => "SER",
+                PlaceKind::Receiver => "BR",
+                PlaceKind::Provider => "provider",
+                PlaceKind::Application => "application",
+                _ => "UI",
+            },
+        );
+        if model[place].kind == PlaceKind::Application
+            && events.iter().all(|&event| model[event].links.is_empty())
+        {
             return;
         }
-        let inputs = events.iter().filter(|&&event| !matches!(model[event].cause, Cause::Open | Cause::Hidden(_)));
+        let inputs =
+            events.iter().filter(|&&event| !matches!(model[event].cause, Cause::Open | Cause::Hidden(_)));
         node.inputs = inputs.map(|&event| model.trigger(event)).unique().collect();
         if model[place].kind == PlaceKind::Receiver {
             let component = model.component(place);
-            let filters = component.into_iter().filter(|component| component.enabled).flat_map(|own| &own.filters);
+            let filters =
+                component.into_iter().filter(|component| component.enabled).flat_map(|own| &own.filters);
             node.entry = filters.flat_map(|filter| &filter.actions).any(|action| system::is_system(action));
             node.roles.extend(component.map(|_| "static"));
-            let is_registered = |event: &EventId| model[*event].after.is_some_and(|after| model[after].place != place);
+            let is_registered =
+                |event: &EventId| model[*event].after.is_some_and(|after| model[after].place != place);
             node.roles.extend(events.iter().any(is_registered).then_some("dynamic"));
         }
         node.entry |= model[place].kind == PlaceKind::Application;
         let state = self.graph.node(node);
         self.nodes.insert(place, state);
         if model.component(place).is_some_and(|component| component.shows_when_locked) {
-            let trigger = Trigger { event: "onKeyDown".into(), key: Some("power".into()), ..Trigger::default() };
+            let trigger =
+                Trigger { event: "onKeyDown".into(), key: Some("power".into()), ..Trigger::default() };
             let lock_screen = self.lock_screen();
             self.graph.edge([state, lock_screen], Via::Show, Some(trigger));
         }
@@ -68,7 +78,8 @@ impl States<'_> {
     /// The states that a link leaves and enters, if it is between components.
     fn ends(&self, event: EventId, link: &Link) -> Option<[usize; 2]> {
         let model = self.model;
-        let is_within = link.via == Via::Finish || link.via == Via::Show && model[link.target].host != link.target;
+        let is_within =
+            link.via == Via::Finish || link.via == Via::Show && model[link.target].host != link.target;
         let source = self.nodes.get(&model[model[event].place].host).filter(|_| !is_within)?;
         Some([*source, *self.nodes.get(&link.target)?])
     }
@@ -95,7 +106,9 @@ impl States<'_> {
     fn add_parting(&mut self, event: EventId, link: &Link) {
         let Some([source, target]) = self.ends(event, link) else { return };
         let id = format!("{}+{}", self.graph.nodes[source].id, self.graph.nodes[target].id);
-        if let (Via::StopService | Via::UnbindService, Some(both)) = (link.via, self.graph.nodes.get_index_of(&id)) {
+        if let (Via::StopService | Via::UnbindService, Some(both)) =
+            (link.via, self.graph.nodes.get_index_of(&id))
+        {
             self.graph.transition(self.model, [both, source], event, link.clone());
         }
     }
@@ -104,7 +117,8 @@ impl States<'_> {
     fn classify(&mut self) {
         let Builder { nodes, edges } = &mut self.graph;
         let vias = |end: usize| {
-            let known = edges.iter().map(move |edge| (edge.ends[end], edge.origin.as_ref().map(|(_, link)| link)));
+            let known =
+                edges.iter().map(move |edge| (edge.ends[end], edge.origin.as_ref().map(|(_, link)| link)));
             known.into_group_map()
         };
         let (leaving, entering) = (vias(0), vias(1));
@@ -115,7 +129,8 @@ impl States<'_> {
                 let mut links = links.get(&index).into_iter().flatten().flatten();
                 links.any(|link| link.delay.is_none() && vias.contains(&link.via))
             };
-            let starts = has(&leaving, &[Via::StartActivity, Via::StartService, Via::BindService, Via::SendBroadcast]);
+            let starts =
+                has(&leaving, &[Via::StartActivity, Via::StartService, Via::BindService, Via::SendBroadcast]);
             node.is_final = !onward.contains(&index);
             let roles = match node.kind.as_str() {
                 "SER" => vec![

@@ -27,8 +27,10 @@ NEVER(n) = RUN(diff(Events, {enter.n}))
 assert APP :[divergence free]
 ";
 
-const NAMES: [&str; 15] =
-    ["Node", "Edge", "Entries", "enter", "act", "leaving", "AT", "APP", "NEVER", "NoNode", "NoEdge", "n", "e", "m", "_"];
+const NAMES: [&str; 15] = [
+    "Node", "Edge", "Entries", "enter", "act", "leaving", "AT", "APP", "NEVER", "NoNode", "NoEdge", "n", "e",
+    "m", "_",
+];
 
 /// Text that is safe in a line comment.
 fn comment(text: &str) -> String {
@@ -47,7 +49,8 @@ impl Graph {
         }
         let datatype = |name: &str, members: Vec<(&String, &String)>| {
             let lines = members.iter().map(|(identifier, text)| format!("{identifier} -- {}", comment(text)));
-            let body = if members.is_empty() { format!("No{name}") } else { lines.format("\n  | ").to_string() };
+            let body =
+                if members.is_empty() { format!("No{name}") } else { lines.format("\n  | ").to_string() };
             format!("datatype {name} =\n    {body}\n")
         };
         let mut script = format!(
@@ -55,11 +58,17 @@ impl Graph {
             datatype("Node", nodes.iter().zip(self.nodes.iter().map(|node| &node.id)).collect()),
             datatype("Edge", by_label.iter().map(|(label, identifier)| (identifier, label)).collect()),
         );
-        let entries = self.nodes.iter().zip(&nodes).filter(|(node, _)| node.entry).map(|(_, identifier)| identifier);
-        let _ = writeln!(script, "Entries = {{{}}}\n\nleaving :: (Node) -> {{(Edge, Node)}}", entries.format(", "));
+        let entries =
+            self.nodes.iter().zip(&nodes).filter(|(node, _)| node.entry).map(|(_, identifier)| identifier);
+        let _ = writeln!(
+            script,
+            "Entries = {{{}}}\n\nleaving :: (Node) -> {{(Edge, Node)}}",
+            entries.format(", ")
+        );
         let leaving = self.edges.iter().into_group_map_by(|edge| edge.ends[0]);
         for (source, edges) in leaving.iter().sorted_by_key(|(source, _)| **source) {
-            let pairs = edges.iter().map(|edge| format!("({}, {})", by_label[&edge.label()], nodes[edge.ends[1]]));
+            let pairs =
+                edges.iter().map(|edge| format!("({}, {})", by_label[&edge.label()], nodes[edge.ends[1]]));
             let _ = writeln!(script, "leaving({}) = {{{}}}", nodes[*source], pairs.unique().format(", "));
         }
         script + "leaving(_) = {}\n\n" + PROCESSES

@@ -145,7 +145,15 @@ impl Builder {
 
     fn edge(&mut self, ends: [usize; 2], via: impl ToString, trigger: Option<Trigger>) -> &mut Edge {
         let [source, target] = ends.map(|end| self.nodes[end].id.clone());
-        self.edges.push_mut(Edge { source, target, via: via.to_string(), trigger, pending: None, ends, origin: None })
+        self.edges.push_mut(Edge {
+            source,
+            target,
+            via: via.to_string(),
+            trigger,
+            pending: None,
+            ends,
+            origin: None,
+        })
     }
 
     fn transition(&mut self, model: &Model, ends: [usize; 2], event: EventId, link: Link) {
@@ -225,7 +233,9 @@ impl Node {
     /// The id without its packages.
     pub fn label(&self) -> String {
         match self.id.split_once(";->") {
-            Some((class, method)) => format!("{}.{}", simple_name(class), method.split('(').next().unwrap_or(method)),
+            Some((class, method)) => {
+                format!("{}.{}", simple_name(class), method.split('(').next().unwrap_or(method))
+            }
             None => short_name(&self.id),
         }
     }

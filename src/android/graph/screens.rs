@@ -8,7 +8,8 @@ use crate::android::{EventId, Link, Model, Via};
 pub(super) fn build(model: &Model) -> Builder {
     let mut graph = Builder::default();
     let screens = model.place_ids().filter(|&place| model[place].kind.is_screen());
-    let nodes: FxHashMap<_, _> = screens.map(|place| (place, graph.node(model.node(place, model[place].kind)))).collect();
+    let nodes: FxHashMap<_, _> =
+        screens.map(|place| (place, graph.node(model.node(place, model[place].kind)))).collect();
     for event in model.event_ids() {
         let Some(&source) = nodes.get(&model[event].place) else { continue };
         for link in to_screens(model, event) {

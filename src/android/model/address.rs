@@ -24,10 +24,15 @@ pub(crate) struct Address {
 impl Address {
     /// The actions under which a filter accepts this intent. An intent with no action has none to give.
     pub fn accepted_by(&self, filter: &Filter) -> Option<Vec<&str>> {
-        let actions: Vec<_> =
-            self.actions.iter().filter(|action| filter.actions.contains(action)).map(String::as_str).collect();
+        let actions: Vec<_> = self
+            .actions
+            .iter()
+            .filter(|action| filter.actions.contains(action))
+            .map(String::as_str)
+            .collect();
         let has_only_data = self.actions.is_empty() && !(self.data.is_empty() && self.types.is_empty());
-        let has_action = !actions.is_empty() || has_only_data && !self.is_unknown && !filter.actions.is_empty();
+        let has_action =
+            !actions.is_empty() || has_only_data && !self.is_unknown && !filter.actions.is_empty();
         let has_categories =
             self.categories.iter().all(|any| any.iter().any(|category| filter.categories.contains(category)));
         // Unknown data under one of Android's actions is far likelier to be for another app.
@@ -55,7 +60,8 @@ impl Address {
     fn uri_fits(&self, filter: &Filter) -> bool {
         if filter.schemes.is_empty() {
             // A filter that names only types takes local data too.
-            let is_local = |(uri, _): &(String, bool)| uri.starts_with("content:") || uri.starts_with("file:");
+            let is_local =
+                |(uri, _): &(String, bool)| uri.starts_with("content:") || uri.starts_with("file:");
             return self.data.is_empty() || !filter.types.is_empty() && self.data.iter().any(is_local);
         }
         self.data.iter().any(|(uri, is_whole)| uri_fits(uri, *is_whole, filter))

@@ -24,8 +24,13 @@ struct Linker<'a> {
 }
 
 pub(super) fn join(apk: &Apk, drafts: Vec<Draft>) -> Parts {
-    let mut linker =
-        Linker { apk, parts: Parts::default(), by_name: FxHashMap::default(), events: Vec::new(), filters: Vec::new() };
+    let mut linker = Linker {
+        apk,
+        parts: Parts::default(),
+        by_name: FxHashMap::default(),
+        events: Vec::new(),
+        filters: Vec::new(),
+    };
     let requests = drafts.into_iter().flat_map(|draft| linker.merge(draft)).collect_vec();
     linker.events = vec![Vec::new(); linker.parts.places.len()];
     for (index, event) in linker.parts.events.iter().enumerate() {
@@ -83,7 +88,8 @@ impl<'a> Linker<'a> {
             self.parts.hidden.insert((self.parts.events[event.0].place, Obstacle::Target, method));
         }
         for target in targets {
-            let link = Link { via, target, events: self.following(via, target, &address), delay: delay.clone() };
+            let link =
+                Link { via, target, events: self.following(via, target, &address), delay: delay.clone() };
             let links = &mut self.parts.events[event.0].links;
             if !links.contains(&link) {
                 links.push(link);
@@ -99,7 +105,9 @@ impl<'a> Linker<'a> {
             _ => false,
         };
         if matches!(via, Via::Query | Via::Insert | Via::Update | Via::Delete) {
-            let serves = |provider: &&Component| address.authorities().any(|name| provider.authorities.iter().contains(name));
+            let serves = |provider: &&Component| {
+                address.authorities().any(|name| provider.authorities.iter().any(|own| own == name))
+            };
             let providers = self.apk.manifest.components.iter().filter(serves);
             return providers.filter_map(|provider| self.by_name.get(&provider.name).copied()).collect();
         }
@@ -107,11 +115,11 @@ impl<'a> Linker<'a> {
             let named = address.components.iter().filter_map(|name| self.by_name.get(name).copied());
             return named.filter(is_wanted).filter(|&place| self.component(place).is_some()).collect();
         }
-        if !address.packages.is_empty() && !address.packages.iter().contains(self.apk.package()) {
+        if !address.packages.is_empty() && !address.packages.contains(&self.apk.manifest.package) {
             return Vec::new();
         }
         let accepts = |filter: &Filter| {
-            (via != Via::StartActivity || filter.categories.iter().contains(DEFAULT))
+            (via != Via::StartActivity || filter.categories.iter().any(|category| category == DEFAULT))
                 && address.accepted_by(filter).is_some()
         };
         let accepting = self.filters.iter().filter(|(place, filter)| is_wanted(place) && accepts(filter));
@@ -121,7 +129,11 @@ impl<'a> Linker<'a> {
     /// The events that a request brings about at its target.
     fn following(&self, via: Via, target: PlaceId, address: &Address) -> Vec<EventId> {
         let having = |test: &dyn Fn(&Cause) -> bool| {
-            self.events[target.0].iter().copied().filter(|event| test(&self.parts.events[event.0].cause)).collect_vec()
+            self.events[target.0]
+                .iter()
+                .copied()
+                .filter(|event| test(&self.parts.events[event.0].cause))
+                .collect_vec()
         };
         let mut events = having(&|cause| match cause {
             Cause::Open => via != Via::StopService,
@@ -133,7 +145,9 @@ impl<'a> Linker<'a> {
         if matches!(via, Via::StartService | Via::SendBroadcast) {
             let takes_intent = |cause: &Cause| matches!(cause, Cause::Start(_) | Cause::Receive { .. });
             let choices = [
-                having(&|cause| cause.action().is_some_and(|action| address.actions.iter().contains(action))),
+                having(&|cause| {
+                    cause.action().is_some_and(|action| address.actions.iter().any(|own| own == action))
+                }),
                 having(&|cause| takes_intent(cause) && cause.action().is_none() && !address.is_unknown),
                 having(&takes_intent),
             ];
@@ -148,7 +162,8 @@ impl<'a> Linker<'a> {
         let mut bound: FxHashMap<PlaceId, Vec<PlaceId>> = FxHashMap::default();
         let places = &self.parts.places;
         for event in &self.parts.events {
-            let is_seen = places[event.place.0].kind.is_screen() && places[event.place.0].kind != PlaceKind::Alias;
+            let is_seen =
+                places[event.place.0].kind.is_screen() && places[event.place.0].kind != PlaceKind::Alias;
             for link in event.links.iter().filter(|link| link.delay.is_none()) {
                 match link.via {
                     Via::StartActivity | Via::Show if is_seen && link.target != event.place => {
@@ -157,7 +172,9 @@ impl<'a> Linker<'a> {
                         let opener = if is_dialog { places[event.place.0].host } else { event.place };
                         openers.entry(link.target).or_default().push(opener);
                     }
-                    Via::BindService => bound.entry(places[event.place.0].host).or_default().push(link.target),
+                    Via::BindService => {
+                        bound.entry(places[event.place.0].host).or_default().push(link.target)
+                    }
                     _ => {}
                 }
             }

@@ -94,7 +94,8 @@ impl<'a> Model<'a> {
     /// For each screen, by its name, the changed methods that opening it or acting on it may run.
     pub fn changes_by_screen(&self, changes: &Changes) -> BTreeMap<String, Vec<String>> {
         let on_screens = self.events().iter().filter(|event| self[event.place].kind.is_screen());
-        let found = on_screens.flat_map(|event| changes.among(&event.methods).map(|method| (event.place, method)));
+        let found =
+            on_screens.flat_map(|event| changes.among(&event.methods).map(|method| (event.place, method)));
         let described = found.map(|(place, method)| (self[place].name.clone(), self.descriptor(method)));
         described.sorted().dedup().into_group_map().into_iter().collect()
     }

@@ -16,7 +16,8 @@ pub fn instructions(scenarios: &[Scenario]) -> String {
         let root = if scenario.needs_root { " (needs a rooted device)" } else { "" };
         let _ = writeln!(text, "Scenario {number}: {}{root}", scenario.name.as_deref().unwrap_or("unnamed"));
         let opens = scenario.steps.first().is_some_and(|first| first.source.is_some());
-        let lines = opens.then(|| "Open the app.".into()).into_iter().chain(scenario.steps.iter().map(instruction));
+        let lines =
+            opens.then(|| "Open the app.".into()).into_iter().chain(scenario.steps.iter().map(instruction));
         for (line, number) in lines.zip(1..) {
             let _ = writeln!(text, "  {number}. {line}");
         }
@@ -70,17 +71,22 @@ pub(super) fn sentence(step: &Step) -> String {
             Gesture::Swipe => format!("Swipe across {}", describe(widget)),
         },
         Action::TypeText { widget, text } => format!("Type {text:?} into {}", describe(widget)),
-        Action::PressKey { key } if key.starts_with(|first: char| first.is_ascii_digit()) => format!("Press the key with code {key}"),
+        Action::PressKey { key } if key.starts_with(|first: char| first.is_ascii_digit()) => {
+            format!("Press the key with code {key}")
+        }
         Action::PressKey { key } => format!("Press the {} key", key.replace('_', " ")),
         Action::LaunchActivity(intent) => format!("Start {}", receiver(intent)),
         Action::StartService(intent) => format!("Start the service {}", receiver(intent)),
         Action::SystemEvent { intent, trigger } => {
-            let command = trigger.first().map_or(Vec::new(), |words| words.iter().map(String::as_str).collect());
+            let command =
+                trigger.first().map_or(Vec::new(), |words| words.iter().map(String::as_str).collect());
             match (intent.action.as_deref().map(simple_name), &command[..]) {
                 (Some(action), []) => format!("Send the broadcast {action} to {}", receiver(intent)),
                 (Some(action), _) => format!("Make Android send {action} to {}", receiver(intent)),
                 (_, []) => format!("Send a broadcast to {}", receiver(intent)),
-                (_, ["am", "stopservice", .., service]) => format!("Stop the service {}", simple_name(service)),
+                (_, ["am", "stopservice", .., service]) => {
+                    format!("Stop the service {}", simple_name(service))
+                }
                 (_, ["content", verb, _, uri, ..]) => format!("Call {verb} on {uri}"),
                 (_, ["cmd", "statusbar", ..]) => "Pull down the notifications".into(),
                 (_, [.., "accelerometer_rotation", _]) => "Turn the device".into(),
@@ -93,7 +99,8 @@ pub(super) fn sentence(step: &Step) -> String {
 
 /// As in `the "Save" button`, or `the list view notes` for one that has only an id.
 fn describe(widget: &Widget) -> String {
-    let kind = crate::route::literal::words(simple_name(&widget.class).rsplit('$').next().unwrap_or("view")).join(" ");
+    let kind = crate::route::literal::words(simple_name(&widget.class).rsplit('$').next().unwrap_or("view"))
+        .join(" ");
     let has_text = widget.attributes.keys().any(|name| name != "android:id" && name != "android:key");
     match widget.attributes.contains_key("android:id") {
         _ if has_text => format!("the {:?} {kind}", caption(widget)),

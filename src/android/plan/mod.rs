@@ -32,14 +32,17 @@ impl Model<'_> {
     /// `routes` of them.
     pub fn scenarios(&self, changes: &Changes, routes: usize) -> Plan {
         let ways = Routes::new(self);
-        let hits = self.events().iter().map(|event| changes.among(&event.methods).collect_vec()).collect_vec();
+        let hits =
+            self.events().iter().map(|event| changes.among(&event.methods).collect_vec()).collect_vec();
         let with_steps = ways.moves.iter().filter(|last| !last.steps.is_empty());
-        let by_cost = with_steps.filter_map(|last| Some((ways.cost(last)?, last))).sorted_by_key(|&(cost, _)| cost);
+        let by_cost =
+            with_steps.filter_map(|last| Some((ways.cost(last)?, last))).sorted_by_key(|&(cost, _)| cost);
         let mut counts: FxHashMap<MethodId, usize> = FxHashMap::default();
         let mut scenarios: Vec<Scenario> = Vec::new();
         for (_, last) in by_cost {
             let events = ways.consequences(&last.to);
-            let covered = events.iter().flat_map(|event| &hits[event.0]).copied().sorted().dedup().collect_vec();
+            let covered =
+                events.iter().flat_map(|event| &hits[event.0]).copied().sorted().dedup().collect_vec();
             if covered.is_empty() {
                 continue;
             }

@@ -50,7 +50,8 @@ impl Model<'_> {
     pub(super) fn moves(&self) -> Vec<Move> {
         let is_early = |event: &EventId| {
             let place = &self[self[*event].place];
-            self[*event].cause == Cause::Open && matches!(place.kind, PlaceKind::Application | PlaceKind::Provider)
+            self[*event].cause == Cause::Open
+                && matches!(place.kind, PlaceKind::Application | PlaceKind::Provider)
         };
         let with_process = self.event_ids().filter(is_early).collect_vec();
         let by_place = self.event_ids().into_group_map_by(|&event| self[event].place);
@@ -72,8 +73,12 @@ impl Model<'_> {
         let event = &self[id];
         let window = self[event.place].window.clone();
         let (action, cost) = match &event.cause {
-            Cause::Touch(widget) => (Action::Touch { callback: event.callback.clone(), widget: widget.clone() }, cost::INPUT),
-            Cause::Type(widget) => (Action::TypeText { widget: widget.clone(), text: SAMPLE_TEXT.into() }, cost::INPUT),
+            Cause::Touch(widget) => {
+                (Action::Touch { callback: event.callback.clone(), widget: widget.clone() }, cost::INPUT)
+            }
+            Cause::Type(widget) => {
+                (Action::TypeText { widget: widget.clone(), text: SAMPLE_TEXT.into() }, cost::INPUT)
+            }
             Cause::Key(key) => (Action::PressKey { key: key.clone() }, cost::INPUT),
             Cause::Return => (Action::PressKey { key: "back".into() }, cost::INPUT),
             Cause::Rotate => (shell(Intent::default(), system::words(system::ROTATE)), cost::INPUT),
@@ -107,10 +112,13 @@ impl Model<'_> {
             return None;
         }
         let intent = self.intent(component, event.cause.action());
-        let mut is_allowed = component.is_none_or(|component| component.exported && component.permission.is_none());
+        let mut is_allowed =
+            component.is_none_or(|component| component.exported && component.permission.is_none());
         let mut from = None;
         let action = match event.cause {
-            Cause::Open if self[event.place].kind.is_screen() => Action::LaunchActivity(self.launch(component?)),
+            Cause::Open if self[event.place].kind.is_screen() => {
+                Action::LaunchActivity(self.launch(component?))
+            }
             Cause::Start(_) => Action::StartService(intent),
             Cause::Stop => {
                 from = event.after;
@@ -123,10 +131,13 @@ impl Model<'_> {
                 // Android delivers a broadcast of its own only to a receiver that asks for it.
                 let asks = |action: &&str| component.is_none_or(|own| own.filter_for(action).is_some());
                 let trigger = action.as_deref().filter(asks).and_then(system::trigger);
-                is_allowed = trigger.is_some() || is_allowed && !action.as_deref().is_some_and(system::is_protected);
+                is_allowed =
+                    trigger.is_some() || is_allowed && !action.as_deref().is_some_and(system::is_protected);
                 shell(intent, trigger.unwrap_or_default())
             }
-            Cause::Access(via) => shell(Intent::default(), vec![access(via, component?.authorities.first()?)]),
+            Cause::Access(via) => {
+                shell(Intent::default(), vec![access(via, component?.authorities.first()?)])
+            }
             _ => return None,
         };
         let cost = match () {
@@ -135,7 +146,12 @@ impl Model<'_> {
             () => cost::ROOT,
         };
         let source = from.and_then(|from| self[self[from].place].window.clone());
-        Some(Move { from, to: vec![id], steps: vec![Step { source, target: self.opened_window(id), action }], cost })
+        Some(Move {
+            from,
+            to: vec![id],
+            steps: vec![Step { source, target: self.opened_window(id), action }],
+            cost,
+        })
     }
 
     fn opened_window(&self, event: EventId) -> Option<String> {
@@ -162,7 +178,7 @@ impl Model<'_> {
     /// An intent like those that an activity is written for.
     fn launch(&self, activity: &Component) -> Intent {
         let actions = || activity.filters.iter().flat_map(|filter| &filter.actions);
-        let action = actions().next().filter(|_| !actions().contains(MAIN));
+        let action = actions().next().filter(|_| actions().all(|action| action != MAIN));
         self.intent(Some(activity), action.map(String::as_str))
     }
 
@@ -171,15 +187,23 @@ impl Model<'_> {
         let is_own = |target: PlaceId| self[self[event].place].host == target;
         for link in self[event].links.iter().filter(|link| !link.events.is_empty()) {
             let (steps, cost) = match (&link.delay, link.via) {
-                (Some(Delay::Notification(Some(text))), _) => (self.tap_notification(text, link.target), cost::NOTIFICATION),
+                (Some(Delay::Notification(Some(text))), _) => {
+                    (self.tap_notification(text, link.target), cost::NOTIFICATION)
+                }
                 (Some(_), _) => continue,
                 // A service only stops if it runs, so whatever starts it from the same screen comes first.
                 (None, Via::StopService | Via::UnbindService) if !is_own(link.target) => {
-                    let start = if link.via == Via::StopService { Via::StartService } else { Via::BindService };
+                    let start =
+                        if link.via == Via::StopService { Via::StartService } else { Via::BindService };
                     let starts = |other: &&EventId| {
-                        self[**other].links.iter().any(|own| (own.via, own.target, &own.delay) == (start, link.target, &None))
+                        self[**other]
+                            .links
+                            .iter()
+                            .any(|own| (own.via, own.target, &own.delay) == (start, link.target, &None))
                     };
-                    if let (Some(&starter), Some(stop)) = (neighbours.iter().find(starts), self.own_move(event)) {
+                    if let (Some(&starter), Some(stop)) =
+                        (neighbours.iter().find(starts), self.own_move(event))
+                    {
                         moves.push(Move { from: Some(starter), to: link.events.clone(), ..stop });
                     }
                     continue;

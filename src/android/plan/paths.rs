@@ -42,7 +42,8 @@ impl Model<'_> {
     pub fn paths(&self, limit: usize) -> Paths {
         let graph = self.graph(GraphKind::Components);
         let mut walker = Walker::new(self, &graph);
-        let entries = (0..graph.nodes.len()).filter(|&state| graph.nodes[state].entry && walker.begin(state).is_some());
+        let entries =
+            (0..graph.nodes.len()).filter(|&state| graph.nodes[state].entry && walker.begin(state).is_some());
         let ranked = entries.flat_map(|entry| {
             let paths = walker.prime_paths(entry, limit.saturating_add(1)).into_iter().enumerate();
             paths.map(move |(rank, path)| (rank, entry, path))
@@ -51,18 +52,25 @@ impl Model<'_> {
         let is_cut = paths.len() > limit;
         paths.truncate(limit);
         paths.sort_by_key(|&(rank, entry, _)| (entry, rank));
-        Paths { scenarios: paths.iter().map(|(_, entry, path)| walker.scenario(*entry, path)).collect(), is_cut }
+        Paths {
+            scenarios: paths.iter().map(|(_, entry, path)| walker.scenario(*entry, path)).collect(),
+            is_cut,
+        }
     }
 }
 
 impl<'m> Walker<'m> {
     fn new(model: &'m Model<'m>, graph: &'m Graph) -> Self {
         let events = model.event_ids().into_group_map_by(|&event| model[model[event].place].host);
-        let unused = graph.nodes.iter().map(|node| node.place.and_then(|place| events.get(&place)).cloned().unwrap_or_default());
+        let unused = graph
+            .nodes
+            .iter()
+            .map(|node| node.place.and_then(|place| events.get(&place)).cloned().unwrap_or_default());
         let onward = vec![Vec::new(); graph.nodes.len()];
         let mut walker = Self { model, graph, routes: Routes::new(model), onward, unused: unused.collect() };
         let usable = graph.edges.iter().filter(|edge| walker.goes_on(edge));
-        let priced = usable.filter_map(|edge| Some((walker.take(edge)?.iter().map(|one| one.cost).max(), edge)));
+        let priced =
+            usable.filter_map(|edge| Some((walker.take(edge)?.iter().map(|one| one.cost).max(), edge)));
         for (_, edge) in priced.sorted_by_key(|&(cost, _)| cost).unique_by(|(_, edge)| edge.ends) {
             walker.onward[edge.ends[0]].push(edge);
         }
@@ -85,7 +93,9 @@ impl<'m> Walker<'m> {
         is_on_path[entry] = true;
         // Each state on the path, its edges still to try, and whether one of them led on.
         let mut stack = vec![(entry, self.onward[entry].iter(), false)];
-        while paths.len() < limit && let Some((state, edges, led_on)) = stack.last_mut() {
+        while paths.len() < limit
+            && let Some((state, edges, led_on)) = stack.last_mut()
+        {
             if let Some(&edge) = edges.find(|edge| !is_on_path[edge.ends[1]]) {
                 *led_on = true;
                 is_on_path[edge.ends[1]] = true;
@@ -162,7 +172,9 @@ impl<'m> Walker<'m> {
         let events = std::mem::take(&mut self.unused[state]);
         self.unused[state].extend(events.first());
         let stays = |&&event: &&EventId| {
-            let leaves = |link: &Link| link.delay.is_none() && matches!(link.via, Via::StartActivity | Via::Show | Via::Finish);
+            let leaves = |link: &Link| {
+                link.delay.is_none() && matches!(link.via, Via::StartActivity | Via::Show | Via::Finish)
+            };
             let is_direct = match &model[event].cause {
                 Cause::Key(key) if key == "back" || key == "home" => false,
                 Cause::Receive { .. } => true,
@@ -171,11 +183,13 @@ impl<'m> Walker<'m> {
             is_direct && Some(event) != taken && !model[event].links.iter().any(leaves)
         };
         let own = events.iter().filter(stays).filter_map(|&event| model.own_move(event));
-        let automatic = events.iter().skip(usize::from(events.len() == 1 && taken.is_none())).filter(|&&event| {
-            matches!(model[event].cause, Cause::Open | Cause::Start(None)) && events.len() > 1
-        });
+        let automatic =
+            events.iter().skip(usize::from(events.len() == 1 && taken.is_none())).filter(|&&event| {
+                matches!(model[event].cause, Cause::Open | Cause::Start(None)) && events.len() > 1
+            });
         let taps = automatic.flat_map(|&event| model[event].links.iter().map(move |link| (event, link)));
-        let taps = taps.filter(|(_, link)| model.component(link.target).is_some_and(|target| target.is_launcher()));
+        let taps =
+            taps.filter(|(_, link)| model.component(link.target).is_some_and(|target| target.is_launcher()));
         let taps = taps.filter_map(|(event, link)| self.tap(event, link));
         // A step that needs root would make the whole path need it.
         let allowed = own.filter(|one| !one.needs_root() || taken.is_none() && self.graph.nodes[state].entry);
@@ -194,7 +208,8 @@ impl<'m> Walker<'m> {
             if let Some(edge) = edge.filter(|_| event.is_none_or(|event| !has_arrived.contains(&event))) {
                 moves.extend(self.take(edge).unwrap_or_default());
             }
-            has_arrived = edge.iter().flat_map(|edge| &edge.origin).flat_map(|(_, link)| link.events.clone()).collect();
+            has_arrived =
+                edge.iter().flat_map(|edge| &edge.origin).flat_map(|(_, link)| link.events.clone()).collect();
         }
         Scenario {
             name: Some(states.iter().map(|&state| self.graph.nodes[state].label()).join(" -> ")),

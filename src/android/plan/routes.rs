@@ -34,7 +34,11 @@ impl Routes {
             for event in &moves[index].to {
                 if best[event.0].is_none() {
                     best[event.0] = Some((cost, index));
-                    queue.extend(leaving[event.0].iter().map(|&next| Reverse((cost + u64::from(moves[next].cost), next))));
+                    queue.extend(
+                        leaving[event.0]
+                            .iter()
+                            .map(|&next| Reverse((cost + u64::from(moves[next].cost), next))),
+                    );
                 }
             }
         }
@@ -69,7 +73,10 @@ impl Routes {
         let (mut all, mut seen) = (events.to_vec(), events.iter().copied().collect::<FxHashSet<_>>());
         let mut next = 0;
         while let Some(event) = all.get(next) {
-            let automatic = self.leaving[event.0].iter().map(|&index| &self.moves[index]).filter(|later| later.steps.is_empty());
+            let automatic = self.leaving[event.0]
+                .iter()
+                .map(|&index| &self.moves[index])
+                .filter(|later| later.steps.is_empty());
             all.extend(automatic.flat_map(|later| &later.to).filter(|&&later| seen.insert(later)));
             next += 1;
         }

@@ -55,7 +55,8 @@ const UNPROTECTED: &[&str] = &[
 
 /// Whether an action is one of Android's own.
 pub(crate) fn is_system(action: &str) -> bool {
-    action.starts_with("android.") || action.starts_with("com.android.") && !action.starts_with("com.android.vending.")
+    action.starts_with("android.")
+        || action.starts_with("com.android.") && !action.starts_with("com.android.vending.")
 }
 
 /// Whether the adb shell is refused when it sends this broadcast. An action of Android's counts as protected

@@ -17,19 +17,32 @@ pub struct Unreached {
 }
 
 impl Model<'_> {
-    pub(super) fn unreached(&self, changes: &Changes, routes: &Routes, is_covered: impl Fn(MethodId) -> bool) -> Vec<Unreached> {
+    pub(super) fn unreached(
+        &self,
+        changes: &Changes,
+        routes: &Routes,
+        is_covered: impl Fn(MethodId) -> bool,
+    ) -> Vec<Unreached> {
         let with_code: FxHashSet<_> = changes.methods.iter().map(|&method| self.descriptor(method)).collect();
         let without_code = changes.to_be_covered().into_iter().filter(|method| !with_code.contains(*method));
-        let mut reasons = without_code.map(|method| (method.to_owned(), "it is abstract or native".to_owned())).collect_vec();
+        let mut reasons = without_code
+            .map(|method| (method.to_owned(), "it is abstract or native".to_owned()))
+            .collect_vec();
         let missed = changes.methods.iter().copied().filter(|&method| !is_covered(method)).collect_vec();
         if !missed.is_empty() {
             let mut runners = FxHashMap::default();
             // An event whose screen can be reached comes last, and so tells the nearest obstacle.
-            for event in self.events().iter().sorted_by_key(|event| event.after.and_then(|after| routes.previous(after)).is_some()) {
+            for event in self
+                .events()
+                .iter()
+                .sorted_by_key(|event| event.after.and_then(|after| routes.previous(after)).is_some())
+            {
                 runners.extend(changes.among(&event.methods).map(|method| (method, event)));
             }
-            let elsewhere = self.api_level.map(|_| Parts::explore(&self.code, None).events).unwrap_or_default();
-            let guarded: FxHashSet<_> = elsewhere.iter().flat_map(|event| changes.among(&event.methods)).collect();
+            let elsewhere =
+                self.api_level.map(|_| Parts::explore(&self.code, None).events).unwrap_or_default();
+            let guarded: FxHashSet<_> =
+                elsewhere.iter().flat_map(|event| changes.among(&event.methods)).collect();
             let calls = self.calls().into_iter().filter(|(caller, callee, _)| caller != callee);
             let callers: FxHashMap<_, _> = calls.map(|(caller, callee, _)| (callee, caller)).collect();
             reasons.extend(missed.into_iter().map(|method| {

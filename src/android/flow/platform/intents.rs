@@ -13,10 +13,14 @@ const PROPERTIES: [Slot; 6] =
 /// What a call that takes an intent does with it.
 fn sending(name: &str) -> Option<Via> {
     Some(match name {
-        "startService" | "startForegroundService" | "startWakefulService" | "enqueueWork" => Via::StartService,
+        "startService" | "startForegroundService" | "startWakefulService" | "enqueueWork" => {
+            Via::StartService
+        }
         "stopService" => Via::StopService,
         "bindService" => Via::BindService,
-        "launch" | "navigateUpTo" | "addNextIntent" | "addNextIntentWithParentStack" | "setContent" => Via::StartActivity,
+        "launch" | "navigateUpTo" | "addNextIntent" | "addNextIntentWithParentStack" | "setContent" => {
+            Via::StartActivity
+        }
         _ if name.starts_with("startActivit") => Via::StartActivity,
         _ if name.starts_with("send") && name.contains("Broadcast") => Via::SendBroadcast,
         _ => return None,
@@ -37,7 +41,8 @@ impl<'p> Machine<'p> {
             ("ComponentName", "<init>") => self.write_all(call.receiver, Slot::Content, call.last()),
             ("PendingIntent", _) if call.dispatch == Dispatch::Static => return self.pend(call),
             (_, "registerReceiver") => {
-                let (receiver, filter) = (call.argument("BroadcastReceiver")?, call.argument("IntentFilter")?);
+                let (receiver, filter) =
+                    (call.argument("BroadcastReceiver")?, call.argument("IntentFilter")?);
                 self.emit(Effect::Register { receiver, filter, is_local: call.class.starts_with("Local") });
             }
             (_, "unbindService") => self.emit(Effect::Signal(Via::UnbindService)),
@@ -49,7 +54,9 @@ impl<'p> Machine<'p> {
                 "cancel" | "cancelAll" => self.emit(Effect::Signal(Via::CancelNotification)),
                 _ => {}
             },
-            ("ContentResolver", "insert" | "bulkInsert") => self.emit(Effect::Send(Via::Insert, call.first())),
+            ("ContentResolver", "insert" | "bulkInsert") => {
+                self.emit(Effect::Send(Via::Insert, call.first()))
+            }
             ("ContentResolver", "update") => self.emit(Effect::Send(Via::Update, call.first())),
             ("ContentResolver", "delete") => self.emit(Effect::Send(Via::Delete, call.first())),
             ("ContentResolver", "query") | (_, "managedQuery") | ("CursorLoader", "<init>") => {

@@ -82,7 +82,8 @@ impl<'p> Machine<'p> {
         }
         // A builder's setters return it.
         let result = call.member.result();
-        let is_fluent = result == &*call.member.class && call.name.starts_with("set") || result.ends_with("Builder;");
+        let is_fluent =
+            result == &*call.member.class && call.name.starts_with("set") || result.ends_with("Builder;");
         if is_fluent { call.receiver } else { Value::UNKNOWN }
     }
 
@@ -90,8 +91,10 @@ impl<'p> Machine<'p> {
     fn collection_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
         match call.name {
             "requireNonNull" => return Some(call.first()),
-            "asList" | "listOf" | "mutableListOf" | "arrayListOf" | "setOf" | "unmodifiableList" | "toList"
-                if call.dispatch == Dispatch::Static && !self.having_role(call.first(), Role::Collection).is_empty() =>
+            "asList" | "listOf" | "mutableListOf" | "arrayListOf" | "setOf" | "unmodifiableList"
+            | "toList"
+                if call.dispatch == Dispatch::Static
+                    && !self.having_role(call.first(), Role::Collection).is_empty() =>
             {
                 return Some(call.first());
             }
@@ -109,12 +112,17 @@ impl<'p> Machine<'p> {
             return None;
         }
         let stored = match call.name {
-            "iterator" | "listIterator" | "values" | "toArray" | "clone" | "subList" => return Some(call.receiver),
-            "get" | "next" | "remove" | "poll" | "peek" | "pop" | "getValue" | "valueAt" | "getFirst" | "getLast" => {
+            "iterator" | "listIterator" | "values" | "toArray" | "clone" | "subList" => {
+                return Some(call.receiver);
+            }
+            "get" | "next" | "remove" | "poll" | "peek" | "pop" | "getValue" | "valueAt" | "getFirst"
+            | "getLast" => {
                 return Some(self.element(call.receiver));
             }
             "<init>" if call.class.ends_with("Reference") => call.last(),
-            "<init>" | "addAll" | "putAll" if call.argument("Comparator").is_none() => self.element(call.last()),
+            "<init>" | "addAll" | "putAll" if call.argument("Comparator").is_none() => {
+                self.element(call.last())
+            }
             "add" | "put" | "set" | "push" | "offer" | "append" | "addFirst" | "addLast" => call.last(),
             _ => return None,
         };
@@ -126,7 +134,8 @@ impl<'p> Machine<'p> {
         match (call.class, call.name) {
             (_, "getClass") => {
                 let objects = self.values.objects(call.receiver);
-                let classes: Vec<_> = objects.iter().map(|&object| Atom::Class(self.object(object).class)).collect();
+                let classes: Vec<_> =
+                    objects.iter().map(|&object| Atom::Class(self.object(object).class)).collect();
                 Some(self.values.of(classes, self.values.is_open(call.receiver)))
             }
             ("Class", "forName") | ("ClassLoader", "loadClass") => {
@@ -185,7 +194,8 @@ impl<'p> Machine<'p> {
     }
 
     fn message(&mut self, what: Value) -> Value {
-        self.values.map(what, |_, atom| if let Atom::Int(code) = atom { Some(Atom::Coded(code)) } else { None })
+        self.values
+            .map(what, |_, atom| if let Atom::Int(code) = atom { Some(Atom::Coded(code)) } else { None })
     }
 
     fn deliver(&mut self, handler: Value, message: Value) {

@@ -23,7 +23,8 @@ impl<'p> Machine<'p> {
 
     /// Any call that is given a layout, menu or other XML resource loads it. Gives the layout's root.
     fn inflate_arguments(&mut self, call: &Call<'p, '_>, dialog: Option<ObjectId>) -> Option<Value> {
-        let only_names = matches!(call.class, "RemoteViews" | "Integer" | "PreferenceManager" | "Resources" | "Bundle");
+        let only_names =
+            matches!(call.class, "RemoteViews" | "Integer" | "PreferenceManager" | "Resources" | "Bundle");
         let mut roots = Vec::new();
         let atoms: Vec<_> = call.arguments.iter().flat_map(|&argument| self.values.atoms(argument)).collect();
         for atom in atoms.into_iter().filter(|_| !only_names) {
@@ -36,7 +37,9 @@ impl<'p> Machine<'p> {
             let popup = || self.having_role(call.last(), Role::Dialog).first().copied();
             self.emit(Effect::Inflate { resource, dialog: dialog.or_else(popup) });
             roots.push(Atom::Layout(resource));
-            for class in layout.controls.iter().filter_map(|control| self.code.class(&descriptor(&control.class))) {
+            for class in
+                layout.controls.iter().filter_map(|control| self.code.class(&descriptor(&control.class)))
+            {
                 let view = self.instance(&class.name);
                 let constructors = self.create(view);
                 self.trace.callees.extend(constructors);
@@ -64,7 +67,8 @@ impl<'p> Machine<'p> {
             _ => return None,
         };
         let listener = Listener { source: call.receiver, input: Input::Button(which, label), callback: None };
-        let handlers = self.handlers(call.last(), |name, signature| name == "onClick" && signature.contains("Dialog"));
+        let handlers =
+            self.handlers(call.last(), |name, signature| name == "onClick" && signature.contains("Dialog"));
         if handlers.is_empty() {
             self.emit(Effect::Listen(listener));
         }
@@ -103,7 +107,9 @@ impl<'p> Machine<'p> {
                     if let Atom::Text(key) = atom { Some(Atom::Preference(key)) } else { None }
                 }));
             }
-            "getId" | "getItemId" | "getKey" if call.arguments.is_empty() => return Some(self.identity(call.receiver)),
+            "getId" | "getItemId" | "getKey" if call.arguments.is_empty() => {
+                return Some(self.identity(call.receiver));
+            }
             "<init>" if call.class.ends_with("ViewHolder") => {
                 self.write_all(call.receiver, Slot::Content, call.first());
                 return Some(Value::UNKNOWN);
@@ -174,7 +180,9 @@ impl<'p> Machine<'p> {
                 self.emit(Effect::Listen(Listener { source: call.receiver, input, callback: None }));
                 return None;
             }
-            "getActivity" | "requireActivity" | "getContext" | "requireContext" if call.arguments.is_empty() => {
+            "getActivity" | "requireActivity" | "getContext" | "requireContext"
+                if call.arguments.is_empty() =>
+            {
                 return Some(self.own_context());
             }
             _ => return None,
@@ -185,7 +193,8 @@ impl<'p> Machine<'p> {
     fn navigation_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
         let mut action = call.argument("I").unwrap_or(Value::EMPTY);
         for directions in self.values.objects(call.argument("NavDirections").unwrap_or(Value::EMPTY)) {
-            let ids = [self.read(directions, Slot::Id), self.call_back(directions, &["getActionId"], |_| None)];
+            let ids =
+                [self.read(directions, Slot::Id), self.call_back(directions, &["getActionId"], |_| None)];
             action = ids.into_iter().fold(action, |all, id| self.values.join(all, id));
         }
         if call.name != "navigate" {
@@ -205,20 +214,24 @@ impl<'p> Machine<'p> {
         let activity = self.instance(self.component);
         match call.name {
             "finish" | "finishAfterTransition" | "onBackPressed"
-                if call.dispatch == Dispatch::Virtual && self.code.role(&call.member.class) == Role::Component =>
+                if call.dispatch == Dispatch::Virtual
+                    && self.code.role(&call.member.class) == Role::Component =>
             {
                 self.emit(Effect::Signal(Via::Finish));
             }
             "showDialog" if call.argument("I").is_some() => {
                 let id = call.first();
-                self.call_back(activity, &["onCreateDialog", "onPrepareDialog"], |kind| (kind == "I").then_some(id));
+                self.call_back(activity, &["onCreateDialog", "onPrepareDialog"], |kind| {
+                    (kind == "I").then_some(id)
+                });
             }
             "requestPermissions" => {
                 self.call_back(activity, &["onRequestPermissionsResult"], |_| None);
             }
             "registerForContextMenu" => {
                 for handler in self.handlers(call.receiver, |name, _| name == "onCreateContextMenu") {
-                    let listener = Listener { source: call.first(), input: Input::Touch, callback: Some(handler) };
+                    let listener =
+                        Listener { source: call.first(), input: Input::Touch, callback: Some(handler) };
                     self.emit(Effect::Listen(listener));
                 }
             }
@@ -247,7 +260,11 @@ impl<'p> Machine<'p> {
             }
             for handler in self.handlers(value, |name, _| name == "invoke") {
                 let input = Input::Hidden(Obstacle::Compose);
-                self.emit(Effect::Listen(Listener { source: Value::UNKNOWN, input, callback: Some(handler) }));
+                self.emit(Effect::Listen(Listener {
+                    source: Value::UNKNOWN,
+                    input,
+                    callback: Some(handler),
+                }));
             }
         }
         Some(Value::UNKNOWN)

@@ -21,14 +21,19 @@ impl<'p> Machine<'p> {
             }
             (_, "equals" | "equalsIgnoreCase" | "contentEquals") if !is_static => {
                 let differs_in_case = call.name == "equalsIgnoreCase"
-                    && iproduct!(self.values.texts(call.receiver), self.values.texts(call.first()).collect::<Vec<_>>())
-                        .any(|(a, b)| a != b && a.to_lowercase() == b.to_lowercase());
+                    && iproduct!(
+                        self.values.texts(call.receiver),
+                        self.values.texts(call.first()).collect::<Vec<_>>()
+                    )
+                    .any(|(a, b)| a != b && a.to_lowercase() == b.to_lowercase());
                 if differs_in_case { Value::UNKNOWN } else { self.equality(call.receiver, call.first()) }
             }
             ("String", "hashCode") => self.values.map(call.receiver, |values, atom| {
                 let Atom::Text(text) = atom else { return None };
                 let units = values.text(text).encode_utf16();
-                Some(Atom::Int(units.fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into())).into()))
+                Some(Atom::Int(
+                    units.fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into())).into(),
+                ))
             }),
             ("String", "concat") => self.concatenate(call.receiver, call.first()),
             ("Intrinsics", "stringPlus") => self.concatenate(call.first(), call.last()),
@@ -47,7 +52,11 @@ impl<'p> Machine<'p> {
             ("Class", "getName" | "getCanonicalName" | "getSimpleName") => {
                 self.values.map(call.receiver, |values, atom| {
                     let Atom::Class(class) = atom else { return None };
-                    let name = if call.name == "getSimpleName" { simple_name(class).into() } else { java_name(class) };
+                    let name = if call.name == "getSimpleName" {
+                        simple_name(class).into()
+                    } else {
+                        java_name(class)
+                    };
                     Some(Atom::Text(values.symbol(name)))
                 })
             }
@@ -55,7 +64,9 @@ impl<'p> Machine<'p> {
                 let package = self.values.symbol(self.code.apk.package());
                 self.values.of([Atom::Text(package)], true)
             }
-            (_, "getString" | "getText") if call.member.signature.starts_with("(I)") && call.class != "Cursor" => {
+            (_, "getString" | "getText")
+                if call.member.signature.starts_with("(I)") && call.class != "Cursor" =>
+            {
                 let resources = &self.code.apk.resources;
                 let texts = self.values.map(call.first(), |values, atom| {
                     let Atom::Int(id) = atom else { return None };
@@ -157,8 +168,12 @@ impl<'p> Machine<'p> {
                 ("toLowerCase", _) => text.to_lowercase(),
                 ("toUpperCase", _) => text.to_uppercase(),
                 ("substring", &[Atom::Int(from)]) => text.get(from as usize..)?.to_owned(),
-                ("substring", &[Atom::Int(from), Atom::Int(to)]) => text.get(from as usize..to as usize)?.to_owned(),
-                ("replace", &[Atom::Text(old), Atom::Text(new)]) => text.replace(values.text(old), values.text(new)),
+                ("substring", &[Atom::Int(from), Atom::Int(to)]) => {
+                    text.get(from as usize..to as usize)?.to_owned()
+                }
+                ("replace", &[Atom::Text(old), Atom::Text(new)]) => {
+                    text.replace(values.text(old), values.text(new))
+                }
                 _ => return None,
             };
             (edited.len() <= LENGTH_LIMIT).then(|| Atom::Text(values.symbol(edited)))

@@ -19,7 +19,9 @@ impl Explorer<'_> {
     /// The actions that callbacks test for.
     fn tested_actions(&mut self, this: ObjectId, methods: &[MethodId]) -> Vec<String> {
         let roots = self.deliver(this, methods, None);
-        let text = |atom| if let Atom::Text(text) = atom { Some(self.machine.values.text(text).into()) } else { None };
+        let text = |atom| {
+            if let Atom::Text(text) = atom { Some(self.machine.values.text(text).into()) } else { None }
+        };
         self.compared(&roots).into_iter().filter_map(text).sorted().collect()
     }
 
@@ -54,7 +56,12 @@ impl Explorer<'_> {
         if self.code.foreign_base(self.machine.object(self.this).class).ends_with("/AppWidgetProvider;") {
             for name in ["UPDATE", "ENABLED", "DISABLED", "DELETED"] {
                 let action = Some(format!("android.appwidget.action.APPWIDGET_{name}"));
-                self.add_at(site, Cause::Receive { action, is_local: false }, self.this, Moment::AppWidget(name));
+                self.add_at(
+                    site,
+                    Cause::Receive { action, is_local: false },
+                    self.this,
+                    Moment::AppWidget(name),
+                );
             }
         }
         self.receive(site, self.this, actions, false);
@@ -69,7 +76,14 @@ impl Explorer<'_> {
         }
     }
 
-    pub(super) fn register(&mut self, event: EventId, by: MethodId, receiver: ObjectId, filter: &Filter, is_local: bool) {
+    pub(super) fn register(
+        &mut self,
+        event: EventId,
+        by: MethodId,
+        receiver: ObjectId,
+        filter: &Filter,
+        is_local: bool,
+    ) {
         let class = java_name(self.machine.object(receiver).class);
         let methods = self.at(receiver, Moment::Receive);
         let Some(&on_receive) = methods.first() else { return };
@@ -77,7 +91,15 @@ impl Explorer<'_> {
         let place = PlaceId(places.iter().position(|place| place.name == class).unwrap_or(places.len()));
         if place.0 == places.len() {
             let (name, kind) = (class.clone(), PlaceKind::Receiver);
-            places.push(Place { name, kind, class, host: place, window: None, widgets: Vec::new(), component: None });
+            places.push(Place {
+                name,
+                kind,
+                class,
+                host: place,
+                window: None,
+                widgets: Vec::new(),
+                component: None,
+            });
         }
         self.pass.draft.parts.callbacks.insert((by, on_receive));
         self.link(event, Via::RegisterReceiver, place, Vec::new());

@@ -1,6 +1,8 @@
 //! Turns what an event's code asks of Android into links and further events.
 
-use super::{Cause, EventId, Explorer, HOST, Moment, Obstacle, PlaceId, PlaceKind, Request, Site, Via, moment};
+use super::{
+    Cause, EventId, Explorer, HOST, Moment, Obstacle, PlaceId, PlaceKind, Request, Site, Via, moment,
+};
 use crate::android::{
     Link,
     apk::layout::Destination,
@@ -26,7 +28,8 @@ impl<'p> Explorer<'p> {
                 Effect::Pend(via, pending) => {
                     let delay = Some(self.delay(pending));
                     for address in self.addresses(&intents, self.machine.peek(pending, Slot::Content)) {
-                        let request = Request { event, method: Some(method), via, address, delay: delay.clone() };
+                        let request =
+                            Request { event, method: Some(method), via, address, delay: delay.clone() };
                         self.pass.draft.requests.push(request);
                     }
                 }
@@ -37,7 +40,11 @@ impl<'p> Explorer<'p> {
                     }
                 }
                 Effect::Listen(listener) => {
-                    self.pass.draft.parts.callbacks.extend(listener.callback.map(|(_, callback)| (method, callback)));
+                    self.pass
+                        .draft
+                        .parts
+                        .callbacks
+                        .extend(listener.callback.map(|(_, callback)| (method, callback)));
                     self.listen(Site { place, after: Some(event) }, listener);
                 }
                 Effect::Connect(connection) => self.await_disconnection(event, method, connection),
@@ -45,7 +52,9 @@ impl<'p> Explorer<'p> {
                 Effect::Show(screen) => self.show(event, screen),
                 Effect::Navigate(action) => self.navigate(event, action),
                 Effect::Signal(via) => self.signal(event, via),
-                Effect::Hide(obstacle) => drop(self.pass.draft.parts.hidden.insert((place, obstacle, Some(method)))),
+                Effect::Hide(obstacle) => {
+                    drop(self.pass.draft.parts.hidden.insert((place, obstacle, Some(method))))
+                }
                 Effect::Set(..) | Effect::Inflate { .. } | Effect::AddMenuItem(_) | Effect::Compare(_) => {}
             }
         }
@@ -122,7 +131,8 @@ impl<'p> Explorer<'p> {
         let code = self.code;
         for &method in code.callbacks(self.machine.object(this).class) {
             let member = code.program().member(method);
-            let is_listener = Input::of(&member.name).is_some() || &*member.signature == "(Landroid/view/View;)V";
+            let is_listener =
+                Input::of(&member.name).is_some() || &*member.signature == "(Landroid/view/View;)V";
             let obstacle = match moment(member) {
                 Some((Moment::Return, 0)) => Obstacle::Result,
                 Some((Moment::Return, _)) => Obstacle::System,
@@ -130,7 +140,8 @@ impl<'p> Explorer<'p> {
                 _ => continue,
             };
             let is_followed = |event: &crate::android::Event| event.methods.binary_search(&method).is_ok();
-            let is_root = |roots: &Vec<Context>| roots.iter().any(|&root| self.machine.method(root) == method);
+            let is_root =
+                |roots: &Vec<Context>| roots.iter().any(|&root| self.machine.method(root) == method);
             if self.pass.draft.parts.events.iter().any(is_followed) || self.pass.roots.iter().any(is_root) {
                 continue;
             }

@@ -26,7 +26,8 @@ const KEYS: &[(i64, &str)] = &[
 type Handler<'a> = (ObjectId, &'a [MethodId]);
 
 fn widget(class: &str, attributes: &[(&str, Option<String>)]) -> Widget {
-    let known = attributes.iter().filter_map(|(name, value)| Some((format!("android:{name}"), value.clone()?)));
+    let known =
+        attributes.iter().filter_map(|(name, value)| Some((format!("android:{name}"), value.clone()?)));
     Widget { class: class.into(), attributes: known.collect() }
 }
 
@@ -45,9 +46,16 @@ impl Explorer<'_> {
                 self.touch(&view, self.code.name(last), this, &methods);
             }
         }
-        self.menu(site, "onOptionsItemSelected", (this, &self.at(this, Moment::OptionsItem)), &[ControlKind::MenuItem]);
+        self.menu(
+            site,
+            "onOptionsItemSelected",
+            (this, &self.at(this, Moment::OptionsItem)),
+            &[ControlKind::MenuItem],
+        );
         let methods = self.at(this, Moment::Preference);
-        for preference in self.on_screen(site, &[ControlKind::Preference]).iter().filter(|_| !methods.is_empty()) {
+        for preference in
+            self.on_screen(site, &[ControlKind::Preference]).iter().filter(|_| !methods.is_empty())
+        {
             self.touch(preference, "onPreferenceClick", this, &methods);
         }
     }
@@ -55,7 +63,8 @@ impl Explorer<'_> {
     pub(super) fn listen(&mut self, site: Site, Listener { source, input, callback }: Listener) {
         let this = callback.map_or(self.this, |(this, _)| this);
         let method = callback.map(|(_, method)| method);
-        let (handler, name) = ((this, method.as_slice()), method.map_or("onClick", |method| self.code.name(method)));
+        let (handler, name) =
+            ((this, method.as_slice()), method.map_or("onClick", |method| self.code.name(method)));
         let is_dialog = |&object: &ObjectId| self.machine.object(object).role == Role::Dialog;
         let dialog = self.machine.values.objects(source).into_iter().find(is_dialog);
         let site = match (dialog, site.after) {
@@ -68,7 +77,9 @@ impl Explorer<'_> {
         let mut widgets = self.sources(site, source);
         match input {
             Input::Hidden(obstacle) => return self.hide(site, obstacle, name, handler),
-            _ if !self.place(site.place).kind.is_screen() => return self.hide(site, Obstacle::System, name, handler),
+            _ if !self.place(site.place).kind.is_screen() => {
+                return self.hide(site, Obstacle::System, name, handler);
+            }
             Input::Key => return self.keys(site, handler),
             Input::Back => {
                 let roots = self.enter(this, handler.1, |_| None);
@@ -79,9 +90,14 @@ impl Explorer<'_> {
             Input::Menu if !widgets.iter().any(|shown| is_item(&shown.control)) => {
                 return self.menu(site, name, handler, &[ControlKind::MenuItem, ControlKind::Tab]);
             }
-            Input::Preference if widgets.is_empty() => widgets = self.on_screen(site, &[ControlKind::Preference]),
+            Input::Preference if widgets.is_empty() => {
+                widgets = self.on_screen(site, &[ControlKind::Preference])
+            }
             _ if dialog.is_some() => {
-                let list = Control { widget: widget("android.widget.ListView", &[]), ..self.view(site, LIST).control };
+                let list = Control {
+                    widget: widget("android.widget.ListView", &[]),
+                    ..self.view(site, LIST).control
+                };
                 widgets = vec![self.stand_in(site, list, Value::UNKNOWN)];
             }
             _ if widgets.is_empty() => widgets = self.tested_views(site, handler),
@@ -139,7 +155,10 @@ impl Explorer<'_> {
         let mut codes: Vec<_> = self.compared(&roots).into_iter().filter_map(number).collect();
         codes.extend((19..).find(|code| !codes.contains(code)));
         for code in codes {
-            let key = KEYS.iter().find(|(known, _)| *known == code).map_or(code.to_string(), |(_, key)| (*key).into());
+            let key = KEYS
+                .iter()
+                .find(|(known, _)| *known == code)
+                .map_or(code.to_string(), |(_, key)| (*key).into());
             let roots = press(self, Atom::Int(code), Atom::Coded(code));
             self.add(site, Cause::Key(key), self.code.name(first), roots);
         }
@@ -163,7 +182,8 @@ impl Explorer<'_> {
             self.hide(site, Obstacle::Widget, name, (this, methods));
         }
         for item in items {
-            let is_visible = item.control.kind != ControlKind::MenuItem || self.place(item.place).kind == PlaceKind::Dialog;
+            let is_visible = item.control.kind != ControlKind::MenuItem
+                || self.place(item.place).kind == PlaceKind::Dialog;
             if item.control.widget.attributes.is_empty() {
                 self.hide(site, Obstacle::Widget, name, (this, methods));
             } else {
@@ -178,7 +198,12 @@ impl Explorer<'_> {
         let screens = self.pass.screens.iter().filter(|(_, (own, _))| *own == place);
         if let Some(this) = screens.map(|(&this, _)| this).min() {
             let handler = (this, &self.at(this, Moment::ContextItem)[..]);
-            self.menu(Site { place, after: Some(event) }, "onContextItemSelected", handler, &[ControlKind::MenuItem]);
+            self.menu(
+                Site { place, after: Some(event) },
+                "onContextItemSelected",
+                handler,
+                &[ControlKind::MenuItem],
+            );
         }
     }
 
@@ -211,14 +236,18 @@ impl Explorer<'_> {
                 Atom::View(id) => Some(self.view(site, id)),
                 Atom::Preference(key) => {
                     let key = Some(self.machine.values.text(key));
-                    self.find(site, |control| control.kind == ControlKind::Preference && control.name.as_deref() == key)
+                    self.find(site, |control| {
+                        control.kind == ControlKind::Preference && control.name.as_deref() == key
+                    })
                 }
                 // A tap on anything in a row reaches the row's listener.
                 Atom::Layout(id) => self.code.layouts.get(id).and_then(|layout| {
                     let named = layout.controls.iter().find(|control| !control.widget.attributes.is_empty());
                     Some(self.stand_in(site, named.or(layout.controls.first())?.clone(), Value::UNKNOWN))
                 }),
-                Atom::Object(object) if matches!(self.machine.object(object).role, Role::View | Role::MenuItem) => {
+                Atom::Object(object)
+                    if matches!(self.machine.object(object).role, Role::View | Role::MenuItem) =>
+                {
                     let class = java_name(self.machine.object(object).class);
                     let is_own = self.code.class(self.machine.object(object).class).is_some();
                     let inflated = self.find(site, |control| is_own && control.class == class);
@@ -233,7 +262,8 @@ impl Explorer<'_> {
     /// A widget of the site's screen, or else of another in the same window.
     fn find(&self, site: Site, test: impl Fn(&Control) -> bool) -> Option<Shown> {
         let matching = self.pass.shown.iter().filter(|shown| test(&shown.control));
-        let found = matching.min_by_key(|shown| (shown.place != site.place, Some(shown.by) != site.after))?.clone();
+        let found =
+            matching.min_by_key(|shown| (shown.place != site.place, Some(shown.by) != site.after))?.clone();
         let is_elsewhere = found.place != site.place && self.place(found.place).kind == PlaceKind::Dialog;
         Some(if is_elsewhere { found } else { self.stand_in(site, found.control, found.value) })
     }
@@ -246,12 +276,23 @@ impl Explorer<'_> {
         }
         let reference = ("id", name.as_ref().map(|name| format!("@{name}")));
         let widget = match id {
-            HOME => widget("android.widget.ImageButton", &[("contentDescription", Some("Navigate up".into()))]),
+            HOME => {
+                widget("android.widget.ImageButton", &[("contentDescription", Some("Navigate up".into()))])
+            }
             LIST => widget("android.widget.ListView", &[reference]),
             _ => widget("android.view.View", &[reference]),
         };
         let (kind, class) = (ControlKind::View, widget.class.clone());
-        let control = Control { kind, class, id: Some(id), name, widget, on_click: None, opens: None, parents: Vec::new() };
+        let control = Control {
+            kind,
+            class,
+            id: Some(id),
+            name,
+            widget,
+            on_click: None,
+            opens: None,
+            parents: Vec::new(),
+        };
         self.stand_in(site, control, value)
     }
 }

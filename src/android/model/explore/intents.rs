@@ -25,8 +25,10 @@ impl Explorer<'_> {
 
     /// The event's own writes to a property, or if it made none, those of every event.
     fn property(&self, intents: &Intents, intent: ObjectId, slot: Slot) -> Vec<Value> {
-        let mut values = intents.0.get(&(intent, slot)).cloned().unwrap_or_else(|| vec![self.machine.peek(intent, slot)]);
-        values.retain(|&value| value != Value::EMPTY && self.machine.values.atoms(value)[..] != [Atom::Int(0)]);
+        let mut values =
+            intents.0.get(&(intent, slot)).cloned().unwrap_or_else(|| vec![self.machine.peek(intent, slot)]);
+        values
+            .retain(|&value| value != Value::EMPTY && self.machine.values.atoms(value)[..] != [Atom::Int(0)]);
         values
     }
 
@@ -70,9 +72,14 @@ impl Explorer<'_> {
         let (actions, uris, types) = (self.strings(&action), self.uris(&data), self.strings(&kind));
         Address {
             has_unknown_data: uris.is_empty() && !data.is_empty() || types.is_empty() && !kind.is_empty(),
-            is_unknown: actions.is_empty() && (!action.is_empty() || components.is_empty() && uris.is_empty()),
+            is_unknown: actions.is_empty()
+                && (!action.is_empty() || components.is_empty() && uris.is_empty()),
             packages: self.strings(&package),
-            categories: category.iter().map(|&one| self.strings(&[one])).filter(|any| !any.is_empty()).collect(),
+            categories: category
+                .iter()
+                .map(|&one| self.strings(&[one]))
+                .filter(|any| !any.is_empty())
+                .collect(),
             components,
             actions,
             data: uris,
@@ -98,7 +105,9 @@ impl Explorer<'_> {
         let notifications = self.machine.values.objects(self.machine.peek(pending, Slot::Notification));
         let Some(&notification) = notifications.first() else { return Delay::Pending };
         let has_button = self.machine.peek(pending, Slot::Label) != Value::EMPTY;
-        Delay::Notification(self.label(self.machine.peek(if has_button { pending } else { notification }, Slot::Label)))
+        Delay::Notification(
+            self.label(self.machine.peek(if has_button { pending } else { notification }, Slot::Label)),
+        )
     }
 
     /// The text that a string or a resource id shows, if there is just one that it can be.

@@ -105,7 +105,8 @@ pub(super) fn explore(code: &Code, subject: Option<usize>, api_level: Option<u32
     };
     let window = kind.is_screen().then(|| format!("{}/{class}", manifest.package));
     let (name, class) = (name.clone(), class.clone());
-    let own = code.class(&descriptor(&class)).filter(|_| kind != PlaceKind::Alias).map_or("", |class| &*class.name);
+    let own =
+        code.class(&descriptor(&class)).filter(|_| kind != PlaceKind::Alias).map_or("", |class| &*class.name);
     let place = Place { name, kind, class, host: HOST, window, widgets: Vec::new(), component: subject };
 
     let mut machine = Machine::new(code, own, api_level);
@@ -201,7 +202,14 @@ impl<'p> Explorer<'p> {
         }
         let event = EventId(events.len());
         let Site { place, after } = site;
-        events.push(Event { place, cause, callback: callback.into(), after, links: Vec::new(), methods: Vec::new() });
+        events.push(Event {
+            place,
+            cause,
+            callback: callback.into(),
+            after,
+            links: Vec::new(),
+            methods: Vec::new(),
+        });
         self.pass.roots.push(roots);
         alike.push(event);
         event

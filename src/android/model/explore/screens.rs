@@ -29,7 +29,9 @@ impl Explorer<'_> {
             return *self.pass.screens.entry(this).or_insert((place, event));
         }
         let class = java_name(object.class.trim_end_matches("$Builder;"));
-        let title = self.label(self.machine.peek(this, Slot::Label)).filter(|_| self.code.class(object.class).is_none());
+        let title = self
+            .label(self.machine.peek(this, Slot::Label))
+            .filter(|_| self.code.class(object.class).is_none());
         let name = format!("{}#{}", self.place(HOST).name, title.as_deref().unwrap_or(simple_name(&class)));
         let count = self.pass.names.entry(name.clone()).or_default();
         *count += 1;
@@ -84,9 +86,13 @@ impl Explorer<'_> {
                     let (place, open) = self.screen(event, dialog);
                     self.inflate(place, open, resource);
                 }
-                Effect::Inflate { resource, .. } if !is_for_dialog(resource) => self.inflate(own, event, resource),
+                Effect::Inflate { resource, .. } if !is_for_dialog(resource) => {
+                    self.inflate(own, event, resource)
+                }
                 Effect::AddMenuItem(item) => {
-                    let address = self.addresses(&self.intents(effects), self.machine.peek(item, Slot::Content)).remove(0);
+                    let address = self
+                        .addresses(&self.intents(effects), self.machine.peek(item, Slot::Content))
+                        .remove(0);
                     let mut control = self.made_control(item);
                     control.opens = (!address.is_unknown).then(|| Destination::Intent(Box::new(address)));
                     let value = self.machine.reference(item);
@@ -110,7 +116,9 @@ impl Explorer<'_> {
         }
         for control in &layout.controls {
             let atom = match (control.kind, &control.name, control.id) {
-                (ControlKind::Preference, Some(key), _) => Atom::Preference(self.machine.values.symbol(key.clone())),
+                (ControlKind::Preference, Some(key), _) => {
+                    Atom::Preference(self.machine.values.symbol(key.clone()))
+                }
                 (_, _, Some(id)) => Atom::View(id),
                 _ => Atom::Probe,
             };
@@ -148,7 +156,10 @@ impl Explorer<'_> {
         let name = id.and_then(|id| self.code.apk.resources.name(id));
         let attributes = (name.iter().map(|name| ("android:id".into(), format!("@{name}"))))
             .chain(self.label(self.machine.peek(this, Slot::Label)).map(|label| (text.into(), label)));
-        let widget = Widget { class: java_name(self.code.foreign_base(object.class)), attributes: attributes.collect() };
+        let widget = Widget {
+            class: java_name(self.code.foreign_base(object.class)),
+            attributes: attributes.collect(),
+        };
         let class = java_name(object.class);
         Control { kind, class, id, name, widget, on_click: None, opens: None, parents: Vec::new() }
     }
@@ -163,7 +174,8 @@ impl Explorer<'_> {
         let class = self.machine.object(self.this).class;
         let program = self.code.program();
         let handler = shown.control.on_click.as_ref().and_then(|name| {
-            let prototypes = ["(Landroid/view/View;)V", "(Landroid/view/MenuItem;)V", "(Landroid/view/MenuItem;)Z"];
+            let prototypes =
+                ["(Landroid/view/View;)V", "(Landroid/view/MenuItem;)V", "(Landroid/view/MenuItem;)Z"];
             prototypes.into_iter().find_map(|prototype| program.dispatch(class, name, prototype))
         });
         let destination = shown.control.opens.as_ref().and_then(|opens| self.resolve(opens)).cloned();
@@ -178,7 +190,13 @@ impl Explorer<'_> {
     }
 
     /// Adds the event of touching a widget, after those that unfold its menu.
-    pub(super) fn touch(&mut self, shown: &Shown, callback: &str, this: ObjectId, methods: &[MethodId]) -> EventId {
+    pub(super) fn touch(
+        &mut self,
+        shown: &Shown,
+        callback: &str,
+        this: ObjectId,
+        methods: &[MethodId],
+    ) -> EventId {
         let mut site = Site { place: shown.place, after: Some(shown.by) };
         let mut callback = callback;
         for parent in &shown.control.parents {
@@ -204,5 +222,7 @@ impl Explorer<'_> {
 
 /// Whether a callback's parameter of this type is the widget that the user acted on.
 fn is_widget(parameter: &str) -> bool {
-    ["View;", "MenuItem;", "Button;", "/Preference;", "Bar;", "Picker;", "Group;"].iter().any(|end| parameter.ends_with(end))
+    ["View;", "MenuItem;", "Button;", "/Preference;", "Bar;", "Picker;", "Group;"]
+        .iter()
+        .any(|end| parameter.ends_with(end))
 }

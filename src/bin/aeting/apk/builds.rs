@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use aeting::{android::{Apk, Changes, Mapping, Model, Scope}, scenario::DeviceProfile};
+use aeting::{
+    android::{Apk, Changes, Mapping, Model, Scope},
+    scenario::DeviceProfile,
+};
 use anyhow::ensure;
 
 #[derive(clap::Args)]
@@ -49,7 +52,9 @@ impl Build {
 pub fn api_level(profile: Option<&DeviceProfile>) -> Option<u32> {
     let level = profile?.api_level();
     if level.is_none() {
-        eprintln!("warning: the device profile gives no `sdk` and no known `android`, so version guards stay open");
+        eprintln!(
+            "warning: the device profile gives no `sdk` and no known `android`, so version guards stay open"
+        );
     }
     level
 }

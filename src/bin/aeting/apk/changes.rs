@@ -3,8 +3,8 @@
 use std::{fmt::Write, path::PathBuf};
 
 use super::{
-    Output,
     builds::{Compared, Reading},
+    output::Output,
 };
 
 #[derive(clap::Args)]

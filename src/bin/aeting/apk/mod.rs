@@ -3,16 +3,12 @@
 pub mod builds;
 mod changes;
 pub mod graph;
+pub mod output;
 mod paths;
 mod scaffold;
 mod scenarios;
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
-
-use super::device::report;
+use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,33 +20,6 @@ pub enum Command {
     Paths(paths::Args),
     /// Write page objects for an app that has none
     Scaffold(scaffold::Args),
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
-#[derive(clap::Args)]
-struct Output {
-    /// How to write the result [default: json if --out ends in .json, or else text]
-    #[arg(long, value_enum)]
-    format: Option<Format>,
-    /// Write to this file instead of the standard output
-    #[arg(long, short, value_name = "FILE")]
-    out: Option<PathBuf>,
-}
-
-impl Output {
-    fn is_json(&self) -> bool {
-        let by_name = || self.out.as_ref().and_then(|out| out.extension()).is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        self.format.map_or_else(by_name, |format| format == Format::Json)
-    }
-
-    fn write(&self, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
-        report::write(self.out.as_deref(), inputs, text)
-    }
 }
 
 impl Command {

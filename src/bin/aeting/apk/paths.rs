@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use aeting::{android, scenario};
 
-use super::{Output, builds::Reading};
+use super::{builds::Reading, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +25,9 @@ impl Args {
         if paths.is_cut {
             eprintln!("note: the app has more than {} prime paths; --limit raises the cap", self.limit);
         } else if paths.scenarios.is_empty() {
-            eprintln!("note: the app has no launcher activity and no receiver of a system event, so no path begins");
+            eprintln!(
+                "note: the app has no launcher activity and no receiver of a system event, so no path begins"
+            );
         }
         let write = if self.output.is_json() { scenario::to_json } else { android::instructions };
         self.output.write(&self.reading.inputs(&[&self.app]), &write(&paths.scenarios))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aeting::testgen;
 use anyhow::ensure;
 
-use super::{builds::Reading, report};
+use super::{builds::Reading, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,8 +23,20 @@ impl Args {
         let files = self.reading.read(&self.app)?.model().scaffold();
         ensure!(!files.is_empty(), "{} has no activity to make a page object of", self.app.display());
         testgen::write_files(&self.out, &files)?;
-        let count = |decorator| files.iter().flat_map(|(_, text)| text.lines()).filter(|line| line.trim_start().starts_with(decorator)).count();
+        let count = |decorator| {
+            files
+                .iter()
+                .flat_map(|(_, text)| text.lines())
+                .filter(|line| line.trim_start().starts_with(decorator))
+                .count()
+        };
         let (pages, links, out) = (count("@page_object"), count("@go_to"), self.out.display());
-        report::write(None, &[], &format!("Wrote {out}: page objects: {pages}, links: {links}. `aeting lint` shows what is left to link.\n"))
+        output::write(
+            None,
+            &[],
+            &format!(
+                "Wrote {out}: page objects: {pages}, links: {links}. `aeting lint` shows what is left to link.\n"
+            ),
+        )
     }
 }

@@ -4,7 +4,11 @@ use std::{fmt::Write, path::PathBuf};
 
 use aeting::{android, scenario};
 
-use super::{super::device::Profile, Output, builds::Reading, report};
+use super::{
+    super::device::Profile,
+    builds::Reading,
+    output::{self, Output},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +38,7 @@ impl Args {
         let inputs = self.reading.inputs(&[&self.old, &self.new]);
         if self.unreached.is_some() {
             let json = serde_json::json!({ "version": 1, "unreached": plan.unreached });
-            report::write(self.unreached.as_deref(), &inputs, &format!("{json:#}\n"))?;
+            output::write(self.unreached.as_deref(), &inputs, &format!("{json:#}\n"))?;
         }
         let mut summary = String::new();
         for android::Unreached { method, reason } in &plan.unreached {
@@ -43,7 +47,10 @@ impl Args {
         let all = compared.changes.to_be_covered().len();
         let rooted = plan.scenarios.iter().filter(|scenario| scenario.needs_root).count();
         let (count, reached) = (plan.scenarios.len(), all - plan.unreached.len());
-        writeln!(summary, "Scenarios: {count} ({rooted} needing root), for {reached} of the {all} methods to cover")?;
+        writeln!(
+            summary,
+            "Scenarios: {count} ({rooted} needing root), for {reached} of the {all} methods to cover"
+        )?;
         if !self.output.is_json() {
             return self.output.write(&inputs, &(android::instructions(&plan.scenarios) + &summary));
         }
