@@ -1,0 +1,246 @@
+//! Compositional minimisation (Roscoe and others, "Hierarchical compression for model-checking CSP", 1995), with the
+//! order found as it goes (Crouzen and Lang, "Smart reduction", 2011).
+//!
+//! Equality in a model of CSP is a congruence, so any two components can be replaced by a smaller equivalent of their
+//! product, in which all that the rest of the network cannot see is hidden. Each component is tried with its closest
+//! neighbours, and the merge that adds the fewest states goes first. A product that outgrows the current cap is put
+//! aside. What is left at any time, the *residue*, has the same meaning as the network.
+
+mod lift;
+mod product;
+mod wiring;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::product::{Move, Product};
+use self::wiring::{Operands, Wiring};
+use super::{Halt, Meter};
+use crate::compile::{LeafId, Network, Part, Rule};
+use crate::ids::EventId;
+use crate::lts::{Compression, Lts, compress, minimise, unlabel};
+use crate::model::Model;
+use crate::monitor::Stopped;
+
+/// How many neighbours each new component is tried with.
+const NEIGHBOURS: usize = 3;
+/// The first cap on the states and transitions of a product, and its growth when nothing more fits.
+const FIRST_CAP: usize = 1 << 12;
+const CAP_GROWTH: usize = 4;
+/// Past this cap, a search of the residue is cheaper than minimising it.
+const LAST_CAP: usize = 1 << 26;
+/// The work of minimising, for each state and transition, and the memory.
+const MINIMISE_WORK: usize = 24;
+const MINIMISE_BYTES: usize = 64;
+
+struct Component {
+    lts: Arc<Lts>,
+    /// What it is an equivalent of, unless it is a leaf of the network.
+    origin: Option<(Operands, Product)>,
+    /// The events that change its state somewhere.
+    changing: FxHashSet<EventId>,
+    merged: bool,
+}
+
+/// A merge to be made or tried: by the states that it adds (none, until it has been tried), then by its size.
+type Candidate = Reverse<(usize, usize, [LeafId; 2])>;
+
+/// A product that has been minimised.
+struct Trial {
+    moves: Vec<Move>,
+    /// How many states it had.
+    states: usize,
+    lts: Lts,
+}
+
+/// A minimisation in progress.
+pub(crate) struct Composer<'a> {
+    network: &'a Network,
+    model: Model,
+    components: Vec<Component>,
+    wiring: Wiring,
+    queue: BinaryHeap<Candidate>,
+    proposed: FxHashSet<[LeafId; 2]>,
+    tried: FxHashMap<[LeafId; 2], Trial>,
+    too_large: Vec<Candidate>,
+    cap: usize,
+    gain: f64,
+}
+
+/// A flat network with the same meaning as the one being composed.
+pub(crate) struct Residue {
+    pub(crate) network: Network,
+    /// The component that each leaf is.
+    components: Vec<LeafId>,
+}
+
+impl<'a> Composer<'a> {
+    /// Starts on a flat network.
+    pub(crate) fn new(network: &'a Network, model: Model) -> Self {
+        let leaf = |lts: &Arc<Lts>| Component {
+            lts: lts.clone(),
+            origin: None,
+            changing: FxHashSet::default(),
+            merged: false,
+        };
+        Self {
+            network,
+            model,
+            components: network.leaves.iter().map(leaf).collect(),
+            wiring: Wiring::new(network),
+            queue: BinaryHeap::new(),
+            proposed: FxHashSet::default(),
+            tried: FxHashMap::default(),
+            too_large: Vec::new(),
+            cap: FIRST_CAP,
+            gain: 0.0,
+        }
+    }
+
+    /// The logarithm of the factor by which minimising has shrunk the components, all told.
+    pub(crate) fn gain(&self) -> f64 {
+        self.gain
+    }
+
+    /// Minimises each leaf, and makes the merges that add no states.
+    pub(crate) fn tidy(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        let leaves = self.network.leaves.len();
+        while self.components.len() < 2 * leaves {
+            let leaf = LeafId::new(self.components.len() - leaves);
+            let work = MINIMISE_WORK * size(&self.network.leaves[leaf.index()]);
+            if meter.remaining() < work as u64 {
+                return Err(Halt::Spent);
+            }
+            let trial = self.evaluate([Some(leaf), None], usize::MAX, meter)?.expect("there is no cap");
+            self.merge([Some(leaf), None], trial, meter)?;
+            if self.components.len() == 2 * leaves {
+                (leaves..2 * leaves).try_for_each(|component| self.propose(LeafId::new(component), meter))?;
+            }
+        }
+        self.merge_while(|growth| growth == 0, meter)
+    }
+
+    /// Makes every merge that fits the cap, and raises it. Says whether there may be more to do.
+    pub(crate) fn advance(&mut self, meter: &mut Meter) -> Result<bool, Halt> {
+        self.tidy(meter)?;
+        self.merge_while(|_| true, meter)?;
+        self.cap *= CAP_GROWTH;
+        self.queue.extend(self.too_large.drain(..));
+        Ok(!self.queue.is_empty() && self.cap <= LAST_CAP && self.live().count() > 2)
+    }
+
+    /// The network as it now stands.
+    pub(crate) fn residue(&self) -> Residue {
+        let components: Vec<LeafId> = self.live().collect();
+        let renumber = |part: &Part| Part {
+            leaf: LeafId::new(components.binary_search(&part.leaf).expect("rules name live components")),
+            ..*part
+        };
+        let rules = self.wiring.rules().map(|rule| Rule { parts: rule.parts.iter().map(renumber).collect(), ..rule.clone() });
+        let leaves = components.iter().map(|component| self.components[component.index()].lts.clone());
+        let network = Network { leaves: leaves.collect(), rules: rules.collect(), priority: None };
+        Residue { network, components }
+    }
+
+    fn live(&self) -> impl Iterator<Item = LeafId> {
+        (0..self.components.len()).filter(|&index| !self.components[index].merged).map(LeafId::new)
+    }
+
+    fn merge_while(&mut self, allowed: impl Fn(usize) -> bool, meter: &mut Meter) -> Result<(), Halt> {
+        while let Some(&Reverse((growth, bound, pair))) = self.queue.peek().filter(|next| allowed(next.0.0)) {
+            meter.spend(1)?;
+            let stale = pair.iter().any(|operand| self.components[operand.index()].merged);
+            let known = self.tried.remove(&pair);
+            if !stale && known.is_none() && meter.remaining() < self.likely_work(pair) {
+                return Err(Halt::Spent);
+            }
+            self.queue.pop();
+            if stale {
+                continue;
+            }
+            if let Some(trial) = known {
+                self.merge(pair.map(Some), trial, meter)?;
+                self.propose(LeafId::new(self.components.len() - 1), meter)?;
+            } else if let Some(trial) = self.evaluate(pair.map(Some), self.cap, meter)? {
+                let before: usize = pair.iter().map(|operand| self.components[operand.index()].lts.state_count()).sum();
+                self.queue.push(Reverse((trial.lts.state_count().saturating_sub(before), bound, pair)));
+                self.tried.insert(pair, trial);
+            } else {
+                self.too_large.push(Reverse((growth, bound, pair)));
+            }
+        }
+        Ok(())
+    }
+
+    /// About the most that trying a merge can cost.
+    fn likely_work(&self, pair: [LeafId; 2]) -> u64 {
+        let [left, right] = pair.map(|operand| size(&self.components[operand.index()].lts));
+        (MINIMISE_WORK * left.saturating_mul(right).min(self.cap)) as u64
+    }
+
+    fn propose(&mut self, component: LeafId, meter: &mut Meter) -> Result<(), Stopped> {
+        let changes = |part: Part| self.components[part.leaf.index()].changing.contains(&part.event);
+        for neighbour in self.wiring.neighbours(component, changes).into_iter().take(NEIGHBOURS) {
+            let pair = [component.min(neighbour), component.max(neighbour)];
+            let [left, right] = pair.map(|operand| self.components[operand.index()].lts.state_count());
+            if self.proposed.insert(pair) {
+                self.queue.push(Reverse((0, left * right, pair)));
+            }
+        }
+        meter.charge(8 * self.wiring.degree(component))
+    }
+
+    fn tables(&self, operands: Operands) -> [Arc<Lts>; 2] {
+        let still = || Arc::new(Lts::from_rows([[]]));
+        operands.map(|operand| operand.map_or_else(still, |operand| self.components[operand.index()].lts.clone()))
+    }
+
+    /// Minimises a product, if it fits the cap.
+    fn evaluate(&self, operands: Operands, cap: usize, meter: &mut Meter) -> Result<Option<Trial>, Stopped> {
+        let interface = self.wiring.interface(operands);
+        meter.charge(interface.work)?;
+        let product = Product::new(self.tables(operands), interface.moves.iter().copied());
+        let Some((lts, _)) = product.tabulate(cap, meter)? else { return Ok(None) };
+        Ok(Some(Trial { moves: interface.moves, states: lts.state_count(), lts: shrink(lts, self.model, meter)? }))
+    }
+
+    /// Replaces the operands by an equivalent of their product.
+    fn merge(&mut self, operands: Operands, trial: Trial, meter: &mut Meter) -> Result<(), Stopped> {
+        let interface = self.wiring.interface(operands);
+        // Merges of their neighbours since the trial may have changed which moves can be told apart.
+        let Trial { states, lts, .. } = if trial.moves == interface.moves {
+            trial
+        } else {
+            self.evaluate(operands, usize::MAX, meter)?.expect("there is no cap")
+        };
+        meter.charge(interface.work + size(&lts))?;
+        let product = Product::new(self.tables(operands), interface.moves.iter().copied());
+        self.wiring.merge(interface, &lts);
+        self.gain += (states as f64 / lts.state_count() as f64).ln();
+        operands.iter().flatten().for_each(|operand| self.components[operand.index()].merged = true);
+        let changes = |state| lts.row(state).iter().filter(move |step| step.target != state);
+        let changing = lts.states().flat_map(changes).map(|step| step.event).collect();
+        let origin = Some((operands, product));
+        self.components.push(Component { lts: Arc::new(lts), origin, changing, merged: false });
+        Ok(())
+    }
+}
+
+fn size(lts: &Lts) -> usize {
+    lts.state_count() + lts.transition_count()
+}
+
+/// The smallest equivalent without labels that can be had cheaply.
+fn shrink(lts: Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stopped> {
+    if size(&lts) > FIRST_CAP {
+        meter.monitor().reserve(MINIMISE_BYTES * size(&lts))?;
+    }
+    meter.charge(256 + MINIMISE_WORK * size(&lts))?;
+    let poll = &mut |_| meter.charge(1 << 17);
+    let weak = compress(&lts, Compression::WeakBisimulation, model, poll)?.unwrap_or(lts);
+    let normal = minimise(&weak, model, poll)?.map(|normal| unlabel(&normal));
+    Ok(normal.filter(|normal| size(normal) < size(&weak)).unwrap_or(weak))
+}

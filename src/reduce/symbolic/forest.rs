@@ -1,0 +1,195 @@
+//! Sets of states as multi-valued decision diagrams. Every path has a node for each level, and equal sets are one node.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::ids::{StateId, id};
+
+id! {
+    /// A set of states of the leaves from some level down.
+    pub(super) SetId
+}
+
+impl SetId {
+    pub(super) const EMPTY: Self = Self(0);
+    /// Below the last level, the one set that is not empty.
+    pub(super) const UNIT: Self = Self(1);
+}
+
+/// A state of a node's own leaf, and what the leaves below can be with it, which is never empty.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Edge {
+    pub(super) value: StateId,
+    pub(super) below: SetId,
+}
+
+/// Stack that is left before a recursion over the levels takes more, and how much it takes.
+pub(super) fn deeper<T>(call: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 4 << 20, call)
+}
+
+/// All the nodes. None is ever freed.
+pub(super) struct Forest {
+    /// Where the edges of each node start, and where the last one's end.
+    starts: Vec<u32>,
+    edges: Vec<Edge>,
+    /// Each node, with half of its hash.
+    unique: HashTable<(u32, SetId)>,
+    /// Recent unions. A new one takes the place of an old.
+    unions: Vec<[SetId; 3]>,
+    /// The edges of the nodes being made, innermost last.
+    pub(super) stack: Vec<Edge>,
+    /// The size of each set that has been counted.
+    counts: Vec<f64>,
+    largest: f64,
+    work: usize,
+}
+
+fn spread(half: u32) -> u64 {
+    u64::from(half).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+impl Forest {
+    pub(super) fn new() -> Self {
+        Self {
+            starts: vec![0; 3],
+            edges: Vec::new(),
+            unique: HashTable::new(),
+            unions: vec![[SetId::EMPTY; 3]; 1 << 8],
+            stack: Vec::new(),
+            counts: vec![0.0, 1.0],
+            largest: 1.0,
+            work: 0,
+        }
+    }
+
+    /// Whether the numbers of nodes and edges are close to running out.
+    pub(super) fn is_full(&self) -> bool {
+        self.edges.len() > 1 << 31
+    }
+
+    pub(super) fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work)
+    }
+
+    /// Where the edges of a node are, for [`Self::edge`]. They ascend by value.
+    #[inline]
+    pub(super) fn span(&self, set: SetId) -> std::ops::Range<usize> {
+        self.starts[set.index()] as usize..self.starts[set.index() + 1] as usize
+    }
+
+    #[inline]
+    pub(super) fn edge(&self, at: usize) -> Edge {
+        self.edges[at]
+    }
+
+    /// The node of the edges on the stack from `from`, which are taken off.
+    pub(super) fn finish(&mut self, from: usize) -> SetId {
+        let Self { starts, edges, unique, stack, .. } = self;
+        let new = &stack[from..];
+        if new.is_empty() {
+            return SetId::EMPTY;
+        }
+        self.work += 6 + new.len() / 2;
+        let half = FxBuildHasher.hash_one(new) as u32;
+        let same = |&(other, set): &(u32, SetId)| {
+            other == half && edges[starts[set.index()] as usize..starts[set.index() + 1] as usize] == *new
+        };
+        let entry = unique.entry(spread(half), same, |&(half, _)| spread(half)).or_insert_with(|| {
+            edges.extend_from_slice(new);
+            starts.push(edges.len() as u32);
+            (half, SetId::new(starts.len() - 2))
+        });
+        let set = entry.get().1;
+        stack.truncate(from);
+        if self.starts.len() > self.unions.len() {
+            self.unions = vec![[SetId::EMPTY; 3]; self.unions.len() * 2];
+        }
+        set
+    }
+
+    #[inline]
+    pub(super) fn union(&mut self, a: SetId, b: SetId) -> SetId {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == b || a == SetId::EMPTY { b } else { self.merge(a, b) }
+    }
+
+    fn slot(&self, a: SetId, b: SetId) -> usize {
+        FxBuildHasher.hash_one((a, b)) as usize & (self.unions.len() - 1)
+    }
+
+    fn merge(&mut self, a: SetId, b: SetId) -> SetId {
+        self.work += 2;
+        let [left, right, known] = self.unions[self.slot(a, b)];
+        if (left, right) == (a, b) {
+            return known;
+        }
+        let (mut left, mut right, from) = (self.span(a), self.span(b), self.stack.len());
+        let (mut within_a, mut within_b) = (true, true);
+        self.work += 4 + (left.len() + right.len()) / 2;
+        deeper(|| {
+            while !left.is_empty() && !right.is_empty() {
+                let (x, y) = (self.edges[left.start], self.edges[right.start]);
+                let edge = match x.value.cmp(&y.value) {
+                    std::cmp::Ordering::Less => x,
+                    std::cmp::Ordering::Greater => y,
+                    std::cmp::Ordering::Equal => Edge { below: self.union(x.below, y.below), ..x },
+                };
+                left.start += usize::from(x.value == edge.value);
+                right.start += usize::from(y.value == edge.value);
+                within_a &= edge == x;
+                within_b &= edge == y;
+                self.stack.push(edge);
+            }
+        });
+        let whole = [(within_a && right.is_empty(), a), (within_b && left.is_empty(), b)];
+        let union = if let Some(&(_, whole)) = whole.iter().find(|(within, _)| *within) {
+            self.stack.truncate(from);
+            whole
+        } else {
+            self.stack.extend_from_slice(&self.edges[if left.is_empty() { right } else { left }]);
+            self.finish(from)
+        };
+        let slot = self.slot(a, b);
+        self.unions[slot] = [a, b, union];
+        union
+    }
+
+    fn below(&self, set: SetId, value: StateId) -> SetId {
+        let edges = &self.edges[self.span(set)];
+        edges.binary_search_by_key(&value, |edge| edge.value).map_or(SetId::EMPTY, |at| edges[at].below)
+    }
+
+    pub(super) fn contains(&self, set: SetId, values: &[StateId]) -> bool {
+        let step = |set, &value| Some(self.below(set, value)).filter(|&below| below != SetId::EMPTY);
+        set != SetId::EMPTY && values.iter().try_fold(set, step).is_some()
+    }
+
+    /// The least member of `set` that is not in its proper subset `part`.
+    pub(super) fn pick(&self, mut set: SetId, mut part: SetId) -> Vec<StateId> {
+        let mut values = Vec::new();
+        while let Some(edge) = self.edges[self.span(set)].iter().find(|edge| edge.below != self.below(part, edge.value)) {
+            values.push(edge.value);
+            (set, part) = (edge.below, self.below(part, edge.value));
+        }
+        values
+    }
+
+    /// The number of states in a set.
+    pub(super) fn count(&mut self, set: SetId) -> f64 {
+        for next in self.counts.len()..=set.index() {
+            let count = self.edges[self.span(SetId::new(next))].iter().map(|edge| self.counts[edge.below.index()]).sum();
+            self.largest = self.largest.max(count);
+            self.counts.push(count);
+        }
+        self.counts[set.index()]
+    }
+
+    /// The number of states in the largest set so far.
+    pub(super) fn largest(&mut self) -> f64 {
+        self.count(SetId::new(self.starts.len() - 2));
+        self.largest
+    }
+}

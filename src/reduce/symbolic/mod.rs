@@ -1,0 +1,251 @@
+//! Decision-diagram saturation (Ciardo, Lüttgen and Siminiceanu, "Saturation: an efficient iteration strategy for
+//! symbolic state-space generation", 2001).
+//!
+//! A regular network has a small diagram even when it has very many states. For each node of the specification's
+//! normal form this keeps the set of states that can go with it, closed under τ by saturation, and carries the sets
+//! across visible events until none grows. Each set is checked whole against what its node allows.
+
+mod forest;
+mod order;
+mod relation;
+mod saturate;
+mod witness;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use self::forest::{Edge, SetId};
+use self::relation::{RelationId, Relations};
+use self::saturate::Engine;
+use self::witness::Retracing;
+use super::{Halt, Meter};
+use crate::compile::{LeafId, Network, RuleId, Step, Walk};
+use crate::ids::{EventId, StateId};
+use crate::lts::Acceptance;
+
+/// What a specification makes of an event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum After {
+    Forbidden,
+    Node(StateId),
+    /// Whatever follows is allowed.
+    Anything,
+}
+
+/// One node of a specification, as far as it bears on some events.
+pub(crate) struct View {
+    pub(crate) afters: Vec<After>,
+    /// A stable state must offer all of one of these, if refusals matter.
+    pub(crate) acceptances: Option<Vec<Acceptance>>,
+}
+
+/// A normalised specification, which starts at [`StateId::INITIAL`].
+pub(crate) trait Observer {
+    /// There is no view of a node that allows everything.
+    fn view(&mut self, node: StateId, events: &[EventId], meter: &mut Meter) -> Result<Option<View>, Halt>;
+}
+
+/// How a search ended.
+pub(crate) enum Ending {
+    Holds,
+    Refuted(Walk),
+    /// Some state diverges. Finding a walk to it is left to the other techniques.
+    Diverges,
+}
+
+/// The rules of a network, by what they show.
+struct Rules {
+    /// The τ rules that start at each level.
+    silent: Vec<Vec<RuleId>>,
+    /// The visible events, ascending, and the rules of each.
+    events: Vec<EventId>,
+    visible: Vec<Vec<RuleId>>,
+}
+
+/// The states that go with one node of the specification.
+#[derive(Default)]
+struct Reached {
+    set: SetId,
+    waiting: bool,
+    /// Each image that brought in something new, in order, with the node, set and event that it is the image of.
+    gains: Vec<(SetId, Option<(usize, SetId, usize)>)>,
+}
+
+/// A search in progress.
+pub(crate) struct Symbolic<'a> {
+    network: &'a Network,
+    order: Vec<LeafId>,
+    rules: Rules,
+    engine: Engine,
+    /// The initial state, as a set.
+    start: SetId,
+    reached: IndexMap<StateId, Reached, FxBuildHasher>,
+    waiting: VecDeque<usize>,
+    /// Whether the sets must also be shown to hold no τ-cycle.
+    divergence: bool,
+}
+
+impl<'a> Symbolic<'a> {
+    /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
+    pub(crate) fn new(network: &'a Network, divergence: bool) -> Self {
+        let order = order::arrange(network);
+        let relations = Relations::new(network, &order);
+        let (mut silent, mut visible) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
+        for (rule, event) in network.rules.iter().enumerate().map(|(index, rule)| (RuleId::new(index), rule.event)) {
+            if event == EventId::TAU { &mut silent[relations.top(rule)] } else { visible.entry(event).or_default() }.push(rule);
+        }
+        let (events, visible) = visible.into_iter().unzip();
+        let mut engine = Engine::new(relations, order.iter().map(|leaf| network.leaves[leaf.index()].state_count()));
+        let start = order.iter().fold(SetId::UNIT, |below, _| {
+            engine.forest.stack.push(Edge { value: StateId::INITIAL, below });
+            engine.forest.finish(0)
+        });
+        let (rules, reached) = (Rules { silent, events, visible }, IndexMap::default());
+        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), divergence }
+    }
+
+    /// How many states are known to be reachable, at least.
+    pub(crate) fn states(&mut self) -> f64 {
+        let forest = &mut self.engine.forest;
+        self.reached.values().map(|reached| forest.count(reached.set)).sum::<f64>().max(forest.largest())
+    }
+
+    /// Goes on with the search. What a pause cuts short is soon regained, since all images are remembered.
+    pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
+        while let Some(rules) = self.rules.silent.get(self.engine.closers.len()) {
+            let closer = self.engine.relations.of(rules.iter().copied(), meter)?;
+            self.engine.closers.push(closer);
+        }
+        if self.reached.is_empty() {
+            let set = self.engine.image::<true>(0, self.start, RelationId::START, meter)?;
+            self.gain(StateId::INITIAL, set, None);
+        }
+        while let Some(&index) = self.waiting.front() {
+            let (&node, &Reached { set, .. }) = self.reached.get_index(index).expect("waiting nodes are reached");
+            if let Some(view) = observer.view(node, &self.rules.events, meter)? {
+                if let Some(walk) = self.refute(index, &view, meter)? {
+                    return Ok(Ending::Refuted(walk));
+                }
+                if self.divergence && self.diverges(set, meter)? {
+                    return Ok(Ending::Diverges);
+                }
+                self.carry(index, &view, meter)?;
+            }
+            self.waiting.pop_front();
+            self.reached[index].waiting = self.reached[index].set != set;
+            self.waiting.extend(self.reached[index].waiting.then_some(index));
+        }
+        Ok(Ending::Holds)
+    }
+
+    /// Carries the set of a node across each event that it allows.
+    fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<(), Halt> {
+        for (event, &after) in view.afters.iter().enumerate() {
+            let After::Node(target) = after else { continue };
+            let set = self.reached[index].set;
+            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
+            let image = self.engine.image::<true>(0, set, relation, meter)?;
+            if image != SetId::EMPTY {
+                self.gain(target, image, Some((index, set, event)));
+            }
+        }
+        Ok(())
+    }
+
+    fn gain(&mut self, node: StateId, image: SetId, source: Option<(usize, SetId, usize)>) {
+        let entry = self.reached.entry(node);
+        let (index, reached) = (entry.index(), entry.or_default());
+        let set = self.engine.forest.union(reached.set, image);
+        if std::mem::replace(&mut reached.set, set) != set {
+            reached.gains.push((image, source));
+            if !std::mem::replace(&mut reached.waiting, true) {
+                self.waiting.push_back(index);
+            }
+        }
+    }
+
+    fn silence(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
+        self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
+    }
+
+    /// Whether a set that is closed under τ has a τ-cycle: its images shrink, to nothing or to where cycles lead.
+    fn diverges(&mut self, mut set: SetId, meter: &mut Meter) -> Result<bool, Halt> {
+        let silence = self.silence(meter)?;
+        loop {
+            meter.spend(4)?;
+            let image = self.engine.image::<false>(0, set, silence, meter)?;
+            if std::mem::replace(&mut set, image) == image {
+                return Ok(set != SetId::EMPTY);
+            }
+        }
+    }
+
+    /// A walk that shows what a node does not allow, if its set has one.
+    fn refute(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<Option<Walk>, Halt> {
+        let set = self.reached[index].set;
+        let forbidden = view.afters.iter().zip(&self.rules.visible).filter(|(after, _)| **after == After::Forbidden);
+        let forbidden: Vec<RuleId> = forbidden.flat_map(|(_, rules)| rules).copied().collect();
+        let relation = self.engine.relations.of(forbidden.iter().copied(), meter)?;
+        let harmless = self.engine.refusing(0, set, relation, meter)?;
+        if harmless != set {
+            let state = self.engine.forest.pick(set, harmless);
+            let last = self.step(&forbidden, &state);
+            return self.retrace(index, state, last, meter).map(Some);
+        }
+        let Some(acceptances) = &view.acceptances else { return Ok(None) };
+        let silence = self.silence(meter)?;
+        let mut short = self.engine.refusing(0, set, silence, meter)?;
+        for acceptance in acceptances {
+            short = self.lacking(short, acceptance, meter)?;
+        }
+        if short == SetId::EMPTY {
+            return Ok(None);
+        }
+        let state = self.engine.forest.pick(short, SetId::EMPTY);
+        self.retrace(index, state, None, meter).map(Some)
+    }
+
+    /// The states of a set that refuse at least one of some events.
+    fn lacking(&mut self, set: SetId, events: &[EventId], meter: &mut Meter) -> Result<SetId, Halt> {
+        let mut lacking = SetId::EMPTY;
+        for event in events {
+            let Ok(event) = self.rules.events.binary_search(event) else { return Ok(set) };
+            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
+            let refusing = self.engine.refusing(0, set, relation, meter)?;
+            lacking = self.engine.forest.union(lacking, refusing);
+        }
+        Ok(lacking)
+    }
+
+    /// A step by one of some rules from a state that is given by level.
+    fn step(&self, rules: &[RuleId], state: &[StateId]) -> Option<Step> {
+        let state: BTreeMap<LeafId, StateId> = self.order.iter().copied().zip(state.iter().copied()).collect();
+        rules.iter().find_map(|&rule| {
+            let targets = self.network.rules[rule.index()].parts.iter().map(|part| {
+                let afters = self.network.leaves[part.leaf.index()].afters(state[&part.leaf], part.event);
+                afters.first().map(|step| step.target)
+            });
+            Some(Step { rule, targets: targets.collect::<Option<_>>()? })
+        })
+    }
+
+    /// A walk to a state of a node's set, and then by `last`.
+    fn retrace(&mut self, mut index: usize, state: Vec<StateId>, last: Option<Step>, meter: &mut Meter) -> Result<Walk, Halt> {
+        meter.lift_allowance();
+        let Self { network, order, rules, engine, reached, start, .. } = self;
+        let mut back = Retracing { network, order, rules, engine, state, steps: Vec::from_iter(last) };
+        loop {
+            let first = reached[index].gains.iter().find(|&&(image, _)| back.engine.forest.contains(image, &back.state));
+            let Some((source, set, event)) = first.expect("every state of a node was gained").1 else { break };
+            let relation = back.engine.relations.of(rules.visible[event].iter().copied(), meter)?;
+            let shifts = back.undo(0, set, relation, meter)?;
+            back.record(&rules.visible[event], shifts);
+            index = source;
+        }
+        back.undo(0, *start, RelationId::START, meter)?;
+        back.steps.reverse();
+        Ok(Walk { steps: back.steps, cycle: None })
+    }
+}

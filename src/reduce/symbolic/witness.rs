@@ -1,0 +1,66 @@
+//! A walk to a state of a saturated set. No layers are kept. Instead each node on the way is worked out again, from
+//! the images that are remembered, to see which step first brought the state in. That step's source came in earlier.
+
+use super::forest::{SetId, deeper};
+use super::relation::RelationId;
+use super::saturate::{Cause, Engine};
+use super::Rules;
+use crate::compile::{LeafId, Network, RuleId, Step};
+use crate::ids::StateId;
+use crate::reduce::{Halt, Meter};
+
+/// One leaf's share in a step: the leaf, its source and its target.
+type Shift = (LeafId, StateId, StateId);
+
+/// A walk that is being found from its end.
+pub(super) struct Retracing<'a> {
+    pub(super) network: &'a Network,
+    pub(super) order: &'a [LeafId],
+    pub(super) rules: &'a Rules,
+    pub(super) engine: &'a mut Engine,
+    /// The state that has been come back to, by level.
+    pub(super) state: Vec<StateId>,
+    /// The steps since, the last first.
+    pub(super) steps: Vec<Step>,
+}
+
+impl Retracing<'_> {
+    /// Goes back from the saturated image of `set` to a member of it, and gives what the relation itself did.
+    pub(super) fn undo(&mut self, level: usize, set: SetId, relation: RelationId, meter: &mut Meter) -> Result<Vec<Shift>, Halt> {
+        if relation == RelationId::DONE || level == self.order.len() {
+            return Ok(Vec::new());
+        }
+        let mut gains = Vec::new();
+        self.engine.work_out::<true>(level, set, relation, &mut |gain| gains.push(gain), meter)?;
+        loop {
+            meter.charge(gains.len())?;
+            let (value, below) = (self.state[level], &self.state[level + 1..]);
+            let first = gains.iter().find(|gain| gain.image.value == value && self.engine.forest.contains(gain.image.below, below));
+            let gain = *first.expect("every state of an image was gained");
+            let mut shifts = deeper(|| self.undo(level + 1, gain.source.below, gain.relation, meter))?;
+            self.state[level] = gain.source.value;
+            if gain.cause != Cause::Passing {
+                shifts.push((self.order[level], gain.source.value, value));
+            }
+            if gain.cause != Cause::Closing {
+                return Ok(shifts);
+            }
+            self.record(&self.rules.silent[level], shifts);
+        }
+    }
+
+    /// Notes the step by which one of `rules` makes these shifts.
+    pub(super) fn record(&mut self, rules: &[RuleId], mut shifts: Vec<Shift>) {
+        shifts.sort_unstable();
+        let fits = |rule: &&RuleId| {
+            let parts = &self.network.rules[rule.index()].parts;
+            parts.len() == shifts.len()
+                && parts.iter().zip(&shifts).all(|(part, &(leaf, source, target))| {
+                    let afters = self.network.leaves[leaf.index()].afters(source, part.event);
+                    part.leaf == leaf && afters.iter().any(|step| step.target == target)
+                })
+        };
+        let rule = *rules.iter().find(fits).expect("every move of a relation is a rule's");
+        self.steps.push(Step { rule, targets: shifts.iter().map(|&(_, _, target)| target).collect() });
+    }
+}
