@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::memo::Memo;
 use crate::ids::{StateId, id};
 
 id! {
@@ -37,10 +38,9 @@ pub(super) struct Forest {
     edges: Vec<Edge>,
     /// Each node, with half of its hash.
     unique: HashTable<(u32, SetId)>,
-    /// Recent unions. A new one takes the place of an old.
-    unions: Vec<[SetId; 3]>,
+    unions: Memo,
     /// The edges of the nodes being made, innermost last.
-    pub(super) stack: Vec<Edge>,
+    stack: Vec<Edge>,
     /// The size of each set that has been counted.
     counts: Vec<f64>,
     largest: f64,
@@ -57,7 +57,7 @@ impl Forest {
             starts: vec![0; 3],
             edges: Vec::new(),
             unique: HashTable::new(),
-            unions: vec![[SetId::EMPTY; 3]; 1 << 8],
+            unions: Memo::new(),
             stack: Vec::new(),
             counts: vec![0.0, 1.0],
             largest: 1.0,
@@ -85,8 +85,20 @@ impl Forest {
         self.edges[at]
     }
 
+    #[inline]
+    pub(super) fn edges(&self, set: SetId) -> &[Edge] {
+        &self.edges[self.span(set)]
+    }
+
+    /// The node with these edges, which ascend.
+    pub(super) fn node(&mut self, edges: impl IntoIterator<Item = Edge>) -> SetId {
+        let from = self.stack.len();
+        self.stack.extend(edges);
+        self.finish(from)
+    }
+
     /// The node of the edges on the stack from `from`, which are taken off.
-    pub(super) fn finish(&mut self, from: usize) -> SetId {
+    fn finish(&mut self, from: usize) -> SetId {
         let Self { starts, edges, unique, stack, .. } = self;
         let new = &stack[from..];
         if new.is_empty() {
@@ -104,9 +116,6 @@ impl Forest {
         });
         let set = entry.get().1;
         stack.truncate(from);
-        if self.starts.len() > self.unions.len() {
-            self.unions = vec![[SetId::EMPTY; 3]; self.unions.len() * 2];
-        }
         set
     }
 
@@ -116,14 +125,9 @@ impl Forest {
         if a == b || a == SetId::EMPTY { b } else { self.merge(a, b) }
     }
 
-    fn slot(&self, a: SetId, b: SetId) -> usize {
-        FxBuildHasher.hash_one((a, b)) as usize & (self.unions.len() - 1)
-    }
-
     fn merge(&mut self, a: SetId, b: SetId) -> SetId {
         self.work += 2;
-        let [left, right, known] = self.unions[self.slot(a, b)];
-        if (left, right) == (a, b) {
+        if let Some(known) = self.unions.get([0, a.0, b.0]) {
             return known;
         }
         let (mut left, mut right, from) = (self.span(a), self.span(b), self.stack.len());
@@ -152,13 +156,12 @@ impl Forest {
             self.stack.extend_from_slice(&self.edges[if left.is_empty() { right } else { left }]);
             self.finish(from)
         };
-        let slot = self.slot(a, b);
-        self.unions[slot] = [a, b, union];
+        self.unions.insert([0, a.0, b.0], union);
         union
     }
 
     fn below(&self, set: SetId, value: StateId) -> SetId {
-        let edges = &self.edges[self.span(set)];
+        let edges = self.edges(set);
         edges.binary_search_by_key(&value, |edge| edge.value).map_or(SetId::EMPTY, |at| edges[at].below)
     }
 
@@ -170,7 +173,7 @@ impl Forest {
     /// The least member of `set` that is not in its proper subset `part`.
     pub(super) fn pick(&self, mut set: SetId, mut part: SetId) -> Vec<StateId> {
         let mut values = Vec::new();
-        while let Some(edge) = self.edges[self.span(set)].iter().find(|edge| edge.below != self.below(part, edge.value)) {
+        while let Some(edge) = self.edges(set).iter().find(|edge| edge.below != self.below(part, edge.value)) {
             values.push(edge.value);
             (set, part) = (edge.below, self.below(part, edge.value));
         }
@@ -180,7 +183,7 @@ impl Forest {
     /// The number of states in a set.
     pub(super) fn count(&mut self, set: SetId) -> f64 {
         for next in self.counts.len()..=set.index() {
-            let count = self.edges[self.span(SetId::new(next))].iter().map(|edge| self.counts[edge.below.index()]).sum();
+            let count = self.edges(SetId::new(next)).iter().map(|edge| self.counts[edge.below.index()]).sum();
             self.largest = self.largest.max(count);
             self.counts.push(count);
         }

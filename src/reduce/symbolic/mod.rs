@@ -6,6 +6,7 @@
 //! across visible events until none grows. Each set is checked whole against what its node allows.
 
 mod forest;
+mod memo;
 mod order;
 mod relation;
 mod saturate;
@@ -18,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 
 use self::forest::{Edge, SetId};
 use self::relation::{RelationId, Relations};
-use self::saturate::Engine;
+use self::saturate::{Engine, Task};
 use self::witness::Retracing;
 use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, RuleId, Step, Walk};
@@ -68,9 +69,10 @@ struct Rules {
 #[derive(Default)]
 struct Reached {
     set: SetId,
-    waiting: bool,
-    /// Each image that brought in something new, in order, with the node, set and event that it is the image of.
-    gains: Vec<(SetId, Option<(usize, SetId, usize)>)>,
+    /// What it was when it was last checked and carried. If that differs, the node is waiting.
+    carried: SetId,
+    /// Each set that it has had, with the task that made it and, but for the very first, that task's node and event.
+    gains: Vec<(SetId, Task, Option<(usize, usize)>)>,
 }
 
 /// A search in progress.
@@ -98,10 +100,7 @@ impl<'a> Symbolic<'a> {
         }
         let (events, visible) = visible.into_iter().unzip();
         let mut engine = Engine::new(relations, order.iter().map(|leaf| network.leaves[leaf.index()].state_count()));
-        let start = order.iter().fold(SetId::UNIT, |below, _| {
-            engine.forest.stack.push(Edge { value: StateId::INITIAL, below });
-            engine.forest.finish(0)
-        });
+        let start = order.iter().fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
         let (rules, reached) = (Rules { silent, events, visible }, IndexMap::default());
         Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), divergence }
     }
@@ -112,15 +111,14 @@ impl<'a> Symbolic<'a> {
         self.reached.values().map(|reached| forest.count(reached.set)).sum::<f64>().max(forest.largest())
     }
 
-    /// Goes on with the search. What a pause cuts short is soon regained, since all images are remembered.
+    /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
     pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
         while let Some(rules) = self.rules.silent.get(self.engine.closers.len()) {
             let closer = self.engine.relations.of(rules.iter().copied(), meter)?;
             self.engine.closers.push(closer);
         }
         if self.reached.is_empty() {
-            let set = self.engine.image::<true>(0, self.start, RelationId::START, meter)?;
-            self.gain(StateId::INITIAL, set, None);
+            self.grow(StateId::INITIAL, RelationId::START, None, meter)?;
         }
         while let Some(&index) = self.waiting.front() {
             let (&node, &Reached { set, .. }) = self.reached.get_index(index).expect("waiting nodes are reached");
@@ -134,8 +132,8 @@ impl<'a> Symbolic<'a> {
                 self.carry(index, &view, meter)?;
             }
             self.waiting.pop_front();
-            self.reached[index].waiting = self.reached[index].set != set;
-            self.waiting.extend(self.reached[index].waiting.then_some(index));
+            self.reached[index].carried = set;
+            self.waiting.extend((self.reached[index].set != set).then_some(index));
         }
         Ok(Ending::Holds)
     }
@@ -144,26 +142,28 @@ impl<'a> Symbolic<'a> {
     fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<(), Halt> {
         for (event, &after) in view.afters.iter().enumerate() {
             let After::Node(target) = after else { continue };
-            let set = self.reached[index].set;
             let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
-            let image = self.engine.image::<true>(0, set, relation, meter)?;
-            if image != SetId::EMPTY {
-                self.gain(target, image, Some((index, set, event)));
-            }
+            self.grow(target, relation, Some((index, event)), meter)?;
         }
         Ok(())
     }
 
-    fn gain(&mut self, node: StateId, image: SetId, source: Option<(usize, SetId, usize)>) {
-        let entry = self.reached.entry(node);
-        let (index, reached) = (entry.index(), entry.or_default());
-        let set = self.engine.forest.union(reached.set, image);
-        if std::mem::replace(&mut reached.set, set) != set {
-            reached.gains.push((image, source));
-            if !std::mem::replace(&mut reached.waiting, true) {
+    /// Adds to the set of a node the image of another's across an event, or else the initial state.
+    fn grow(&mut self, node: StateId, relation: RelationId, cause: Option<(usize, usize)>, meter: &mut Meter) -> Result<(), Halt> {
+        let target = self.reached.get(&node).map_or(SetId::EMPTY, |reached| reached.set);
+        let (source, done) = cause.map_or((self.start, SetId::EMPTY), |(index, _)| (self.reached[index].set, self.reached[index].carried));
+        let task = Task { target, source, relation, done };
+        let set = self.engine.absorb::<true>(0, task, meter)?;
+        if set != task.target {
+            let entry = self.reached.entry(node);
+            let (index, reached) = (entry.index(), entry.or_default());
+            reached.set = set;
+            reached.gains.push((set, task, cause));
+            if task.target == reached.carried {
                 self.waiting.push_back(index);
             }
         }
+        Ok(())
     }
 
     fn silence(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
@@ -175,7 +175,7 @@ impl<'a> Symbolic<'a> {
         let silence = self.silence(meter)?;
         loop {
             meter.spend(4)?;
-            let image = self.engine.image::<false>(0, set, silence, meter)?;
+            let image = self.engine.absorb::<false>(0, Task { target: SetId::EMPTY, source: set, relation: silence, done: SetId::EMPTY }, meter)?;
             if std::mem::replace(&mut set, image) == image {
                 return Ok(set != SetId::EMPTY);
             }
@@ -234,17 +234,16 @@ impl<'a> Symbolic<'a> {
     /// A walk to a state of a node's set, and then by `last`.
     fn retrace(&mut self, mut index: usize, state: Vec<StateId>, last: Option<Step>, meter: &mut Meter) -> Result<Walk, Halt> {
         meter.lift_allowance();
-        let Self { network, order, rules, engine, reached, start, .. } = self;
+        let Self { network, order, rules, engine, reached, .. } = self;
         let mut back = Retracing { network, order, rules, engine, state, steps: Vec::from_iter(last) };
         loop {
-            let first = reached[index].gains.iter().find(|&&(image, _)| back.engine.forest.contains(image, &back.state));
-            let Some((source, set, event)) = first.expect("every state of a node was gained").1 else { break };
-            let relation = back.engine.relations.of(rules.visible[event].iter().copied(), meter)?;
-            let shifts = back.undo(0, set, relation, meter)?;
+            let gains = &reached[index].gains;
+            let (_, task, cause) = gains[gains.partition_point(|&(set, ..)| !back.engine.forest.contains(set, &back.state))];
+            let shifts = back.undo(0, task, meter)?;
+            let Some((source, event)) = cause else { break };
             back.record(&rules.visible[event], shifts);
             index = source;
         }
-        back.undo(0, *start, RelationId::START, meter)?;
         back.steps.reverse();
         Ok(Walk { steps: back.steps, cycle: None })
     }

@@ -26,7 +26,6 @@ impl RelationId {
 /// A move of one leaf, and what goes with it below.
 #[derive(Clone, Copy)]
 pub(super) struct Arrow {
-    pub(super) source: StateId,
     pub(super) target: StateId,
     pub(super) below: RelationId,
 }
@@ -37,7 +36,10 @@ pub(super) struct Relation {
     pub(super) level: usize,
     /// What the rules that leave that level alone do.
     pub(super) skip: RelationId,
-    /// Ascending.
+    /// The states that have arrows, ascending. They are left out when most do, and then every state has a place.
+    sources: Vec<StateId>,
+    /// Where the arrows of each place start, and where the last one's end.
+    starts: Vec<u32>,
     arrows: Vec<Arrow>,
 }
 
@@ -50,10 +52,14 @@ impl Relation {
 
     /// The moves of the leaf of `level` from a state.
     #[inline]
-    pub(super) fn arrows(&self, level: usize, source: StateId) -> impl Iterator<Item = &Arrow> {
-        let arrows = if level == self.level { &self.arrows[..] } else { &[] };
-        let from = &arrows[arrows.partition_point(|arrow| arrow.source < source)..];
-        from.iter().take_while(move |arrow| arrow.source == source)
+    pub(super) fn arrows(&self, level: usize, source: StateId) -> &[Arrow] {
+        let place = match &self.sources[..] {
+            _ if level != self.level => None,
+            [] => Some(source.index()),
+            sources => sources.binary_search(&source).ok(),
+        };
+        let ends = place.and_then(|place| self.starts.get(place..place + 2));
+        ends.map_or(&[], |ends| &self.arrows[ends[0] as usize..ends[1] as usize])
     }
 }
 
@@ -151,13 +157,22 @@ impl Relations {
         }
         meter.spend(16 + 4 * steps.len())?;
         steps.sort_unstable();
-        let mut arrows = Vec::new();
-        for same_ends in steps.chunk_by(|a, b| a.0 == b.0) {
-            let (source, target) = same_ends[0].0;
-            let below = self.join(same_ends.iter().map(|&(_, rest)| rest).collect(), meter)?;
-            arrows.push(Arrow { source, target, below });
+        let dense = steps.last().is_none_or(|((last, _), _)| last.index() < 64 + 8 * steps.len());
+        let mut relation = Relation { level, skip, starts: vec![0], ..Relation::default() };
+        for same_source in steps.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let source = same_source[0].0.0;
+            if dense {
+                relation.starts.resize(source.index() + 1, relation.arrows.len() as u32);
+            } else {
+                relation.sources.push(source);
+            }
+            for same_ends in same_source.chunk_by(|a, b| a.0 == b.0) {
+                let below = self.join(same_ends.iter().map(|&(_, rest)| rest).collect(), meter)?;
+                relation.arrows.push(Arrow { target: same_ends[0].0.1, below });
+            }
+            relation.starts.push(relation.arrows.len() as u32);
         }
-        self.relations.push(Rc::new(Relation { level, skip, arrows }));
+        self.relations.push(Rc::new(relation));
         Ok(RelationId::new(self.relations.len() - 1))
     }
 }

@@ -1,22 +1,42 @@
-//! The operations that apply a relation to a set. A set is *saturated* when it is closed under the τ rules that touch
-//! nothing above it. Images are saturated as they are made, from the bottom up, and unions of saturated sets are
-//! saturated, so the large sets that a breadth-first search passes through on its way are never built.
+//! The operations that apply a relation to a set.
+//!
+//! A set is *saturated* when it is closed under the τ rules that touch nothing above it. Nodes are saturated as they
+//! are made, from the bottom up, so the large sets that a breadth-first search passes through are never built. An
+//! image is added straight into the set that it will join, and only what is new there is followed further. Saturating
+//! each image on its own would find the same states again and again, in sets of no regular shape.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
 use super::forest::{Edge, Forest, SetId, deeper};
+use super::memo::{Key, Memo};
 use super::relation::{RelationId, Relations};
 use crate::ids::StateId;
 use crate::reduce::{Halt, Meter};
 
-/// How a node gained states: the image of some that it had, or that its source had.
+/// Add to `target` the image of `source` under `relation`.
+#[derive(Clone, Copy)]
+pub(super) struct Task {
+    pub(super) target: SetId,
+    pub(super) source: SetId,
+    pub(super) relation: RelationId,
+    /// A part of the source whose image the target has already. It changes no result, but saves most of the work.
+    pub(super) done: SetId,
+}
+
+impl Task {
+    fn key(self) -> Key {
+        [self.target.0, self.source.0, self.relation.0]
+    }
+}
+
+/// How a node gained states: its leaf went between two values, while a task was done below.
 #[derive(Clone, Copy)]
 pub(super) struct Gain {
-    pub(super) source: Edge,
-    pub(super) relation: RelationId,
-    pub(super) image: Edge,
+    pub(super) from: StateId,
+    pub(super) task: Task,
+    pub(super) to: Edge,
     pub(super) cause: Cause,
 }
 
@@ -30,145 +50,180 @@ pub(super) enum Cause {
     Closing,
 }
 
-/// The node being made at one level. Only one is at a time, since each call goes down a level.
-#[derive(Default)]
-struct Draft {
-    /// For each state of the leaf, what is below it and whether it is in `waiting`.
-    below: Vec<(SetId, bool)>,
+/// What is below one state of a leaf, in the node being made.
+#[derive(Clone, Copy, Default)]
+struct Branch {
+    below: SetId,
+    /// What it was when the level's τ rules were last applied to it. If that differs, its value is waiting.
+    closed: SetId,
+}
+
+/// One step of a task at one level: the leaf's two values, and the task below but for its target.
+#[derive(Clone, Copy)]
+struct Share {
+    from: StateId,
+    to: StateId,
+    task: Task,
+    cause: Cause,
+}
+
+/// One level's results, and the node being made there. Only one is at a time, since each call goes down a level.
+struct Level {
+    branches: Vec<Branch>,
+    shares: Vec<Share>,
     values: Vec<StateId>,
     waiting: VecDeque<StateId>,
+    changed: bool,
+    /// The results without saturation, and with.
+    memos: [Memo; 2],
 }
 
 pub(super) struct Engine {
     pub(super) forest: Forest,
     pub(super) relations: Relations,
-    /// For each level that has been reached from the bottom, the τ rules that start there.
+    /// For each level, the τ rules that start there.
     pub(super) closers: Vec<RelationId>,
-    drafts: Vec<Draft>,
-    images: FxHashMap<(SetId, RelationId), SetId>,
-    plain_images: FxHashMap<(SetId, RelationId), SetId>,
+    levels: Vec<Level>,
     refusers: FxHashMap<(SetId, RelationId), SetId>,
 }
 
 impl Engine {
     /// An engine for leaves of these sizes, from the top.
     pub(super) fn new(relations: Relations, sizes: impl Iterator<Item = usize>) -> Self {
-        let drafts = sizes.map(|size| Draft { below: vec![(SetId::EMPTY, false); size], ..Draft::default() });
-        Self {
-            forest: Forest::new(),
-            relations,
-            closers: Vec::new(),
-            drafts: drafts.collect(),
-            images: FxHashMap::default(),
-            plain_images: FxHashMap::default(),
-            refusers: FxHashMap::default(),
-        }
+        let level = |size| Level {
+            branches: vec![Branch::default(); size],
+            shares: Vec::new(),
+            values: Vec::new(),
+            waiting: VecDeque::new(),
+            changed: false,
+            memos: [Memo::new(), Memo::new()],
+        };
+        let levels = sizes.map(level).collect();
+        Self { forest: Forest::new(), relations, closers: Vec::new(), levels, refusers: FxHashMap::default() }
     }
 
-    /// The saturated image of a saturated set or, without `CLOSE`, the plain image of any.
-    #[inline]
-    pub(super) fn image<const CLOSE: bool>(
-        &mut self,
-        level: usize,
-        set: SetId,
-        relation: RelationId,
-        meter: &mut Meter,
-    ) -> Result<SetId, Halt> {
-        if relation == RelationId::NONE {
-            return Ok(SetId::EMPTY);
+    /// Does a task. With `CLOSE`, its sets are saturated and so is the result.
+    #[inline(always)]
+    pub(super) fn absorb<const CLOSE: bool>(&mut self, level: usize, task: Task, meter: &mut Meter) -> Result<SetId, Halt> {
+        let Task { target, source, relation, .. } = task;
+        if relation == RelationId::NONE || source == SetId::EMPTY {
+            return Ok(target);
         }
-        if relation == RelationId::DONE || set <= SetId::UNIT {
-            return Ok(set);
+        if relation == RelationId::DONE || source == SetId::UNIT {
+            return Ok(self.forest.union(target, source));
         }
-        if let Some(&known) = if CLOSE { &self.images } else { &self.plain_images }.get(&(set, relation)) {
+        let key = task.key();
+        if let Some(known) = self.levels[level].memos[usize::from(CLOSE)].get(key) {
             return Ok(known);
         }
-        let image = deeper(|| self.work_out::<CLOSE>(level, set, relation, &mut |_| {}, meter))?;
-        if CLOSE { &mut self.images } else { &mut self.plain_images }.insert((set, relation), image);
-        Ok(image)
+        let result = deeper(|| self.work_out::<CLOSE>(level, task, &mut |_| {}, meter))?;
+        self.levels[level].memos[usize::from(CLOSE)].insert(key, result);
+        Ok(result)
     }
 
-    /// Works out the top node of an image, and tells `log` of each gain.
+    /// Works out the top node of a task's result, and tells `log` of each gain.
+    #[inline(never)]
     pub(super) fn work_out<const CLOSE: bool>(
         &mut self,
         level: usize,
-        set: SetId,
-        relation: RelationId,
+        task: Task,
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
     ) -> Result<SetId, Halt> {
-        let drafted = self.draft::<CLOSE>(level, set, relation, log, meter);
-        let (draft, from) = (&mut self.drafts[level], self.forest.stack.len());
+        let edges = self.forest.edges(task.target);
+        meter.spend(8 + edges.len() / 4)?;
+        let draft = &mut self.levels[level];
+        edges.iter().for_each(|edge| draft.branches[edge.value.index()] = Branch { below: edge.below, closed: edge.below });
+        draft.values.extend(edges.iter().map(|edge| edge.value));
+        let drafted = self.draft::<CLOSE>(level, task, log, meter);
+        let draft = &mut self.levels[level];
         draft.waiting.clear();
-        draft.values.sort_unstable();
-        for value in draft.values.drain(..) {
-            let (below, _) = std::mem::take(&mut draft.below[value.index()]);
-            self.forest.stack.push(Edge { value, below });
+        if !std::mem::take(&mut draft.changed) {
+            draft.values.drain(..).for_each(|value| draft.branches[value.index()] = Branch::default());
+            return drafted.map(|()| task.target);
         }
+        draft.values.sort_unstable();
+        let edge = |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
         // A draft that was cut short is kept too, since its size shows how far the search has got.
-        let image = self.forest.finish(from);
-        drafted.map(|()| image)
+        let result = self.forest.node(draft.values.drain(..).map(edge));
+        drafted.map(|()| result)
     }
 
+    #[inline(always)]
     fn draft<const CLOSE: bool>(
         &mut self,
         level: usize,
-        set: SetId,
-        id: RelationId,
+        task: Task,
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
     ) -> Result<(), Halt> {
-        let relation = self.relations.get(id);
-        let mut apply = |engine: &mut Self, source: Edge, value, relation, cause| {
-            meter.spend(3 + engine.forest.take_work())?;
-            if engine.forest.is_full() {
-                return Err(Halt::Spent);
-            }
-            let image = Edge { value, below: engine.image::<CLOSE>(level + 1, source.below, relation, meter)? };
-            if engine.add(level, image) {
-                log(Gain { source, relation, image, cause });
-            }
-            Ok(())
-        };
-        let passing = relation.passing(id, level);
-        for at in self.forest.span(set) {
-            let source = self.forest.edge(at);
-            if passing != RelationId::NONE {
-                apply(self, source, source.value, passing, Cause::Passing)?;
-            }
-            for arrow in relation.arrows(level, source.value) {
-                apply(self, source, arrow.target, arrow.below, Cause::Moving)?;
+        if self.forest.is_full() {
+            return Err(Halt::Spent);
+        }
+        let mut shares = std::mem::take(&mut self.levels[level].shares);
+        self.split(level, task, &mut shares);
+        if let Some([draft, next]) = self.levels.get(level..level + 2) && *W {
+            let key = |share: &Share| Task { target: draft.branches[share.to.index()].below, ..share.task }.key();
+            next.memos[usize::from(CLOSE)].warm(shares.iter().filter(|s| s.task.relation != RelationId::DONE).map(key));
+        }
+        shares.drain(..).try_for_each(|share| self.apply::<CLOSE>(level, share, log, meter))?;
+        self.levels[level].shares = shares;
+        if CLOSE && !self.levels[level].waiting.is_empty() {
+            let closer = self.relations.get(self.closers[level]);
+            while let Some(from) = self.levels[level].waiting.pop_front() {
+                let branch = &mut self.levels[level].branches[from.index()];
+                let (source, done) = (branch.below, std::mem::replace(&mut branch.closed, branch.below));
+                for arrow in closer.arrows(level, from) {
+                    let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
+                    self.apply::<CLOSE>(level, Share { from, to: arrow.target, task, cause: Cause::Closing }, log, meter)?;
+                }
             }
         }
-        let closer = self.relations.get(if CLOSE { self.closers[level] } else { RelationId::NONE });
-        while let Some(value) = self.drafts[level].waiting.pop_front() {
-            let (below, waiting) = &mut self.drafts[level].below[value.index()];
-            *waiting = false;
-            let source = Edge { value, below: *below };
-            for arrow in closer.arrows(level, value) {
-                apply(self, source, arrow.target, arrow.below, Cause::Closing)?;
-            }
-        }
-        Ok(())
+        meter.spend(self.forest.take_work())
     }
 
-    /// Adds to the draft of a level, and says whether anything was new.
-    #[inline]
-    fn add(&mut self, level: usize, Edge { value, below }: Edge) -> bool {
-        let draft = &mut self.drafts[level];
-        let (old, waiting) = draft.below[value.index()];
-        let new = self.forest.union(old, below);
-        if new == old {
-            return false;
+    /// Lists the steps of a task that have not been done.
+    #[inline(always)]
+    fn split(&self, level: usize, task: Task, shares: &mut Vec<Share>) {
+        let relation = self.relations.get(task.relation);
+        let passing = relation.passing(task.relation, level);
+        let mut done = self.forest.edges(task.done).iter().peekable();
+        for &Edge { value: from, below: source } in self.forest.edges(task.source) {
+            let done = done.next_if(|edge| edge.value == from).map_or(SetId::EMPTY, |edge| edge.below);
+            if done == source {
+                continue;
+            }
+            let mut share = |to, relation, cause| {
+                shares.push(Share { from, to, task: Task { target: SetId::EMPTY, source, relation, done }, cause });
+            };
+            if passing != RelationId::NONE {
+                share(from, passing, Cause::Passing);
+            }
+            relation.arrows(level, from).iter().for_each(|arrow| share(arrow.target, arrow.below, Cause::Moving));
         }
-        if old == SetId::EMPTY {
-            draft.values.push(value);
+    }
+
+    #[inline(always)]
+    fn apply<const CLOSE: bool>(
+        &mut self,
+        level: usize,
+        Share { from, to, task, cause }: Share,
+        log: &mut impl FnMut(Gain),
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        meter.spend(1)?;
+        let Branch { below: target, closed } = self.levels[level].branches[to.index()];
+        let task = Task { target, ..task };
+        let below = self.absorb::<CLOSE>(level + 1, task, meter)?;
+        if below != target {
+            let draft = &mut self.levels[level];
+            draft.values.extend((target == SetId::EMPTY).then_some(to));
+            draft.waiting.extend((target == closed).then_some(to));
+            draft.branches[to.index()].below = below;
+            draft.changed = true;
+            log(Gain { from, task, to: Edge { value: to, below }, cause });
         }
-        if !waiting {
-            draft.waiting.push_back(value);
-        }
-        draft.below[value.index()] = (new, true);
-        true
+        Ok(())
     }
 
     /// The states of a set in which a relation has no move.
@@ -186,19 +241,19 @@ impl Engine {
         let (relation, mut edges) = (self.relations.get(id), Vec::new());
         for at in self.forest.span(set) {
             let Edge { value, mut below } = self.forest.edge(at);
-            let tails = relation.arrows(level, value).map(|arrow| arrow.below);
-            if tails.chain([relation.passing(id, level)]).any(|tail| tail == RelationId::DONE) {
+            let tails = relation.arrows(level, value).iter().map(|arrow| arrow.below);
+            let tails = tails.chain([relation.passing(id, level)]);
+            if tails.clone().any(|tail| tail == RelationId::DONE) {
                 continue;
             }
-            for tail in relation.arrows(level, value).map(|arrow| arrow.below).chain([relation.passing(id, level)]) {
+            for tail in tails {
                 below = deeper(|| self.refusing(level + 1, below, tail, meter))?;
             }
             edges.extend((below != SetId::EMPTY).then_some(Edge { value, below }));
         }
-        let from = self.forest.stack.len();
-        self.forest.stack.extend(edges);
-        let refusers = self.forest.finish(from);
+        let refusers = self.forest.node(edges);
         self.refusers.insert((set, id), refusers);
         Ok(refusers)
     }
 }
+static W: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("W").is_ok());

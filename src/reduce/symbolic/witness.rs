@@ -1,9 +1,9 @@
 //! A walk to a state of a saturated set. No layers are kept. Instead each node on the way is worked out again, from
-//! the images that are remembered, to see which step first brought the state in. That step's source came in earlier.
+//! the results that are remembered, to see which step first brought the state in. That step's source came in earlier.
 
-use super::forest::{SetId, deeper};
+use super::forest::deeper;
 use super::relation::RelationId;
-use super::saturate::{Cause, Engine};
+use super::saturate::{Cause, Engine, Task};
 use super::Rules;
 use crate::compile::{LeafId, Network, RuleId, Step};
 use crate::ids::StateId;
@@ -25,22 +25,22 @@ pub(super) struct Retracing<'a> {
 }
 
 impl Retracing<'_> {
-    /// Goes back from the saturated image of `set` to a member of it, and gives what the relation itself did.
-    pub(super) fn undo(&mut self, level: usize, set: SetId, relation: RelationId, meter: &mut Meter) -> Result<Vec<Shift>, Halt> {
-        if relation == RelationId::DONE || level == self.order.len() {
+    /// Goes back from a state that a task added to one of its source, and gives what the relation itself did.
+    pub(super) fn undo(&mut self, level: usize, task: Task, meter: &mut Meter) -> Result<Vec<Shift>, Halt> {
+        if task.relation == RelationId::DONE || level == self.order.len() {
             return Ok(Vec::new());
         }
         let mut gains = Vec::new();
-        self.engine.work_out::<true>(level, set, relation, &mut |gain| gains.push(gain), meter)?;
+        self.engine.work_out::<true>(level, task, &mut |gain| gains.push(gain), meter)?;
         loop {
             meter.charge(gains.len())?;
             let (value, below) = (self.state[level], &self.state[level + 1..]);
-            let first = gains.iter().find(|gain| gain.image.value == value && self.engine.forest.contains(gain.image.below, below));
-            let gain = *first.expect("every state of an image was gained");
-            let mut shifts = deeper(|| self.undo(level + 1, gain.source.below, gain.relation, meter))?;
-            self.state[level] = gain.source.value;
+            let first = gains.iter().find(|gain| gain.to.value == value && self.engine.forest.contains(gain.to.below, below));
+            let gain = *first.expect("every new state was gained");
+            let mut shifts = deeper(|| self.undo(level + 1, gain.task, meter))?;
+            self.state[level] = gain.from;
             if gain.cause != Cause::Passing {
-                shifts.push((self.order[level], gain.source.value, value));
+                shifts.push((self.order[level], gain.from, value));
             }
             if gain.cause != Cause::Closing {
                 return Ok(shifts);
