@@ -1,6 +1,8 @@
 //! Breadth-first search of a product, a level at a time. Between rounds it extends the leaves and the specification
 //! as far as the search has reached, in an order that does not depend on the number of threads.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 
 use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
@@ -37,7 +39,11 @@ pub(super) enum Answer {
 pub(super) struct Exploration {
     pub(super) system: System,
     watch: Watch,
-    pruner: Option<Box<dyn Pruner>>,
+    pub(super) pruner: Option<Arc<dyn Pruner>>,
+    /// Whether a τ-cycle refutes the claim.
+    pub(super) seeks_divergence: bool,
+    /// How often the search has started again.
+    pub(super) restarts: u32,
     search: Search,
     /// The version of the specification that the states refer to.
     version: u32,
@@ -53,14 +59,25 @@ impl Exploration {
     pub(super) fn new(
         problem: &mut Problem,
         mut system: System,
-        pruner: Option<Box<dyn Pruner>>,
+        pruner: Option<Arc<dyn Pruner>>,
     ) -> Result<Self> {
         system.update(problem.compiler, problem.specification.extent())?;
         let search = Search::new(&vec![0; system.generator.layout.words], problem.options.threads)?;
         let (watch, version) = (Watch::new(&problem.specification), problem.specification.version());
-        let next_cycle_check = FIRST_CYCLE_CHECK;
-        let mut exploration =
-            Self { system, watch, pruner, search, version, bad: Vec::new(), next_cycle_check, paid: 0 };
+        let (next_cycle_check, seeks_divergence) =
+            (FIRST_CYCLE_CHECK, problem.specification.model.sees_divergence());
+        let mut exploration = Self {
+            system,
+            watch,
+            pruner,
+            seeks_divergence,
+            restarts: 0,
+            search,
+            version,
+            bad: Vec::new(),
+            next_cycle_check,
+            paid: 0,
+        };
         exploration.follow(problem, Change::Rules);
         Ok(exploration)
     }
@@ -77,6 +94,11 @@ impl Exploration {
     /// The number of states in the level that is expanded next.
     pub(super) fn frontier(&self) -> u64 {
         self.search.frontier()
+    }
+
+    /// The states of the level that is expanded next, end to end and in no fixed order.
+    pub(super) fn level(&self) -> &[u64] {
+        self.search.current()
     }
 
     pub(super) fn product(&self) -> Product<'_> {
@@ -198,6 +220,7 @@ impl Exploration {
             // The old states go first, since the two searches may not fit in memory together.
             self.search = Search::new(&vec![0; self.system.generator.layout.words], problem.options.threads)?;
             (self.bad, self.next_cycle_check, self.paid) = (Vec::new(), FIRST_CYCLE_CHECK, 0);
+            self.restarts += 1;
         }
         self.follow(problem, change);
         Ok(change)
@@ -229,7 +252,7 @@ impl Exploration {
 
     /// A walk round a τ-cycle among the states so far, if the model sees divergence and there is one.
     fn divergence(&mut self, problem: &mut Problem) -> Result<Option<Walk>> {
-        if !problem.specification.model.sees_divergence() {
+        if !self.seeks_divergence {
             return Ok(None);
         }
         let (suspects, generator) = self.system.with_network(problem.compiler, |_, system, network| {

@@ -1,15 +1,20 @@
 //! From assertions to verdicts and counterexamples.
 #![allow(dead_code, unused_imports)]
 
+mod antichain;
 mod assertion;
+mod attempts;
 mod chooser;
 mod composition;
 mod counterexample;
 mod explain;
 mod exploration;
+mod goal;
 mod options;
+mod pacing;
 mod outcome;
 mod product;
+mod race;
 mod replay;
 mod session;
 mod specification;

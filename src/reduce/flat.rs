@@ -11,9 +11,9 @@ use crate::lts::{Lts, Transition, unlabel};
 use crate::monitor::Stopped;
 
 /// A flat network, and the one that it stands for. The rules keep their numbers, and the leaves' states theirs.
-pub(crate) struct Flat<'a> {
-    pub(crate) network: Network,
-    original: &'a Network,
+pub(crate) struct Flat {
+    pub(crate) network: Arc<Network>,
+    original: Network,
 }
 
 /// Events that no leaf has yet.
@@ -32,15 +32,16 @@ impl Fresh {
     }
 }
 
-impl<'a> Flat<'a> {
+impl Flat {
     /// Flattens a complete network with no priority. Its rules show what `shown` makes of their events.
     pub(crate) fn new(
-        original: &'a Network,
+        original: &Network,
         shown: impl Fn(EventId) -> EventId,
         meter: &mut Meter,
     ) -> Result<Self, Stopped> {
         let parts = original.rules.iter().flat_map(|rule| &rule.parts).map(|part| part.event);
-        let rows = original.leaves.iter().flat_map(|leaf| leaf.states().filter_map(|state| leaf.row(state).last()));
+        let rows =
+            original.leaves.iter().flat_map(|leaf| leaf.states().filter_map(|state| leaf.row(state).last()));
         let fresh = Fresh(parts.chain(rows.map(|last| last.event)).max().map_or(0, |last| last.0) + 2);
         let mut resets = vec![BTreeSet::new(); original.leaves.len()];
         let mut network = Network::default();
@@ -68,9 +69,13 @@ impl<'a> Flat<'a> {
                 network.rules.push(Rule { event: EventId::TAU, parts, ..Rule::default() });
             }
             let unchanged = !leaf.is_labelled() && resets.is_empty();
-            network.leaves.push(if unchanged { leaf.clone() } else { Arc::new(flatten(leaf, resets, fresh)) });
+            network.leaves.push(if unchanged {
+                leaf.clone()
+            } else {
+                Arc::new(flatten(leaf, resets, fresh))
+            });
         }
-        Ok(Self { network, original })
+        Ok(Self { network: Arc::new(network), original: original.clone() })
     }
 
     /// The walk of the original network that a walk of the flat one stands for.
@@ -86,7 +91,8 @@ impl<'a> Flat<'a> {
             let target = |part: &Part| match flat.binary_search(part) {
                 Ok(at) => step.targets[at],
                 Err(_) => {
-                    self.original.leaves[part.leaf.index()].afters(state[part.leaf.index()], part.event)[0].target
+                    self.original.leaves[part.leaf.index()].afters(state[part.leaf.index()], part.event)[0]
+                        .target
                 }
             };
             let step = Step { rule: step.rule, targets: rule.parts.iter().map(target).collect() };
@@ -103,7 +109,8 @@ fn flatten(leaf: &Lts, resets: &BTreeSet<Option<EventId>>, fresh: Fresh) -> Lts 
     Lts::from_rows(plain.states().map(|state| {
         let settles = |step: &Transition| step.target.index() >= leaf.state_count();
         let own = plain.row(state).iter();
-        let own = own.map(|step| if settles(step) { Transition { event: fresh.settle(), ..*step } } else { *step });
+        let own =
+            own.map(|step| if settles(step) { Transition { event: fresh.settle(), ..*step } } else { *step });
         let mut row: Vec<Transition> = own.collect();
         for &on in resets {
             if on.is_none_or(|event| plain.afters(state, event).iter().any(|step| !settles(step))) {

@@ -1,5 +1,6 @@
 //! Counts work, so that a technique pauses at the same point on every run and hears of the monitor's limits.
 
+use crate::eval::Error;
 use crate::monitor::{Monitor, Progress, Stopped};
 
 /// A few milliseconds of work.
@@ -10,13 +11,19 @@ const POLL_INTERVAL: u64 = 1 << 18;
 pub(crate) enum Halt {
     /// Its allowance has gone. It can go on with another.
     Spent,
-    /// The monitor stopped the check.
-    Stopped(Box<Stopped>),
+    /// The monitor stopped the check, or the specification could not be evaluated.
+    Failed(Error),
 }
 
 impl From<Stopped> for Halt {
     fn from(stopped: Stopped) -> Self {
-        Self::Stopped(Box::new(stopped))
+        Self::Failed(stopped.into())
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
     }
 }
 
@@ -45,6 +52,15 @@ impl<'a> Meter<'a> {
 
     pub(crate) fn remaining(&self) -> u64 {
         self.allowance.saturating_sub(self.spent)
+    }
+
+    /// Does some work, which pauses after `most` even if the allowance has more.
+    pub(crate) fn within<T>(&mut self, most: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let allowance = self.allowance;
+        self.allowance = allowance.min(self.spent.saturating_add(most));
+        let done = work(self);
+        self.allowance = allowance;
+        done
     }
 
     /// Lets the work run to its end, as it must once a counterexample is known to exist.

@@ -1,17 +1,14 @@
 //! Ways to decide a claim about a network without visiting every state. Each ends in "it holds" or in a walk of
 //! the network that it was given. None knows what a specification is made of, and none applies under a priority.
-#![allow(dead_code, unused_imports)]
 
 mod compose;
 mod flat;
 mod meter;
-mod recurrence;
 mod stubborn;
 mod symbolic;
 
 pub(crate) use compose::{Composer, Residue};
 pub(crate) use flat::Flat;
 pub(crate) use meter::{Halt, Meter};
-pub(crate) use recurrence::recurrent_rules;
 pub(crate) use stubborn::{Closure, Stubborn};
-pub(crate) use symbolic::{After, Ending, Observer, Symbolic, View};
+pub(crate) use symbolic::{Ending, Next, Observer, Symbolic, View};

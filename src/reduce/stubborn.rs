@@ -10,6 +10,8 @@
 //! for ever round a τ-cycle, so where one is possible a set must also have a move that leads on: one that lies on no
 //! τ-cycle, or leads to a greater state. The greatest state of a cycle with no way out has none, and keeps all moves.
 
+use std::sync::Arc;
+
 use crate::compile::{LeafId, Network, RuleId};
 use crate::ids::{EventId, StateId};
 
@@ -33,8 +35,8 @@ enum Hold {
 }
 
 /// What is known of a flat network before the search.
-pub(crate) struct Stubborn<'a> {
-    network: &'a Network,
+pub(crate) struct Stubborn {
+    network: Arc<Network>,
     /// For each leaf, its events and the rules that use them, ascending.
     uses: Vec<Vec<(EventId, RuleId)>>,
 }
@@ -63,8 +65,8 @@ enum Standing {
     Barred,
 }
 
-impl<'a> Stubborn<'a> {
-    pub(crate) fn new(network: &'a Network) -> Self {
+impl Stubborn {
+    pub(crate) fn new(network: Arc<Network>) -> Self {
         let mut uses = vec![Vec::new(); network.leaves.len()];
         for (index, rule) in network.rules.iter().enumerate() {
             rule.parts.iter().for_each(|part| uses[part.leaf.index()].push((part.event, RuleId::new(index))));
@@ -129,7 +131,9 @@ impl<'a> Stubborn<'a> {
                 match closure.standing[rule.index()] {
                     Standing::Member => {}
                     Standing::Disabled => self.hold_up(rule, state, closure),
-                    Standing::Enabled if closure.members.len() + 1 < bound => self.admit(rule, state, closure),
+                    Standing::Enabled if closure.members.len() + 1 < bound => {
+                        self.admit(rule, state, closure)
+                    }
                     Standing::Enabled | Standing::Barred => return None,
                 }
             }
@@ -139,11 +143,15 @@ impl<'a> Stubborn<'a> {
 
     fn ready(&self, leaf: LeafId, state: StateId) -> impl Iterator<Item = Ready> {
         let uses = &self.uses[leaf.index()];
-        self.network.leaves[leaf.index()].row(state).chunk_by(|a, b| a.event == b.event).flat_map(move |run| {
-            let (event, changes) = (run[0].event, run.iter().any(|step| step.target != state));
-            let from = &uses[uses.partition_point(|&(other, _)| other < event)..];
-            from.iter().take_while(move |&&(other, _)| other == event).map(move |&(_, rule)| Ready { rule, changes })
-        })
+        self.network.leaves[leaf.index()].row(state).chunk_by(|a, b| a.event == b.event).flat_map(
+            move |run| {
+                let (event, changes) = (run[0].event, run.iter().any(|step| step.target != state));
+                let from = &uses[uses.partition_point(|&(other, _)| other < event)..];
+                from.iter()
+                    .take_while(move |&&(other, _)| other == event)
+                    .map(move |&(_, rule)| Ready { rule, changes })
+            },
+        )
     }
 
     /// Adds an enabled rule to the set.

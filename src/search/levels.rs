@@ -65,6 +65,11 @@ impl Search {
         (self.level(self.ply()).end / self.words) as u64
     }
 
+    /// The states of the current level, end to end.
+    pub(crate) fn current(&self) -> &[u64] {
+        &self.found[self.level(self.ply())]
+    }
+
     /// The number of transitions followed.
     pub(crate) fn transitions(&self) -> u64 {
         self.tally.transitions

@@ -42,7 +42,7 @@ enum Deed {
 }
 
 struct Lifting<'a> {
-    composer: &'a Composer<'a>,
+    composer: &'a Composer,
     moments: Vec<Moment>,
     /// The moments of the residue's walk.
     outermost: Vec<usize>,
@@ -51,13 +51,14 @@ struct Lifting<'a> {
     laps: usize,
 }
 
-impl Composer<'_> {
+impl Composer {
     /// A walk of the network that shows all that a walk of a residue does.
     pub(crate) fn lift(&self, residue: &Residue, walk: &Walk, meter: &mut Meter) -> Result<Walk, Stopped> {
         let mut laps = 2;
         loop {
             let deeds = vec![Vec::new(); self.components.len()];
-            let mut lifting = Lifting { composer: self, moments: Vec::new(), outermost: Vec::new(), deeds, laps };
+            let mut lifting =
+                Lifting { composer: self, moments: Vec::new(), outermost: Vec::new(), deeds, laps };
             lifting.observe(residue, walk);
             for component in (0..self.components.len()).rev() {
                 lifting.undo(LeafId::new(component), meter)?;
@@ -75,7 +76,8 @@ impl Composer<'_> {
 
     /// Ends a walk where its last run of τ steps first comes back to a state.
     fn close_cycle(&self, mut steps: Vec<Step>) -> Option<Walk> {
-        let visible = steps.iter().rposition(|step| self.network.rules[step.rule.index()].event != EventId::TAU);
+        let visible =
+            steps.iter().rposition(|step| self.network.rules[step.rule.index()].event != EventId::TAU);
         let silent_from = visible.map_or(0, |last| last + 1);
         let mut state = vec![StateId::INITIAL; self.network.leaves.len()];
         let mut seen = FxHashMap::default();
@@ -128,7 +130,8 @@ impl Lifting<'_> {
                 let rule = &network.rules[step.rule.index()];
                 let moment = self.moment(rule.event, None);
                 for (part, &target) in rule.parts.iter().zip(&step.targets) {
-                    self.deeds[residue.components[part.leaf.index()].index()].push((moment, Deed::Take(part.event, target)));
+                    self.deeds[residue.components[part.leaf.index()].index()]
+                        .push((moment, Deed::Take(part.event, target)));
                 }
             }
         }
@@ -144,7 +147,9 @@ impl Lifting<'_> {
 
     fn rest_if_stable(&mut self, residue: &Residue, state: &[StateId]) {
         let network = &residue.network;
-        let ready = |part: &Part| !network.leaves[part.leaf.index()].afters(state[part.leaf.index()], part.event).is_empty();
+        let ready = |part: &Part| {
+            !network.leaves[part.leaf.index()].afters(state[part.leaf.index()], part.event).is_empty()
+        };
         if !network.rules.iter().any(|rule| rule.event == EventId::TAU && rule.parts.iter().all(ready)) {
             let moment = self.moment(EventId::TAU, None);
             for (component, &state) in residue.components.iter().zip(state) {
@@ -198,7 +203,8 @@ impl Lifting<'_> {
 
     /// The operand whose own τ a move is.
     fn inner_operand(&self, operands: Operands, step: Move) -> Option<LeafId> {
-        let mut parts = operands.into_iter().zip(step.events).filter_map(|(operand, event)| operand.zip(event));
+        let mut parts =
+            operands.into_iter().zip(step.events).filter_map(|(operand, event)| operand.zip(event));
         parts.find(|&(operand, event)| self.is_inner(operand, event)).map(|(operand, _)| operand)
     }
 
@@ -220,7 +226,8 @@ impl Lifting<'_> {
         for &(step, targets) in stem.iter().chain(cycle.iter().cycle().take(cycle.len() * self.laps)) {
             self.silently(operands, step, targets, moment);
         }
-        let inner: Option<Vec<_>> = cycle.iter().map(|&(step, _)| self.inner_operand(operands, step)).collect();
+        let inner: Option<Vec<_>> =
+            cycle.iter().map(|&(step, _)| self.inner_operand(operands, step)).collect();
         if let Some(inner) = inner {
             self.deeds[inner[0].index()].push((moment, Deed::Diverge));
         }
@@ -229,7 +236,8 @@ impl Lifting<'_> {
     /// The steps of the network, once every merge has been undone.
     fn steps(mut self) -> Vec<Step> {
         let rules = self.composer.network.rules.iter().enumerate();
-        let rules: FxHashMap<_, _> = rules.map(|(index, rule)| ((rule.event, rule.parts.clone()), index)).collect();
+        let rules: FxHashMap<_, _> =
+            rules.map(|(index, rule)| ((rule.event, rule.parts.clone()), index)).collect();
         let mut steps = Vec::new();
         self.outermost.reverse();
         while let Some(next) = self.outermost.pop() {

@@ -14,6 +14,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::product::{Move, Product};
@@ -42,6 +43,8 @@ struct Component {
     origin: Option<(Operands, Product)>,
     /// The events that change its state somewhere.
     changing: FxHashSet<EventId>,
+    /// The first of the network's leaves in it.
+    first: usize,
     merged: bool,
 }
 
@@ -57,8 +60,8 @@ struct Trial {
 }
 
 /// A minimisation in progress.
-pub(crate) struct Composer<'a> {
-    network: &'a Network,
+pub(crate) struct Composer {
+    network: Arc<Network>,
     model: Model,
     components: Vec<Component>,
     wiring: Wiring,
@@ -68,28 +71,32 @@ pub(crate) struct Composer<'a> {
     too_large: Vec<Candidate>,
     cap: usize,
     gain: f64,
+    /// The gain when the cap was last raised, and the time before.
+    earlier_gains: [f64; 2],
 }
 
 /// A flat network with the same meaning as the one being composed.
+#[derive(Clone)]
 pub(crate) struct Residue {
-    pub(crate) network: Network,
+    pub(crate) network: Arc<Network>,
     /// The component that each leaf is.
     components: Vec<LeafId>,
 }
 
-impl<'a> Composer<'a> {
+impl Composer {
     /// Starts on a flat network.
-    pub(crate) fn new(network: &'a Network, model: Model) -> Self {
-        let leaf = |lts: &Arc<Lts>| Component {
+    pub(crate) fn new(network: &Arc<Network>, model: Model) -> Self {
+        let leaf = |(first, lts): (usize, &Arc<Lts>)| Component {
+            first,
             lts: lts.clone(),
             origin: None,
             changing: FxHashSet::default(),
             merged: false,
         };
         Self {
-            network,
+            network: network.clone(),
             model,
-            components: network.leaves.iter().map(leaf).collect(),
+            components: network.leaves.iter().enumerate().map(leaf).collect(),
             wiring: Wiring::new(network),
             queue: BinaryHeap::new(),
             proposed: FxHashSet::default(),
@@ -97,12 +104,18 @@ impl<'a> Composer<'a> {
             too_large: Vec::new(),
             cap: FIRST_CAP,
             gain: 0.0,
+            earlier_gains: [0.0; 2],
         }
     }
 
     /// The logarithm of the factor by which minimising has shrunk the components, all told.
     pub(crate) fn gain(&self) -> f64 {
         self.gain
+    }
+
+    /// Whether the merges under this cap and the one before have shrunk the components by more than the caps grew.
+    pub(crate) fn is_paying(&self) -> bool {
+        self.gain - self.earlier_gains[1] > (CAP_GROWTH as f64).ln()
     }
 
     /// Minimises each leaf, and makes the merges that add no states.
@@ -128,21 +141,23 @@ impl<'a> Composer<'a> {
         self.tidy(meter)?;
         self.merge_while(|_| true, meter)?;
         self.cap *= CAP_GROWTH;
+        self.earlier_gains = [self.gain, self.earlier_gains[0]];
         self.queue.extend(self.too_large.drain(..));
         Ok(!self.queue.is_empty() && self.cap <= LAST_CAP && self.live().count() > 2)
     }
 
     /// The network as it now stands.
     pub(crate) fn residue(&self) -> Residue {
-        let components: Vec<LeafId> = self.live().collect();
-        let renumber = |part: &Part| Part {
-            leaf: LeafId::new(components.binary_search(&part.leaf).expect("rules name live components")),
-            ..*part
-        };
-        let rules = self.wiring.rules().map(|rule| Rule { parts: rule.parts.iter().map(renumber).collect(), ..rule.clone() });
+        let mut components: Vec<LeafId> = self.live().collect();
+        components.sort_unstable_by_key(|component| self.components[component.index()].first);
+        let leaves: FxHashMap<LeafId, LeafId> = components.iter().copied().zip((0..).map(LeafId)).collect();
+        let rules = self.wiring.rules().map(|rule| {
+            let parts = rule.parts.iter().map(|part| Part { leaf: leaves[&part.leaf], ..*part });
+            Rule { event: rule.event, parts: parts.sorted().collect(), ..Rule::default() }
+        });
         let leaves = components.iter().map(|component| self.components[component.index()].lts.clone());
         let network = Network { leaves: leaves.collect(), rules: rules.collect(), priority: None };
-        Residue { network, components }
+        Residue { network: Arc::new(network), components }
     }
 
     fn live(&self) -> impl Iterator<Item = LeafId> {
@@ -165,7 +180,8 @@ impl<'a> Composer<'a> {
                 self.merge(pair.map(Some), trial, meter)?;
                 self.propose(LeafId::new(self.components.len() - 1), meter)?;
             } else if let Some(trial) = self.evaluate(pair.map(Some), self.cap, meter)? {
-                let before: usize = pair.iter().map(|operand| self.components[operand.index()].lts.state_count()).sum();
+                let before: usize =
+                    pair.iter().map(|operand| self.components[operand.index()].lts.state_count()).sum();
                 self.queue.push(Reverse((trial.lts.state_count().saturating_sub(before), bound, pair)));
                 self.tried.insert(pair, trial);
             } else {
@@ -195,7 +211,8 @@ impl<'a> Composer<'a> {
 
     fn tables(&self, operands: Operands) -> [Arc<Lts>; 2] {
         let still = || Arc::new(Lts::from_rows([[]]));
-        operands.map(|operand| operand.map_or_else(still, |operand| self.components[operand.index()].lts.clone()))
+        operands
+            .map(|operand| operand.map_or_else(still, |operand| self.components[operand.index()].lts.clone()))
     }
 
     /// Minimises a product, if it fits the cap.
@@ -204,7 +221,11 @@ impl<'a> Composer<'a> {
         meter.charge(interface.work)?;
         let product = Product::new(self.tables(operands), interface.moves.iter().copied());
         let Some((lts, _)) = product.tabulate(cap, meter)? else { return Ok(None) };
-        Ok(Some(Trial { moves: interface.moves, states: lts.state_count(), lts: shrink(lts, self.model, meter)? }))
+        Ok(Some(Trial {
+            moves: interface.moves,
+            states: lts.state_count(),
+            lts: shrink(lts, self.model, meter)?,
+        }))
     }
 
     /// Replaces the operands by an equivalent of their product.
@@ -223,8 +244,10 @@ impl<'a> Composer<'a> {
         operands.iter().flatten().for_each(|operand| self.components[operand.index()].merged = true);
         let changes = |state| lts.row(state).iter().filter(move |step| step.target != state);
         let changing = lts.states().flat_map(changes).map(|step| step.event).collect();
+        let first = operands.iter().flatten().map(|operand| self.components[operand.index()].first).min();
+        let first = first.expect("a merge has an operand");
         let origin = Some((operands, product));
-        self.components.push(Component { lts: Arc::new(lts), origin, changing, merged: false });
+        self.components.push(Component { lts: Arc::new(lts), origin, changing, first, merged: false });
         Ok(())
     }
 }

@@ -72,7 +72,10 @@ impl Product {
         let mut next = 0;
         while let Some(&state) = states.get_index(next) {
             let work = self.successors(state, |step, target| {
-                row.push(Transition { event: step.label, target: StateId::new(states.insert_full(target).0) });
+                row.push(Transition {
+                    event: step.label,
+                    target: StateId::new(states.insert_full(target).0),
+                });
             });
             meter.charge(work + 4 * row.len())?;
             lts.set_row(StateId::new(next), row.drain(..));

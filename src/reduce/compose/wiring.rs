@@ -93,7 +93,8 @@ impl Wiring {
                 uses.entry(events).or_default().push((contexts.insert_full(context).0, index));
             }
         }
-        let mut moves: Vec<Move> = silent.into_iter().map(|events| Move { events, label: EventId::TAU }).collect();
+        let mut moves: Vec<Move> =
+            silent.into_iter().map(|events| Move { events, label: EventId::TAU }).collect();
         let (mut labels, mut rules) = (IndexSet::<Vec<usize>, FxBuildHasher>::default(), Vec::new());
         for (events, mut uses) in uses {
             uses.sort_unstable();
@@ -111,7 +112,8 @@ impl Wiring {
     /// Puts the next component, whose table is `lts`, in the place of the operands of a current interface.
     pub(super) fn merge(&mut self, interface: Interface, lts: &Lts) {
         let leaf = LeafId::new(self.rules_of.len());
-        let used: FxHashSet<EventId> = lts.states().flat_map(|state| lts.row(state)).map(|step| step.event).collect();
+        let used: FxHashSet<EventId> =
+            lts.states().flat_map(|state| lts.row(state)).map(|step| step.event).collect();
         interface.old.iter().for_each(|&rule| self.rules[rule as usize] = Rule::default());
         let mut own = Vec::new();
         for (label, (event, mut parts), index) in interface.rules {

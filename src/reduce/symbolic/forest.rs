@@ -173,7 +173,8 @@ impl Forest {
     /// The least member of `set` that is not in its proper subset `part`.
     pub(super) fn pick(&self, mut set: SetId, mut part: SetId) -> Vec<StateId> {
         let mut values = Vec::new();
-        while let Some(edge) = self.edges(set).iter().find(|edge| edge.below != self.below(part, edge.value)) {
+        while let Some(edge) = self.edges(set).iter().find(|edge| edge.below != self.below(part, edge.value))
+        {
             values.push(edge.value);
             (set, part) = (edge.below, self.below(part, edge.value));
         }

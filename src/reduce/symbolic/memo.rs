@@ -45,10 +45,11 @@ impl Memo {
 
     pub(super) fn insert(&mut self, key: Key, result: SetId) {
         self.stored += 1;
-        if self.stored > self.slots.len() * *F / 4 {
+        if self.stored > self.slots.len() * 2 {
             self.stored = 0;
             let larger = vec![Slot::default(); 2 * self.slots.len()];
-            for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.key[2] != 0) {
+            for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.key[2] != 0)
+            {
                 let place = self.place(slot.key);
                 self.slots[place] = slot;
             }
@@ -57,4 +58,3 @@ impl Memo {
         self.slots[place] = Slot { key, result };
     }
 }
-static F: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("F").map_or(4,|x|x.parse().unwrap()));

@@ -4,31 +4,33 @@
 //! A regular network has a small diagram even when it has very many states. For each node of the specification's
 //! normal form this keeps the set of states that can go with it, closed under τ by saturation, and carries the sets
 //! across visible events until none grows. Each set is checked whole against what its node allows.
+//!
+//! The order of the leaves decides the size of a diagram, and cannot be told in advance. So several orders race, and
+//! after each heat the half that have found the fewest states drop out.
 
 mod forest;
 mod memo;
 mod order;
 mod relation;
 mod saturate;
+mod search;
 mod witness;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
-use self::forest::{Edge, SetId};
-use self::relation::{RelationId, Relations};
-use self::saturate::{Engine, Task};
-use self::witness::Retracing;
+use self::search::Search;
 use super::{Halt, Meter};
-use crate::compile::{LeafId, Network, RuleId, Step, Walk};
+use crate::compile::{LeafId, Network, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 
+/// The work of each order in the first heat, beyond that of setting it up, and how it grows from heat to heat.
+const FIRST_HEAT: u64 = 1 << 16;
+const HEAT_GROWTH: u64 = 4;
+
 /// What a specification makes of an event.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum After {
+pub(crate) enum Next {
     Forbidden,
     Node(StateId),
     /// Whatever follows is allowed.
@@ -37,7 +39,7 @@ pub(crate) enum After {
 
 /// One node of a specification, as far as it bears on some events.
 pub(crate) struct View {
-    pub(crate) afters: Vec<After>,
+    pub(crate) afters: Vec<Next>,
     /// A stable state must offer all of one of these, if refusals matter.
     pub(crate) acceptances: Option<Vec<Acceptance>>,
 }
@@ -52,199 +54,75 @@ pub(crate) trait Observer {
 pub(crate) enum Ending {
     Holds,
     Refuted(Walk),
-    /// Some state diverges. Finding a walk to it is left to the other techniques.
-    Diverges,
+    /// Some state diverges, and finding a walk to it is left to the other techniques; or there are too many nodes.
+    Undecided,
 }
 
-/// The rules of a network, by what they show.
-struct Rules {
-    /// The τ rules that start at each level.
-    silent: Vec<Vec<RuleId>>,
-    /// The visible events, ascending, and the rules of each.
-    events: Vec<EventId>,
-    visible: Vec<Vec<RuleId>>,
-}
-
-/// The states that go with one node of the specification.
-#[derive(Default)]
-struct Reached {
-    set: SetId,
-    /// What it was when it was last checked and carried. If that differs, the node is waiting.
-    carried: SetId,
-    /// Each set that it has had, with the task that made it and, but for the very first, that task's node and event.
-    gains: Vec<(SetId, Task, Option<(usize, usize)>)>,
-}
-
-/// A search in progress.
-pub(crate) struct Symbolic<'a> {
-    network: &'a Network,
-    order: Vec<LeafId>,
-    rules: Rules,
-    engine: Engine,
-    /// The initial state, as a set.
-    start: SetId,
-    reached: IndexMap<StateId, Reached, FxBuildHasher>,
-    waiting: VecDeque<usize>,
-    /// Whether the sets must also be shown to hold no τ-cycle.
+/// A race of orders in progress.
+pub(crate) struct Symbolic {
+    network: Arc<Network>,
     divergence: bool,
+    /// The orders that have yet to start, the most promising last.
+    orders: Vec<Vec<LeafId>>,
+    searches: Vec<Search>,
+    /// Which search is running, and the work that it has left in this heat.
+    running: usize,
+    left: u64,
+    heat: u64,
 }
 
-impl<'a> Symbolic<'a> {
+impl Symbolic {
     /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
-    pub(crate) fn new(network: &'a Network, divergence: bool) -> Self {
-        let order = order::arrange(network);
-        let relations = Relations::new(network, &order);
-        let (mut silent, mut visible) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
-        for (rule, event) in network.rules.iter().enumerate().map(|(index, rule)| (RuleId::new(index), rule.event)) {
-            if event == EventId::TAU { &mut silent[relations.top(rule)] } else { visible.entry(event).or_default() }.push(rule);
-        }
-        let (events, visible) = visible.into_iter().unzip();
-        let mut engine = Engine::new(relations, order.iter().map(|leaf| network.leaves[leaf.index()].state_count()));
-        let start = order.iter().fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
-        let (rules, reached) = (Rules { silent, events, visible }, IndexMap::default());
-        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), divergence }
+    pub(crate) fn new(network: Arc<Network>, divergence: bool) -> Self {
+        let (orders, heat) = (order::candidates(&network), FIRST_HEAT + 4 * set_up_work(&network) as u64);
+        Self { network, divergence, orders, searches: Vec::new(), running: 0, left: heat, heat }
     }
 
     /// How many states are known to be reachable, at least.
     pub(crate) fn states(&mut self) -> f64 {
-        let forest = &mut self.engine.forest;
-        self.reached.values().map(|reached| forest.count(reached.set)).sum::<f64>().max(forest.largest())
+        self.searches.iter_mut().map(Search::states).fold(0.0, f64::max)
     }
 
-    /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
+    /// Goes on with the search.
     pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
-        while let Some(rules) = self.rules.silent.get(self.engine.closers.len()) {
-            let closer = self.engine.relations.of(rules.iter().copied(), meter)?;
-            self.engine.closers.push(closer);
-        }
-        if self.reached.is_empty() {
-            self.grow(StateId::INITIAL, RelationId::START, None, meter)?;
-        }
-        while let Some(&index) = self.waiting.front() {
-            let (&node, &Reached { set, .. }) = self.reached.get_index(index).expect("waiting nodes are reached");
-            if let Some(view) = observer.view(node, &self.rules.events, meter)? {
-                if let Some(walk) = self.refute(index, &view, meter)? {
-                    return Ok(Ending::Refuted(walk));
-                }
-                if self.divergence && self.diverges(set, meter)? {
-                    return Ok(Ending::Diverges);
-                }
-                self.carry(index, &view, meter)?;
-            }
-            self.waiting.pop_front();
-            self.reached[index].carried = set;
-            self.waiting.extend((self.reached[index].set != set).then_some(index));
-        }
-        Ok(Ending::Holds)
-    }
-
-    /// Carries the set of a node across each event that it allows.
-    fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<(), Halt> {
-        for (event, &after) in view.afters.iter().enumerate() {
-            let After::Node(target) = after else { continue };
-            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
-            self.grow(target, relation, Some((index, event)), meter)?;
-        }
-        Ok(())
-    }
-
-    /// Adds to the set of a node the image of another's across an event, or else the initial state.
-    fn grow(&mut self, node: StateId, relation: RelationId, cause: Option<(usize, usize)>, meter: &mut Meter) -> Result<(), Halt> {
-        let target = self.reached.get(&node).map_or(SetId::EMPTY, |reached| reached.set);
-        let (source, done) = cause.map_or((self.start, SetId::EMPTY), |(index, _)| (self.reached[index].set, self.reached[index].carried));
-        let task = Task { target, source, relation, done };
-        let set = self.engine.absorb::<true>(0, task, meter)?;
-        if set != task.target {
-            let entry = self.reached.entry(node);
-            let (index, reached) = (entry.index(), entry.or_default());
-            reached.set = set;
-            reached.gains.push((set, task, cause));
-            if task.target == reached.carried {
-                self.waiting.push_back(index);
-            }
-        }
-        Ok(())
-    }
-
-    fn silence(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
-        self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
-    }
-
-    /// Whether a set that is closed under τ has a τ-cycle: its images shrink, to nothing or to where cycles lead.
-    fn diverges(&mut self, mut set: SetId, meter: &mut Meter) -> Result<bool, Halt> {
-        let silence = self.silence(meter)?;
         loop {
-            meter.spend(4)?;
-            let image = self.engine.absorb::<false>(0, Task { target: SetId::EMPTY, source: set, relation: silence, done: SetId::EMPTY }, meter)?;
-            if std::mem::replace(&mut set, image) == image {
-                return Ok(set != SetId::EMPTY);
+            if self.running == self.searches.len() {
+                match self.orders.pop() {
+                    Some(order) => {
+                        meter.charge(set_up_work(&self.network))?;
+                        self.searches.push(Search::new(self.network.clone(), order, self.divergence));
+                    }
+                    None => self.end_heat(),
+                }
             }
+            if self.searches.len() == 1 && self.orders.is_empty() {
+                return self.searches[0].run(observer, meter);
+            }
+            let before = meter.spent();
+            match meter.within(self.left, |meter| self.searches[self.running].run(observer, meter)) {
+                Err(Halt::Spent) => self.left = self.left.saturating_sub(meter.spent() - before),
+                ended => return ended,
+            }
+            if self.left == 0 {
+                (self.running, self.left) = (self.running + 1, self.heat);
+            }
+            meter.spend(0)?;
         }
     }
 
-    /// A walk that shows what a node does not allow, if its set has one.
-    fn refute(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<Option<Walk>, Halt> {
-        let set = self.reached[index].set;
-        let forbidden = view.afters.iter().zip(&self.rules.visible).filter(|(after, _)| **after == After::Forbidden);
-        let forbidden: Vec<RuleId> = forbidden.flat_map(|(_, rules)| rules).copied().collect();
-        let relation = self.engine.relations.of(forbidden.iter().copied(), meter)?;
-        let harmless = self.engine.refusing(0, set, relation, meter)?;
-        if harmless != set {
-            let state = self.engine.forest.pick(set, harmless);
-            let last = self.step(&forbidden, &state);
-            return self.retrace(index, state, last, meter).map(Some);
-        }
-        let Some(acceptances) = &view.acceptances else { return Ok(None) };
-        let silence = self.silence(meter)?;
-        let mut short = self.engine.refusing(0, set, silence, meter)?;
-        for acceptance in acceptances {
-            short = self.lacking(short, acceptance, meter)?;
-        }
-        if short == SetId::EMPTY {
-            return Ok(None);
-        }
-        let state = self.engine.forest.pick(short, SetId::EMPTY);
-        self.retrace(index, state, None, meter).map(Some)
+    fn end_heat(&mut self) {
+        let mut ranked: Vec<_> =
+            self.searches.drain(..).map(|mut search| (search.states(), search)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.truncate(ranked.len().div_ceil(2));
+        self.searches = ranked.into_iter().map(|(_, search)| search).collect();
+        self.heat *= HEAT_GROWTH;
+        (self.running, self.left) = (0, self.heat);
     }
+}
 
-    /// The states of a set that refuse at least one of some events.
-    fn lacking(&mut self, set: SetId, events: &[EventId], meter: &mut Meter) -> Result<SetId, Halt> {
-        let mut lacking = SetId::EMPTY;
-        for event in events {
-            let Ok(event) = self.rules.events.binary_search(event) else { return Ok(set) };
-            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
-            let refusing = self.engine.refusing(0, set, relation, meter)?;
-            lacking = self.engine.forest.union(lacking, refusing);
-        }
-        Ok(lacking)
-    }
-
-    /// A step by one of some rules from a state that is given by level.
-    fn step(&self, rules: &[RuleId], state: &[StateId]) -> Option<Step> {
-        let state: BTreeMap<LeafId, StateId> = self.order.iter().copied().zip(state.iter().copied()).collect();
-        rules.iter().find_map(|&rule| {
-            let targets = self.network.rules[rule.index()].parts.iter().map(|part| {
-                let afters = self.network.leaves[part.leaf.index()].afters(state[&part.leaf], part.event);
-                afters.first().map(|step| step.target)
-            });
-            Some(Step { rule, targets: targets.collect::<Option<_>>()? })
-        })
-    }
-
-    /// A walk to a state of a node's set, and then by `last`.
-    fn retrace(&mut self, mut index: usize, state: Vec<StateId>, last: Option<Step>, meter: &mut Meter) -> Result<Walk, Halt> {
-        meter.lift_allowance();
-        let Self { network, order, rules, engine, reached, .. } = self;
-        let mut back = Retracing { network, order, rules, engine, state, steps: Vec::from_iter(last) };
-        loop {
-            let gains = &reached[index].gains;
-            let (_, task, cause) = gains[gains.partition_point(|&(set, ..)| !back.engine.forest.contains(set, &back.state))];
-            let shifts = back.undo(0, task, meter)?;
-            let Some((source, event)) = cause else { break };
-            back.record(&rules.visible[event], shifts);
-            index = source;
-        }
-        back.steps.reverse();
-        Ok(Walk { steps: back.steps, cycle: None })
-    }
+fn set_up_work(network: &Network) -> usize {
+    let tables: usize =
+        network.leaves.iter().map(|leaf| 32 + leaf.state_count() + 2 * leaf.transition_count()).sum();
+    tables + network.rules.iter().map(|rule| 8 * rule.parts.len()).sum::<usize>()
 }

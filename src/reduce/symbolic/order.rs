@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{LeafId, Network};
@@ -14,19 +15,23 @@ const CHANGE: u64 = 16;
 /// For each leaf, the others that it shares rules with, and how much.
 struct Ties(Vec<Vec<(usize, u64)>>);
 
-/// The leaves of a flat network, from the top.
-pub(super) fn arrange(network: &Network) -> Vec<LeafId> {
+/// Orders of the leaves of a flat network, each from the top. The most promising is last.
+pub(super) fn candidates(network: &Network) -> Vec<Vec<LeafId>> {
     let ties = Ties::new(network);
     let written: Vec<usize> = (0..network.leaves.len()).collect();
-    let outward = ties.grow(0);
-    // The last leaf to be reached is at an end, if the network has one.
-    let inward = ties.grow(outward[outward.len() - 1]);
-    let best = [written, outward, inward].into_iter().min_by_key(|order| ties.span(order));
-    let mut order = best.expect("there are three");
-    if std::env::var("REV").is_ok() { order.reverse(); }
-    if let Ok(o) = std::env::var("ORDER") { order = o.split(',').map(|x| x.parse().unwrap()).collect(); }
-    if std::env::var("SHOW").is_ok() { eprintln!("{:?}", order.iter().take(40).map(|&l| (l, network.leaves[l].state_count())).collect::<Vec<_>>()); }
-    order.into_iter().map(LeafId::new).collect()
+    // The last leaf to be reached from any is at an end, if the network has one.
+    let grown = ties.grow(ties.grow(0)[written.len() - 1]);
+    let reversed = |order: &[usize]| order.iter().rev().copied().collect::<Vec<_>>();
+    let mut orders = vec![reversed(&written), written, reversed(&grown), grown];
+    orders.sort_by_cached_key(|order| ties.span(order));
+    // Where all leaves are tied to a few small ones, such as shared variables, those do best on top.
+    for mut order in orders.clone() {
+        order.sort_by_key(|&leaf| network.leaves[leaf].state_count().ilog2());
+        orders.push(order);
+    }
+    let orders: Vec<Vec<LeafId>> =
+        orders.into_iter().unique().map(|order| order.into_iter().map(LeafId::new).collect()).collect();
+    orders.into_iter().rev().collect()
 }
 
 impl Ties {
@@ -41,7 +46,8 @@ impl Ties {
             // Each part is tied to the next few, so that a rule of all the leaves costs little.
             for (at, first) in rule.parts.iter().enumerate() {
                 for second in rule.parts[at + 1..].iter().take(3) {
-                    let both = [first, second].iter().all(|part| changing[part.leaf.index()].contains(&part.event));
+                    let both =
+                        [first, second].iter().all(|part| changing[part.leaf.index()].contains(&part.event));
                     let weight = if both { CHANGE } else { 1 } * 64 / (rule.parts.len() as u64 - 1);
                     *ties[first.leaf.index()].entry(second.leaf.index()).or_default() += weight;
                     *ties[second.leaf.index()].entry(first.leaf.index()).or_default() += weight;
@@ -53,9 +59,11 @@ impl Ties {
 
     /// The order that starts at `first`, and goes on with the leaf that is most fully tied to those before it.
     fn grow(&self, first: usize) -> Vec<usize> {
-        let totals: Vec<u64> = self.0.iter().map(|ties| ties.iter().map(|&(_, weight)| weight).sum()).collect();
+        let totals: Vec<u64> =
+            self.0.iter().map(|ties| ties.iter().map(|&(_, weight)| weight).sum()).collect();
         let (mut tied, mut placed) = (vec![0; totals.len()], vec![false; totals.len()]);
-        let mut queue: BinaryHeap<_> = (0..totals.len()).map(|leaf| (u64::from(leaf == first), Reverse(0), Reverse(leaf))).collect();
+        let mut queue: BinaryHeap<_> =
+            (0..totals.len()).map(|leaf| (u64::from(leaf == first), Reverse(0), Reverse(leaf))).collect();
         let mut order = Vec::new();
         while let Some((_, _, Reverse(leaf))) = queue.pop() {
             if std::mem::replace(&mut placed[leaf], true) {
@@ -64,7 +72,11 @@ impl Ties {
             order.push(leaf);
             for &(other, weight) in self.0[leaf].iter().filter(|&&(other, _)| !placed[other]) {
                 tied[other] += weight;
-                queue.push(((tied[other] << 20) / totals[other].max(1), Reverse(order.len()), Reverse(other)));
+                queue.push((
+                    (tied[other] << 20) / totals[other].max(1),
+                    Reverse(order.len()),
+                    Reverse(other),
+                ));
             }
         }
         order
@@ -74,7 +86,12 @@ impl Ties {
     fn span(&self, order: &[usize]) -> u64 {
         let mut level = vec![0; order.len()];
         order.iter().enumerate().for_each(|(at, &leaf)| level[leaf] = at as u64);
-        let each = |leaf: usize| self.0[leaf].iter().map(|&(other, weight)| weight * level[leaf].abs_diff(level[other])).sum::<u64>();
+        let each = |leaf: usize| {
+            self.0[leaf]
+                .iter()
+                .map(|&(other, weight)| weight * level[leaf].abs_diff(level[other]))
+                .sum::<u64>()
+        };
         (0..order.len()).map(each).sum()
     }
 }

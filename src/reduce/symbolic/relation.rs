@@ -92,18 +92,23 @@ impl Relations {
     pub(super) fn new(network: &Network, order: &[LeafId]) -> Self {
         let mut level_of = vec![0; order.len()];
         order.iter().enumerate().for_each(|(level, leaf)| level_of[leaf.index()] = level);
-        let mut tails = indexmap::IndexSet::from([Tail { level: order.len(), event: EventId::TAU, rest: END }]);
+        let mut tails =
+            indexmap::IndexSet::from([Tail { level: order.len(), event: EventId::TAU, rest: END }]);
         let mut rules = Vec::new();
         for rule in &network.rules {
-            let mut parts: Vec<_> = rule.parts.iter().map(|part| (level_of[part.leaf.index()], part.event)).collect();
+            let mut parts: Vec<_> =
+                rule.parts.iter().map(|part| (level_of[part.leaf.index()], part.event)).collect();
             parts.sort_unstable();
-            let prepend = |rest, &(level, event)| TailId::new(tails.insert_full(Tail { level, event, rest }).0);
+            let prepend =
+                |rest, &(level, event)| TailId::new(tails.insert_full(Tail { level, event, rest }).0);
             rules.push(parts.iter().rev().fold(END, prepend));
         }
         let steps = order.iter().map(|leaf| {
             let (lts, mut steps) = (&network.leaves[leaf.index()], FxHashMap::<_, Vec<_>>::default());
             for state in lts.states() {
-                lts.row(state).iter().for_each(|step| steps.entry(step.event).or_default().push((state, step.target)));
+                lts.row(state)
+                    .iter()
+                    .for_each(|step| steps.entry(step.event).or_default().push((state, step.target)));
             }
             steps
         });
@@ -128,7 +133,11 @@ impl Relations {
     }
 
     /// The relation in which any of these rules is taken.
-    pub(super) fn of(&mut self, rules: impl IntoIterator<Item = RuleId>, meter: &mut Meter) -> Result<RelationId, Halt> {
+    pub(super) fn of(
+        &mut self,
+        rules: impl IntoIterator<Item = RuleId>,
+        meter: &mut Meter,
+    ) -> Result<RelationId, Halt> {
         self.join(rules.into_iter().map(|rule| self.rules[rule.index()]).collect(), meter)
     }
 
@@ -140,9 +149,14 @@ impl Relations {
             return Ok(known);
         }
         let mut relation = RelationId::NONE;
-        let levels: Vec<_> = tails.chunk_by(|a, b| self.tails[a.index()].level == self.tails[b.index()].level).collect();
+        let levels: Vec<_> =
+            tails.chunk_by(|a, b| self.tails[a.index()].level == self.tails[b.index()].level).collect();
         for &same_level in levels.iter().rev() {
-            relation = if same_level == [END] { RelationId::DONE } else { deeper(|| self.prepend(same_level, relation, meter))? };
+            relation = if same_level == [END] {
+                RelationId::DONE
+            } else {
+                deeper(|| self.prepend(same_level, relation, meter))?
+            };
         }
         self.known.insert(tails, relation);
         Ok(relation)

@@ -104,7 +104,12 @@ impl Engine {
 
     /// Does a task. With `CLOSE`, its sets are saturated and so is the result.
     #[inline(always)]
-    pub(super) fn absorb<const CLOSE: bool>(&mut self, level: usize, task: Task, meter: &mut Meter) -> Result<SetId, Halt> {
+    pub(super) fn absorb<const CLOSE: bool>(
+        &mut self,
+        level: usize,
+        task: Task,
+        meter: &mut Meter,
+    ) -> Result<SetId, Halt> {
         let Task { target, source, relation, .. } = task;
         if relation == RelationId::NONE || source == SetId::EMPTY {
             return Ok(target);
@@ -133,7 +138,9 @@ impl Engine {
         let edges = self.forest.edges(task.target);
         meter.spend(8 + edges.len() / 4)?;
         let draft = &mut self.levels[level];
-        edges.iter().for_each(|edge| draft.branches[edge.value.index()] = Branch { below: edge.below, closed: edge.below });
+        edges.iter().for_each(|edge| {
+            draft.branches[edge.value.index()] = Branch { below: edge.below, closed: edge.below }
+        });
         draft.values.extend(edges.iter().map(|edge| edge.value));
         let drafted = self.draft::<CLOSE>(level, task, log, meter);
         let draft = &mut self.levels[level];
@@ -143,7 +150,8 @@ impl Engine {
             return drafted.map(|()| task.target);
         }
         draft.values.sort_unstable();
-        let edge = |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
+        let edge =
+            |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
         // A draft that was cut short is kept too, since its size shows how far the search has got.
         let result = self.forest.node(draft.values.drain(..).map(edge));
         drafted.map(|()| result)
@@ -162,9 +170,11 @@ impl Engine {
         }
         let mut shares = std::mem::take(&mut self.levels[level].shares);
         self.split(level, task, &mut shares);
-        if let Some([draft, next]) = self.levels.get(level..level + 2) && *W {
-            let key = |share: &Share| Task { target: draft.branches[share.to.index()].below, ..share.task }.key();
-            next.memos[usize::from(CLOSE)].warm(shares.iter().filter(|s| s.task.relation != RelationId::DONE).map(key));
+        if let Some([draft, next]) = self.levels.get(level..level + 2) {
+            let key =
+                |share: &Share| Task { target: draft.branches[share.to.index()].below, ..share.task }.key();
+            next.memos[usize::from(CLOSE)]
+                .warm(shares.iter().filter(|s| s.task.relation != RelationId::DONE).map(key));
         }
         shares.drain(..).try_for_each(|share| self.apply::<CLOSE>(level, share, log, meter))?;
         self.levels[level].shares = shares;
@@ -175,7 +185,12 @@ impl Engine {
                 let (source, done) = (branch.below, std::mem::replace(&mut branch.closed, branch.below));
                 for arrow in closer.arrows(level, from) {
                     let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
-                    self.apply::<CLOSE>(level, Share { from, to: arrow.target, task, cause: Cause::Closing }, log, meter)?;
+                    self.apply::<CLOSE>(
+                        level,
+                        Share { from, to: arrow.target, task, cause: Cause::Closing },
+                        log,
+                        meter,
+                    )?;
                 }
             }
         }
@@ -194,12 +209,20 @@ impl Engine {
                 continue;
             }
             let mut share = |to, relation, cause| {
-                shares.push(Share { from, to, task: Task { target: SetId::EMPTY, source, relation, done }, cause });
+                shares.push(Share {
+                    from,
+                    to,
+                    task: Task { target: SetId::EMPTY, source, relation, done },
+                    cause,
+                });
             };
             if passing != RelationId::NONE {
                 share(from, passing, Cause::Passing);
             }
-            relation.arrows(level, from).iter().for_each(|arrow| share(arrow.target, arrow.below, Cause::Moving));
+            relation
+                .arrows(level, from)
+                .iter()
+                .for_each(|arrow| share(arrow.target, arrow.below, Cause::Moving));
         }
     }
 
@@ -227,7 +250,13 @@ impl Engine {
     }
 
     /// The states of a set in which a relation has no move.
-    pub(super) fn refusing(&mut self, level: usize, set: SetId, id: RelationId, meter: &mut Meter) -> Result<SetId, Halt> {
+    pub(super) fn refusing(
+        &mut self,
+        level: usize,
+        set: SetId,
+        id: RelationId,
+        meter: &mut Meter,
+    ) -> Result<SetId, Halt> {
         if id == RelationId::NONE || set == SetId::EMPTY {
             return Ok(set);
         }
@@ -256,4 +285,3 @@ impl Engine {
         Ok(refusers)
     }
 }
-static W: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("W").is_ok());

@@ -4,7 +4,7 @@
 use super::forest::deeper;
 use super::relation::RelationId;
 use super::saturate::{Cause, Engine, Task};
-use super::Rules;
+use super::search::Rules;
 use crate::compile::{LeafId, Network, RuleId, Step};
 use crate::ids::StateId;
 use crate::reduce::{Halt, Meter};
@@ -35,7 +35,9 @@ impl Retracing<'_> {
         loop {
             meter.charge(gains.len())?;
             let (value, below) = (self.state[level], &self.state[level + 1..]);
-            let first = gains.iter().find(|gain| gain.to.value == value && self.engine.forest.contains(gain.to.below, below));
+            let first = gains
+                .iter()
+                .find(|gain| gain.to.value == value && self.engine.forest.contains(gain.to.below, below));
             let gain = *first.expect("every new state was gained");
             let mut shifts = deeper(|| self.undo(level + 1, gain.task, meter))?;
             self.state[level] = gain.from;

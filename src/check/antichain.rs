@@ -1,0 +1,107 @@
+//! Antichains (De Wulf and others, "Antichains: a new algorithm for checking universality of finite automata", 2006;
+//! Laveaux, Groote and Willemse, "Correct and efficient antichain algorithms for refinement checking", 2021).
+//!
+//! A node of a normal form is a set of the specification's states, and a smaller set allows less. So a state need not
+//! be followed with one node if it is followed with a subset of that node: whatever goes wrong later goes wrong there
+//! too, and no later. The nodes beyond the larger set are then never made. Any level may be sifted or left alone.
+
+use std::sync::{Arc, RwLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::exploration::Exploration;
+use super::product::Pruner;
+use super::specification::{Claim, Specification};
+use crate::compile::Generator;
+use crate::ids::StateId;
+use crate::monitor::Stopped;
+use crate::reduce::Meter;
+use crate::search::{Any, Moves};
+
+/// The work of sifting one state, apart from comparing sets.
+pub(super) const SIFT_WORK: usize = 24;
+
+type Packed = SmallVec<[u64; 2]>;
+
+/// The pairs that are not followed.
+#[derive(Default)]
+struct Subsumed(RwLock<FxHashSet<Packed>>);
+
+impl Pruner for Subsumed {
+    fn prune(&self, _: &Generator, state: &[u64], moves: &mut Moves, from: usize) {
+        if self.0.read().expect("no writer panics").contains(state) {
+            moves.set_len(from);
+        }
+    }
+}
+
+/// The least nodes that each state of one search has been paired with.
+#[derive(Default)]
+pub(super) struct Antichain {
+    least: FxHashMap<Packed, SmallVec<[StateId; 2]>>,
+    subsumed: Arc<Subsumed>,
+    /// How many pairs have been sifted, and how many of those were subsumed.
+    pub(super) sifted: u64,
+    pub(super) skipped: u64,
+    restarts: u32,
+}
+
+impl Antichain {
+    /// Whether the nodes of a specification are still sets, of which the smaller are the stricter.
+    pub(super) fn applies(specification: &Specification) -> bool {
+        matches!(specification.claim, Claim::Refines(_)) && specification.members(StateId::INITIAL).is_some()
+    }
+
+    /// Forgets everything if the search has started again, as it must before that takes a second step.
+    pub(super) fn follow(&mut self, search: &mut Exploration) {
+        if self.restarts != search.restarts {
+            *self = Self { restarts: search.restarts, ..Self::default() };
+            search.pruner = None;
+        }
+    }
+
+    /// Stops the search from following the subsumed pairs of its next level.
+    pub(super) fn sift(
+        &mut self,
+        search: &mut Exploration,
+        specification: &Specification,
+        meter: &mut Meter,
+    ) -> Result<(), Stopped> {
+        let layout = &search.system.generator.layout;
+        let (width, members) = (Any(layout.words), |node| specification.members(node).unwrap_or_default());
+        let node = |pair: &[u64]| StateId::new(layout.observer.get(width, pair));
+        let mut pairs: Vec<&[u64]> = search.level().chunks_exact(layout.words).collect();
+        pairs.sort_unstable_by_key(|&pair| (members(node(pair)).len(), pair));
+        let mut subsumed = self.subsumed.0.write().expect("no writer panics");
+        for pair in pairs {
+            let (own, mut state) = (node(pair), Packed::from_slice(pair));
+            layout.observer.add(width, &mut state, -(own.0 as i32));
+            let (least, mut work) = (self.least.entry(state).or_default(), SIFT_WORK);
+            if least.iter().any(|&other| is_proper_subset(members(other), members(own), &mut work)) {
+                subsumed.insert(Packed::from_slice(pair));
+                self.skipped += 1;
+            } else {
+                least.retain(|&mut other| !is_proper_subset(members(own), members(other), &mut work));
+                least.push(own);
+            }
+            self.sifted += 1;
+            meter.charge(work)?;
+        }
+        if self.skipped > 0 {
+            search.pruner = Some(self.subsumed.clone());
+        }
+        Ok(())
+    }
+}
+
+/// Both sets ascend.
+fn is_proper_subset(small: &[StateId], mut large: &[StateId], work: &mut usize) -> bool {
+    *work += 1;
+    small.len() < large.len()
+        && small.iter().all(|state| {
+            *work += 1;
+            large = &large[large.partition_point(|other| other < state)..];
+            large.first() == Some(state)
+        })
+}

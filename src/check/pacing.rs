@@ -1,0 +1,55 @@
+//! A breadth-first search with an account of its work, so that it can be weighed against other ways to an answer.
+
+use super::exploration::{Answer, Exploration, Problem};
+use crate::eval::Result;
+
+/// A unit of the compiler's work, in the units of [`crate::reduce::Meter`].
+pub(super) const COMPILER_WORK: u64 = 8;
+/// The work of a level, however small.
+const LEVEL_WORK: u64 = 32;
+
+/// The work that a search has done, level by level.
+#[derive(Default)]
+pub(super) struct Pace {
+    pub(super) spent: u64,
+    /// What the last level cost for each of its states.
+    each: u64,
+    /// Some plies, ever further apart, and the work up to each.
+    history: Vec<(u64, u64)>,
+}
+
+impl Pace {
+    /// About what the next level will cost.
+    pub(super) fn next(&self, search: &Exploration) -> u64 {
+        search.frontier().saturating_mul(self.each)
+    }
+
+    /// Expands a level. `pruning` then gives the work of the pruner, and how many moves it dropped.
+    pub(super) fn advance(
+        &mut self,
+        search: &mut Exploration,
+        problem: &mut Problem,
+        pruning: impl FnOnce() -> (u64, u64),
+    ) -> Result<Option<Answer>> {
+        let (states, before, compiled) = (search.frontier(), search.counts(), problem.compiler.work());
+        let answer = search.advance(problem)?;
+        let (after, words) = (search.counts(), search.system.generator.layout.words as u64);
+        let (pruned, dropped) = pruning();
+        let moves = after.transitions.saturating_sub(before.transitions) * (3 + words) / 4
+            + dropped * (1 + words) / 8;
+        let work =
+            moves + states * (1 + 2 * words) + pruned + (problem.compiler.work() - compiled) * COMPILER_WORK;
+        self.spent += LEVEL_WORK + work;
+        self.each = work.div_ceil(states.max(1));
+        if self.history.last().is_none_or(|&(ply, _)| after.plies > ply + ply / 16) {
+            self.history.push((after.plies, self.spent));
+        }
+        Ok(answer)
+    }
+
+    /// The deepest ply that was reached with no more than so much work.
+    pub(super) fn ply_within(&self, work: u64) -> u64 {
+        let within = self.history.partition_point(|&(_, spent)| spent <= work);
+        within.checked_sub(1).map_or(0, |last| self.history[last].0)
+    }
+}

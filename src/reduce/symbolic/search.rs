@@ -1,0 +1,243 @@
+//! The search under one order of the leaves.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::forest::{Edge, SetId};
+use super::relation::{RelationId, Relations};
+use super::saturate::{Engine, Task};
+use super::witness::Retracing;
+use super::{Ending, Next, Observer, View};
+use crate::compile::{LeafId, Network, RuleId, Step, Walk};
+use crate::ids::{EventId, StateId};
+use crate::reduce::{Halt, Meter};
+
+/// The rules of a network, by what they show.
+pub(super) struct Rules {
+    /// The τ rules that start at each level.
+    pub(super) silent: Vec<Vec<RuleId>>,
+    /// The visible events, ascending, and the rules of each.
+    events: Vec<EventId>,
+    visible: Vec<Vec<RuleId>>,
+}
+
+/// The states that go with one node of the specification.
+#[derive(Default)]
+struct Reached {
+    set: SetId,
+    /// What it was when it was last checked and carried. If that differs, the node is waiting.
+    carried: SetId,
+    /// Each set that it has had, with the task that made it and, but for the very first, that task's node and event.
+    gains: Vec<(SetId, Task, Option<(usize, usize)>)>,
+}
+
+/// A search in progress.
+pub(super) struct Search {
+    network: Arc<Network>,
+    order: Vec<LeafId>,
+    rules: Rules,
+    engine: Engine,
+    /// The initial state, as a set.
+    start: SetId,
+    reached: IndexMap<StateId, Reached, FxBuildHasher>,
+    waiting: VecDeque<usize>,
+    /// Whether the sets must also be shown to hold no τ-cycle.
+    divergence: bool,
+}
+
+impl Search {
+    /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
+    pub(super) fn new(network: Arc<Network>, order: Vec<LeafId>, divergence: bool) -> Self {
+        let relations = Relations::new(&network, &order);
+        let (mut silent, mut visible) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
+        for (rule, event) in
+            network.rules.iter().enumerate().map(|(index, rule)| (RuleId::new(index), rule.event))
+        {
+            if event == EventId::TAU {
+                &mut silent[relations.top(rule)]
+            } else {
+                visible.entry(event).or_default()
+            }
+            .push(rule);
+        }
+        let (events, visible) = visible.into_iter().unzip();
+        let mut engine =
+            Engine::new(relations, order.iter().map(|leaf| network.leaves[leaf.index()].state_count()));
+        let start = order
+            .iter()
+            .fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
+        let (rules, reached) = (Rules { silent, events, visible }, IndexMap::default());
+        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), divergence }
+    }
+
+    /// How many states are known to be reachable, at least.
+    pub(super) fn states(&mut self) -> f64 {
+        let forest = &mut self.engine.forest;
+        self.reached.values().map(|reached| forest.count(reached.set)).sum::<f64>().max(forest.largest())
+    }
+
+    /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
+    pub(super) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
+        if self.engine.forest.is_full() {
+            return Ok(Ending::Undecided);
+        }
+        while let Some(rules) = self.rules.silent.get(self.engine.closers.len()) {
+            let closer = self.engine.relations.of(rules.iter().copied(), meter)?;
+            self.engine.closers.push(closer);
+        }
+        if self.reached.is_empty() {
+            self.grow(StateId::INITIAL, RelationId::START, None, meter)?;
+        }
+        while let Some(&index) = self.waiting.front() {
+            let (&node, &Reached { set, .. }) =
+                self.reached.get_index(index).expect("waiting nodes are reached");
+            if let Some(view) = observer.view(node, &self.rules.events, meter)? {
+                if let Some(walk) = self.refute(index, &view, meter)? {
+                    return Ok(Ending::Refuted(walk));
+                }
+                if self.divergence && self.diverges(set, meter)? {
+                    return Ok(Ending::Undecided);
+                }
+                self.carry(index, &view, meter)?;
+            }
+            self.waiting.pop_front();
+            self.reached[index].carried = set;
+            self.waiting.extend((self.reached[index].set != set).then_some(index));
+        }
+        Ok(Ending::Holds)
+    }
+
+    /// Carries the set of a node across each event that it allows.
+    fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<(), Halt> {
+        for (event, &after) in view.afters.iter().enumerate() {
+            let Next::Node(target) = after else { continue };
+            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
+            self.grow(target, relation, Some((index, event)), meter)?;
+        }
+        Ok(())
+    }
+
+    /// Adds to the set of a node the image of another's across an event, or else the initial state.
+    fn grow(
+        &mut self,
+        node: StateId,
+        relation: RelationId,
+        cause: Option<(usize, usize)>,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        let target = self.reached.get(&node).map_or(SetId::EMPTY, |reached| reached.set);
+        let (source, done) = cause.map_or((self.start, SetId::EMPTY), |(index, _)| {
+            (self.reached[index].set, self.reached[index].carried)
+        });
+        let task = Task { target, source, relation, done };
+        let set = self.engine.absorb::<true>(0, task, meter)?;
+        if set != task.target {
+            let entry = self.reached.entry(node);
+            let (index, reached) = (entry.index(), entry.or_default());
+            reached.set = set;
+            reached.gains.push((set, task, cause));
+            if task.target == reached.carried {
+                self.waiting.push_back(index);
+            }
+        }
+        Ok(())
+    }
+
+    fn silence(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
+        self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
+    }
+
+    /// Whether a set that is closed under τ has a τ-cycle: its images shrink, to nothing or to where cycles lead.
+    fn diverges(&mut self, mut set: SetId, meter: &mut Meter) -> Result<bool, Halt> {
+        let silence = self.silence(meter)?;
+        loop {
+            meter.spend(4)?;
+            let image = self.engine.absorb::<false>(
+                0,
+                Task { target: SetId::EMPTY, source: set, relation: silence, done: SetId::EMPTY },
+                meter,
+            )?;
+            if std::mem::replace(&mut set, image) == image {
+                return Ok(set != SetId::EMPTY);
+            }
+        }
+    }
+
+    /// A walk that shows what a node does not allow, if its set has one.
+    fn refute(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<Option<Walk>, Halt> {
+        let set = self.reached[index].set;
+        let forbidden =
+            view.afters.iter().zip(&self.rules.visible).filter(|(after, _)| **after == Next::Forbidden);
+        let forbidden: Vec<RuleId> = forbidden.flat_map(|(_, rules)| rules).copied().collect();
+        let relation = self.engine.relations.of(forbidden.iter().copied(), meter)?;
+        let harmless = self.engine.refusing(0, set, relation, meter)?;
+        if harmless != set {
+            let state = self.engine.forest.pick(set, harmless);
+            let last = self.step(&forbidden, &state);
+            return self.retrace(index, state, last, meter).map(Some);
+        }
+        let Some(acceptances) = &view.acceptances else { return Ok(None) };
+        let silence = self.silence(meter)?;
+        let mut short = self.engine.refusing(0, set, silence, meter)?;
+        for acceptance in acceptances {
+            short = self.lacking(short, acceptance, meter)?;
+        }
+        if short == SetId::EMPTY {
+            return Ok(None);
+        }
+        let state = self.engine.forest.pick(short, SetId::EMPTY);
+        self.retrace(index, state, None, meter).map(Some)
+    }
+
+    /// The states of a set that refuse at least one of some events.
+    fn lacking(&mut self, set: SetId, events: &[EventId], meter: &mut Meter) -> Result<SetId, Halt> {
+        let mut lacking = SetId::EMPTY;
+        for event in events {
+            let Ok(event) = self.rules.events.binary_search(event) else { return Ok(set) };
+            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
+            let refusing = self.engine.refusing(0, set, relation, meter)?;
+            lacking = self.engine.forest.union(lacking, refusing);
+        }
+        Ok(lacking)
+    }
+
+    /// A step by one of some rules from a state that is given by level.
+    fn step(&self, rules: &[RuleId], state: &[StateId]) -> Option<Step> {
+        let state: BTreeMap<LeafId, StateId> =
+            self.order.iter().copied().zip(state.iter().copied()).collect();
+        rules.iter().find_map(|&rule| {
+            let targets = self.network.rules[rule.index()].parts.iter().map(|part| {
+                let afters = self.network.leaves[part.leaf.index()].afters(state[&part.leaf], part.event);
+                afters.first().map(|step| step.target)
+            });
+            Some(Step { rule, targets: targets.collect::<Option<_>>()? })
+        })
+    }
+
+    /// A walk to a state of a node's set, and then by `last`.
+    fn retrace(
+        &mut self,
+        mut index: usize,
+        state: Vec<StateId>,
+        last: Option<Step>,
+        meter: &mut Meter,
+    ) -> Result<Walk, Halt> {
+        meter.lift_allowance();
+        let Self { network, order, rules, engine, reached, .. } = self;
+        let mut back = Retracing { network, order, rules, engine, state, steps: Vec::from_iter(last) };
+        loop {
+            let gains = &reached[index].gains;
+            let (_, task, cause) =
+                gains[gains.partition_point(|&(set, ..)| !back.engine.forest.contains(set, &back.state))];
+            let shifts = back.undo(0, task, meter)?;
+            let Some((source, event)) = cause else { break };
+            back.record(&rules.visible[event], shifts);
+            index = source;
+        }
+        back.steps.reverse();
+        Ok(Walk { steps: back.steps, cycle: None })
+    }
+}
