@@ -2,12 +2,15 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{SourceMap, Span};
 
-/// How many bytes of a line are shown on each side of the start of a span.
-const CONTEXT: usize = 70;
+/// How many bytes of a line are shown from the start of a span.
+const LONGEST_MARK: usize = 120;
+
+/// How the error starts when an override names no constant.
+const UNKNOWN_OVERRIDE: &str = "the script has no constant `";
 
 /// An error in a script, with its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +29,10 @@ impl Diagnostic {
         Self { message: message.into(), span, notes: Vec::new() }
     }
 
+    pub(super) fn unknown_override(name: &str) -> Self {
+        Self::new(Span::NONE, format!("{UNKNOWN_OVERRIDE}{name}` to replace"))
+    }
+
     /// Adds a note.
     #[must_use]
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -36,7 +43,11 @@ impl Diagnostic {
     /// Adds a note with those of `names` that look like `wanted`, if there are any.
     #[must_use]
     pub(crate) fn suggest<'a>(self, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
-        match crate::text::nearest(wanted, names).as_slice() {
+        let mut near = crate::text::nearest(wanted, names);
+        let distance = |name: &str| strsim::damerau_levenshtein(&wanted.to_lowercase(), &name.to_lowercase());
+        let least = near.first().map(|name| distance(name));
+        near.retain(|name| Some(distance(name)) == least);
+        match near.as_slice() {
             [] => self,
             near => self.note(format!("did you mean `{}`?", near.join("` or `"))),
         }
@@ -62,32 +73,18 @@ impl Diagnostic {
 
     fn render_with(&self, sources: &SourceMap, renderer: &Renderer) -> String {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
-        if let (Some(place), Some((line, marked))) = (sources.locate(self.span), excerpt(sources, self.span))
-        {
-            // The origin is given apart, because trimming the line would shift the snippet's own column.
-            group =
-                group.element(Origin::path(place.file).line(place.line).char_column(place.column)).element(
-                    Snippet::source(line)
-                        .line_start(place.line)
-                        .annotation(AnnotationKind::Primary.span(marked)),
-                );
+        if let Some((source, range)) = sources.find(self.span) {
+            let (number, start) = source.line(range.start);
+            // Only the span's first line is shown, and the renderer trims that around the mark.
+            let shown =
+                &source.text[range.start..source.text.floor_char_boundary(range.start + LONGEST_MARK)];
+            let end = range.start + shown.find(['\r', '\n']).unwrap_or(shown.len());
+            let mark = AnnotationKind::Primary.span(range.start - start..range.end.min(end) - start);
+            let line = Snippet::source(&source.text[start..end]).path(&source.name).line_start(number);
+            group = group.element(line.annotation(mark));
         }
         renderer.render(&[group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)))])
     }
-}
-
-/// The first line of a span, trimmed when it is long, and the part of it to mark.
-fn excerpt(sources: &SourceMap, span: Span) -> Option<(String, std::ops::Range<usize>)> {
-    let (source, range) = sources.find(span)?;
-    let text = &source.text;
-    let line_start = source.line(range.start).1;
-    let line_end = text[range.start..].find(['\r', '\n']).map_or(text.len(), |length| range.start + length);
-    let start = text.floor_char_boundary(range.start.saturating_sub(CONTEXT)).max(line_start);
-    let end = text.floor_char_boundary(start + 2 * CONTEXT - 20).min(line_end);
-    let (before, after) =
-        (if start > line_start { "..." } else { "" }, if end < line_end { "..." } else { "" });
-    let shift = |at: usize| at.min(end) - start + before.len();
-    Some((format!("{before}{}{after}", &text[start..end]), shift(range.start)..shift(range.end)))
 }
 
 /// Why a script, or a further piece of text, was refused: one or more errors, in the order of the text.
@@ -100,6 +97,18 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    pub(crate) fn sorted(mut errors: Vec<Diagnostic>, sources: SourceMap) -> Self {
+        errors.sort_by_key(|error| error.span);
+        Self { errors, sources }
+    }
+
+    /// The name in an override that the script has no constant for, if that is one of the errors.
+    pub fn unknown_override(&self) -> Option<&str> {
+        self.errors
+            .iter()
+            .find_map(|error| Some(error.message.strip_prefix(UNKNOWN_OVERRIDE)?.rsplit_once('`')?.0))
+    }
+
     /// Each error as [`Diagnostic::one_line`] gives it.
     pub fn lines(&self) -> Vec<String> {
         self.errors.iter().map(|error| error.one_line(&self.sources)).collect()

@@ -23,6 +23,7 @@ pub use builtin::Builtin;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub(crate) use include::read_script;
 pub use program::*;
+pub use reader::check_syntax;
 pub(crate) use reader::{Read, Reader};
 pub(crate) use resolve::Outline;
 pub use source::{Location, SourceMap, Span};

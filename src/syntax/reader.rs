@@ -6,11 +6,28 @@ use super::parser::{Level, Parse};
 use super::resolve::{Outline, Resolver, Scopes};
 use super::surface::Forms;
 use super::token::{Names, Tokens};
-use super::{Assertion, Diagnostic, ExprId, Program, Span};
+use super::{Assertion, Diagnostic, Diagnostics, ExprId, Program, Span};
 
 /// The errors of a text that does not parse, or else what it gave. Errors in names are in the [`Outline`], so
 /// that type errors can be reported with them.
 pub(crate) type Read<T> = Result<(T, Outline), Vec<Diagnostic>>;
+
+/// Parses a text as if it were the file `name`, without looking at its names or types.
+///
+/// ```
+/// use aeting::syntax::check_syntax;
+///
+/// assert!(check_syntax("part.csp", "P = declared_elsewhere -> P").is_ok());
+/// let refused = check_syntax("part.csp", "P = a ->").unwrap_err();
+/// assert_eq!(refused.lines(), ["part.csp:1:9: expected an expression, found the end of the text"]);
+/// ```
+pub fn check_syntax(name: &str, text: &str) -> Result<(), Diagnostics> {
+    let mut reader = Reader::default();
+    let parsed = reader.parse(name, text.into(), &mut Forms::default(), |parse, tokens| {
+        parse.declarations(tokens, Level::Top)
+    });
+    parsed.map(drop).map_err(|errors| Diagnostics::sorted(errors, reader.program.sources))
+}
 
 /// A program, and the names that further text can use.
 #[derive(Clone, Debug, Default)]

@@ -115,6 +115,7 @@ pub(super) struct Module {
 
 /// The right side of `::`.
 pub(super) struct Signature {
+    pub span: Span,
     pub constraints: Vec<(Class, Ident)>,
     pub body: TypeExpr<Ident>,
 }

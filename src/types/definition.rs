@@ -1,12 +1,11 @@
 //! The types of definitions, and checking them against their annotations.
 
-use smallvec::SmallVec;
-
 use super::checker::{Checker, Progress, Slot};
 use super::class::Classes;
 use super::table::{Extent, Solved, Table, Type, TypeId, Types};
 use crate::syntax::{
-    Annotation, Class, Clause, Definition, Diagnostic, ExprId, Span, SymbolId, TypeExpr, TypeName, descend,
+    Annotation, Class, Clause, Definition, Diagnostic, Expr, ExprId, Span, SymbolId, TypeExpr, TypeName,
+    descend,
 };
 
 impl Checker<'_> {
@@ -20,9 +19,42 @@ impl Checker<'_> {
             (Definition::Value(_) | Definition::Function(_), Some(annotation)) => {
                 (self.declared(annotation, |classes, _| Type::Variable(classes, Extent::Generic)), true)
             }
+            (Definition::Value(value), _) if self.is_plainly_process(*value) => (TypeId::PROC, false),
+            (Definition::Function(clauses), _)
+                if let Some(first) = clauses.first().filter(|first| self.is_plainly_process(first.body)) =>
+            {
+                (self.shape(first, TypeId::PROC).0, false)
+            }
             _ => (self.table.fresh(), false),
         };
         self.slots[symbol.index()] = Slot { ty, generic, progress };
+    }
+
+    /// Knowing this early puts the blame for a misuse on the use, rather than on the definition.
+    fn is_plainly_process(&self, expr: ExprId) -> bool {
+        use Expr::*;
+        matches!(
+            self.program[expr],
+            Prefix(..)
+                | Guard(..)
+                | Chain(..)
+                | Compose(..)
+                | Hide(..)
+                | Project(..)
+                | Rename(..)
+                | Replicated(..)
+        )
+    }
+
+    /// The type of a function with this clause's brackets, and that of each parameter.
+    fn shape(&mut self, clause: &Clause, result: TypeId) -> (TypeId, Types) {
+        let parameters: Types = clause.parameters.iter().flatten().map(|_| self.table.fresh()).collect();
+        let mut end = parameters.len();
+        let shape = clause.parameters.iter().rev().fold(result, |result, group| {
+            end -= group.len();
+            self.table.function(&parameters[end..][..group.len()], result)
+        });
+        (shape, parameters)
     }
 
     /// Checks a symbol's definition, unless that has been started.
@@ -36,11 +68,13 @@ impl Checker<'_> {
     fn definition(&mut self, symbol: SymbolId) {
         let (program, Slot { ty: own, .. }) = (self.program, self.slots[symbol.index()]);
         let span = program[symbol].span;
-        // In an instance a variable may stand for the type of an argument. The module itself is held to more.
+        // A variable of a field's type, or in an instance, may stand for the type of a module's argument.
+        let polymorphic =
+            matches!(program[symbol].definition, Definition::Value(_) | Definition::Function(_));
         let declared = program.annotations.get(&symbol).map(|annotation| {
-            self.declared(annotation, |classes, name| match annotation.in_instance {
-                true => Type::Variable(classes, Extent::Group),
-                false => Type::Rigid(classes, name),
+            let rigid = polymorphic && !annotation.in_instance;
+            self.declared(annotation, |classes, name| {
+                if rigid { Type::Rigid(classes, name) } else { Type::Variable(classes, Extent::Group) }
             })
         });
         let found = match &program[symbol].definition {
@@ -101,12 +135,9 @@ impl Checker<'_> {
 
     fn function(&mut self, clauses: &[Clause], expected: TypeId, annotated: bool, span: Span) {
         let Some(first) = clauses.first() else { return };
-        let groups: SmallVec<[Types; 2]> =
-            first.parameters.iter().map(|group| group.iter().map(|_| self.table.fresh()).collect()).collect();
         let result = self.table.fresh();
-        let shape = groups.iter().rev().fold(result, |result, group| self.table.function(group, result));
+        let (shape, parameters) = self.shape(first, result);
         self.agree(expected, shape, span);
-        let parameters = groups.concat();
         let mut found = Types::new();
         for clause in clauses {
             found.clear();

@@ -217,10 +217,10 @@ impl Table {
         let form = self.resolve(target).1;
         let takes_fields =
             matches!(form, Type::Event | Type::Data(_) | Type::Needs(..) | Type::Extendable(..));
-        let read = match (form, self.follow(parts[0]).1) {
-            (Type::Extendable(..), _) => self.read(Parts::of(&parts), Reach::One)?,
-            // The target says how far the last part reaches.
-            (Type::Needs(..), _) | (_, Type::Variable(..)) => parts,
+        let read = match form {
+            Type::Extendable(..) => self.read(Parts::of(&parts), Reach::One)?,
+            // The target says how far the parts reach: in `c.x.1`, the last may be a field of `x`.
+            _ if takes_fields => parts,
             _ => self.read(Parts::of(&parts), Reach::All)?,
         };
         match (read.as_slice(), self.resolve(read[0]).1) {

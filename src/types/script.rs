@@ -137,9 +137,8 @@ impl Script {
         if errors.is_empty() { Ok(result) } else { Err(self.refuse(errors)) }
     }
 
-    fn refuse(&self, mut errors: Vec<Diagnostic>) -> Diagnostics {
-        errors.sort_by_key(|error| error.span);
-        Diagnostics { errors, sources: self.sources().clone() }
+    fn refuse(&self, errors: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics::sorted(errors, self.sources().clone())
     }
 }
 

@@ -12,6 +12,7 @@ use crate::syntax::{Class, Diagnostic};
 type TypeExpr = crate::syntax::TypeExpr<Ident>;
 
 pub(super) fn signature(input: Input<'_>) -> Parsed<'_, Signature> {
+    let start = input;
     let two_names =
         |input: Input| matches!((input.kind(), input.next().kind()), (Kind::Name(_), Kind::Name(_)));
     let (input, constraints) = if two_names(input) {
@@ -23,7 +24,7 @@ pub(super) fn signature(input: Input<'_>) -> Parsed<'_, Signature> {
         (input, Vec::new())
     };
     let (input, body) = any_type(input)?;
-    Ok((input, Signature { constraints, body }))
+    Ok((input, Signature { span: input.since(start), constraints, body }))
 }
 
 fn constraint(input: Input<'_>) -> Parsed<'_, (Class, Ident)> {

@@ -1,7 +1,7 @@
 //! What an expression can start with: atoms, brackets, prefix operators and replicated operators.
 
 use nom::Parser;
-use nom::combinator::opt;
+use nom::combinator::{cond, opt};
 use nom::multi::many0;
 use nom::sequence::{delimited, preceded, separated_pair, terminated};
 use smallvec::SmallVec;
@@ -73,15 +73,16 @@ fn round(input: Input<'_>) -> Parsed<'_, Form> {
 
 #[inline(never)]
 fn collection(input: Input<'_>, collection: Collection, close: Kind) -> Parsed<'_, Form> {
-    if input.kind() == close {
-        return Ok((input.next(), Form::Collection(collection, Box::default(), Box::default())));
-    }
     let bound = Bound { power: Power::Any, in_sequence: collection == Collection::Sequence };
+    if input.kind() == close || input.kind() == Kind::Bar {
+        let (input, statements) = qualifiers(input, bound, close)?;
+        return Ok((input, Form::Collection(collection, Box::default(), statements)));
+    }
     let (input, first) = bounded(input, bound)?;
     if input.kind() == Kind::Dots && collection != Collection::Closure {
         let input = input.next();
         let endless = input.kind() == close || input.kind() == Kind::Bar;
-        let (input, last) = nom::combinator::cond(!endless, bound.expression()).parse(input)?;
+        let (input, last) = cond(!endless, bound.expression()).parse(input)?;
         let (input, statements) = qualifiers(input, bound, close)?;
         return Ok((input, Form::Range(collection, first, last, statements)));
     }

@@ -57,7 +57,7 @@ impl<'a> Resolver<'a> {
         };
         match entry.binding {
             Binding::Symbol(symbol) | Binding::Label(symbol) => Some(symbol),
-            Binding::Builtin(_) | Binding::Module(..) => None,
+            Binding::Builtin(_) | Binding::Module(..) | Binding::Wrong(_) => None,
         }
     }
 
@@ -128,12 +128,13 @@ impl<'a> Resolver<'a> {
         }
         let datatype = self.find_outside(ident.name, |binding| match binding {
             Binding::Symbol(symbol) if matches!(self.program[symbol].definition, Definition::Datatype(_)) => {
-                Some(symbol)
+                Some(TypeName::Datatype(symbol))
             }
+            Binding::Wrong(_) => Some(TypeName::Unknown),
             _ => None,
         });
         match (datatype, &self.names[ident.name]) {
-            (Some(datatype), _) => TypeName::Datatype(datatype),
+            (Some(datatype), _) => datatype,
             (_, "Int") => TypeName::Int,
             (_, "Bool") => TypeName::Bool,
             (_, "Char") => TypeName::Char,

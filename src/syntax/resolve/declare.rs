@@ -127,7 +127,7 @@ impl<'a> Resolver<'a> {
             ),
         });
         let stand_in = self.unknown(ident.span);
-        self.bind(ident, Binding::Symbol(stand_in), site);
+        self.bind(ident, Binding::Wrong(stand_in), site);
     }
 
     pub(super) fn set(&mut self, symbol: SymbolId, definition: Definition) {

@@ -165,7 +165,7 @@ impl<'a> Resolver<'a> {
 
     fn constructor(&mut self, ident: Ident) -> SymbolId {
         match self.find(ident.name) {
-            Some(Binding::Label(symbol)) => self.mention(symbol),
+            Some(Binding::Label(symbol) | Binding::Wrong(symbol)) => self.mention(symbol),
             Some(_) => {
                 let message = format!("`{}` is not a datatype's constructor", &self.names[ident.name]);
                 self.report(Diagnostic::new(ident.span, message));

@@ -37,11 +37,13 @@ impl<'a> Resolver<'a> {
     fn report_duplicate(&mut self, ident: Ident, earlier: Entry, entry: Entry) {
         let (first, second) = (earlier.span.min(entry.span), earlier.span.max(entry.span));
         let mut error = Diagnostic::new(second, format!("`{}` is defined twice", &self.names[ident.name]));
-        error.notes.extend(
-            self.program.sources.locate(first).map(|place| format!("the other definition is at {place}")),
-        );
+        let sources = &self.program.sources;
+        error.notes.extend(sources.locate(first).map(|place| match sources.locate(second) {
+            Some(same) if same == place => "this file is included twice".into(),
+            _ => format!("the other definition is at {place}"),
+        }));
         let is_function = |entry: Entry| matches!(entry.binding, Binding::Symbol(symbol) if matches!(self.program[symbol].definition, Definition::Function(_)));
-        if is_function(earlier) && is_function(entry) {
+        if is_function(earlier) && is_function(entry) && sources.locate(first) != sources.locate(second) {
             error = error.note("the clauses of a function must follow one another, in one file");
         }
         self.report(error);
@@ -89,7 +91,9 @@ impl<'a> Resolver<'a> {
             if !entry.public && around().all(|outer| outer != scope) {
                 return Err(Obstacle::Private(part));
             }
-            let Some(next) = next else { return Ok(entry.binding) };
+            let Some(next) = next.filter(|_| !matches!(entry.binding, Binding::Wrong(_))) else {
+                return Ok(entry.binding);
+            };
             let Binding::Module(module, members) = entry.binding else {
                 return Err(Obstacle::Missing(scope, part));
             };
@@ -106,6 +110,7 @@ impl<'a> Resolver<'a> {
         match self.find(ident.name) {
             Some(Binding::Symbol(symbol) | Binding::Label(symbol)) => Expr::Symbol(self.mention(symbol)),
             Some(Binding::Builtin(builtin)) => Expr::Builtin(builtin),
+            Some(Binding::Wrong(stand_in)) => Expr::Symbol(stand_in),
             Some(Binding::Module(..)) => {
                 let name = &self.names[ident.name];
                 let error = Diagnostic::new(ident.span, format!("`{name}` is a module, not a value"));

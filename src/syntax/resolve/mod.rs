@@ -106,23 +106,19 @@ impl<'a> Resolver<'a> {
         let defined: Vec<_> = pending.iter().map(|(_, task)| task.symbols().first().copied()).collect();
         self.define(pending);
         self.check_instance_cycles(&defined);
-        for &(name, value) in overrides {
-            if self.overrides.contains_key(name) {
-                self.report_override(name, value);
+        for &(name, _) in overrides {
+            if self.overrides.remove(name).is_some() {
+                self.report_override(name);
             }
         }
     }
 
-    fn report_override(&mut self, name: &str, value: FormId) {
+    fn report_override(&mut self, name: &str) {
         let symbols = self.program.globals.iter().map(|&symbol| &self.program[symbol]);
         let constants = symbols
             .filter(|symbol| matches!(symbol.definition, Definition::Value(_) | Definition::Nametype(_)));
-        let error = Diagnostic::new(
-            self.forms.span(value),
-            format!("the script has no constant `{name}` to replace"),
-        )
-        .suggest(name, constants.map(|symbol| &*symbol.name));
-        self.report(error);
+        let error = Diagnostic::unknown_override(name).suggest(name, constants.map(|symbol| &*symbol.name));
+        self.outline.errors.push(error);
     }
 
     fn report(&mut self, error: Diagnostic) {

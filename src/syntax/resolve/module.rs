@@ -69,9 +69,11 @@ impl<'a> Resolver<'a> {
         pending: &mut Pending<'a>,
     ) {
         self.scope = site.scope;
-        let id = match self.instantiable(target, arguments.len()) {
-            Ok(id) => id,
-            Err(error) => return self.report(error),
+        // Once a limit has been passed, every further instance would only repeat that.
+        let found = (self.modules.copied <= MAX_COPIED).then(|| self.instantiable(target, arguments.len()));
+        let Some(id) = found.and_then(|found| found.map_err(|error| self.report(error)).ok()) else {
+            let stand_in = self.unknown(name.span);
+            return self.bind(name, Binding::Wrong(stand_in), site);
         };
         let Declared { module, site: home, .. } = self.modules.declared[id.index()];
         let template = self.scopes[site.scope].template;

@@ -31,6 +31,7 @@ impl Resolver<'_> {
     fn name_pattern(&mut self, ident: Ident, site: Site) -> Pattern {
         match self.find(ident.name) {
             Some(Binding::Label(symbol)) => Pattern::Constructor(self.mention(symbol)),
+            Some(Binding::Wrong(stand_in)) => Pattern::Constructor(stand_in),
             None if self.names[ident.name].contains(':') => Pattern::Constructor(self.undefined(ident)),
             Some(_) if self.names[ident.name].contains(':') => self.wrong_pattern(
                 ident.span,

@@ -21,6 +21,8 @@ pub(super) enum Binding {
     Builtin(Builtin),
     /// With its members, unless it has parameters.
     Module(ModuleId, Option<ScopeId>),
+    /// A declaration that has been reported as wrong. The stand-in serves for any member of it too.
+    Wrong(SymbolId),
 }
 
 #[derive(Clone, Copy, Debug)]
