@@ -91,7 +91,9 @@ class Device:
     def launch(self, page: str) -> Any:
         """Opens the app on a page that has no entry point of its own."""
         entry = {"page": page, "method": _LAUNCH, "target": page, "entry": True}
-        self._navigator.hop(self._suite.links_of(page, _LAUNCH) or [entry], lambda: self._navigator.launch(page))
+        self._navigator.hop(
+            self._suite.links_of(page, _LAUNCH) or [entry], lambda: self._navigator.launch(page)
+        )
         return self.page(page)
 
     def act(self, name: str, /, *args: Any, **kwargs: Any) -> None:

@@ -137,7 +137,8 @@ class Navigator:
         self.page = self._likeliest([name for name in pages if shows(window, pages[name]["windows"])])
         self._last_stray = f"{label}() led to {self.page or window}, not to {link['target']}"
         self._strays[label] += 1
-        if requires and self._strays[label] == 1:
+        is_doubt = bool(requires) and self._strays[label] == 1
+        if is_doubt:
             self._doubted += requires
             self.change(_making_true(requires, False))
         elif not link.get("entry") or self._strays[label] > 1:
@@ -146,7 +147,7 @@ class Navigator:
             self.change(link)
         seen = {"version": 1, "page": link["page"], "method": link["method"], "expected": link["target"]}
         with suppress(OSError), self._suite.seen.open("a", encoding="utf-8") as file:
-            file.write(json.dumps(seen | {"window": window, "landed": self.page}) + "\n")
+            file.write(json.dumps(seen | {"window": window, "landed": self.page, "doubt": is_doubt}) + "\n")
         warnings.warn(self._last_stray, stacklevel=1)
 
     @contextmanager

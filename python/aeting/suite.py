@@ -75,7 +75,9 @@ class Suite:
         """The link that a route's call takes, with its flags."""
         if call.get("device"):
             return self.links_of(None, call["method"])[0]
-        return next(it for it in self.links_of(call["page"], call["method"]) if it["target"] == call["target"])
+        return next(
+            it for it in self.links_of(call["page"], call["method"]) if it["target"] == call["target"]
+        )
 
     def name_of(self, cls: type) -> str:
         for name in (cls.__name__, f"{cls.__module__}.{cls.__name__}"):

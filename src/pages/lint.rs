@@ -26,6 +26,8 @@ pub enum Kind {
     DeadEnd,
     /// On a device, a link led somewhere else.
     Repair,
+    /// On a device, a link with requirements led somewhere else, perhaps as the flags were not as given.
+    StaleFlags,
     /// A flag is required and never set.
     UnsetFlag,
     /// Tests cannot call a link's method, for want of arguments.
@@ -51,6 +53,7 @@ impl From<Kind> for &str {
             Kind::Unreachable => "unreachable",
             Kind::DeadEnd => "dead-end",
             Kind::Repair => "repair",
+            Kind::StaleFlags => "stale-flags",
             Kind::UnsetFlag => "unset-flag",
             Kind::MissingArguments => "missing-arguments",
             Kind::NoWindow => "no-window",
@@ -92,6 +95,9 @@ struct Seen {
     expected: String,
     window: String,
     landed: Option<String>,
+    /// Whether the link has requirements, which the runtime may have been wrong to think were met.
+    #[serde(default)]
+    doubt: bool,
 }
 
 impl Suite {
@@ -193,6 +199,9 @@ impl Suite {
             let landed = seen.landed.as_ref().and_then(|name| self.links.page(name));
             let place = declared(expected).filter(|_| landed.and_then(declared).is_none())?;
             let (seen_at, advice) = match landed.map(|page| self.links.name(page)) {
+                name if seen.doubt => {
+                    (name.unwrap_or(&seen.window), "check that `given` is how the device starts".into())
+                }
                 None => (&*seen.window, "add a page object for that window".into()),
                 Some(name) if landed == Some(page) => {
                     (name, "if the link needs some state, add `requires`".into())
@@ -209,7 +218,7 @@ impl Suite {
             let message = format!(
                 "on a device, {page}.{method} led to {seen_at} and not to {expected} ({times}): {advice}"
             );
-            Some(Finding::new(Kind::Repair, place, message))
+            Some(Finding::new(if seen.doubt { Kind::StaleFlags } else { Kind::Repair }, place, message))
         };
         Ok(counts.into_iter().filter_map(repair).collect())
     }
