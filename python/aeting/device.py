@@ -80,13 +80,14 @@ class Device:
         self._navigator.go(page, requires)
         return self.page(page)
 
-    def _take(self, call: Call) -> object:
+    def _take(self, call: Call) -> None:
         args, kwargs = arguments_of(call)
         if call.get("device"):
-            return self.act(call["method"], *args, **kwargs)
-        if call.get("entry") and call["method"] == _LAUNCH:
-            return self.launch(call["page"])
-        return reduce(getattr, call["method"].split("."), self.page(call["page"]))(*args, **kwargs)
+            self.act(call["method"], *args, **kwargs)
+        elif call.get("entry") and call["method"] == _LAUNCH:
+            self.launch(call["page"])
+        else:
+            reduce(getattr, call["method"].split("."), self.page(call["page"]))(*args, **kwargs)
 
     def launch(self, page: str) -> Any:
         """Opens the app on a page that has no entry point of its own."""

@@ -38,14 +38,17 @@ struct Tour {
     uncovered: Vec<Call>,
 }
 
-type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
-
 impl Router {
     pub fn of(links: LinkStructure, given: Vec<String>) -> Self {
         Self { router: Arc::new(route::Router::new(links)), given }
     }
 
-    fn query(&self, from: Option<String>, to: String, keywords: Keywords<'_, '_>) -> PyResult<Query> {
+    fn query(
+        &self,
+        from: Option<String>,
+        to: String,
+        keywords: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Query> {
         let mut query = Query { from, to, given: self.given.clone(), ..Query::default() };
         for (keyword, names) in keywords.into_iter().flatten() {
             let list = match keyword.extract()? {
@@ -123,7 +126,7 @@ impl Router {
         py: Python<'_>,
         start: Option<String>,
         goal: String,
-        conditions: Keywords<'_, '_>,
+        conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Option<Vec<Call>>> {
         let query = self.query(start, goal, conditions)?;
         let route = py.detach(|| self.router.route(&query)).map_err(unanswerable)?;
@@ -138,7 +141,7 @@ impl Router {
         start: Option<String>,
         goal: String,
         count: usize,
-        conditions: Keywords<'_, '_>,
+        conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Vec<Vec<Call>>> {
         let query = self.query(start, goal, conditions)?;
         let routes = py.detach(|| self.router.alternatives(&query, count)).map_err(unanswerable)?;
@@ -147,7 +150,12 @@ impl Router {
 
     /// A walk that takes every link.
     #[pyo3(signature = (start=None, **bounds))]
-    fn tour(&self, py: Python<'_>, start: Option<String>, bounds: Keywords<'_, '_>) -> PyResult<Tour> {
+    fn tour(
+        &self,
+        py: Python<'_>,
+        start: Option<String>,
+        bounds: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Tour> {
         let query = self.query(start, String::new(), bounds)?;
         let tour = py.detach(|| self.router.tour(&query)).map_err(unanswerable)?;
         let uncovered =
@@ -165,7 +173,7 @@ impl Router {
         py: Python<'py>,
         start: Option<String>,
         goal: String,
-        conditions: Keywords<'_, '_>,
+        conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let query = self.query(start, goal, conditions)?;
         to_python(py, &py.detach(|| self.router.gap(&query)).map_err(unanswerable)?)
@@ -178,7 +186,7 @@ impl Router {
         py: Python<'_>,
         start: Option<String>,
         goal: String,
-        conditions: Keywords<'_, '_>,
+        conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<String> {
         let query = self.query(start, goal, conditions)?;
         py.detach(|| self.router.cspm(&query)).map_err(unanswerable)
