@@ -6,8 +6,11 @@ use petgraph::{
     visit::{Dfs, EdgeRef, Reversed},
 };
 
-use super::Coverage;
-use crate::diagram::{Diagram, Edge, Node, Tone};
+use super::{Coverage, MethodId, Target};
+use crate::{
+    android::{GraphKind, Model, Via},
+    diagram::{Diagram, Edge, Node, Tone},
+};
 
 /// Up to this many screens are all drawn. Past it, only those that lead to a change.
 const SMALL: usize = 25;
@@ -21,22 +24,25 @@ pub struct ScreenMap {
 #[derive(Clone, Debug)]
 struct Screen {
     name: String,
-    methods: Vec<String>,
+    changed: Vec<MethodId>,
 }
 
 impl ScreenMap {
-    /// A map of `screens`, each a name and the descriptors that it reaches, and of labelled `links` between
-    /// their places in that list.
-    pub fn new(
-        screens: impl IntoIterator<Item = (String, Vec<String>)>,
-        links: impl IntoIterator<Item = (usize, usize, String)>,
-    ) -> Self {
-        let mut graph = DiGraph::new();
-        for (name, methods) in screens {
-            graph.add_node(Screen { name, methods });
+    /// The screens of `model`, each with the methods of `target` that opening it or acting on it may run.
+    pub fn new(model: &Model, target: &Target) -> Self {
+        let events = model.events().iter().zip(target.run_by(model));
+        let mut changed = events.map(|(event, methods)| (&model[event.place].name, methods)).into_group_map();
+        let (screens, mut graph) = (model.graph(GraphKind::Screens), DiGraph::new());
+        for node in &screens.nodes {
+            let changed = changed.remove(&node.id).into_iter().flatten().flatten().sorted().dedup().collect();
+            graph.add_node(Screen { name: node.id.clone(), changed });
         }
-        for (from, to, label) in links.into_iter().unique_by(|&(from, to, _)| (from, to)) {
-            graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), label);
+        let forwards = screens.edges.iter().filter(|edge| edge.via != Via::Finish.to_string());
+        for edge in forwards.unique_by(|edge| edge.ends) {
+            let widget = edge.trigger.as_ref().and_then(|trigger| trigger.widget.as_ref());
+            let label = ["android:text", "android:title", "android:id"].iter().find_map(|&name| widget?.attributes.get(name));
+            let label = label.map_or("", |label| label.trim_start_matches("@id/")).chars().take(24).collect();
+            graph.add_edge(NodeIndex::new(edge.ends[0]), NodeIndex::new(edge.ends[1]), label);
         }
         Self { graph }
     }
@@ -64,13 +70,12 @@ impl ScreenMap {
 
 impl Screen {
     fn node(&self, coverage: &Coverage) -> Node {
-        let changed =
-            self.methods.iter().filter_map(|method| coverage.target.find(method)).unique().collect_vec();
+        let changed = &self.changed;
         let missed = changed.iter().filter(|&&id| !coverage.is_covered(id)).collect_vec();
-        let short = self.name.rsplit('.').next().unwrap_or_default();
+        let short = self.name.split('#').filter_map(|part| part.rsplit('.').next()).join("\n");
         let label = format!("{short}\n{} of {}", changed.len() - missed.len(), changed.len());
         let (label, tone) = match missed.len() {
-            _ if changed.is_empty() => (short.to_owned(), Tone::Muted),
+            _ if changed.is_empty() => (short, Tone::Muted),
             0 => (label, Tone::Good),
             all if all == changed.len() => (label, Tone::Bad),
             _ => (label, Tone::Partial),

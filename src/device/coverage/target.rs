@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    android::{Apk, Changes},
+    android::{Apk, Changes, Model},
     device::{Error, error::invalid},
     text,
 };
@@ -114,6 +114,13 @@ impl Target {
 
     pub(in crate::device) fn find(&self, descriptor: &str) -> Option<MethodId> {
         self.methods.get_index_of(descriptor).map(|index| MethodId(index as u32))
+    }
+
+    /// For each event of `model`, the methods here that it may run itself.
+    pub(in crate::device) fn run_by(&self, model: &Model) -> Vec<Vec<MethodId>> {
+        let mut known = FxHashMap::default();
+        let mut find = |&method: &_| *known.entry(method).or_insert_with(|| self.find_stored(&model.descriptor(method)));
+        model.events().iter().map(|event| event.methods.iter().filter_map(&mut find).collect()).collect()
     }
 
     /// The method that has this descriptor in the DEX file.

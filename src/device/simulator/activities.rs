@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{
     Condition,
     app::{App, Component},
     phone::{Phone, State},
     shell::{Answer, Words},
-    system::is_protected,
 };
-use crate::scenario::full_window;
+use crate::{android::is_protected, scenario::full_window};
 
 /// Whom an intent is for.
 #[derive(Default)]
@@ -53,12 +54,12 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
         "start" | "start-activity" => start(state, &intent, words, is_root),
         "startservice" | "start-service" | "start-foreground-service" | "stopservice" => {
             let said = format!("Starting service: {described}\n");
-            let found = state.components(&intent, |app| &app.services).pop();
-            let (app, service) = found.ok_or(format!("{said}Error: Not found; no service started.\n"))?;
+            let found = state.components(&intent, |app| &app.services);
+            let (app, service) = found.first().ok_or(format!("{said}Error: Not found; no service started.\n"))?;
             if service.exported == Some(false) && !is_root {
                 return Err(format!("{said}Error: Requires permission not exported from uid 10100\n"));
             }
-            state.perform(&app, &service.does);
+            state.perform(app, if verb == "stopservice" { &service.stop } else { &service.does });
             Ok(said)
         }
         "broadcast" => {
@@ -76,6 +77,20 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
         }
         _ => Err(format!("Unknown command: {verb}\n")),
     }
+}
+
+/// `content VERB --uri content://AUTHORITY`. A provider's actions are the verbs.
+pub fn content(phone: &Phone, verb: &str, mut words: Words) -> Answer {
+    let state = &mut *phone.state();
+    let authority = words.value("--uri").and_then(|uri| uri.split('/').nth(2)).unwrap_or_default();
+    let intent = Intent { component: Some(authority.to_owned()), action: Some(verb), package: None };
+    let found = state.components(&intent, |app| &app.providers);
+    let (app, provider) = found.first().ok_or(format!("Error while accessing provider:{authority}\n"))?;
+    if provider.exported == Some(false) && phone.condition != Condition::Rooted {
+        return Err(denial(verb, "opening provider that is not exported from UID 10100"));
+    }
+    state.perform(app, &provider.does);
+    Ok(String::new())
 }
 
 fn start(state: &mut State, intent: &Intent, mut words: Words, is_root: bool) -> Answer {
@@ -134,12 +149,15 @@ impl State {
         }
     }
 
+    /// The components that an intent is for. Where several describe one class, those for its action win.
     fn components(&self, intent: &Intent, of_kind: fn(&App) -> &[Component]) -> Vec<(Arc<App>, Component)> {
-        let all = self
-            .apps
-            .values()
-            .flat_map(|installed| of_kind(&installed.app).iter().map(|one| (&installed.app, one)));
+        let apps = self.apps.values().map(|installed| &installed.app);
+        let all = apps.flat_map(|app| of_kind(app).iter().map(move |component| (app, component)));
         let reached = all.filter(|(app, component)| intent.reaches(app, &component.name, &component.actions));
-        reached.map(|(app, component)| (app.clone(), component.clone())).collect()
+        let fit = |Component { actions, .. }: &Component| {
+            (actions.iter().any(|action| Some(action.as_str()) == intent.action), actions.is_empty())
+        };
+        let best = reached.max_set_by_key(|(_, component)| fit(component));
+        best.into_iter().map(|(app, component)| (app.clone(), component.clone())).collect()
     }
 }

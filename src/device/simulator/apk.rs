@@ -1,10 +1,13 @@
-//! An installed APK as a simulated app: the static model of its screens, played as if it were the truth.
+//! An APK as a simulated device installs it: its signer, its probes and its model.
 
 use std::{fs, path::Path};
 
-use super::app::{App, Build, Screen};
+use super::{
+    app::{App, Build},
+    model,
+};
 use crate::{
-    android::Apk,
+    android::{Apk, Model, Scope},
     device::{Error, probe},
 };
 
@@ -12,19 +15,9 @@ impl App {
     pub(super) fn of_apk(path: &Path) -> Result<Self, Error> {
         let apk = Apk::open(path)?;
         let certificate = certificate(&fs::read(path).map_err(Error::at(path))?).unwrap_or_default().to_vec();
-        let window = |class| format!("{}/{class}", apk.package());
-        Ok(Self {
-            package: apk.package().to_owned(),
-            version: apk.version().map(String::from),
-            screens: apk
-                .launcher()
-                .map(|class| Screen { window: window(class), ..Screen::default() })
-                .into_iter()
-                .collect(),
-            is_modelled: true,
-            build: Some(Build { certificate, probed: probe::probed(&apk)? }),
-            ..Self::default()
-        })
+        let probed = probe::probed(&apk)?;
+        let app = model::play(&Model::new(&apk, &Scope::new(&[&apk], &[])?, Some(super::API_LEVEL)), &probed);
+        Ok(Self { build: Some(Build { certificate, probed }), ..app })
     }
 }
 

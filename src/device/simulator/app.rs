@@ -34,6 +34,8 @@ pub struct App {
     pub(super) services: Vec<Component>,
     #[serde(default)]
     pub(super) receivers: Vec<Component>,
+    #[serde(default)]
+    pub(super) providers: Vec<Component>,
     /// Whether its screens come from an APK's analysis, and not from a description.
     #[serde(skip)]
     pub(super) is_modelled: bool,
@@ -58,6 +60,9 @@ pub(super) struct Screen {
     /// The actions of the implicit intents that start it.
     pub actions: Vec<String>,
     pub open: Vec<Effect>,
+    /// When the back key returns to it.
+    pub resume: Vec<Effect>,
+    pub rotate: Vec<Effect>,
     pub widgets: Vec<Widget>,
     /// By the key's name, in lower case and without `KEYCODE_`.
     pub keys: BTreeMap<String, Vec<Effect>>,
@@ -81,15 +86,16 @@ pub(super) struct Widget {
     pub typing: Vec<Effect>,
 }
 
-/// A service or a receiver.
+/// A service, a receiver or a provider.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Component {
-    /// As `package/class`. A receiver that is registered in code needs none.
+    /// As `package/class`, or a provider's authority. A receiver that is registered in code needs none.
     pub name: String,
     pub exported: Option<bool>,
     pub actions: Vec<String>,
     pub does: Vec<Effect>,
+    pub stop: Vec<Effect>,
 }
 
 /// One thing that an event may do. Of an event's effects, the first whose requirements hold takes place.
@@ -140,7 +146,8 @@ impl App {
         for component in self.services.iter_mut().chain(&mut self.receivers) {
             component.name = full_window(&component.name);
         }
-        let components = self.services.iter().chain(&self.receivers).flat_map(|component| &component.does);
+        let components = [&self.services, &self.receivers, &self.providers].into_iter().flatten();
+        let components = components.flat_map(|component| component.does.iter().chain(&component.stop));
         let effects = self.screens.iter().flat_map(Screen::effects).chain(components).chain(&self.start);
         let nowhere =
             effects.filter_map(|effect| effect.to.as_ref()).unique().find(|to| self.screen(to).is_none());
@@ -168,6 +175,6 @@ impl Screen {
             .widgets
             .iter()
             .flat_map(|widget| [&widget.click, &widget.long_click, &widget.swipe, &widget.typing]);
-        widgets.chain(self.keys.values()).chain([&self.open]).flatten()
+        widgets.chain(self.keys.values()).chain([&self.open, &self.resume, &self.rotate]).flatten()
     }
 }

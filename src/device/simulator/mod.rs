@@ -16,6 +16,7 @@ mod activities;
 mod apk;
 mod app;
 mod logcat;
+mod model;
 mod monkey;
 mod packages;
 mod phone;
@@ -40,6 +41,9 @@ pub use app::App;
 
 use self::phone::Phone;
 use super::{Error, adb::Server};
+
+/// Every simulated device has Android 14.
+const API_LEVEL: u32 = 34;
 
 /// What is right or wrong with a simulated device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,8 @@ use super::{
 pub const WIDTH: u32 = 1080;
 pub const HEIGHT: u32 = 2400;
 
+pub const SHADE: &str = "com.android.systemui/NotificationShade";
+
 const LAUNCHER: &str = "com.android.launcher3/com.android.launcher3.Launcher";
 
 /// The keys that models name, by Android's numbers.
@@ -100,13 +102,8 @@ impl State {
         self.act(index, |widget| &widget.typing);
     }
 
-    /// Presses a key, given by its number or by its name in any of its forms.
     pub fn press(&mut self, key: &str) {
-        let key = key.to_lowercase();
-        let key = KEYS
-            .iter()
-            .find(|(number, _)| *number == key)
-            .map_or(key.trim_start_matches("keycode_"), |pair| pair.1);
+        let key = &*key_name(key);
         if let "power" | "sleep" | "wakeup" = key {
             return self
                 .switch("screen", key == "wakeup" || key == "power" && !self.flags.contains("screen"));
@@ -118,10 +115,28 @@ impl State {
             "back" | "menu" if frame.is_menu_open => return frame.is_menu_open = false,
             "menu" => frame.is_menu_open = frame.screen().widgets.iter().any(|widget| widget.in_menu),
             "home" => self.hidden = std::mem::take(&mut self.stack),
-            "back" if effects.is_none() => drop(self.stack.pop()),
+            "back" if effects.is_none() => {
+                self.stack.pop();
+                self.on_screen(|screen| &screen.resume);
+            }
             _ => {}
         }
         effects.into_iter().for_each(|effects| self.perform(&app, effects));
+    }
+
+    /// Carries out effects of the visible screen's own.
+    pub fn on_screen(&mut self, effects: impl Fn(&Screen) -> &[Effect]) {
+        if let Some((app, screen)) = self.stack.last().map(|frame| (frame.app.clone(), frame.screen)) {
+            self.perform(&app, effects(&app.screens[screen]));
+        }
+    }
+
+    /// Shows the notifications, which an app has as a screen in the shade's window.
+    pub fn open_shade(&mut self) {
+        let mut apps = self.apps.values().map(|installed| &installed.app);
+        if let Some((app, screen)) = apps.find_map(|app| Some((app.clone(), app.screen(SHADE)?))) {
+            self.open(&app, screen);
+        }
     }
 
     /// Does what a tap on the app's icon does: brings back its screens, or opens the first.
@@ -134,8 +149,12 @@ impl State {
     }
 
     fn act(&mut self, index: usize, gesture: Gesture) {
-        if let Some((app, screen)) = self.stack.last().map(|frame| (frame.app.clone(), frame.screen)) {
-            self.perform(&app, gesture(&app.screens[screen].widgets[index]));
-        }
+        self.on_screen(|screen| gesture(&screen.widgets[index]));
     }
+}
+
+/// A key as models name it, from its number or its name in any of its forms.
+pub fn key_name(key: &str) -> String {
+    let named = KEYS.iter().find(|(number, _)| *number == key).map_or(key, |pair| pair.1);
+    named.to_lowercase().replace("keycode_", "")
 }

@@ -72,6 +72,7 @@ impl Shell<'_> {
             ["monkey", ..] => monkey::run(phone, rest(1)),
             ["am", verb, ..] => activities::am(phone, verb, rest(2)),
             ["cmd", "activity", verb, ..] => activities::am(phone, verb, rest(3)),
+            ["content", verb, ..] => activities::content(phone, verb, rest(2)),
             ["pm", verb, ..] => packages::pm(phone, verb, rest(2)),
             ["cmd", "package", verb, ..] => packages::pm(phone, verb, rest(3)),
             ["input", ref gesture @ ..] => self.input(gesture),

@@ -1,6 +1,7 @@
 //! The system's switches, the broadcasts that they set off, and what it tells of itself.
 
 use super::{
+    API_LEVEL,
     activities::Intent,
     phone::{Phone, State},
     screen::{HEIGHT, WIDTH},
@@ -9,7 +10,10 @@ use super::{
 
 /// Each flag, with the actions that are sent when it is set and when it is cleared.
 #[rustfmt::skip]
-const SWITCHES: [(&str, &str, &str); 8] = [
+const SWITCHES: [(&str, &str, &str); 11] = [
+    ("wifi", "android.net.wifi.STATE_CHANGE", "android.net.wifi.STATE_CHANGE"),
+    ("nfc", "android.nfc.action.ADAPTER_STATE_CHANGED", "android.nfc.action.ADAPTER_STATE_CHANGED"),
+    ("location", "android.location.PROVIDERS_CHANGED", "android.location.PROVIDERS_CHANGED"),
     ("wifi", "android.net.wifi.WIFI_STATE_CHANGED", "android.net.wifi.WIFI_STATE_CHANGED"),
     ("wifi", "android.net.conn.CONNECTIVITY_CHANGE", "android.net.conn.CONNECTIVITY_CHANGE"),
     ("data", "android.net.conn.CONNECTIVITY_CHANGE", "android.net.conn.CONNECTIVITY_CHANGE"),
@@ -21,12 +25,6 @@ const SWITCHES: [(&str, &str, &str); 8] = [
 ];
 
 const BATTERY_CHANGED: &str = "android.intent.action.BATTERY_CHANGED";
-
-/// Whether only the system may send this broadcast.
-pub fn is_protected(action: &str) -> bool {
-    [BATTERY_CHANGED, "android.intent.action.BOOT_COMPLETED"].contains(&action)
-        || SWITCHES.iter().any(|&(_, on, off)| action == on || action == off)
-}
 
 impl State {
     /// Sets or clears one of the system's flags, and tells the apps if that is a change.
@@ -68,7 +66,14 @@ pub fn run(phone: &Phone, words: &[&str]) -> Option<Answer> {
         ["cmd", "statusbar", "send-disable-flag", ref flags @ ..] => {
             state.is_status_bar_shut = flags.contains(&"statusbar-expansion");
         }
-        ["cmd", "statusbar", ..] | ["settings", "put", ..] | ["wm", "dismiss-keyguard"] => {}
+        ["cmd", "statusbar", "expand-notifications"] => state.open_shade(),
+        ["settings", "put", "secure", "location_mode", mode] => state.switch("location", mode != "0"),
+        ["settings", "put", "system", "user_rotation", _] => {
+            state.on_screen(|screen| &screen.rotate);
+            state.announce("android.intent.action.CONFIGURATION_CHANGED");
+        }
+        ["wm", "dismiss-keyguard"] => state.announce("android.intent.action.USER_PRESENT"),
+        ["cmd", "statusbar", ..] | ["settings", "put", ..] | ["dumpsys", "deviceidle", ..] => {}
         ["kill", .., pid] => drop(state.monkey.take_if(|monkey| monkey.to_string() == pid)),
         _ => return describe(phone, state, words).map(Ok),
     }
@@ -80,7 +85,7 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
         ("gsm.sim.operator.alpha", "Simulated"),
         ("gsm.sim.operator.iso-country", "br"),
         ("ro.build.version.release", "14"),
-        ("ro.build.version.sdk", "34"),
+        ("ro.build.version.sdk", &API_LEVEL.to_string()),
         ("ro.product.cpu.abi", "arm64-v8a"),
         ("ro.product.locale", "en-US"),
         ("ro.product.manufacturer", "AETing"),

@@ -69,7 +69,7 @@ fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, St
         "deviceInfo" => {
             return Ok(json!({
                 "currentPackageName": state.foreground(), "displayWidth": WIDTH, "displayHeight": HEIGHT, "displayRotation": 0,
-                "naturalOrientation": true, "screenOn": state.flags.contains("screen"), "sdkInt": 34, "productName": "simulator",
+                "naturalOrientation": true, "screenOn": state.flags.contains("screen"), "sdkInt": super::API_LEVEL, "productName": "simulator",
             }));
         }
         _ if method.starts_with("scroll") || method.starts_with("fling") => return Ok(false.into()),
