@@ -5,9 +5,9 @@
 //! the status bar is held shut while it runs.
 
 use std::{
-    sync::mpsc::{self, Receiver},
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::Outcome;
@@ -20,6 +20,9 @@ use crate::device::{
 
 const OPTIONS: [&str; 8] =
     ["--throttle", "100", "--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0"];
+
+/// How long Monkey may take to start.
+const STARTING: Duration = Duration::from_secs(10);
 
 /// One release of Monkey.
 #[derive(Clone, Copy, Debug)]
@@ -66,14 +69,28 @@ impl Loose {
         };
         Some(self.0.recv_timeout(TICK).ok()?.map(judge))
     }
+
+    /// Ends it, if it has not ended. It takes a moment to start, and until then it has no name to be found by.
+    pub fn catch(self, device: &Device) -> Result<(), Error> {
+        let start = Instant::now();
+        while start.elapsed() < STARTING && self.0.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout) {
+            kill(device)?;
+        }
+        recall(device)
+    }
 }
 
 /// Ends any Monkey on the device, and frees the status bar. Monkey outlives the connection that started it.
 pub fn recall(device: &Device) -> Result<(), Error> {
+    kill(device)?;
+    device.shell(&["cmd", "statusbar", "send-disable-flag", "none"]).map(drop)
+}
+
+fn kill(device: &Device) -> Result<(), Error> {
     let found = device.shell(&["pidof", "com.android.commands.monkey"])?;
     let processes: Vec<_> = found.split_whitespace().collect();
     if !processes.is_empty() && processes.iter().all(|word| word.parse::<u32>().is_ok()) {
         device.shell(&[&["kill"], &processes[..]].concat())?;
     }
-    device.shell(&["cmd", "statusbar", "send-disable-flag", "none"]).map(drop)
+    Ok(())
 }

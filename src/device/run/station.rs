@@ -150,7 +150,7 @@ impl<'a> Station<'a> {
             .and_then(|()| self.drive(job, monkey, feed, &mut tracker));
         let seconds = start.elapsed().as_secs_f64();
         let verdict = verdict.and_then(|verdict| {
-            if job.monkey.is_some() || self.pytest.is_none() {
+            if job.monkey.is_none() && self.pytest.is_none() {
                 monkey::recall(self.device)?;
             }
             // A test fails when its device goes, so a verdict stands only if the log is still whole.
@@ -199,7 +199,9 @@ impl<'a> Station<'a> {
             let loose = monkey.release(self.device, target.package())?;
             let is_out_of_time =
                 || (start.elapsed().as_secs_f64() >= seconds).then(|| Ok((Outcome::Passed, String::new())));
-            return match self.follow(feed, tracker, || loose.verdict().or_else(is_out_of_time))? {
+            let verdict = self.follow(feed, tracker, || loose.verdict().or_else(is_out_of_time))?;
+            loose.catch(self.device)?;
+            return match verdict {
                 (Outcome::Failed, why) => Err(self.device.refused(format!("Monkey did not start: {why}"))),
                 verdict => Ok(verdict),
             };
