@@ -40,7 +40,9 @@ impl ScreenMap {
         let forwards = screens.edges.iter().filter(|edge| edge.via != Via::Finish.to_string());
         for edge in forwards.unique_by(|edge| edge.ends) {
             let widget = edge.trigger.as_ref().and_then(|trigger| trigger.widget.as_ref());
-            let label = ["android:text", "android:title", "android:id"].iter().find_map(|&name| widget?.attributes.get(name));
+            let label = ["android:text", "android:title", "android:id"]
+                .iter()
+                .find_map(|&name| widget?.attributes.get(name));
             let label = label.map_or("", |label| label.trim_start_matches("@id/")).chars().take(24).collect();
             graph.add_edge(NodeIndex::new(edge.ends[0]), NodeIndex::new(edge.ends[1]), label);
         }

@@ -119,7 +119,8 @@ impl Target {
     /// For each event of `model`, the methods here that it may run itself.
     pub(in crate::device) fn run_by(&self, model: &Model) -> Vec<Vec<MethodId>> {
         let mut known = FxHashMap::default();
-        let mut find = |&method: &_| *known.entry(method).or_insert_with(|| self.find_stored(&model.descriptor(method)));
+        let mut find =
+            |&method: &_| *known.entry(method).or_insert_with(|| self.find_stored(&model.descriptor(method)));
         model.events().iter().map(|event| event.methods.iter().filter_map(&mut find).collect()).collect()
     }
 

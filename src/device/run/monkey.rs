@@ -73,7 +73,8 @@ impl Loose {
     /// Ends it, if it has not ended. It takes a moment to start, and until then it has no name to be found by.
     pub fn catch(self, device: &Device) -> Result<(), Error> {
         let start = Instant::now();
-        while start.elapsed() < STARTING && self.0.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout) {
+        while start.elapsed() < STARTING && self.0.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout)
+        {
             kill(device)?;
         }
         recall(device)

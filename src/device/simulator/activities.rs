@@ -55,7 +55,8 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
         "startservice" | "start-service" | "start-foreground-service" | "stopservice" => {
             let said = format!("Starting service: {described}\n");
             let found = state.components(&intent, |app| &app.services);
-            let (app, service) = found.first().ok_or(format!("{said}Error: Not found; no service started.\n"))?;
+            let (app, service) =
+                found.first().ok_or(format!("{said}Error: Not found; no service started.\n"))?;
             if service.exported == Some(false) && !is_root {
                 return Err(format!("{said}Error: Requires permission not exported from uid 10100\n"));
             }

@@ -30,13 +30,18 @@ struct Player<'a> {
 pub fn play(model: &Model, probed: &Target) -> App {
     let places = (0..model.places().len()).map(PlaceId).collect_vec();
     let (mut guests, mut events) = (vec![Vec::new(); places.len()], vec![Vec::new(); places.len()]);
-    places.iter().filter(|&&place| model[place].host != place).for_each(|&place| guests[model[place].host.0].push(place));
+    places
+        .iter()
+        .filter(|&&place| model[place].host != place)
+        .for_each(|&place| guests[model[place].host.0].push(place));
     for (index, event) in model.events().iter().enumerate() {
         events[model[event.place].host.0].push(EventId(index));
     }
     let player = Player { model, probed, runs: probed.run_by(model), guests, events };
 
-    let of = |kinds: [PlaceKind; 2]| places.iter().copied().filter(move |&place| kinds.contains(&model[place].kind));
+    let of = |kinds: [PlaceKind; 2]| {
+        places.iter().copied().filter(move |&place| kinds.contains(&model[place].kind))
+    };
     let activities = model.launcher().into_iter().chain(of([PlaceKind::Activity, PlaceKind::Alias])).unique();
     let early = of([PlaceKind::Application, PlaceKind::Provider]).flat_map(|place| player.openings(place));
     App {
@@ -54,7 +59,9 @@ pub fn play(model: &Model, probed: &Target) -> App {
 
 impl Player<'_> {
     fn openings(&self, place: PlaceId) -> Vec<EventId> {
-        self.caused(place, |cause| *cause == Cause::Open).filter(|&event| self.model[event].place == place).collect()
+        self.caused(place, |cause| *cause == Cause::Open)
+            .filter(|&event| self.model[event].place == place)
+            .collect()
     }
 
     fn caused(&self, host: PlaceId, wanted: impl Fn(&Cause) -> bool) -> impl Iterator<Item = EventId> {
@@ -93,7 +100,9 @@ impl Player<'_> {
                     }
                 }
             }
-            effect.runs.extend(self.runs[id.0].iter().map(|&method| self.probed.descriptor(method).to_owned()));
+            effect
+                .runs
+                .extend(self.runs[id.0].iter().map(|&method| self.probed.descriptor(method).to_owned()));
             next += 1;
         }
         effect
@@ -128,9 +137,15 @@ impl Player<'_> {
         let place = &self.model[id];
         let mut widgets: IndexMap<_, Vec<EventId>> = IndexMap::new();
         for &event in self.events[place.host.0].iter().filter(|&&event| self.model[event].place == id) {
-            self.model[event].cause.widget().into_iter().for_each(|widget| widgets.entry(widget).or_default().push(event));
+            self.model[event]
+                .cause
+                .widget()
+                .into_iter()
+                .for_each(|widget| widgets.entry(widget).or_default().push(event));
         }
-        place.widgets.iter().for_each(|widget| drop(widgets.entry(widget).or_default()));
+        for widget in &place.widgets {
+            widgets.entry(widget).or_default();
+        }
 
         let gesture = |event: EventId| match self.model[event].cause {
             Cause::Touch(_) => Some(Gesture::of(&self.model[event].callback)),
@@ -138,7 +153,8 @@ impl Player<'_> {
         };
         let widget = |(widget, events): (&scenario::Widget, Vec<EventId>)| {
             let on = |wanted: &[Option<Gesture>]| {
-                let events = events.iter().copied().filter(|&event| wanted.contains(&gesture(event))).collect_vec();
+                let events =
+                    events.iter().copied().filter(|&event| wanted.contains(&gesture(event))).collect_vec();
                 let closes = self.names((place.kind == PlaceKind::Dialog && wanted != [None]).then_some(id));
                 Vec::from_iter((!events.is_empty()).then(|| Effect { clears: closes, ..self.effect(events) }))
             };
@@ -161,11 +177,19 @@ impl Player<'_> {
         let widgets = links.filter_map(|link| {
             let Some(Delay::Notification(Some(text))) = &link.delay else { return None };
             let tapped = match &self.model[link.target] {
-                target if target.kind.is_screen() => Effect { to: Some(target.name.clone()), ..Effect::default() },
+                target if target.kind.is_screen() => {
+                    Effect { to: Some(target.name.clone()), ..Effect::default() }
+                }
                 _ => self.effect(link.events.iter().copied()),
             };
             let (click, class) = (vec![Effect { finish: true, ..tapped }], "android.widget.TextView".into());
-            Some(Widget { text: text.clone(), class, requires: vec![notified(text)], click, ..Widget::default() })
+            Some(Widget {
+                text: text.clone(),
+                class,
+                requires: vec![notified(text)],
+                click,
+                ..Widget::default()
+            })
         });
         let widgets = widgets.collect_vec();
         (!widgets.is_empty()).then(|| Screen { window: SHADE.into(), widgets, ..Screen::default() })
@@ -184,10 +208,14 @@ impl Player<'_> {
             let authority = declared.and_then(|component| component.authorities.first().cloned());
             let requires = self.names(declared.is_none().then_some(place));
             Some(Component {
-                name: authority.unwrap_or_else(|| format!("{}/{}", self.model.apk().package(), self.model[place].name)),
+                name: authority
+                    .unwrap_or_else(|| format!("{}/{}", self.model.apk().package(), self.model[place].name)),
                 exported: self.is_exported(place),
                 actions: action.into_iter().collect(),
-                does: vec![Effect { requires, ..self.effect(self.openings(place).into_iter().chain([event])) }],
+                does: vec![Effect {
+                    requires,
+                    ..self.effect(self.openings(place).into_iter().chain([event]))
+                }],
                 stop: vec![self.effect(self.caused(place, |cause| *cause == Cause::Stop))],
             })
         };
@@ -201,7 +229,9 @@ fn notified(text: &str) -> String {
 
 /// A widget that has the attributes of `widget`, and does nothing.
 fn looks(widget: &scenario::Widget) -> Widget {
-    let attribute = |names: &[&str]| names.iter().find_map(|&name| widget.attributes.get(name)).cloned().unwrap_or_default();
+    let attribute = |names: &[&str]| {
+        names.iter().find_map(|&name| widget.attributes.get(name)).cloned().unwrap_or_default()
+    };
     Widget {
         id: attribute(&["android:id"]).replace("@id/", "").replace('@', ""),
         text: attribute(&["android:text", "android:title", "android:hint"]),

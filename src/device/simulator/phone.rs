@@ -61,7 +61,8 @@ impl Phone {
     pub fn new(number: u64, condition: Condition, apps: &[App]) -> Self {
         let apps =
             apps.iter().map(|app| (app.package.clone(), Installed::new(Arc::new(app.clone())))).collect();
-        let flags = ["wifi", "data", "bluetooth", "nfc", "location", "charging", "screen"].map(String::from).into();
+        let flags =
+            ["wifi", "data", "bluetooth", "nfc", "location", "charging", "screen"].map(String::from).into();
         let state = State { apps, flags, last_pid: 4000, ..State::default() };
         Self { number, serial: format!("simulated-{number}"), condition, state: Mutex::new(state) }
     }

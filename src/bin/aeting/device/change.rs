@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use aeting::{
-    android::{Apk, Changes},
+    android::Apk,
     device::{
         coverage::{ScreenMap, Target},
         probe,
@@ -11,7 +11,7 @@ use aeting::{
 };
 use anyhow::{bail, ensure};
 
-use super::super::apk::builds::Reading;
+use super::super::apk::builds::{Build, Compared, Reading};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The change")]
@@ -35,50 +35,47 @@ pub struct Options {
     app: Option<String>,
 }
 
-pub struct Change {
+pub struct Change<'a> {
     pub target: Target,
-    /// The build under test, if one was given.
-    pub build: Option<Apk>,
-    /// How it differs from the earlier build, if that was given too.
-    pub changes: Option<Changes>,
+    /// The two builds, if they were given.
+    pub compared: Option<Compared>,
+    options: &'a Options,
 }
 
 impl Options {
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        [&self.apk, &self.old, &self.new, &self.changes].into_iter().filter_map(Option::as_deref)
+    pub fn files(&self) -> Vec<&Path> {
+        let given = [&self.apk, &self.old, &self.new, &self.changes].into_iter().filter_map(Option::as_deref);
+        self.reading.inputs(&given.collect::<Vec<_>>())
     }
 
-    pub fn read(&self) -> anyhow::Result<Change> {
-        if let (Some(old), Some(new)) = (&self.old, &self.new) {
-            let compared = self.reading.compare(old, new)?;
-            let target = Target::of_change(&compared.new, &compared.changes);
-            return Ok(Change { target, build: Some(compared.new), changes: Some(compared.changes) });
-        }
-        if let Some(path) = &self.changes {
-            return Ok(Change {
-                target: Target::read_changes(path, self.app.as_deref())?,
-                build: None,
-                changes: None,
-            });
-        }
-        let Some(path) = &self.apk else {
-            bail!(
+    pub fn read(&self) -> anyhow::Result<Change<'_>> {
+        let builds = self.old.as_deref().zip(self.new.as_deref());
+        let compared = builds.map(|(old, new)| self.reading.compare(old, new)).transpose()?;
+        let target = match (&compared, &self.changes, &self.apk) {
+            (Some(compared), ..) => Target::of_change(&compared.new, &compared.changes),
+            (_, Some(path), _) => Target::read_changes(path, self.app.as_deref())?,
+            (.., Some(path)) => {
+                let target = probe::probed(&Apk::open(path)?)?;
+                ensure!(
+                    !target.is_empty(),
+                    "{} has no probes: make one that has with `aeting instrument`",
+                    path.display()
+                );
+                target
+            }
+            _ => bail!(
                 "say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE"
-            );
+            ),
         };
-        let build = Apk::open(path)?;
-        let target = probe::probed(&build)?;
-        ensure!(
-            !target.is_empty(),
-            "{} has no probes: make one that has with `aeting instrument`",
-            path.display()
-        );
-        Ok(Change { target, build: Some(build), changes: None })
+        Ok(Change { target, compared, options: self })
     }
 }
 
-impl Change {
+impl Change<'_> {
+    /// The app's screens, if there is an APK to find them in.
     pub fn screens(&self) -> anyhow::Result<Option<ScreenMap>> {
-        Ok(None)
+        let probed = self.options.apk.as_deref().map(|path| self.options.reading.read(path)).transpose()?;
+        let model = probed.as_ref().map(Build::model).or_else(|| Some(self.compared.as_ref()?.model(None)));
+        Ok(model.map(|model| ScreenMap::new(&model, &self.target)))
     }
 }

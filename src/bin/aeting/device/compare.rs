@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use aeting::device::compare::{self, Comparison};
 use itertools::Itertools;
 
-use super::report::{Format, Output, write};
+use super::{
+    super::apk::output::write,
+    report::{Format, Output},
+};
 
 #[derive(clap::Args)]
 pub struct Args {

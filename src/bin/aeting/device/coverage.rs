@@ -11,10 +11,11 @@ use anyhow::{bail, ensure};
 use itertools::Itertools;
 
 use super::{
+    super::apk::output::{spare, write},
     change::{self, Change},
     devices::Attached,
     progress::{self, Progress},
-    report::{Format, Gate, Output, spare, write},
+    report::{Format, Gate, Output},
 };
 
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ impl Args {
             && folder.is_dir()
         {
             let results = Results::read(folder)?;
-            let change = self.change.files().next().map(|_| self.change.read()).transpose()?;
+            let change = self.change.files().first().map(|_| self.change.read()).transpose()?;
             let is_same = change.as_ref().is_none_or(|change| change.target == *results.target());
             ensure!(is_same, "{} holds the results of another change", folder.display());
             return self.report(&results.coverage(&self.rounds(&results)?), change.as_ref());

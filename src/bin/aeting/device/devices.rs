@@ -9,7 +9,7 @@ use aeting::{
 use anyhow::{bail, ensure};
 use itertools::Itertools;
 
-use super::report::write;
+use super::super::apk::output::write;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use aeting::device::probe;
 
-use super::{
-    super::apk::builds::Reading,
-    report::{spare, write},
+use super::super::apk::{
+    builds::Reading,
+    output::{spare, write},
 };
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        spare(&[&self.old, &self.new], &self.out)?;
+        spare(&self.reading.inputs(&[&self.old, &self.new]), &self.out)?;
         let compared = self.reading.compare(&self.old, &self.new)?;
         let target =
             probe::instrument(&compared.new, &compared.changes, &self.out, self.keystore.as_deref())?;

@@ -1,13 +1,8 @@
-//! Where reports go, and in what form.
+//! The options of a report: its file, its form, and the coverage that it must show.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use aeting::device::coverage::Coverage;
-use anyhow::{Context, ensure};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -52,18 +47,4 @@ impl Gate {
 fn percent(text: &str) -> Result<f64, &'static str> {
     let share = text.trim_end_matches('%').parse().ok();
     share.filter(|share| (0.0..=100.0).contains(share)).ok_or("expected a number from 0 to 100")
-}
-
-/// Writes to `out`, which may not be one of `inputs`, or else to standard output.
-pub fn write(out: Option<&Path>, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
-    let Some(out) = out else { return Ok(io::stdout().write_all(text.as_bytes())?) };
-    spare(inputs, out)?;
-    fs::write(out, text).with_context(|| out.display().to_string())
-}
-
-/// Fails if writing `out` would destroy one of `inputs`.
-pub fn spare(inputs: &[&Path], out: &Path) -> anyhow::Result<()> {
-    let is_out = |input: &&Path| matches!((input.canonicalize(), out.canonicalize()), (Ok(one), Ok(other)) if one == other);
-    ensure!(!inputs.iter().any(is_out), "{} is an input: name another file to write", out.display());
-    Ok(())
 }

@@ -11,10 +11,11 @@ use clap::value_parser;
 use itertools::Itertools;
 
 use super::{
+    super::apk::{builds::Compared, output::write},
     change::{self, Change},
     devices::Attached,
     progress::{self, Progress, seconds},
-    report::{Gate, write},
+    report::Gate,
 };
 
 #[derive(clap::Args)]
@@ -115,7 +116,7 @@ impl Args {
 
     /// The APK to install, which is probed here if two builds were given.
     fn apk(&self, change: &Change) -> anyhow::Result<Option<PathBuf>> {
-        let Some((new, changes)) = change.build.as_ref().zip(change.changes.as_ref()) else {
+        let Some(Compared { new, changes, .. }) = &change.compared else {
             return Ok(self.change.apk.clone());
         };
         let probed = self.out.join("probed.apk");

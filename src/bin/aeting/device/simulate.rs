@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aeting::device::simulator::{App, Condition, Simulator};
 use itertools::Itertools;
 
-use super::report::write;
+use super::super::apk::output::write;
 
 #[derive(clap::Args)]
 pub struct Args {
