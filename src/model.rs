@@ -46,7 +46,10 @@ impl Model {
 
     /// Whether divergence is observed, and makes everything after it possible.
     pub fn sees_divergence(self) -> bool {
-        matches!(self, Self::FailuresDivergences | Self::RevivalsDivergences | Self::RefusalTestingDivergences)
+        matches!(
+            self,
+            Self::FailuresDivergences | Self::RevivalsDivergences | Self::RefusalTestingDivergences
+        )
     }
 
     /// Whether what a stable state refuses is observed.

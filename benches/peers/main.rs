@@ -1,9 +1,11 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
-//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions` or `small` for one.
+//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `small` or `lowe`
+//! for one.
 //! It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
+mod lowe;
 mod measure;
 mod rivals;
 
@@ -21,12 +23,13 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 5] = [
+    let tables: [(&str, Table); 6] = [
         ("peers", peers),
         ("memory", memory),
         ("models", models),
         ("reductions", reductions),
         ("small", small),
+        ("lowe", lowe::table),
     ];
     for (name, table) in tables {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

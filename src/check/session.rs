@@ -86,6 +86,13 @@ impl Session {
         self.monitor = monitor;
     }
 
+    /// Sets how many states of a component are tabulated before a search reaches them. With few, small tests take
+    /// the paths that large scripts take.
+    #[doc(hidden)]
+    pub fn set_eager_states(&mut self, states: usize) {
+        self.compiler.eager_states = states.max(1);
+    }
+
     /// Checks the script's assertion of this index, from 0.
     ///
     /// # Panics

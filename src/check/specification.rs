@@ -9,8 +9,8 @@ use crate::ids::{EventId, StateId};
 use crate::lts::{self, Acceptance, Compression, Lts, Normaliser, Rows, Transition, compress, is_subset};
 use crate::model::Model;
 
-/// A new specification is normalised for this much work. The rest waits until a search reaches it.
-const EAGER_WORK: u64 = 1 << 15;
+/// A new specification is normalised for this much work, for each state that a new machine may tabulate.
+const EAGER_WORK: u64 = 8;
 
 /// What is claimed of a process.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -166,7 +166,7 @@ impl Specification {
 
     /// Normalises a little, so that a small specification is minimal before a search starts.
     pub(super) fn warm_up(&mut self, compiler: &mut Compiler) -> Result<()> {
-        self.speculate(compiler, EAGER_WORK)
+        self.speculate(compiler, EAGER_WORK * compiler.eager_states as u64)
     }
 
     fn replace(&mut self, nodes: impl Iterator<Item = Node>) {

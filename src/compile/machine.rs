@@ -11,7 +11,7 @@ use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
 
 /// A new machine is tabulated up to this many states, or this much work. The rest waits until a search reaches it.
-const EAGER_STATES: usize = 1 << 12;
+pub(super) const EAGER_STATES: usize = 1 << 12;
 const EAGER_WORK: u64 = 1 << 21;
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 1000;
@@ -147,7 +147,7 @@ impl Compiler {
             let machine = MachineId::new(self.machines.len() - 1);
             // As in FDR, a fault in a component is reported even if its context would avoid it. An overflow is
             // how an unbounded component ends, so it counts only where a search reaches it.
-            match self.run_ahead(machine, EAGER_STATES, EAGER_WORK) {
+            match self.run_ahead(machine, self.eager_states, EAGER_WORK) {
                 Err(error) if !error.is_overflow() => Err(error),
                 _ => Ok(machine),
             }

@@ -51,6 +51,8 @@ pub(crate) struct Mode {
 /// An evaluator, and the machines that have been made from its terms.
 pub(crate) struct Compiler {
     pub(crate) evaluator: Evaluator,
+    /// How many states of a new machine are tabulated before any search.
+    pub(crate) eager_states: usize,
     monitor: Arc<dyn Monitor>,
     canon: canonical::Canon,
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
@@ -68,6 +70,7 @@ impl Compiler {
     pub(crate) fn new() -> Self {
         Self {
             evaluator: Evaluator::new(),
+            eager_states: machine::EAGER_STATES,
             monitor: Arc::new(Unlimited),
             canon: canonical::Canon::default(),
             rows: FxHashMap::default(),

@@ -1,0 +1,45 @@
+//! The compiler and the search, through the public API.
+
+mod corpus;
+mod explanations;
+mod faults;
+mod laziness;
+mod scale;
+mod sizes;
+
+use std::path::{Path, PathBuf};
+
+use aeting::check::{Options, Outcome, Reduce, Session};
+
+/// A folder of the shared material, or nothing after saying that the test is skipped.
+fn shared(folder: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(folder);
+    if !path.is_dir() {
+        eprintln!("skipped: there is no {}", path.display());
+    }
+    path.is_dir().then_some(path)
+}
+
+fn plain(threads: usize) -> Options {
+    Options { threads, reduce: Reduce::None, ..Options::default() }
+}
+
+/// The outcome of each assertion of a script.
+fn outcomes(script: &str, options: &Options) -> Vec<Outcome> {
+    let mut session = Session::from_source("test.csp", script).unwrap_or_else(|errors| panic!("{errors}"));
+    (0..session.script().assertions().len()).map(|index| session.check(index, options)).collect()
+}
+
+/// Checks that every assertion of a script holds as written, with reductions and without.
+#[track_caller]
+fn holds(script: &str) {
+    for options in [plain(2), Options::default()] {
+        for outcome in outcomes(script, &options) {
+            assert_eq!(outcome.holds(), Some(true), "{}: {:?}", outcome.assertion.text, outcome.verdict);
+        }
+    }
+}
+
+fn trace(outcome: &Outcome) -> Vec<&str> {
+    outcome.counterexamples[0].trace().map(|event| event.name()).collect()
+}
