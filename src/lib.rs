@@ -18,9 +18,15 @@ mod compile;
 mod reduce;
 
 pub mod check;
+
+pub mod explore;
 pub mod limits;
-pub mod report;
 pub mod suite;
+
+pub mod report;
+
+pub mod repl;
+pub mod testing;
 
 #[cfg(feature = "android")]
 pub mod android;

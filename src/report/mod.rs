@@ -11,9 +11,11 @@
 //! ```
 
 pub mod fdr;
+pub mod graph;
+pub mod html;
 pub mod junit;
 mod story;
-mod style;
+pub(crate) mod style;
 mod table;
 pub mod text;
 

@@ -41,11 +41,11 @@ impl Style {
         if self.colour { format!("{look}{text}{look:#}") } else { text.to_string() }
     }
 
-    pub(crate) fn bold(self, text: impl Display) -> String {
+    pub(super) fn bold(self, text: impl Display) -> String {
         self.paint(anstyle::Style::new().bold(), text)
     }
 
-    pub(crate) fn faint(self, text: impl Display) -> String {
+    pub(super) fn faint(self, text: impl Display) -> String {
         self.paint(anstyle::Style::new().dimmed(), text)
     }
 
@@ -59,7 +59,7 @@ impl Style {
     }
 
     /// How many of something to show, if normally `most`.
-    pub(super) fn most(self, most: usize) -> usize {
+    pub(crate) fn most(self, most: usize) -> usize {
         if self.detail == Detail::Full { usize::MAX } else { most }
     }
 

@@ -27,6 +27,11 @@ pub use record::{Case, Entry, Printed, Record, Run, Status, Tally};
 pub use schedule::Step;
 pub use selection::Selection;
 pub use settings::Settings;
+pub(crate) use settings::renew;
+
+use crate::check::Outcome;
+use crate::syntax::{Definition, Diagnostics};
+use crate::types::Script;
 
 /// Why a suite could not be run.
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +55,9 @@ pub enum Error {
         /// Why.
         cause: String,
     },
+    /// No script has the constant that is to be overridden.
+    #[error("no script has a constant `{0}` to replace")]
+    UnknownConstant(String),
     /// The selection matches nothing.
     #[error("{0}")]
     NothingSelected(String),
@@ -66,7 +74,7 @@ impl Error {
 pub struct Suite {
     /// The scripts, in the order of the report.
     pub inputs: Vec<Input>,
-    /// Top-level constants, each with the expression to use for it.
+    /// Top-level constants, each with the expression to use for it. Of several scripts, not all need have it.
     pub overrides: Vec<(String, String)>,
     /// The assertions to check. `print` statements run only if these are all.
     pub selection: Selection,
@@ -78,6 +86,8 @@ pub struct Suite {
     pub load_only: bool,
     /// Whether to stop at the first failure or error.
     pub fail_fast: bool,
+    /// Whether to give each case the graphs of its processes, where those are small.
+    pub draw: bool,
     /// Whether to check one script at a time.
     pub sequential: bool,
 }
@@ -102,4 +112,42 @@ impl Suite {
     pub fn run_with(&self, listen: impl FnMut(&Record, Step<'_>) -> bool + Send) -> Run {
         schedule::run(self, listen)
     }
+
+    /// Fails if one of several scripts was meant to have a constant overridden, and none has it.
+    pub fn confirm_overrides(&self) -> Result<(), Error> {
+        let could_have =
+            |name: &str, input: &Input| input.load(&[]).is_ok_and(|script| defines(&script, name));
+        let is_unknown = |name: &&String| {
+            self.inputs.len() > 1 && !self.inputs.iter().any(|input| could_have(name, input))
+        };
+        let unknown = self.overrides.iter().map(|(name, _)| name).find(is_unknown);
+        unknown.map_or(Ok(()), |name| Err(Error::UnknownConstant(name.clone())))
+    }
+
+    /// Fails if a run found nothing to select, which is most likely a slip.
+    pub fn confirm(&self, run: &Run) -> Result<(), Error> {
+        self.selection.confirm(run)
+    }
+
+    pub(crate) fn load(&self, input: &Input) -> Result<Script, Diagnostics> {
+        if self.inputs.len() == 1 || self.overrides.is_empty() {
+            return input.load(&self.overrides);
+        }
+        let plain = input.load(&[])?;
+        let own: Vec<_> = self.overrides.iter().filter(|(name, _)| defines(&plain, name)).cloned().collect();
+        if own.is_empty() { Ok(plain) } else { input.load(&own) }
+    }
+
+    /// An outcome, with what the baseline has for it.
+    pub(crate) fn case(&self, input: &Input, Entry { index, name, .. }: Entry, outcome: Outcome) -> Case {
+        let recorded = self.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path())?.of(&name));
+        Case { index, name, outcome, recorded, process_graph: None, specification_graph: None }
+    }
+}
+
+fn defines(script: &Script, name: &str) -> bool {
+    script.globals().iter().any(|&symbol| {
+        *script[symbol].name == *name
+            && matches!(script[symbol].definition, Definition::Value(_) | Definition::Nametype(_))
+    })
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{self, Outcome, Verdict};
+use crate::explore::Graph;
 use crate::syntax::{Assertion, Diagnostic, Print, SourceMap};
 
 /// A verdict without its details. They are ordered by how much they matter to a run.
@@ -95,6 +96,10 @@ pub struct Case {
     pub outcome: Outcome,
     /// What the baseline has for it.
     pub recorded: Option<Status>,
+    /// The graph of the checked process, if graphs were asked for and it is small.
+    pub process_graph: Option<Graph>,
+    /// The same for the specification of a refinement.
+    pub specification_graph: Option<Graph>,
 }
 
 impl Case {

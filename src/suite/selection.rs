@@ -24,7 +24,7 @@ impl Selection {
     }
 
     /// Fails if a run that loaded all its scripts found nothing to select, which is most likely a slip.
-    pub fn confirm(&self, run: &Run) -> Result<(), Error> {
+    pub(super) fn confirm(&self, run: &Run) -> Result<(), Error> {
         let idle = run.records.iter().all(|record| record.errors.is_empty() && record.selected.is_empty());
         if self.is_all() || !idle || run.cut_short {
             return Ok(());
@@ -39,7 +39,7 @@ impl Selection {
         }))
     }
 
-    pub(super) fn entries(&self, script: &Script) -> Vec<Entry> {
+    pub(crate) fn entries(&self, script: &Script) -> Vec<Entry> {
         let mut uses = HashMap::new();
         let entries = script.assertions().iter().enumerate().map(|(index, assertion)| {
             let text = assertion.text.split_whitespace().join(" ");

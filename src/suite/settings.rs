@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::check::{Options, Outcome, Reduce, Session};
-use crate::limits::{Guard, Limits};
+use crate::check::{Error, Options, Outcome, Reduce, Session, Verdict};
+use crate::explore::Graph;
+use crate::limits::{Guard, Limits, memory};
 use crate::syntax::Assertion;
 
 /// [`Options`], with limits that start afresh for each check.
@@ -32,14 +33,32 @@ impl Settings {
         self.check_under(self.limits.guard(&assertion.text), session, assertion)
     }
 
-    pub(super) fn check_under(
+    /// Checks an assertion, and then renews the session if it holds memory that the next check may need. Also
+    /// tells whether memory ran out.
+    pub(crate) fn check_and_make_room(
         &self,
-        guard: Arc<Guard>,
         session: &mut Session,
         assertion: &Assertion,
-    ) -> Outcome {
+    ) -> (Outcome, bool) {
+        let guard = self.limits.guard(&assertion.text);
+        let outcome = self.check_under(Arc::clone(&guard), session, assertion);
+        if matches!(outcome.verdict, Verdict::Undecided(_)) || guard.memory_is_short() {
+            renew(session);
+        }
+        (outcome, guard.out_of_memory())
+    }
+
+    fn check_under(&self, monitor: Arc<Guard>, session: &mut Session, assertion: &Assertion) -> Outcome {
         let &Self { threads, reduce, counterexamples, .. } = self;
-        session.check_assertion(assertion, &Options { threads, reduce, counterexamples, monitor: guard })
+        session.check_assertion(assertion, &Options { threads, reduce, counterexamples, monitor })
+    }
+
+    /// The graph of a process given as text.
+    pub fn graph(&self, session: &mut Session, process: &str) -> Result<Graph, Error> {
+        let guard = self.limits.guard(process);
+        session.set_monitor(guard.clone());
+        let start = session.process(process)?;
+        Graph::explore(session, process, start, &*guard)
     }
 
     /// The session, with the limits started afresh for a task other than a check.
@@ -47,4 +66,10 @@ impl Settings {
         session.set_monitor(self.limits.guard(task));
         session
     }
+}
+
+/// Forgets every value and machine that has been worked out.
+pub(crate) fn renew(session: &mut Session) {
+    *session = Session::new(session.script().clone());
+    memory::release();
 }

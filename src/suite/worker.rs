@@ -3,12 +3,20 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{OnceLock, RwLock};
+use std::time::Duration;
+
+use itertools::Itertools;
 
 use super::baseline::Verdicts;
-use super::{Case, Input, Printed, Record, Settings, Suite};
-use crate::check::{Outcome, Session, Verdict};
-use crate::limits::memory;
-use crate::syntax::Assertion;
+use super::{Case, Input, Printed, Record, Settings, Suite, renew};
+use crate::check::{Outcome, Session};
+use crate::explore::Graph;
+use crate::limits::Limits;
+use crate::syntax::{Assertion, ExprId, Property};
+
+const SKETCH_STATES: u64 = 40;
+const SKETCH_TRANSITIONS: usize = 120;
+const SKETCH_TIME: Duration = Duration::from_secs(1);
 
 /// Something found of a script.
 pub(super) enum Finding {
@@ -37,7 +45,7 @@ impl<'a> Workshop<'a> {
         let verdicts = self.suite.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path()));
         let errors_expected = matches!(verdicts, Some(Verdicts::Refused(_)));
         let record = Record { path: input.path().to_owned(), errors_expected, ..Record::default() };
-        let script = match input.load(&self.suite.overrides) {
+        let script = match self.suite.load(input) {
             Ok(script) => script,
             Err(_) if self.is_fragment(input) => return,
             Err(refusal) => {
@@ -71,8 +79,14 @@ impl<'a> Workshop<'a> {
         }
         for entry in selected.into_iter().take_while(|_| !self.settings.limits.interrupted()) {
             let outcome = self.check(&mut session, &entry.assertion);
-            let recorded = verdicts.and_then(|verdicts| verdicts.of(&entry.name));
-            report(Finding::Case(Case { index: entry.index, name: entry.name, outcome, recorded }));
+            let mut case = self.suite.case(input, entry, outcome);
+            if self.suite.draw && case.outcome.holds().is_some() {
+                case.process_graph = self.sketch(&mut session, case.outcome.assertion.process);
+                if let Property::Refines(specification) = case.outcome.assertion.property {
+                    case.specification_graph = self.sketch(&mut session, specification);
+                }
+            }
+            report(Finding::Case(case));
         }
     }
 
@@ -97,31 +111,28 @@ impl<'a> Workshop<'a> {
 
     fn check(&self, session: &mut Session, assertion: &Assertion) -> Outcome {
         let in_company = self.floor.as_ref().map(RwLock::read);
-        let (outcome, out_of_memory) = self.attempt(session, assertion);
+        let (outcome, out_of_memory) = self.settings.check_and_make_room(session, assertion);
         drop(in_company);
         match &self.floor {
             // The memory may have been another script's.
             Some(floor) if out_of_memory => {
                 let _alone = floor.write();
-                self.attempt(session, assertion).0
+                self.settings.check_and_make_room(session, assertion).0
             }
             _ => outcome,
         }
     }
 
-    /// The outcome, and whether memory ran out. The session is left with room for the next check.
-    fn attempt(&self, session: &mut Session, assertion: &Assertion) -> (Outcome, bool) {
-        let guard = self.settings.limits.guard(&assertion.text);
-        let outcome = self.settings.check_under(guard.clone(), session, assertion);
-        if matches!(outcome.verdict, Verdict::Undecided(_)) || guard.memory_is_short() {
-            renew(session);
-        }
-        (outcome, guard.out_of_memory())
+    /// The graph of a process, if it is small enough to read.
+    fn sketch(&self, session: &mut Session, process: ExprId) -> Option<Graph> {
+        let script = session.script();
+        let title = script.sources().text(script.span(process)).split_whitespace().join(" ");
+        let limits = Limits { timeout: Some(SKETCH_TIME), max_states: None, ..self.settings.limits.clone() };
+        session.set_monitor(limits.guard(&title));
+        let start = session.state_of(process).ok()?;
+        let small = Limits { max_states: Some(SKETCH_STATES), ..limits }.guard(&title);
+        Graph::explore(session, &title, start, &*small)
+            .ok()
+            .filter(|graph| graph.transitions.len() <= SKETCH_TRANSITIONS)
     }
-}
-
-/// Forgets every value and machine that has been worked out.
-fn renew(session: &mut Session) {
-    *session = Session::new(session.script().clone());
-    memory::release();
 }

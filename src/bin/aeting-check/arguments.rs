@@ -1,7 +1,7 @@
 //! The command line of `aeting-check`.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use aeting::check::Reduce;
@@ -17,10 +17,12 @@ const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 
 /// Checks the assertions of CSPm scripts.
 #[derive(Parser)]
 #[command(name = "aeting-check", version, after_help = EXIT_STATUS)]
-#[command(group = ArgGroup::new("instead").args(["list", "typecheck", "completions"]))]
+#[command(group = ArgGroup::new("instead").args(["list", "typecheck", "completions", "graph", "repl", "eval"]))]
+#[command(group = ArgGroup::new("exploring").args(["completions", "graph", "repl", "eval"])
+    .conflicts_with_all(["index", "patterns", "report", "watch", "fail_fast"]))]
 pub struct Arguments {
     /// Scripts, folders of scripts, or - for standard input
-    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath, required_unless_present_any = ["completions"])]
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath, required_unless_present_any = ["exploring"])]
     pub paths: Vec<PathBuf>,
 
     /// Use this value for a top-level constant
@@ -40,12 +42,15 @@ pub struct Arguments {
     #[arg(long, help_heading = "Choosing assertions")]
     pub typecheck: bool,
 
-    /// The format of the output [default: text]
+    /// The format of the output [default: text, or dot for a graph, unless --out names another]
     #[arg(short, long, help_heading = "Output")]
-    pub format: Option<Format>,
+    format: Option<Format>,
     /// Write the output to this file
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub out: Option<PathBuf>,
+    /// Also write an HTML page with the verdicts, sequence diagrams, graphs and source
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    pub report: Option<PathBuf>,
     /// Give up to N counterexamples for each assertion
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Output")]
     counterexamples: NonZero<usize>,
@@ -62,6 +67,9 @@ pub struct Arguments {
     /// Stop at the first failure or error
     #[arg(long, help_heading = "Suites")]
     pub fail_fast: bool,
+    /// Check again whenever a script changes
+    #[arg(long, conflicts_with = "save_baseline", help_heading = "Suites")]
+    pub watch: bool,
     /// Expect the verdicts in this file, and fail only where one has changed
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "instead", help_heading = "Suites")]
     pub baseline: Option<PathBuf>,
@@ -85,6 +93,15 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Search and limits")]
     max_memory: Option<u64>,
 
+    /// Write the graph of a process, as dot, svg or aut
+    #[arg(long, value_name = "PROCESS", help_heading = "Exploring")]
+    pub graph: Option<String>,
+    /// Evaluate expressions, check assertions and step through processes at a prompt
+    #[arg(long, help_heading = "Exploring")]
+    pub repl: bool,
+    /// Evaluate an expression, or do what any other line at the prompt would
+    #[arg(short, long, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Exploring")]
+    pub eval: Vec<String>,
     /// Print the completions for a shell
     #[arg(long, value_name = "SHELL", help_heading = "Exploring")]
     pub completions: Option<clap_complete::Shell>,
@@ -98,6 +115,12 @@ pub enum Format {
     Json,
     /// JUnit XML, for CI
     Junit,
+    /// A graph, for Graphviz
+    Dot,
+    /// A graph, drawn
+    Svg,
+    /// A graph in the Aldebaran format, for other toolsets
+    Aut,
 }
 
 impl Arguments {
@@ -111,6 +134,39 @@ impl Arguments {
         }
     }
 
+    /// The format that is asked for, or that the name of the output file implies.
+    pub fn format(&self) -> anyhow::Result<Format> {
+        let (allowed, complaint): (&[_], _) = match self {
+            Self { graph: Some(_), .. } => {
+                (&[Format::Dot, Format::Svg, Format::Aut], "a graph is dot, svg or aut")
+            }
+            Self { repl, eval, .. } if *repl || !eval.is_empty() => {
+                (&[Format::Text], "--repl and --eval give text")
+            }
+            Self { list: true, .. } => (&[Format::Text, Format::Json], "a list is text or json"),
+            _ => (
+                &[Format::Text, Format::Json, Format::Junit],
+                "dot, svg and aut are formats of --graph PROCESS",
+            ),
+        };
+        let implied = self.out.as_ref().and_then(|out| match out.extension()?.to_str()? {
+            "xml" => Some(Format::Junit),
+            ending => Format::from_str(ending, true).ok(),
+        });
+        let format = self.format.or(implied.filter(|format| allowed.contains(format))).unwrap_or(allowed[0]);
+        anyhow::ensure!(allowed.contains(&format), complaint);
+        Ok(format)
+    }
+
+    /// The script to explore, if one is named.
+    pub fn only_script(&self) -> anyhow::Result<Option<Input>> {
+        match self.paths.as_slice() {
+            [] => Ok(None),
+            [path] if !path.is_dir() => Ok(Input::find(path)?.pop()),
+            _ => anyhow::bail!("--graph, --repl and --eval take one script, not several or a folder"),
+        }
+    }
+
     pub fn detail(&self) -> Detail {
         match self {
             Self { brief: true, .. } => Detail::Brief,
@@ -119,10 +175,18 @@ impl Arguments {
         }
     }
 
-    /// Refuses to write over a script or a baseline, as a forgotten file name would.
-    pub fn protect_scripts(&self) -> anyhow::Result<()> {
-        for written in [&self.out].into_iter().flatten() {
-            let Ok(target) = written.canonicalize() else { continue };
+    /// Refuses, before any work, to write where nothing can be written, or over a script or a baseline.
+    pub fn confirm_outputs(&self) -> anyhow::Result<()> {
+        for written in [&self.out, &self.report].into_iter().flatten() {
+            let Ok(target) = written.canonicalize() else {
+                let folder = written.parent().filter(|folder| !folder.as_os_str().is_empty());
+                anyhow::ensure!(
+                    folder.is_none_or(Path::is_dir),
+                    "cannot write {}: no such folder",
+                    written.display()
+                );
+                continue;
+            };
             let mut read = self.paths.iter().chain(&self.baseline).chain(&self.save_baseline);
             let is_input = read.any(|path| path.canonicalize().is_ok_and(|path| path == target));
             anyhow::ensure!(

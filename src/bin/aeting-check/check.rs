@@ -1,10 +1,11 @@
 //! Checking scripts, which is what the command does unless told otherwise.
 
-use std::io;
+use std::{fs, io};
 
 use aeting::report::fdr::{Dialect, Document, Encoding};
-use aeting::report::{Detail, Style, junit, text};
+use aeting::report::{Detail, Style, html, junit, text};
 use aeting::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
+use anyhow::Context;
 
 use super::arguments::{Arguments, Format};
 use super::console::{Console, is_closed_pipe};
@@ -18,18 +19,20 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         baseline: arguments.baseline.as_ref().map(Baseline::read).transpose()?,
         load_only: arguments.list || arguments.typecheck,
         fail_fast: arguments.fail_fast,
+        draw: arguments.report.is_some(),
         ..Suite::new(&arguments.paths)?
     };
     let to_save = arguments.save_baseline.as_ref().map(Baseline::open).transpose()?;
     let printer = Printer {
         arguments,
         console,
-        format: arguments.format.unwrap_or(Format::Text),
+        format: arguments.format()?,
         style: Style { detail: arguments.detail(), ..console.style },
         is_suite: !matches!(suite.inputs[..], [Input::Named(_) | Input::Piped(_)]),
     };
 
-    console.catch_interrupts()?;
+    suite.confirm_overrides()?;
+    console.catch_interrupts();
     let mut written = Ok(());
     let run = suite.run_with(|record, step| {
         if written.is_ok() {
@@ -37,7 +40,11 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         }
         written.is_ok()
     });
-    suite.selection.confirm(&run)?;
+    suite.confirm(&run)?;
+    if let Some(path) = &arguments.report {
+        fs::write(path, html::page(&run, printer.style))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
     match to_save {
         Some(_) if run.cut_short => console.warn("the run stopped early, so the baseline was not saved\n"),
         Some(mut baseline) => baseline.save(&run)?,
@@ -64,8 +71,13 @@ impl Printer<'_> {
         let &Arguments { list, typecheck, .. } = self.arguments;
         let detail = self.style.detail;
         let in_full = detail == Detail::Full;
-        let dialect =
-            Dialect { brief: detail == Detail::Brief, divide: in_full, reveal_taus: in_full, extended: true };
+        let dialect = Dialect {
+            brief: detail == Detail::Brief,
+            divide: in_full,
+            reveal_taus: in_full,
+            extended: true,
+            ..Dialect::default()
+        };
         let output = match (self.format, step) {
             (Format::Text, Step::Loaded) if list => text::list(record),
             (Format::Text, _) if !list && !typecheck => text::step(record, step, self.is_suite, self.style),

@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use aeting::limits::{Limits, Reading, Spectator};
 use aeting::report::{Style, text};
 use aeting::suite::Status;
-use anyhow::Context;
+
 use clap::ColorChoice;
 use signal_hook::consts::SIGINT;
 use terminal_size::{Width, terminal_size_of};
@@ -17,8 +17,14 @@ use terminal_size::{Width, terminal_size_of};
 /// Returns to the start of the line and erases it.
 const ERASE: &str = "\r\x1b[K";
 
+const CLEAR: &str = "\x1b[2J\x1b[H";
+
 pub struct Console {
-    file: Option<File>,
+    out: Option<PathBuf>,
+    /// Made at the first write, so that a command that fails early leaves the old file alone.
+    file: Mutex<Option<File>>,
+    is_unread: AtomicBool,
+    catching: Once,
     /// The look of results.
     pub style: Style,
     /// The look of errors.
@@ -36,27 +42,29 @@ struct ProgressLine {
 
 impl Console {
     /// Results go to `out`, or else to standard output.
-    pub fn new(out: Option<&Path>, colour: ColorChoice) -> anyhow::Result<Self> {
-        let create =
-            |path: &Path| File::create(path).with_context(|| format!("cannot write {}", path.display()));
-        let file = out.filter(|&path| path != Path::new("-")).map(create).transpose()?;
+    pub fn new(out: Option<&Path>, colour: ColorChoice) -> Self {
+        let out = out.filter(|&path| path != Path::new("-")).map(Path::to_owned);
         let colours = |detected: anstream::ColorChoice| match colour {
             ColorChoice::Auto => detected != anstream::ColorChoice::Never,
             forced => forced == ColorChoice::Always,
         };
         let mut style = Style { colour: colour == ColorChoice::Always, ..Style::default() };
-        if file.is_none() {
+        if out.is_none() {
             style.colour = colours(anstream::AutoStream::choice(&io::stdout()));
             style.width = columns(io::stdout()).unwrap_or(style.width);
         }
         let error_style = Style { colour: colours(anstream::AutoStream::choice(&io::stderr())), ..style };
-        Ok(Self { file, style, error_style, interrupt: Arc::default(), progress: Arc::default() })
+        let (file, is_unread, interrupt, progress) = Default::default();
+        Self { out, file, is_unread, catching: Once::new(), style, error_style, interrupt, progress }
     }
 
     /// Makes Ctrl-C stop the work, so that what is known can be printed. A second one ends the process.
-    pub fn catch_interrupts(&self) -> io::Result<()> {
-        signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&self.interrupt))?;
-        signal_hook::flag::register(SIGINT, Arc::clone(&self.interrupt)).map(drop)
+    pub fn catch_interrupts(&self) {
+        self.catching.call_once(|| {
+            // If this fails, Ctrl-C just ends the process.
+            let _ = signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&self.interrupt))
+                .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&self.interrupt)));
+        });
     }
 
     /// The limits that heed Ctrl-C and show progress on a terminal.
@@ -69,13 +77,28 @@ impl Console {
 
     pub fn print(&self, text: &str) -> io::Result<()> {
         let _erased = self.progress.erase();
-        match self.file.as_ref() {
-            Some(mut file) => file.write_all(text.as_bytes()),
-            None => {
-                let mut out = io::stdout().lock();
-                out.write_all(text.as_bytes()).and_then(|()| out.flush())
-            }
-        }
+        let Some(path) = &self.out else {
+            let mut out = io::stdout().lock();
+            let written = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+            self.is_unread.fetch_or(written.as_ref().is_err_and(is_closed_pipe), Ordering::Relaxed);
+            return written;
+        };
+        let written = match &mut *self.file.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(file) => file.write_all(text.as_bytes()),
+            none => File::create(path).and_then(|file| none.insert(file).write_all(text.as_bytes())),
+        };
+        written.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+    }
+
+    /// Whether the reader of standard output has gone.
+    pub fn is_unread(&self) -> bool {
+        self.is_unread.load(Ordering::Relaxed)
+    }
+
+    /// Makes what follows replace the earlier output, in a file or on a terminal.
+    pub fn start_afresh(&self) -> io::Result<()> {
+        *self.file.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        if self.out.is_none() && io::stdout().is_terminal() { self.print(CLEAR) } else { Ok(()) }
     }
 
     /// Writes to standard error. If that fails there is nowhere to say so.

@@ -3,7 +3,10 @@
 mod arguments;
 mod check;
 mod console;
+mod graph;
+mod prompt;
 mod refines;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -27,13 +30,20 @@ pub fn run(line: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(arguments: &Arguments) -> anyhow::Result<Status> {
-    arguments.protect_scripts()?;
-    let console = Console::new(arguments.out.as_deref(), arguments.color)?;
+    arguments.format()?;
+    arguments.confirm_outputs()?;
+    let console = Console::new(arguments.out.as_deref(), arguments.color);
     if let Some(shell) = arguments.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Arguments::command(), "aeting-check", &mut script);
         console.print(&String::from_utf8(script)?)?;
         return Ok(Status::Passed);
     }
-    check::run(arguments, &console).map(|(status, _)| status)
+    match arguments {
+        Arguments { graph: Some(process), .. } => graph::run(process, arguments, &console),
+        Arguments { repl: true, .. } => prompt::converse(arguments, &console),
+        Arguments { eval, .. } if !eval.is_empty() => prompt::evaluate(arguments, &console),
+        Arguments { watch: true, .. } => watch::run(arguments, &console),
+        _ => check::run(arguments, &console).map(|(status, _)| status),
+    }
 }

@@ -50,6 +50,9 @@ struct Flags {
     /// Give up to N counterexamples for each assertion
     #[arg(long, value_name = "N", default_value = "1")]
     refinement_desired_counterexample_count: NonZero<usize>,
+    /// With none, --divide shows leaves without `sbisim` around them
+    #[arg(long, value_name = "HOW", default_value = "sbisim", value_parser = ["none", "sbisim", "wbisim"])]
+    compiler_leaf_compression: String,
     /// Always on: a value outside its channel's type is an error
     #[arg(long, value_name = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     cspm_runtime_range_checks: Option<bool>,
@@ -93,7 +96,6 @@ const INERT: &[(&str, Takes, Option<&str>)] = &[
     ("refinement-track-history", Takes::Switch, None),
     ("refinement-explorer-storage-type", Takes::OneOf(&["Default", "BTree", "LSMTree"]), None),
     ("refinement-storage-compressor", Takes::Text, None),
-    ("compiler-leaf-compression", Takes::OneOf(&["none", "sbisim", "wbisim"]), None),
     ("compiler-check-for-immediate-recursions", Takes::Switch, None),
     ("compiler-recursive-high-level", Takes::Switch, None),
     ("compiler-reuse-machines", Takes::Switch, None),
@@ -122,7 +124,7 @@ pub fn run(line: Vec<OsString>) -> anyhow::Result<Status> {
 
 fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
     flags.refuse_unsupported()?;
-    let console = Console::new(None, ColorChoice::Never)?;
+    let console = Console::new(None, ColorChoice::Never);
     let banner = format!("Welcome to {NOTICE}\nLicense: {LICENCE}\n");
     if flags.version {
         console.print(&format!("{NOTICE}\n"))?;
@@ -143,7 +145,7 @@ fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
         let notes = given.filter_map(|&(name, _, why)| Some(format!("--{name} has no effect: {}\n", why?)));
         printer.log(&(banner + &notes.collect::<String>()))?;
     }
-    console.catch_interrupts()?;
+    console.catch_interrupts();
     let mut written = Ok(());
     let run = suite.run_with(|record, step| {
         if written.is_ok() {
@@ -190,7 +192,13 @@ struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(flags: &Flags, console: &'a Console) -> Self {
         let &Flags { brief, divide, reveal_taus, quiet, format, .. } = flags;
-        let dialect = Dialect { brief, divide, reveal_taus, extended: false };
+        let dialect = Dialect {
+            brief,
+            divide,
+            reveal_taus,
+            extended: false,
+            wrap_leaves: flags.compiler_leaf_compression != "none",
+        };
         let encoding = match format {
             Format::Colour | Format::Plain => None,
             Format::Json | Format::FramedJson => Some(Encoding::Json),

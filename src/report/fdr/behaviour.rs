@@ -182,10 +182,24 @@ impl Translator<'_> {
             behaviour.states = Some(states.map(str::to_owned).collect());
         }
         if self.dialect.divide {
-            let children = component.operands.iter().map(|&operand| descend(|| self.component(operand)));
+            let children = component.operands.iter().map(|&operand| descend(|| self.operand(operand)));
             behaviour.child_behaviours = Some(children.collect());
         }
         behaviour
+    }
+
+    fn operand(&mut self, index: usize) -> Behaviour {
+        let inner = self.component(index);
+        let Some(states) = inner.states.as_ref().filter(|_| self.dialect.wrap_leaves) else { return inner };
+        let name = format!("sbisim({})", inner.machine_name.as_deref().unwrap_or("…"));
+        let outer_name = |(at, state): (usize, &String)| match state.as_str() {
+            UNCHANGED => UNCHANGED.to_owned(),
+            _ if at == 0 || Some(state) == inner.machine_name.as_ref() => name.clone(),
+            _ => UNNAMED.to_owned(),
+        };
+        let states = Some(states.iter().enumerate().map(outer_name).collect());
+        let outer = Behaviour::new(Some(name), self.ending(index), inner.trace.clone());
+        Behaviour { states, child_behaviours: Some(vec![inner]), ..outer }
     }
 
     fn ending(&mut self, index: usize) -> Ending {

@@ -22,6 +22,8 @@ pub struct Dialect {
     pub brief: bool,
     /// Give the behaviour of each component.
     pub divide: bool,
+    /// Among the components, show each leaf inside the `sbisim` that minimises it.
+    pub wrap_leaves: bool,
     /// Give the trace with hidden events named.
     pub reveal_taus: bool,
     /// Add the keys that FDR does not have.

@@ -1,0 +1,72 @@
+//! The source of every script, once a file, with the lines of assertions and errors marked.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use maud::{Markup, html};
+
+use crate::check::Verdict;
+use crate::report::style::inert;
+use crate::suite::{Run, Status};
+use crate::syntax::{SourceMap, Span};
+
+pub(super) struct Listing<'a> {
+    /// By name: the text, and what is marked on its lines.
+    files: IndexMap<&'a str, (&'a str, BTreeMap<usize, Status>)>,
+}
+
+impl<'a> Listing<'a> {
+    pub(super) fn new(run: &'a Run) -> Self {
+        let mut files = IndexMap::new();
+        for record in &run.records {
+            for (name, text) in record.sources.files() {
+                files.entry(name).or_insert((text, BTreeMap::new()));
+            }
+            let faults = record.cases.iter().filter_map(|case| match &case.outcome.verdict {
+                Verdict::Error(error) => Some(error),
+                _ => None,
+            });
+            let errors = record.errors.iter().chain(faults).map(|error| (error.span, Status::Error));
+            for (span, status) in
+                record.cases.iter().map(|case| (case.outcome.assertion.span, case.standing())).chain(errors)
+            {
+                let Some(place) = record.sources.locate(span) else { continue };
+                let mark = files[place.file].1.entry(place.line).or_insert(status);
+                *mark = status.max(*mark);
+            }
+        }
+        Self { files }
+    }
+
+    /// A link to the line of an assertion.
+    pub(super) fn link(&self, sources: &SourceMap, span: Span) -> Markup {
+        let target =
+            sources.locate(span).and_then(|place| Some((self.files.get_index_of(place.file)?, place.line)));
+        html! { @if let Some((file, line)) = target { a href={ "#" (anchor(file, line)) } { "line " (line) } } }
+    }
+
+    pub(super) fn render(&self) -> Markup {
+        html! {
+            section {
+                h2 { "Source" }
+                @for (file, (name, (text, marks))) in self.files.iter().enumerate() {
+                    details.source open[self.files.len() == 1] {
+                        summary { code { (inert(name)) } }
+                        pre {
+                            @for (number, line) in (1..).zip(text.lines()) {
+                                @let mark = marks.get(&number);
+                                span id=[mark.map(|_| anchor(file, number))] class=[mark.map(|status| status.name())] {
+                                    (inert(&line.replace('\t', "    "))) "\n"
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn anchor(file: usize, line: usize) -> String {
+    format!("file{file}-line{line}")
+}

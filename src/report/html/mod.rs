@@ -1,0 +1,113 @@
+//! One self-contained page: the verdicts, each counterexample as a sequence diagram, graphs and the source.
+
+mod listing;
+mod sequence;
+
+use itertools::Itertools;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use self::listing::Listing;
+use super::style::{inert, markup};
+use super::{Style, graph, text};
+use crate::check::Verdict;
+use crate::explore::Graph;
+use crate::suite::{Case, Record, Run, Status, Step};
+
+/// The page may use its own style and script, and fetch nothing.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/// The whole page.
+pub fn page(run: &Run, style: Style) -> String {
+    let style = Style { colour: false, ..style };
+    let listing = Listing::new(run);
+    let title = match run.records.as_slice() {
+        [only] => inert(&only.name()),
+        records => format!("{} scripts", records.len()),
+    };
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " – aeting-check" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header {
+                    h1 { (badge(run.status(), run.status().name())) " " (title) }
+                    p.faint { (text::totals(run)) }
+                }
+                main {
+                    @for record in &run.records { (script(record, run.records.len() > 1, &listing, style)) }
+                    (listing.render())
+                }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn badge(standing: Status, words: &str) -> Markup {
+    html! { span.badge.(standing.name()) { (words) } }
+}
+
+fn script(record: &Record, named: bool, listing: &Listing<'_>, style: Style) -> Markup {
+    let steps =
+        [Step::Loaded].into_iter().chain(record.prints.iter().map(Step::Printed)).chain([Step::Finished]);
+    let remarks = steps
+        .map(|step| text::step(record, step, false, style) + &text::errors(record, step, style))
+        .join("");
+    html! {
+        section.script {
+            @if named { h2 { (inert(&record.name())) } }
+            @if !remarks.is_empty() { pre.remarks.(record.load_standing().name()) { (markup(&remarks)) } }
+            @for checked in &record.cases { (case(checked, record, listing, style)) }
+            @for entry in &record.selected[record.cases.len()..] {
+                p.faint { "not checked: " code { (inert(&entry.name)) } }
+            }
+        }
+    }
+}
+
+fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Markup {
+    let outcome = &case.outcome;
+    let count = outcome.counterexamples.len();
+    html! {
+        details.case open[case.standing() != Status::Passed] {
+            summary {
+                (badge(case.standing(), &text::verdict(case)))
+                code { (inert(&case.name)) }
+                span.faint { (text::effort(outcome)) }
+                (listing.link(&record.sources, outcome.assertion.span))
+            }
+            @match &outcome.verdict {
+                Verdict::Undecided(why) => p { (inert(&why.0)) },
+                Verdict::Error(error) => pre.remarks.error { (markup(&error.render(&record.sources))) },
+                Verdict::Failed if count == 0 => p { "The claim after " code { "not" } " holds." },
+                Verdict::Passed | Verdict::Failed => {},
+            }
+            @for (nth, counterexample) in outcome.counterexamples.iter().enumerate() {
+                @if count > 1 { h3 { "Counterexample " (nth + 1) " of " (count) } }
+                (sequence::render(counterexample, case.process_graph.as_ref(), style))
+            }
+            .figures {
+                @if let (Some(process), 0) = (&case.process_graph, count) { (figure(process, &[])) }
+                @if let Some(specification) = &case.specification_graph { (figure(specification, &[])) }
+            }
+        }
+    }
+}
+
+fn figure(drawn: &Graph, marked: &[usize]) -> Markup {
+    html! {
+        @if let Ok(svg) = graph::diagram(drawn, marked).to_svg() {
+            figure {
+                figcaption.faint { "Graph of " code { (inert(&drawn.title)) } }
+                .graph { (PreEscaped(svg)) }
+            }
+        }
+    }
+}
