@@ -43,6 +43,7 @@ pub(super) fn allowed() -> u64 {
 
 /// Most of the address space that `ulimit -v` allows.
 #[allow(unsafe_code)]
+#[allow(clippy::unnecessary_cast, reason = "the type is narrower on some systems")]
 pub(super) fn addressable() -> u64 {
     #[cfg(unix)]
     {
