@@ -69,6 +69,7 @@ def generate(
     device: _Path | None = None,
     given: Sequence[str] = (),
     replay: bool = False,
+    only_mapped: bool = False,
 ) -> dict[str, Any]:
     """Writes tests as `aeting generate` does, and gives its summary."""
 

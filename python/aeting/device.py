@@ -1,6 +1,7 @@
 """The device, as a test drives it."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import reduce
@@ -8,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .backends import backend_for
-from .errors import Lost, Unavailable
+from .errors import AppCrashed, Lost, Unavailable
 from .navigation import Navigator, after, holds
 from .pages import Namespace, Page, Widget, arguments_of, equip
 from .routing import Call
@@ -158,12 +159,10 @@ class Device:
         """Carries out both missions, the second even if the first fails, and reports the worse end."""
         __tracebackhide__ = True
         errors: list[Exception] = []
-        for mission in [last_step, *([monkey] if monkey_events() else []), self._restore]:
+        missions = [lambda: self._watched(last_step), *([monkey] if monkey_events() else []), self._restore]
+        for mission in missions:
             try:
                 mission()
-                if mission is last_step:
-                    self._screen.window()
-                    self._screen.check_alive()
             except Exception as error:  # noqa: BLE001
                 errors.append(error)
         for failure in errors:
@@ -171,6 +170,21 @@ class Device:
                 raise failure
         if errors:
             import_module("pytest").skip(str(errors[0]))
+
+    def _watched(self, mission: Callable[[], None]) -> None:
+        """Fails a mission during which the app crashes. Android often shows nothing of that."""
+        earlier = self._shell.crashes()
+        try:
+            mission()
+            self._screen.window()
+            self._screen.check_alive()
+        finally:
+            windows = [window for page in self._suite.pages.values() for window in page["windows"]]
+            apps = {window.partition("/")[0] for window in windows if "/" in window}
+            for report in self._shell.crashes() - earlier:
+                process = re.search(r"Process: ([\w.]+)", report)
+                if process and process[1] in apps:
+                    raise AppCrashed(report)
 
     def _restore(self) -> None:
         """Undoes actions on the device, such as turning Wi-Fi off, where another action can."""

@@ -84,6 +84,13 @@ class Shell:
         with self.step(f"open {window.partition('/')[0]}"):
             return self._backend.restart(window.partition("/")[0])
 
+    def crashes(self) -> set[str]:
+        """The reports of crashes that the device's log still has."""
+        with suppress(Unavailable):
+            log = self._backend.shell("logcat -d -b crash -s AndroidRuntime:E", 60).replace("\r\n", "\n")
+            return {report.strip() for report in re.split(r"(?m)^(?=.*FATAL EXCEPTION)", log)[1:]}
+        return set()
+
     def press(self, key: str | int) -> None:
         name = str(key).upper().removeprefix("KEYCODE_")
         is_code = str(key).isdigit()

@@ -56,7 +56,8 @@ fn lint(
 
 /// Writes tests as `aeting generate` does, and gives its summary.
 #[pyfunction]
-#[pyo3(signature = (pages, scenarios, out, *, device=None, given=Vec::new(), replay=false))]
+#[pyo3(signature = (pages, scenarios, out, *, device=None, given=Vec::new(), replay=false, only_mapped=false))]
+#[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
 fn generate(
     py: Python<'_>,
     pages: PathBuf,
@@ -65,11 +66,16 @@ fn generate(
     device: Option<PathBuf>,
     given: Vec<String>,
     replay: bool,
+    only_mapped: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
     let summary = py.detach(|| {
         let scenarios = scenario::read(&scenarios).map_err(|error| unloadable(error.into()))?;
-        let summary =
-            testgen::generate(&load(&pages, device)?, &scenarios, &testgen::Options { replay, given }, &out);
+        let summary = testgen::generate(
+            &load(&pages, device)?,
+            &scenarios,
+            &testgen::Options { replay, only_mapped, given },
+            &out,
+        );
         summary.map_err(|error| match &error {
             testgen::Error::Unwritable { cause, .. } => {
                 io::Error::new(cause.kind(), error.to_string()).into()

@@ -38,6 +38,8 @@ use script::{Script, Setting};
 pub struct Options {
     /// Whether tests play every step of their scenario, rather than a route to the last.
     pub replay: bool,
+    /// Whether, of the page objects of one window, only those that map the widget get a test, if any does.
+    pub only_mapped: bool,
     /// Flags that are on when tests start, besides those of the suite's settings.
     pub given: Vec<String>,
 }

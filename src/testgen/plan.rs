@@ -68,7 +68,7 @@ pub(super) struct Planner<'a> {
     /// The entries, each with its page.
     entries: Vec<(LinkId, PageId)>,
     given: Vec<String>,
-    replay: bool,
+    options: &'a Options,
 }
 
 fn activity(window: &str) -> &str {
@@ -77,6 +77,20 @@ fn activity(window: &str) -> &str {
 
 fn package(window: &str) -> Option<&str> {
     Some(window.split_once('/')?.0.trim())
+}
+
+/// The first step that a test must take for itself: the last one, unless the scenario says what it covers. Then it
+/// comes from an analysis, whose steps on the last window and from outside the app are there to prepare the last.
+fn lead_in(scenario: &Scenario) -> usize {
+    let (steps, last) = (&scenario.steps, scenario.steps.len() - 1);
+    if scenario.covers.is_empty() || steps[last].source.is_none() {
+        return last;
+    }
+    let window = |step: &Step| step.source.as_deref().map(full_window);
+    let staying = steps[..last].iter().rev().take_while(|step| window(step) == window(&steps[last])).count();
+    let is_outside =
+        |step: &Step| matches!(step.action, Action::StartService(_) | Action::SystemEvent { .. });
+    if steps[..last - staying].iter().any(is_outside) { 0 } else { last - staying }
 }
 
 /// The app that a step acts on.
@@ -93,7 +107,7 @@ fn package_of(step: &Step) -> Option<&str> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(suite: &'a Suite, scenarios: &[Located], options: &Options) -> Self {
+    pub fn new(suite: &'a Suite, scenarios: &[Located], options: &'a Options) -> Self {
         let mut by_activity = FxHashMap::<_, Vec<_>>::default();
         for page in suite.links().pages() {
             let activities = suite.page(page).windows.iter().map(|window| activity(window));
@@ -123,7 +137,7 @@ impl<'a> Planner<'a> {
             by_activity,
             entries,
             given,
-            replay: options.replay,
+            options,
         }
     }
 
@@ -138,7 +152,11 @@ impl<'a> Planner<'a> {
     /// A test for each page object of the last step's window, or one test if there is none.
     pub fn tests(&self, scenario: &Scenario) -> Result<Vec<Plan>, Error> {
         let Some(last) = scenario.steps.last() else { return Ok(Vec::new()) };
-        let pages = self.pages_of(last);
+        let mut pages = self.pages_of(last);
+        let maps_it = |page: &PageId| statement::mapped(self.suite, *page, &last.action).is_some();
+        if self.options.only_mapped && pages.iter().any(maps_it) {
+            pages.retain(maps_it);
+        }
         if pages.is_empty() {
             return Ok(vec![self.test(scenario, last, None)?]);
         }
@@ -150,35 +168,70 @@ impl<'a> Planner<'a> {
         window.map_or_else(Vec::new, |window| pages_in(self.suite, &self.by_activity, &window))
     }
 
+    /// The page object that best stands for a step's window: one that maps its widget.
+    fn page_for(&self, step: &Step) -> Option<PageId> {
+        let pages = self.pages_of(step);
+        let mapping = pages.iter().find(|&&page| statement::mapped(self.suite, page, &step.action).is_some());
+        mapping.or(pages.first()).copied()
+    }
+
+    /// Fills in how a test comes to its last step, which is on `page`.
+    fn navigate(
+        &self,
+        scenario: &Scenario,
+        page: Option<PageId>,
+        missions: &mut Missions,
+        writer: &mut Writer<'a>,
+    ) -> Result<Way, Error> {
+        let steps = &scenario.steps[..];
+        let wanted = if self.options.replay { 0 } else { lead_in(scenario) };
+        let arrive_at = |at: usize| {
+            let start = if at + 1 == steps.len() { page } else { self.page_for(&steps[at]) };
+            start.map(|page| self.arrive(page, &steps[at])).transpose().map(Option::flatten)
+        };
+        let (first, arrival) = match arrive_at(wanted)? {
+            None if wanted > 0 => (0, arrive_at(0)?),
+            arrival => (wanted, arrival),
+        };
+        missions.approach = match &arrival {
+            Some(arrival) => self.approach(arrival, writer)?,
+            None => Approach {
+                opening: self.open_for(&steps[0], writer)?.into_iter().collect(),
+                ..Approach::default()
+            },
+        };
+        for [step, next] in steps[first..].array_windows() {
+            missions.steps.push(writer.action(self.page_for(step), &step.action)?);
+            if let Some(window) = &next.source {
+                missions
+                    .steps
+                    .push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
+            }
+        }
+        if let (Some(arrival), Some(page), [last]) = (&arrival, page, &steps[first..]) {
+            let again = self.arrive_again(arrival, page, last)?;
+            missions.second_approach = again.map(|again| self.approach(&again, writer)).transpose()?;
+        }
+        Ok(match steps {
+            [Step { source: None, .. }] => Way::Direct,
+            _ if self.options.replay => Way::Replay,
+            _ if arrival.is_none() || first != wanted => Way::OwnSteps,
+            _ if missions.steps.is_empty() => Way::Route,
+            _ => Way::LeadIn,
+        })
+    }
+
     fn test(&self, scenario: &Scenario, last: &Step, page: Option<PageId>) -> Result<Plan, Error> {
         let mut writer = Writer::new(self.suite);
         let mut missions = Missions { last_step: writer.action(page, &last.action)?, ..Missions::default() };
-        let arrival =
-            page.filter(|_| !self.replay).map(|page| self.arrive(page, last)).transpose()?.flatten();
+        let way = self.navigate(scenario, page, &mut missions, &mut writer)?;
         let mut notes = Vec::new();
-        let way = match (page.zip(arrival), &last.source) {
-            (Some((page, arrival)), _) => {
-                missions.approach = self.approach(&arrival, &mut writer)?;
-                let again = self.arrive_again(&arrival, page, last)?;
-                missions.second_approach =
-                    again.map(|again| self.approach(&again, &mut writer)).transpose()?;
-                Way::Route
-            }
-            (None, source) => {
-                self.play(&scenario.steps, page, &mut missions, &mut writer)?;
-                match source {
-                    None if scenario.steps.len() == 1 => Way::Direct,
-                    _ if self.replay => Way::Replay,
-                    _ => {
-                        notes.push(format!(
-                            "follows the scenario's own steps, as {}",
-                            self.why_no_route(page, last)?
-                        ));
-                        Way::OwnSteps
-                    }
-                }
-            }
-        };
+        if way == Way::OwnSteps {
+            let wanted = lead_in(scenario);
+            let step = &scenario.steps[wanted];
+            let page = if wanted + 1 == scenario.steps.len() { page } else { self.page_for(step) };
+            notes.push(format!("follows the scenario's own steps, as {}", self.why_no_route(page, step)?));
+        }
         if statement::is_blind(&last.action) {
             notes.push("only Monkey acts, as nothing identifies the widget".into());
         }
@@ -277,40 +330,6 @@ impl<'a> Planner<'a> {
         Ok(Approach { heading: Some(heading), hops: opening.split_off(opened), opening })
     }
 
-    /// Has a test take a scenario's own steps, of which the last is on `page`.
-    fn play(
-        &self,
-        steps: &[Step],
-        page: Option<PageId>,
-        missions: &mut Missions,
-        writer: &mut Writer<'a>,
-    ) -> Result<(), Error> {
-        let page_for = |step: &Step| {
-            let pages = self.pages_of(step);
-            let mapping =
-                pages.iter().find(|&&page| statement::mapped(self.suite, page, &step.action).is_some());
-            mapping.or(pages.first()).copied()
-        };
-        let first = &steps[0];
-        let start = if steps.len() == 1 { page } else { page_for(first) };
-        missions.approach = match start.map(|page| self.arrive(page, first)).transpose()?.flatten() {
-            Some(arrival) => self.approach(&arrival, writer)?,
-            None => Approach {
-                opening: self.open_for(first, writer)?.into_iter().collect(),
-                ..Approach::default()
-            },
-        };
-        for [step, next] in steps.array_windows() {
-            missions.steps.push(writer.action(page_for(step), &step.action)?);
-            if let Some(window) = &next.source {
-                missions
-                    .steps
-                    .push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
-            }
-        }
-        Ok(())
-    }
-
     /// What opens the app for a first step that no route leads to. A service or a receiver needs the app running.
     fn open_for(&self, step: &Step, writer: &mut Writer<'a>) -> Result<Option<String>, Error> {
         let is_its_app = |page| package_of(step).zip(self.package_of_page(page)).is_none_or(|(a, b)| a == b);
@@ -328,7 +347,7 @@ impl<'a> Planner<'a> {
         let Some(page) = page else {
             return Ok(match &last.source {
                 Some(window) => format!("no page object has the window {window}"),
-                None => "its last step names no window".into(),
+                None => "a step of it comes from outside the app".into(),
             });
         };
         let query = self.query(page, last);

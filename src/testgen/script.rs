@@ -83,6 +83,7 @@ impl Script<'_> {
         writeln!(out, "\n\nclass Test{}:", self.name.split('_').filter_map(capitalised).format(""))?;
         let what = match self.way {
             Way::Route => "Takes a route through the page objects to the scenario's last step",
+            Way::LeadIn => "Takes a route through the page objects to the scenario's last few steps",
             Way::OwnSteps | Way::Replay => "Plays every step of the scenario",
             Way::Direct => "Performs the scenario's one step",
         };

@@ -10,6 +10,8 @@ use serde::Serialize;
 pub enum Way {
     /// By a route through the page objects.
     Route,
+    /// By a route to the steps that prepare the last one, such as opening a menu.
+    LeadIn,
     /// By the scenario's own steps, as the page objects give no route.
     OwnSteps,
     /// By the scenario's own steps, as was asked.
@@ -78,6 +80,7 @@ impl fmt::Display for Summary {
         write!(out, "{} gave {}", counted(self.scenarios.len(), "scenario"), counted(self.tests, "test"))?;
         let ways = [
             (Way::Route, "by a route"),
+            (Way::LeadIn, "by a route and a lead-in"),
             (Way::OwnSteps, "by the scenario's own steps"),
             (Way::Replay, "replayed"),
             (Way::Direct, "direct"),

@@ -116,6 +116,8 @@ fn each_page_of_a_window_gets_a_test_and_duplicates_are_dropped() {
         &["self.device.page(\"run.tab-2\").click(text=\"Back\")", "a.json#2"],
     );
     has(&workspace.read("out/test_about_more__2.py"), &["More!"]);
+    workspace.ok("generate --pages pages --scenarios many/a.json --out out --only-mapped");
+    assert_eq!(workspace.tests("out"), ["test_about_back_btn.py"]);
 }
 
 #[test]
@@ -151,4 +153,18 @@ fn a_file_that_is_foreign_or_edited_is_never_replaced_or_removed() {
     }
     assert_eq!(workspace.tests("out"), ["test_about_back_btn.py", "test_about_two.py", "test_mine.py"]);
     assert_eq!(workspace.read(test), edited);
+}
+
+#[test]
+fn a_scenario_that_says_what_it_covers_keeps_the_steps_that_prepare_the_last() {
+    let workspace = thesis::workspace();
+    let steps =
+        [click("Main", "About", "About"), click("About", "About", "Menu"), click("About", "About", "Item")];
+    assert!(!test_for(&workspace, &steps, "").contains("Menu"));
+    workspace.write("scenario.json", json!({"steps": steps, "covers": ["La;->m()V"]}).to_string());
+    workspace.expect(GENERATE, 0, &["1 by a route and a lead-in"]);
+    has(
+        &workspace.read("out/test_about_item.py"),
+        &["main.about()", "about.click(text=\"Menu\")", "La;->m()V"],
+    );
 }

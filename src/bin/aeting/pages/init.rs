@@ -13,7 +13,7 @@ use aeting::{
 };
 use anyhow::{Context, bail, ensure};
 
-use super::output::Output;
+use super::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ impl Args {
         let draft = Suite::draft_settings(&self.pages, &windows.collect::<Vec<_>>())?;
         let path = self.out.unwrap_or_else(|| self.pages.join(SETTINGS));
         if path.as_os_str() == "-" {
-            Output::default().text(&draft)?;
+            output::write(None, &[], &draft)?;
             return Ok(ExitCode::SUCCESS);
         }
         match File::create_new(&path).and_then(|mut file| file.write_all(draft.as_bytes())) {
@@ -47,8 +47,11 @@ impl Args {
             }
             written => written.with_context(|| format!("cannot write {}", path.display()))?,
         }
-        Output::default()
-            .text(&format!("wrote {}: check its guesses, then run `aeting lint`\n", path.display()))?;
+        output::write(
+            None,
+            &[],
+            &format!("wrote {}: check its guesses, then run `aeting lint`\n", path.display()),
+        )?;
         Ok(ExitCode::SUCCESS)
     }
 }

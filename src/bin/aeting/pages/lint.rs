@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use aeting::pages::Suite;
 
-use super::{Format, Profile, output::Output};
+use super::{Profile, json, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,9 +15,7 @@ pub struct Args {
     /// A flag that is on at the start; repeat for more
     #[arg(long, value_name = "FLAG")]
     given: Vec<String>,
-    /// How to print the findings
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+
     #[command(flatten)]
     output: Output,
 }
@@ -27,16 +25,15 @@ impl Args {
         let suite = Suite::load(&self.pages, self.device.read()?.as_ref())?;
         let findings = suite.lint(&self.given)?;
         let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
-        if self.format == Format::Json {
-            self.output.json(&serde_json::json!({"findings": findings}))?;
+        let text = if self.output.is_json() {
+            json(&serde_json::json!({"findings": findings}))?
         } else {
             let lines: String = findings.iter().map(|finding| format!("{finding}\n")).collect();
             let (pages, links, notes) =
                 (suite.links().pages().len(), suite.links().links().len(), findings.len() - faults);
-            self.output.text(&format!(
-                "{lines}pages: {pages}, links: {links}, faults: {faults}, notes: {notes}\n"
-            ))?;
-        }
+            format!("{lines}pages: {pages}, links: {links}, faults: {faults}, notes: {notes}\n")
+        };
+        self.output.write(&[&self.pages], &text)?;
         Ok(ExitCode::from(u8::from(faults > 0)))
     }
 }

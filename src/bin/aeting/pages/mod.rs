@@ -4,7 +4,7 @@ mod generate;
 mod graph;
 mod init;
 mod lint;
-mod output;
+
 mod route;
 mod source;
 
@@ -12,7 +12,10 @@ use std::process::ExitCode;
 
 use aeting::{pages, route::Error, testgen};
 
-use super::device::Profile;
+use super::{
+    apk::{self, output},
+    device::Profile,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,10 +35,8 @@ pub enum Command {
     Generate(generate::Args),
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
 impl Command {

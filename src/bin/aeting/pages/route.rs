@@ -11,9 +11,12 @@ use aeting::{
     text,
 };
 use anyhow::Context;
-use serde_json::json;
 
-use super::{Format, Profile, output::Output, source};
+use super::{
+    Profile, json,
+    output::{self, Output},
+    source,
+};
 
 #[derive(clap::Args)]
 pub struct Question {
@@ -65,15 +68,16 @@ pub struct Model {
     pages: PathBuf,
     #[command(flatten)]
     question: Question,
-    #[command(flatten)]
-    output: Output,
+    /// Write to this file instead of the standard output
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 impl Model {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         self.question.to.as_ref().context("say with --to which page the route ends on")?;
         let (router, query) = self.question.load(&self.pages)?;
-        self.output.text(&router.cspm(&query)?)?;
+        output::write(self.out.as_deref(), &[&self.pages], &router.cspm(&query)?)?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -91,41 +95,38 @@ pub struct Args {
     /// Print a walk that takes every link, instead of a route to one page
     #[arg(long)]
     tour: bool,
-    /// How to print the calls
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { pages, question, alternatives, tour, format, output } = self;
+        let Self { pages, question, alternatives, tour, output } = self;
         let (router, query) = question.load(&pages)?;
+        let write = |text: String| output.write(&[&pages], &text);
         if tour {
             let tour = router.tour(&query)?;
-            if format == Format::Json { output.json(&tour) } else { output.text(&tour.to_string()) }?;
+            write(if output.is_json() { json(&tour)? } else { tour.to_string() })?;
             return Ok(ExitCode::from(u8::from(!tour.uncovered.is_empty())));
         }
         let routes = router.alternatives(&query, alternatives.map_or(1, NonZero::get))?;
         let Some(shortest) = routes.first() else {
             let gap = router.gap(&query)?;
-            if format == Format::Json {
-                output.json(&json!({"calls": null, "gap": gap}))?;
+            if output.is_json() {
+                write(json(&serde_json::json!({"calls": null, "gap": gap}))?)?;
             }
             eprint!("{gap}");
             return Ok(ExitCode::FAILURE);
         };
-        match (format, alternatives) {
-            (Format::Text, None) => output.text(&shortest.to_string()),
-            (Format::Text, Some(_)) => {
-                output.text(&routes.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n"))
+        write(match (output.is_json(), alternatives) {
+            (false, None) => shortest.to_string(),
+            (false, Some(_)) => routes.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n"),
+            (true, None) => json(shortest)?,
+            (true, Some(_)) => {
+                json(&serde_json::json!({"calls": shortest.calls().collect::<Vec<_>>(), "routes": routes}))?
             }
-            (Format::Json, None) => output.json(shortest),
-            (Format::Json, Some(_)) => {
-                output.json(&json!({"calls": shortest.calls().collect::<Vec<_>>(), "routes": routes}))
-            }
-        }?;
+        })?;
         Ok(ExitCode::SUCCESS)
     }
 }

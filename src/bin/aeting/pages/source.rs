@@ -11,7 +11,7 @@ use aeting::{
     scenario::DeviceProfile,
 };
 
-use super::{Profile, output::Output};
+use super::{Profile, output};
 
 /// The links of page objects or of a Link Structure file. The flags that are `given` gain the suite's own.
 pub fn links(
@@ -46,14 +46,15 @@ pub struct Links {
     /// A Link Structure is always JSON
     #[arg(long, hide = true, value_parser = ["json"])]
     format: Option<String>,
-    #[command(flatten)]
-    output: Output,
+    /// Write to this file instead of the standard output
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 impl Links {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        self.output
-            .text(&links(&self.pages, self.device.read()?.as_ref(), &mut Vec::new())?.to_json(self.all))?;
+        let links = links(&self.pages, self.device.read()?.as_ref(), &mut Vec::new())?;
+        output::write(self.out.as_deref(), &[&self.pages], &links.to_json(self.all))?;
         Ok(ExitCode::SUCCESS)
     }
 }
