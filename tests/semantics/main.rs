@@ -9,6 +9,7 @@ mod examples;
 mod laws;
 mod networks;
 mod operators;
+mod padding;
 mod pitfalls;
 mod random;
 mod reductions;

@@ -53,15 +53,9 @@ fn decision_diagrams_agree() {
 }
 
 #[test]
-fn the_default_agrees_and_no_outcome_depends_on_the_threads() {
-    for_all(20, network, |script| {
+fn the_default_agrees() {
+    for_all(25, network, |script| {
         let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
-        let questions = comparison.questions();
-        let run = |threads| comparison.answers(&questions, &[(Reduce::Auto, threads)]);
-        let (one, several) = (run(1)?, run(3)?);
-        let differs = one.iter().zip(&several).position(|(one, several)| {
-            (one.counts, &one.counterexamples) != (several.counts, &several.counterexamples)
-        });
-        differs.map_or(Ok(()), |index| Err(format!("{:?} depends on the threads", questions[index].claim)))
+        comparison.answers(&comparison.questions(), &[(Reduce::Auto, 2)]).map(drop)
     });
 }

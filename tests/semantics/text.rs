@@ -24,8 +24,9 @@ pub const TRANSPARENT: [&str; 9] = [
 pub fn header() -> String {
     format!(
         "channel a, b\nchannel c : {{0, 1}}\nchannel e : {{0..57}}\ntransparent {}\n\
-         external prioritise, prioritisepo, loop, chase, deter, trace_watchdog, failure_watchdog\n",
-        TRANSPARENT.join(", ")
+         external prioritise, prioritisepo, loop, chase, deter, trace_watchdog, failure_watchdog{}",
+        TRANSPARENT.join(", "),
+        crate::padding::DEFINITIONS
     )
 }
 
