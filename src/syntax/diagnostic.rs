@@ -43,7 +43,11 @@ impl Diagnostic {
     /// Adds a note with those of `names` that look like `wanted`, if there are any.
     #[must_use]
     pub(crate) fn suggest<'a>(self, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut near = crate::text::nearest(wanted, names);
+        // Measuring the distance takes quadratic time, so hopeless pairs are not tried.
+        let possible = |name: &&str| {
+            wanted.len() <= 200 && name.len().abs_diff(wanted.len()) <= wanted.len().div_ceil(3)
+        };
+        let mut near = crate::text::nearest(wanted, names.into_iter().filter(possible));
         let distance = |name: &str| strsim::damerau_levenshtein(&wanted.to_lowercase(), &name.to_lowercase());
         let least = near.first().map(|name| distance(name));
         near.retain(|name| Some(distance(name)) == least);

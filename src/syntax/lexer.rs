@@ -32,6 +32,7 @@ pub(super) struct Lexer<'a> {
     rest: &'a str,
     /// The offset at which the text ends.
     end: u32,
+    comments_as_in_fdr: bool,
 }
 
 /// Text that is no token: how much to skip, and what is wrong.
@@ -44,7 +45,7 @@ struct Fault {
 impl<'a> Lexer<'a> {
     /// Reads `text`, which starts at the offset `base`.
     pub fn new(text: &'a str, base: u32) -> Self {
-        Self { rest: text, end: base + text.len() as u32 }
+        Self { rest: text, end: base + text.len() as u32, comments_as_in_fdr: true }
     }
 
     fn offset(&self) -> u32 {
@@ -105,14 +106,7 @@ impl<'a> Lexer<'a> {
                 [b'-', b'-', ..] => line(self.rest).len(),
                 [b'{', b'-', ..] => {
                     before_comment |= std::mem::take(&mut after_comment);
-                    block_comment(self.rest).unwrap_or_else(|| {
-                        let span = Span { start: self.offset(), end: self.offset() + 2 };
-                        errors.push(
-                            Diagnostic::new(span, "this comment is never closed with `-}`")
-                                .note("`{-` always opens a comment: write `{ -1..1}` for a set"),
-                        );
-                        self.rest.len()
-                    })
+                    self.comment_length(errors)
                 }
                 // A block comment swallows the breaks before it, which matters only where the line can go on.
                 [b'(' | b'-' | b'<', ..] => return after_comment,
@@ -121,6 +115,23 @@ impl<'a> Lexer<'a> {
             self.rest = &self.rest[length..];
         }
     }
+
+    fn comment_length(&mut self, errors: &mut Vec<Diagnostic>) -> usize {
+        // FDR skips the byte after each `-` or `{` in a comment, so that `--}` closes nothing. Its reading holds
+        // until it leaves a comment open, which shows that the text was not written for it.
+        if self.comments_as_in_fdr
+            && let Some(length) = block_comment(self.rest, 2)
+        {
+            return length;
+        }
+        self.comments_as_in_fdr = false;
+        block_comment(self.rest, 1).unwrap_or_else(|| {
+            let span = Span { start: self.offset(), end: self.offset() + 2 };
+            let error = Diagnostic::new(span, "this comment is never closed with `-}`");
+            errors.push(error.note("`{-` always opens a comment: write `{ -1..1}` for a set"));
+            self.rest.len()
+        })
+    }
 }
 
 /// Up to the next line feed.
@@ -128,24 +139,21 @@ fn line(text: &str) -> &str {
     text.split_once('\n').map_or(text, |(line, _)| line)
 }
 
-/// The length of the nested comment that `text` starts with, if it is closed.
-fn block_comment(text: &str) -> Option<usize> {
-    // FDR reads the byte after each `-` or `{` without looking at it again, so that `--}` closes nothing.
-    // That reading comes first; the plain one rescues a comment that FDR would leave open.
-    [2, 1].into_iter().find_map(|step| {
-        let (mut depth, mut at) = (1, 2);
-        while depth > 0 {
-            let (change, length) = match text.as_bytes().get(at..)? {
-                [b'-', b'}', ..] => (-1, 2),
-                [b'{', b'-', ..] => (1, 2),
-                [b'-' | b'{', ..] => (0, step),
-                _ => (0, 1),
-            };
-            depth += change;
-            at += length;
-        }
-        Some(at)
-    })
+/// The length of the nested comment that `text` starts with, if it is closed. A `-` or `{` that is no part of
+/// a bracket skips `step` bytes.
+fn block_comment(text: &str, step: usize) -> Option<usize> {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 {
+        let (change, length) = match text.as_bytes().get(at..)? {
+            [b'-', b'}', ..] => (-1, 2),
+            [b'{', b'-', ..] => (1, 2),
+            [b'-' | b'{', ..] => (0, step),
+            _ => (0, 1),
+        };
+        depth += change;
+        at += length;
+    }
+    Some(at)
 }
 
 fn include(text: &str) -> Lexed<'_, &str> {

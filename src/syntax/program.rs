@@ -197,6 +197,14 @@ impl Program {
         self.patterns[pattern.index()].1
     }
 
+    /// Each channel or constructor that stands as a constant in a pattern, with its place.
+    pub(crate) fn pattern_constants(&self) -> impl Iterator<Item = (SymbolId, Span)> {
+        self.patterns.iter().filter_map(|(pattern, span)| match pattern {
+            Pattern::Constructor(symbol) => Some((*symbol, *span)),
+            _ => None,
+        })
+    }
+
     /// The innermost `Timed` section that an expression is written in.
     pub fn timed(&self, expr: ExprId) -> Option<Timed> {
         self.nodes[expr.index()].timed.map(|section| self.sections[section.index()])

@@ -23,6 +23,11 @@ pub(super) type Statement = super::Statement<FormId, FormId>;
 pub(super) struct Forms(Vec<(Form, Span)>);
 
 impl Forms {
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
+    #[inline]
     pub fn add(&mut self, form: Form, span: Span) -> FormId {
         self.0.push((form, span));
         FormId::new(self.0.len() - 1)
@@ -32,6 +37,7 @@ impl Forms {
         self.0.len()
     }
 
+    #[inline]
     pub fn span(&self, form: FormId) -> Span {
         self.0[form.index()].1
     }
@@ -40,6 +46,7 @@ impl Forms {
 impl std::ops::Index<FormId> for Forms {
     type Output = Form;
 
+    #[inline]
     fn index(&self, form: FormId) -> &Form {
         &self.0[form.index()].0
     }

@@ -4,8 +4,8 @@ use super::checker::{Checker, Progress, Slot};
 use super::class::Classes;
 use super::table::{Extent, Solved, Table, Type, TypeId, Types};
 use crate::syntax::{
-    Annotation, Class, Clause, Definition, Diagnostic, Expr, ExprId, Span, SymbolId, TypeExpr, TypeName,
-    descend,
+    Annotation, Class, Clause, Definition, Diagnostic, Expr, ExprId, Pattern, Span, SymbolId, TypeExpr,
+    TypeName, descend,
 };
 
 impl Checker<'_> {
@@ -87,7 +87,12 @@ impl Checker<'_> {
                 // The pattern comes first, so that a use of its variables in the value does not start it again.
                 self.pattern(*pattern);
                 let found = self.infer(*value);
-                return self.match_pattern(*pattern, found, program.span(*value));
+                let redefines = matches!(program[*pattern], Pattern::Constructor(_));
+                return self.match_pattern(
+                    *pattern,
+                    found,
+                    if redefines { span } else { program.span(*value) },
+                );
             }
             Definition::Channel(fields) => {
                 let fields = self.fields(fields, true);

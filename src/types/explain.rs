@@ -50,7 +50,7 @@ impl Checker<'_> {
         if self.has_given_up() {
             return;
         }
-        let error = match clash {
+        let mut error = match clash {
             Clash::TooLarge if self.errors.iter().any(|error| error.message == TOO_LARGE) => return,
             Clash::TooLarge => Diagnostic::new(span, TOO_LARGE),
             Clash::Differ(expected, found) => {
@@ -74,7 +74,23 @@ impl Checker<'_> {
                 .note("start the pattern with a channel or a constructor")
             }
         };
+        if let Some(channel) = self.channel_taken_for_variable(span) {
+            error.notes =
+                vec![format!("`{channel}` is a channel, so a pattern matches it and does not bind it")];
+        }
         self.report(error);
+    }
+
+    /// The name at `span`, if it is a channel's and the present definition has it in a pattern up to there.
+    fn channel_taken_for_variable(&self, span: Span) -> Option<&str> {
+        let (program, start) = (self.program, self.program[self.owner?].span);
+        let name = program.sources().text(span);
+        let mut constants = program.pattern_constants().filter(|&(_, place)| (start..=span).contains(&place));
+        constants
+            .any(|(symbol, _)| {
+                *program[symbol].name == *name && matches!(program[symbol].definition, Definition::Channel(_))
+            })
+            .then_some(name)
     }
 
     pub fn show<const N: usize>(&mut self, types: [TypeId; N]) -> [String; N] {
@@ -82,9 +98,12 @@ impl Checker<'_> {
         types.map(|each| display.show(each))
     }
 
-    fn mismatch(&mut self, mut whole: (TypeId, TypeId), part: (TypeId, TypeId), span: Span) -> Diagnostic {
+    fn mismatch(&mut self, mut whole: (TypeId, TypeId), mut part: (TypeId, TypeId), span: Span) -> Diagnostic {
         // Dots that cannot be read are shown by the field that is wrong.
-        if self.table.evaluate(whole.0).and_then(|()| self.table.evaluate(whole.1)).is_err() {
+        if let Err(clash) = self.table.evaluate(whole.0).and_then(|()| self.table.evaluate(whole.1)) {
+            if let Clash::Differ(field, given) = clash {
+                part = (field, given);
+            }
             whole = part;
         }
         let [expected, found, expected_part, found_part] = self.show([whole.0, whole.1, part.0, part.1]);
@@ -117,7 +136,8 @@ impl Checker<'_> {
                 "`->` needs an event on its left; `;` runs one process after another".into()
             }
             (Type::Proc, Type::Function(..)) => "a function needs its arguments".into(),
-            (Type::Set(_), Type::Sequence(_)) => "`set(s)` turns a sequence into a set".into(),
+            (Type::Set(_), Type::Needs(..)) => "`{| c |}` is the set of all that start with `c`".into(),
+(Type::Set(_), Type::Sequence(_)) => "`set(s)` turns a sequence into a set".into(),
             (Type::Sequence(_), Type::Set(_)) => "`seq(S)` turns a set into a sequence".into(),
             (Type::Rigid(_, variable), _) | (_, Type::Rigid(_, variable)) => {
                 let name = &self.program[variable].name;

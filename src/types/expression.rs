@@ -51,10 +51,7 @@ impl Checker<'_> {
                 let items = self.infer_all(items);
                 self.table.tuple(&items)
             }
-            Expr::Dot(parts) => {
-                let types = self.infer_all(parts);
-                self.dotted(&types, |index| program.span(parts[index]))
-            }
+            Expr::Dot(parts) => self.dot(parts),
             Expr::Unary(op, value) => self.unary(*op, *value),
             Expr::Binary(op, left, right) => self.binary(*op, *left, *right, program.span(expr)),
             Expr::If(condition, yes, no) => {
@@ -109,6 +106,19 @@ impl Checker<'_> {
     fn locals(&mut self, symbols: &[SymbolId]) {
         symbols.iter().for_each(|&symbol| self.begin(symbol, Progress::Deferred));
         symbols.iter().for_each(|&symbol| self.define(symbol));
+    }
+
+    fn dot(&mut self, parts: &[ExprId]) -> TypeId {
+        let (program, errors) = (self.program, self.errors.len());
+        let types = self.infer_all(parts);
+        let whole = self.dotted(&types, |index| program.span(parts[index]));
+        let compares = |&part: &ExprId| matches!(program[part], Expr::Binary(BinaryOp::Equal | BinaryOp::NotEqual, ..));
+        if self.errors.len() > errors && parts.iter().any(compares) {
+            self.errors.truncate(errors + 1);
+            self.errors[errors].notes.push("a comparison binds more tightly than a dot: write `(c.x) == (c.y)`".into());
+            return TypeId::UNKNOWN;
+        }
+        whole
     }
 
     /// The type of `a.b.c`. Fields are fed at once while that takes no guess, so that a wrong one is blamed itself.

@@ -68,6 +68,7 @@ enum Operator {
     Other,
 }
 
+#[inline]
 fn operator(kind: Kind, in_sequence: bool) -> Option<(Power, Operator)> {
     use Operator::{Binary, Chain, Compose, Other};
     Some(match kind {

@@ -49,6 +49,7 @@ impl Parse<'_> {
     }
 
     fn whole<T>(self, tokens: &Tokens, parser: impl Fn(Input<'_>) -> Parsed<'_, T>) -> Option<T> {
+        self.forms.reserve(tokens.list.len());
         let context = Context {
             sources: self.sources,
             tokens,

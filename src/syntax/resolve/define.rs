@@ -142,10 +142,7 @@ impl<'a> Resolver<'a> {
                 let parameters = groups.into_iter().rev().map(|group| this.patterns(group, site)).collect();
                 Clause { parameters, body: this.expression(body) }
             });
-            let shape = |clause: &Clause| {
-                clause.parameters.iter().map(|group| group.len()).collect::<smallvec::SmallVec<[_; 2]>>()
-            };
-            if clauses.first().is_none_or(|first| shape(first) == shape(&clause)) {
+            if clauses.first().is_none_or(|first| shape(first).eq(shape(&clause))) {
                 clauses.push(clause);
             } else {
                 let name = &self.program[function].name;
@@ -158,9 +155,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn fields(&mut self, fields: Option<FormId>) -> Box<[ExprId]> {
-        fields.map_or_else(Box::default, |fields| {
-            self.dotted(&[fields]).into_iter().map(|field| self.expression(field)).collect()
-        })
+        fields.map_or_else(Box::default, |fields| self.expressions(&self.dotted(&[fields])))
     }
 
     fn constructor(&mut self, ident: Ident) -> SymbolId {
@@ -227,6 +222,11 @@ impl<'a> Resolver<'a> {
             partial_order,
         }
     }
+}
+
+/// How many patterns each pair of brackets holds.
+fn shape(clause: &Clause) -> impl Iterator<Item = usize> {
+    clause.parameters.iter().map(|group| group.len())
 }
 
 impl Task<'_> {

@@ -132,7 +132,8 @@ impl<'a> Resolver<'a> {
     #[inline]
     pub(super) fn mention(&mut self, symbol: SymbolId) -> SymbolId {
         if let Some(owner) = self.owner
-            && self.outline.definitions.last().is_some_and(|&last| symbol <= last)
+            && let Some(last_user) = self.last_users.get_mut(symbol.index())
+            && last_user.replace(owner) != Some(owner)
         {
             self.outline.uses.push((owner, symbol));
         }
@@ -146,18 +147,18 @@ impl<'a> Resolver<'a> {
         symbol
     }
 
-    /// Reports a name that is not in scope, and gives a stand-in for it.
+    /// Reports a name that is not in scope, at its first use, and gives a stand-in for it.
     #[cold]
     pub(super) fn undefined(&mut self, ident: Ident) -> SymbolId {
-        if !self.has_given_up() {
-            self.report(self.explain_undefined(ident));
+        let error = Diagnostic::new(ident.span, format!("`{}` is not defined", &self.names[ident.name]));
+        if !self.has_given_up() && self.outline.errors.iter().all(|earlier| earlier.message != error.message)
+        {
+            self.report(self.explain_undefined(error, &self.names[ident.name]));
         }
         self.unknown(ident.span)
     }
 
-    fn explain_undefined(&self, ident: Ident) -> Diagnostic {
-        let name = &self.names[ident.name];
-        let error = Diagnostic::new(ident.span, format!("`{name}` is not defined"));
+    fn explain_undefined(&self, error: Diagnostic, name: &str) -> Diagnostic {
         if name.contains(':') {
             return self.explain_path(error, name);
         }

@@ -68,6 +68,8 @@ pub(super) struct Resolver<'a> {
     timed: Option<TimedId>,
     /// The outermost definition that is being resolved.
     owner: Option<SymbolId>,
+    /// For each symbol outside the bodies, the last definition that was noted as using it.
+    last_users: Vec<Option<SymbolId>>,
     depth: usize,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Resolver<'a> {
             overrides: FxHashMap::default(),
             timed: None,
             owner: None,
+            last_users: Vec::new(),
             depth: 0,
         }
     }
@@ -104,6 +107,7 @@ impl<'a> Resolver<'a> {
         self.scope = self.scopes.top;
         self.bind_patterns(&mut pending);
         let defined: Vec<_> = pending.iter().map(|(_, task)| task.symbols().first().copied()).collect();
+        self.last_users = vec![None; self.program.symbols.len()];
         self.define(pending);
         self.check_instance_cycles(&defined);
         for &(name, _) in overrides {
@@ -143,7 +147,10 @@ impl<'a> Resolver<'a> {
                 if !scope.template {
                     self.program.globals.push(symbol);
                 }
-                ([&scope.prefix, name].concat().into(), !scope.template)
+                (
+                    if scope.prefix.is_empty() { name.into() } else { [&scope.prefix, name].concat().into() },
+                    !scope.template,
+                )
             }
         };
         self.program.symbols.push(Symbol { name, span, global, definition: Definition::Variable });

@@ -1,6 +1,6 @@
 //! Reading written expressions as patterns.
 
-use smallvec::SmallVec;
+use std::borrow::Cow;
 
 use super::scope::Binding;
 use super::{Resolver, Site};
@@ -130,15 +130,17 @@ impl Resolver<'_> {
     }
 
     /// The parts between dots, with any that are dotted themselves taken apart.
-    pub(super) fn dotted(&self, parts: &[FormId]) -> SmallVec<[FormId; 8]> {
-        let mut stack: SmallVec<[FormId; 8]> = parts.iter().rev().copied().collect();
-        let mut flat = SmallVec::new();
+    pub(super) fn dotted<'p>(&self, parts: &'p [FormId]) -> Cow<'p, [FormId]> {
+        if !parts.iter().any(|&part| matches!(self.forms[part], Form::Dot(_) | Form::Bracketed(_))) {
+            return parts.into();
+        }
+        let (mut stack, mut flat): (Vec<_>, _) = (parts.iter().rev().copied().collect(), Vec::new());
         while let Some(part) = stack.pop() {
             match &self.forms[self.unbracketed(part)] {
                 Form::Dot(inner) => stack.extend(inner.iter().rev().copied()),
                 _ => flat.push(part),
             }
         }
-        flat
+        flat.into()
     }
 }
