@@ -73,6 +73,9 @@ pub(super) fn pages(
 pub(super) fn device_actions(suite: &mut Suite, file: &SettingsFile) -> Result<(), Fault> {
     for table in &file.settings.device {
         let action = table.get_ref();
+        if action.name.trim().is_empty() {
+            return Err(file.fault(table, "an action on the device needs a `name`"));
+        }
         let effects = action.effects().map_err(|message| file.fault(table, message))?.unwrap_or_default();
         let link = Link { effects, ..Link::new(Hop::Device, &action.name) };
         suite.add_device_action(

@@ -181,6 +181,12 @@ impl Suite {
         self.fixture.as_ref()
     }
 
+    /// Whether page objects take a driver that no fixture is known to give.
+    pub fn lacks_fixture(&self) -> bool {
+        self.fixture.is_none()
+            && self.pages.iter().any(|page| page.style == Style::Plain { takes_driver: true })
+    }
+
     /// What was left out in loading: links to nowhere, and page objects whose name was taken.
     pub fn left_out(&self) -> &[Finding] {
         &self.findings

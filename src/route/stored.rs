@@ -53,7 +53,13 @@ impl LinkStructure {
     }
 
     fn key(&self, hop: Hop) -> String {
-        let name = |page| self.name(page).replace('\\', r"\\").replace('-', r"\-").replace('*', r"\*");
+        let name = |page| match self.name(page) {
+            "*" => Cow::from(r"\*"),
+            name if name.contains('-') || name.ends_with('\\') || unescape(name) != name => {
+                name.replace('\\', r"\\").replace('-', r"\-").into()
+            }
+            name => name.into(),
+        };
         match hop {
             Hop::Between(source, target) => format!("{}-{}", name(source), name(target)),
             Hop::Entry(page) => format!("*-{}", name(page)),

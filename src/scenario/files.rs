@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde_json::error::Category;
 use walkdir::WalkDir;
 
 use super::Scenario;
@@ -43,6 +44,11 @@ impl Error {
         let (line, column) = (error.line(), error.column());
         let message = error.to_string();
         let message = message.trim_end_matches(&format!(" at line {line} column {column}")).to_owned();
+        let message = match error.classify() {
+            Category::Eof if column == 0 && line == 1 => "the file is empty".into(),
+            Category::Syntax | Category::Eof => format!("not valid JSON: {message}"),
+            Category::Data | Category::Io => message,
+        };
         Self::Malformed { path: path.into(), line: line.max(1), column: column.max(1), message }
     }
 }

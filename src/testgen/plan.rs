@@ -18,6 +18,9 @@ use crate::{
 /// The longest that a test's name is, before any number.
 const NAME_LENGTH: usize = 80;
 
+/// The packages of Android's own windows, which Monkey is never let into.
+const SYSTEM: [&str; 2] = ["android", "com.android.systemui"];
+
 /// The statements that take the device to a page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Approach {
@@ -240,12 +243,10 @@ impl<'a> Planner<'a> {
         if matches!(last.action, Action::LaunchActivity(_)) {
             missions.monkey.push(missions.last_step.clone());
         }
-        let app = scenario
-            .steps
-            .iter()
-            .rev()
-            .find_map(package_of)
-            .or_else(|| self.package_of_page(self.entries.first()?.1));
+        // A scenario starts in the app under test, and may end in the notification shade or another app.
+        let entry_apps = self.entries.iter().filter_map(|&(_, page)| self.package_of_page(page));
+        let app =
+            scenario.steps.iter().filter_map(package_of).chain(entry_apps).find(|app| !SYSTEM.contains(app));
         missions.monkey.push(format!("self.device.monkey({})", app.map(literal::string).unwrap_or_default()));
         missions.imports = writer.imports();
 

@@ -61,6 +61,15 @@ fn each_kind_of_step_becomes_its_call() {
 }
 
 #[test]
+fn monkey_stays_in_the_app_under_test() {
+    let shade =
+        json!({"source": "com.android.systemui/Shade", "action": "onClick", "widget": {"type": "Button"}});
+    for steps in [vec![click("Main", "Main", "Notify"), shade.clone()], vec![shade]] {
+        has(&test_for(&thesis::workspace(), &steps, ""), &["monkey(\"sample.app\")"]);
+    }
+}
+
+#[test]
 fn replay_plays_every_step() {
     let steps = [click("Main", "About", "About"), click("About", "Main", "Back")];
     let test = test_for(&thesis::workspace(), &steps, "--replay");

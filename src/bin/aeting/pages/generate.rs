@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long)]
     only_mapped: bool,
     /// A flag that is on when the tests start; repeat for more
-    #[arg(long, value_name = "FLAG")]
+    #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     given: Vec<String>,
     /// How to print the summary
     #[arg(long, value_enum, default_value = "text")]
@@ -86,6 +86,11 @@ impl Args {
             _ => unreachable!("the options require one or the other"),
         };
         let suite = source::load(&pages, device.as_ref())?;
+        if suite.lacks_fixture() {
+            eprintln!(
+                "warning: no driver fixture was found, so the page objects get a uiautomator2 device; name your `fixture` in aeting.toml"
+            );
+        }
         let only_mapped = self.only_mapped || self.pages.is_none();
         let options = testgen::Options { replay: self.replay, only_mapped, given: self.given };
         let report = Report { summary: testgen::generate(&suite, &scenarios, &options, &self.out)?, reach };

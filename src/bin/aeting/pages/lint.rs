@@ -13,7 +13,7 @@ pub struct Args {
     #[command(flatten)]
     device: Profile,
     /// A flag that is on at the start; repeat for more
-    #[arg(long, value_name = "FLAG")]
+    #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     given: Vec<String>,
 
     #[command(flatten)]

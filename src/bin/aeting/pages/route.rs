@@ -29,10 +29,10 @@ pub struct Question {
     #[arg(long, value_name = "PAGE")]
     pub to: Option<String>,
     /// A flag that is on at the start; repeat for more
-    #[arg(long, value_name = "FLAG")]
+    #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     given: Vec<String>,
     /// A flag that must be on at the end, or off if it begins with `!`; repeat for more
-    #[arg(long, value_name = "FLAG", requires = "to")]
+    #[arg(long, value_name = "FLAG", value_delimiter = ',', requires = "to")]
     requires: Vec<String>,
     /// A page to keep out of; repeat for more
     #[arg(long, value_name = "PAGE")]
