@@ -1,88 +1,176 @@
 //! The functional language: values, events and process terms.
-#![allow(unused, missing_docs)]
+//!
+//! An expression is first lowered to [`code`], along with the definitions that it reaches. Evaluation is
+//! call-by-need, over reference-counted [`value`]s. Whatever has to be compared (a member of a set, an event, an
+//! argument of a process) is frozen to a hash-consed [`datum`]. A process evaluates to an id at once, and to a
+//! term only when the compiler forces it.
 
+mod builtin;
+mod call;
+mod code;
+mod compare;
+mod datum;
+mod deferred;
+mod dots;
 mod error;
+mod event;
+mod expr;
+mod freeze;
+mod intervals;
+mod limits;
+mod listing;
+mod lower;
+mod map;
+mod matching;
+mod operator;
+mod prefix;
+mod primitive;
+mod priority;
+mod sequence;
+mod set;
+mod show;
 mod term;
+mod value;
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use error::Error;
-pub(crate) use error::Result;
-pub(crate) use term::*;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use self::code::Body;
+use self::datum::{Datum, Store};
+use self::deferred::Terms;
+use self::dots::Constructor;
+pub use self::error::Error;
+pub(crate) use self::error::Result;
+use self::event::Events;
+use self::lower::Lowered;
+use self::priority::Order;
+use self::set::Set;
+pub(crate) use self::term::*;
+use self::value::{Closure, Value};
 use crate::ids::EventId;
-use crate::monitor::Monitor;
-use crate::syntax::ExprId;
+use crate::monitor::{Monitor, Unlimited};
+use crate::syntax::{ExprId, SourceMap};
 use crate::types::Script;
 
 /// Evaluates the expressions of one script, which may grow between calls.
-#[derive(Default)]
-pub struct Evaluator {}
+///
+/// ```
+/// use aeting::eval::Evaluator;
+/// use aeting::types::{Expected, Script};
+///
+/// let mut script = Script::from_text("squares.csp", "squares = <n * n | n <- <1..>>", &[])?;
+/// let second = script.add_expression("head(tail(squares))", Expected::Any)?;
+/// assert_eq!(Evaluator::new().show(&script, second)?, "4");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Evaluator {
+    sources: SourceMap,
+    lowered: Lowered,
+    bodies: Vec<Rc<Body>>,
+    globals: Vec<Value>,
+    /// By symbol, for those that have been lowered.
+    constructors: Vec<Option<Box<Constructor>>>,
+    store: Store,
+    /// A closure for each frozen function.
+    functions: FxHashMap<Datum, Rc<Closure>>,
+    opaque: Vec<Value>,
+    /// What can follow each incomplete value that an enclosing constructor restricts.
+    next_fields: FxHashMap<Datum, Rc<Set>>,
+    /// The image of each value under a relation, or under its inverse.
+    partners: FxHashMap<(Datum, bool), FxHashMap<Datum, Rc<Set>>>,
+    terms: Terms,
+    events: Events,
+    orders: IndexSet<Order, FxBuildHasher>,
+    /// The frames of the bodies that are running.
+    stack: Vec<Value>,
+    /// How many further stretches of the machine's stack are in use.
+    stretches: usize,
+    /// How many external choices are being built.
+    choices: usize,
+    monitor: Arc<dyn Monitor>,
+    work: u64,
+    next_report: u64,
+}
+
+impl Default for Evaluator {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl Evaluator {
+    /// An evaluator that has seen no script yet. Every later call must name the same one.
     pub fn new() -> Self {
-        todo!()
+        let mut evaluator = Self {
+            sources: SourceMap::default(),
+            lowered: Lowered::default(),
+            bodies: Vec::new(),
+            globals: Vec::new(),
+            constructors: Vec::new(),
+            store: Store::default(),
+            functions: FxHashMap::default(),
+            opaque: Vec::new(),
+            next_fields: FxHashMap::default(),
+            partners: FxHashMap::default(),
+            terms: Terms::default(),
+            events: Events::default(),
+            orders: IndexSet::default(),
+            stack: Vec::new(),
+            stretches: 0,
+            choices: 0,
+            monitor: Arc::new(Unlimited),
+            work: 0,
+            next_report: 0,
+        };
+        let first = [evaluator.offer(&mut []), evaluator.offer(&mut [(EventId::TICK, TermId::STOP)])];
+        debug_assert_eq!(first, [TermId::STOP, TermId::SKIP]);
+        evaluator
     }
+
+    /// Sets what hears of progress and can stop an evaluation. One that was stopped can be asked for again.
     pub fn set_monitor(&mut self, monitor: Arc<dyn Monitor>) {
-        todo!()
+        self.monitor = monitor;
     }
+
+    /// The steps of evaluation so far, which are the same on every run.
     pub fn work(&self) -> u64 {
-        todo!()
+        self.work
     }
-    pub(crate) fn process(&mut self, script: &Script, expr: ExprId) -> Result<TermId> {
-        todo!()
+
+    /// Evaluates an expression of the top level, and makes something of its value.
+    fn evaluate<T>(
+        &mut self,
+        script: &Script,
+        expr: ExprId,
+        convert: impl FnOnce(&mut Self, Value) -> Result<T>,
+    ) -> Result<T> {
+        let value = self.lower(script, expr);
+        let result = self.evaluated(value).and_then(|value| convert(self, value));
+        result.map_err(|error| error.at(script.span(expr)))
     }
-    pub(crate) fn event_set(&mut self, script: &Script, expr: ExprId) -> Result<EventSetId> {
-        todo!()
-    }
-    pub(crate) fn events(&mut self, script: &Script, exprs: &[ExprId]) -> Result<Vec<EventId>> {
-        todo!()
-    }
+
+    /// The value of an expression, as FDR prints it.
+    ///
+    /// # Errors
+    ///
+    /// A fault in the script, or the monitor's request to stop.
     pub fn show(&mut self, script: &Script, expr: ExprId) -> Result<String> {
-        todo!()
+        self.evaluate(script, expr, |this, value| this.freeze(&value).map(|value| this.text(value)))
     }
-    pub(crate) fn tau_priority(&mut self, low: EventSetId) -> OrderId {
-        todo!()
+
+    pub(crate) fn process(&mut self, script: &Script, expr: ExprId) -> Result<TermId> {
+        self.evaluate(script, expr, |_, value| value.into_process())
     }
-    pub(crate) fn force(&mut self, term: TermId) -> Result<TermId> {
-        todo!()
+
+    pub(crate) fn event_set(&mut self, script: &Script, expr: ExprId) -> Result<EventSetId> {
+        self.evaluate(script, expr, Self::event_set_of)
     }
-    pub(crate) fn term(&self, forced: TermId) -> &Term {
-        todo!()
-    }
-    pub(crate) fn intern(&mut self, term: Term) -> TermId {
-        todo!()
-    }
-    pub(crate) fn name(&self, term: TermId) -> Option<String> {
-        todo!()
-    }
-    pub(crate) fn error_at(&self, term: TermId, message: String) -> Error {
-        todo!()
-    }
-    pub(crate) fn contains(&self, set: EventSetId, event: EventId) -> bool {
-        todo!()
-    }
-    pub(crate) fn members(&mut self, set: EventSetId) -> Result<Rc<[EventId]>> {
-        todo!()
-    }
-    pub(crate) fn images(&mut self, relation: RelationId, event: EventId) -> Result<&[EventId]> {
-        todo!()
-    }
-    pub(crate) fn is_image(&self, relation: RelationId, event: EventId) -> bool {
-        todo!()
-    }
-    pub(crate) fn rank(&self, order: OrderId, event: EventId) -> Option<u32> {
-        todo!()
-    }
-    pub(crate) fn outranks(&self, order: OrderId, higher: u32, lower: u32) -> bool {
-        todo!()
-    }
-    pub(crate) fn event_name(&self, event: EventId) -> String {
-        todo!()
-    }
-    pub(crate) fn compare_events(&self, a: EventId, b: EventId) -> Ordering {
-        todo!()
+
+    pub(crate) fn events(&mut self, script: &Script, exprs: &[ExprId]) -> Result<Vec<EventId>> {
+        let event = |this: &mut Self, value: Value| this.freeze(&value).and_then(|value| this.event(value));
+        exprs.iter().map(|&expr| self.evaluate(script, expr, event)).collect()
     }
 }

@@ -34,6 +34,8 @@ id! {
 impl TermId {
     /// The empty offer, which is also what follows ✓.
     pub(crate) const STOP: Self = Self(0);
+    /// ✓, and then [`Self::STOP`].
+    pub(super) const SKIP: Self = Self(1);
 }
 
 /// The head of a forced process. Operands and targets may still be deferred.

@@ -1,0 +1,304 @@
+//! The table of processes, in which each is evaluated once, and only when its first steps are wanted.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::code::{Body, BodyId, Code, Site};
+use super::datum::{Data, Datum, HashIndex, Rows};
+use super::expr::Frame;
+use super::limits::endless_recursion;
+use super::value::{Value, Values};
+use super::{Error, Evaluator, Result, Term, TermId};
+use crate::ids::EventId;
+use crate::syntax::Span;
+
+const PENDING: TermId = TermId(u32::MAX);
+const RUNNING: TermId = TermId(u32::MAX - 1);
+
+/// The most processes in a row that may each be just a call of the next.
+const MAX_ALIASES: usize = 2_000_000;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// What it evaluates to, which for a term is itself; or [`PENDING`] or [`RUNNING`].
+    forced: TermId,
+    /// Its place among the terms, or else among the calls.
+    index: u32,
+}
+
+/// All processes. A deferred one is a row of its body, its live variables and its arguments.
+#[derive(Default)]
+pub(super) struct Terms {
+    entries: Vec<Entry>,
+    /// Each term, with a deferred process that evaluates to it, or else one that it is a part of.
+    terms: Vec<(Term, TermId)>,
+    index: HashIndex,
+    calls: Rows,
+    call_ids: Vec<TermId>,
+    /// The values of `let`s that a pending process has captured.
+    lets: FxHashMap<TermId, Values>,
+    /// The faults that wait for some process to be forced.
+    faults: Vec<Error>,
+    /// The process that is being evaluated.
+    current: TermId,
+}
+
+impl Terms {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn call(&self, term: TermId) -> Option<&[Datum]> {
+        let entry = self.entries[term.index()];
+        (entry.forced != term).then(|| self.calls.get(entry.index as usize))
+    }
+}
+
+impl Evaluator {
+    /// The term of a process that [`Self::force`] or [`Self::intern`] gave.
+    #[inline]
+    pub(crate) fn term(&self, forced: TermId) -> &Term {
+        let forced = self.terms.entries[forced.index()].forced;
+        &self.terms.terms[self.terms.entries[forced.index()].index as usize].0
+    }
+
+    /// The one id of a term.
+    pub(crate) fn intern(&mut self, term: Term) -> TermId {
+        let Terms { entries, terms, index, current, .. } = &mut self.terms;
+        let is_equal = |id: usize| terms[entries[id].index as usize].0 == term;
+        if let Some(id) = index.find_or_add(FxBuildHasher.hash_one(&term), entries.len(), is_equal) {
+            return TermId::new(id);
+        }
+        let id = TermId::new(entries.len());
+        entries.push(Entry { forced: id, index: terms.len() as u32 });
+        terms.push((term, *current));
+        id
+    }
+
+    /// The process with exactly these transitions.
+    pub(super) fn offer(&mut self, transitions: &mut [(EventId, TermId)]) -> TermId {
+        transitions.sort_unstable();
+        if transitions.is_sorted_by(|a, b| a < b) {
+            return self.intern(Term::Offer(transitions.into()));
+        }
+        self.intern(Term::Offer(itertools::Itertools::dedup(transitions.iter().copied()).collect()))
+    }
+
+    /// The deferred process of a row.
+    pub(super) fn defer(&mut self, row: &[Datum]) -> TermId {
+        let Terms { entries, calls, call_ids, .. } = &mut self.terms;
+        let index = calls.intern(row);
+        if index == call_ids.len() {
+            call_ids.push(TermId::new(entries.len()));
+            entries.push(Entry { forced: PENDING, index: index as u32 });
+        }
+        call_ids[index]
+    }
+
+    /// The row of a deferred process.
+    pub(super) fn deferred(&self, term: TermId) -> Option<&[Datum]> {
+        self.terms.call(term)
+    }
+
+    pub(super) fn defer_call(&mut self, site: &Site, arguments: &[Code], frame: Frame) -> Result<TermId> {
+        let (mut row, mut lets) = (Data::from_slice(&[Datum::count(site.body.index())]), Values::default());
+        for (index, &slot) in site.slots().iter().enumerate() {
+            match (self.stack[frame.at(slot)].shortcut(), self.bodies[site.body.index()].captures[index]) {
+                (value, true) => row.push(self.freeze_captured(&value)?),
+                (value, false) => lets.0.push(value),
+            }
+        }
+        for argument in arguments {
+            let value = self.eval(argument, frame)?;
+            row.push(self.freeze_argument(&value).map_err(|error| error.at(argument.span))?);
+        }
+        Ok(self.defer_with(&row, lets))
+    }
+
+    /// Calls a process, given what it has captured and then its arguments.
+    pub(super) fn defer_values(&mut self, body: BodyId, values: &[Value]) -> Result<TermId> {
+        let (mut row, mut lets) = (Data::from_slice(&[Datum::count(body.index())]), Values::default());
+        for (index, value) in values.iter().enumerate() {
+            match self.bodies[body.index()].captures.get(index) {
+                Some(true) => row.push(self.freeze_captured(value)?),
+                Some(false) => lets.0.push(value.shortcut()),
+                None => row.push(self.freeze_argument(value)?),
+            }
+        }
+        Ok(self.defer_with(&row, lets))
+    }
+
+    /// The row determines the values of the `let`s, so the first caller's serve for all.
+    #[inline]
+    fn defer_with(&mut self, row: &[Datum], lets: Values) -> TermId {
+        let known = self.terms.len();
+        let term = self.defer(row);
+        if term.index() == known && !lets.0.is_empty() {
+            self.terms.lets.insert(term, lets);
+        }
+        term
+    }
+
+    /// Evaluates a process that may never be reached.
+    pub(super) fn dormant(&mut self, code: &Code, frame: Frame) -> Result<TermId> {
+        let result = self.attempt(|this| this.eval(code, frame)?.into_process())?;
+        Ok(result.unwrap_or_else(|fault| {
+            let current = self.terms.current;
+            let fault = self.within_process(fault.at(code.span), current);
+            self.terms.faults.push(fault);
+            self.fault(self.terms.faults.len() - 1)
+        }))
+    }
+
+    pub(super) fn waiting_fault(&self, index: usize) -> Error {
+        self.terms.faults[index].clone()
+    }
+
+    /// Evaluates a process to one that has a [`Term`].
+    #[inline]
+    pub(crate) fn force(&mut self, term: TermId) -> Result<TermId> {
+        let forced = self.terms.entries[term.index()].forced;
+        if forced < RUNNING { Ok(forced) } else { self.unfold(term) }
+    }
+
+    fn unfold(&mut self, mut term: TermId) -> Result<TermId> {
+        let outer = self.terms.current;
+        let mut aliases = SmallVec::<[TermId; 4]>::new();
+        let result = loop {
+            match self.terms.entries[term.index()].forced {
+                PENDING if aliases.len() == MAX_ALIASES => {
+                    break Err(endless_recursion().at(self.span_of(term)));
+                }
+                PENDING => {}
+                RUNNING => break Err(self.unguarded(term)),
+                forced => break Ok(forced),
+            }
+            self.terms.entries[term.index()].forced = RUNNING;
+            self.terms.current = term;
+            aliases.push(term);
+            match self.expand(term) {
+                Ok(next) => term = next,
+                Err(error) => break Err(self.within_process(error, term)),
+            }
+        };
+        self.terms.current = outer;
+        for &alias in aliases.iter().rev() {
+            self.terms.entries[alias.index()].forced = *result.as_ref().unwrap_or(&PENDING);
+            if let Ok(forced) = result {
+                self.settle(alias, forced);
+            }
+        }
+        result
+    }
+
+    /// Notes that a deferred process has been evaluated, and lends its name to a term that has none.
+    fn settle(&mut self, deferred: TermId, forced: TermId) {
+        if !self.terms.lets.is_empty() {
+            self.terms.lets.remove(&deferred);
+        }
+        let index = self.terms.entries[forced.index()].index as usize;
+        if forced > TermId::SKIP
+            && self.terms.terms[index].1 != deferred
+            && self.call_of(deferred).is_some()
+            && self.call_of(forced).is_none()
+        {
+            self.terms.terms[index].1 = deferred;
+        }
+    }
+
+    /// Runs the body of a deferred process. The result may be deferred too.
+    fn expand(&mut self, term: TermId) -> Result<TermId> {
+        let row = self.terms.call(term).unwrap_or_default();
+        let Some(id) = self.body_id(row[0]) else { return self.expand_primitive(term) };
+        let floor = self.stack.len();
+        let mut data = row[1..].iter();
+        let mut lets = self.terms.lets.get(&term).into_iter().flat_map(|lets| &lets.0);
+        for &is_key in &self.bodies[id.index()].captures {
+            let value =
+                if is_key { data.next().map(|&datum| self.thaw(datum)) } else { lets.next().cloned() };
+            self.stack.extend(value);
+        }
+        for &argument in data {
+            self.stack.push(self.thaw(argument));
+        }
+        self.enter(id, floor)?.into_process()
+    }
+
+    fn body_id(&self, head: Datum) -> Option<BodyId> {
+        usize::try_from(self.store.as_int(head)?).ok().map(BodyId::new)
+    }
+
+    /// The deferred process that a term came from. For a deferred process that is itself.
+    fn origin(&self, term: TermId) -> TermId {
+        let entry = self.terms.entries[term.index()];
+        if entry.forced == term { self.terms.terms[entry.index as usize].1 } else { term }
+    }
+
+    fn body_of(&self, term: TermId) -> Option<&Body> {
+        Some(&self.bodies[self.body_id(self.terms.call(self.origin(term))?[0])?.index()])
+    }
+
+    fn span_of(&self, term: TermId) -> Span {
+        self.body_of(term).map_or(Span::NONE, |body| body.span)
+    }
+
+    /// The name of a process, the sizes of its groups of arguments, and those.
+    pub(super) fn call_of(&self, term: TermId) -> Option<(&str, &[usize], &[Datum])> {
+        match term {
+            TermId::STOP => return Some(("STOP", &[], &[])),
+            TermId::SKIP => return Some(("SKIP", &[], &[])),
+            _ => {}
+        }
+        let origin = self.origin(term);
+        if origin != term && self.terms.entries[origin.index()].forced != term {
+            return None;
+        }
+        let row = self.terms.call(origin)?;
+        let Some(body) = self.body_of(origin) else {
+            return self.primitive_name(row).map(|name| (name, &[][..], &[][..]));
+        };
+        Some((body.name.as_deref()?, &body.groups, &row[row.len() - body.arity()..]))
+    }
+
+    /// The name of a function, or else its text.
+    pub(super) fn body_text(&self, body: BodyId) -> &str {
+        let body = &self.bodies[body.index()];
+        body.name.as_deref().unwrap_or_else(|| self.sources.text(body.span))
+    }
+
+    /// Something to show for a process without a name.
+    pub(super) fn process_text(&self, term: TermId) -> &str {
+        match self.body_of(term) {
+            Some(body) if body.name.is_none() => self.sources.text(body.span),
+            _ => "a process",
+        }
+    }
+
+    /// The call that a process is, or that evaluated to it: `Phil(3)`.
+    pub(crate) fn name(&self, term: TermId) -> Option<String> {
+        let forced = Some(self.terms.entries[term.index()].forced).filter(|&forced| forced < RUNNING);
+        let named = [term].into_iter().chain(forced).find(|&term| self.call_of(term).is_some())?;
+        Some(self.brief(Datum::process(named)))
+    }
+
+    /// An error at the definition of a process.
+    pub(crate) fn error_at(&self, term: TermId, message: String) -> Error {
+        Error::new(message).at(self.span_of(term))
+    }
+
+    #[cold]
+    fn unguarded(&self, term: TermId) -> Error {
+        let name = self.name(term).unwrap_or_else(|| "this process".to_owned());
+        self.error_at(term, format!("unguarded recursion: {name} reaches itself before any event"))
+    }
+
+    #[cold]
+    fn within_process(&self, error: Error, term: TermId) -> Error {
+        if term == TermId::STOP || self.call_of(term).is_none() {
+            return error;
+        }
+        error.within(|| self.brief(Datum::process(term)))
+    }
+}

@@ -1,0 +1,193 @@
+//! Numbers the events that occur, and answers questions about sets of events and relations between them.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::datum::{Data, Datum};
+use super::value::Value;
+use super::{Error, Evaluator, EventSetId, RelationId, Result};
+use crate::ids::EventId;
+
+/// The number of the first event that a script can name.
+const FIRST: usize = EventId::TICK.0 as usize + 1;
+
+#[derive(Default)]
+pub(super) struct Events {
+    values: Vec<Datum>,
+    /// The event of each row of the store, or τ.
+    of_row: Vec<EventId>,
+    members: FxHashMap<EventSetId, Rc<[EventId]>>,
+    /// Each relation under its pairs of events or incomplete events, which ascend.
+    relations: IndexMap<Vec<(Datum, Datum)>, Relation, FxBuildHasher>,
+}
+
+struct Relation {
+    /// The most items in an incomplete left side.
+    longest: usize,
+    /// The right sides, ascending, if the relation is a set of links.
+    linked: Vec<Datum>,
+    images: FxHashMap<EventId, smallvec::SmallVec<[EventId; 2]>>,
+}
+
+impl Evaluator {
+    /// The number of an event.
+    #[inline]
+    pub(super) fn event(&mut self, value: Datum) -> Result<EventId> {
+        let known = match value.as_row() {
+            Some(row) => self.events.of_row.get(row).copied(),
+            None => self.constructor(value).map(|channel| channel.event),
+        };
+        known.filter(|&event| event != EventId::TAU).map_or_else(|| self.new_event(value), Ok)
+    }
+
+    fn new_event(&mut self, value: Datum) -> Result<EventId> {
+        if self.is_incomplete(value) {
+            return Err(Error::new(format!("{} is not an event: it lacks a field", self.brief(value))));
+        }
+        if !self.constructor(self.store.split(value).0).is_some_and(|head| head.is_channel) {
+            return Err(Error::new(format!("{} is not an event", self.brief(value))));
+        }
+        let event = EventId::new(FIRST + self.events.values.len());
+        self.events.values.push(value);
+        if let Some(row) = value.as_row() {
+            self.events.of_row.resize(self.events.of_row.len().max(row + 1), EventId::TAU);
+            self.events.of_row[row] = event;
+        } else if let Some(channel) = self.constructor_mut(value) {
+            channel.event = event;
+        }
+        Ok(event)
+    }
+
+    /// The value of any event but τ and ✓.
+    #[inline]
+    pub(super) fn event_value(&self, event: EventId) -> Option<Datum> {
+        event.index().checked_sub(FIRST).map(|index| self.events.values[index])
+    }
+
+    pub(crate) fn event_name(&self, event: EventId) -> String {
+        match self.event_value(event) {
+            Some(value) => self.text(value),
+            None => if event == EventId::TAU { "τ" } else { "✓" }.to_owned(),
+        }
+    }
+
+    /// Orders events by value, after τ and ✓, whatever order they were met in.
+    pub(crate) fn compare_events(&self, a: EventId, b: EventId) -> Ordering {
+        match (self.event_value(a), self.event_value(b)) {
+            (Some(a), Some(b)) => self.store.compare(a, b),
+            _ => a.cmp(&b),
+        }
+    }
+
+    pub(super) fn event_set_of(&mut self, set: Value) -> Result<EventSetId> {
+        Ok(EventSetId::new(self.store.intern_set(&set.into_set()?)))
+    }
+
+    /// Whether a set holds an event. None holds τ or ✓.
+    #[inline]
+    pub(crate) fn contains(&self, set: EventSetId, event: EventId) -> bool {
+        self.event_value(event).is_some_and(|value| self.store.contains(&self.store.sets[set.index()], value))
+    }
+
+    /// The events of a set, ascending.
+    pub(crate) fn members(&mut self, set: EventSetId) -> Result<Rc<[EventId]>> {
+        if let Some(members) = self.events.members.get(&set) {
+            return Ok(members.clone());
+        }
+        let values = self.list(&self.store.sets[set.index()].clone())?;
+        let mut members =
+            values.members().iter().map(|&value| self.event(value)).collect::<Result<Vec<_>>>()?;
+        members.sort_unstable();
+        Ok(self.events.members.entry(set).or_insert(members.into()).clone())
+    }
+
+    fn relation(&mut self, mut pairs: Vec<(Datum, Datum)>) -> RelationId {
+        pairs.sort_unstable();
+        pairs.dedup();
+        let incomplete = pairs.iter().map(|(left, _)| left).filter(|&&left| self.is_incomplete(left));
+        let longest = incomplete.map(|left| self.store.items(left).len()).max().unwrap_or(0);
+        let entry = self.events.relations.entry(pairs);
+        let id = RelationId::new(entry.index());
+        entry.or_insert_with(|| Relation { longest, linked: Vec::new(), images: FxHashMap::default() });
+        id
+    }
+
+    /// The relation from each left side to the right side after it. Incomplete events stay as they are.
+    pub(super) fn renaming(&mut self, sides: &[Datum]) -> RelationId {
+        self.relation(sides.iter().copied().tuples().collect())
+    }
+
+    /// As [`Self::renaming`], for a relation that must be one to one.
+    pub(super) fn links(&mut self, sides: &[Datum]) -> Result<RelationId> {
+        let mut pairs = Vec::new();
+        for (&left, &right) in sides.iter().tuples() {
+            let dots = self.dots_of(left)?;
+            self.check_completions(&dots)?;
+            self.complete(&dots, &mut Data::new(), &mut |this, complete, added| {
+                pairs.push((this.store.join(&complete.items), this.extended(right, added)?));
+                Ok(())
+            })?;
+        }
+        let id = self.relation(pairs);
+        let Some((pairs, relation)) = self.events.relations.get_index_mut(id.index()) else { return Ok(id) };
+        relation.linked = pairs.iter().map(|pair| pair.1).sorted_unstable().collect();
+        let left = pairs.windows(2).find(|two| two[0].0 == two[1].0).map(|two| two[0].0);
+        match left.or_else(|| relation.linked.windows(2).find(|two| two[0] == two[1]).map(|two| two[0])) {
+            Some(event) => Err(Error::new(format!("the event {} is linked twice", self.brief(event)))),
+            None => Ok(id),
+        }
+    }
+
+    fn extended(&mut self, start: Datum, fields: &[Datum]) -> Result<Datum> {
+        let mut dots = self.dots_of(start)?;
+        fields.iter().try_for_each(|&field| self.feed(&mut dots, field))?;
+        self.finish(&dots)
+    }
+
+    /// What a relation takes an event to, ascending. There is nothing if it does not mention the event.
+    pub(crate) fn images(&mut self, relation: RelationId, event: EventId) -> Result<&[EventId]> {
+        let Some(value) = self.event_value(event) else { return Ok(&[]) };
+        if !self.events.relations[relation.index()].images.contains_key(&event) {
+            let mut images = smallvec::SmallVec::<[EventId; 2]>::new();
+            for (left, right) in self.pairs_for(relation, value) {
+                let fields = self.store.strip(self.store.items(&left), value).unwrap_or_default();
+                let image = self.extended(right, &fields).and_then(|image| self.event(image));
+                images.push(image.map_err(|error| error.within(|| self.renaming_text(left, right)))?);
+            }
+            images.sort_unstable();
+            images.dedup();
+            self.events.relations[relation.index()].images.insert(event, images);
+        }
+        Ok(&self.events.relations[relation.index()].images[&event])
+    }
+
+    fn renaming_text(&self, left: Datum, right: Datum) -> String {
+        format!("the renaming [[ {} <- {} ]]", self.brief(left), self.brief(right))
+    }
+
+    /// The pairs whose left side an event is or completes.
+    fn pairs_for(&self, relation: RelationId, value: Datum) -> Vec<(Datum, Datum)> {
+        let Some((pairs, relation)) = self.events.relations.get_index(relation.index()) else {
+            return vec![];
+        };
+        let from = |left: Datum| {
+            pairs[pairs.partition_point(|pair| pair.0 < left)..].iter().take_while(move |pair| pair.0 == left)
+        };
+        let mut found: Vec<_> = from(value).copied().collect();
+        self.store.any_prefix(value, relation.longest, |prefix| {
+            found.extend(from(prefix));
+            false
+        });
+        found
+    }
+
+    /// Whether an event is the right side of one of the links of a linked parallel.
+    pub(crate) fn is_image(&self, links: RelationId, event: EventId) -> bool {
+        let linked = &self.events.relations[links.index()].linked;
+        self.event_value(event).is_some_and(|value| linked.binary_search(&value).is_ok())
+    }
+}

@@ -1,0 +1,322 @@
+//! Evaluates code in a frame, as far as the outermost form of its value.
+
+use std::rc::Rc;
+
+use super::code::{Code, Gather, Generated, Lazy, Op, Site, Slot, Source, Statement};
+use super::datum::{Data, Datum};
+use super::intervals::Intervals;
+use super::limits::{MAX_MEMBERS, has_stack, too_many_members};
+use super::set::Set;
+use super::value::{Callee, Recipe, State, Thunk, Value, Values, expected};
+use super::{Error, Evaluator, Result};
+use crate::syntax::{BinaryOp, Builtin, UnaryOp};
+
+/// Where slot 0 of a frame is on the stack.
+#[derive(Clone, Copy)]
+pub(super) struct Frame(pub usize);
+
+impl Frame {
+    #[inline]
+    pub fn at(self, slot: Slot) -> usize {
+        self.0.wrapping_add_signed(slot as isize)
+    }
+}
+
+impl Evaluator {
+    #[inline]
+    pub(super) fn eval(&mut self, code: &Code, frame: Frame) -> Result<Value> {
+        match &code.op {
+            Op::Constant(value) => return Ok(value.clone()),
+            Op::Local(slot)
+                if let value = &self.stack[frame.at(*slot)]
+                    && value.is_evaluated() =>
+            {
+                return Ok(value.clone());
+            }
+            _ => {}
+        }
+        self.eval_op(code, frame)
+    }
+
+    fn eval_op(&mut self, code: &Code, frame: Frame) -> Result<Value> {
+        let result = match &code.op {
+            Op::Local(slot) => self.evaluated(self.stack[frame.at(*slot)].shortcut()),
+            Op::Global(global) => self.evaluated(self.globals[global.index()].shortcut()),
+            Op::Once(once) if let Some(value) = once.0.get() => Ok(value.clone()),
+            Op::Binary(op, operands) => self.binary(*op, operands, frame),
+            Op::If(_) | Op::Let(..) => self.resolve(code, frame).and_then(|code| self.eval(code, frame)),
+            Op::Call(site, arguments) => self.call(site, arguments, frame),
+            Op::Defer(site, arguments) => self.defer_call(site, arguments, frame).map(Value::process),
+            Op::Builtin(builtin, arguments) => self.call_builtin(*builtin, arguments, frame),
+            Op::Dormant(process) => self.dormant(process, frame).map(Value::process),
+            Op::Process(process) => self.build(process, frame).map(Value::process),
+            op => self.eval_rarer(op, frame),
+        };
+        result.map_err(|error| error.at(code.span))
+    }
+
+    /// Kept apart, so that the frames of a deep recursion stay small.
+    #[inline(never)]
+    fn eval_rarer(&mut self, op: &Op, frame: Frame) -> Result<Value> {
+        match op {
+            Op::Once(once) => self.eval(&once.1, frame).map(|value| once.0.get_or_init(|| value).clone()),
+            Op::Deep(deep) => self.deeper(|this| this.eval(&deep.0[0], frame)),
+            Op::Unary(op, operand) => self.unary(*op, operand, frame),
+            Op::Function(site) => Ok(Value::function(Callee::Body(site.body), self.captured(site, frame))),
+            Op::Apply(function, arguments) => self.call_value(function, arguments, frame),
+            Op::Tuple(parts) => self.lazies(parts, frame).map(|parts| Value::Tuple(Rc::new(parts))),
+            Op::Dot(parts) => self.dot(parts, frame),
+            Op::Map(entries) => self.map_literal(entries, frame),
+            Op::Sequence(items, rest) => self.sequence_literal(items, rest, frame),
+            Op::Append(sides) => self.append_code(&sides.0, &sides.1, frame),
+            Op::SequenceRange(ends) => {
+                self.ends(ends, frame).and_then(|(from, to)| self.count_from(from, to))
+            }
+            Op::Stream(stream) => self.advance(stream, frame, false),
+            Op::SetRange(ends) => self.ends(ends, frame).map(|(from, to)| {
+                Value::Set(self.store.ints(Intervals::between(from, to.unwrap_or(i64::MAX))))
+            }),
+            Op::Gather(gather, generated) => self.gather(*gather, generated, frame),
+            Op::Product(head, parts) => self.product_code(*head, parts, frame).map(Value::Set),
+            _ => Err(expected("a value")),
+        }
+    }
+
+    /// Goes through conditionals and `let`s to the code that gives the value.
+    #[inline]
+    pub(super) fn resolve<'a>(&mut self, mut code: &'a Code, frame: Frame) -> Result<&'a Code> {
+        loop {
+            code = match &code.op {
+                Op::If(parts) => &parts[if self.test(&parts[0], frame)? { 1 } else { 2 }],
+                Op::Let(thunks, body) => {
+                    self.bind_lets(thunks, frame);
+                    body
+                }
+                Op::Deep(deep) if has_stack() => &deep.0[0],
+                _ => return Ok(code),
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn bind_lets(&mut self, thunks: &[(Slot, Rc<Site>)], frame: Frame) {
+        for (slot, _) in thunks {
+            self.stack[frame.at(*slot)] = Value::Thunk(Rc::new(Thunk::default()));
+        }
+        for (slot, site) in thunks {
+            let captured = Values(self.captured(site, frame).collect());
+            if let Value::Thunk(thunk) = &self.stack[frame.at(*slot)] {
+                thunk.0.replace(State::Pending(Recipe::Body(site.body, captured)));
+            }
+        }
+    }
+
+    fn captured(&self, site: &Site, frame: Frame) -> impl Iterator<Item = Value> {
+        site.slots().iter().map(move |&slot| self.stack[frame.at(slot)].shortcut())
+    }
+
+    pub(super) fn lazy(&mut self, lazy: &Lazy, frame: Frame) -> Result<Value> {
+        Ok(match lazy {
+            Lazy::Constant(value) => value.clone(),
+            Lazy::Local(slot) => self.stack[frame.at(*slot)].shortcut(),
+            Lazy::Global(global) => self.globals[global.index()].shortcut(),
+            Lazy::Shared(body, shared) => {
+                shared.get_or_init(|| Value::thunk(Recipe::Body(*body, Values::default()))).shortcut()
+            }
+            Lazy::Guess(code, _) if let Some(value) = self.guess(code, frame) => Value::Int(value),
+            Lazy::Thunk(site) | Lazy::Guess(_, site) => self.suspend(site, frame),
+            Lazy::Now(code) => return self.eval(code, frame),
+        })
+    }
+
+    #[inline(never)]
+    fn suspend(&self, site: &Site, frame: Frame) -> Value {
+        Value::thunk(Recipe::Body(site.body, Values(self.captured(site, frame).collect())))
+    }
+
+    pub(super) fn lazies(&mut self, lazies: &[Lazy], frame: Frame) -> Result<Values> {
+        let mut values = Values::default();
+        values.0.reserve_exact(lazies.len());
+        for lazy in lazies {
+            values.0.push(self.lazy(lazy, frame)?);
+        }
+        Ok(values)
+    }
+
+    fn guess(&self, code: &Code, frame: Frame) -> Option<i64> {
+        let value = match &code.op {
+            Op::Constant(value) => value,
+            Op::Local(slot) => &self.stack[frame.at(*slot)],
+            Op::Global(global) => &self.globals[global.index()],
+            Op::Binary(op, sides) => {
+                return arithmetic(*op, self.guess(&sides[0], frame)?, self.guess(&sides[1], frame)?);
+            }
+            _ => return None,
+        };
+        if let Value::Int(value) = value.shortcut() { Some(value) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn test(&mut self, code: &Code, frame: Frame) -> Result<bool> {
+        match self.eval(code, frame)? {
+            Value::Data(Datum::TRUE) => Ok(true),
+            Value::Data(Datum::FALSE) => Ok(false),
+            _ => Err(expected("a boolean").at(code.span)),
+        }
+    }
+
+    #[inline]
+    fn integer(&mut self, code: &Code, frame: Frame) -> Result<i64> {
+        match self.eval(code, frame)? {
+            Value::Int(value) => Ok(value),
+            _ => Err(expected("an integer").at(code.span)),
+        }
+    }
+
+    /// The value of some code, with nothing left to evaluate.
+    #[inline]
+    pub(super) fn datum(&mut self, code: &Code, frame: Frame) -> Result<Datum> {
+        let value = self.eval(code, frame)?;
+        self.freeze(&value).map_err(|error| error.at(code.span))
+    }
+
+    pub(super) fn set_code(&mut self, code: &Code, frame: Frame) -> Result<Rc<Set>> {
+        self.eval(code, frame)?.into_set().map_err(|error| error.at(code.span))
+    }
+
+    fn ends(&mut self, (from, to): &(Code, Option<Code>), frame: Frame) -> Result<(i64, Option<i64>)> {
+        Ok((self.integer(from, frame)?, to.as_ref().map(|to| self.integer(to, frame)).transpose()?))
+    }
+
+    fn unary(&mut self, op: UnaryOp, operand: &Code, frame: Frame) -> Result<Value> {
+        match op {
+            UnaryOp::Not => Ok(Value::bool(!self.test(operand, frame)?)),
+            UnaryOp::Length => self.call_builtin(Builtin::Length, std::slice::from_ref(operand), frame),
+            UnaryOp::Negate => {
+                let value = self.integer(operand, frame)?;
+                value
+                    .checked_neg()
+                    .map(Value::Int)
+                    .ok_or_else(|| arithmetic_error(BinaryOp::Subtract, 0, value))
+            }
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, [left, right]: &[Code; 2], frame: Frame) -> Result<Value> {
+        use BinaryOp::{Add, And, Divide, Modulo, Multiply, Or, Subtract};
+        match op {
+            And | Or if self.test(left, frame)? == (op == Or) => Ok(Value::bool(op == Or)),
+            And | Or => self.eval(right, frame),
+            Add | Subtract | Multiply | Divide | Modulo => {
+                let (a, b) = (self.integer(left, frame)?, self.integer(right, frame)?);
+                arithmetic(op, a, b).map(Value::Int).ok_or_else(|| arithmetic_error(op, a, b))
+            }
+            _ => {
+                let (a, b) = (self.eval(left, frame)?, self.eval(right, frame)?);
+                self.relate(op, &a, &b).map(Value::bool)
+            }
+        }
+    }
+
+    /// Calls `emit` with the variables of the statements bound in each way that they allow.
+    pub(super) fn generate(
+        &mut self,
+        statements: &[Statement],
+        frame: Frame,
+        emit: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let Some((first, rest)) = statements.split_first() else { return emit(self) };
+        let mut go_on = |this: &mut Self| match rest {
+            [] => emit(this),
+            _ => this.deeper(|this| this.generate(rest, frame, emit)),
+        };
+        let (pattern, code, source) = match first {
+            Statement::Condition(code) => return if self.test(code, frame)? { go_on(self) } else { Ok(()) },
+            Statement::Generator(pattern, code, source) => (pattern, code, source),
+        };
+        let values = self.eval(code, frame)?;
+        let mut visit = |this: &mut Self, value: Value| {
+            this.step()?;
+            if this.matches(pattern, value, frame)? { go_on(this) } else { Ok(()) }
+        };
+        if let Source::Sequence(_) = source {
+            return self
+                .items(values)
+                .map_err(|e| e.at(code.span))?
+                .into_iter()
+                .try_for_each(|v| visit(self, v));
+        }
+        let set = self.list(&values.into_set()?).map_err(|error| error.at(code.span))?;
+        let ordered = (*source == Source::OrderedSet).then(|| self.store.in_order(set.members()));
+        let members = ordered.as_deref().unwrap_or(set.members());
+        members.iter().try_for_each(|&member| visit(self, self.thaw(member)))
+    }
+
+    /// Calls `emit` with the value of each item, for each binding.
+    pub(super) fn each(
+        &mut self,
+        generated: &Generated,
+        frame: Frame,
+        mut emit: impl FnMut(&mut Self, Value) -> Result<()>,
+    ) -> Result<()> {
+        self.generate(&generated.statements, frame, &mut |this| {
+            generated.items.iter().try_for_each(|item| {
+                let value = this.eval(item, frame)?;
+                emit(this, value).map_err(|error| error.at(item.span))
+            })
+        })
+    }
+
+    fn gather(&mut self, gather: Gather, generated: &Generated, frame: Frame) -> Result<Value> {
+        if gather == Gather::Union {
+            let mut sets = Vec::new();
+            self.each(generated, frame, |_, set| set.into_set().map(|set| sets.push(set)))?;
+            return Ok(Value::Set(self.store.union_all(&sets)));
+        }
+        let mut data = Data::new();
+        let mut crowded = 1 << 16;
+        self.each(generated, frame, |this, value| {
+            data.push(this.freeze(&value)?);
+            if data.len() >= crowded && matches!(gather, Gather::Set | Gather::Closure) {
+                data.sort_unstable();
+                data.dedup();
+                crowded = crowded.max(2 * data.len());
+            }
+            if data.len() as u64 > MAX_MEMBERS { Err(too_many_members()) } else { Ok(()) }
+        })?;
+        match gather {
+            Gather::Set | Gather::Union => Ok(Value::Set(Set::sorting(data))),
+            Gather::Closure => Ok(Value::Set(self.productions(&data))),
+            Gather::Renaming => Ok(Value::Relation(self.renaming(&data))),
+            Gather::Links => self.links(&data).map(Value::Relation),
+        }
+    }
+}
+
+#[inline]
+fn arithmetic(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    let is_inexact = |remainder: i64| remainder != 0 && (remainder < 0) != (b < 0);
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Subtract => a.checked_sub(b),
+        BinaryOp::Multiply => a.checked_mul(b),
+        BinaryOp::Divide => Some(a.checked_div(b)? - i64::from(is_inexact(a % b))),
+        BinaryOp::Modulo if b != 0 => Some(a.wrapping_rem(b)).map(|r| if is_inexact(r) { r + b } else { r }),
+        _ => None,
+    }
+}
+
+#[cold]
+fn arithmetic_error(op: BinaryOp, a: i64, b: i64) -> Error {
+    let sign = match op {
+        BinaryOp::Add => '+',
+        BinaryOp::Subtract => '-',
+        BinaryOp::Multiply => '*',
+        BinaryOp::Divide => '/',
+        _ => '%',
+    };
+    if b == 0 {
+        return Error::new(format!("division by zero: {a} {sign} 0"));
+    }
+    Error::overflow(format!("integer overflow: {a} {sign} {b} does not fit in 64 bits"))
+}

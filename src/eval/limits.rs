@@ -1,0 +1,86 @@
+//! What keeps an evaluation from running for ever, or from overflowing the stack.
+
+use super::datum::CAPACITY;
+use super::{Error, Evaluator, Result};
+use crate::monitor::{Progress, Stopped};
+
+/// The most members that a set may have when it is listed, and the most transitions of one state.
+pub(super) const MAX_MEMBERS: u64 = 1 << 24;
+
+/// The most items of a sequence that one operation goes through.
+pub(super) const MAX_ITEMS: usize = 10_000_000;
+
+/// The most calls in a row that each end by making the next.
+pub(super) const MAX_TAIL_CALLS: usize = 5_000_000;
+
+/// The stack is taken in stretches of this size, and no more of them than [`MAX_STRETCHES`].
+const STRETCH: usize = 8 << 20;
+const MAX_STRETCHES: usize = 80;
+
+/// The stack that the levels between two checks can use.
+const RED_ZONE: usize = 256 << 10;
+
+/// The steps between two calls of the monitor.
+const STEPS: u64 = 1 << 14;
+
+#[cold]
+pub(super) fn too_many_members() -> Error {
+    Error::new(format!("a set of more than {MAX_MEMBERS} values would have to be listed"))
+}
+
+#[cold]
+pub(super) fn endless_sequence() -> Error {
+    Error::new(format!("all of a sequence is needed, but it is infinite or has more than {MAX_ITEMS} items"))
+}
+
+#[cold]
+pub(super) fn endless_recursion() -> Error {
+    Error::new("the recursion is too deep: it may never end")
+}
+
+/// Whether there is stack enough to go on until the next check.
+#[inline]
+pub(super) fn has_stack() -> bool {
+    stacker::remaining_stack().is_some_and(|left| left > RED_ZONE)
+}
+
+impl Evaluator {
+    /// Counts one step of evaluation.
+    #[inline]
+    pub(super) fn step(&mut self) -> Result<()> {
+        self.steps(1)
+    }
+
+    #[inline]
+    pub(super) fn steps(&mut self, count: usize) -> Result<()> {
+        self.work += count as u64;
+        if self.work < self.next_report { Ok(()) } else { self.report() }
+    }
+
+    #[cold]
+    fn report(&mut self) -> Result<()> {
+        self.next_report = self.work + STEPS;
+        if self.store.load().max(self.terms.len()) > CAPACITY {
+            return Err(Stopped(format!("more than {CAPACITY} distinct values or processes")).into());
+        }
+        Ok(self.monitor.observe(Progress::Evaluating)?)
+    }
+
+    /// Runs one level of a recursion whose depth the script decides.
+    #[inline]
+    pub(super) fn deeper<T>(&mut self, level: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if has_stack() { level(self) } else { self.grow(level) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow<T>(&mut self, level: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.stretches == MAX_STRETCHES {
+            return Err(endless_recursion());
+        }
+        self.stretches += 1;
+        let result = stacker::grow(STRETCH, || level(self));
+        self.stretches -= 1;
+        result
+    }
+}

@@ -1,0 +1,187 @@
+//! Writes values as FDR prints them.
+
+use std::fmt::{self, Write};
+use std::rc::Rc;
+
+use super::datum::Datum;
+use super::set::{Set, Shape};
+use super::value::{Callee, Value};
+use super::{Evaluator, TermId};
+use crate::syntax::descend;
+
+/// How many bytes of a value go into a message or a name.
+const BRIEF: usize = 200;
+
+/// Fails once it has written too much.
+struct Printer<'a> {
+    evaluator: &'a Evaluator,
+    text: String,
+    limit: usize,
+}
+
+impl Write for Printer<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.text.push_str(text);
+        if self.text.len() > self.limit { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+impl Evaluator {
+    fn print(&self, limit: usize, print: impl FnOnce(&mut Printer) -> fmt::Result) -> String {
+        let mut printer = Printer { evaluator: self, text: String::new(), limit };
+        if print(&mut printer).is_err() {
+            printer.text.push_str("...");
+        }
+        printer.text
+    }
+
+    pub(super) fn text(&self, datum: Datum) -> String {
+        self.print(usize::MAX, |printer| printer.datum(datum))
+    }
+
+    pub(super) fn brief(&self, datum: Datum) -> String {
+        self.print(BRIEF, |printer| printer.datum(datum))
+    }
+
+    pub(super) fn brief_set(&self, set: &Set) -> String {
+        self.print(BRIEF, |printer| printer.set(set))
+    }
+
+    /// As much of a value as has been evaluated, with `_` for the rest.
+    pub(super) fn glimpse(&self, value: &Value) -> String {
+        self.print(BRIEF, |printer| printer.value(value))
+    }
+}
+
+impl Printer<'_> {
+    fn list<T>(
+        &mut self,
+        [open, between, close]: [&str; 3],
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T) -> fmt::Result,
+    ) -> fmt::Result {
+        self.write_str(open)?;
+        for (index, item) in items.into_iter().enumerate() {
+            self.write_str(if index == 0 { "" } else { between })?;
+            descend(|| print(self, item))?;
+        }
+        self.write_str(close)
+    }
+
+    fn data(&mut self, marks: [&str; 3], data: &[Datum]) -> fmt::Result {
+        self.list(marks, data.iter().copied(), Self::datum)
+    }
+
+    fn quoted(&mut self, quote: char, text: impl Iterator<Item = char>) -> fmt::Result {
+        self.write_char(quote)?;
+        for char in text {
+            match char {
+                '\n' | '\r' | '\t' | '\\' => write!(self, "{}", char.escape_default())?,
+                _ if char == quote => write!(self, "\\{char}")?,
+                _ => self.write_char(char)?,
+            }
+        }
+        self.write_char(quote)
+    }
+
+    fn datum(&mut self, datum: Datum) -> fmt::Result {
+        let (evaluator, store) = (self.evaluator, &self.evaluator.store);
+        let (head, parts) = store.split(datum);
+        match head {
+            Datum::FALSE | Datum::TRUE => write!(self, "{}", head == Datum::TRUE),
+            Datum::CONS if parts[0].as_char().is_some() => {
+                self.quoted('"', store.sequence(datum).filter_map(Datum::as_char))
+            }
+            Datum::NIL | Datum::CONS => self.list(["<", ", ", ">"], store.sequence(datum), Self::datum),
+            Datum::TUPLE => self.data(["(", ", ", ")"], parts),
+            Datum::DOTS => self.data(["", ".", ""], parts),
+            Datum::MAP if parts.is_empty() => self.write_str("(| |)"),
+            Datum::MAP => self.list(["(| ", ", ", " |)"], store.entries_in_order(parts), |this, entry| {
+                this.data(["", " => ", ""], &entry)
+            }),
+            Datum::FUNCTION => self.value(&Value::Function(evaluator.functions[&datum].clone())),
+            _ if let Some(constructor) = evaluator.constructor(head) => {
+                self.write_str(&constructor.name)?;
+                self.data([if parts.is_empty() { "" } else { "." }, ".", ""], parts)
+            }
+            _ if let Some(char) = head.as_char() => self.quoted('\'', [char].into_iter()),
+            _ if let Some(term) = head.as_process() => self.process(term),
+            _ => self.value(&evaluator.thaw(datum)),
+        }
+    }
+
+    fn process(&mut self, term: TermId) -> fmt::Result {
+        let Some((name, groups, mut arguments)) = self.evaluator.call_of(term) else {
+            return self.write_str(self.evaluator.process_text(term));
+        };
+        self.write_str(name)?;
+        for &size in groups {
+            self.data(["(", ", ", ")"], arguments.split_off(..size).unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, value: &Value) -> fmt::Result {
+        match value.shortcut() {
+            Value::Int(value) => write!(self, "{value}"),
+            Value::Data(datum) => self.datum(datum),
+            Value::Set(set) => self.set(&set),
+            Value::Tuple(parts) => self.list(["(", ", ", ")"], &parts.0, Self::value),
+            Value::Map(entries) => self.list(["(| ", ", ", " |)"], entries.iter(), |this, (key, value)| {
+                this.list(["", " => ", ""], [&this.evaluator.thaw(*key), value], Self::value)
+            }),
+            Value::Sequence(run, from) => {
+                self.list(["<", ", ", ">"], &run.items.0[from as usize..], Self::value)?;
+                match run.rest.shortcut() {
+                    Value::Data(Datum::NIL) => Ok(()),
+                    rest => self.list(["^", "", ""], [&rest], Self::value),
+                }
+            }
+            Value::Function(closure) => self.write_str(match closure.callee {
+                Callee::Builtin(builtin) => builtin.name(),
+                Callee::Body(body) => self.evaluator.body_text(body),
+            }),
+            Value::Relation(_) | Value::Thunk(_) | Value::Opaque(_) => self.write_str("_"),
+        }
+    }
+
+    fn sets<'a>(&mut self, marks: [&str; 3], sets: impl IntoIterator<Item = &'a Rc<Set>>) -> fmt::Result {
+        self.list(marks, sets, |this, set| this.set(set))
+    }
+
+    fn set(&mut self, set: &Set) -> fmt::Result {
+        let store = &self.evaluator.store;
+        match &set.shape {
+            Shape::Listed(members) => self.data(["{", ", ", "}"], &store.in_order(members)),
+            Shape::Ints(intervals) if let [range] = intervals.ranges() => self.range(*range),
+            Shape::Ints(intervals) => {
+                self.list(["Union({", ", ", "})"], intervals.ranges().iter().copied(), Self::range)
+            }
+            Shape::Chars => self.write_str("Char"),
+            Shape::Processes => self.write_str("Proc"),
+            Shape::Completions(prefixes, _) => self.data(["{|", ", ", "|}"], &store.in_order(prefixes)),
+            Shape::Product(Datum::TUPLE, columns) => self.sets(["(", ", ", ")"], columns),
+            Shape::Product(Datum::DOTS, columns) => self.sets(["", ".", ""], columns),
+            Shape::Product(head, columns) => {
+                self.datum(*head).and_then(|()| self.sets([".", ".", ""], columns))
+            }
+            Shape::Subsets(whole) => self.sets(["Set(", "", ")"], [whole]),
+            Shape::Sequences(items) => self.sets(["Seq(", "", ")"], [items]),
+            Shape::Maps(keys, values) => self.sets(["Map(", ", ", ")"], [keys, values]),
+            Shape::Union(parts) => self.sets(["Union({", ", ", "})"], parts),
+            Shape::Inter(a, b) => self.sets(["inter(", ", ", ")"], [a, b]),
+            Shape::Diff(a, b) => self.sets(["diff(", ", ", ")"], [a, b]),
+        }
+    }
+
+    fn range(&mut self, range: (i64, i64)) -> fmt::Result {
+        // A space keeps a minus sign from opening a comment.
+        let gap = if range.0 < 0 { " " } else { "" };
+        match range {
+            (i64::MIN, i64::MAX) => self.write_str("Int"),
+            (i64::MIN, to) => write!(self, "diff(Int, {{ {}..}})", to + 1),
+            (from, i64::MAX) => write!(self, "{{{gap}{from}..}}"),
+            (from, to) => write!(self, "{{{gap}{from}..{to}}}"),
+        }
+    }
+}
