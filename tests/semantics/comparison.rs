@@ -76,6 +76,7 @@ pub struct Question {
 pub struct Comparison<'a> {
     script: &'a Script,
     graphs: [Graph; 2],
+    eager_states: Option<usize>,
 }
 
 fn opposite(side: Side) -> Side {
@@ -86,7 +87,13 @@ impl<'a> Comparison<'a> {
     /// There is none if a side has more than `limit` states.
     pub fn new(script: &'a Script, limit: usize) -> Option<Self> {
         let graph = |side| operational::graph(script, side, limit);
-        Some(Self { script, graphs: [graph(Side::Specification)?, graph(Side::Implementation)?] })
+        let graphs = [graph(Side::Specification)?, graph(Side::Implementation)?];
+        Some(Self { script, graphs, eager_states: None })
+    }
+
+    /// Makes the checker treat each component of more than so many states as too large to tabulate in advance.
+    pub fn with_eager_states(self, states: usize) -> Self {
+        Self { eager_states: Some(states), ..self }
     }
 
     /// Refinement both ways in every model, and every property of the implementation.
@@ -128,6 +135,9 @@ impl<'a> Comparison<'a> {
         };
         let mut session =
             session(&format!("{:?}{}", self.script, questions.iter().map(assertion).join("\n")))?;
+        if let Some(states) = self.eager_states {
+            session.set_eager_states(states);
+        }
         let mut outcomes = Vec::new();
         for (index, question) in questions.iter().enumerate() {
             let (specification, process) = self.graphs(question);
