@@ -79,6 +79,8 @@ struct Tail {
 
 pub(super) struct Relations {
     relations: Vec<Rc<Relation>>,
+    /// For each relation, whether it changes no leaf.
+    reads_only: Vec<bool>,
     known: FxHashMap<Vec<TailId>, RelationId>,
     tails: Vec<Tail>,
     /// The tail that is the whole of each rule.
@@ -115,6 +117,7 @@ impl Relations {
         let end = Rc::new(Relation { level: order.len(), ..Relation::default() });
         Self {
             relations: vec![end; 3],
+            reads_only: vec![true, true, false],
             known: FxHashMap::from_iter([(vec![], RelationId::NONE), (vec![END], RelationId::DONE)]),
             tails: tails.into_iter().collect(),
             rules,
@@ -125,6 +128,11 @@ impl Relations {
     #[inline]
     pub(super) fn get(&self, relation: RelationId) -> Rc<Relation> {
         self.relations[relation.index()].clone()
+    }
+
+    #[inline]
+    pub(super) fn reads_only(&self, relation: RelationId) -> bool {
+        self.reads_only[relation.index()]
     }
 
     /// The first level that a rule touches.
@@ -186,6 +194,9 @@ impl Relations {
             }
             relation.starts.push(relation.arrows.len() as u32);
         }
+        let still = steps.iter().all(|((source, target), _)| source == target);
+        let mut below = relation.arrows.iter().map(|arrow| arrow.below).chain([skip]);
+        self.reads_only.push(still && below.all(|below| self.reads_only(below)));
         self.relations.push(Rc::new(relation));
         Ok(RelationId::new(self.relations.len() - 1))
     }

@@ -111,7 +111,7 @@ impl Engine {
         meter: &mut Meter,
     ) -> Result<SetId, Halt> {
         let Task { target, source, relation, .. } = task;
-        if relation == RelationId::NONE || source == SetId::EMPTY {
+        if relation == RelationId::NONE || source == SetId::EMPTY || target == source && self.relations.reads_only(relation) {
             return Ok(target);
         }
         if relation == RelationId::DONE || source == SetId::UNIT {
