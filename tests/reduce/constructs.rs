@@ -1,0 +1,64 @@
+//! Small processes on which a careless reduction gives the wrong verdict.
+
+use aeting::check::{Reduce, Technique};
+
+use crate::{check, under};
+
+const DEFINITIONS: &str = "
+    transparent normal, chase
+    external prioritise
+    channel a, b, c, h, k
+    Spin = (let P = h -> P within P) \\ {h}
+    Ping = h -> k -> Ping
+    Thrice = h -> h -> h -> Thrice
+    Either = normal(a -> Either' |~| b -> Either')
+    Either' = c -> STOP
+    Both = (a -> SKIP ||| b -> SKIP)
+";
+
+const REDUCTIONS: [Reduce; 4] = [Reduce::Stubborn, Reduce::Compose, Reduce::Antichain, Reduce::Symbolic];
+
+#[test]
+fn every_reduction_gives_the_right_verdict() {
+    for (claim, holds) in [
+        // A τ-cycle must not put off another component for ever.
+        ("STOP [T= Spin ||| (h -> a -> STOP) \\ {h}", false),
+        ("STOP [T= (Ping ||| c -> a -> STOP) \\ {h, k, c}", false),
+        // Divergence is no deadlock, but hiding must not make one.
+        ("Spin ||| STOP :[deadlock free [F]]", true),
+        ("Spin ||| STOP :[deadlock free [FD]]", false),
+        ("Ping ||| Thrice :[deadlock free [FD]]", true),
+        ("(Ping [| {h} |] Thrice) \\ {h} :[divergence free]", true),
+        // A cycle of the whole takes several laps of each part.
+        ("(Ping [| {h} |] Thrice) \\ {h, k} :[divergence free]", false),
+        // An event that the specification always allows may still be one that it demands.
+        ("RUN({a}) [F= RUN({a}) [| {a} |] (a -> a -> STOP)", false),
+        ("CHAOS({a}) [F= RUN({a}) [| {a} |] (a -> a -> STOP)", true),
+        // Labelled states settle on one acceptance.
+        ("Either [| {a, b, c} |] (a -> RUN({c})) :[has trace [F]]: <a>", false),
+        ("(a -> c -> STOP |~| b -> c -> STOP) [F= Either [| {a, b} |] RUN({a, b})", true),
+        // Operators that leave a network put its leaves back.
+        ("(a -> b -> c -> STOP [] b -> a -> c -> STOP) [FD= Both ; c -> STOP", true),
+        ("(RUN({a}) ||| RUN({b})) /\\ c -> STOP :[deadlock free]", false),
+        ("(a -> STOP ||| b -> STOP) [FD= (a -> STOP ||| b -> STOP) [] (c -> STOP [| {c} |] STOP)", true),
+        // Termination counts as deadlock.
+        ("Both :[deadlock free]", false),
+        // Revivals tell apart what failures do not.
+        ("((a -> Spin) [> STOP) [F= ((a -> Spin) |~| STOP) ||| STOP", true),
+        ("((a -> Spin) [> STOP) [V= ((a -> Spin) |~| STOP) ||| STOP", false),
+    ] {
+        for reduce in REDUCTIONS {
+            let outcome = check(&format!("{DEFINITIONS}\nassert {claim}"), &under(reduce));
+            assert_eq!(outcome.holds(), Some(holds), "{claim} under {reduce:?}: {:?}", outcome.verdict);
+        }
+    }
+}
+
+#[test]
+fn a_network_under_a_priority_is_left_to_plain_search() {
+    let text = format!("{DEFINITIONS}\nassert a -> b -> STOP [T= prioritise(a -> STOP ||| b -> STOP, <{{a}}, {{b}}>)");
+    for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
+        let outcome = check(&text, &under(reduce));
+        assert_eq!((outcome.holds(), outcome.technique), (Some(true), Technique::Plain));
+    }
+}

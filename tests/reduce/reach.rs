@@ -1,0 +1,101 @@
+//! Models whose plain products are out of reach, each with a twin that has a deep fault.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use aeting::check::{Options, Reduce, Technique, Verdict};
+use aeting::monitor::{Monitor, Progress, Stopped};
+
+use crate::{check, under};
+
+const TABLE: &str = include_str!("models/table.csp");
+const RELAY: &str = include_str!("models/relay.csp");
+const PIPELINE: &str = include_str!("models/pipeline.csp");
+const SEMAPHORE: &str = include_str!("models/semaphore.csp");
+const GUESS: &str = include_str!("models/guess.csp");
+
+fn faulty(model: &str) -> String {
+    model.replace("Faulty = false", "Faulty = true")
+}
+
+fn sized(model: &str, size: usize) -> String {
+    let line = model.lines().find(|line| line.starts_with("N = ")).unwrap();
+    model.replace(line, &format!("N = {size}"))
+}
+
+#[test]
+fn each_reduction_proves_a_large_model_and_refutes_its_twin() {
+    for (reduce, technique, models) in [
+        (Reduce::Stubborn, Technique::Stubborn, &[RELAY, &sized(TABLE, 12)][..]),
+        (Reduce::Compose, Technique::Compose, &[TABLE, RELAY, PIPELINE, SEMAPHORE]),
+        (Reduce::Symbolic, Technique::Symbolic, &[TABLE, RELAY, SEMAPHORE]),
+        (Reduce::Antichain, Technique::Antichain, &[GUESS]),
+    ] {
+        for model in models {
+            for (text, holds) in [(model.to_string(), true), (faulty(model), false)] {
+                let outcome = check(&text, &under(reduce));
+                assert_eq!((outcome.holds(), outcome.technique), (Some(holds), technique), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_default_finds_a_reduction_that_decides() {
+    for model in [TABLE, RELAY, PIPELINE, SEMAPHORE, GUESS] {
+        assert_eq!(check(model, &Options::default()).holds(), Some(true), "{model}");
+        assert_eq!(check(&faulty(model), &Options::default()).holds(), Some(false), "{model}");
+    }
+}
+
+#[test]
+fn the_choice_and_its_trace_do_not_depend_on_the_threads() {
+    let [one, three] = [1, 3].map(|threads| check(&faulty(TABLE), &Options { threads, ..Options::default() }));
+    assert_ne!(one.technique, Technique::Plain);
+    assert_eq!((one.technique, one.counts, one.counterexamples), (three.technique, three.counts, three.counterexamples));
+}
+
+#[test]
+fn a_small_model_is_left_to_plain_search() {
+    let [auto, none] = [Reduce::Auto, Reduce::None].map(|reduce| check(&faulty(&sized(TABLE, 5)), &under(reduce)));
+    assert_eq!(auto.technique, Technique::Plain);
+    assert_eq!(auto.counterexamples[0].moves.len(), none.counterexamples[0].moves.len());
+}
+
+#[test]
+fn a_deadlock_is_shown_in_the_events_of_the_script() {
+    for reduce in [Reduce::Compose, Reduce::Symbolic] {
+        let outcome = check(&faulty(TABLE), &under(reduce));
+        let trace: Vec<_> = outcome.counterexamples[0].trace().map(|event| event.name()).collect();
+        assert!((0..40).all(|seat| trace.contains(&format!("take.{seat}.{seat}").as_str())), "{trace:?}");
+    }
+}
+
+#[test]
+fn a_diagram_counts_the_states_that_plain_search_does() {
+    let [symbolic, none] = [Reduce::Symbolic, Reduce::None].map(|reduce| check(&sized(TABLE, 6), &under(reduce)));
+    assert_eq!(symbolic.counts.states, none.counts.states);
+}
+
+/// Stops a check at its first report of a search.
+struct Impatient(AtomicU32);
+
+impl Monitor for Impatient {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+        if matches!(progress, Progress::Searching { .. }) {
+            self.0.fetch_add(1, Ordering::Relaxed);
+            return Err(Stopped("enough".into()));
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn the_monitor_stops_each_reduction_at_once() {
+    for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
+        let monitor = Arc::new(Impatient(AtomicU32::new(0)));
+        let outcome = check(&sized(RELAY, 200), &Options { monitor: monitor.clone(), ..under(reduce) });
+        assert_eq!(outcome.verdict, Verdict::Undecided(Stopped("enough".into())), "{reduce:?}");
+        assert_eq!(monitor.0.load(Ordering::Relaxed), 1);
+    }
+}
