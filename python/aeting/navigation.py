@@ -1,6 +1,7 @@
 """Knowing where the device is and which flags are on, and finding the way again when a hop strays."""
 
 import json
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -90,6 +91,18 @@ class Navigator:
         try:
             with self._shell.step(f"{_label(link)}()"):
                 result = self._past_popups(call)
+        except Exception as error:
+            # Each driver and suite has its own errors for a widget that is not there.
+            is_missing = re.search("NotFound|NoSuchElement|TimeoutException", type(error).__name__)
+            if (
+                not is_planned
+                or not is_missing
+                or link.get("device")
+                or isinstance(error, ImportError | OSError)
+            ):
+                raise
+            self._stray(link, error)
+            raise _OffRoute from error
         finally:
             _HOP.reset(token)
         if link.get("device"):
@@ -130,12 +143,15 @@ class Navigator:
 
         return max(pages, key=in_view) if len(pages) > 1 else next(iter(pages), None)
 
-    def _stray(self, link: Call) -> None:
+    def _stray(self, link: Call, error: Exception | None = None) -> None:
         """Learns from a hop that landed elsewhere: its flags were not as thought, or it is broken."""
         window, label, requires = self._screen.window() or "", _label(link), link.get("requires", [])
         pages = self._suite.pages
-        self.page = self._likeliest([name for name in pages if shows(window, pages[name]["windows"])])
+        showing = [name for name in pages if shows(window, pages[name]["windows"])]
+        stayed = error and not link.get("entry") and (link["page"] in showing or not showing)
+        self.page = link["page"] if stayed else self._likeliest(showing)
         self._last_stray = f"{label}() led to {self.page or window}, not to {link['target']}"
+        self._last_stray += f" ({error!r})" if error else ""
         self._strays[label] += 1
         is_doubt = bool(requires) and self._strays[label] == 1
         if is_doubt:
@@ -143,7 +159,7 @@ class Navigator:
             self.change(_making_true(requires, False))
         elif not link.get("entry") or self._strays[label] > 1:
             self._broken.add(label)
-        if not requires and self.page != link["page"]:
+        if not (requires or error) and self.page != link["page"]:
             self.change(link)
         seen = {"version": 1, "page": link["page"], "method": link["method"], "expected": link["target"]}
         with suppress(OSError), self._suite.seen.open("a", encoding="utf-8") as file:

@@ -102,6 +102,17 @@ def test_a_hop_that_lands_elsewhere_is_rerouted_and_becomes_a_repair(start, page
     assert repair["kind"] == "repair" and f"led to {names[0]} and not to {names[1]}" in repair["message"]
 
 
+def test_a_link_whose_widget_is_gone_is_routed_around(start):
+    phone = start()
+    source = phone.folder / "decorated" / "store.py"
+    shortcut = (
+        "    @go_to('shop.about')\n    def shortcut(self):\n        self.device.widget(text='?').click()\n\n"
+    )
+    source.write_text(source.read_text().replace("    @entry_point", shortcut + "    @entry_point"))
+    assert "WidgetNotFound" in phone.test("decorated", "scenarios/about.json", "1 passed")
+    assert phone.steps()[1:3] == ["shop.home.shortcut()", "shop.home.open_settings()"]
+
+
 def test_without_the_wheel_the_copied_runtime_asks_the_command(start):
     phone = start(lambda app: app.update(flags=["logged_in"]))
     aeting.generate(phone.folder / "decorated", phone.folder / "scenarios/cart.json", phone.folder / "out")
