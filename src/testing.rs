@@ -13,7 +13,7 @@
 //! use std::process::ExitCode;
 //!
 //! fn main() -> Result<ExitCode, aeting::suite::Error> {
-//!     Ok(aeting::testing::harness(&aeting::suite::Suite::new(["models/philosophers.csp"])?))
+//!     aeting::testing::harness(&aeting::suite::Suite::new(["models/philosophers.csp"])?)
 //! }
 //! ```
 
@@ -25,7 +25,7 @@ use libtest_mimic::{Arguments, Trial};
 
 use crate::check::Session;
 use crate::report::{Style, text};
-use crate::suite::{Entry, Input, Record, Status, Step, Suite};
+use crate::suite::{Entry, Error, Input, Record, Status, Step, Suite};
 
 /// One assertion of a suite, or the loading of a script that has an error.
 #[derive(Clone)]
@@ -47,9 +47,15 @@ struct Subject {
 #[error("{0}")]
 pub struct Failure(pub String);
 
+struct Loaded {
+    subject: Arc<Subject>,
+    session: Session,
+    entries: Vec<Entry>,
+}
+
 thread_local! {
     /// The script that this thread checked last, so that its other assertions reuse its machines.
-    static LAST: RefCell<Option<(Arc<Subject>, Session, Vec<Entry>)>> = const { RefCell::new(None) };
+    static LAST: RefCell<Option<Loaded>> = const { RefCell::new(None) };
 }
 
 /// Checks a suite, and panics with the report unless it passes.
@@ -60,38 +66,45 @@ pub fn assert_passes(suite: &Suite) {
         report += &describe(record, step, true);
         true
     });
-    if let Err(error) = suite.confirm(&run) {
+    if let Err(error) = suite.confirm_overrides().and_then(|()| suite.confirm(&run)) {
         panic!("{error}");
     }
     assert!(run.status() == Status::Passed, "{report}{}", text::summary(&run, Style::default()));
 }
 
 /// Runs each assertion as a test, with the arguments and the output of `cargo test`.
-pub fn harness(suite: &Suite) -> ExitCode {
-    let trials = cases(suite).into_iter().map(|case| Trial::test(case.name(), move || Ok(case.run()?)));
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+pub fn harness(suite: &Suite) -> Result<ExitCode, Error> {
+    let trials = cases(suite)?.into_iter().map(|case| Trial::test(case.name(), move || Ok(case.run()?)));
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code())
 }
 
 /// Loads the scripts of a suite, and gives a case for each selected assertion.
-pub fn cases(suite: &Suite) -> Vec<TestCase> {
+pub fn cases(suite: &Suite) -> Result<Vec<TestCase>, Error> {
+    suite.confirm_overrides()?;
     let suite = Arc::new(Suite { load_only: true, fail_fast: false, ..suite.clone() });
     let mut inputs = suite.inputs.iter();
     let mut cases = Vec::new();
-    for record in suite.run().records {
+    let run = suite.run();
+    suite.confirm(&run)?;
+    for record in run.records {
         let Some(input) = inputs.find(|input| input.path() == record.path).cloned() else { continue };
         let loading = (record.errors_expected || !record.errors.is_empty()).then_some(None);
         let entries = loading.into_iter().chain((0..record.selected.len()).map(Some));
         let subject = Arc::new(Subject { suite: Arc::clone(&suite), input, record });
         cases.extend(entries.map(|entry| TestCase { subject: Arc::clone(&subject), entry }));
     }
-    cases
+    Ok(cases)
 }
 
 impl TestCase {
     /// The script's path and the assertion.
     pub fn name(&self) -> String {
         let record = &self.subject.record;
-        format!("{}: {}", record.name(), self.entry.map_or("the script loads", |at| &record.selected[at].name))
+        format!(
+            "{}: {}",
+            record.name(),
+            self.entry.map_or("the script loads", |at| &record.selected[at].name)
+        )
     }
 
     /// Checks it. It passes if the assertion holds, or has the verdict that the suite's baseline expects.
@@ -102,19 +115,20 @@ impl TestCase {
             _ => Err(Failure(describe(record, step, false).trim_end().to_owned())),
         };
         let Some(at) = self.entry else { return judge(record.load_standing(), Step::Loaded) };
-        let (subject, mut session, entries) = match LAST.take() {
-            Some(last) if Arc::ptr_eq(&last.0, &self.subject) => last,
+        let mut loaded = match LAST.take() {
+            Some(last) if Arc::ptr_eq(&last.subject, &self.subject) => last,
             _ => {
                 let script = suite.load(input).map_err(|refusal| Failure(refusal.to_string()))?;
                 let entries = suite.selection.entries(&script);
-                (Arc::clone(&self.subject), Session::new(script), entries)
+                Loaded { subject: Arc::clone(&self.subject), session: Session::new(script), entries }
             }
         };
-        let entry = entries.get(at).filter(|entry| entry.name == record.selected[at].name);
-        let entry = entry.ok_or_else(|| Failure("the script has changed since its tests were listed".to_owned()))?;
-        let (outcome, _) = suite.settings.check_and_make_room(&mut session, &entry.assertion);
+        let entry = loaded.entries.get(at).filter(|entry| entry.name == record.selected[at].name);
+        let entry =
+            entry.ok_or_else(|| Failure("the script has changed since its tests were listed".to_owned()))?;
+        let (outcome, _) = suite.settings.check_and_make_room(&mut loaded.session, &entry.assertion);
         let case = suite.case(input, entry.clone(), outcome);
-        LAST.set(Some((subject, session, entries)));
+        LAST.set(Some(loaded));
         judge(case.standing(), Step::Checked(&case))
     }
 }

@@ -1,6 +1,7 @@
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from os import PathLike
-from typing import Any, TypeAlias, TypedDict, final
+from typing import Any, Literal, TypeAlias, TypedDict, final
 
 from typing_extensions import Unpack
 
@@ -75,3 +76,131 @@ def generate(
 
 def describe(pages: _Path, device: _Path | None) -> tuple[str, Router]: ...
 def run_command(command: str, arguments: Sequence[str]) -> int: ...
+
+_Define: TypeAlias = dict[str, int | bool | str]
+
+class _Settings(TypedDict, total=False):
+    threads: int
+    reduce: Literal["auto", "none", "stubborn", "compose", "antichain", "symbolic"]
+    counterexamples: int
+    timeout: float | None
+    max_states: int | str | None
+    max_memory: int | str | None
+
+class ScriptError(ValueError):
+    """A script or an expression is wrong."""
+
+class Undecided(RuntimeError):
+    """A limit was reached."""
+
+@final
+class Session:
+    """A loaded CSPm script. Threads can share it, and take turns. Its work releases the GIL."""
+
+    def __new__(
+        cls, path: _Path, *, define: _Define | None = None, **settings: Unpack[_Settings]
+    ) -> Session: ...
+    @staticmethod
+    def from_source(
+        text: str, name: str = "<script>", *, define: _Define | None = None, **settings: Unpack[_Settings]
+    ) -> Session: ...
+    @property
+    def assertions(self) -> list[str]: ...
+    def evaluate(self, expression: str) -> str:
+        """The value of an expression, as a script would write it."""
+
+    def type_of(self, expression: str) -> str: ...
+    def check(self, assertion: str | int, **settings: Unpack[_Settings]) -> Outcome:
+        """Checks an assertion given as text, or the script's assertion of this index."""
+
+    def process(self, process: str) -> State:
+        """The initial state of a process."""
+
+    def graph(self, process: str, **settings: Unpack[_Settings]) -> Graph: ...
+
+@final
+class State:
+    """A state of a process. Equal states are equal, and hash alike."""
+
+    @property
+    def name(self) -> str | None: ...
+    def transitions(self) -> list[tuple[str, State]]: ...
+
+@final
+class Outcome:
+    """The result of a check. Its `str` is the command's report."""
+
+    @property
+    def assertion(self) -> str: ...
+    @property
+    def verdict(self) -> Literal["passed", "failed", "undecided"]: ...
+    @property
+    def reason(self) -> str | None:
+        """Which limit stopped an undecided check, and how far it got."""
+
+    @property
+    def counterexamples(self) -> list[Counterexample]: ...
+    @property
+    def states(self) -> int: ...
+    @property
+    def transitions(self) -> int: ...
+    @property
+    def technique(self) -> str: ...
+    @property
+    def time(self) -> timedelta: ...
+    def __bool__(self) -> bool:
+        """Whether the assertion holds. Raises `Undecided` if that is not known."""
+
+@final
+class Counterexample:
+    @property
+    def kind(
+        self,
+    ) -> Literal["trace", "refusal", "revival", "deadlock", "divergence", "nondeterminism", "missing"]: ...
+    @property
+    def trace(self) -> list[str]:
+        """The visible events."""
+
+    @property
+    def revealed(self) -> list[str]:
+        """Every move, with hidden events named."""
+
+    @property
+    def event(self) -> str | None:
+        """The event at fault after the trace."""
+
+    @property
+    def offered(self) -> list[str] | None:
+        """What the process offers after the trace, where that is at fault."""
+
+    @property
+    def loop_start(self) -> int | None:
+        """For a divergence, the index in `revealed` from which moves repeat."""
+
+@final
+class Graph:
+    """Every state and transition of a process. State 0 is the initial one."""
+
+    @property
+    def states(self) -> list[str | None]: ...
+    @property
+    def transitions(self) -> list[tuple[int, str, int]]: ...
+    def to_dot(self) -> str: ...
+    def to_svg(self) -> str: ...
+    def to_aut(self) -> str: ...
+
+@final
+class Case:
+    """One assertion as a test. Its `str` is the script's path and the assertion."""
+
+    def run(self) -> None:
+        """Raises `AssertionError` unless the assertion holds, or the baseline expects its verdict."""
+
+def cases(
+    *paths: _Path,
+    pattern: str | None = None,
+    baseline: _Path | None = None,
+    define: _Define | None = None,
+    **settings: Unpack[_Settings],
+) -> list[Case]:
+    """A test case for each assertion of these scripts, and of the scripts under these folders."""

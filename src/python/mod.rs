@@ -1,6 +1,8 @@
 //! The Python extension, `aeting._native`. Whatever may take time runs with the GIL released.
 
+mod checker;
 mod commands;
+mod desk;
 mod router;
 mod suite;
 
@@ -8,6 +10,7 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    checker::register(module)?;
     commands::register(module)?;
     router::register(module)?;
     suite::register(module)

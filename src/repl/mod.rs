@@ -117,12 +117,17 @@ impl Repl {
         match Command::parse(word, argument).map_err(mistake)? {
             Command::Help => Ok(Command::help().into()),
             Command::Quit => Ok(Reply { is_last: true, ..String::new().into() }),
-            Command::Load => self.open(Input::Named(Path::new(argument.trim_matches('"')).to_owned()), Vec::new()),
+            Command::Load => {
+                self.open(Input::Named(Path::new(argument.trim_matches('"')).to_owned()), Vec::new())
+            }
             Command::Reload => {
-                let (input, overrides) = self.source.clone().ok_or_else(|| mistake("no script has been loaded"))?;
+                let (input, overrides) =
+                    self.source.clone().ok_or_else(|| mistake("no script has been loaded"))?;
                 self.open(input, overrides)
             }
-            Command::Type => Ok(format!("{argument} :: {}\n", self.session.script_mut().type_of(argument)?).into()),
+            Command::Type => {
+                Ok(format!("{argument} :: {}\n", self.session.script_mut().type_of(argument)?).into())
+            }
             Command::Assertions => {
                 let entries = Selection::default().entries(self.session.script());
                 let lines = entries.iter().map(|entry| format!("[{}] {}\n", entry.index, inert(&entry.name)));
@@ -158,7 +163,9 @@ impl Repl {
         if let Err(refusal) = script.type_of(line) {
             return match keyword {
                 "assert" => script.add_assertion(line).map(|assertion| self.check(&[assertion])),
-                "let" if !line.contains("within") => script.add_definitions(rest).map(|()| String::new().into()),
+                "let" if !line.contains("within") => {
+                    script.add_definitions(rest).map(|()| String::new().into())
+                }
                 _ => match script.add_assertion(line) {
                     Ok(assertion) => Ok(self.check(&[assertion])),
                     Err(_) => {

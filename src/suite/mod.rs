@@ -30,7 +30,7 @@ pub use settings::Settings;
 pub(crate) use settings::renew;
 
 use crate::check::Outcome;
-use crate::syntax::{Definition, Diagnostics};
+use crate::syntax::Diagnostics;
 use crate::types::Script;
 
 /// Why a suite could not be run.
@@ -115,13 +115,15 @@ impl Suite {
 
     /// Fails if one of several scripts was meant to have a constant overridden, and none has it.
     pub fn confirm_overrides(&self) -> Result<(), Error> {
-        let could_have =
-            |name: &str, input: &Input| input.load(&[]).is_ok_and(|script| defines(&script, name));
-        let is_unknown = |name: &&String| {
-            self.inputs.len() > 1 && !self.inputs.iter().any(|input| could_have(name, input))
+        let lacks = |input: &Input, given: &(String, String)| {
+            input.load(std::slice::from_ref(given)).is_err_and(|refusal| refusal.unknown_override().is_some())
         };
-        let unknown = self.overrides.iter().map(|(name, _)| name).find(is_unknown);
-        unknown.map_or(Ok(()), |name| Err(Error::UnknownConstant(name.clone())))
+        let is_unknown =
+            |given: &&_| self.inputs.len() > 1 && self.inputs.iter().all(|input| lacks(input, given));
+        self.overrides
+            .iter()
+            .find(is_unknown)
+            .map_or(Ok(()), |(name, _)| Err(Error::UnknownConstant(name.clone())))
     }
 
     /// Fails if a run found nothing to select, which is most likely a slip.
@@ -130,12 +132,15 @@ impl Suite {
     }
 
     pub(crate) fn load(&self, input: &Input) -> Result<Script, Diagnostics> {
-        if self.inputs.len() == 1 || self.overrides.is_empty() {
-            return input.load(&self.overrides);
+        let mut own = self.overrides.clone();
+        loop {
+            let refusal = match input.load(&own) {
+                Err(refusal) if self.inputs.len() > 1 => refusal,
+                loaded => return loaded,
+            };
+            let unknown = own.iter().position(|(name, _)| refusal.unknown_override() == Some(name));
+            own.remove(unknown.ok_or(refusal)?);
         }
-        let plain = input.load(&[])?;
-        let own: Vec<_> = self.overrides.iter().filter(|(name, _)| defines(&plain, name)).cloned().collect();
-        if own.is_empty() { Ok(plain) } else { input.load(&own) }
     }
 
     /// An outcome, with what the baseline has for it.
@@ -143,11 +148,4 @@ impl Suite {
         let recorded = self.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path())?.of(&name));
         Case { index, name, outcome, recorded, process_graph: None, specification_graph: None }
     }
-}
-
-fn defines(script: &Script, name: &str) -> bool {
-    script.globals().iter().any(|&symbol| {
-        *script[symbol].name == *name
-            && matches!(script[symbol].definition, Definition::Value(_) | Definition::Nametype(_))
-    })
 }

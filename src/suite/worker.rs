@@ -33,12 +33,12 @@ pub(super) struct Workshop<'a> {
     settings: &'a Settings,
     /// With several threads: held shared during a check, and alone to repeat one that ran out of memory.
     floor: Option<RwLock<()>>,
-    included: OnceLock<HashSet<PathBuf>>,
+    fragments: OnceLock<HashSet<PathBuf>>,
 }
 
 impl<'a> Workshop<'a> {
     pub(super) fn new(suite: &'a Suite, settings: &'a Settings, shared: bool) -> Self {
-        Self { suite, settings, floor: shared.then(RwLock::default), included: OnceLock::new() }
+        Self { suite, settings, floor: shared.then(RwLock::default), fragments: OnceLock::new() }
     }
 
     pub(super) fn examine(&self, input: &Input, report: &dyn Fn(Finding)) {
@@ -93,9 +93,20 @@ impl<'a> Workshop<'a> {
     /// Whether a file is only part of another script of the suite.
     fn is_fragment(&self, input: &Input) -> bool {
         let Input::Found(path) = input else { return false };
-        let included =
-            self.included.get_or_init(|| self.suite.inputs.iter().flat_map(Input::includes).collect());
-        path.canonicalize().is_ok_and(|path| included.contains(&path))
+        let fragments = self.fragments.get_or_init(|| {
+            let scripts = self
+                .suite
+                .inputs
+                .iter()
+                .map(|input| (input.path().canonicalize(), input.includes()))
+                .collect_vec();
+            let included: HashSet<_> = scripts.iter().flat_map(|(_, includes)| includes).collect();
+            // Files that only include each other are part of nothing, and their errors have to be shown.
+            let wholes =
+                scripts.iter().filter(|(path, _)| !path.as_ref().is_ok_and(|path| included.contains(path)));
+            wholes.flat_map(|(_, includes)| includes).cloned().collect()
+        });
+        path.canonicalize().is_ok_and(|path| fragments.contains(&path))
     }
 
     fn print(&self, session: &mut Session, report: &dyn Fn(Finding)) {

@@ -1,0 +1,12 @@
+//! The `aeting-check` command, run as users and their tools run it.
+
+mod checking;
+mod explanations;
+mod exploring;
+mod formats;
+mod library;
+mod limits;
+mod page;
+mod refines;
+mod sandbox;
+mod suites;
