@@ -30,9 +30,10 @@ fn in_json_an_undecided_assertion_has_errors_and_no_result() {
 
 #[test]
 fn limits_cover_evaluation_and_compression() {
-    for process in
-        ["if card({n | n <- {0..2000000000}, n % 7 == 9}) == 0 then STOP else SKIP", "sbisim(Count(0))"]
-    {
+    for process in [
+        "if card({n | n <- {0..99999}, m <- {0..99999}, m % 7 == 9}) == 0 then STOP else SKIP",
+        "sbisim(Count(0))",
+    ] {
         let script = format!("transparent sbisim\n{ENDLESS}assert STOP [T= {process}");
         Sandbox::with(&[])
             .feed(&["-", "--index", "2", "--timeout", "0.2"], &script)
