@@ -158,7 +158,8 @@ fn has_trace(process: &Graph, model: Model, trace: &[Event]) -> Faults {
         model != Model::Traces && process.offer(state).is_some_and(|offer| !has(offer, trace[done]))
     };
     let mut faults = walk(process, model, 0, follow, refuses);
-    if trace.iter().fold(process.start(), |states, &event| process.after(&states, event)).is_empty() {
+    // Outside the traces model the claim is only that no event of the trace can be refused.
+    if model == Model::Traces && trace.iter().fold(process.start(), |states, &event| process.after(&states, event)).is_empty() {
         faults.nearest.get_or_insert(trace.len());
     }
     faults
