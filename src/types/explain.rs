@@ -98,7 +98,12 @@ impl Checker<'_> {
         types.map(|each| display.show(each))
     }
 
-    fn mismatch(&mut self, mut whole: (TypeId, TypeId), mut part: (TypeId, TypeId), span: Span) -> Diagnostic {
+    fn mismatch(
+        &mut self,
+        mut whole: (TypeId, TypeId),
+        mut part: (TypeId, TypeId),
+        span: Span,
+    ) -> Diagnostic {
         // Dots that cannot be read are shown by the field that is wrong.
         if let Err(clash) = self.table.evaluate(whole.0).and_then(|()| self.table.evaluate(whole.1)) {
             if let Clash::Differ(field, given) = clash {
@@ -137,7 +142,7 @@ impl Checker<'_> {
             }
             (Type::Proc, Type::Function(..)) => "a function needs its arguments".into(),
             (Type::Set(_), Type::Needs(..)) => "`{| c |}` is the set of all that start with `c`".into(),
-(Type::Set(_), Type::Sequence(_)) => "`set(s)` turns a sequence into a set".into(),
+            (Type::Set(_), Type::Sequence(_)) => "`set(s)` turns a sequence into a set".into(),
             (Type::Sequence(_), Type::Set(_)) => "`seq(S)` turns a set into a sequence".into(),
             (Type::Rigid(_, variable), _) | (_, Type::Rigid(_, variable)) => {
                 let name = &self.program[variable].name;

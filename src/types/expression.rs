@@ -112,10 +112,13 @@ impl Checker<'_> {
         let (program, errors) = (self.program, self.errors.len());
         let types = self.infer_all(parts);
         let whole = self.dotted(&types, |index| program.span(parts[index]));
-        let compares = |&part: &ExprId| matches!(program[part], Expr::Binary(BinaryOp::Equal | BinaryOp::NotEqual, ..));
+        let compares =
+            |&part: &ExprId| matches!(program[part], Expr::Binary(BinaryOp::Equal | BinaryOp::NotEqual, ..));
         if self.errors.len() > errors && parts.iter().any(compares) {
             self.errors.truncate(errors + 1);
-            self.errors[errors].notes.push("a comparison binds more tightly than a dot: write `(c.x) == (c.y)`".into());
+            self.errors[errors]
+                .notes
+                .push("a comparison binds more tightly than a dot: write `(c.x) == (c.y)`".into());
             return TypeId::UNKNOWN;
         }
         whole

@@ -82,11 +82,15 @@ fn one_slip_gives_one_error_that_names_its_cause() {
         ("x = let g(y) = y within (g(1), g(true))", "1:34", "only an annotated function is polymorphic"),
         ("N = {0}\nf :: (N) -> Int\nf(x) = x", "3:8", "only a datatype names a type"),
         ("channel a\nchannel c : Int\nP = c?a -> P", "3:7", "`a` is a channel, so a pattern matches it"),
-("channel a\nchannel c : Int\nP(a) = c!a -> STOP", "3:10", "`a` is a channel, so a pattern matches it"),
-("channel a\na = STOP", "2:1", "`a` is a channel"),
-("channel c : Int\nx = c.1 == c.2", "2:12", "a comparison binds more tightly than a dot"),
-("channel c : Int.Int\nP(x) = c.x.true -> STOP", "2:8", "expected `Int`, found `Bool`"),
-("P = d?x?y -> d.x.y -> STOP", "1:5", "`d` is not defined"),
+        (
+            "channel a\nchannel c : Int\nP(a) = c!a -> STOP",
+            "3:10",
+            "`a` is a channel, so a pattern matches it",
+        ),
+        ("channel a\na = STOP", "2:1", "`a` is a channel"),
+        ("channel c : Int\nx = c.1 == c.2", "2:12", "a comparison binds more tightly than a dot"),
+        ("channel c : Int.Int\nP(x) = c.x.true -> STOP", "2:8", "expected `Int`, found `Bool`"),
+        ("P = d?x?y -> d.x.y -> STOP", "1:5", "`d` is not defined"),
     ] {
         let errors = errors(text);
         let fits = |error: &str| error.starts_with(&format!("t.csp:{place}: ")) && error.contains(words);
