@@ -181,13 +181,14 @@ impl<'a> Comparison<'a> {
         if !refutes(found, &question.claim, specification, process) {
             return Some("the counterexample is not real");
         }
-        if !self.has_fixed_taus(question.side) {
+        // The moves before a missing event are those of the claimed trace, and so have no τ.
+        if !self.has_fixed_taus(question.side) || matches!(found.violation, Violation::Missing(_)) {
             return None;
         }
         if !is_path(found, process) {
             return Some("the counterexample is not a path");
         }
-        let counted = !matches!(found.violation, Violation::Divergence(_) | Violation::Missing(_));
+        let counted = !matches!(found.violation, Violation::Divergence(_));
         let longer = counted && reduce == Reduce::None && nearest != Some(found.moves.len());
         longer.then_some("the counterexample is not the shortest")
     }
