@@ -54,7 +54,9 @@ impl Watch<'_> {
             let mut tracker = Tracker::new(coverage);
             let followed = follow(&mut feed, &mut tracker, &is_over, tell);
             tracker.finish();
-            let Err(error) = followed else { return add_freeze_stacks(self.device, coverage) };
+            let Err(error) = followed.and_then(|()| add_freeze_stacks(self.device, coverage)) else {
+                return Ok(());
+            };
             if matches!(error, Error::File { .. }) {
                 return Err(error);
             }

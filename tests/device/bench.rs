@@ -1,6 +1,8 @@
 //! The test bench: a scratch folder and a simulated adb server of its own, which every command is led to.
 
 use std::{
+    env,
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
@@ -33,10 +35,20 @@ pub fn notes(file: &str) -> String {
     project(&format!("tests/device/notes/{file}"))
 }
 
+/// The `PATH`, after the project's own Python environment.
+fn search_path() -> OsString {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::join_paths([project(".venv/bin").into()].into_iter().chain(env::split_paths(&path))).unwrap()
+}
+
 /// Whether a command line works. If not, the test that needs it says that it skipped.
 pub fn has(words: &[&str]) -> bool {
-    let status =
-        Command::new(words[0]).args(&words[1..]).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    let status = Command::new(words[0])
+        .args(&words[1..])
+        .env("PATH", search_path())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status();
     let works = status.is_ok_and(|status| status.success());
     if !works {
         eprintln!("skipped: `{}` does not work here", words.join(" "));
@@ -89,7 +101,7 @@ impl Bench {
         }
         command.env("ANDROID_ADB_SERVER_PORT", self.simulator.server().0.port().to_string());
         command.env("ANDROID_USER_HOME", self.path("home")).env("AETING_TIMEOUT", "0.05");
-        command.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+        command.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1").env("PATH", search_path());
         command
     }
 

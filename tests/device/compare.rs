@@ -80,6 +80,7 @@ fn a_table_reads_the_same_as_a_spreadsheet_saves_it() {
     let clean = table(&[("aeting", &[9, 7, 8]), ("monkey", &[1, 7, 3])]);
     let (header, rows) = clean.split_once('\n').unwrap();
     let saved = [
+        clean.replace("é,99,monkey,2,7", "e\u{301}\u{a0},9.90E+01,Monkey.,2,7.0"),
         format!("\u{feff}{}\n{rows}", header.to_uppercase()).replace(',', ";").replace('\n', "\r\n"),
         format!(
             "sep=;\nResults of March\n\n{}\n;;;;\n",

@@ -4,6 +4,7 @@
 mod bench;
 mod compare;
 mod logs;
+mod probes;
 mod protocol;
 mod runs;
 mod traces;

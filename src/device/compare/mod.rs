@@ -22,6 +22,7 @@ mod table;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 pub use statistics::{MannWhitney, Normality, ShapiroWilk};
 pub use table::{Row, read, to_csv};
@@ -64,10 +65,9 @@ pub struct Sample {
 }
 
 impl Comparison {
-    /// Groups `rows` by app and strategy, whatever their letter case, and tests each against `baseline`.
+    /// Groups `rows` by app and strategy, whatever their letter case and spacing, and tests each against `baseline`.
     pub fn new(rows: &[Row], baseline: &str) -> Result<Self, Error> {
-        let Some(named) = rows.iter().find(|row| row.strategy.to_lowercase() == baseline.to_lowercase())
-        else {
+        let Some(named) = rows.iter().find(|row| key(&row.strategy) == key(baseline)) else {
             let known = rows.iter().map(|row| &row.strategy).unique().join(", ");
             return Err(Error::Usage(match rows {
                 [] => "the table has no runs".into(),
@@ -92,7 +92,7 @@ impl App {
             let covered = rows.iter().map(|row| row.covered).sorted().map(f64::from).collect_vec();
             Sample {
                 strategy: rows[0].strategy.clone(),
-                is_baseline: rows[0].strategy.to_lowercase() == baseline.to_lowercase(),
+                is_baseline: key(&rows[0].strategy) == key(baseline),
                 normality: statistics::normality(&covered),
                 covered,
                 test: None,
@@ -123,13 +123,18 @@ impl Sample {
     }
 }
 
+/// What stays the same in a name however it was typed.
+fn key(name: &str) -> String {
+    name.nfkc().collect::<String>().to_lowercase().trim_end_matches('.').split_whitespace().join(" ")
+}
+
 fn group<'a>(
     rows: impl IntoIterator<Item = &'a Row>,
     name: fn(&Row) -> &str,
 ) -> impl Iterator<Item = Vec<&'a Row>> {
     let mut groups: IndexMap<String, Vec<&Row>> = IndexMap::new();
     for row in rows {
-        groups.entry(name(row).to_lowercase()).or_default().push(row);
+        groups.entry(key(name(row))).or_default().push(row);
     }
     groups.into_values()
 }

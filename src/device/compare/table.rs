@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::key;
 use crate::{device::Error, text};
 
 const COLUMNS: [&str; 5] = ["app", "changed_methods", "strategy", "run", "covered"];
@@ -74,8 +75,8 @@ pub fn read(path: &Path) -> Result<Vec<Row>, Error> {
             position.line() + blank.count() as u64
         });
         let row = header.row(&record).map_err(|problem| at(line, problem))?;
-        let key = (row.app.to_lowercase(), row.strategy.to_lowercase(), row.run.clone());
-        if let Some(first) = seen.insert(key, line).filter(|_| !row.run.is_empty()) {
+        let run = (key(&row.app), key(&row.strategy), row.run.clone());
+        if let Some(first) = seen.insert(run, line).filter(|_| !row.run.is_empty()) {
             let Row { app, strategy, run, .. } = row;
             return Err(at(line, format!("run {run} of {strategy} on {app} is also on line {first}")));
         }
@@ -124,11 +125,18 @@ fn name(column: &str, cell: &str) -> Result<String, String> {
     Ok(cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(cell).to_owned())
 }
 
-/// Reads `104`, `104.0` or `104,00`. `1.000` could be one or a thousand, so it is refused.
+/// Reads `104`, `104.0`, `104,00` or `1.04E+02`. `1.000` could be one or a thousand, and `1.0E+02` may have been
+/// rounded, so those are refused.
 fn count(column: &str, cell: &str) -> Result<u32, String> {
     let whole = match cell.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) => whole,
-        _ => cell,
+        Some((whole, "0" | "00")) => whole.to_owned(),
+        Some((first, rest)) if let Some((places, power)) = rest.split_once("E+") => {
+            let split = power.parse().ok().and_then(|power| places.split_at_checked(power));
+            split
+                .filter(|(_, past)| past.bytes().all(|digit| digit == b'0'))
+                .map_or(String::new(), |(kept, _)| format!("{first}{kept}"))
+        }
+        _ => cell.to_owned(),
     };
     whole.parse().map_err(|_| format!("{column} is `{cell}`: expected a count of methods, in digits alone"))
 }

@@ -179,7 +179,8 @@ impl<'a> Coverage<'a> {
         self.first_hits.contains_key(&method)
     }
 
-    fn all_notes(&self) -> impl Iterator<Item = String> {
+    /// Reasons to doubt that the picture is complete.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
         let foreign = (self.foreign_hits > 0).then(|| {
             let count = self.foreign_hits;
             format!(

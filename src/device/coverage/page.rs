@@ -5,10 +5,13 @@ use std::fmt::Write;
 use itertools::Itertools;
 use maud::{Markup, PreEscaped, html};
 
-use super::{Coverage, ScreenMap};
-use crate::device::{
-    html::{Axis, page},
-    run::Outcome,
+use super::{Coverage, ScreenMap, screens::Drawing};
+use crate::{
+    device::{
+        html::{Axis, page},
+        run::Outcome,
+    },
+    diagram::Tone,
 };
 
 impl Coverage<'_> {
@@ -19,12 +22,12 @@ impl Coverage<'_> {
                 b { (self.shown_percent()) "%" } " " (self.covered()) " of " (self.target.len()) " changed methods ran"
             }
             div.bar { div style={ "width:" (self.shown_percent()) "%" } {} }
-            @for note in self.all_notes() { p.note { (note) } }
+            @for note in self.notes() { p.note { (note) } }
             (self.crash_section())
             (self.time_section())
             @if let Some(screens) = screens { (self.screen_section(screens)) }
-            (self.test_section())
             (self.method_section())
+            (self.test_section())
         };
         let app = Some(self.target.package()).filter(|package| !package.is_empty()).unwrap_or("the app");
         page(&format!("Coverage of the change to {app}"), &body)
@@ -77,7 +80,7 @@ impl Coverage<'_> {
     }
 
     fn screen_section(&self, screens: &ScreenMap) -> Markup {
-        let (diagram, left_out) = screens.draw(self);
+        let Drawing { diagram, is_empty, apart, left_out } = screens.draw(self);
         html! {
             h2 { "Screens" }
             p.aside {
@@ -87,8 +90,16 @@ impl Coverage<'_> {
                 @if left_out > 0 { " Screens left out, since they lead to no change: " (left_out) "." }
             }
             @match diagram.to_svg() {
+                _ if is_empty => {},
                 Ok(svg) => div.scroll { (PreEscaped(svg)) },
                 Err(_) => p.note { "The screen graph is too large to draw." },
+            }
+            @if !apart.is_empty() {
+                p.aside { "Screens with no known link to another:" }
+                div.tiles { @for node in &apart {
+                    span.tag.good[node.tone == Tone::Good].partial[node.tone == Tone::Partial].bad[node.tone == Tone::Bad]
+                        title=(node.tooltip) { (node.label) }
+                } }
             }
         }
     }

@@ -27,6 +27,16 @@ struct Screen {
     changed: Vec<MethodId>,
 }
 
+/// A map in the colours of one coverage.
+pub struct Drawing {
+    pub diagram: Diagram,
+    pub is_empty: bool,
+    /// In a large map, the screens with no known link, the least covered first. They would only stretch the diagram.
+    pub apart: Vec<Node>,
+    /// How many screens lead to no change.
+    pub left_out: usize,
+}
+
 impl ScreenMap {
     /// The screens of `model`, each with the methods of `target` that opening it or acting on it may run.
     pub fn new(model: &Model, target: &Target) -> Self {
@@ -49,24 +59,38 @@ impl ScreenMap {
         Self { graph }
     }
 
-    /// The diagram, and the number of screens that it leaves out.
-    pub(super) fn draw(&self, coverage: &Coverage) -> (Diagram, usize) {
+    pub(super) fn draw(&self, coverage: &Coverage) -> Drawing {
         let nodes = self.graph.node_weights().map(|screen| screen.node(coverage)).collect_vec();
+        let is_small = nodes.len() <= SMALL;
         let backwards = Reversed(&self.graph);
         let mut search = Dfs::empty(backwards);
-        let is_shown = |index: &NodeIndex| nodes.len() <= SMALL || nodes[index.index()].tone != Tone::Muted;
-        search.stack.extend(self.graph.node_indices().filter(is_shown));
+        search.stack.extend(
+            self.graph.node_indices().filter(|node| is_small || nodes[node.index()].tone != Tone::Muted),
+        );
         while search.next(backwards).is_some() {}
 
-        let mut diagram = Diagram::new("Screens");
-        let add = |(index, node)| search.discovered.contains(index).then(|| diagram.add_node(node));
-        let ids = nodes.into_iter().enumerate().map(add).collect_vec();
-        for link in self.graph.edge_references() {
-            if let (Some(from), Some(to)) = (ids[link.source().index()], ids[link.target().index()]) {
-                diagram.add_edge(Edge::new(from, to, link.weight()));
+        let is_shown = |node: NodeIndex| search.discovered.contains(node.index());
+        let mut drawing =
+            Drawing { diagram: Diagram::new("Screens"), is_empty: true, apart: Vec::new(), left_out: 0 };
+        let mut ids = vec![None; nodes.len()];
+        for (index, node) in self.graph.node_indices().zip(nodes) {
+            if !is_shown(index) {
+                drawing.left_out += 1;
+            } else if is_small
+                || self.graph.neighbors_undirected(index).any(|other| other != index && is_shown(other))
+            {
+                (ids[index.index()], drawing.is_empty) = (Some(drawing.diagram.add_node(node)), false);
+            } else {
+                drawing.apart.push(node);
             }
         }
-        (diagram, ids.iter().filter(|id| id.is_none()).count())
+        for link in self.graph.edge_references() {
+            if let (Some(from), Some(to)) = (ids[link.source().index()], ids[link.target().index()]) {
+                drawing.diagram.add_edge(Edge::new(from, to, link.weight()));
+            }
+        }
+        drawing.apart.sort_by_key(|node| (node.tone == Tone::Good, node.tone == Tone::Partial));
+        drawing
     }
 }
 

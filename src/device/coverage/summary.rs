@@ -53,7 +53,7 @@ impl Coverage<'_> {
             "tests": tests.collect_vec(),
             "timeline": timeline.collect_vec(),
             "crashes": self.crashes,
-            "notes": self.all_notes().collect_vec(),
+            "notes": self.notes().collect_vec(),
         })
     }
 }
@@ -88,7 +88,7 @@ impl fmt::Display for Coverage<'_> {
             writeln!(out)?;
         }
         self.crashes.iter().try_for_each(|crash| writeln!(out, "{crash}"))?;
-        self.all_notes().try_for_each(|note| writeln!(out, "{}", printable(&note)))?;
+        self.notes().try_for_each(|note| writeln!(out, "{}", printable(&note)))?;
         writeln!(out, "{}", self.headline())
     }
 }

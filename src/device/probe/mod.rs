@@ -8,7 +8,7 @@ mod smali;
 mod tools;
 
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
 };
 
@@ -47,10 +47,10 @@ pub fn instrument(
     }
     Tool::require_all()?;
 
-    // The work is done beside `out`, so that the result can take its name in one step.
-    let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let work = tempfile::Builder::new().prefix(".aeting").tempdir_in(folder).map_err(Error::at(out))?;
-    let work_path = std::path::absolute(work.path()).map_err(Error::at(out))?;
+    // The result is made beside `out`, so that it can take that name in one step.
+    let beside = std::path::absolute(out).and_then(|out| tempfile::tempdir_in(out.with_file_name("")));
+    let (beside, work) =
+        (beside.map_err(Error::at(out))?, tempfile::tempdir().map_err(Error::at(&env::temp_dir()))?);
     let (mut written, mut file_count) = (Vec::new(), code.len());
     for (index, (name, dex)) in code.iter().enumerate() {
         let classes: FxHashSet<_> =
@@ -66,7 +66,7 @@ pub fn instrument(
                 "{name} has no room for probes, and the app loads no other DEX file"
             )));
         }
-        let rewritten = rewrite(dex, &probes, index + 1, is_full, &work_path)?;
+        let rewritten = rewrite(dex, &probes, index + 1, is_full, work.path())?;
         file_count += usize::from(is_full);
         written.extend([name.clone(), format!("classes{file_count}.dex")].into_iter().zip(rewritten));
     }
@@ -74,7 +74,7 @@ pub fn instrument(
         return Err(Error::Usage(format!("{} is in a split APK: instrument a universal APK", probe.listed)));
     }
 
-    let (unsigned, signed) = (work_path.join("unsigned.apk"), work_path.join("signed.apk"));
+    let (unsigned, signed) = (work.path().join("unsigned.apk"), beside.path().join("signed.apk"));
     archive.copy_to(&unsigned, &written)?;
     tools::sign(&unsigned, &signed, keystore)?;
     fs::rename(signed, out).map_err(Error::at(out))?;

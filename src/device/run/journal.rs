@@ -15,7 +15,8 @@ use crate::{
     text,
 };
 
-const JOURNAL: &str = "journal.jsonl";
+/// The journal's name in its folder.
+pub const JOURNAL: &str = "journal.jsonl";
 
 /// The version of the journal's form.
 const FORMAT: u32 = 1;

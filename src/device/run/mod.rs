@@ -33,7 +33,7 @@ use self::{
     station::{Shared, Station},
 };
 pub use self::{
-    journal::Journal,
+    journal::{JOURNAL, Journal},
     plan::{Outcome, Record, Round, Settings, Strategy},
     pytest::Suite,
     results::Results,

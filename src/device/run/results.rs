@@ -75,9 +75,11 @@ impl Results {
                 );
                 record.crashes.iter().for_each(|crash| coverage.add_crash(crash.clone()));
             }
-            if !self.is_complete(round) {
-                coverage.note(format!("{round} is not finished: `aeting run --resume` goes on with it."));
-            }
+        }
+        if !rounds.iter().all(|&round| self.is_complete(round)) {
+            coverage.note("The run is not finished. `aeting run --resume` goes on with it.");
+        } else if coverage.covered() == 0 {
+            coverage.note("No changed method ran. Was the instrumented APK the one installed?");
         }
         coverage
     }

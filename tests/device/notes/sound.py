@@ -27,4 +27,6 @@ def test_protected_broadcast(phone):
 
 @pytest.mark.parametrize("text", ["'; pm clear org.notes; echo '$(reboot) <b>"])
 def test_odd_name(phone, text):
-    phone.shell("log", "-t", "AETing", "monkey {AETING_MONKEY_SEED} {AETING_MONKEY_EVENTS}".format_map(os.environ))
+    phone.shell(
+        "log", "-t", "AETing", "monkey {AETING_MONKEY_SEED} {AETING_MONKEY_EVENTS}".format_map(os.environ)
+    )

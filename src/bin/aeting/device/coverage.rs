@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 use aeting::device::{
     coverage::Coverage,
     follow::Watch,
-    run::{Results, Round, Strategy},
+    run::{JOURNAL, Results, Round, Strategy},
 };
 use anyhow::{bail, ensure};
 use itertools::Itertools;
@@ -58,7 +58,14 @@ struct Live {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let inputs = self.sources.iter().map(PathBuf::as_path).chain(self.change.files()).collect_vec();
+        let journals = self.sources.iter().map(|source| source.join(JOURNAL)).collect_vec();
+        let inputs = self
+            .sources
+            .iter()
+            .chain(&journals)
+            .map(PathBuf::as_path)
+            .chain(self.change.files())
+            .collect_vec();
         self.output.out.iter().chain(&self.live.save).try_for_each(|out| spare(&inputs, out))?;
         if let [folder] = &self.sources[..]
             && folder.is_dir()

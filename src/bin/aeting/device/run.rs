@@ -25,8 +25,8 @@ pub struct Args {
     /// The folder for the results, which are added to any of the same change that are there
     #[arg(long, value_name = "DIR", default_value = "aeting-results")]
     out: PathBuf,
-    /// Go on with the latest run in that folder, as it was set up
-    #[arg(long, conflicts_with = "Experiment")]
+    /// Go on with the latest run in that folder, as it was set up: the experiment's options are not read
+    #[arg(long)]
     resume: bool,
     /// If the installed app has another key or a later version, uninstall it first, which erases its data
     #[arg(long)]
@@ -149,10 +149,8 @@ impl Args {
         let page = self.out.join("coverage.html");
         let written =
             write(None, &[], &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
+        everything.notes().for_each(|note| eprintln!("{note}"));
         if !results.latest().iter().all(|&round| results.is_complete(round)) {
-            eprintln!(
-                "The run is not finished. To go on with it, give --resume in place of the experiment's options."
-            );
             return Ok(ExitCode::from(3));
         }
         let is_fine = self.gate.passes(&coverage) && !everything.has_failures();
