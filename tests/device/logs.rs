@@ -11,6 +11,8 @@ use crate::bench::{Bench, notes};
 /// An entry's second, process, priority, tag and text.
 type Entry = (u32, u32, char, &'static str, &'static str);
 
+type Format = fn(Entry) -> String;
+
 const ENTRIES: [Entry; 12] = [
     (1, 70, 'I', "AETing", "aeting:begin test_one[a b]"),
     (1, 70, 'I', "AETing", "aeting:step click (OK)"),
@@ -40,7 +42,7 @@ fn threadtime((s, pid, level, tag, text): Entry) -> String {
 #[test]
 fn every_format_gives_the_same_report() {
     #[rustfmt::skip]
-    let formats: [(bool, fn(Entry) -> String); 17] = [
+    let formats: [(bool, Format); 17] = [
         (true, threadtime),
         (true, |(s, pid, level, tag, text)| format!("2026-03-17 16:13:0{s}.500123 +0100 u0_a12 {pid:5}  2395 {level} {tag:8}: {text}")),
         (true, |(s, pid, level, tag, text)| format!("03-17 16:13:0{s}.500 10123 {pid:5}  2395 {level} {tag:8}: {text}")),
