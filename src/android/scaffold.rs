@@ -128,6 +128,7 @@ impl Scaffold<'_> {
         chain.reverse();
         let is_usable = |&input: &EventId| {
             self.model[input].place == self.model[event].place
+                && !self.model[input].is_destructive
                 && matches!(self.model[input].cause, Cause::Touch(_) | Cause::Type(_) | Cause::Key(_))
         };
         chain.iter().all(is_usable).then_some(chain)

@@ -47,6 +47,14 @@ pub(crate) struct Control {
     pub parents: Vec<Widget>,
 }
 
+impl Control {
+    /// A view of which no more is known than this.
+    pub fn view(widget: Widget) -> Self {
+        let (kind, class) = (ControlKind::View, widget.class.clone());
+        Self { kind, class, id: None, name: None, widget, on_click: None, opens: None, parents: Vec::new() }
+    }
+}
+
 /// One XML resource in all its variants, with what it includes.
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -126,15 +134,13 @@ impl Reader<'_> {
         let attributes = (texts
             .filter_map(|name| Some((format!("android:{name}"), self.text(element, name)?))))
         .chain(name.iter().map(|name| ("android:id".into(), format!("@{name}"))));
+        let widget = Widget { class, attributes: attributes.collect() };
         Control {
             kind,
-            widget: Widget { class: class.clone(), attributes: attributes.collect() },
-            class,
             id: element.attr("id").and_then(reference),
             name: if kind == ControlKind::Preference { self.text(element, "key") } else { name },
             on_click: self.text(element, "onClick"),
-            opens: None,
-            parents: Vec::new(),
+            ..Control::view(widget)
         }
     }
 

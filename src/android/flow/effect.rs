@@ -36,6 +36,8 @@ pub(crate) enum Effect {
     /// Compares a probe with this.
     Compare(Value),
     Hide(Obstacle),
+    /// Wipes data, or changes the password of the device.
+    Destroy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,6 +86,8 @@ const LISTENERS: &[(&str, Input, &[&str])] = &[
     ("OnDateChangedListener", Input::Touch, &["onDateChanged"]),
     ("OnTimeChangedListener", Input::Touch, &["onTimeChanged"]),
     ("OnTabSelectedListener", Input::Touch, &["onTabSelected", "onTabUnselected", "onTabReselected"]),
+    ("TabListener", Input::Touch, &["onTabSelected", "onTabUnselected", "onTabReselected"]),
+    ("OnItemSelectedListener", Input::Hidden(Obstacle::System), &["onNothingSelected"]),
     ("OnScrollListener", Input::Touch, &["onScroll", "onScrolled", "onScrollStateChanged"]),
     ("OnRefreshListener", Input::Touch, &["onRefresh"]),
     ("OnDateSetListener", Input::Button(-1, Value::EMPTY), &["onDateSet"]),

@@ -48,6 +48,8 @@ pub(crate) enum Slot {
     Label,
     /// The notification that a pending intent is part of.
     Notification,
+    /// Set on a view that fills its window.
+    Root,
 }
 
 #[derive(Default)]

@@ -25,6 +25,8 @@ const OVERRIDDEN: &[&str] = &[
     "onDestroy", "onReceive", "onBackPressed", "onOptionsItemSelected", "onStartCommand", "onItemClick", "onDraw",
     "onTouchEvent", "onKeyDown", "onActivityResult", "onNewIntent", "onUpdate", "onCheckedChanged",
     "onItemSelected", "onPreferenceChange", "onSharedPreferenceChanged", "onUpgrade", "onLocationChanged",
+    "makeView", "createTabContent", "isChecked", "setChecked", "toggle", "performClick", "dispatchHoverEvent",
+    "getAccessibilityNodeProvider", "createAccessibilityNodeInfo", "performAction", "surfaceRedrawNeeded",
 ];
 
 const OBJECT: &str = "Ljava/lang/Object;";

@@ -11,6 +11,8 @@ use super::heap::ObjectId;
 
 /// A value stops growing at this many atoms, which ends every loop.
 const ATOM_LIMIT: usize = 256;
+/// Numbers and strings stop being added sooner, since tables of them are long and seldom matter.
+const CONSTANT_LIMIT: usize = 48;
 /// Text that is built in a loop is cut off sooner.
 const BUILDER_LIMIT: usize = 8;
 
@@ -145,6 +147,10 @@ impl<'p> Values<'p> {
         }
         let [(old, old_is_open), (new, new_is_open)] =
             [earlier, later].map(|value| &self.sets[value.0 as usize]);
+        let is_constant = |atom: &Atom| matches!(atom, Atom::Int(_) | Atom::Text(_) | Atom::Prefix(_));
+        if old.len() >= CONSTANT_LIMIT && new.iter().all(is_constant) {
+            return if *old_is_open { earlier } else { self.intern(old.clone(), true) };
+        }
         let atoms: Atoms = old.iter().merge(new).dedup().copied().collect();
         let builders = atoms.iter().filter(|atom| matches!(atom, Atom::Builder(..))).count();
         if atoms.len() > ATOM_LIMIT || builders > BUILDER_LIMIT {

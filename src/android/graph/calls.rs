@@ -9,6 +9,7 @@ use crate::android::{
     Model,
     dex::{Dispatch, Flags, MethodId, Op},
     flow::Code,
+    model,
 };
 
 pub(super) const CALL: &str = "call";
@@ -31,8 +32,8 @@ pub(super) fn build(model: &Model) -> Builder {
     for &(place, method) in &model.parts.entries {
         let Some(&callee) = nodes.get(&method) else { continue };
         let place = graph.node(Node { entry: true, ..model.node(place, model[place].kind) });
-        let is_lifecycle = program.member(method).name.starts_with('<')
-            || crate::android::model::is_lifecycle(program.member(method));
+        let is_lifecycle =
+            program.member(method).name.starts_with('<') || model::is_lifecycle(program.member(method));
         let takes_widget = program.member(method).signature.starts_with("(Landroid/view/");
         graph.edge(
             [place, callee],

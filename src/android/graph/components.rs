@@ -87,6 +87,15 @@ impl States<'_> {
     fn add_transition(&mut self, event: EventId, link: &Link) {
         let Some([source, mut target]) = self.ends(event, link) else { return };
         let model = self.model;
+        if link.via == Via::RegisterReceiver {
+            let registrar = self.graph.nodes[source].id.clone();
+            let Node { registered_by, inputs, .. } = &mut self.graph.nodes[target];
+            registered_by.extend(Some(registrar).filter(|registrar| !registered_by.contains(registrar)));
+            // Registering passes no control. It is a transition only if Android will then send something.
+            if !inputs.iter().filter_map(|input| input.action.as_deref()).any(system::is_system) {
+                return;
+            }
+        }
         // What is posted while the screen goes off or on is seen on the lock screen.
         let is_locked = model[event].cause.action().is_some_and(|action| action.contains(".action.SCREEN_O"));
         if is_locked && matches!(link.via, Via::Notify | Via::CancelNotification) {

@@ -72,6 +72,9 @@ pub struct Node {
     /// What a service or a receiver is for, and how a receiver is registered.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub roles: Vec<&'static str>,
+    /// The components that register a receiver at run time.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub registered_by: Vec<String>,
     /// The events that a state reacts to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Trigger>,

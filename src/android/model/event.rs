@@ -95,6 +95,8 @@ pub struct Event {
     pub after: Option<EventId>,
     /// What it leads to.
     pub links: Vec<Link>,
+    /// Whether it may wipe data or change the device's password, itself or through its links. No step sets it off.
+    pub is_destructive: bool,
     /// The methods that it may run, sorted.
     pub(crate) methods: Vec<MethodId>,
 }
@@ -145,6 +147,13 @@ pub enum Via {
     Insert,
     Update,
     Delete,
+}
+
+impl Via {
+    /// Whether it is a call to a content provider.
+    pub fn is_access(self) -> bool {
+        matches!(self, Self::Query | Self::Insert | Self::Update | Self::Delete)
+    }
 }
 
 impl fmt::Display for Via {

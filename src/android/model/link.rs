@@ -42,6 +42,7 @@ pub(super) fn join(apk: &Apk, drafts: Vec<Draft>) -> Parts {
     }
     requests.into_iter().for_each(|request| linker.resolve(request));
     linker.resolve_signals();
+    linker.spread_destruction();
     linker.parts
 }
 
@@ -84,7 +85,8 @@ impl<'a> Linker<'a> {
 
     fn resolve(&mut self, Request { event, method, via, address, delay }: Request) {
         let targets = self.targets(via, &address);
-        if targets.is_empty() && address.is_unknown {
+        // Most URIs that cannot be seen are constants of Android's own providers.
+        if targets.is_empty() && address.is_unknown && !via.is_access() {
             self.parts.hidden.insert((self.parts.events[event.0].place, Obstacle::Target, method));
         }
         for target in targets {
@@ -104,7 +106,7 @@ impl<'a> Linker<'a> {
             PlaceKind::Receiver => via == Via::SendBroadcast,
             _ => false,
         };
-        if matches!(via, Via::Query | Via::Insert | Via::Update | Via::Delete) {
+        if via.is_access() {
             let serves = |provider: &&Component| {
                 address.authorities().any(|name| provider.authorities.iter().any(|own| own == name))
             };
@@ -156,6 +158,20 @@ impl<'a> Linker<'a> {
         events
     }
 
+    /// An event is destructive if what it sets off is.
+    fn spread_destruction(&mut self) {
+        let events = &mut self.parts.events;
+        let mut causes = vec![Vec::new(); events.len()];
+        for (index, event) in events.iter().enumerate() {
+            event.links.iter().flat_map(|link| &link.events).for_each(|effect| causes[effect.0].push(index));
+        }
+        let mut pending = events.iter().positions(|event| event.is_destructive).collect_vec();
+        while let Some(index) = pending.pop() {
+            events[index].is_destructive = true;
+            pending.append(&mut causes[index]);
+        }
+    }
+
     /// Gives a target to the calls that name none, now that it is known who opens and binds what.
     fn resolve_signals(&mut self) {
         let mut openers: FxHashMap<PlaceId, Vec<PlaceId>> = FxHashMap::default();
@@ -181,11 +197,15 @@ impl<'a> Linker<'a> {
         }
         for index in 0..self.parts.events.len() {
             let links = std::mem::take(&mut self.parts.events[index].links);
+            let place = self.parts.events[index].place;
             let goes_on = links.iter().any(|link| link.via == Via::StartActivity && link.delay.is_none());
+            // A dialog's button does not lead back if it opens another screen or closes the activity.
+            let leaves =
+                links.iter().any(|link| matches!(link.via, Via::Show | Via::Finish) && link.target != place);
             let mut resolved = Vec::new();
             for link in links {
                 let targets = match link.via {
-                    Via::Finish if goes_on => continue,
+                    Via::Finish if goes_on || leaves && link.target == place => continue,
                     Via::Finish => openers.get(&link.target).cloned().unwrap_or_default(),
                     Via::UnbindService => bound.get(&link.target).cloned().unwrap_or_default(),
                     Via::StopService if link.events.is_empty() => vec![link.target],

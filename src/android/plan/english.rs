@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
+use super::system;
 use crate::{
     android::{dex::simple_name, graph::caption},
+    route::literal::words,
     scenario::{Action, Gesture, Intent, Scenario, Step, Widget},
 };
 
@@ -62,6 +64,7 @@ fn am(verb: &str, intent: &Intent) -> Vec<String> {
 
 /// What a step does, with no full stop.
 pub(super) fn sentence(step: &Step) -> String {
+    let name = |action| if system::is_system(action) { simple_name(action) } else { action };
     let receiver = |intent: &Intent| simple_name(intent.component.as_deref().unwrap_or("the app")).to_owned();
     let action = match &step.action {
         Action::Touch { callback, widget } => match Gesture::of(callback) {
@@ -80,7 +83,7 @@ pub(super) fn sentence(step: &Step) -> String {
         Action::SystemEvent { intent, trigger } => {
             let command =
                 trigger.first().map_or(Vec::new(), |words| words.iter().map(String::as_str).collect());
-            match (intent.action.as_deref().map(simple_name), &command[..]) {
+            match (intent.action.as_deref().map(name), &command[..]) {
                 (Some(action), []) => format!("Send the broadcast {action} to {}", receiver(intent)),
                 (Some(action), _) => format!("Make Android send {action} to {}", receiver(intent)),
                 (_, []) => format!("Send a broadcast to {}", receiver(intent)),
@@ -99,8 +102,7 @@ pub(super) fn sentence(step: &Step) -> String {
 
 /// As in `the "Save" button`, or `the list view notes` for one that has only an id.
 fn describe(widget: &Widget) -> String {
-    let kind = crate::route::literal::words(simple_name(&widget.class).rsplit('$').next().unwrap_or("view"))
-        .join(" ");
+    let kind = words(simple_name(&widget.class).rsplit('$').next().unwrap_or("view")).join(" ");
     let has_text = widget.attributes.keys().any(|name| name != "android:id" && name != "android:key");
     match widget.attributes.contains_key("android:id") {
         _ if has_text => format!("the {:?} {kind}", caption(widget)),

@@ -54,7 +54,7 @@ impl Model<'_> {
                 Cause::Open | Cause::Start(_) if last.from.is_none() => {
                     hits[last.to[0].0].is_empty() || ways.previous(last.to[0]) != Some(None)
                 }
-                _ => false,
+                _ => last.cost == moves::cost::NOTIFICATION,
             };
             let limit = if needs_root || is_detour { 1 } else { routes };
             if covered.iter().all(|method| counts.get(method).is_some_and(|&count| count >= limit)) {

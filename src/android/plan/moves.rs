@@ -58,6 +58,9 @@ impl Model<'_> {
         let mut moves = Vec::new();
         for event in self.event_ids() {
             if let Some(mut own) = self.own_move(event) {
+                if self[event].after.is_some_and(|after| self[after].is_destructive) {
+                    continue;
+                }
                 if own.from.is_none() {
                     own.to.extend(self[event].after.iter().chain(&with_process));
                 }
@@ -70,7 +73,7 @@ impl Model<'_> {
 
     /// The move that brings an event about directly.
     pub(super) fn own_move(&self, id: EventId) -> Option<Move> {
-        let event = &self[id];
+        let event = Some(&self[id]).filter(|event| !event.is_destructive)?;
         let window = self[event.place].window.clone();
         let (action, cost) = match &event.cause {
             Cause::Touch(widget) => {

@@ -71,6 +71,9 @@ impl Model<'_> {
             _ if self.component(self[first.place].host).is_some_and(|component| !component.enabled) => {
                 format!("it runs in {place}, which the manifest disables")
             }
+            _ if first.is_destructive => format!(
+                "it runs from {callback} in {place}, which may wipe data or set the device's password"
+            ),
             Cause::Hidden(obstacle) => format!("it runs from {callback} in {place}, and {obstacle}"),
             Cause::Bind => format!("it runs when {place} is bound, and no step binds it"),
             Cause::Receive { .. } => format!("it runs on a broadcast to {place} that no step sends"),

@@ -45,6 +45,12 @@ impl<'p> Machine<'p> {
                     (call.argument("BroadcastReceiver")?, call.argument("IntentFilter")?);
                 self.emit(Effect::Register { receiver, filter, is_local: call.class.starts_with("Local") });
             }
+            (
+                "DevicePolicyManager",
+                "wipeData" | "wipeDevice" | "resetPassword" | "resetPasswordWithToken",
+            )
+            | ("RecoverySystem", "rebootWipeUserData")
+            | ("ActivityManager", "clearApplicationUserData") => self.emit(Effect::Destroy),
             (_, "unbindService") => self.emit(Effect::Signal(Via::UnbindService)),
             (_, "stopSelf" | "stopSelfResult") => self.emit(Effect::Signal(Via::StopService)),
             (_, "startForeground") => self.emit(Effect::Signal(Via::Notify)),
@@ -77,6 +83,9 @@ impl<'p> Machine<'p> {
         self.emit(Effect::Send(via, intent));
         if call.name.ends_with("ForResult") {
             self.emit(Effect::AwaitResult);
+        }
+        for last_receiver in self.values.objects(call.argument("BroadcastReceiver").unwrap_or(Value::EMPTY)) {
+            self.call_back(last_receiver, &["onReceive"], |_| None);
         }
         for connection in self.values.objects(call.argument("ServiceConnection").unwrap_or(Value::EMPTY)) {
             self.call_back(connection, &["onServiceConnected"], |_| None);

@@ -6,7 +6,8 @@ use super::{
 };
 use crate::android::{
     Obstacle, Via,
-    dex::{Dispatch, descriptor},
+    apk::layout::LIST,
+    dex::{Dispatch, MethodId, descriptor},
 };
 
 impl<'p> Machine<'p> {
@@ -55,8 +56,8 @@ impl<'p> Machine<'p> {
             ("setNegativeButton" | "setButton2", &[label, _]) => (-2, label),
             ("setNeutralButton" | "setButton3", &[label, _]) => (-3, label),
             ("setButton", &[which, label, _]) => (*self.values.numbers(which).first()?, label),
-            ("setTitle", &[title]) => {
-                self.write(dialog, Slot::Label, title);
+            ("setTitle" | "setMessage", &[text]) => {
+                self.write(dialog, if call.name == "setTitle" { Slot::Label } else { Slot::Content }, text);
                 return Some(call.receiver);
             }
             ("show" | "showAsDropDown" | "showAtLocation", _) if call.dispatch != Dispatch::Static => {
@@ -79,11 +80,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The callbacks of a value that a test of name and prototype accepts.
-    fn handlers(
-        &self,
-        value: Value,
-        accepts: impl Fn(&str, &str) -> bool,
-    ) -> Vec<(ObjectId, crate::android::dex::MethodId)> {
+    fn handlers(&self, value: Value, accepts: impl Fn(&str, &str) -> bool) -> Vec<(ObjectId, MethodId)> {
         let mut handlers = Vec::new();
         for object in self.values.objects(value) {
             for &method in self.code.callbacks(self.object(object).class) {
@@ -101,7 +98,16 @@ impl<'p> Machine<'p> {
                     if let Atom::Int(id) = atom { id.try_into().ok().map(Atom::View) } else { None }
                 }));
             }
-            "getListView" => return Some(self.values.one(Atom::View(crate::android::apk::layout::LIST))),
+            "getActionView" => return Some(call.receiver),
+            "newTab" => {
+                let tab = self.allocate("Landroid/widget/TextView;");
+                return Some(self.reference(tab));
+            }
+            "setContentView" => {
+                self.write_all(call.first(), Slot::Root, call.first());
+                return None;
+            }
+            "getListView" | "getExpandableListView" => return Some(self.values.one(Atom::View(LIST))),
             "findPreference" => {
                 return Some(self.values.map(call.first(), |_, atom| {
                     if let Atom::Text(key) = atom { Some(Atom::Preference(key)) } else { None }

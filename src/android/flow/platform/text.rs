@@ -10,6 +10,8 @@ use crate::android::dex::{Comparison, Dispatch, java_name, simple_name};
 
 /// Longer text is no action or class name, and only its start is kept.
 const LENGTH_LIMIT: usize = 512;
+/// A piece that may be more texts than this counts as unknown.
+const PIECE_LIMIT: usize = 8;
 
 impl<'p> Machine<'p> {
     pub(super) fn text_call(&mut self, call: &mut Call<'p, '_>) -> Option<Value> {
@@ -130,7 +132,8 @@ impl<'p> Machine<'p> {
             _ => None,
         };
         let mut pieces: Vec<_> = self.values.atoms(back).into_iter().filter_map(piece).collect();
-        if pieces.is_empty() {
+        if pieces.is_empty() || pieces.len() > PIECE_LIMIT {
+            pieces.clear();
             pieces.push((String::new(), false));
         }
         let start = if self.values.is_open(back) { Value::UNKNOWN } else { Value::EMPTY };

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Cause, EventId, Explorer, Filter, HOST, Moment, Place, PlaceId, PlaceKind, Site, Via};
 use crate::android::{
-    dex::{MethodId, java_name},
+    dex::{MethodId, Op, java_name},
     flow::{Atom, Context, ObjectId},
 };
 
@@ -76,12 +76,29 @@ impl Explorer<'_> {
         }
     }
 
+    /// A loop that registers several receivers mixes their filters. Each takes the actions that its class names.
+    pub(super) fn own_share(&self, receiver: ObjectId, filter: &Filter) -> Filter {
+        let methods = self
+            .code
+            .class(self.machine.object(receiver).class)
+            .into_iter()
+            .flat_map(|class| class.methods());
+        let code =
+            methods.filter_map(|method| self.code.routine(method)).flat_map(|routine| &routine.body.code);
+        let named = code.filter_map(|instruction| match instruction.op {
+            Op::String(text, _) => filter.actions.iter().find(|action| *action == text).cloned(),
+            _ => None,
+        });
+        let actions = named.unique().collect_vec();
+        if actions.is_empty() { filter.clone() } else { Filter { actions, ..filter.clone() } }
+    }
+
     pub(super) fn register(
         &mut self,
         event: EventId,
         by: MethodId,
         receiver: ObjectId,
-        filter: &Filter,
+        mut filter: Filter,
         is_local: bool,
     ) {
         let class = java_name(self.machine.object(receiver).class);
@@ -103,7 +120,7 @@ impl Explorer<'_> {
         }
         self.pass.draft.parts.callbacks.insert((by, on_receive));
         self.link(event, Via::RegisterReceiver, place, Vec::new());
-        let mut filter = filter.clone();
+
         if filter.actions.is_empty() {
             filter.actions = self.tested_actions(receiver, &methods);
         }

@@ -4,7 +4,7 @@ use super::{
     Cause, EventId, Explorer, HOST, Moment, Obstacle, PlaceId, PlaceKind, Request, Site, Via, moment,
 };
 use crate::android::{
-    Link,
+    Event, Link,
     apk::layout::Destination,
     dex::MethodId,
     flow::{Atom, Context, Effect, Input, ObjectId, Slot},
@@ -35,8 +35,14 @@ impl<'p> Explorer<'p> {
                 }
                 Effect::Register { receiver, filter, is_local } => {
                     let filter = self.filter(&intents, filter);
-                    for receiver in self.machine.values.objects(receiver) {
-                        self.register(event, method, receiver, &filter, is_local);
+                    let receivers = self.machine.values.objects(receiver);
+                    for &receiver in &receivers {
+                        let filter = if receivers.len() > 1 {
+                            self.own_share(receiver, &filter)
+                        } else {
+                            filter.clone()
+                        };
+                        self.register(event, method, receiver, filter, is_local);
                     }
                 }
                 Effect::Listen(listener) => {
@@ -48,6 +54,7 @@ impl<'p> Explorer<'p> {
                     self.listen(Site { place, after: Some(event) }, listener);
                 }
                 Effect::Connect(connection) => self.await_disconnection(event, method, connection),
+                Effect::Destroy => self.event(event).is_destructive = true,
                 Effect::AwaitResult => self.await_result(event),
                 Effect::Show(screen) => self.show(event, screen),
                 Effect::Navigate(action) => self.navigate(event, action),
@@ -139,7 +146,7 @@ impl<'p> Explorer<'p> {
                 Some((Moment::Rotate | Moment::AppWidget(_), _)) | None if !is_listener => Obstacle::System,
                 _ => continue,
             };
-            let is_followed = |event: &crate::android::Event| event.methods.binary_search(&method).is_ok();
+            let is_followed = |event: &Event| event.methods.binary_search(&method).is_ok();
             let is_root =
                 |roots: &Vec<Context>| roots.iter().any(|&root| self.machine.method(root) == method);
             if self.pass.draft.parts.events.iter().any(is_followed) || self.pass.roots.iter().any(is_root) {

@@ -90,14 +90,14 @@ impl Explorer<'_> {
             Input::Menu if !widgets.iter().any(|shown| is_item(&shown.control)) => {
                 return self.menu(site, name, handler, &[ControlKind::MenuItem, ControlKind::Tab]);
             }
+            Input::Text if name.starts_with("onQuery") => {
+                widgets = vec![self.search_field(site, widgets.first())]
+            }
             Input::Preference if widgets.is_empty() => {
                 widgets = self.on_screen(site, &[ControlKind::Preference])
             }
             _ if dialog.is_some() => {
-                let list = Control {
-                    widget: widget("android.widget.ListView", &[]),
-                    ..self.view(site, LIST).control
-                };
+                let list = Control::view(widget("android.widget.ListView", &[]));
                 widgets = vec![self.stand_in(site, list, Value::UNKNOWN)];
             }
             _ if widgets.is_empty() => widgets = self.tested_views(site, handler),
@@ -123,6 +123,17 @@ impl Explorer<'_> {
         if let Input::Navigate(action) = input {
             self.navigate(event, action);
         }
+    }
+
+    /// The field of a search view, which opens at a tap on the view or on its menu item.
+    fn search_field(&mut self, mut site: Site, opener: Option<&Shown>) -> Shown {
+        if let Some(opener) = opener.filter(|opener| !opener.control.widget.attributes.is_empty()) {
+            let callback = if is_item(&opener.control) { "onOptionsItemSelected" } else { "onClick" };
+            site = Site { place: opener.place, after: Some(self.touch(opener, callback, self.this, &[])) };
+        }
+        let field =
+            widget("android.widget.AutoCompleteTextView", &[("id", Some("@id/search_src_text".into()))]);
+        self.stand_in(site, Control::view(field), Value::UNKNOWN)
     }
 
     fn hide(&mut self, site: Site, obstacle: Obstacle, name: &str, (this, methods): Handler) {
@@ -282,18 +293,7 @@ impl Explorer<'_> {
             LIST => widget("android.widget.ListView", &[reference]),
             _ => widget("android.view.View", &[reference]),
         };
-        let (kind, class) = (ControlKind::View, widget.class.clone());
-        let control = Control {
-            kind,
-            class,
-            id: Some(id),
-            name,
-            widget,
-            on_click: None,
-            opens: None,
-            parents: Vec::new(),
-        };
-        self.stand_in(site, control, value)
+        self.stand_in(site, Control { id: Some(id), name, ..Control::view(widget) }, value)
     }
 }
 

@@ -73,7 +73,7 @@ impl Explorer<'_> {
         Address {
             has_unknown_data: uris.is_empty() && !data.is_empty() || types.is_empty() && !kind.is_empty(),
             is_unknown: actions.is_empty()
-                && (!action.is_empty() || components.is_empty() && uris.is_empty()),
+                && (!action.is_empty() || components.is_empty() && uris.is_empty() && types.is_empty()),
             packages: self.strings(&package),
             categories: category
                 .iter()

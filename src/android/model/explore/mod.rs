@@ -208,6 +208,7 @@ impl<'p> Explorer<'p> {
             callback: callback.into(),
             after,
             links: Vec::new(),
+            is_destructive: false,
             methods: Vec::new(),
         });
         self.pass.roots.push(roots);

@@ -1,5 +1,7 @@
 //! Fragments and dialogs as places, and the widgets that XML and code put on each screen.
 
+use itertools::Itertools;
+
 use super::{Cause, Destination, EventId, Explorer, HOST, Place, PlaceId, PlaceKind, Shown, Site, Via};
 use crate::{
     android::{
@@ -12,6 +14,8 @@ use crate::{
 
 /// Navigation actions lead to destinations through at most this many nested graphs, which ends cycles.
 const HOP_LIMIT: usize = 16;
+/// A dialog is named by this many words of its title.
+const TITLE_WORDS: usize = 6;
 
 impl Explorer<'_> {
     /// The place that a fragment or a dialog is, and the event that opens it.
@@ -29,9 +33,11 @@ impl Explorer<'_> {
             return *self.pass.screens.entry(this).or_insert((place, event));
         }
         let class = java_name(object.class.trim_end_matches("$Builder;"));
-        let title = self
-            .label(self.machine.peek(this, Slot::Label))
-            .filter(|_| self.code.class(object.class).is_none());
+        let text = [Slot::Label, Slot::Content]
+            .into_iter()
+            .find_map(|slot| self.label(self.machine.peek(this, slot)));
+        let text = text.filter(|_| self.code.class(object.class).is_none());
+        let title = text.map(|text| text.split_whitespace().take(TITLE_WORDS).join(" "));
         let name = format!("{}#{}", self.place(HOST).name, title.as_deref().unwrap_or(simple_name(&class)));
         let count = self.pass.names.entry(name.clone()).or_default();
         *count += 1;
@@ -154,14 +160,15 @@ impl Explorer<'_> {
         };
         let id = self.machine.values.numbers(self.machine.peek(this, Slot::Id)).first().map(|&id| id as u32);
         let name = id.and_then(|id| self.code.apk.resources.name(id));
+        let fills_window = self.machine.peek(this, Slot::Root) != Value::EMPTY;
+        let name = name.or_else(|| fills_window.then(|| "android:id/content".into()));
         let attributes = (name.iter().map(|name| ("android:id".into(), format!("@{name}"))))
             .chain(self.label(self.machine.peek(this, Slot::Label)).map(|label| (text.into(), label)));
         let widget = Widget {
             class: java_name(self.code.foreign_base(object.class)),
             attributes: attributes.collect(),
         };
-        let class = java_name(object.class);
-        Control { kind, class, id, name, widget, on_click: None, opens: None, parents: Vec::new() }
+        Control { kind, class: java_name(object.class), id, name, ..Control::view(widget) }
     }
 
     /// The events that a widget's XML declares: `android:onClick`, or a destination.

@@ -1,0 +1,3 @@
+<resources>
+  <string name="enabled">Enabled</string>
+</resources>

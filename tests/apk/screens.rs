@@ -1,0 +1,110 @@
+//! The screen and call graphs, their CSPm, and scaffolded page objects.
+
+use aeting::check::{Options, Session, Verdict};
+
+use crate::{aeting, build::notes, edges, items};
+
+#[test]
+fn each_way_to_a_screen_is_an_edge_with_its_widget() {
+    let Some(app) = notes(1) else { return };
+    let graph = aeting(&[&"graph", &app, &"--kind=screens", &"--format=json"]).json();
+    let expected = [
+        "About -> Main: finish onClick Back",
+        "Help -> Help#Last: show onCreate",
+        "Icon -> Main: show onCreate",
+        "Main -> About: startActivity onClick About",
+        "Main -> Edit: startActivity onClick @id/edit Edit \"設定\"",
+        "Main -> Help: startActivity onClick Help @id/help",
+        "Main -> Main#Sure?: show onClick @id/delete Delete",
+        "Main -> Modern: startActivity onClick @id/more More",
+        "Main -> Options: startActivity onOptionsItemSelected @id/options Options",
+        "Main -> Viewer: startActivity onClick @id/view View",
+        "Main#Sure? -> Trash: startActivity onClick @android:id/button1 Yes",
+        "Modern -> Tour: startActivity invoke",
+        "Options -> Options#Last: show onPreferenceClick Advanced",
+        "Options -> Tour: startActivity onPreferenceClick Take the tour",
+        "Tour -> Tour#First: show onCreate",
+        "Tour#First -> Tour#Last: show onClick @id/next Next",
+    ];
+    assert_eq!(edges(&graph), expected);
+}
+
+#[test]
+fn compose_and_reflection_are_said_to_hide_the_way() {
+    let Some(app) = notes(1) else { return };
+    let ran = aeting(&[&"graph", &app, &"--format=json"]);
+    assert!(
+        ran.err.contains("sample.notes.Modern: Compose")
+            && ran.err.contains("sample.notes.Viewer: reflection")
+    );
+    let graph = ran.json();
+    let places: Vec<_> =
+        items(&graph["hidden"]).iter().map(|hidden| hidden["place"].as_str().unwrap()).collect();
+    assert_eq!(places, ["sample.notes.Modern", "sample.notes.Viewer", "sample.notes.Viewer"]);
+}
+
+#[test]
+fn the_call_graph_has_the_calls_that_android_makes() {
+    let Some(app) = notes(1) else { return };
+    let graph = aeting(&[&"graph", &app, &"--kind=calls", &"--format=json"]).json();
+    let signature = regex::Regex::new(r"Lsample/notes/|\([^)]*\)[^ :]+").unwrap();
+    let calls: Vec<_> =
+        edges(&graph).iter().map(|line| signature.replace_all(line, "").replace(";->", ".")).collect();
+    for call in [
+        "Main -> Main.onCreate: lifecycle",
+        "Main -> Main.about: listener",
+        "Main.about -> Ways.open: call",
+        "Main.onCreate -> Main.onClick: listener",
+        "Main.onCreate -> Main$$ExternalSyntheticLambda0.onClick: lambda",
+        "Main$$ExternalSyntheticLambda0.onClick -> Main.lambda$onCreate$0: call",
+        "Main.onClick -> Relay.run: thread",
+        "Relay.run -> Relay.handleMessage: handler",
+    ] {
+        assert!(calls.iter().any(|line| line == call), "{call} is not in {calls:#?}");
+    }
+    assert!(!calls.iter().any(|line| line.contains("-> Main.unused")));
+}
+
+#[test]
+fn every_graph_is_drawn_and_its_cspm_answers_questions() {
+    let Some(app) = notes(1) else { return };
+    for (kind, reached, apart) in [
+        ("screens", "Trash", "Secret"),
+        ("components", "Store", "Orphan"),
+        ("calls", "Work_saved", "Work_dead"),
+    ] {
+        let draw = |format| aeting(&[&"graph", &app, &"--kind", &kind, &"--format", &format]).text();
+        assert!(draw("dot").starts_with("digraph") && draw("svg").starts_with("<svg"));
+        let script =
+            draw("cspm") + &format!("assert NEVER({reached}) [T= APP\nassert NEVER({apart}) [T= APP\n");
+        let mut session = Session::from_source("app.csp", &script).unwrap();
+        let verdicts = [0, 1, 2].map(|index| session.check(index, &Options::default()).verdict);
+        assert_eq!(verdicts, [Verdict::Passed, Verdict::Failed, Verdict::Passed], "{kind}");
+    }
+}
+
+#[test]
+fn scaffolded_pages_give_routes_and_keep_an_edit() {
+    let Some(app) = notes(1) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let pages = folder.path();
+    aeting(&[&"scaffold", &app, &"--out", &pages]).text();
+    let route = aeting(&[
+        &"route",
+        &pages,
+        &"--from=sample.notes.about",
+        &"--to=sample.notes.tour_last",
+        &"--format=json",
+    ])
+    .json();
+    let methods: Vec<_> =
+        items(&route["calls"]).iter().map(|call| call["method"].as_str().unwrap()).collect();
+    assert_eq!(methods[1..], ["to_options", "to_tour", "to_first", "to_last"]);
+
+    let main = pages.join("main_page.py");
+    let text = std::fs::read_to_string(&main).unwrap();
+    assert!(text.contains("self.danger.menu_click()\n        self.delete.click()"), "{text}");
+    std::fs::write(&main, text.clone() + "# mine\n").unwrap();
+    assert_eq!(aeting(&[&"scaffold", &app, &"--out", &pages]).status, 2);
+    assert_eq!(std::fs::read_to_string(&main).unwrap(), text + "# mine\n");
+}
