@@ -39,10 +39,3 @@ pub enum Error {
     #[error("{} is not an R8 mapping file: {reason}", path.display())]
     Mapping { path: PathBuf, reason: String },
 }
-
-impl Error {
-    /// Whether the input is past a stated limit (exit status 3), rather than bad (exit status 2).
-    pub fn is_limit(&self) -> bool {
-        matches!(self, Self::TooLarge { .. } | Self::TooDeep { .. })
-    }
-}

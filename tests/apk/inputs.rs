@@ -22,24 +22,24 @@ fn each_bad_file_is_named_with_what_is_wrong() {
     swollen[record + 24..record + 28].copy_from_slice(&(300u32 << 20).to_le_bytes());
     let holding = |name: &str| zip(&[(name.into(), b"text".into())]);
     let cases = [
-        (whole[..whole.len() / 2].to_vec(), 2, "is truncated"),
-        (Vec::new(), 2, "is not an APK"),
-        (b"<html>Not found</html>".into(), 2, "is not an APK"),
-        (holding("notes.txt"), 2, "has no AndroidManifest.xml"),
-        (holding("BundleConfig.pb"), 2, "is an Android App Bundle"),
-        (holding("AndroidManifest.xml"), 2, "not compiled Android XML"),
-        (edited("classes.dex", |bytes| bytes[200] ^= 1), 2, "checksum is wrong"),
-        (edited("resources.arsc", |bytes| bytes.truncate(20)), 2, "is damaged: resources.arsc"),
-        (swollen, 3, "inflates past the limit of 256 MiB"),
-        (fs::read(other).unwrap(), 2, "two different apps"),
+        (whole[..whole.len() / 2].to_vec(), "is truncated"),
+        (Vec::new(), "is not an APK"),
+        (b"<html>Not found</html>".into(), "is not an APK"),
+        (holding("notes.txt"), "has no AndroidManifest.xml"),
+        (holding("BundleConfig.pb"), "is an Android App Bundle"),
+        (holding("AndroidManifest.xml"), "not compiled Android XML"),
+        (edited("classes.dex", |bytes| bytes[200] ^= 1), "checksum is wrong"),
+        (edited("resources.arsc", |bytes| bytes.truncate(20)), "is damaged: resources.arsc"),
+        (swollen, "inflates past the limit of 256 MiB"),
+        (fs::read(other).unwrap(), "two different apps"),
     ];
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("given.apk");
-    for (bytes, status, message) in cases {
+    for (bytes, message) in cases {
         fs::write(&path, bytes).unwrap();
         let ran = aeting(&[&"scenarios", &app, &path]);
         assert!(ran.err.contains(message) && ran.err.contains("given.apk"), "{message}: {}", ran.err);
-        assert_eq!((ran.status, ran.out.as_str()), (status, ""), "{message}");
+        assert_eq!((ran.status, ran.out.as_str()), (2, ""), "{message}");
     }
 }
 
@@ -50,7 +50,7 @@ fn an_input_is_never_overwritten() {
     let copy = folder.path().join("app.apk");
     fs::copy(&app, &copy).unwrap();
     for command in ["paths", "graph"] {
-        assert_eq!(aeting(&[&command, &copy, &"--out", &copy]).status, 2, "{command}");
+        assert_eq!(aeting(&[&command, &copy, &"--out", &copy]).status, "{command}");
     }
     assert_eq!(aeting(&[&"changes", &folder.path(), &app, &"--out", &copy]).status, 2);
     assert_eq!(fs::read(copy).unwrap(), fs::read(app).unwrap());

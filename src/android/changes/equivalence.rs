@@ -225,6 +225,14 @@ impl<'a> Prover<'a> {
             Op::InstanceOf(class) => {
                 Node::Apply(Function::InstanceOf, a, self.terms.make(Node::Constant(symbols.class(class))))
             }
+            // For old devices, D8 puts these calls before floating-point arithmetic and drops their results.
+            Op::Call(_, call)
+                if &*call.name == "isNaN"
+                    && &*call.class == "Ljava/lang/Double;"
+                    && &*call.signature == "(D)Z" =>
+            {
+                Node::Apply(Function::IsNan, a, self.nothing)
+            }
             Op::Cast(_) if a == self.nothing => return Some(a),
             _ => {
                 let cell = self.cell(state, side)?;
@@ -362,6 +370,9 @@ impl<'a> Prover<'a> {
             Op::Call(..) if matches!(self.terms.node(a), Node::Unbuilt(..)) => {
                 state.substitute(self.operand(state, 0, 0), result);
                 state.substitute(a, result);
+                if let Condition::Is(is_null, _) = self.terms.compare(Comparison::Eq, result, self.nothing) {
+                    state.facts.insert(is_null, false);
+                }
             }
             _ => {}
         }

@@ -1,5 +1,6 @@
 //! The To-Be-Covered set: the methods whose meaning differs between two builds.
 
+mod arrays;
 mod equivalence;
 mod generated;
 mod inline;
@@ -16,7 +17,7 @@ use serde::Serialize;
 use self::{equivalence::Side, positional::Pairs, symbols::Symbols};
 use super::{
     Apk, Error, Scope,
-    dex::{MethodId, Program},
+    dex::{Body, MethodId, Program},
 };
 
 /// How the methods of two builds differ. Each list holds sorted descriptors, such as `Lpkg/Class;->name(I)V`.
@@ -197,14 +198,15 @@ impl Comparison<'_> {
         {
             return Verdict::Changed;
         }
-        let sides = [0, 1].map(|side| Side {
-            symbols: &self.sides[side],
-            method: methods[side],
-            body: &bodies[side],
-        });
-        match equivalence::equivalent(sides, self.sides[1].apk.min_sdk()) {
-            true => Verdict::Recompiled,
-            false => Verdict::Changed,
+        let is_proved = |bodies: &[Body; 2]| {
+            let side =
+                |side: usize| Side { symbols: &self.sides[side], method: methods[side], body: &bodies[side] };
+            equivalence::equivalent([0, 1].map(side), self.sides[1].apk.min_sdk())
+        };
+        // Only one side's literal may be found, so the bodies are first tried as they are.
+        if is_proved(&bodies) || bodies.each_mut().map(arrays::gather).contains(&true) && is_proved(&bodies) {
+            return Verdict::Recompiled;
         }
+        Verdict::Changed
     }
 }

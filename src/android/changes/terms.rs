@@ -29,6 +29,7 @@ pub(super) enum Function {
     /// A conversion or three-way comparison, by opcode.
     Convert(u8),
     InstanceOf,
+    IsNan,
     Equal,
     Less,
 }

@@ -142,6 +142,9 @@ impl<'p> Machine<'p> {
         }
         for &method in code.callbacks(class) {
             let member = code.program().member(method);
+            if parameter == "Ljava/lang/Runnable;" && &*member.name != "run" {
+                continue;
+            }
             let is_for_dialogs = |text: &str| text.contains("DialogInterface");
             let is_wanted = wanted.contains(&&*member.name)
                 && (&*member.name != "onClick"

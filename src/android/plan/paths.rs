@@ -33,6 +33,8 @@ struct Walker<'m> {
     routes: Routes,
     /// For each state, one edge to each state that a path can go on to.
     onward: Vec<Vec<&'m Edge>>,
+    /// For each state, the event that creates it.
+    opening: Vec<Option<EventId>>,
     /// For each state, its events that no path has clustered yet.
     unused: Vec<Vec<EventId>>,
 }
@@ -66,8 +68,10 @@ impl<'m> Walker<'m> {
             .nodes
             .iter()
             .map(|node| node.place.and_then(|place| events.get(&place)).cloned().unwrap_or_default());
+        let unused = unused.collect_vec();
+        let opening = unused.iter().map(|events| events.first().copied()).collect();
         let onward = vec![Vec::new(); graph.nodes.len()];
-        let mut walker = Self { model, graph, routes: Routes::new(model), onward, unused: unused.collect() };
+        let mut walker = Self { model, graph, routes: Routes::new(model), onward, opening, unused };
         let usable = graph.edges.iter().filter(|edge| walker.goes_on(edge));
         let priced =
             usable.filter_map(|edge| Some((walker.take(edge)?.iter().map(|one| one.cost).max(), edge)));
@@ -113,7 +117,7 @@ impl<'m> Walker<'m> {
 
     /// The moves that start the app at an entry. A receiver's entry is the broadcast that leaves it.
     fn begin(&self, entry: usize) -> Option<Vec<Move>> {
-        let first = *self.unused[entry].first()?;
+        let first = self.opening[entry]?;
         match self.graph.nodes[entry].kind.as_str() {
             "BR" => Some(Vec::new()),
             "UI" => Some(vec![self.model.own_move(first)?]),
@@ -170,7 +174,7 @@ impl<'m> Walker<'m> {
     fn cluster(&mut self, state: usize, taken: Option<EventId>) -> Vec<Move> {
         let model = self.model;
         let events = std::mem::take(&mut self.unused[state]);
-        self.unused[state].extend(events.first());
+
         let stays = |&&event: &&EventId| {
             let leaves = |link: &Link| {
                 link.delay.is_none() && matches!(link.via, Via::StartActivity | Via::Show | Via::Finish)
@@ -178,22 +182,22 @@ impl<'m> Walker<'m> {
             let is_direct = match &model[event].cause {
                 Cause::Key(key) if key == "back" || key == "home" => false,
                 Cause::Receive { .. } => true,
-                cause => cause.is_input() && model[event].after == events.first().copied(),
+                cause => cause.is_input() && model[event].after == self.opening[state],
             };
             is_direct && Some(event) != taken && !model[event].links.iter().any(leaves)
         };
         let own = events.iter().filter(stays).filter_map(|&event| model.own_move(event));
         let automatic =
-            events.iter().skip(usize::from(events.len() == 1 && taken.is_none())).filter(|&&event| {
-                matches!(model[event].cause, Cause::Open | Cause::Start(None)) && events.len() > 1
-            });
+            events.iter().filter(|&&event| matches!(model[event].cause, Cause::Open | Cause::Start(None)));
         let taps = automatic.flat_map(|&event| model[event].links.iter().map(move |link| (event, link)));
         let taps =
             taps.filter(|(_, link)| model.component(link.target).is_some_and(|target| target.is_launcher()));
         let taps = taps.filter_map(|(event, link)| self.tap(event, link));
         // A step that needs root would make the whole path need it.
         let allowed = own.filter(|one| !one.needs_root() || taken.is_none() && self.graph.nodes[state].entry);
-        allowed.chain(taps).unique_by(|one| one.steps.iter().map(same_effect).collect_vec()).collect()
+        let effects = |one: &Move| one.steps.iter().map(same_effect).collect_vec();
+        let transition = taken.and_then(|event| model.own_move(event)).map(|one| effects(&one));
+        allowed.chain(taps).unique_by(effects).filter(|one| Some(effects(one)) != transition).collect()
     }
 
     fn scenario(&mut self, entry: usize, path: &[&Edge]) -> Scenario {
