@@ -50,7 +50,7 @@ fn an_input_is_never_overwritten() {
     let copy = folder.path().join("app.apk");
     fs::copy(&app, &copy).unwrap();
     for command in ["paths", "graph"] {
-        assert_eq!(aeting(&[&command, &copy, &"--out", &copy]).status, "{command}");
+        assert_eq!(aeting(&[&command, &copy, &"--out", &copy]).status, 2, "{command}");
     }
     assert_eq!(aeting(&[&"changes", &folder.path(), &app, &"--out", &copy]).status, 2);
     assert_eq!(fs::read(copy).unwrap(), fs::read(app).unwrap());
