@@ -77,6 +77,7 @@ pub struct Comparison<'a> {
     script: &'a Script,
     graphs: [Graph; 2],
     eager_states: Option<usize>,
+    counterexamples: usize,
 }
 
 fn opposite(side: Side) -> Side {
@@ -88,12 +89,17 @@ impl<'a> Comparison<'a> {
     pub fn new(script: &'a Script, limit: usize) -> Option<Self> {
         let graph = |side| operational::graph(script, side, limit);
         let graphs = [graph(Side::Specification)?, graph(Side::Implementation)?];
-        Some(Self { script, graphs, eager_states: None })
+        Some(Self { script, graphs, eager_states: None, counterexamples: 1 })
     }
 
     /// Makes the checker treat each component of more than so many states as too large to tabulate in advance.
     pub fn with_eager_states(self, states: usize) -> Self {
         Self { eager_states: Some(states), ..self }
+    }
+
+    /// Asks for up to so many counterexamples.
+    pub fn with_counterexamples(self, counterexamples: usize) -> Self {
+        Self { counterexamples, ..self }
     }
 
     /// Refinement both ways in every model, and every property of the implementation.
@@ -143,7 +149,8 @@ impl<'a> Comparison<'a> {
             let (specification, process) = self.graphs(question);
             let faults = question.claim.faults(specification, process);
             for &(reduce, threads) in settings {
-                let outcome = session.check(index, &options(reduce, threads));
+                let options = Options { counterexamples: self.counterexamples, ..options(reduce, threads) };
+                let outcome = session.check(index, &options);
                 let fault = match outcome.holds() == Some(faults.is_empty()) {
                     true => self.flaw(question, &outcome, reduce, faults.nearest),
                     false => Some("the verdict is wrong"),
@@ -175,10 +182,11 @@ impl<'a> Comparison<'a> {
         let (specification, process) = self.graphs(question);
         let found = match (&outcome.counterexamples[..], outcome.holds()) {
             ([], Some(true)) => return None,
-            ([found], Some(false)) => found,
+            ([first, others @ ..], Some(false)) if others.len() < self.counterexamples => first,
             _ => return Some("the number of counterexamples is wrong"),
         };
-        if !refutes(found, &question.claim, specification, process) {
+        if !outcome.counterexamples.iter().all(|each| refutes(each, &question.claim, specification, process))
+        {
             return Some("the counterexample is not real");
         }
         // The moves before a missing event are those of the claimed trace, and so have no τ.

@@ -45,6 +45,15 @@ fn reductions_over_compressions_change_no_verdict() {
 }
 
 #[test]
+fn further_counterexamples_are_real_too() {
+    for_all(50, scripts::plain, |script| {
+        let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
+        let comparison = comparison.with_counterexamples(3);
+        comparison.answers(&comparison.questions(), &[(Reduce::None, 1), (Reduce::Auto, 1)]).map(drop)
+    });
+}
+
+#[test]
 fn tabulating_on_demand_changes_no_verdict() {
     let agrees = |script: &Script| {
         [(1, &EVERY_SETTING[..1]), (3, &EVERY_SETTING[1..])].into_iter().try_for_each(|(states, settings)| {

@@ -71,6 +71,11 @@ const CASES: &[(&str, &[&str])] = &[
         "P = (a -> SKIP ||| b -> SKIP) ; P\nQ = normal(a -> b -> SKIP) ; Q\nR = (a -> STOP) [| {a} |> R",
         &["P [FD= P", "P [T= Q", "Q :[deadlock free]", "RUN({a}) [FD= R"],
     ),
+    // Recursion through hiding, a compression or an unresolved choice.
+    (
+        "P = (a -> b -> P) \\ {a}\nQ = normal(a -> Q)\nR = (a -> R) \\ {a}\nS = (a -> b -> S) |\\ {b}",
+        &["RUN({b}) [FD= P", "P [FD= S", "RUN({a}) [FD= Q", "not R :[divergence free]", "R [FD= DIV"],
+    ),
     // A partner holds an unbounded process in check, or a short counterexample comes first.
     (
         "C(n) = a -> C(n + 1) [] n > 0 & b -> C(n - 1)",

@@ -159,7 +159,9 @@ fn has_trace(process: &Graph, model: Model, trace: &[Event]) -> Faults {
     };
     let mut faults = walk(process, model, 0, follow, refuses);
     // Outside the traces model the claim is only that no event of the trace can be refused.
-    if model == Model::Traces && trace.iter().fold(process.start(), |states, &event| process.after(&states, event)).is_empty() {
+    if model == Model::Traces
+        && trace.iter().fold(process.start(), |states, &event| process.after(&states, event)).is_empty()
+    {
         faults.nearest.get_or_insert(trace.len());
     }
     faults
