@@ -10,17 +10,22 @@ use std::sync::{Arc, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::exploration::Exploration;
+use super::chooser::meter;
+use super::exploration::{Exploration, Problem};
+use super::pacing::Pace;
 use super::product::Pruner;
 use super::specification::{Claim, Specification};
 use crate::compile::Generator;
+use crate::eval::Result;
 use crate::ids::StateId;
-use crate::monitor::Stopped;
-use crate::reduce::Meter;
 use crate::search::{Any, Moves};
 
 /// The work of sifting one state, apart from comparing sets.
-pub(super) const SIFT_WORK: usize = 24;
+const SIFT_WORK: usize = 24;
+/// A normal form with fewer nodes is cheap to make in full.
+const FEW_NODES: usize = 1 << 10;
+/// The work that sifting may always do before it has to pay.
+const TRIAL_WORK: u64 = 1 << 19;
 
 type Packed = SmallVec<[u64; 2]>;
 
@@ -42,8 +47,9 @@ pub(super) struct Antichain {
     least: FxHashMap<Packed, SmallVec<[StateId; 2]>>,
     subsumed: Arc<Subsumed>,
     /// How many pairs have been sifted, and how many of those were subsumed.
-    pub(super) sifted: u64,
-    pub(super) skipped: u64,
+    sifted: u64,
+    skipped: u64,
+    spent: u64,
     restarts: u32,
 }
 
@@ -61,13 +67,26 @@ impl Antichain {
         }
     }
 
+    pub(super) fn has_skipped(&self) -> bool {
+        self.skipped > 0
+    }
+
+    /// Whether sifting has been saving more than it costs, or the next level is within a small share of the work.
+    pub(super) fn is_worth_trying(&self, search: &Exploration, pace: &Pace, specification: &Specification) -> bool {
+        let each = (self.spent / self.sifted.max(1)).max(SIFT_WORK as u64);
+        let saving = self.skipped > self.sifted / 8 || self.has_skipped() && self.spent < pace.compiling;
+        let share = TRIAL_WORK + pace.spent / 50 + pace.compiling / 8;
+        Self::applies(specification)
+            && specification.extent().values > FEW_NODES
+            && (saving || self.spent + search.frontier() * each < share)
+    }
+
     /// Stops the search from following the subsumed pairs of its next level.
-    pub(super) fn sift(
-        &mut self,
-        search: &mut Exploration,
-        specification: &Specification,
-        meter: &mut Meter,
-    ) -> Result<(), Stopped> {
+    pub(super) fn sift(&mut self, search: &mut Exploration, problem: &mut Problem) -> Result<()> {
+        search.refresh(problem)?;
+        self.follow(search);
+        let specification = &problem.specification;
+        let mut meter = meter(u64::MAX, &problem.options.monitor, search.counts());
         let layout = &search.system.generator.layout;
         let (width, members) = (Any(layout.words), |node| specification.members(node).unwrap_or_default());
         let node = |pair: &[u64]| StateId::new(layout.observer.get(width, pair));
@@ -88,7 +107,8 @@ impl Antichain {
             self.sifted += 1;
             meter.charge(work)?;
         }
-        if self.skipped > 0 {
+        self.spent += meter.spent();
+        if self.has_skipped() {
             search.pruner = Some(self.subsumed.clone());
         }
         Ok(())

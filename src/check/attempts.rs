@@ -7,11 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smallvec::SmallVec;
 
 use super::Counts;
-use super::exploration::{Answer, Exploration, Problem};
+use super::exploration::{Answer, Exploration, Problem, step};
 use super::goal::Goal;
 use super::pacing::{COMPILER_WORK, Pace};
-use super::product::Pruner;
-use super::specification::{After, Demand};
+use super::product::{Fault, Pruner};
+use super::replay;
+use super::specification::{After, Claim, Demand};
 use crate::compile::{Generator, Network, RuleId, System, Walk};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
@@ -80,7 +81,30 @@ impl Explicit {
         let take = |count: &AtomicU64| count.swap(0, Ordering::Relaxed);
         let pruning =
             || self.pruner.as_ref().map_or((0, 0), |pruner| (take(&pruner.work), take(&pruner.dropped)));
-        self.pace.advance(&mut self.search, problem, pruning)
+        let mut answer = self.pace.advance(&mut self.search, problem, pruning)?;
+        if let Some(Answer::Refuted(walks)) = &mut answer {
+            walks.iter_mut().try_for_each(|walk| self.complete(problem, walk))?;
+        }
+        Ok(answer)
+    }
+
+    pub(super) fn finish(&mut self, problem: &mut Problem) -> Result<Answer> {
+        loop {
+            if let Some(answer) = self.advance(problem)? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    /// Adds the forbidden move, if any, that a walk stops before. The network may need silent steps to get to it.
+    fn complete(&mut self, problem: &mut Problem, walk: &mut Walk) -> Result<()> {
+        if let Some(refutation) = self.search.replay(problem, walk)?
+            && let replay::Ending::Fault(Fault::Move { rule, target, .. }) = refutation.ending
+        {
+            *walk = Walk { steps: refutation.steps, cycle: None };
+            walk.steps.push(step(&self.residue.network, &self.search.system.generator, rule, &target));
+        }
+        Ok(())
     }
 }
 
@@ -98,7 +122,7 @@ thread_local! {
 
 impl StubbornPruner {
     fn new(network: &Arc<Network>, problem: &Problem) -> Self {
-        let deadlock = problem.specification.claim == super::specification::Claim::DeadlockFree;
+        let deadlock = problem.specification.claim == Claim::DeadlockFree;
         let suspects = (!deadlock).then(|| network.suspects());
         Self { stubborn: Stubborn::new(network.clone()), suspects, work: 0.into(), dropped: 0.into() }
     }

@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use super::antichain::{Antichain, SIFT_WORK};
+use super::antichain::Antichain;
 use super::attempts::{Explicit, Ground, Saturation};
 use super::exploration::{Answer, Exploration, Problem};
-use super::pacing::{COMPILER_WORK, Pace};
+use super::pacing::Pace;
 use super::race::Race;
 use super::specification::Claim;
 use super::{Counts, Reduce, Technique};
@@ -19,29 +19,23 @@ use crate::reduce::{Halt, Meter};
 
 /// The work that plain search does alone, so that small models keep their counts and shallow bugs their shortest traces.
 const OPENING: u64 = 1 << 22;
-/// The compiler's work on completing the leaves, for a reduction that has been asked for.
-const COMPLETION: u64 = 1 << 22;
-/// Antichains that skip few pairs get one part in this many of the work.
-const SIFT_SHARE: u64 = 50;
+/// The compiler's work on completing the leaves for a reduction that has been asked for: at first, and at most.
+const FIRST_COMPLETION: u64 = 1 << 14;
+const LAST_COMPLETION: u64 = 1 << 23;
 
 /// Decides a problem, given the plain search of its system, not yet started. The walks of a refutation are of that
 /// system, and `problem.counts` is left as the size of the search that decided.
 pub(super) fn decide(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Technique)> {
-    let mut main = Main { search: plain, pace: Pace::default(), antichain: Antichain::default(), sifting: 0 };
     let technique = match problem.options.reduce {
-        Reduce::None => return Ok((plain.finish(problem)?, Technique::Plain)),
-        Reduce::Auto => return choose(problem, &mut main),
-        Reduce::Antichain => Technique::Antichain,
+        Reduce::Auto => return choose(problem, plain),
+        Reduce::Antichain if Antichain::applies(&problem.specification) => return sift_all(problem, plain),
         Reduce::Stubborn => Technique::Stubborn,
         Reduce::Compose => Technique::Compose,
-        Reduce::Symbolic => Technique::Symbolic,
+        Reduce::Symbolic if !problem.specification.sees_past_refusals() => Technique::Symbolic,
+        _ => return Ok((plain.finish(problem)?, Technique::Plain)),
     };
-    if technique == Technique::Antichain && Antichain::applies(&problem.specification) {
-        loop {
-            if let Some(answer) = main.advance(problem, true)? {
-                return Ok((answer, technique));
-            }
-        }
+    if let Some(answer) = complete_leaves(problem, plain)? {
+        return Ok((answer, Technique::Plain));
     }
     match force(problem, plain, technique) {
         Ok(Some(answer)) => Ok((answer, technique)),
@@ -62,13 +56,6 @@ fn force(
     plain: &mut Exploration,
     technique: Technique,
 ) -> Result<Option<Answer>, Halt> {
-    if technique == Technique::Antichain
-        || technique == Technique::Symbolic && problem.specification.sees_past_refusals()
-    {
-        return Ok(None);
-    }
-    plain.system.speculate(problem.compiler, COMPLETION)?;
-    plain.refresh(problem)?;
     let Some(network) = plain.system.complete().filter(|network| network.priority.is_none()) else {
         return Ok(None);
     };
@@ -82,62 +69,59 @@ fn force(
     } else {
         let explicit =
             Explicit::new(problem, ground.model, residue.clone(), technique == Technique::Stubborn)?;
-        explicit.map(|mut explicit| explicit.search.finish(problem)).transpose()?
+        explicit.map(|mut explicit| explicit.finish(problem)).transpose()?
     };
     Ok(answer.map(|answer| ground.lift(&residue, answer, meter)).transpose()?)
 }
 
-fn choose(problem: &mut Problem, main: &mut Main) -> Result<(Answer, Technique)> {
+/// Tabulates the leaves in full, if they are not too large. One may be unbounded, so plain search goes on meanwhile,
+/// and may give the answer.
+fn complete_leaves(problem: &mut Problem, plain: &mut Exploration) -> Result<Option<Answer>> {
+    let (mut work, mut pace) = (FIRST_COMPLETION, Pace::default());
+    while plain.system.complete().is_none() && work <= LAST_COMPLETION {
+        plain.system.speculate(problem.compiler, work)?;
+        plain.refresh(problem)?;
+        while plain.system.complete().is_none() && pace.spent < work {
+            if let Some(answer) = pace.advance(plain, problem, || (0, 0))? {
+                return Ok(Some(answer));
+            }
+        }
+        work *= 2;
+    }
+    Ok(None)
+}
+
+fn sift_all(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Technique)> {
+    let mut antichain = Antichain::default();
+    loop {
+        antichain.sift(plain, problem)?;
+        if let Some(answer) = plain.advance(problem)? {
+            return Ok((answer, Technique::Antichain));
+        }
+    }
+}
+
+fn choose(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Technique)> {
     // A process that is checked for determinism is its own specification, which no reduction of the network shrinks.
     let reducible = !matches!(problem.specification.claim, Claim::Deterministic(_));
-    let mut race = Race::default();
+    let (mut pace, mut race, mut antichain) = (Pace::default(), Race::default(), Antichain::default());
     let mut horizon = if reducible { OPENING } else { u64::MAX };
     loop {
-        let reach = main.pace.spent.saturating_add(main.pace.next(main.search));
+        let reach = pace.spent.saturating_add(pace.next(plain));
         if reach > horizon {
-            if let Some(decided) = race.run(problem, main.search, &main.pace, reach)? {
+            if let Some(decided) = race.run(problem, plain, &pace, reach)? {
                 return Ok(decided);
             }
             horizon = reach.saturating_add(reach / 8);
         }
-        let sift = main.pace.spent > OPENING
-            && main.can_afford_sifting()
-            && Antichain::applies(&problem.specification);
-        if let Some(answer) = main.advance(problem, sift)? {
-            return Ok((
-                answer,
-                if main.antichain.skipped > 0 { Technique::Antichain } else { Technique::Plain },
-            ));
+        // Antichains only thin the levels of plain search, so they need no search of their own.
+        antichain.follow(plain);
+        if antichain.is_worth_trying(plain, &pace, &problem.specification) {
+            antichain.sift(plain, problem)?;
         }
-    }
-}
-
-/// The search of the system as it was written. Antichains only thin its levels, so they need no search of their own.
-struct Main<'a> {
-    search: &'a mut Exploration,
-    pace: Pace,
-    antichain: Antichain,
-    /// The work that has gone into antichains.
-    sifting: u64,
-}
-
-impl Main<'_> {
-    fn can_afford_sifting(&self) -> bool {
-        let Antichain { sifted, skipped, .. } = self.antichain;
-        let each = (self.sifting / sifted.max(1)).clamp(SIFT_WORK as u64, 64 * COMPILER_WORK);
-        skipped > sifted / 8 || self.sifting + self.search.frontier() * each < self.pace.spent / SIFT_SHARE
-    }
-
-    fn advance(&mut self, problem: &mut Problem, sift: bool) -> Result<Option<Answer>> {
-        if sift {
-            self.search.refresh(problem)?;
+        if let Some(answer) = pace.advance(plain, problem, || (0, 0))? {
+            antichain.follow(plain);
+            return Ok((answer, if antichain.has_skipped() { Technique::Antichain } else { Technique::Plain }));
         }
-        self.antichain.follow(self.search);
-        if sift {
-            let meter = &mut meter(u64::MAX, &problem.options.monitor, self.search.counts());
-            self.antichain.sift(self.search, &problem.specification, meter)?;
-            self.sifting += meter.spent();
-        }
-        self.pace.advance(self.search, problem, || (0, 0))
     }
 }

@@ -12,6 +12,8 @@ const LEVEL_WORK: u64 = 32;
 #[derive(Default)]
 pub(super) struct Pace {
     pub(super) spent: u64,
+    /// The part of it that went into tabulating and normalising.
+    pub(super) compiling: u64,
     /// What the last level cost for each of its states.
     each: u64,
     /// Some plies, ever further apart, and the work up to each.
@@ -34,12 +36,14 @@ impl Pace {
         let (states, before, compiled) = (search.frontier(), search.counts(), problem.compiler.work());
         let answer = search.advance(problem)?;
         let (after, words) = (search.counts(), search.system.generator.layout.words as u64);
+        let compiling = (problem.compiler.work() - compiled) * COMPILER_WORK;
         let (pruned, dropped) = pruning();
         let moves = after.transitions.saturating_sub(before.transitions) * (3 + words) / 4
             + dropped * (1 + words) / 8;
         let work =
-            moves + states * (1 + 2 * words) + pruned + (problem.compiler.work() - compiled) * COMPILER_WORK;
+            moves + states * (1 + 2 * words) + pruned + compiling;
         self.spent += LEVEL_WORK + work;
+        self.compiling += compiling;
         self.each = work.div_ceil(states.max(1));
         if self.history.last().is_none_or(|&(ply, _)| after.plies > ply + ply / 16) {
             self.history.push((after.plies, self.spent));

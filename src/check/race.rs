@@ -13,7 +13,7 @@ use crate::reduce::{Halt, Meter};
 const TRIAL: u64 = 2;
 const LEAD: u64 = 800;
 /// Until the network has been tidied there are no other runners, and their shares go to that.
-const PREPARATION: u64 = 4 * TRIAL;
+const PREPARATION: u64 = 5 * TRIAL;
 /// The least work in one turn.
 const TURN: u64 = 1 << 16;
 /// The logarithm of the least shrinking that is worth a search of its own.
@@ -101,6 +101,7 @@ impl Race {
                     self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, spent, meter)
                 }
             };
+            if std::env::var("SHOW").is_ok() { eprintln!("{runner:?} spent {spent} +{} share {} | plain {} reach {reach} {:?} gain {:?} sym {:?} stub {:?}", meter.spent(), self.lanes[lane].share, pace.spent, plain.counts(), self.ground.as_ref().map(|g| g.composer.gain()), self.saturation.as_mut().map(|s| s.symbolic.states()), self.stubborn.as_ref().map(|s| s.search.counts())); } //DBG
             match ended? {
                 Turn::Decided(answer, technique) => return Ok(Some((answer, technique))),
                 Turn::Retired => drop(self.lanes.remove(lane)),
@@ -113,6 +114,7 @@ impl Race {
                     lane.share = match runner {
                         _ if ahead => LEAD,
                         Runner::Preparing => PREPARATION,
+                        Runner::Symbolic => 2 * TRIAL,
                         _ => TRIAL,
                     };
                 }
@@ -151,7 +153,7 @@ impl Race {
         self.lanes.push(Lane::new(Runner::Merging, TRIAL));
         if !model.sees_past_refusals() {
             self.saturation = Some(Saturation::new(problem, model, residue.clone()));
-            self.lanes.push(Lane::new(Runner::Symbolic, TRIAL));
+            self.lanes.push(Lane::new(Runner::Symbolic, 2 * TRIAL));
         }
         self.stubborn = Explicit::new(problem, model, residue, true)?;
         self.lanes.push(Lane::new(Runner::Stubborn, TRIAL));

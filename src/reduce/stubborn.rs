@@ -130,7 +130,7 @@ impl Stubborn {
                 closure.work += 1;
                 match closure.standing[rule.index()] {
                     Standing::Member => {}
-                    Standing::Disabled => self.hold_up(rule, state, closure),
+                    Standing::Disabled => self.hold_up(rule, state, closure)?,
                     Standing::Enabled if closure.members.len() + 1 < bound => {
                         self.admit(rule, state, closure)
                     }
@@ -166,8 +166,8 @@ impl Stubborn {
         }
     }
 
-    /// Makes sure that a leaf of the set keeps a rule disabled.
-    fn hold_up(&self, rule: RuleId, state: &impl Fn(LeafId) -> StateId, closure: &mut Closure) {
+    /// Makes sure that a leaf of the set keeps a rule disabled. None does if the search merely ignores the rule.
+    fn hold_up(&self, rule: RuleId, state: &impl Fn(LeafId) -> StateId, closure: &mut Closure) -> Option<()> {
         let mut refuser = None;
         for part in &self.network.rules[rule.index()].parts {
             let held = closure.holds[part.leaf.index()] != Hold::Free;
@@ -175,12 +175,12 @@ impl Stubborn {
                 && self.network.leaves[part.leaf.index()].afters(state(part.leaf), part.event).is_empty()
             {
                 if held {
-                    return;
+                    return Some(());
                 }
                 refuser = Some(part.leaf);
             }
         }
-        closure.hold(refuser.expect("some leaf refuses a disabled rule"), Hold::Read);
+        refuser.map(|leaf| closure.hold(leaf, Hold::Read))
     }
 }
 

@@ -13,6 +13,7 @@ const DEFINITIONS: &str = "
     Thrice = h -> h -> h -> Thrice
     Either = normal(a -> Either' |~| b -> Either')
     Either' = c -> STOP
+    Count(n) = a -> Count(n+1)
     Both = (a -> SKIP ||| b -> SKIP)
 ";
 
@@ -41,6 +42,12 @@ fn every_reduction_gives_the_right_verdict() {
         ("(a -> b -> c -> STOP [] b -> a -> c -> STOP) [FD= Both ; c -> STOP", true),
         ("(RUN({a}) ||| RUN({b})) /\\ c -> STOP :[deadlock free]", false),
         ("(a -> STOP ||| b -> STOP) [FD= (a -> STOP ||| b -> STOP) [] (c -> STOP [| {c} |] STOP)", true),
+        // A forbidden event may lie behind steps that minimising has removed.
+        ("STOP [T= STOP |~| SKIP", false),
+        // A move that the claim ignores still disturbs the others.
+        ("((h -> STOP [] b -> STOP) ||| (k -> a -> STOP)) \\ {h, k} :[has trace [F]]: <a>", true),
+        // A leaf may be unbounded.
+        ("Count(0) [| {a} |] a -> a -> STOP :[divergence free]", true),
         // Termination counts as deadlock.
         ("Both :[deadlock free]", false),
         // Revivals tell apart what failures do not.

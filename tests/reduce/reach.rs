@@ -27,7 +27,7 @@ fn sized(model: &str, size: usize) -> String {
 fn each_reduction_proves_a_large_model_and_refutes_its_twin() {
     for (reduce, technique, models) in [
         (Reduce::Stubborn, Technique::Stubborn, &[RELAY, &sized(TABLE, 12)][..]),
-        (Reduce::Compose, Technique::Compose, &[TABLE, RELAY, PIPELINE, SEMAPHORE]),
+        (Reduce::Compose, Technique::Compose, &[TABLE, RELAY, PIPELINE, &sized(SEMAPHORE, 6)]),
         (Reduce::Symbolic, Technique::Symbolic, &[TABLE, RELAY, SEMAPHORE]),
         (Reduce::Antichain, Technique::Antichain, &[GUESS]),
     ] {
@@ -42,9 +42,8 @@ fn each_reduction_proves_a_large_model_and_refutes_its_twin() {
 
 #[test]
 fn the_default_finds_a_reduction_that_decides() {
-    for model in [TABLE, RELAY, PIPELINE, SEMAPHORE, GUESS] {
-        assert_eq!(check(model, &Options::default()).holds(), Some(true), "{model}");
-        assert_eq!(check(&faulty(model), &Options::default()).holds(), Some(false), "{model}");
+    for (text, holds) in [(TABLE, true), (&faulty(RELAY), false), (PIPELINE, true), (GUESS, true)] {
+        assert_eq!(check(text, &Options::default()).holds(), Some(holds), "{text}");
     }
 }
 

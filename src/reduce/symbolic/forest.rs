@@ -33,9 +33,10 @@ pub(super) fn deeper<T>(call: impl FnOnce() -> T) -> T {
 
 /// All the nodes. None is ever freed.
 pub(super) struct Forest {
-    /// Where the edges of each node start, and where the last one's end.
-    starts: Vec<u32>,
+    /// The nodes end to end, each named by its place: a header, and then its edges. The header holds their number and
+    /// the node's index in `counts`.
     edges: Vec<Edge>,
+    nodes: usize,
     /// Each node, with half of its hash.
     unique: HashTable<(u32, SetId)>,
     unions: Memo,
@@ -43,8 +44,18 @@ pub(super) struct Forest {
     stack: Vec<Edge>,
     /// The size of each set that has been counted.
     counts: Vec<f64>,
+    uncounted: usize,
     largest: f64,
     work: usize,
+}
+
+fn header(edges: usize, index: usize) -> Edge {
+    Edge { value: StateId::new(edges), below: SetId::new(index) }
+}
+
+#[inline]
+fn span(edges: &[Edge], set: SetId) -> std::ops::Range<usize> {
+    set.index() + 1..set.index() + 1 + edges[set.index()].value.index()
 }
 
 fn spread(half: u32) -> u64 {
@@ -54,12 +65,13 @@ fn spread(half: u32) -> u64 {
 impl Forest {
     pub(super) fn new() -> Self {
         Self {
-            starts: vec![0; 3],
-            edges: Vec::new(),
+            edges: vec![header(0, 0), header(0, 1)],
+            nodes: 2,
             unique: HashTable::new(),
             unions: Memo::new(),
             stack: Vec::new(),
             counts: vec![0.0, 1.0],
+            uncounted: 2,
             largest: 1.0,
             work: 0,
         }
@@ -77,7 +89,7 @@ impl Forest {
     /// Where the edges of a node are, for [`Self::edge`]. They ascend by value.
     #[inline]
     pub(super) fn span(&self, set: SetId) -> std::ops::Range<usize> {
-        self.starts[set.index()] as usize..self.starts[set.index() + 1] as usize
+        span(&self.edges, set)
     }
 
     #[inline]
@@ -99,7 +111,7 @@ impl Forest {
 
     /// The node of the edges on the stack from `from`, which are taken off.
     fn finish(&mut self, from: usize) -> SetId {
-        let Self { starts, edges, unique, stack, .. } = self;
+        let Self { nodes, edges, unique, stack, .. } = self;
         let new = &stack[from..];
         if new.is_empty() {
             return SetId::EMPTY;
@@ -107,12 +119,14 @@ impl Forest {
         self.work += 6 + new.len() / 2;
         let half = FxBuildHasher.hash_one(new) as u32;
         let same = |&(other, set): &(u32, SetId)| {
-            other == half && edges[starts[set.index()] as usize..starts[set.index() + 1] as usize] == *new
+            other == half && edges[span(edges, set)] == *new
         };
         let entry = unique.entry(spread(half), same, |&(half, _)| spread(half)).or_insert_with(|| {
+            let set = SetId::new(edges.len());
+            edges.push(header(new.len(), *nodes));
             edges.extend_from_slice(new);
-            starts.push(edges.len() as u32);
-            (half, SetId::new(starts.len() - 2))
+            *nodes += 1;
+            (half, set)
         });
         let set = entry.get().1;
         stack.truncate(from);
@@ -160,7 +174,8 @@ impl Forest {
         union
     }
 
-    fn below(&self, set: SetId, value: StateId) -> SetId {
+    #[inline]
+    pub(super) fn below(&self, set: SetId, value: StateId) -> SetId {
         let edges = self.edges(set);
         edges.binary_search_by_key(&value, |edge| edge.value).map_or(SetId::EMPTY, |at| edges[at].below)
     }
@@ -183,17 +198,23 @@ impl Forest {
 
     /// The number of states in a set.
     pub(super) fn count(&mut self, set: SetId) -> f64 {
-        for next in self.counts.len()..=set.index() {
-            let count = self.edges(SetId::new(next)).iter().map(|edge| self.counts[edge.below.index()]).sum();
-            self.largest = self.largest.max(count);
-            self.counts.push(count);
-        }
-        self.counts[set.index()]
+        self.largest();
+        self.counted(set)
+    }
+
+    fn counted(&self, set: SetId) -> f64 {
+        self.counts[self.edges[set.index()].below.index()]
     }
 
     /// The number of states in the largest set so far.
     pub(super) fn largest(&mut self) -> f64 {
-        self.count(SetId::new(self.starts.len() - 2));
+        while self.uncounted < self.edges.len() {
+            let edges = self.edges(SetId::new(self.uncounted));
+            let count = edges.iter().map(|edge| self.counted(edge.below)).sum();
+            self.uncounted += 1 + edges.len();
+            self.largest = self.largest.max(count);
+            self.counts.push(count);
+        }
         self.largest
     }
 }

@@ -58,7 +58,7 @@ struct Branch {
     closed: SetId,
 }
 
-/// One step of a task at one level: the leaf's two values, and the task below but for its target.
+/// One step of a task at one level: the leaf's two values, and the task below.
 #[derive(Clone, Copy)]
 struct Share {
     from: StateId,
@@ -73,7 +73,6 @@ struct Level {
     shares: Vec<Share>,
     values: Vec<StateId>,
     waiting: VecDeque<StateId>,
-    changed: bool,
     /// The results without saturation, and with.
     memos: [Memo; 2],
 }
@@ -95,7 +94,6 @@ impl Engine {
             shares: Vec::new(),
             values: Vec::new(),
             waiting: VecDeque::new(),
-            changed: false,
             memos: [Memo::new(), Memo::new()],
         };
         let levels = sizes.map(level).collect();
@@ -111,7 +109,7 @@ impl Engine {
         meter: &mut Meter,
     ) -> Result<SetId, Halt> {
         let Task { target, source, relation, .. } = task;
-        if relation == RelationId::NONE || source == SetId::EMPTY || target == source && self.relations.reads_only(relation) {
+        if self.is_idle(task) {
             return Ok(target);
         }
         if relation == RelationId::DONE || source == SetId::UNIT {
@@ -135,97 +133,101 @@ impl Engine {
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
     ) -> Result<SetId, Halt> {
-        let edges = self.forest.edges(task.target);
-        meter.spend(8 + edges.len() / 4)?;
-        let draft = &mut self.levels[level];
-        edges.iter().for_each(|edge| {
-            draft.branches[edge.value.index()] = Branch { below: edge.below, closed: edge.below }
-        });
-        draft.values.extend(edges.iter().map(|edge| edge.value));
-        let drafted = self.draft::<CLOSE>(level, task, log, meter);
-        let draft = &mut self.levels[level];
-        draft.waiting.clear();
-        if !std::mem::take(&mut draft.changed) {
-            draft.values.drain(..).for_each(|value| draft.branches[value.index()] = Branch::default());
-            return drafted.map(|()| task.target);
-        }
-        draft.values.sort_unstable();
-        let edge =
-            |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
-        // A draft that was cut short is kept too, since its size shows how far the search has got.
-        let result = self.forest.node(draft.values.drain(..).map(edge));
-        drafted.map(|()| result)
-    }
-
-    #[inline(always)]
-    fn draft<const CLOSE: bool>(
-        &mut self,
-        level: usize,
-        task: Task,
-        log: &mut impl FnMut(Gain),
-        meter: &mut Meter,
-    ) -> Result<(), Halt> {
-        if self.forest.is_full() {
-            return Err(Halt::Spent);
-        }
         let mut shares = std::mem::take(&mut self.levels[level].shares);
         self.split(level, task, &mut shares);
-        if let Some([draft, next]) = self.levels.get(level..level + 2) {
-            let key =
-                |share: &Share| Task { target: draft.branches[share.to.index()].below, ..share.task }.key();
-            next.memos[usize::from(CLOSE)]
-                .warm(shares.iter().filter(|s| s.task.relation != RelationId::DONE).map(key));
+        meter.spend(12 + shares.len())?;
+        if let Some(next) = self.levels.get(level + 1) {
+            next.memos[usize::from(CLOSE)].warm(shares.iter().map(|share| share.task.key()));
         }
-        shares.drain(..).try_for_each(|share| self.apply::<CLOSE>(level, share, log, meter))?;
-        self.levels[level].shares = shares;
-        if CLOSE && !self.levels[level].waiting.is_empty() {
-            let closer = self.relations.get(self.closers[level]);
-            while let Some(from) = self.levels[level].waiting.pop_front() {
-                let branch = &mut self.levels[level].branches[from.index()];
-                let (source, done) = (branch.below, std::mem::replace(&mut branch.closed, branch.below));
-                for arrow in closer.arrows(level, from) {
-                    let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
-                    self.apply::<CLOSE>(
-                        level,
-                        Share { from, to: arrow.target, task, cause: Cause::Closing },
-                        log,
-                        meter,
-                    )?;
-                }
+        // Most tasks add nothing, and need no draft.
+        let mut result = task.target;
+        for (at, share) in shares.iter().enumerate() {
+            if self.absorb::<CLOSE>(level + 1, share.task, meter)? != share.task.target {
+                result = self.redraw::<CLOSE>(level, task.target, &shares[at..], log, meter)?;
+                break;
             }
         }
-        meter.spend(self.forest.take_work())
+        shares.clear();
+        self.levels[level].shares = shares;
+        Ok(result)
     }
 
-    /// Lists the steps of a task that have not been done.
+    /// Lists the steps of a task that may add something.
     #[inline(always)]
     fn split(&self, level: usize, task: Task, shares: &mut Vec<Share>) {
         let relation = self.relations.get(task.relation);
         let passing = relation.passing(task.relation, level);
-        let mut done = self.forest.edges(task.done).iter().peekable();
-        for &Edge { value: from, below: source } in self.forest.edges(task.source) {
-            let done = done.next_if(|edge| edge.value == from).map_or(SetId::EMPTY, |edge| edge.below);
+        let [sources, mut targets, mut dones] = [task.source, task.target, task.done].map(|set| self.forest.edges(set));
+        for &Edge { value: from, below: source } in sources {
+            let done = seek(&mut dones, from);
             if done == source {
                 continue;
             }
-            let mut share = |to, relation, cause| {
-                shares.push(Share {
-                    from,
-                    to,
-                    task: Task { target: SetId::EMPTY, source, relation, done },
-                    cause,
-                });
+            let mut share = |to, target, relation, cause| {
+                let task = Task { target, source, relation, done };
+                if !self.is_idle(task) {
+                    shares.push(Share { from, to, task, cause });
+                }
             };
             if passing != RelationId::NONE {
-                share(from, passing, Cause::Passing);
+                share(from, seek(&mut targets, from), passing, Cause::Passing);
             }
-            relation
-                .arrows(level, from)
-                .iter()
-                .for_each(|arrow| share(arrow.target, arrow.below, Cause::Moving));
+            for arrow in relation.arrows(level, from) {
+                share(arrow.target, self.forest.below(task.target, arrow.target), arrow.below, Cause::Moving);
+            }
         }
     }
 
+    /// Whether a task can be seen at once to add nothing.
+    #[inline(always)]
+    fn is_idle(&self, Task { target, source, relation, .. }: Task) -> bool {
+        relation == RelationId::NONE || source == SetId::EMPTY || target == source && self.relations.reads_only(relation)
+    }
+
+    /// The node that `target` becomes after some steps.
+    fn redraw<const CLOSE: bool>(
+        &mut self,
+        level: usize,
+        target: SetId,
+        shares: &[Share],
+        log: &mut impl FnMut(Gain),
+        meter: &mut Meter,
+    ) -> Result<SetId, Halt> {
+        if self.forest.is_full() {
+            return Err(Halt::Spent);
+        }
+        let draft = &mut self.levels[level];
+        for &Edge { value, below } in self.forest.edges(target) {
+            draft.branches[value.index()] = Branch { below, closed: below };
+            draft.values.push(value);
+        }
+        let applied = shares.iter().try_for_each(|&share| self.apply::<CLOSE>(level, share, log, meter));
+        let drafted = applied.and_then(|()| if CLOSE { self.close(level, log, meter) } else { Ok(()) });
+        let draft = &mut self.levels[level];
+        draft.waiting.clear();
+        draft.values.sort_unstable();
+        let edge = |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
+        // A draft that was cut short is kept too, since its size shows how far the search has got.
+        let result = self.forest.node(draft.values.drain(..).map(edge));
+        meter.charge(self.forest.take_work())?;
+        drafted.map(|()| result)
+    }
+
+    /// Applies a level's τ rules to its draft until nothing is new.
+    fn close(&mut self, level: usize, log: &mut impl FnMut(Gain), meter: &mut Meter) -> Result<(), Halt> {
+        let closer = self.relations.get(self.closers[level]);
+        while let Some(from) = self.levels[level].waiting.pop_front() {
+            let branch = &mut self.levels[level].branches[from.index()];
+            let (source, done) = (branch.below, std::mem::replace(&mut branch.closed, branch.below));
+            for arrow in closer.arrows(level, from) {
+                let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
+                self.apply::<true>(level, Share { from, to: arrow.target, task, cause: Cause::Closing }, log, meter)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a step on the draft as it now is.
     #[inline(always)]
     fn apply<const CLOSE: bool>(
         &mut self,
@@ -234,7 +236,7 @@ impl Engine {
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
     ) -> Result<(), Halt> {
-        meter.spend(1)?;
+        meter.spend(1 + self.forest.take_work())?;
         let Branch { below: target, closed } = self.levels[level].branches[to.index()];
         let task = Task { target, ..task };
         let below = self.absorb::<CLOSE>(level + 1, task, meter)?;
@@ -243,7 +245,6 @@ impl Engine {
             draft.values.extend((target == SetId::EMPTY).then_some(to));
             draft.waiting.extend((target == closed).then_some(to));
             draft.branches[to.index()].below = below;
-            draft.changed = true;
             log(Gain { from, task, to: Edge { value: to, below }, cause });
         }
         Ok(())
@@ -284,4 +285,16 @@ impl Engine {
         self.refusers.insert((set, id), refusers);
         Ok(refusers)
     }
+}
+
+/// What is below a value in some edges, which lose those before it.
+#[inline(always)]
+fn seek(edges: &mut &[Edge], value: StateId) -> SetId {
+    while let [first, rest @ ..] = edges {
+        if first.value >= value {
+            return if first.value == value { first.below } else { SetId::EMPTY };
+        }
+        *edges = rest;
+    }
+    SetId::EMPTY
 }
