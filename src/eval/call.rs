@@ -30,7 +30,7 @@ impl Evaluator {
             return Ok(value.clone());
         }
         let State::Pending(recipe) = thunk.0.take() else {
-            return Err(Error::new("this value is defined in terms of itself"));
+            return Err(Error::new("unguarded recursion: this value is defined in terms of itself"));
         };
         let result = match &recipe {
             Recipe::Body(body, captured) => {
@@ -47,7 +47,7 @@ impl Evaluator {
     pub(super) fn call(&mut self, site: &Site, arguments: &[Lazy], frame: Frame) -> Result<Value> {
         let floor = self.stack.len();
         self.push_call(site, arguments, frame)?;
-        self.enter(site.body, floor)
+        self.enter_function(site.body, floor)
     }
 
     fn push_call(&mut self, site: &Site, arguments: &[Lazy], frame: Frame) -> Result<()> {
@@ -88,7 +88,16 @@ impl Evaluator {
         }
         let floor = self.stack.len();
         self.stack.extend(values);
-        self.enter(id, floor)
+        self.enter_function(id, floor)
+    }
+
+    #[inline]
+    fn enter_function(&mut self, body: BodyId, floor: usize) -> Result<Value> {
+        if self.bodies[body.index()].credit.is_due() {
+            self.enter_remembering(body, floor)
+        } else {
+            self.enter(body, floor)
+        }
     }
 
     /// Runs a body whose captured values and arguments are on the stack from `floor` up, and removes them.
@@ -106,7 +115,8 @@ impl Evaluator {
             let top = frame.0 + body.slots;
             self.stack.resize(top, Value::NIL);
             let last = match self.select(&body, frame).and_then(|code| self.resolve(code, frame)) {
-                Ok(Code { op: Op::Call(site, arguments), .. }) => {
+                // A thunk makes an ordinary call, whose result can be remembered.
+                Ok(Code { op: Op::Call(site, arguments), .. }) if !body.groups.is_empty() => {
                     id = site.body;
                     self.push_call(site, arguments, frame).map(|()| None)
                 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::TermId;
 use super::datum::Datum;
+use super::memo::Credit;
 use super::value::Value;
 use crate::ids::id;
 use crate::syntax::{BinaryOp, Builtin, Span, UnaryOp, descend};
@@ -40,6 +41,7 @@ pub(super) struct Body {
     pub slots: usize,
     pub clauses: Box<[Clause]>,
     pub index: Option<Box<ClauseIndex>>,
+    pub credit: Credit,
 }
 
 impl Body {

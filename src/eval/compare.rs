@@ -16,6 +16,7 @@ impl Evaluator {
     pub(super) fn relate(&mut self, op: BinaryOp, a: &Value, b: &Value) -> Result<bool> {
         let order = match (op, a, b) {
             (_, Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
+            (BinaryOp::Equal | BinaryOp::NotEqual, Value::Data(a), Value::Data(b)) => Some(a.cmp(b)),
             (BinaryOp::Equal | BinaryOp::NotEqual, ..) => self.is_equal(a, b)?.then_some(Ordering::Equal),
             (BinaryOp::LessOrEqual, Value::Set(a), Value::Set(b))
             | (BinaryOp::GreaterOrEqual, Value::Set(b), Value::Set(a)) => return self.is_subset(a, b),

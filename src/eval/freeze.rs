@@ -53,9 +53,9 @@ impl Evaluator {
                     row.push(self.freeze(part)?);
                 }
             }
-            Value::Map(entries) => {
+            Value::Map(map) => {
                 row.push(Datum::MAP);
-                for (key, value) in entries.iter() {
+                for (key, value) in map.entries().iter() {
                     row.extend([*key, self.freeze(value)?]);
                 }
             }

@@ -83,7 +83,9 @@ impl Evaluator {
     }
 
     fn count_completions(&mut self, dots: &Dots) -> Result<Size> {
-        if let [constructor] = dots.items[..] {
+        if let [constructor] = dots.items[..]
+            && !dots.is_complete()
+        {
             return self.count_values(constructor);
         }
         let mut size = None;

@@ -10,18 +10,77 @@ use super::{Evaluator, Result};
 
 type Entries = Vec<(Datum, Value)>;
 
+/// A map of this size is simply copied when it is updated.
+const SMALL: usize = 64;
+
+/// The updates of a large map share its entries, so that each takes time in the square root of its size.
+#[derive(Default)]
+pub(super) struct Map {
+    /// By ascending key.
+    settled: Rc<Entries>,
+    /// The new value of some keys, ascending. A key without one has been removed.
+    recent: Vec<(Datum, Option<Value>)>,
+}
+
+impl Map {
+    fn settled(entries: Entries) -> Value {
+        Value::Map(Rc::new(Self { settled: Rc::new(entries), recent: Vec::new() }))
+    }
+
+    pub fn entries(&self) -> Rc<Entries> {
+        if self.recent.is_empty() {
+            self.settled.clone()
+        } else {
+            Rc::new(merged(&self.settled, &self.recent))
+        }
+    }
+
+    fn get(&self, key: Datum) -> Option<&Value> {
+        match self.recent.binary_search_by_key(&key, |entry| entry.0) {
+            Ok(at) => self.recent[at].1.as_ref(),
+            Err(_) => {
+                self.settled.binary_search_by_key(&key, |entry| entry.0).ok().map(|at| &self.settled[at].1)
+            }
+        }
+    }
+
+    fn updated(&self, key: Datum, value: Option<Value>) -> Value {
+        let mut recent = self.recent.clone();
+        match recent.binary_search_by_key(&key, |entry| entry.0) {
+            Ok(at) => recent[at].1 = value,
+            Err(at) => recent.insert(at, (key, value)),
+        }
+        if self.settled.len() <= SMALL || recent.len() > self.settled.len().isqrt() {
+            return Self::settled(merged(&self.settled, &recent));
+        }
+        Value::Map(Rc::new(Self { settled: self.settled.clone(), recent }))
+    }
+}
+
+fn merged(mut settled: &[(Datum, Value)], recent: &[(Datum, Option<Value>)]) -> Entries {
+    let mut entries = Entries::with_capacity(settled.len() + recent.len());
+    for (key, value) in recent {
+        let (before, after) = settled.split_at(settled.partition_point(|entry| entry.0 < *key));
+        entries.extend_from_slice(before);
+        entries.extend(value.clone().map(|value| (*key, value)));
+        settled = &after[usize::from(after.first().is_some_and(|entry| entry.0 == *key))..];
+    }
+    entries.extend_from_slice(settled);
+    entries
+}
+
 /// The map of some entries, in which the first for each key wins.
 fn map_of(mut entries: Entries) -> Value {
     entries.sort_by_key(|entry| entry.0);
     entries.dedup_by_key(|entry| entry.0);
-    Value::Map(Rc::new(entries))
+    Map::settled(entries)
 }
 
 impl Evaluator {
     /// The entries of an evaluated map.
     pub(super) fn entries(&self, map: &Value) -> Result<Rc<Entries>> {
         match map {
-            Value::Map(entries) => Ok(entries.clone()),
+            Value::Map(map) => Ok(map.entries()),
             Value::Data(datum) if let Some(row) = self.store.parts(*datum, Datum::MAP) => {
                 Ok(Rc::new(row.as_chunks().0.iter().map(|&[key, value]| (key, self.thaw(value))).collect()))
             }
@@ -36,26 +95,27 @@ impl Evaluator {
 
     pub(super) fn map_find(&mut self, map: &Value, key: &Value) -> Result<Option<Value>> {
         let key = self.freeze(key)?;
-        if let Value::Data(datum) = map {
-            let entries = self.store.split(*datum).1.as_chunks::<2>().0;
-            return Ok(entries
-                .binary_search_by_key(&key, |entry| entry[0])
-                .ok()
-                .map(|at| self.thaw(entries[at][1])));
+        match map {
+            Value::Map(map) => Ok(map.get(key).cloned()),
+            Value::Data(datum) if let Some(row) = self.store.parts(*datum, Datum::MAP) => {
+                let entries = row.as_chunks::<2>().0;
+                Ok(entries
+                    .binary_search_by_key(&key, |entry| entry[0])
+                    .ok()
+                    .map(|at| self.thaw(entries[at][1])))
+            }
+            _ => Err(expected("a map")),
         }
-        let entries = self.entries(map)?;
-        Ok(entries.binary_search_by_key(&key, |entry| entry.0).ok().map(|at| entries[at].1.clone()))
     }
 
     /// Gives a key a value, or removes it.
     pub(super) fn map_update(&mut self, map: &Value, key: &Value, value: Option<Value>) -> Result<Value> {
         let key = self.freeze(key)?;
-        let mut entries = Rc::unwrap_or_clone(self.entries(map)?);
-        self.steps(1 + entries.len() / 16)?;
-        let start = entries.partition_point(|entry| entry.0 < key);
-        let end = start + usize::from(entries.get(start).is_some_and(|entry| entry.0 == key));
-        entries.splice(start..end, value.map(|value| (key, value)));
-        Ok(Value::Map(Rc::new(entries)))
+        self.step()?;
+        Ok(match map {
+            Value::Map(map) => map.updated(key, value),
+            frozen => Map::settled(merged(&self.entries(frozen)?, &[(key, value)])),
+        })
     }
 
     /// Updates a map with a sequence of pairs. Of those with one key, the first or the last wins.

@@ -3,7 +3,7 @@
 use super::code::Pattern;
 use super::datum::{Data, Datum};
 use super::expr::Frame;
-use super::value::Value;
+use super::value::{Value, expected};
 use super::{Evaluator, Result};
 
 impl Evaluator {
@@ -27,15 +27,10 @@ impl Evaluator {
                     _ => false,
                 })
             }
-            Pattern::Tuple(parts) => {
-                let tuple = self.evaluated(value)?;
-                for (index, part) in parts.iter().enumerate() {
-                    if !self.matches(part, self.tuple_part(&tuple, index)?, frame)? {
-                        return Ok(false);
-                    }
-                }
-                Ok(true)
-            }
+            Pattern::Tuple(parts) => match self.evaluated(value)? {
+                Value::Data(frozen) => self.matches_frozen_tuple(parts, frozen, frame),
+                tuple => self.matches_parts(parts, &tuple, frame),
+            },
             Pattern::Dot(parts) => match self.evaluated(value)? {
                 Value::Data(datum) => self.matches_dots(parts, datum, frame),
                 _ => Ok(false),
@@ -49,6 +44,36 @@ impl Evaluator {
             }
             Pattern::Deep(deep) => self.deeper(|this| this.matches(&deep.0[0], value, frame)),
         }
+    }
+
+    /// Most generators take tuples from a set apart, so this is kept tight.
+    #[inline]
+    fn matches_frozen_tuple(&mut self, parts: &[Pattern], tuple: Datum, frame: Frame) -> Result<bool> {
+        let values = self.store.parts(tuple, Datum::TUPLE).filter(|values| values.len() == parts.len());
+        let values = values.ok_or_else(|| expected("a tuple"))?;
+        let mut is_flat = true;
+        for (part, &value) in parts.iter().zip(values) {
+            match part {
+                Pattern::Wildcard => {}
+                Pattern::Bind(slot) => self.stack[frame.at(*slot)] = self.thaw(value),
+                Pattern::Literal(constant) | Pattern::Constructor(constant) if is_flat => {
+                    if value != *constant {
+                        return Ok(false);
+                    }
+                }
+                _ => is_flat = false,
+            }
+        }
+        if is_flat { Ok(true) } else { self.matches_parts(parts, &Value::Data(tuple), frame) }
+    }
+
+    fn matches_parts(&mut self, parts: &[Pattern], tuple: &Value, frame: Frame) -> Result<bool> {
+        for (index, part) in parts.iter().enumerate() {
+            if !self.matches(part, self.tuple_part(tuple, index)?, frame)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn matches_set(&mut self, member: Option<&Pattern>, value: Value, frame: Frame) -> Result<bool> {
@@ -93,6 +118,13 @@ impl Evaluator {
     /// A constructor opens the field that it matches, the last part takes all that remains, and any other part
     /// takes as many fields as it names.
     fn matches_dots(&mut self, parts: &[Pattern], datum: Datum, frame: Frame) -> Result<bool> {
+        if let Pattern::Constructor(first) = parts[0]
+            && let (head, _) = self.store.split(datum)
+            && head != first
+            && head != Datum::DOTS
+        {
+            return Ok(false);
+        }
         // The fields still to be matched, the next one last.
         let mut rest: Data = self.store.items(&datum).iter().rev().copied().collect();
         if let ([_], false) = (&rest[..], matches!(parts[0], Pattern::Constructor(_))) {

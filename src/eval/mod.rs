@@ -22,6 +22,7 @@ mod listing;
 mod lower;
 mod map;
 mod matching;
+mod memo;
 mod operator;
 mod prefix;
 mod primitive;
@@ -46,6 +47,7 @@ pub use self::error::Error;
 pub(crate) use self::error::Result;
 use self::event::Events;
 use self::lower::Lowered;
+use self::memo::Memo;
 use self::priority::Order;
 use self::set::Set;
 pub(crate) use self::term::*;
@@ -81,6 +83,7 @@ pub struct Evaluator {
     next_fields: FxHashMap<Datum, Rc<Set>>,
     /// The image of each value under a relation, or under its inverse.
     partners: FxHashMap<(Datum, bool), FxHashMap<Datum, Rc<Set>>>,
+    memo: Memo,
     terms: Terms,
     events: Events,
     orders: IndexSet<Order, FxBuildHasher>,
@@ -115,6 +118,7 @@ impl Evaluator {
             opaque: Vec::new(),
             next_fields: FxHashMap::default(),
             partners: FxHashMap::default(),
+            memo: Memo::default(),
             terms: Terms::default(),
             events: Events::default(),
             orders: IndexSet::default(),

@@ -121,6 +121,19 @@ impl Set {
     }
 }
 
+/// Many members with a few added or removed. What lies between those is copied in blocks.
+fn edited(mut many: &[Datum], few: &[Datum], add: bool) -> Rc<Set> {
+    let mut members = Data::with_capacity(many.len() + few.len());
+    for &member in few {
+        let (before, after) = many.split_at(many.partition_point(|&other| other < member));
+        members.extend_from_slice(before);
+        members.extend(add.then_some(member));
+        many = after.strip_prefix(&[member]).unwrap_or(after);
+    }
+    members.extend_from_slice(many);
+    Set::new(Shape::Listed(members))
+}
+
 impl Store {
     pub fn ints(&mut self, intervals: Intervals) -> Rc<Set> {
         if intervals.count() > SMALL {
@@ -220,21 +233,15 @@ impl Store {
         let (Some(left), Some(right)) = (a.as_listed(), b.as_listed()) else {
             return self.union_all(&[a.clone(), b.clone()]);
         };
-        let (large, mut rest, few) =
-            if left.len() < right.len() { (b, right, left) } else { (a, left, right) };
-        let mut members = Data::with_capacity(rest.len() + few.len());
-        if few.len() < rest.len() / 8 {
-            for &member in few {
-                let (before, after) = rest.split_at(rest.partition_point(|&other| other < member));
-                members.extend_from_slice(before);
-                members.push(member);
-                rest = after.strip_prefix(&[member]).unwrap_or(after);
-            }
-            members.extend_from_slice(rest);
+        let (large, many, few) = if left.len() < right.len() { (b, right, left) } else { (a, left, right) };
+        let union = if few.len() < many.len() / 8 {
+            edited(many, few, true)
         } else {
-            members.extend(rest.iter().merge(few).dedup().copied());
-        }
-        if members.len() == large.members().len() { large.clone() } else { Set::new(Shape::Listed(members)) }
+            let mut members = Data::with_capacity(many.len() + few.len());
+            members.extend(many.iter().merge(few).dedup().copied());
+            Set::new(Shape::Listed(members))
+        };
+        if union.members().len() == many.len() { large.clone() } else { union }
     }
 
     pub fn union_all(&mut self, sets: &[Rc<Set>]) -> Rc<Set> {
@@ -283,6 +290,12 @@ impl Store {
     pub fn diff(&mut self, a: &Rc<Set>, b: &Rc<Set>) -> Rc<Set> {
         match &a.shape {
             _ if b.is_listed_empty() => a.clone(),
+            Shape::Listed(members)
+                if let Some(few) = b.as_listed()
+                    && few.len() < members.len() / 8 =>
+            {
+                edited(members, few, false)
+            }
             Shape::Listed(members) => self.filter(members, b, false),
             Shape::Union(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.diff(part, b)).collect();

@@ -127,7 +127,7 @@ impl Printer<'_> {
             Value::Data(datum) => self.datum(datum),
             Value::Set(set) => self.set(&set),
             Value::Tuple(parts) => self.list(["(", ", ", ")"], &parts.0, Self::value),
-            Value::Map(entries) => self.list(["(| ", ", ", " |)"], entries.iter(), |this, (key, value)| {
+            Value::Map(map) => self.list(["(| ", ", ", " |)"], map.entries().iter(), |this, (key, value)| {
                 this.list(["", " => ", ""], [&this.evaluator.thaw(*key), value], Self::value)
             }),
             Value::Sequence(run, from) => {

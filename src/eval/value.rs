@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::code::{BodyId, Stream};
 use super::datum::Datum;
+use super::map::Map;
 use super::set::Set;
 use super::{Error, RelationId, TermId};
 use crate::syntax::{Builtin, descend};
@@ -22,8 +23,7 @@ pub(super) enum Value {
     /// The items of a run from this index on, of which there is at least one.
     Sequence(Rc<Run>, u32),
     Set(Rc<Set>),
-    /// Entries by ascending key.
-    Map(Rc<Vec<(Datum, Value)>>),
+    Map(Rc<Map>),
     Function(Rc<Closure>),
     Relation(RelationId),
     Thunk(Rc<Thunk>),

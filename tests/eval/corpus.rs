@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use aeting::check::{Error, Session};
 
 fn scripts(folder: &str) -> Vec<PathBuf> {
-    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/scripts/tomgr+libcspm/tests/evaluator");
+    let tests =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/scripts/tomgr+libcspm/tests/evaluator");
     let Ok(entries) = tests.join(folder).read_dir() else {
         eprintln!("skipped: {} is not there", tests.display());
         return Vec::new();
     };
-    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "csp")).collect()
+    entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|it| it == "csp"))
+        .collect()
 }
 
 /// Evaluates every state of a process.
@@ -19,7 +23,9 @@ fn explore(session: &mut Session, name: &str) -> Result<(), Error> {
     let mut pending = vec![session.process(name)?];
     let mut seen = HashSet::new();
     while let Some(state) = pending.pop() {
-        pending.extend(session.transitions(state)?.into_iter().map(|(_, next)| next).filter(|&next| seen.insert(next)));
+        pending.extend(
+            session.transitions(state)?.into_iter().map(|(_, next)| next).filter(|&next| seen.insert(next)),
+        );
     }
     Ok(())
 }
@@ -33,7 +39,9 @@ fn complaints(path: &Path) -> Vec<String> {
     for name in names {
         let outcome = if name.starts_with("procTest") {
             explore(&mut session, &name).map_err(|error| error.to_string())
-        } else if name.starts_with("test") && session.script_mut().type_of(&name).is_ok_and(|it| !it.contains("->")) {
+        } else if name.starts_with("test")
+            && session.script_mut().type_of(&name).is_ok_and(|it| !it.contains("->"))
+        {
             match session.evaluate(&name) {
                 Ok(value) if value == "true" => Ok(()),
                 other => Err(other.unwrap_or_else(|error| error.to_string())),
@@ -49,13 +57,15 @@ fn complaints(path: &Path) -> Vec<String> {
 #[test]
 fn values_that_fdr_finds_true_are_true() {
     // Upstream never compiles `P = normal(P)`, which has no first step.
-    let compiled = scripts("should_pass").into_iter().filter(|path| !path.ends_with("infinite_compression.csp"));
+    let compiled =
+        scripts("should_pass").into_iter().filter(|path| !path.ends_with("infinite_compression.csp"));
     let complaints: Vec<_> = compiled.flat_map(|path| complaints(&path)).collect();
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
 }
 
 #[test]
 fn values_that_fail_in_fdr_fail() {
-    let passing: Vec<_> = scripts("should_fail").into_iter().filter(|path| complaints(path).is_empty()).collect();
+    let passing: Vec<_> =
+        scripts("should_fail").into_iter().filter(|path| complaints(path).is_empty()).collect();
     assert!(passing.is_empty(), "{passing:?}");
 }

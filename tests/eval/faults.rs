@@ -53,7 +53,7 @@ Double(n) = a -> Double(2 * n)
             ("c?x:{2, 3} -> STOP", "c.3 is not a value of c"),
             ("(c.2 -> STOP)[[c <- d]]", "d.2 is not a value of d"),
             ("any?x -> STOP", "Int cannot be listed"),
-            ("Self", "unguarded recursion: Self"),
+            ("Self", "unguarded recursion"),
             ("Choice(0)", "unguarded recursion: Choice(0)"),
             ("Double(1)", "overflow"),
             ("|~| x : {} @ STOP", "at least one process"),

@@ -54,7 +54,8 @@ fn long_processes_work() {
 #[test]
 fn deeply_nested_text_works() {
     let depth = 20_000;
-    let nested = |open: &str, core: &str, close: &str| format!("{}{core}{}", open.repeat(depth), close.repeat(depth));
+    let nested =
+        |open: &str, core: &str, close: &str| format!("{}{core}{}", open.repeat(depth), close.repeat(depth));
     let script = format!(
         "sum = {}\nchoice = {}\nlocal = {}",
         nested("1 + (", "0", ")"),
@@ -68,7 +69,12 @@ fn deeply_nested_text_works() {
 fn endless_evaluation_is_an_error() {
     assert_faults(
         "up(n) = 1 + up(n + 1)\nspin(n) = spin(n)",
-        &[("up(0)", "may never end"), ("spin(0)", "may never end"), ("#<1..>", "infinite"), ("card({x | x <- {1..99999999999}})", "limit")],
+        &[
+            ("up(0)", "may never end"),
+            ("spin(0)", "may never end"),
+            ("#<1..>", "infinite"),
+            ("card({x | x <- {1..99999999999}})", "limit"),
+        ],
     );
     assert_process_faults("channel a\nP(n) = a -> STOP [] P(n + 1)", &[("P(0)", "may never end")]);
 }

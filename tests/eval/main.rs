@@ -52,7 +52,8 @@ fn assert_equivalent(script: &str, pairs: &[(&str, &str)]) {
 fn assert_process_faults(script: &str, cases: &[(&str, &str)]) {
     let mut session = load(script);
     for (process, expected) in cases {
-        let Verdict::Error(error) = check(&mut session, &format!("({process}) :[divergence free]")).verdict else {
+        let Verdict::Error(error) = check(&mut session, &format!("({process}) :[divergence free]")).verdict
+        else {
             panic!("{process} has no error")
         };
         let line = error.one_line(session.script().sources());

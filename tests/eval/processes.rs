@@ -24,7 +24,7 @@ fn a_prefix_offers_what_its_fields_allow() {
             ("d?both:{0.1} -> STOP", "Once({d.0.1})"),
             ("d?1._ -> STOP [] c?7 -> STOP [] any?7 -> STOP", "Once({| d.1, any.7 |})"),
             ("m?Ping.x -> STOP", "Once({| m.Ping |})"),
-            ("m?Data.1.rest -> STOP", "Once({| m.Data.1 |})"),
+            ("m?Data.1._.y -> STOP", "Once({| m.Data.1 |})"),
             ("m.Data?x!true?y -> STOP", "Once({| m.Data.0.true, m.Data.1.true |})"),
             ("few.Data?x?y -> STOP", "Once({| few |})"),
             ("d$x?y -> c.x -> STOP", "d.0?y -> c.0 -> STOP |~| d.1?y -> c.1 -> STOP"),
@@ -40,6 +40,7 @@ fn replicated_operators_agree_with_their_binary_forms() {
         &[
             ("[] x : {} @ a -> STOP", "STOP"),
             ("(||| x : {} @ STOP) ; (; x : <> @ STOP) ; (|| x : {} @ [{}] STOP)", "SKIP"),
+            ("[c.0 <-> e.1] P : <c.0 -> a -> STOP, e.1 -> STOP> @ P", "a -> STOP"),
             ("||| x : {0, 1} @ a -> STOP", "a -> a -> STOP"),
             ("; x : <2, 0, 2> @ c.x -> SKIP", "c.2 -> c.0 -> c.2 -> SKIP"),
             ("|| x : {0} @ [{a}] a -> b -> STOP", "a -> STOP"),
@@ -58,7 +59,10 @@ fn renaming_and_hiding_work_on_infinite_channels() {
         CHANNELS,
         &[
             ("(any.5 -> a -> STOP)[[any <- other, any.5 <- b]]", "other.5 -> a -> STOP [] b -> a -> STOP"),
-            ("(m.Data.1.true.0 -> m.Ping.0 -> STOP)[[m.Data.1 <- m.Data.0]]", "m.Data.0.true.0 -> m.Ping.0 -> STOP"),
+            (
+                "(m.Data.1.true.0 -> m.Ping.0 -> STOP)[[m.Data.1 <- m.Data.0]]",
+                "m.Data.0.true.0 -> m.Ping.0 -> STOP",
+            ),
             ("(any.5 -> a -> STOP) \\ diff(Events, {a})", "a -> STOP"),
         ],
     );
@@ -72,7 +76,11 @@ fn a_fault_in_a_value_that_is_never_used_is_no_error() {
             First(s) = let x = head(s) within a -> (if null(s) then STOP else c.x -> STOP)
             Maybe = \\ use, x @ let Wait = a -> Wait [] use & c.x -> STOP within Wait"
         ),
-        &[("First(<>)", "a -> STOP"), ("First(<1>)", "a -> c.1 -> STOP"), ("Maybe(false, 1 / 0)", "RUN({a})")],
+        &[
+            ("First(<>)", "a -> STOP"),
+            ("First(<1>)", "a -> c.1 -> STOP"),
+            ("Maybe(false, 1 / 0)", "RUN({a})"),
+        ],
     );
 }
 

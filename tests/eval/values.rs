@@ -148,7 +148,7 @@ fn declared_sets_have_their_members() {
 #[test]
 fn huge_and_infinite_sets_are_not_listed() {
     assert_values(
-        &format!("{DATA}channel grid : {{1..100000}}.{{1..100000}}\nchannel unused : error(\"needed\")"),
+        &format!("{DATA}channel grid : {{1..100000}}.{{1..100000}}\nchannel unused : {{1 / 0}}"),
         &[
             ("card({| grid |})", "10000000000"),
             ("member(grid.5.6, diff(Events, {| grid.4, c |}))", "true"),
@@ -157,7 +157,10 @@ fn huge_and_infinite_sets_are_not_listed() {
             ("inter(Events, {| c |})", "{c.0, c.1, c.2}"),
             ("inter({| any |}, {any.3, a})", "{any.3}"),
             ("(empty(diff({| any |}, {any.0})), {| any.1, grid.1 |} <= Events)", "(false, true)"),
-            ("(diff({0..}, {3..}), inter(Int, {1, 2}), diff({1..}, {1}) == {2..})", "({0, 1, 2}, {1, 2}, true)"),
+            (
+                "(diff({0..}, {3..}), inter(Int, {1, 2}), diff({1..}, {1}) == {2..})",
+                "({0, 1, 2}, {1, 2}, true)",
+            ),
             ("(member({1, 2}, Set(Int)), member(<1, -1>, Seq({0..})))", "(true, false)"),
         ],
     );
@@ -184,11 +187,46 @@ fn maps_and_relations_follow_fdr() {
             ("mapFromList(<(1, 1), (1, 2)>)", "(| 1 => 2 |)"),
             ("mapUpdateMultiple((| 1 => 0, 2 => 0 |), <(1, 1), (1, 2)>)", "(| 1 => 1, 2 => 0 |)"),
             ("mapToList(mapDelete(mapUpdate((| 2 => 0, 3 => 0 |), 1, 5), 3))", "<(1, 5), (2, 0)>"),
-            ("(relational_image(R)(1), relational_inverse_image(R)(5), relational_image(R)(9))", "({2, 3}, {4}, {})"),
+            (
+                "(relational_image(R)(1), relational_inverse_image(R)(5), relational_image(R)(9))",
+                "({2, 3}, {4}, {})",
+            ),
             ("transpose(R)", "{(2, 1), (3, 1), (5, 4)}"),
             ("mtransclose(R, {2, 3, 4})", "{(2, 3)}"),
             ("(Inter({{0, 2}, {1, 2}}), Inter({}))", "({2}, {})"),
         ],
+    );
+}
+
+#[test]
+fn updating_a_large_map_leaves_the_old_one_as_it_was() {
+    assert_values(
+        "
+        fill(m, n) = if n == 0 then m else fill(mapUpdate(m, n * 7 % 1000, n), n - 1)
+        thin(m, n) = if n == 1000 then m else thin(mapDelete(m, n), n + 1)
+        full = fill(emptyMap, 1500)
+        ",
+        &[
+            ("thin(full, 3)", "(| 0 => 1000, 1 => 143, 2 => 286 |)"),
+            ("(mapMember(mapDelete(full, 7), 7), mapLookup(mapUpdate(full, 7, 0), 7))", "(false, 0)"),
+            (
+                "(#mapToList(full), mapLookup(full, 7), mapUpdate(mapDelete(full, 7), 7, 1) == full)",
+                "(1000, 1, true)",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn repeated_calls_are_shared_only_where_everything_that_they_use_is_equal() {
+    assert_values(
+        "
+        ways(last) =
+          let goal = last + 1
+              from(n) = if n >= goal then (if n == goal then 1 else 0) else from(n + 1) + from(n + 2)
+          within from(0)
+        ",
+        &[("(ways(79), ways(78), ways(3))", "(37889062373143906, 23416728348467685, 5)")],
     );
 }
 
