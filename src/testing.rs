@@ -126,8 +126,8 @@ impl TestCase {
         let entry = loaded.entries.get(at).filter(|entry| entry.name == record.selected[at].name);
         let entry =
             entry.ok_or_else(|| Failure("the script has changed since its tests were listed".to_owned()))?;
-        let (outcome, _) = suite.settings.check_and_make_room(&mut loaded.session, &entry.assertion);
-        let case = suite.case(input, entry.clone(), outcome);
+        let checked = suite.settings.check_and_make_room(&mut loaded.session, &entry.assertion);
+        let case = suite.case(input, entry.clone(), checked);
         LAST.set(Some(loaded));
         judge(case.standing(), Step::Checked(&case))
     }

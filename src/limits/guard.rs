@@ -53,9 +53,14 @@ impl Guard {
         self.seen().out_of_memory
     }
 
+    /// The bytes that the process held at the last reading, or 0 if the task was too short for one.
+    pub(crate) fn resident(&self) -> u64 {
+        self.seen().resident
+    }
+
     /// Whether the process held over half of the memory limit at the last reading.
     pub(crate) fn memory_is_short(&self) -> bool {
-        let resident = self.seen().resident;
+        let resident = self.resident();
         resident > 0 && resident > self.limits.memory() / 2
     }
 
@@ -140,7 +145,19 @@ impl Monitor for Guard {
         if let Some(spectator) = self.limits.spectator.as_ref().filter(|_| now >= seen.shown + SHOW_INTERVAL)
         {
             seen.shown = now;
-            spectator.show(Reading { task: &self.task, progress, elapsed: now, memory: seen.resident });
+            let growth = seen.growing(now);
+            spectator.show(Reading {
+                task: &self.task,
+                ply: seen.search.map(|(ply, _)| ply),
+                states: seen
+                    .search
+                    .map(|(_, states)| states)
+                    .or(growth.map(|growth| growth.states))
+                    .unwrap_or(0),
+                growing: growth.map(|growth| growth.name.as_str()),
+                elapsed: now,
+                memory: seen.resident,
+            });
         }
         Ok(())
     }

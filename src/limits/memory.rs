@@ -28,7 +28,7 @@ pub(crate) fn usage() -> Usage {
         .unwrap_or_default()
 }
 
-/// Most of the resident memory that the machine and the container allow.
+/// Most of the resident memory that the machine and the container allow, and that the machine can spare.
 pub(super) fn allowed() -> u64 {
     static ALLOWED: LazyLock<u64> = LazyLock::new(|| {
         let Ok(mut system) = System::new() else { return u64::MAX };
@@ -36,7 +36,10 @@ pub(super) fn allowed() -> u64 {
         let containers = [system.cgroup_limits(), with_this_process(Process::cgroup_limits).flatten()];
         let totals = containers.into_iter().flatten().map(|limits| limits.total_memory);
         let least = totals.chain([system.total_memory()]).filter(|&total| total > 0).min();
-        least.map_or(u64::MAX, |total| total / 100 * SHARE)
+        let Some(total) = least else { return u64::MAX };
+        // Other programs may hold more than the share that is left to them.
+        let spare = system.available_memory() + system.free_swap() + usage().resident;
+        (total / 100 * SHARE).min(spare / 20 * 19)
     });
     *ALLOWED
 }
@@ -64,5 +67,17 @@ pub(crate) fn release() {
     // SAFETY: the call has no preconditions, and touches only memory that is free.
     unsafe {
         libc::malloc_trim(0);
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_limit_lies_between_what_is_held_and_what_the_machine_has() {
+        let mut system = System::new().unwrap();
+        system.refresh_memory();
+        assert!((1..allowed()).contains(&usage().resident) && allowed() < system.total_memory());
     }
 }

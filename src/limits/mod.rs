@@ -22,8 +22,6 @@ use std::time::Duration;
 
 pub use guard::Guard;
 
-use crate::monitor::Progress;
-
 /// When to give up on a task. By default only memory is limited.
 #[derive(Clone, Default)]
 pub struct Limits {
@@ -50,8 +48,12 @@ pub trait Spectator: Send + Sync {
 pub struct Reading<'a> {
     /// What is being worked on.
     pub task: &'a str,
-    /// How far it has got.
-    pub progress: Progress<'a>,
+    /// The ply of the search, once that has begun.
+    pub ply: Option<u64>,
+    /// The states of the search or, before that, of the growing component.
+    pub states: u64,
+    /// The component that is growing, if one is.
+    pub growing: Option<&'a str>,
     /// How long it has taken.
     pub elapsed: Duration,
     /// The bytes that the process holds.

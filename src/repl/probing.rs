@@ -59,9 +59,20 @@ impl Repl {
         let state = self.session.state_name(probe.state()).map(|name| format!(", at {name}"));
         let mut lines = vec![format!("after <{}>{}", probe.trace().join(", "), state.unwrap_or_default())];
         let (choices, most) = (probe.choices(), self.style.most(MOST_CHOICES));
-        for (number, (event, target)) in (1..).zip(choices).take(most) {
-            let name = self.session.state_name(*target).map(|name| format!(" -> {name}"));
-            lines.push(format!("{number:4}  {event}{}", name.unwrap_or_default()));
+        for (number, (event, target)) in (1usize..).zip(choices).take(most) {
+            let is_alike = |other: usize| choices.get(other).is_some_and(|(other, _)| other == event);
+            let mut after = self.session.state_name(*target);
+            if after.is_none() && (is_alike(number) || is_alike(number.wrapping_sub(2))) {
+                // A state with an error is told apart when it is chosen.
+                after = self.session.transitions(*target).ok().map(|row| {
+                    let offers = row.iter().map(|(event, _)| event).dedup().collect_vec();
+                    format!("offers {{{}}}", self.style.list(&offers))
+                });
+            }
+            lines.push(format!(
+                "{number:4}  {event}{}",
+                after.map(|after| format!(" -> {after}")).unwrap_or_default()
+            ));
         }
         if choices.len() > most {
             lines.push(format!("      and {} more, which can be typed by name", choices.len() - most));

@@ -84,17 +84,17 @@ impl<'a> Story<'a> {
         if let Some(allowed) = &counterexample.allowed {
             let name = allowed.name.as_deref().unwrap_or("the specification");
             let acceptances = allowed.acceptances.iter().map(|events| set(events)).collect_vec();
-            match (&counterexample.violation, acceptances.as_slice()) {
-                (Violation::Divergence(_), _) => lines.push(("but", format!("{name} cannot diverge here"))),
-                (Violation::Event(_), _) => {
-                    lines.push(("but", format!("{name} allows {}", set(&allowed.initials))))
-                }
-                (_, []) => lines.push(("but", format!("{name} is never stable here"))),
-                (_, [only]) => lines.push(("but", format!("{name} offers at least {only}"))),
-                (_, several) => {
-                    lines.push(("but", format!("{name} offers at least one of {}", style.list(several))))
-                }
-            }
+            let is_past_refusals = !counterexample.refusals.is_empty();
+            let contrast = match (&counterexample.violation, acceptances.as_slice()) {
+                (Violation::Divergence(_), _) => "cannot diverge here".to_owned(),
+                (Violation::Event(_), _) => format!("allows {}", set(&allowed.initials)),
+                (Violation::Revival { .. }, _) => "cannot do both".to_owned(),
+                (_, []) => "is never stable here".to_owned(),
+                (_, [only]) => format!("demands an offer of {only}"),
+                (_, several) => format!("demands one of the offers {}", style.list(several)),
+            };
+            let condition = if is_past_refusals { "after the same refusals, " } else { "" };
+            lines.push(("but", format!("{condition}{name} {contrast}")));
         }
         if counterexample.is_termination() {
             let advice = "as in FDR, a process that terminates fails the deadlock check. To allow termination, \
@@ -128,7 +128,7 @@ impl<'a> Story<'a> {
             Violation::Nondeterminism { event, offered } => {
                 format!("it may perform {event}, or refuse it in a state that {}", offer(offered))
             }
-            Violation::Missing(event) => format!("it cannot be relied on to perform {event}"),
+            Violation::Missing(event) => format!("it cannot perform {event}"),
         }
     }
 

@@ -64,7 +64,7 @@ impl Style {
     }
 
     /// The items with commas between, cut short if there are many.
-    pub(super) fn list(self, items: &[impl Display]) -> String {
+    pub(crate) fn list(self, items: &[impl Display]) -> String {
         let most = self.most(12);
         let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
         items.iter().take(most).map(ToString::to_string).chain(more).join(", ")

@@ -33,12 +33,7 @@ pub(super) fn lines(story: &Story<'_>, style: Style, width: usize) -> Vec<String
     });
     let margin = [
         Column::new("", numbers, height, style),
-        Column::new(
-            "event",
-            scenes.iter().map(Scene::label).chain(["offers at the end".to_owned()]),
-            height,
-            style,
-        ),
+        Column::new("event", scenes.iter().map(Scene::label).chain(["offers".to_owned()]), height, style),
     ];
     let columns = actors.iter().map(|&actor| actor_column(story, scenes, actor, height, style)).collect_vec();
     let room = width.saturating_sub(margin.iter().map(|column| column.width + GAP.len()).sum());

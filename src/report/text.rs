@@ -8,7 +8,7 @@ use super::{Detail, Style, table};
 use crate::check::{self, Counterexample, Outcome, Technique, Verdict};
 use crate::limits::Reading;
 use crate::limits::units::{counted, grouped, size, time};
-use crate::monitor::Progress;
+
 use crate::suite::{Case, Printed, Record, Run, Status, Step, Tally};
 use crate::syntax::{Diagnostic, SourceMap};
 
@@ -27,7 +27,7 @@ pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> Strin
         Step::Loaded => {
             let heading =
                 if named { format!("\n{}\n", style.bold(inert(&record.name()))) } else { String::new() };
-            heading + &loading(record, style)
+            heading + &loading(record, named, style)
         }
         Step::Printed(Printed { statement, value }) => match value {
             Ok(value) => format!("print {}: {}\n", inert(&statement.text), inert(value)),
@@ -48,10 +48,11 @@ pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> Strin
     }
 }
 
-fn loading(record: &Record, style: Style) -> String {
+fn loading(record: &Record, named: bool, style: Style) -> String {
     let standing = record.load_standing();
     match (record.errors.is_empty(), record.errors_expected) {
         (true, false) if record.selected.len() + record.filtered == 0 => style.faint("no assertions") + "\n",
+        (false, false) if named => style.status(standing, "does not load") + "\n",
         (true, true) => style.status(standing, "loads, but the baseline has an error") + "\n",
         (false, true) => style.status(standing, "does not load, as in the baseline") + "\n",
         _ => String::new(),
@@ -94,8 +95,11 @@ fn headline(name: &str, outcome: &Outcome, verdict: String, style: Style) -> Str
     }
 }
 
-/// States, transitions, time and technique.
+/// States, transitions, time and technique. The reason for a stop tells how far that check got.
 pub(super) fn effort(outcome: &Outcome) -> String {
+    if outcome.holds().is_none() {
+        return time(outcome.time);
+    }
     let technique = match outcome.technique {
         Technique::Plain => "plain search".to_owned(),
         reduction => format!("{} reduction", reduction.name()),
@@ -225,14 +229,13 @@ fn setbacks(record: &Record) -> impl Iterator<Item = (Status, String)> {
 /// How a long task is going, on one line and without its end.
 pub fn progress(reading: Reading<'_>) -> String {
     let seconds = reading.elapsed.as_secs_f64();
-    let reach = match reading.progress {
-        Progress::Evaluating => "evaluating".to_owned(),
-        Progress::Compiling { component, states } => format!("{} of {component}", counted(states, "state")),
-        Progress::Searching { ply, states, .. } => {
-            let rate = grouped((states as f64 / seconds) as u64);
-            format!("ply {}, {}, {rate} states/s", grouped(ply), counted(states, "state"))
-        }
+    let ply = reading.ply.map_or_else(|| "compiling".to_owned(), |ply| format!("ply {}", grouped(ply)));
+    let growth = reading.growing.map(|component| format!(", {component} growing")).unwrap_or_default();
+    let rate = grouped((reading.states as f64 / seconds) as u64);
+    let reach = match reading.states {
+        0 => "evaluating".to_owned(),
+        states => format!("{ply}, {}, {rate} states/s", counted(states, "state")),
     };
     let task = reading.task.split_whitespace().join(" ");
-    inert(&format!("{seconds:.0} s, {}, {reach}: {task}", size(reading.memory)))
+    inert(&format!("{reach}, {}, {seconds:.0} s{growth}: {task}", size(reading.memory)))
 }

@@ -20,6 +20,7 @@ mod worker;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use baseline::Baseline;
 pub use input::Input;
@@ -30,6 +31,7 @@ pub use settings::Settings;
 pub(crate) use settings::renew;
 
 use crate::check::Outcome;
+use crate::limits::Guard;
 use crate::syntax::Diagnostics;
 use crate::types::Script;
 
@@ -144,8 +146,21 @@ impl Suite {
     }
 
     /// An outcome, with what the baseline has for it.
-    pub(crate) fn case(&self, input: &Input, Entry { index, name, .. }: Entry, outcome: Outcome) -> Case {
+    pub(crate) fn case(
+        &self,
+        input: &Input,
+        Entry { index, name, .. }: Entry,
+        (outcome, guard): (Outcome, Arc<Guard>),
+    ) -> Case {
         let recorded = self.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path())?.of(&name));
-        Case { index, name, outcome, recorded, process_graph: None, specification_graph: None }
+        Case {
+            index,
+            name,
+            outcome,
+            memory: guard.resident(),
+            recorded,
+            process_graph: None,
+            specification_graph: None,
+        }
     }
 }

@@ -94,6 +94,8 @@ pub struct Case {
     pub name: String,
     /// The result.
     pub outcome: Outcome,
+    /// The bytes that the process held near the end of the check, or 0 if that was too short to measure.
+    pub memory: u64,
     /// What the baseline has for it.
     pub recorded: Option<Status>,
     /// The graph of the checked process, if graphs were asked for and it is small.

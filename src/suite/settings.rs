@@ -33,19 +33,19 @@ impl Settings {
         self.check_under(self.limits.guard(&assertion.text), session, assertion)
     }
 
-    /// Checks an assertion, and then renews the session if it holds memory that the next check may need. Also
-    /// tells whether memory ran out.
+    /// Checks an assertion, and then renews the session if it holds memory that the next check may need. The
+    /// guard tells how memory went.
     pub(crate) fn check_and_make_room(
         &self,
         session: &mut Session,
         assertion: &Assertion,
-    ) -> (Outcome, bool) {
+    ) -> (Outcome, Arc<Guard>) {
         let guard = self.limits.guard(&assertion.text);
         let outcome = self.check_under(Arc::clone(&guard), session, assertion);
         if matches!(outcome.verdict, Verdict::Undecided(_)) || guard.memory_is_short() {
             renew(session);
         }
-        (outcome, guard.out_of_memory())
+        (outcome, guard)
     }
 
     fn check_under(&self, monitor: Arc<Guard>, session: &mut Session, assertion: &Assertion) -> Outcome {

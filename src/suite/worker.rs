@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{OnceLock, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use super::baseline::Verdicts;
 use super::{Case, Input, Printed, Record, Settings, Suite, renew};
 use crate::check::{Outcome, Session};
 use crate::explore::Graph;
-use crate::limits::Limits;
+use crate::limits::{Guard, Limits};
 use crate::syntax::{Assertion, ExprId, Property};
 
 const SKETCH_STATES: u64 = 40;
@@ -78,8 +78,8 @@ impl<'a> Workshop<'a> {
             self.print(&mut session, report);
         }
         for entry in selected.into_iter().take_while(|_| !self.settings.limits.interrupted()) {
-            let outcome = self.check(&mut session, &entry.assertion);
-            let mut case = self.suite.case(input, entry, outcome);
+            let checked = self.check(&mut session, &entry.assertion);
+            let mut case = self.suite.case(input, entry, checked);
             if self.suite.draw && case.outcome.holds().is_some() {
                 case.process_graph = self.sketch(&mut session, case.outcome.assertion.process);
                 if let Property::Refines(specification) = case.outcome.assertion.property {
@@ -120,17 +120,17 @@ impl<'a> Workshop<'a> {
         }
     }
 
-    fn check(&self, session: &mut Session, assertion: &Assertion) -> Outcome {
+    fn check(&self, session: &mut Session, assertion: &Assertion) -> (Outcome, Arc<Guard>) {
         let in_company = self.floor.as_ref().map(RwLock::read);
-        let (outcome, out_of_memory) = self.settings.check_and_make_room(session, assertion);
+        let (outcome, guard) = self.settings.check_and_make_room(session, assertion);
         drop(in_company);
         match &self.floor {
             // The memory may have been another script's.
-            Some(floor) if out_of_memory => {
+            Some(floor) if guard.out_of_memory() => {
                 let _alone = floor.write();
-                self.settings.check_and_make_room(session, assertion).0
+                self.settings.check_and_make_room(session, assertion)
             }
-            _ => outcome,
+            _ => (outcome, guard),
         }
     }
 

@@ -23,7 +23,7 @@ fn refines(words: &str) -> Ran {
 
 #[test]
 fn plain() {
-    assert_snapshot!(refines("tour.csp -q --format plain --reveal-taus").out);
+    assert_snapshot!(steady(&refines("tour.csp -q --format plain --reveal-taus").out));
 }
 
 #[test]

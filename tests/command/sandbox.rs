@@ -121,25 +121,11 @@ impl Ran {
     }
 }
 
-/// The text with each decimal fraction, such as a time or a version, replaced.
+/// The text without what varies from run to run: times, memory and the version.
 pub fn steady(text: &str) -> String {
-    let text = text.replace(env!("CARGO_PKG_VERSION"), "VERSION");
-    let timeless = |line: &str| {
-        let mut line = line.to_owned();
-        for (before, after) in [(", ", " ms,"), (", ", " s,"), ("finished in ", "s\n"), ("time=\"", "\"")] {
-            let is_time = |time: &str| time.contains('.') && time.parse::<f64>().is_ok();
-            let times = line.match_indices(before).map(|(at, _)| at + before.len());
-            let found = times
-                .filter_map(|start| Some(start..start + line[start..].find(after)?))
-                .find(|time| is_time(&line[time.clone()]));
-            if let Some(time) = found {
-                let unit = if after.ends_with(',') { after.len() - 1 } else { 0 };
-                line.replace_range(time.start..time.end + unit, "TIME");
-            }
-        }
-        line
-    };
-    text.split_inclusive('\n').map(timeless).collect()
+    let varying = regex::Regex::new(r#"\d+\.\d+ ?m?s\b|\b\d+\.\d{3}"|\b\d+M?B\b"#).unwrap();
+    let blank = |found: &regex::Captures| if found[0].ends_with('"') { "…\"" } else { "…" };
+    varying.replace_all(&text.replace(env!("CARGO_PKG_VERSION"), "VERSION"), blank).into_owned()
 }
 
 /// A file of the corpus, unless the corpus is not there.

@@ -128,7 +128,8 @@ impl ProgressLine {
 impl Spectator for ProgressLine {
     fn show(&self, reading: Reading<'_>) {
         let width = columns(io::stderr()).unwrap_or(80);
-        let line: String = text::progress(reading).chars().take(width.saturating_sub(1)).collect();
+        // The line must not wrap, even when the terminal adds `^C` to it.
+        let line: String = text::progress(reading).chars().take(width.saturating_sub(3)).collect();
         let mut is_drawn = self.is_drawn.lock().unwrap_or_else(PoisonError::into_inner);
         *is_drawn = io::stderr().write_all(format!("{ERASE}{line}").as_bytes()).is_ok();
     }

@@ -47,7 +47,7 @@ impl Plain {
             outline.line(2, &format!("Visited States: {}", grouped(outcome.counts.states)));
             outline.line(2, &format!("Visited Transitions: {}", grouped(outcome.counts.transitions)));
             outline.line(2, &format!("Visited Plys: {}", grouped(outcome.counts.plies)));
-            outline.line(2, &format!("Estimated Total Storage: {}", storage(outcome.counts.states)));
+            outline.line(2, &format!("Estimated Total Storage: {}", storage(case.memory)));
         }
         for source in &outcome.counterexamples {
             let translator = Translator { source, dialect: self.dialect, codes: &mut outline.codes };
@@ -63,13 +63,8 @@ impl Plain {
     }
 }
 
-/// What the states of a search take, at the 24 bytes each that a state of one word stays within.
-fn storage(states: u64) -> String {
-    match states.saturating_mul(24) {
-        bytes @ ..1000 => format!("{bytes}B"),
-        bytes @ ..1_000_000 => format!("{}KB", bytes / 1000),
-        bytes => format!("{}MB", grouped(bytes / 1_000_000)),
-    }
+fn storage(bytes: u64) -> String {
+    if bytes == 0 { "0B".to_owned() } else { format!("{}MB", grouped(bytes.div_ceil(1_000_000))) }
 }
 
 struct Outline {

@@ -91,11 +91,10 @@ fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Ma
             }
             @for (nth, counterexample) in outcome.counterexamples.iter().enumerate() {
                 @if count > 1 { h3 { "Counterexample " (nth + 1) " of " (count) } }
-                (sequence::render(counterexample, case.process_graph.as_ref(), style))
+                (sequence::render(counterexample, case, style))
             }
-            .figures {
-                @if let (Some(process), 0) = (&case.process_graph, count) { (figure(process, &[])) }
-                @if let Some(specification) = &case.specification_graph { (figure(specification, &[])) }
+            @if count == 0 {
+                .figures { @for drawn in case.process_graph.iter().chain(&case.specification_graph) { (figure(drawn, &[])) } }
             }
         }
     }

@@ -5,14 +5,15 @@ use maud::{Markup, html};
 
 use super::figure;
 use crate::check::Counterexample;
-use crate::explore::Graph;
 use crate::report::Style;
 use crate::report::story::{Role, Scene, Story};
 use crate::report::style::inert;
+use crate::suite::Case;
 
 const MOST_SCENES: usize = 2000;
 
-pub(super) fn render(counterexample: &Counterexample, graph: Option<&Graph>, style: Style) -> Markup {
+pub(super) fn render(counterexample: &Counterexample, case: &Case, style: Style) -> Markup {
+    let graph = case.process_graph.as_ref();
     let story = Story::new(counterexample);
     let first = story.scenes.len().saturating_sub(style.most(MOST_SCENES));
     let path = graph.and_then(|graph| graph.path_of(counterexample));
@@ -45,6 +46,7 @@ pub(super) fn render(counterexample: &Counterexample, graph: Option<&Graph>, sty
                     }
                 }
                 @if let Some(graph) = graph { (figure(graph, path.as_deref().unwrap_or_default())) }
+                @if let Some(specification) = &case.specification_graph { (figure(specification, &[])) }
             }
             @if !waits.is_empty() {
                 h4 { "Who waits for whom" }
