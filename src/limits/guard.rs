@@ -34,6 +34,7 @@ struct Seen {
     reserved: u64,
     shown: Duration,
     resident: u64,
+    has_released: bool,
     out_of_memory: bool,
 }
 
@@ -88,10 +89,15 @@ impl Guard {
         let breach = if resident.saturating_add(wanted) > self.limits.memory() {
             format!("reached the memory limit of {}", size(self.limits.memory()))
         } else if mapped.saturating_add(wanted) > memory::addressable() {
-            format!("ran short of the memory that `ulimit -v` allows, holding {}", size(resident))
+            "reached the memory limit that `ulimit -v` sets".to_owned()
         } else {
             return None;
         };
+        // What earlier tasks have freed may still be counted.
+        if !std::mem::replace(&mut seen.has_released, true) {
+            memory::release();
+            return self.memory_breach(seen, wanted, now);
+        }
         seen.out_of_memory = true;
         Some(breach)
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -30,6 +31,8 @@ type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 struct Session {
     desk: Arc<Desk<check::Session>>,
     settings: Settings,
+    /// Whether states have been handed out, which making room after a check would invalidate.
+    is_walked: Arc<AtomicBool>,
     /// The script's assertions, as text.
     #[pyo3(get)]
     assertions: Vec<String>,
@@ -134,7 +137,7 @@ impl Session {
         let desk = Arc::new(Desk::new(move || check::Session::new(script))?);
         let mut settings = settings(Settings::default(), keywords)?;
         settings.limits.interrupts.push(desk.interrupt());
-        Ok(Self { desk, settings, assertions })
+        Ok(Self { desk, settings, is_walked: Arc::default(), assertions })
     }
 
     /// Does something other than a check, within the session's limits.
@@ -195,6 +198,7 @@ impl Session {
         settings: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Outcome> {
         let settings = self::settings(self.settings.clone(), settings)?;
+        let is_walked = Arc::clone(&self.is_walked);
         self.ask(py, move |session| {
             let assertion = match assertion {
                 Named::Text(text) => session.script_mut().add_assertion(&text)?,
@@ -205,7 +209,11 @@ impl Session {
                     })?
                 }
             };
-            match settings.check(session, &assertion) {
+            let outcome = match is_walked.load(Ordering::Relaxed) {
+                true => settings.check(session, &assertion),
+                false => settings.check_and_make_room(session, &assertion).0,
+            };
+            match outcome {
                 check::Outcome { verdict: Verdict::Error(error), .. } => {
                     Err(ScriptError::new_err(error.render(session.script().sources())))
                 }
@@ -216,6 +224,7 @@ impl Session {
 
     /// The initial state of a process.
     fn process(this: Py<Self>, py: Python<'_>, process: String) -> PyResult<State> {
+        this.get().is_walked.store(true, Ordering::Relaxed);
         let state = this.get().ask(py, move |session| Ok(session.process(&process)?))?;
         Ok(State { session: this, state })
     }

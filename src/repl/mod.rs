@@ -19,7 +19,7 @@ use crate::explore::Probe;
 use crate::report::style::inert;
 use crate::report::{Style, text};
 use crate::suite::{Input, Selection, Settings, Status, renew};
-use crate::syntax::{Assertion, Builtin, Diagnostic, Diagnostics, Span};
+use crate::syntax::{Assertion, Builtin, Diagnostic, Diagnostics, Span, check_syntax};
 use crate::types::Script;
 
 /// A script, the definitions added to it, and perhaps a process being stepped through.
@@ -159,22 +159,15 @@ impl Repl {
             return self.step(choice);
         }
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let script = self.session.script_mut();
-        if let Err(refusal) = script.type_of(line) {
-            return match keyword {
-                "assert" => script.add_assertion(line).map(|assertion| self.check(&[assertion])),
-                "let" if !line.contains("within") => {
-                    script.add_definitions(rest).map(|()| String::new().into())
-                }
-                _ => match script.add_assertion(line) {
-                    Ok(assertion) => Ok(self.check(&[assertion])),
-                    Err(_) => {
-                        let defined = script.add_definitions(if keyword == "let" { rest } else { line });
-                        defined.map(|()| String::new().into()).map_err(|_| refusal)
-                    }
-                },
-            }
-            .map_err(check::Error::from);
+        let parses = |declaration: &str| check_syntax("", declaration).is_ok();
+        if keyword == "assert" || parses(&format!("assert {line}")) {
+            let assertion = self.session.script_mut().add_assertion(line)?;
+            return Ok(self.check(&[assertion]));
+        }
+        let definition = if keyword == "let" { rest } else { line };
+        if !definition.is_empty() && parses(definition) {
+            self.session.script_mut().add_definitions(definition)?;
+            return Ok(String::new().into());
         }
         Ok(format!("{}\n", inert(&self.session.evaluate(line)?)).into())
     }

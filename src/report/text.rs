@@ -75,6 +75,7 @@ pub(super) fn verdict(case: &Case) -> String {
             format!("{}, but the baseline has {}", title(status), recorded.name())
         }
         Some(_) if status != Status::Passed => format!("{}, as in the baseline", title(status)),
+        None if case.is_new => format!("{}, and not in the baseline", title(status)),
         _ => title(status).to_owned(),
     }
 }

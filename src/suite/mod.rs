@@ -153,12 +153,14 @@ impl Suite {
         (outcome, guard): (Outcome, Arc<Guard>),
     ) -> Case {
         let recorded = self.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path())?.of(&name));
+        let is_new = self.baseline.is_some() && recorded.is_none();
         Case {
             index,
             name,
             outcome,
             memory: guard.resident(),
             recorded,
+            is_new,
             process_graph: None,
             specification_graph: None,
         }

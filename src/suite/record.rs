@@ -98,6 +98,8 @@ pub struct Case {
     pub memory: u64,
     /// What the baseline has for it.
     pub recorded: Option<Status>,
+    /// Whether there is a baseline, and it does not have this assertion.
+    pub is_new: bool,
     /// The graph of the checked process, if graphs were asked for and it is small.
     pub process_graph: Option<Graph>,
     /// The same for the specification of a refinement.

@@ -107,7 +107,7 @@ impl<Listen: FnMut(&Record, Step<'_>) -> bool> Queue<'_, Listen> {
             }
             (Finding::Case(case), Some(record)) => {
                 let (wanted, standing) = ((self.listen)(record, Step::Checked(&case)), case.standing());
-                record.cases.push(case);
+                record.cases.push(*case);
                 (wanted, standing)
             }
             _ => (self.close(), Status::Passed),

@@ -23,7 +23,7 @@ pub(super) enum Finding {
     /// What loading it gave.
     Script(Record),
     Print(Printed),
-    Case(Case),
+    Case(Box<Case>),
     End,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Workshop<'a> {
                     case.specification_graph = self.sketch(&mut session, specification);
                 }
             }
-            report(Finding::Case(case));
+            report(Finding::Case(Box::new(case)));
         }
     }
 

@@ -62,6 +62,7 @@ fn eval_answers_one_line() {
         (":type Lock", 0, "Lock :: (Int) -> Proc\n"),
         ("assert Spec [T= a -> STOP", 0, "Passed"),
         ("Spec [T= b -> STOP", 1, "Failed"),
+        ("1 == 1", 0, "true\n"),
         ("1 / 0", 2, ""),
         ("Nobody", 2, ""),
     ] {
