@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Cause, EventId, Model, PlaceId, PlaceKind, Via,
+    Cause, EventId, Link, Model, PlaceId, PlaceKind, Via,
     dex::simple_name,
     graph::{caption, short_name},
     plan::Routes,
@@ -141,6 +141,23 @@ impl Scaffold<'_> {
         is_launcher || is_open && self.routes.previous(self.events[&page][0]) == Some(None)
     }
 
+    /// The page to which the back key leads, if only one can be, and whether `page` is merely a part of it.
+    fn only_opener(&self, page: PlaceId) -> Option<(PlaceId, bool)> {
+        let model = self.model;
+        let &[opener] = self.openers.get(&page).filter(|_| !self.is_entry(page))?.as_slice() else {
+            return None;
+        };
+        let shows = |link: &Link| link.target == page && link.via == Via::Show;
+        let is_part =
+            model[page].kind == PlaceKind::Fragment && model[self.events[&opener][0]].links.iter().any(shows);
+        match (model[opener].kind, model[page].kind) {
+            // A fragment that replaces another may not be on the back stack.
+            (_, PlaceKind::Fragment) => is_part.then_some((opener, true)),
+            (PlaceKind::Dialog, _) => Some((model[opener].host, false)),
+            _ => Some((opener, false)),
+        }
+    }
+
     fn file(&self, places: &[PlaceId]) -> String {
         let classes = places.iter().map(|&place| self.class(place)).collect_vec();
         let uses = |name: &&str| classes.iter().any(|(_, imports)| imports.contains(name));
@@ -183,16 +200,13 @@ impl Scaffold<'_> {
             page.method(&format!("go_to({})", self.name(target)), &name, &body);
             imports.push("go_to");
         }
-        if let Some(&[opener]) = self.openers.get(&place).map(Vec::as_slice)
-            && model[place].kind != PlaceKind::Fragment
-            && model[opener].kind != PlaceKind::Dialog
-            && !self.is_entry(place)
-        {
-            page.method(
-                &format!("go_to({})", self.name(opener)),
-                "back",
-                &[r#"self.device.press("back")"#.into()],
-            );
+        if let Some((opener, is_automatic)) = self.only_opener(place) {
+            let body = if is_automatic {
+                r#""""It is on the screen already.""""#
+            } else {
+                r#"self.device.press("back")"#
+            };
+            page.method(&format!("go_to({})", self.name(opener)), "back", &[body.into()]);
             imports.push("go_to");
         }
         let capitalised = |word: &str| {

@@ -81,6 +81,18 @@ fn lambdas(owner: &str, numbers: &[u32]) -> String {
     class(&format!("sample/tiny/{owner}"), &(method("make", &(makes + "return p0")) + &bodies)) + &wrappers
 }
 
+/// A class whose one method makes two anonymous classes, which return these numbers.
+fn anonymous(numbers: [u32; 2]) -> String {
+    let inner = |at: usize| {
+        class(
+            &format!("sample/tiny/Swapped${}", at + 1),
+            &method("get", &format!("const v0, {}|return v0", numbers[at])),
+        )
+    };
+    let make = "new-instance v0, Lsample/tiny/Swapped$1;|KEEP|new-instance v0, Lsample/tiny/Swapped$2;|KEEP|return p0";
+    class("sample/tiny/Swapped", &method("make", make)) + &inner(0) + &inner(1)
+}
+
 fn version(is_new: bool) -> Source {
     let cases: String =
         CASES.iter().map(|&(name, _, old, new)| method(name, if is_new { new } else { old })).collect();
@@ -89,6 +101,7 @@ fn version(is_new: bool) -> Source {
         class("sample/tiny/Cases", &(cases + &only)),
         class("other/vendor/Library", &method("edited", if is_new { "return p0" } else { "return p1" })),
         lambdas("Inserted", if is_new { &[7, 1, 2] } else { &[1, 2] }),
+        anonymous(if is_new { [2, 1] } else { [1, 2] }),
         lambdas("Edited", if is_new { &[1, 3] } else { &[1, 2] }),
     ];
     // A new string renumbers the resources after it.
@@ -116,14 +129,15 @@ fn meaning_is_compared_and_form_is_not() {
 fn renumbered_lambdas_are_no_change_and_an_edited_one_is() {
     let (Some(old), Some(new)) = (version(false).build(), version(true).build()) else { return };
     let text = aeting(&[&"changes", &old, &new]).text().replace("Lsample/tiny/", "");
-    let lines: Vec<_> =
-        text.lines().filter(|line| line.contains("Inserted") || line.contains("Edited")).collect();
+    let lines: Vec<_> = text.lines().filter(|line| !line.contains("Cases") && line.contains("->")).collect();
     let expected = [
         "added    Inserted$$ExternalSyntheticLambda0;-><init>()V",
         "added    Inserted$$ExternalSyntheticLambda0;->apply(II)I",
         "added    Inserted;->lambda$make$0(II)I",
         "changed  Edited;->lambda$make$1(II)I",
         "changed  Inserted;->make(II)I",
+        "changed  Swapped$1;->get(II)I",
+        "changed  Swapped$2;->get(II)I",
     ];
     assert_eq!(lines, expected);
 }

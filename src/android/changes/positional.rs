@@ -9,11 +9,12 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::symbols::{Symbols, Token, token};
 use crate::android::{
     Scope,
-    dex::{Body, Class, Flags, MethodId, Program},
+    dex::{Body, Class, Flags, MethodId, Op, Program},
 };
 
 #[derive(Clone, Copy)]
@@ -153,6 +154,42 @@ fn guesses(units: &[Unit]) -> Vec<(usize, usize)> {
     tiers.map(|(methods, by_name)| tier(methods, by_name)).find(|pairs| !pairs.is_empty()).unwrap_or_default()
 }
 
+/// The classes that a method makes at the same spot in both builds, with all else in it equal name for name.
+/// They kept their numbers, even if an edit has made one look like another.
+fn anchored(units: &[Unit], [old, new]: &[Symbols; 2]) -> Vec<(usize, usize)> {
+    let outer = |unit: &Unit| Some(format!("{};", unit.name.split_once('$')?.0));
+    let outers = units
+        .iter()
+        .filter(|unit| matches!(unit.item, Item::Class(_)))
+        .filter_map(outer)
+        .unique()
+        .collect_vec();
+    let made_by = |method| {
+        let member = new.apk.program.member(method);
+        let body = new
+            .apk
+            .program
+            .body(method)
+            .filter(|_| !is_positional_method(&member.name, new.apk.program.flags(method)))?;
+        let class = |op: &Op| {
+            if let Op::New(class) = *op { is_positional_class(class).then(|| class.to_owned()) } else { None }
+        };
+        let made = body.code.iter().filter_map(|instruction| class(&instruction.op)).collect_vec();
+        made.first()?;
+        let before = old.apk.program.body(old.apk.program.declared(
+            &member.class,
+            &member.name,
+            &member.signature,
+        )?)?;
+        (old.form(&before) == new.form(&body)).then_some(made)
+    };
+    let classes = outers.par_iter().filter_map(|outer| new.apk.program.class(outer));
+    let kept: FxHashSet<_> =
+        classes.flat_map_iter(|class| class.methods().filter_map(made_by).flatten()).collect();
+    let same = groups(units, |unit| kept.contains(&unit.name).then(|| (unit.name.clone(), unit.stem)));
+    same.into_iter().map(|[old, new]| (old[0], new[0])).collect()
+}
+
 /// The stand-ins that [`pair`] chose, beside those that it wrote into the symbols.
 #[derive(Default)]
 pub(super) struct Pairs<'p> {
@@ -169,11 +206,18 @@ pub(super) fn pair<'p>(sides: &mut [Symbols<'p>; 2], scope: &Scope) -> Pairs<'p>
     open.extend(more);
     open.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
     let mut pairs = Pairs::default();
+    let mut anchors = anchored(&open, sides);
     for round in 0usize.. {
-        refine(&mut open, sides);
-        let exact = alike(&open);
-        let is_exact = !exact.is_empty();
-        let found = if is_exact { exact } else { guesses(&open) };
+        let mut found = std::mem::take(&mut anchors);
+        let mut is_exact = false;
+        if found.is_empty() {
+            refine(&mut open, sides);
+            found = alike(&open);
+            is_exact = !found.is_empty();
+        }
+        if found.is_empty() {
+            found = guesses(&open);
+        }
         if found.is_empty() {
             break;
         }

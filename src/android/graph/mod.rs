@@ -110,6 +110,9 @@ pub struct Edge {
     /// What sets a transition off.
     #[serde(flatten)]
     pub trigger: Option<Trigger>,
+    /// The fragment or dialog in which the event happens, where the source is the activity that shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
     /// What a pending intent waits for: `notification` or `alarm or other app`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pending: Option<&'static str>,
@@ -153,6 +156,7 @@ impl Builder {
             target,
             via: via.to_string(),
             trigger,
+            within: None,
             pending: None,
             ends,
             origin: None,
@@ -161,6 +165,9 @@ impl Builder {
 
     fn transition(&mut self, model: &Model, ends: [usize; 2], event: EventId, link: Link) {
         let edge = self.edge(ends, link.via, Some(model.trigger(event)));
+        let place = &model[model[event].place];
+        edge.within =
+            Some(place.name.clone()).filter(|name| *name != edge.source && place.host != model[event].place);
         edge.pending = link.delay.as_ref().map(|delay| match delay {
             Delay::Notification(_) => "notification",
             Delay::Pending => "alarm or other app",
@@ -182,7 +189,9 @@ impl Model<'_> {
             method: method.map(|method| self.descriptor(method)),
             reason: obstacle.to_string(),
         });
-        let key = |edge: &Edge| (edge.ends, edge.via.clone(), edge.trigger.clone(), edge.pending);
+        let key = |edge: &Edge| {
+            (edge.ends, edge.via.clone(), edge.trigger.clone(), edge.within.clone(), edge.pending)
+        };
         Graph {
             version: VERSION,
             kind,

@@ -186,7 +186,13 @@ impl<'m> Walker<'m> {
             };
             is_direct && Some(event) != taken && !model[event].links.iter().any(leaves)
         };
-        let own = events.iter().filter(stays).filter_map(|&event| model.own_move(event));
+        // What stops a service goes first, so that the path can go on with the service started again.
+        let stops = |event: EventId| model[event].links.iter().any(|link| link.via == Via::StopService);
+        let own = events
+            .iter()
+            .filter(stays)
+            .sorted_by_key(|&&event| !stops(event))
+            .filter_map(|&event| model.own_move(event));
         let automatic =
             events.iter().filter(|&&event| matches!(model[event].cause, Cause::Open | Cause::Start(None)));
         let taps = automatic.flat_map(|&event| model[event].links.iter().map(move |link| (event, link)));

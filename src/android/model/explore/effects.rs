@@ -60,7 +60,7 @@ impl<'p> Explorer<'p> {
                 Effect::Navigate(action) => self.navigate(event, action),
                 Effect::Signal(via) => self.signal(event, via),
                 Effect::Hide(obstacle) => {
-                    drop(self.pass.draft.parts.hidden.insert((place, obstacle, Some(method))))
+                    self.pass.draft.parts.hidden.insert((place, obstacle, Some(method)));
                 }
                 Effect::Set(..) | Effect::Inflate { .. } | Effect::AddMenuItem(_) | Effect::Compare(_) => {}
             }
