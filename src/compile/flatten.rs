@@ -237,11 +237,13 @@ impl Flattening<'_> {
         Ok(())
     }
 
-    fn offer(&mut self, events: &[EventId], operands: &[&[Draft]]) {
-        for (operand, &event) in events.iter().enumerate() {
+    fn offer(&mut self, events: &[(EventId, usize)], operands: &[&[Draft]]) {
+        for &(event, operand) in events {
             let firing = Firing { event, takes: smallvec![], then: Then::Become(operand) };
             self.fire(&firing, Some(Control::Enter(operand)), &[]);
-            self.inside(operand, operands[operand], |_| true);
+        }
+        for (operand, rules) in operands.iter().enumerate() {
+            self.inside(operand, rules, |_| true);
         }
     }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::operators::{is_parallel, switches};
@@ -27,8 +28,8 @@ pub(super) enum Kind {
     Static(Operator),
     /// An operator that can become one of its operands. The node's first leaf says which, if any.
     Switch(Operator),
-    /// As `Switch`, for events that each lead to the operand of the same index.
-    Offer(Vec<EventId>),
+    /// As `Switch`, for events that each lead to an operand.
+    Offer(Vec<(EventId, usize)>),
     Prioritise(OrderId),
 }
 
@@ -166,10 +167,13 @@ impl Compiler {
                 return Ok((Kind::Static(operator), operands));
             }
             Term::Apply(operator, operands) => (Kind::Switch(operator), operands),
-            Term::Offer(row) if row.len() <= MAX_OPERANDS => (
-                Kind::Offer(row.iter().map(|pair| pair.0).collect()),
-                row.iter().map(|pair| pair.1).collect(),
-            ),
+            Term::Offer(row) => match targets(&row) {
+                Some(targets) => {
+                    let index = |target| targets.iter().take_while(|&&other| other != target).count();
+                    (Kind::Offer(row.iter().map(|&(event, target)| (event, index(target))).collect()), targets)
+                }
+                None => return Ok((Kind::Leaf, Rc::default())),
+            },
             _ => return Ok((Kind::Leaf, Rc::default())),
         };
         let mut survey = Survey { path: Vec::new(), switches: 0, networks: 0 };
@@ -184,6 +188,12 @@ impl Compiler {
         }
         Ok((Kind::Leaf, Rc::default()))
     }
+}
+
+/// The distinct targets of an offer, unless there are too many.
+fn targets(row: &[(EventId, TermId)]) -> Option<Rc<[TermId]>> {
+    let distinct: Vec<_> = row.iter().map(|pair| pair.1).unique().take(MAX_OPERANDS + 1).collect();
+    (distinct.len() <= MAX_OPERANDS).then(|| distinct.into())
 }
 
 /// Looks below a switching operator for networks.
@@ -207,7 +217,7 @@ impl Survey {
         }
         let operands: Rc<[TermId]> = match compiler.evaluator.term(term) {
             Term::Apply(operator, operands) if !is_parallel(operator) => Rc::clone(operands),
-            Term::Offer(row) if row.len() <= MAX_OPERANDS => row.iter().map(|pair| pair.1).collect(),
+            Term::Offer(row) => targets(row).unwrap_or_default(),
             Term::Apply(..) | Term::Wrap(..) => {
                 self.networks += 1;
                 return Ok(true);
