@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use proguard::{ProguardMapping, ProguardRecord};
 use rustc_hash::FxHashMap;
 
-use super::{Error, dex::descriptor};
+use super::{Error, names::descriptor};
 
 /// The names that R8 replaced in one build.
 #[derive(Clone)]

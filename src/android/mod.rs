@@ -1,15 +1,30 @@
 //! APK analysis: what changed between two builds, a model of the app, and scenarios that reach the change.
 //!
 //! Nothing here runs the app, Java or any other tool.
+//!
+//! ```no_run
+//! use aeting::android::{Apk, Changes, Model, ROUTES, Scope, instructions};
+//!
+//! let (old, new) = (Apk::open("old.apk")?, Apk::open("new.apk")?);
+//! let scope = Scope::new(&[&old, &new], &[])?;
+//! let changes = Changes::between(&old, &new, &scope)?;
+//! let plan = Model::new(&new, &scope, None).scenarios(&changes, ROUTES);
+//! print!("{}", instructions(&plan.scenarios));
+//! # Ok::<(), aeting::android::Error>(())
+//! ```
 
+// Each of these imports only those before it: names, error, mapping, dex, framework, apk, scope, changes, flow,
+// model, graph, plan, scaffold.
 mod apk;
 mod changes;
 mod dex;
 mod error;
 mod flow;
+mod framework;
 mod graph;
 mod mapping;
 mod model;
+mod names;
 mod plan;
 mod scaffold;
 mod scope;
@@ -20,10 +35,11 @@ pub use self::{
     error::Error,
     graph::{Edge, Graph, GraphKind, Hidden, Node, Trigger},
     mapping::Mapping,
-    model::{Cause, Delay, Event, EventId, Link, Model, Obstacle, Place, PlaceId, PlaceKind, Via},
-    plan::{
-        Paths, Plan, ROUTES, Unreached, instructions,
-        system::{is_protected, trigger},
-    },
+    model::Model,
+    plan::{Paths, Plan, ROUTES, Unreached, instructions},
     scope::Scope,
+};
+pub(crate) use self::{
+    framework::{Via, broadcasts::is_protected},
+    model::{Cause, Delay, Event, EventId, Link, PlaceId, PlaceKind},
 };

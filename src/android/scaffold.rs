@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Cause, EventId, Link, Model, PlaceId, PlaceKind, Via,
-    dex::simple_name,
     graph::{caption, short_name},
+    names::simple_name,
     plan::Routes,
 };
 use crate::{

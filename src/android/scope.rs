@@ -4,18 +4,8 @@ use itertools::Itertools;
 
 use super::{
     Apk, Error,
-    dex::{Class, Program, descriptor},
+    names::{descriptor, has_short_name, is_library, is_resource_class},
 };
-
-/// Libraries that an app may share a namespace with, or take its components from.
-#[rustfmt::skip]
-const LIBRARIES: &[&str] = &[
-    "Landroid/support/", "Landroid/arch/", "Landroid/databinding/", "Landroidx/", "Lkotlin/", "Lkotlinx/",
-    "Ljava/", "Ljavax/", "Lj$/", "Lcom/google/android/gms/", "Lcom/google/android/material/",
-    "Lcom/google/firebase/", "Lcom/google/common/", "Lcom/google/gson/", "Lcom/google/protobuf/",
-    "Lcom/android/tools/r8/", "Lio/flutter/", "Lcom/facebook/react/", "Lcom/unity3d/", "Lorg/apache/cordova/",
-    "Lleakcanary/", "Lcom/squareup/leakcanary/",
-];
 
 /// Namespaces that many unrelated authors share, so that one more segment is needed to name an author.
 #[rustfmt::skip]
@@ -118,34 +108,6 @@ fn author_packages(apk: &Apk) -> Vec<String> {
 fn author(package: &str) -> String {
     let mut prefixes = package.match_indices('.').skip(1).map(|(end, _)| &package[..end]);
     prefixes.find(|prefix| !SHARED.contains(prefix)).unwrap_or(package).into()
-}
-
-fn is_library(class: &str) -> bool {
-    LIBRARIES.iter().any(|library| class.starts_with(library))
-}
-
-/// The name of the outermost class, without its package.
-fn outer_name(class: &str) -> &str {
-    let simple = class.rsplit_once('/').map_or(class.get(1..).unwrap_or(""), |(_, simple)| simple);
-    simple.split(['$', ';']).next().unwrap_or(simple)
-}
-
-/// Whether this is `R` or a class inside it, which the build writes from the resources.
-pub(crate) fn is_resource_class(class: &str) -> bool {
-    outer_name(class) == "R" && class.contains('/')
-}
-
-fn has_short_name(class: &str) -> bool {
-    let name = outer_name(class);
-    let short = name.len() <= 2 || name.len() == 3 && name.starts_with(|first: char| first.is_lowercase());
-    short && !name.is_empty() && !is_resource_class(class)
-}
-
-/// Whether at least three classes, and a quarter of those outside known libraries, have names like `a` or `b0`.
-pub(super) fn looks_obfuscated(program: &Program) -> bool {
-    let counted = |class: &&Class| !is_library(&class.name) && !is_resource_class(&class.name);
-    let short = program.classes().filter(counted).filter(|class| has_short_name(&class.name)).count();
-    short >= 3 && short * 4 >= program.classes().filter(counted).count()
 }
 
 #[cfg(test)]

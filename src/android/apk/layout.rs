@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Apk,
+    address::Address,
     manifest::qualify,
     resources::{Element, reference},
 };
-use crate::{android::model::Address, scenario::Widget};
+use crate::scenario::Widget;
 
 /// `android.R.id.list`.
 pub(crate) const LIST: u32 = 0x0102_000a;

@@ -1,5 +1,6 @@
 //! An app as it is installed: the manifest, resources and code of its APKs.
 
+pub(crate) mod address;
 mod archive;
 pub(crate) mod layout;
 pub(crate) mod manifest;
@@ -21,6 +22,7 @@ use self::{
 use super::{
     Error, Mapping,
     dex::{Dex, Program},
+    names::{has_short_name, is_library, is_resource_class},
 };
 
 /// One build of an app, loaded for analysis.
@@ -78,9 +80,14 @@ impl Apk {
         launcher.map(|component| component.name.as_str())
     }
 
-    /// Whether R8 seems to have renamed the code, and no mapping has undone that.
+    /// Whether R8 seems to have renamed the code, and no mapping has undone that: at least three classes, and a
+    /// quarter of those outside known libraries, have names like `a` or `b0`.
     pub fn looks_obfuscated(&self) -> bool {
-        self.mapping.is_none() && super::scope::looks_obfuscated(&self.program)
+        let names = self.program.classes().map(|class| &*class.name);
+        let counted = names.filter(|name| !is_library(name) && !is_resource_class(name));
+        let (all, short) =
+            counted.fold((0, 0), |(all, short), name| (all + 1, short + usize::from(has_short_name(name))));
+        self.mapping.is_none() && short >= 3 && short * 4 >= all
     }
 }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{
     Arithmetic, Body, Comparison, Dex, Dispatch, Flags, Instruction, Member, Number, Op, Program, Register,
 };
-use crate::android::scope::is_resource_class;
+use crate::android::names::is_resource_class;
 
 struct Lowering<'p, 'c> {
     program: &'p Program,

@@ -87,21 +87,6 @@ pub(crate) struct Program {
     methods: Vec<Definition>,
 }
 
-/// `Lcom/example/Main;` for `com.example.Main`.
-pub(crate) fn descriptor(class: &str) -> String {
-    format!("L{};", class.replace('.', "/"))
-}
-
-/// `com.example.Main` for `Lcom/example/Main;`.
-pub(crate) fn java_name(descriptor: &str) -> String {
-    descriptor.strip_prefix('L').unwrap_or(descriptor).trim_end_matches(';').replace('/', ".")
-}
-
-/// `Main` for `Lcom/example/Main;` or `com.example.Main`.
-pub(crate) fn simple_name(class: &str) -> &str {
-    class.rsplit(['/', '.']).next().unwrap_or(class).trim_end_matches(';')
-}
-
 impl Member {
     /// The types of a method's parameters.
     pub fn parameters(&self) -> impl Iterator<Item = &str> {

@@ -5,8 +5,9 @@ use super::{
     platform::Call,
 };
 use crate::android::{
-    dex::{Dispatch, Member, MethodId, descriptor},
-    model::is_lifecycle,
+    dex::{Dispatch, Member, MethodId},
+    framework::lifecycle::is_lifecycle,
+    names::descriptor,
 };
 
 impl<'p> Machine<'p> {

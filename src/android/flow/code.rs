@@ -7,7 +7,8 @@ use super::overrides;
 use crate::android::{
     Apk, Scope,
     apk::layout::Layouts,
-    dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program, simple_name},
+    dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program},
+    names::simple_name,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

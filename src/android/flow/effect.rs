@@ -1,7 +1,7 @@
 //! What code asks of Android, and the callbacks by which Android hands it the user's input.
 
-use super::{ObjectId, Slot, Value};
-use crate::android::{Obstacle, Via, dex::MethodId};
+use super::{ObjectId, Obstacle, Slot, Value};
+use crate::android::{dex::MethodId, framework::Via};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Effect {

@@ -10,6 +10,7 @@ mod code;
 mod effect;
 mod heap;
 mod interpret;
+mod obstacle;
 mod overrides;
 mod platform;
 mod value;
@@ -25,6 +26,7 @@ pub(crate) use self::{
     code::{Code, Role},
     effect::{Effect, Input, Listener},
     heap::{ObjectId, Slot},
+    obstacle::Obstacle,
     value::{Atom, Value, Values},
 };
 use super::dex::{Flags, MethodId};

@@ -9,7 +9,7 @@ use crate::android::{
     Model,
     dex::{Dispatch, Flags, MethodId, Op},
     flow::Code,
-    model,
+    framework::lifecycle::is_lifecycle,
 };
 
 pub(super) const CALL: &str = "call";
@@ -32,14 +32,9 @@ pub(super) fn build(model: &Model) -> Builder {
     for &(place, method) in &model.parts.entries {
         let Some(&callee) = nodes.get(&method) else { continue };
         let place = graph.node(Node { entry: true, ..model.node(place, model[place].kind) });
-        let is_lifecycle =
-            program.member(method).name.starts_with('<') || model::is_lifecycle(program.member(method));
-        let takes_widget = program.member(method).signature.starts_with("(Landroid/view/");
-        graph.edge(
-            [place, callee],
-            if !is_lifecycle && takes_widget { "listener" } else { "lifecycle" },
-            None,
-        );
+        let member = program.member(method);
+        let is_listener = member.signature.starts_with("(Landroid/view/") && !is_lifecycle(member);
+        graph.edge([place, callee], if is_listener { "listener" } else { "lifecycle" }, None);
     }
     graph
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Builder, Node, Trigger};
-use crate::android::{Cause, EventId, Link, Model, PlaceId, PlaceKind, Via, plan::system};
+use crate::android::{Cause, EventId, Link, Model, PlaceId, PlaceKind, Via, framework::broadcasts};
 
 pub(crate) const LOCK_SCREEN: &str = "LockScreen";
 
@@ -54,7 +54,8 @@ impl States<'_> {
             let component = model.component(place);
             let filters =
                 component.into_iter().filter(|component| component.enabled).flat_map(|own| &own.filters);
-            node.entry = filters.flat_map(|filter| &filter.actions).any(|action| system::is_system(action));
+            node.entry =
+                filters.flat_map(|filter| &filter.actions).any(|action| broadcasts::is_system(action));
             node.roles.extend(component.map(|_| "static"));
             let is_registered =
                 |event: &EventId| model[*event].after.is_some_and(|after| model[after].place != place);
@@ -92,7 +93,7 @@ impl States<'_> {
             let Node { registered_by, inputs, .. } = &mut self.graph.nodes[target];
             registered_by.extend(Some(registrar).filter(|registrar| !registered_by.contains(registrar)));
             // Registering passes no control. It is a transition only if Android will then send something.
-            if !inputs.iter().filter_map(|input| input.action.as_deref()).any(system::is_system) {
+            if !inputs.iter().filter_map(|input| input.action.as_deref()).any(broadcasts::is_system) {
                 return;
             }
         }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 pub(crate) use self::components::LOCK_SCREEN;
-use super::{Cause, Delay, EventId, Link, Model, PlaceId, Via, dex::simple_name};
+use super::{Cause, Delay, EventId, Link, Model, PlaceId, Via, names::simple_name};
 use crate::{
     diagram::{self, Diagram, Shape, Tone},
     scenario::Widget,
@@ -50,7 +50,7 @@ pub struct Graph {
 /// A method, a screen or a state.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Node {
-    /// A descriptor, or a [place's name](super::Place::name).
+    /// A descriptor, a component's name, or for a fragment or a dialog, that of its host, `#` and its own.
     pub id: String,
     /// `method`; a kind of place; or `UI`, `SER`, `UI-SER`, `BR`, `provider`, `application` or `lock-screen`.
     pub kind: String,
@@ -105,7 +105,7 @@ pub struct Edge {
     pub source: String,
     /// The id of the node that it enters.
     pub target: String,
-    /// The kind of call, or the [request](Via) that makes the transition.
+    /// The kind of call, or the request that makes the transition, such as `startActivity`.
     pub via: String,
     /// What sets a transition off.
     #[serde(flatten)]

@@ -4,21 +4,23 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{android::dex::MethodId, scenario::Widget};
+use crate::{
+    android::{dex::MethodId, flow::Obstacle, framework::Via},
+    scenario::Widget,
+};
 
 /// An index into [`Model::places`](super::Model::places).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PlaceId(pub usize);
+pub(crate) struct PlaceId(pub usize);
 
 /// An index into [`Model::events`](super::Model::events).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct EventId(pub usize);
+pub(crate) struct EventId(pub usize);
 
 /// What a place is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "these are Android's own terms")]
-pub enum PlaceKind {
+pub(crate) enum PlaceKind {
     Application,
     Activity,
     Alias,
@@ -31,7 +33,7 @@ pub enum PlaceKind {
 
 /// A screen or a component.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub(crate) struct Place {
     /// A component's name, or for a fragment or a dialog, that of its host, `#` and its own.
     pub name: String,
     /// What it is.
@@ -45,12 +47,12 @@ pub struct Place {
     /// The widgets on it that have an id or a text.
     pub widgets: Vec<Widget>,
     /// Its entry in the manifest.
-    pub(crate) component: Option<usize>,
+    pub component: Option<usize>,
 }
 
 /// What sets an event off.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
+pub(crate) enum Cause {
     /// The place is created.
     Open,
     /// The user touches a widget, with the gesture that the callback's name tells.
@@ -84,7 +86,7 @@ pub enum Cause {
 
 /// Something that happens in a place, with the code that it runs.
 #[derive(Clone, Debug)]
-pub struct Event {
+pub(crate) struct Event {
     /// Where it happens.
     pub place: PlaceId,
     /// What sets it off.
@@ -98,12 +100,12 @@ pub struct Event {
     /// Whether it may wipe data or change the device's password, itself or through its links. No step sets it off.
     pub is_destructive: bool,
     /// The methods that it may run, sorted.
-    pub(crate) methods: Vec<MethodId>,
+    pub methods: Vec<MethodId>,
 }
 
 /// A request to Android that involves another place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Link {
+pub(crate) struct Link {
     /// The kind of request.
     pub via: Via,
     /// The other place. A notification's is the component that posts it.
@@ -116,89 +118,11 @@ pub struct Link {
 
 /// What a pending intent waits for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Delay {
+pub(crate) enum Delay {
     /// A tap in a notification, on this text if it is known.
     Notification(Option<String>),
     /// An alarm, an app widget or another app.
     Pending,
-}
-
-/// A kind of transition, named after the call that asks for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[allow(missing_docs, reason = "these are Android's own terms")]
-pub enum Via {
-    StartActivity,
-    /// A fragment or a dialog appears, or an alias hands on to its activity.
-    Show,
-    /// A screen closes, and the one that opened it is back.
-    Finish,
-    StartService,
-    StopService,
-    BindService,
-    UnbindService,
-    /// The user's screen is joined by a running service.
-    RunWith,
-    SendBroadcast,
-    RegisterReceiver,
-    Notify,
-    CancelNotification,
-    Query,
-    Insert,
-    Update,
-    Delete,
-}
-
-impl Via {
-    /// Whether it is a call to a content provider.
-    pub fn is_access(self) -> bool {
-        matches!(self, Self::Query | Self::Insert | Self::Update | Self::Delete)
-    }
-}
-
-impl fmt::Display for Via {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(out)
-    }
-}
-
-/// Why the analysis cannot see where something leads, or what leads to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Obstacle {
-    /// The screen is drawn by Jetpack Compose.
-    Compose,
-    /// A class or a method is picked by reflection.
-    Reflection,
-    /// Activities are looked up in the package manager.
-    PackageQuery,
-    /// An intent's target is not known.
-    Target,
-    /// A navigation action is not known.
-    Destination,
-    /// A listener's widget is not known.
-    Widget,
-    /// A callback waits for another activity's result.
-    Result,
-    /// Android alone decides when a callback runs.
-    System,
-    /// The component has too much code to follow every argument.
-    Size,
-}
-
-impl fmt::Display for Obstacle {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Compose => "Compose draws the widgets, and no layout describes them",
-            Self::Reflection => "reflection picks a class or a method at run time",
-            Self::PackageQuery => "activities are looked up in the package manager at run time",
-            Self::Target => "an intent's target is computed at run time",
-            Self::Destination => "a navigation target is computed at run time",
-            Self::Widget => "the listener's widget could not be identified",
-            Self::Result => "it needs a result from another activity",
-            Self::System => "Android decides when to call it",
-            Self::Size => "the component is so large that some calls were followed without their arguments",
-        })
-    }
 }
 
 impl fmt::Display for PlaceKind {

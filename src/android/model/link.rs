@@ -4,13 +4,17 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Address, Cause, EventId, Link, Obstacle, Parts, PlaceId, PlaceKind, Via,
-    address::DEFAULT,
+    Cause, EventId, Link, Parts, PlaceId, PlaceKind,
     explore::{Draft, Request},
 };
 use crate::android::{
     Apk,
-    apk::manifest::{Component, Filter},
+    apk::{
+        address::{Address, DEFAULT},
+        manifest::{Component, Filter},
+    },
+    flow::Obstacle,
+    framework::Via,
 };
 
 struct Linker<'a> {

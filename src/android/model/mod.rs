@@ -1,24 +1,21 @@
 //! The model of an app: its screens and components, every event that can happen in them, the code that each
 //! event runs, and where it leads. Graphs, scenarios and page objects are all views of this.
 
-mod address;
 mod event;
 mod explore;
-mod lifecycle;
 mod link;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use self::event::{Cause, Delay, Event, EventId, Link, Obstacle, Place, PlaceId, PlaceKind, Via};
-pub(crate) use self::{address::Address, lifecycle::is_lifecycle};
+pub(crate) use self::event::{Cause, Delay, Event, EventId, Link, Place, PlaceId, PlaceKind};
 use super::{
-    Apk, Changes, Scope,
+    Apk, Scope,
     apk::manifest::Component,
     dex::{MethodId, Program},
-    flow::Code,
+    flow::{Code, Obstacle},
 };
 
 /// What an app can do, as far as its code and resources tell.
@@ -67,42 +64,23 @@ impl<'a> Model<'a> {
     }
 
     /// The app.
-    pub fn apk(&self) -> &'a Apk {
+    pub(crate) fn apk(&self) -> &'a Apk {
         self.code.apk
     }
 
     /// The screens and components, in the manifest's order.
-    pub fn places(&self) -> &[Place] {
+    pub(crate) fn places(&self) -> &[Place] {
         &self.parts.places
     }
 
     /// The events. Each comes later than the one that it is [`after`](Event::after).
-    pub fn events(&self) -> &[Event] {
+    pub(crate) fn events(&self) -> &[Event] {
         &self.parts.events
     }
 
     /// The activity or alias that the launcher opens.
-    pub fn launcher(&self) -> Option<PlaceId> {
+    pub(crate) fn launcher(&self) -> Option<PlaceId> {
         self.place_ids().find(|&place| self.component(place).is_some_and(Component::is_launcher))
-    }
-
-    /// Those of the changed methods that an event may run itself, as descriptors.
-    pub fn changes_run_by(&self, event: &Event, changes: &Changes) -> Vec<String> {
-        changes.among(&event.methods).map(|method| self.descriptor(method)).sorted().collect()
-    }
-
-    /// For each screen, by its name, the changed methods that opening it or acting on it may run.
-    pub fn changes_by_screen(&self, changes: &Changes) -> BTreeMap<String, Vec<String>> {
-        let on_screens = self.events().iter().filter(|event| self[event.place].kind.is_screen());
-        let found =
-            on_screens.flat_map(|event| changes.among(&event.methods).map(|method| (event.place, method)));
-        let described = found.map(|(place, method)| (self[place].name.clone(), self.descriptor(method)));
-        described.sorted().dedup().into_group_map().into_iter().collect()
-    }
-
-    /// Every method that an event may run itself, as descriptors.
-    pub fn methods(&self, event: &Event) -> impl Iterator<Item = String> {
-        event.methods.iter().map(|&method| self.descriptor(method))
     }
 
     pub(crate) fn program(&self) -> &'a Program {

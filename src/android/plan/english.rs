@@ -4,9 +4,8 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use super::system;
 use crate::{
-    android::{dex::simple_name, graph::caption},
+    android::{framework::broadcasts::is_system, graph::caption, names::simple_name},
     route::literal::words,
     scenario::{Action, Gesture, Intent, Scenario, Step, Widget},
 };
@@ -64,7 +63,7 @@ fn am(verb: &str, intent: &Intent) -> Vec<String> {
 
 /// What a step does, with no full stop.
 pub(super) fn sentence(step: &Step) -> String {
-    let name = |action| if system::is_system(action) { simple_name(action) } else { action };
+    let name = |action| if is_system(action) { simple_name(action) } else { action };
     let receiver = |intent: &Intent| simple_name(intent.component.as_deref().unwrap_or("the app")).to_owned();
     let action = match &step.action {
         Action::Touch { callback, widget } => match Gesture::of(callback) {

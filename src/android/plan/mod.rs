@@ -4,7 +4,6 @@ mod english;
 mod moves;
 mod paths;
 mod routes;
-pub(crate) mod system;
 mod unreached;
 
 use itertools::Itertools;

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::system;
 use crate::{
     android::{
         Cause, Delay, EventId, Model, PlaceId, PlaceKind, Via,
         apk::manifest::{Component, Filter, MAIN, PathRule},
+        framework::broadcasts,
     },
     scenario::{Action, Intent, Step, Widget},
 };
@@ -84,7 +84,7 @@ impl Model<'_> {
             }
             Cause::Key(key) => (Action::PressKey { key: key.clone() }, cost::INPUT),
             Cause::Return => (Action::PressKey { key: "back".into() }, cost::INPUT),
-            Cause::Rotate => (shell(Intent::default(), system::words(system::ROTATE)), cost::INPUT),
+            Cause::Rotate => (shell(Intent::default(), broadcasts::words(broadcasts::ROTATE)), cost::INPUT),
             _ => return self.outside_move(id),
         };
         let source = match event.cause {
@@ -133,9 +133,9 @@ impl Model<'_> {
                 action.as_ref().map(|_| ()).or(component.map(|_| ()))?;
                 // Android delivers a broadcast of its own only to a receiver that asks for it.
                 let asks = |action: &&str| component.is_none_or(|own| own.filter_for(action).is_some());
-                let trigger = action.as_deref().filter(asks).and_then(system::trigger);
-                is_allowed =
-                    trigger.is_some() || is_allowed && !action.as_deref().is_some_and(system::is_protected);
+                let trigger = action.as_deref().filter(asks).and_then(broadcasts::trigger);
+                is_allowed = trigger.is_some()
+                    || is_allowed && !action.as_deref().is_some_and(broadcasts::is_protected);
                 shell(intent, trigger.unwrap_or_default())
             }
             Cause::Access(via) => {
@@ -219,7 +219,7 @@ impl Model<'_> {
     }
 
     pub(super) fn tap_notification(&self, text: &str, target: PlaceId) -> Vec<Step> {
-        let expand = shell(Intent::default(), system::words(&["cmd statusbar expand-notifications"]));
+        let expand = shell(Intent::default(), broadcasts::words(&["cmd statusbar expand-notifications"]));
         let attributes = [("android:text".into(), text.into())].into();
         let widget = Widget { class: "android.widget.TextView".into(), attributes };
         let tap = Action::Touch { callback: "onClick".into(), widget };

@@ -4,7 +4,7 @@ use super::{
     super::{Atom, Effect, Machine, Role, Slot, Value},
     Call,
 };
-use crate::android::{Via, dex::Dispatch};
+use crate::android::{dex::Dispatch, framework::Via};
 
 const INTENT: &str = "Landroid/content/Intent;";
 const PROPERTIES: [Slot; 6] =

@@ -5,10 +5,10 @@ mod intents;
 mod screens;
 mod text;
 
-use super::{Atom, Effect, Machine, Role, Slot, Value};
+use super::{Atom, Effect, Machine, Obstacle, Role, Slot, Value};
 use crate::android::{
-    Obstacle,
-    dex::{Dispatch, Member, simple_name},
+    dex::{Dispatch, Member},
+    names::simple_name,
 };
 
 /// A call to foreign code.

@@ -1,13 +1,14 @@
 //! Layouts, views, menus, preferences, dialogs, fragments and navigation.
 
 use super::{
-    super::{Atom, Effect, Input, Listener, Machine, ObjectId, Role, Slot, Value},
+    super::{Atom, Effect, Input, Listener, Machine, ObjectId, Obstacle, Role, Slot, Value},
     Call,
 };
 use crate::android::{
-    Obstacle, Via,
     apk::layout::LIST,
-    dex::{Dispatch, MethodId, descriptor},
+    dex::{Dispatch, MethodId},
+    framework::Via,
+    names::descriptor,
 };
 
 impl<'p> Machine<'p> {

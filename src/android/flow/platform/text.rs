@@ -6,7 +6,10 @@ use super::{
     super::{Atom, Machine, Role, Value},
     Call,
 };
-use crate::android::dex::{Comparison, Dispatch, java_name, simple_name};
+use crate::android::{
+    dex::{Comparison, Dispatch},
+    names::{java_name, simple_name},
+};
 
 /// Longer text is no action or class name, and only its start is kept.
 const LENGTH_LIMIT: usize = 512;

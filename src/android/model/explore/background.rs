@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::{Cause, EventId, Explorer, Filter, HOST, Moment, Place, PlaceId, PlaceKind, Site, Via};
 use crate::android::{
-    dex::{MethodId, Op, java_name},
+    dex::{MethodId, Op},
     flow::{Atom, Context, ObjectId},
+    names::java_name,
 };
 
 impl Explorer<'_> {

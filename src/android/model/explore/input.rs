@@ -4,8 +4,9 @@ use super::{Cause, EventId, Explorer, Moment, Obstacle, PlaceKind, Shown, Site, 
 use crate::{
     android::{
         apk::layout::{Control, ControlKind, LIST},
-        dex::{MethodId, java_name},
+        dex::MethodId,
         flow::{Atom, Input, Listener, ObjectId, Role, Value},
+        names::java_name,
     },
     scenario::Widget,
 };

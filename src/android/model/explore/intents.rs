@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::{Address, Delay, Explorer, Filter};
 use crate::android::{
     apk::manifest::qualify,
-    dex::{MethodId, java_name},
+    dex::MethodId,
     flow::{Atom, Effect, ObjectId, Slot, Value},
+    names::java_name,
 };
 
 /// What one event wrote to each property of each intent.

@@ -9,18 +9,21 @@ mod screens;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{
-    Address, Cause, Delay, Event, EventId, Obstacle, Parts, Place, PlaceId, PlaceKind, Via,
-    lifecycle::{Moment, moment},
-};
+use super::{Cause, Delay, Event, EventId, Parts, Place, PlaceId, PlaceKind};
 use crate::{
     android::{
         apk::{
+            address::Address,
             layout::{Control, Destination},
             manifest::{ComponentKind, Filter},
         },
-        dex::{MethodId, descriptor},
-        flow::{Code, Context, Machine, ObjectId, Value},
+        dex::MethodId,
+        flow::{Code, Context, Machine, ObjectId, Obstacle, Value},
+        framework::{
+            Via,
+            lifecycle::{Moment, is_lifecycle, moment},
+        },
+        names::descriptor,
     },
     scenario::Gesture,
 };
@@ -168,7 +171,7 @@ impl<'p> Explorer<'p> {
     ) -> Vec<Context> {
         if let Some(&(place, _)) = self.pass.screens.get(&this) {
             let program = self.code.program();
-            let by_name = methods.iter().filter(|&&method| super::is_lifecycle(program.member(method)));
+            let by_name = methods.iter().filter(|&&method| is_lifecycle(program.member(method)));
             self.pass.draft.parts.entries.extend(by_name.map(|&method| (place, method)));
         }
         methods.iter().map(|&method| self.machine.enter(method, this, &mut given)).collect()

@@ -6,8 +6,9 @@ use super::{Cause, Destination, EventId, Explorer, HOST, Place, PlaceId, PlaceKi
 use crate::{
     android::{
         apk::layout::{Control, ControlKind},
-        dex::{MethodId, descriptor, java_name, simple_name},
+        dex::MethodId,
         flow::{Atom, Effect, ObjectId, Role, Slot, Value},
+        names::{descriptor, java_name, simple_name},
     },
     scenario::Widget,
 };

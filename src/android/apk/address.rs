@@ -1,6 +1,6 @@
 //! What an intent says of its target, and the tests by which Android matches it with a filter.
 
-use crate::android::apk::manifest::{Filter, PathRule};
+use super::manifest::{Filter, PathRule};
 
 pub(crate) const DEFAULT: &str = "android.intent.category.DEFAULT";
 

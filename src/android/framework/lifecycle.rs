@@ -1,9 +1,10 @@
 //! When Android calls each callback of a component, a fragment or a dialog.
 
-use crate::android::{Via, dex::Member};
+use super::Via;
+use crate::android::dex::Member;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Moment {
+pub(crate) enum Moment {
     Open,
     /// The user leaves with the back key, or a service stops.
     Close,
@@ -70,7 +71,7 @@ const MOMENTS: &[(Moment, &[&str])] = &[
 ];
 
 /// A callback's moment, and its place in the order of calls.
-pub(super) fn moment(callback: &Member) -> Option<(Moment, usize)> {
+pub(crate) fn moment(callback: &Member) -> Option<(Moment, usize)> {
     match (&*callback.name, callback.parameters().next()) {
         ("onStart", Some("Landroid/content/Intent;")) => Some((Moment::Start, 0)),
         ("onCreateDialog", Some("I")) => Some((Moment::OnRequest, 0)),

@@ -32,7 +32,7 @@ const TRIGGERS: &[(&[&str], &[&str])] = &[
     (&["android.intent.action.TIME_TICK"], &["sleep 60"]),
 ];
 
-pub(super) const ROTATE: &[&str] = &[
+pub(crate) const ROTATE: &[&str] = &[
     "settings put system accelerometer_rotation 0",
     "settings put system user_rotation 1",
     "sleep 1",
@@ -61,15 +61,15 @@ pub(crate) fn is_system(action: &str) -> bool {
 
 /// Whether the adb shell is refused when it sends this broadcast. An action of Android's counts as protected
 /// unless it is known not to be.
-pub fn is_protected(action: &str) -> bool {
+pub(crate) fn is_protected(action: &str) -> bool {
     is_system(action) && !UNPROTECTED.contains(&action)
 }
 
 /// Shell commands, each a list of words, that make Android send this broadcast.
-pub fn trigger(action: &str) -> Option<Vec<Vec<String>>> {
+pub(crate) fn trigger(action: &str) -> Option<Vec<Vec<String>>> {
     TRIGGERS.iter().find(|(actions, _)| actions.contains(&action)).map(|(_, commands)| words(commands))
 }
 
-pub(super) fn words(commands: &[&str]) -> Vec<Vec<String>> {
+pub(crate) fn words(commands: &[&str]) -> Vec<Vec<String>> {
     commands.iter().map(|command| command.split(' ').map(Into::into).collect()).collect()
 }

@@ -1,0 +1,7 @@
+//! What Android itself does, as far as the analysis needs to know it.
+
+pub(crate) mod broadcasts;
+pub(crate) mod lifecycle;
+mod via;
+
+pub(crate) use self::via::Via;
