@@ -102,12 +102,7 @@ impl Evaluator {
             Builtin::Card => Value::Int(self.card(&value.into_set()?)?),
             Builtin::Empty => Value::bool(self.is_empty(&value.into_set()?)?),
             Builtin::ToSet => Value::Set(Set::sorting(self.frozen_items(value)?)),
-            Builtin::ToSeq => {
-                let set = self.list(&value.into_set()?)?;
-                Value::sequence(
-                    self.store.in_order(set.members()).into_iter().map(|member| self.thaw(member)),
-                )
-            }
+            Builtin::ToSeq => self.sequence_of(&value.into_set()?)?,
             Builtin::UnionAll => {
                 let sets = self.member_sets(value)?;
                 Value::Set(self.store.union_all(&sets))

@@ -93,7 +93,9 @@ impl Evaluator {
 
     #[inline]
     fn enter_function(&mut self, body: BodyId, floor: usize) -> Result<Value> {
-        if self.bodies[body.index()].credit.is_due() {
+        // A comprehension has no parameters, and does not capture what its `let` values depend on.
+        let Body { groups, credit, .. } = &*self.bodies[body.index()];
+        if !groups.is_empty() && credit.is_due() {
             self.enter_remembering(body, floor)
         } else {
             self.enter(body, floor)

@@ -64,6 +64,11 @@ impl Evaluator {
         &self.terms.terms[self.terms.entries[forced.index()].index as usize].0
     }
 
+    /// The term of a process, if that has been evaluated.
+    pub(crate) fn evaluated_term(&self, term: TermId) -> Option<&Term> {
+        (self.terms.entries[term.index()].forced < RUNNING).then(|| self.term(term))
+    }
+
     /// The one id of a term.
     pub(crate) fn intern(&mut self, term: Term) -> TermId {
         let Terms { entries, terms, index, current, .. } = &mut self.terms;

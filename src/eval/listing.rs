@@ -234,6 +234,38 @@ impl Evaluator {
         })
     }
 
+    /// Whether a set is infinite, and can be gone through one [`Self::layer`] after another.
+    pub(super) fn has_layers(&mut self, set: &Set) -> Result<bool> {
+        Ok(match &set.shape {
+            Shape::Ints(intervals) => intervals.count() == u64::MAX,
+            Shape::Sequences(items) => !self.is_empty(items)?,
+            _ => false,
+        })
+    }
+
+    /// The sequences of one length, or the integers at one distance from the least, or else from 0.
+    pub(super) fn layer(&mut self, set: &Set, index: usize) -> Result<Rc<Set>> {
+        match &set.shape {
+            Shape::Ints(intervals) => {
+                let centre = intervals.iter().next().filter(|&least| least > i64::MIN).unwrap_or(0);
+                let both =
+                    [index as i64, -1 - index as i64].into_iter().filter_map(|by| centre.checked_add(by));
+                Ok(Set::of(
+                    both.filter(|&value| intervals.contains(value)).map(|value| self.store.int(value)),
+                ))
+            }
+            Shape::Sequences(items) => {
+                let tuples =
+                    self.list(&Set::new(Shape::Product(Datum::TUPLE, vec![items.clone(); index])))?;
+                Ok(Set::of(tuples.members().iter().map(|&tuple| {
+                    let items = Data::from_slice(self.store.split(tuple).1);
+                    self.store.prepend(&items, Datum::NIL)
+                })))
+            }
+            _ => Ok(Set::empty()),
+        }
+    }
+
     pub(super) fn card(&mut self, set: &Rc<Set>) -> Result<i64> {
         match self.size(set)? {
             Size { bound, exact: true } if let Ok(count) = i64::try_from(bound) => Ok(count),

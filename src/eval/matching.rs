@@ -103,14 +103,13 @@ impl Evaluator {
         }
         let Some(middle) = middle else { return Ok(self.uncons(rest)?.is_none()) };
         if !back.is_empty() {
-            let mut items = self.items(rest)?;
-            let Some(end) = items.len().checked_sub(back.len()) else { return Ok(false) };
-            for (pattern, item) in back.iter().zip(items.drain(end..)) {
-                if !self.matches(pattern, item, frame)? {
+            let Some((between, last)) = self.split_last(rest, back.len())? else { return Ok(false) };
+            for (pattern, item) in back.iter().zip(&last.0) {
+                if !self.matches(pattern, item.shortcut(), frame)? {
                     return Ok(false);
                 }
             }
-            rest = Value::sequence(items);
+            rest = between;
         }
         self.matches(middle, rest, frame)
     }

@@ -1,11 +1,13 @@
 //! Lazy sequences.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::code::{Code, Lazy, Op, Source, Statement, Stream};
 use super::datum::Datum;
 use super::expr::Frame;
 use super::limits::{MAX_ITEMS, endless_sequence};
+use super::set::Set;
 use super::value::{Recipe, State, Value, Values, expected};
 use super::{Error, Evaluator, Result};
 
@@ -14,6 +16,16 @@ const BATCH: usize = 128;
 
 /// How many bindings in a row a comprehension may reject.
 const MAX_REJECTED: usize = 2 * MAX_ITEMS;
+
+/// Counting a sequence notes the remaining length at one run in so many, so that counting its tail is quick.
+const MILESTONE: usize = 16;
+
+/// How many items of a slice are copied when its first is needed.
+const GLANCE: usize = 4;
+
+fn lazy_slice(items: &Rc<Values>, range: Range<usize>) -> Value {
+    if range.is_empty() { Value::NIL } else { Value::thunk(Recipe::Slice(items.clone(), range)) }
+}
 
 fn lazy_append(left: Value, right: Value) -> Value {
     Value::thunk(Recipe::Append(Values([left, right].into())))
@@ -64,19 +76,85 @@ impl Evaluator {
     }
 
     pub(super) fn length(&mut self, mut sequence: Value) -> Result<usize> {
-        let mut length = 0;
-        while length <= MAX_ITEMS {
+        let (mut counted, mut runs, mut milestones) = (0, 0, Vec::new());
+        let length = loop {
             self.step()?;
-            match self.evaluated(sequence)? {
-                Value::Data(frozen) => return Ok(length + self.store.length(frozen)),
-                Value::Sequence(run, at) => {
-                    length += run.items.0.len() - at as usize;
-                    sequence = run.rest.clone();
-                }
+            let (run, at) = match self.evaluated(sequence)? {
+                Value::Data(frozen) => break counted + self.store.length(frozen),
+                Value::Sequence(..) if counted > MAX_ITEMS => return Err(endless_sequence()),
+                Value::Sequence(run, at) => (run, at),
                 _ => return Err(expected("a sequence")),
+            };
+            counted += run.items.0.len() - at as usize;
+            if let Some(rest) = run.rest_length.get() {
+                break counted + rest as usize;
+            }
+            sequence = run.rest.clone();
+            runs += 1;
+            if runs % MILESTONE == 0 {
+                milestones.push((run, counted));
+            }
+        };
+        for (run, before) in milestones {
+            run.rest_length.set(u32::try_from(length - before).ok());
+        }
+        Ok(length)
+    }
+
+    /// A sequence without its last `count` items, and those, if it has that many. The front of a long sequence is
+    /// left as a slice, from which more can be taken without going through it again.
+    pub(super) fn split_last(
+        &mut self,
+        mut sequence: Value,
+        count: usize,
+    ) -> Result<Option<(Value, Values)>> {
+        let mut front = Values::default();
+        while front.0.len() <= MAX_ITEMS {
+            self.step()?;
+            if let Value::Thunk(thunk) = &sequence
+                && let State::Pending(Recipe::Slice(items, range)) = &*thunk.0.borrow()
+                && range.len() >= count
+            {
+                let end = range.end - count;
+                let last = Values(items.0[end..range.end].into());
+                return Ok(Some((Value::prepend(front, lazy_slice(items, range.start..end)), last)));
+            }
+            let Some((item, rest)) = self.uncons(sequence)? else {
+                let Some(end) = front.0.len().checked_sub(count) else { return Ok(None) };
+                let last = Values(front.0.drain(end..).collect());
+                return Ok(Some((lazy_slice(&Rc::new(front), 0..end), last)));
+            };
+            front.0.push(item);
+            sequence = rest;
+        }
+        Err(endless_sequence())
+    }
+
+    /// `seq(set)`.
+    pub(super) fn sequence_of(&mut self, set: &Rc<Set>) -> Result<Value> {
+        if self.has_layers(set)? {
+            return self.members_from(set, 0);
+        }
+        let set = self.list(set)?;
+        Ok(self.prepend_members(&set, Value::NIL))
+    }
+
+    fn members_from(&mut self, set: &Rc<Set>, first: usize) -> Result<Value> {
+        for index in first..first + MAX_ITEMS {
+            self.step()?;
+            let layer = self.layer(set, index)?;
+            if !layer.members().is_empty() {
+                return Ok(
+                    self.prepend_members(&layer, Value::thunk(Recipe::Members(set.clone(), index + 1)))
+                );
             }
         }
         Err(endless_sequence())
+    }
+
+    fn prepend_members(&self, listed: &Set, rest: Value) -> Value {
+        let members = self.store.in_order(listed.members());
+        Value::prepend(Values(members.into_iter().map(|member| self.thaw(member)).collect()), rest)
     }
 
     pub(super) fn sequence_literal(&mut self, items: &[Lazy], rest: &Lazy, frame: Frame) -> Result<Value> {
@@ -135,6 +213,12 @@ impl Evaluator {
             Recipe::Append(sides) => self.append(sides.0[0].shortcut(), sides.0[1].shortcut()),
             Recipe::Concat(sequences) => self.concat(sequences.clone()),
             Recipe::Range(from, to) => self.count_from(*from, *to),
+            Recipe::Slice(items, range) => {
+                let middle = range.end.min(range.start + GLANCE);
+                let first = Values(items.0[range.start..middle].into());
+                Ok(Value::prepend(first, lazy_slice(items, middle..range.end)))
+            }
+            Recipe::Members(set, layer) => self.members_from(set, *layer),
             Recipe::Stream(stream, saved) => {
                 let floor = self.stack.len();
                 self.stack.extend_from_slice(&saved.0);

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::mem::take;
+use std::ops::Range;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -63,7 +64,7 @@ impl Value {
 
     /// The sequence of `items` followed by the sequence `rest`.
     pub fn prepend(items: Values, rest: Self) -> Self {
-        if items.0.is_empty() { rest } else { Self::Sequence(Rc::new(Run { items, rest }), 0) }
+        if items.0.is_empty() { rest } else { Self::Sequence(Rc::new(Run::new(items, rest)), 0) }
     }
 
     pub fn sequence(items: impl IntoIterator<Item = Value>) -> Self {
@@ -124,6 +125,14 @@ impl Drop for Values {
 pub(super) struct Run {
     pub items: Values,
     pub rest: Value,
+    /// The length of the rest, if that has been noted.
+    pub rest_length: Cell<Option<u32>>,
+}
+
+impl Run {
+    fn new(items: Values, rest: Value) -> Self {
+        Self { items, rest, rest_length: Cell::new(None) }
+    }
 }
 
 impl Drop for Run {
@@ -188,6 +197,10 @@ pub(super) enum Recipe {
     Concat(Value),
     /// Count from one integer to another.
     Range(i64, Option<i64>),
+    /// Take these of some items.
+    Slice(Rc<Values>, Range<usize>),
+    /// List an infinite set from this layer on.
+    Members(Rc<Set>, usize),
     /// Go on with a sequence comprehension, whose frame was this.
     Stream(Rc<Stream>, Box<Values>),
 }

@@ -32,6 +32,8 @@ macro_rules! builtins {
             pub(super) fn named(name: &str) -> Option<Self> {
                 match name {
                     $($($name => Some(Self::$variant),)*)*
+                    // FDR2's other names for it.
+                    "normalise" | "normalize" => Some(Self::Normal),
                     _ => None,
                 }
             }

@@ -190,7 +190,8 @@ fn token<'a>(text: &'a str, first: bool, out: &mut Output) -> Result<(&'a str, K
             .map_err(|_| fault(line(text).len(), "this string is not closed on its line", None)),
         [b':', b'[', ..] => bracketed_tag(text).map(|(rest, tag)| (rest, Kind::Tag(tag))).map_err(|_| {
             let known = "known are `deadlock free`, `divergence free`, `livelock free`, `deterministic` and \
-                 `has trace`, each with a model such as `[F]` or none, `tau priority` and `partial order reduce`";
+                 `has trace`, each with a model such as `[F]` or none, `tau priority`, `partial order reduce` and \
+                 `symmetry reduce`";
             fault(line(text).trim_end().len(), "unknown property or option", Some(known))
         }),
         _ => symbol(text).ok_or_else(|| stray(text)),
@@ -221,6 +222,8 @@ fn symbol(text: &str) -> Option<(&str, Kind)> {
     let longest = match bytes {
         // Here the bar belongs to a replicated operator.
         [b'(', b'|', b'|' | b'~', ..] => 1,
+        // Some tools write hiding with the backslash escaped.
+        [b'\\', b'\\', ..] => return Some((&text[2..], Kind::Backslash)),
         [b'[', b'A'..=b'Z', ..] if let Ok((rest, model)) = refines(text) => {
             return Some((rest, Kind::Refines(model)));
         }
@@ -290,6 +293,7 @@ fn tag_of(words: &str, argument: Option<&str>) -> Option<Tag> {
         (["deterministic"], _) => Claim::Deterministic,
         (["has", "trace"], _) => Claim::HasTrace,
         (["tau", "priority"] | ["tau", "priority", "over"], None) => return Some(Tag::TauPriority),
+        (["symmetry", "reduce"], None) => return Some(Tag::Symmetry),
         (["partial", "order", "reduce"], None) => return Some(Tag::PartialOrder(None)),
         (["partial", "order", "reduce"], Some(mode)) => {
             return Some(Tag::PartialOrder(Some(Tag::MODES.iter().position(|&known| known == mode)? as u8)));

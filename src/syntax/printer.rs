@@ -79,16 +79,18 @@ impl<'a> Printer<'a> {
         };
         let mut whole = doc!(self, TAB, " "; assert.subject, check);
         if !assert.options.is_empty() {
-            let options: Vec<_> = assert.options.iter().map(|&option| self.option(option)).collect();
+            let options: Vec<_> = assert.options.iter().map(|(tag, sets)| self.option(*tag, sets)).collect();
             whole = doc!(self, TAB, " "; whole, self.docs.group(Flow::Fill, "", &options));
         }
         if assert.negated { doc!(self; "not ", whole) } else { whole }
     }
 
-    fn option(&mut self, option: (Tag, Option<FormId>)) -> Doc {
+    fn option(&mut self, option: Tag, sets: &[FormId]) -> Doc {
         match option {
-            (_, Some(set)) => doc!(self; ":[tau priority over]: ", set),
-            (Tag::PartialOrder(Some(mode)), _) => {
+            Tag::TauPriority => doc!(self; ":[tau priority over]: ", self.forms(sets)),
+            Tag::Symmetry if sets.is_empty() => doc!(self; ":[symmetry reduce]"),
+            Tag::Symmetry => doc!(self; ":[symmetry reduce]: ", self.forms(sets)),
+            Tag::PartialOrder(Some(mode)) => {
                 doc!(self; ":[partial order reduce ", Tag::MODES[usize::from(mode)], " ]")
             }
             _ => doc!(self; ":[partial order reduce]"),

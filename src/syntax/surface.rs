@@ -134,7 +134,7 @@ pub(super) struct Assert {
     pub subject: FormId,
     pub check: Check,
     /// Each option, with its set if it takes one.
-    pub options: Vec<(Tag, Option<FormId>)>,
+    pub options: Vec<(Tag, Vec<FormId>)>,
 }
 
 pub(super) enum Check {

@@ -45,6 +45,8 @@ pub(super) enum Tag {
     TauPriority,
     /// With its mode, as an index into [`Tag::MODES`].
     PartialOrder(Option<u8>),
+    /// `symmetry reduce`, which changes no verdict and is not acted on.
+    Symmetry,
 }
 
 impl Tag {

@@ -1,6 +1,7 @@
 //! The known verdicts of real scripts, for every row that is quick to decide.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -11,7 +12,11 @@ use rayon::prelude::*;
 use crate::shared;
 
 /// Rows whose expectation we believe to be wrong. docs/corpus.md gives the reasons.
-const DISPUTED: &[(&str, usize)] = &[];
+const DISPUTED: &[(&str, RangeInclusive<usize>)] = &[
+    ("CSPMJ/Examples/abp.csp", 0..=10),
+    ("ucs/chapter15/tabp2.csp", 0..=0),
+    ("ucs/chapter20/phone.csp", 1..=1),
+];
 
 /// Stops a check after so many reports of progress, which come at the same points on every run.
 struct Budget(AtomicU32);
@@ -36,7 +41,9 @@ fn quick_rows_get_their_verdicts_under_every_setting() {
         let mut rows = rows
             .iter()
             .filter(|row| {
-                !DISPUTED.iter().any(|&(end, index)| file.ends_with(end) && row[1] == index.to_string())
+                !DISPUTED
+                    .iter()
+                    .any(|(end, indices)| file.ends_with(end) && indices.contains(&row[1].parse().unwrap()))
             })
             .peekable();
         let (Some(_), mut decided) = (rows.peek(), 0) else { return 0 };

@@ -13,6 +13,11 @@ sum(<>) = 0
 sum(<x>^xs) = x + sum(xs)
 foldl(_, z, <>) = z
 foldl(f, z, <x>^xs) = foldl(f, f(z, x), xs)
+counting(s) = if #s == 0 then 0 else head(s) + counting(tail(s))
+backwards(<>) = 0
+backwards(xs^<x>) = x + backwards(xs)
+inwards(<x>^xs^<y, z>) = x + y + z + inwards(xs)
+inwards(xs) = sum(xs)
 Many = <1..100000>
 ";
 
@@ -22,6 +27,9 @@ fn folds_over_100_000_items_work() {
         FOLDS,
         &[
             ("sum(Many)", "5000050000"),
+            ("counting(<x | x <- Many>)", "5000050000"),
+            ("backwards(Many)", "5000050000"),
+            ("inwards(Many)", "5000050000"),
             ("foldl(\\ total, x @ total + x, 0, Many)", "5000050000"),
             ("head(foldl(\\ xs, x @ <x> ^ xs, <>, Many))", "100000"),
             ("#foldl(\\ xs, x @ xs ^ <x>, <>, <1..20000>)", "20000"),

@@ -167,6 +167,20 @@ fn huge_and_infinite_sets_are_not_listed() {
 }
 
 #[test]
+fn an_infinite_set_gives_a_lazy_sequence() {
+    assert_values(
+        "take(0, _) = <>\ntake(n, <x>^xs) = <x> ^ take(n - 1, xs)",
+        &[
+            ("take(3, seq({5..}))", "<5, 6, 7>"),
+            ("take(3, seq(diff({0..}, {1..999})))", "<0, 1000, 1001>"),
+            ("take(4, seq(Int))", "<-1, 0, -2, 1>"),
+            ("take(5, seq(Seq({1, 0})))", "<<>, <0>, <1>, <0, 0>, <0, 1>>"),
+            ("seq(Seq(diff({0}, {0})))", "<<>>"),
+        ],
+    );
+}
+
+#[test]
 fn each_type_has_its_own_order() {
     assert_values(
         "",
@@ -225,8 +239,12 @@ fn repeated_calls_are_shared_only_where_everything_that_they_use_is_equal() {
           let goal = last + 1
               from(n) = if n >= goal then (if n == goal then 1 else 0) else from(n + 1) + from(n + 2)
           within from(0)
+        large(n) = let s = <1..n> within #<x | x <- s, (x > 5)>
         ",
-        &[("(ways(79), ways(78), ways(3))", "(37889062373143906, 23416728348467685, 5)")],
+        &[
+            ("(ways(79), ways(78), ways(3))", "(37889062373143906, 23416728348467685, 5)"),
+            ("(large(4), large(10))", "(0, 5)"),
+        ],
     );
 }
 

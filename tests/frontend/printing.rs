@@ -12,6 +12,7 @@ fn assertions_are_printed_again_in_fdrs_spelling() {
         ("P :[has trace]: <a,c.1>", "P :[has trace]: <a, c.1>"),
         ("P :[has trace [T]]: <a>", "P :[has trace [T]] <a>"),
         ("P [F= P :[tau priority]: {a}", "P [F= P :[tau priority over]: {a}"),
+        ("P [T= P[[ ]] :[symmetry reduce]:{0},Bool", "P [T= P [[]] :[symmetry reduce]: {0}, Bool"),
         ("P [FD= [] x:{0 .. 1}@c!x + 1->P", "P [FD= [] x <- {0..1} @ c!x+1 -> P"),
         ("P [T= c?x:{1}->Q(-x,#<x>^<>)", "P [T= c?x : {1} -> Q( -x, #<x>^<>)"),
         ("P[| {| c |} |]P\\{a} [T= P[[a<-b]]", "P [|{|c|}|] P \\ {a} [T= P [[a <- b]]"),

@@ -87,6 +87,8 @@ fn odd_but_legal_scripts_load() {
         "module M\nexports\nx = N::y\nendmodule\nmodule N\nexports\ny = 1\nendmodule",
         "module M\nexports\nx = 1\nendmodule\nf(M) = M::x + M",
         "assert STOP :[deadlock free]:[partial order reduce]",
+        "transparent normalise, normalize\nP = normalise(normalize(STOP))",
+        "channel a\nP = (a -> P) \\\\ {a}",
     ] {
         load(text);
     }

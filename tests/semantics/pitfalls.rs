@@ -124,5 +124,25 @@ fn a_divergence_is_the_same_on_every_run() {
 fn a_value_outside_its_channel_is_an_error_even_where_it_is_blocked() {
     let text = "Next = c?x -> c!(x + 1) -> STOP\nassert STOP [T= Next [| {| c |} |] STOP";
     let outcome = session(text).unwrap().check(0, &options(Reduce::Auto, 1));
-    assert!(matches!(outcome.verdict, Verdict::Error(_)), "{:?}", outcome.verdict);
+    let Verdict::Error(error) = outcome.verdict else { panic!("{:?}", outcome.verdict) };
+    assert!(error.message.contains("is not a value of c: ") && error.message.contains("{0, 1"), "{error:?}");
+}
+
+#[test]
+fn a_divergence_is_the_counterexample_to_determinism() {
+    let outcome = session("assert DIV :[deterministic [FD]]").unwrap().check(0, &options(Reduce::Auto, 1));
+    assert_eq!(outcome.counterexamples[0].violation, Violation::Divergence(0));
+    assert_eq!(outcome.counterexamples[0].trace().count(), 0);
+}
+
+#[test]
+fn each_value_is_printed() {
+    let text = "first(<>) = 0\nfirst(<x>^_) = x
+        module Table(v)\nexports\nm = (| 1 => v |)\nendmodule\ninstance T = Table(5)";
+    let mut session = session(text).unwrap();
+    for (expression, value) in
+        [("Inter({ {0,2}, {1,2}, {0,1,2} })", "{2}"), ("first(<7..>)", "7"), ("mapLookup(T::m, 1)", "5")]
+    {
+        assert_eq!(session.evaluate(expression).unwrap(), value);
+    }
 }

@@ -1,7 +1,6 @@
 //! Assertions and their options.
 
 use nom::Parser;
-use nom::combinator::cond;
 use nom::sequence::delimited;
 
 use super::expression::{Bound, Power, expression};
@@ -15,7 +14,7 @@ pub(super) fn assertion(start: Input<'_>) -> Parsed<'_, Assert> {
     let negated = start.kind() == Kind::Not;
     let (input, subject) = expression(if negated { start.next() } else { start })?;
     let (mut input, check) = check(input)?;
-    let mut options: Vec<(Tag, Option<FormId>)> = Vec::new();
+    let mut options: Vec<(Tag, Vec<FormId>)> = Vec::new();
     while let Kind::Tag(tag) = input.kind() {
         let wrong = |message| Err(Problem::stated(input, Diagnostic::new(input.span(), message)));
         if matches!(tag, Tag::Claim(..)) {
@@ -25,8 +24,8 @@ pub(super) fn assertion(start: Input<'_>) -> Parsed<'_, Assert> {
         {
             return wrong("this option is given twice");
         }
-        let (rest, set) = cond(tag == Tag::TauPriority, priority_set).parse(input.next())?;
-        options.push((tag, set));
+        let (rest, sets) = option_sets(input.next(), tag)?;
+        options.push((tag, sets));
         input = rest;
     }
     Ok((input, Assert { span: input.since(start), negated, subject, check, options }))
@@ -55,6 +54,13 @@ fn trace(input: Input<'_>) -> Parsed<'_, Vec<FormId>> {
         .parse(input)
 }
 
-fn priority_set(input: Input<'_>) -> Parsed<'_, FormId> {
-    expression(input.skip(Kind::Colon).skip(Kind::Newline))
+/// The sets that follow an option.
+fn option_sets(input: Input<'_>, option: Tag) -> Parsed<'_, Vec<FormId>> {
+    let start = input.skip(Kind::Colon);
+    let is_last = matches!(input.kind(), Kind::Newline | Kind::End | Kind::CloseBrace | Kind::Tag(_));
+    match option {
+        Tag::TauPriority => expression.map(|set| vec![set]).parse(start.skip(Kind::Newline)),
+        Tag::Symmetry if !is_last => commas(expression).parse(start),
+        _ => Ok((input, Vec::new())),
+    }
 }

@@ -7,7 +7,7 @@ use nom::sequence::{preceded, terminated};
 
 use super::operand::{arguments, operand, relation};
 use super::{Input, Parsed, Problem, expect, token};
-use crate::syntax::surface::{Field, Form, FormId, ProcessOp};
+use crate::syntax::surface::{Field, Form, FormId, ProcessOp, Relation};
 use crate::syntax::token::Kind;
 use crate::syntax::{BinaryOp, ChainOp, Diagnostic, MAX_NESTING, descend, too_deep};
 
@@ -197,6 +197,10 @@ fn other(input: Input<'_>, left: FormId, bound: Bound) -> Parsed<'_, Form> {
 
 #[inline(never)]
 fn renaming(input: Input<'_>, process: FormId) -> Parsed<'_, Form> {
+    if input.kind() == Kind::CloseRename {
+        let nothing = Relation { pairs: Box::new([]), statements: Box::new([]) };
+        return Ok((input.next(), Form::Rename(process, Box::new(nothing))));
+    }
     let (input, first) = expression(input)?;
     let (input, pairs) = relation(input, first, Kind::From, Kind::CloseRename)?;
     Ok((input, Form::Rename(process, pairs)))

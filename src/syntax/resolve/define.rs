@@ -204,7 +204,13 @@ impl<'a> Resolver<'a> {
                 (subject, property, model.unwrap_or(Model::FailuresDivergences))
             }
         };
-        let tau_priority = assert.options.iter().find_map(|&(_, set)| set).map(|set| self.expression(set));
+        let mut tau_priority = None;
+        for (tag, sets) in &assert.options {
+            let sets = self.expressions(sets);
+            if *tag == Tag::TauPriority {
+                tau_priority = sets.first().copied();
+            }
+        }
         // A wrong assertion is never shown, and may be too deep to print.
         let text = match self.outline.errors.as_slice() {
             [] => printer::assertion(assert, self.forms, self.names, &self.program.sources),
