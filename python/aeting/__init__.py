@@ -1,17 +1,17 @@
 """Routes through an app's page objects, and the runtime of the tests that AETing generates."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from .decorators import action, device_action, entry_point, go_to, page_object
-from .device import Device
-from .errors import AppCrashed, Lost, Unavailable, WidgetNotFound
-from .navigation import launch_app
-from .pages import Widget
-from .suite import Suite, connect
+# Nothing is imported until it is used: the commands start from this package too, and the runtime also
+# works without the extension. Even `typing` takes longer to import than a route takes to find.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from ._native import Call, Router, Tour, generate, lint
+    from .decorators import action, device_action, entry_point, go_to, page_object
+    from .device import Device
+    from .errors import AppCrashed, Lost, Unavailable, WidgetNotFound
+    from .navigation import launch_app
+    from .pages import Widget
+    from .suite import Suite, connect
 
 __all__ = [
     "AppCrashed",
@@ -35,19 +35,26 @@ __all__ = [
     "page_object",
 ]
 
-# Names that need the extension are imported on first use, as the runtime also works without it.
-_ELSEWHERE = {
-    "Call": "._native",
-    "Router": "._native",
-    "Tour": "._native",
-    "generate": "._native",
-    "lint": "._native",
+_HOMES = {
+    "_native": ("Call", "Router", "Tour", "generate", "lint"),
+    "decorators": ("action", "device_action", "entry_point", "go_to", "page_object"),
+    "device": ("Device",),
+    "errors": ("AppCrashed", "Lost", "Unavailable", "WidgetNotFound"),
+    "navigation": ("launch_app",),
+    "pages": ("Widget",),
+    "suite": ("Suite", "connect"),
 }
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
-        if name not in _ELSEWHERE:
-            raise AttributeError(f"module 'aeting' has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module(_ELSEWHERE[name], __name__), name)
-        return value
+    def __getattr__(name: str) -> object:
+        if name == "csp":
+            return __import__(name, globals(), level=1)
+        for home, names in _HOMES.items():
+            if name in names:
+                value = globals()[name] = getattr(__import__(home, globals(), level=1), name)
+                return value
+        raise AttributeError(f"module 'aeting' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
