@@ -20,6 +20,9 @@ pub enum Error {
     /// An APK could not be analysed.
     #[error(transparent)]
     Apk(#[from] crate::android::Error),
+    /// A JSON file could not be read.
+    #[error(transparent)]
+    Json(#[from] crate::scenario::Error),
     /// A line of a file is wrong.
     #[error("{}:{line}: {problem}", path.display())]
     Line {

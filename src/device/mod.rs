@@ -18,7 +18,6 @@ pub mod adb;
 pub mod compare;
 pub mod coverage;
 mod error;
-pub mod follow;
 mod html;
 mod log;
 pub mod probe;

@@ -63,7 +63,7 @@ pub enum Error {
 }
 
 /// The tail of a message about an unknown name.
-pub(crate) fn suggestion(nearest: &[impl AsRef<str>]) -> String {
+pub fn suggestion(nearest: &[impl AsRef<str>]) -> String {
     match nearest {
         [] => String::new(),
         _ => format!(

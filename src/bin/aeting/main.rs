@@ -1,16 +1,21 @@
 //! Change-driven Android test generation.
 
 mod apk;
+mod attached;
 mod device;
+mod output;
 mod pages;
 
 use std::{env, ffi::OsString, io, process::ExitCode};
 
 use clap::Parser;
 
+const STATUSES: &str = "Exit status: 0 all is well; 1 no route, a fault, a failed test or too little coverage; \
+    2 bad input or usage; 3 stopped at a limit or unfinished.";
+
 /// Finds what changed between two builds of an Android app, and generates and runs the tests that reach it.
 #[derive(Parser)]
-#[command(name = "aeting", version)]
+#[command(name = "aeting", version, after_help = STATUSES)]
 enum Command {
     #[command(flatten)]
     Pages(pages::Command),

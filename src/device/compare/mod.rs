@@ -27,7 +27,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use statistics::{MannWhitney, Normality, ShapiroWilk};
 pub use table::{Row, read, to_csv};
 
-use super::Error;
+use super::{Error, printable};
 
 /// Every strategy against the baseline, app by app. It prints as a text report.
 #[derive(Debug)]
@@ -125,7 +125,13 @@ impl Sample {
 
 /// What stays the same in a name however it was typed.
 fn key(name: &str) -> String {
-    name.nfkc().collect::<String>().to_lowercase().trim_end_matches('.').split_whitespace().join(" ")
+    printable(name)
+        .nfkc()
+        .collect::<String>()
+        .to_lowercase()
+        .trim_end_matches('.')
+        .split_whitespace()
+        .join(" ")
 }
 
 fn group<'a>(

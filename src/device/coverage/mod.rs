@@ -1,6 +1,7 @@
 //! Which methods of a change ran, when, and under which test: from logs and from method traces.
 
 mod crash;
+mod outcome;
 mod page;
 mod screens;
 mod summary;
@@ -18,11 +19,12 @@ use std::{
 use indexmap::IndexMap;
 
 pub use crash::{Crash, CrashKind};
+pub use outcome::Outcome;
 pub use screens::ScreenMap;
 pub use target::{MethodId, Target};
 pub(super) use tracker::Tracker;
 
-use super::{Error, error::invalid, log::Decoder, run::Outcome};
+use super::{Error, error::invalid, log::Decoder};
 
 /// The most distinct crashes that are kept.
 const CRASH_LIMIT: usize = 200;

@@ -5,12 +5,9 @@ use std::fmt::Write;
 use itertools::Itertools;
 use maud::{Markup, PreEscaped, html};
 
-use super::{Coverage, ScreenMap, screens::Drawing};
+use super::{Coverage, Outcome, ScreenMap, screens::Drawing};
 use crate::{
-    device::{
-        html::{Axis, page},
-        run::Outcome,
-    },
+    device::html::{Axis, page},
     diagram::Tone,
 };
 
@@ -153,7 +150,7 @@ impl Coverage<'_> {
                         @if self.is_covered(id) { span.tag.good { "ran" } } @else { span.tag.bad { "missed" } }
                         " " code { (name) } " "
                         span.aside {
-                            (tests[id.index()].iter().take(3).join(", "))
+                            (tests[id.index()].iter().take(3).map(|test| brief(test)).join(", "))
                             @if let more @ 1.. = tests[id.index()].len().saturating_sub(3) { " and " (more) " more" }
                         }
                     } } }
@@ -168,5 +165,13 @@ fn tone(outcome: Outcome) -> &'static str {
         Outcome::Passed => "good",
         _ if outcome.is_failure() => "bad",
         _ => "muted",
+    }
+}
+
+/// A generated test by its file alone, since its class and method tell nothing more.
+fn brief(test: &str) -> &str {
+    match test.split_once("::") {
+        Some((file, rest)) if rest.contains("::test_missions") => file.rsplit('/').next().unwrap_or(file),
+        _ => test,
     }
 }

@@ -1,6 +1,6 @@
 //! The methods to be covered.
 
-use std::{io, path::Path};
+use std::path::Path;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     android::{Apk, Changes, Model},
     device::{Error, error::invalid},
-    text,
+    scenario,
 };
 
 /// A method of one [`Target`].
@@ -73,18 +73,16 @@ impl Target {
             added: Vec<String>,
             changed: Vec<String>,
         }
-        let read = || -> io::Result<Self> {
-            let changes: Listed = serde_json::from_str(&text::read(path)?)?;
-            let target =
-                Self::new(package.unwrap_or(&changes.package), [changes.added, changes.changed].concat());
-            match target.methods.iter().find(|method| !method.starts_with('L') || !method.contains(";->")) {
-                Some(odd) => {
-                    Err(invalid(format!("`{odd}` is not a descriptor such as Lpkg/Class;->name(I)V")))
-                }
-                None => Ok(target),
-            }
-        };
-        read().map_err(Error::at(path))
+        let changes: Listed = serde_json::from_str(&scenario::read_text(path)?)
+            .map_err(|error| scenario::Error::malformed(path, &error))?;
+        let target =
+            Self::new(package.unwrap_or(&changes.package), [changes.added, changes.changed].concat());
+        match target.methods.iter().find(|method| !method.starts_with('L') || !method.contains(";->")) {
+            Some(odd) => Err(Error::at(path)(invalid(format!(
+                "`{odd}` is not a descriptor such as Lpkg/Class;->name(I)V"
+            )))),
+            None => Ok(target),
+        }
     }
 
     /// The app's package.

@@ -4,6 +4,7 @@
 //! devices share the tests. All that a run knows is in its [`Journal`], so resuming is only a matter of doing
 //! what the journal lacks.
 
+mod feed;
 mod journal;
 mod monkey;
 mod plan;
@@ -11,6 +12,7 @@ mod pytest;
 mod queue;
 mod results;
 mod station;
+mod watch;
 
 use std::{
     path::Path,
@@ -34,14 +36,15 @@ use self::{
 };
 pub use self::{
     journal::{JOURNAL, Journal},
-    plan::{Outcome, Record, Round, Settings, Strategy},
+    plan::{Record, Round, Settings, Strategy},
     pytest::Suite,
     results::Results,
+    watch::Watch,
 };
 use super::{
     Error,
     adb::Device,
-    coverage::{Crash, MethodId},
+    coverage::{Crash, MethodId, Outcome},
 };
 
 /// What happens while a device is followed.

@@ -10,11 +10,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Outcome;
+use super::{Outcome, feed::TICK};
 use crate::device::{
     Error,
     adb::{Device, quote},
-    follow::TICK,
     log::Mark,
 };
 

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::device::coverage::{Crash, MethodId};
+use crate::device::coverage::{Crash, MethodId, Outcome};
 
 /// A way to exercise the app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,22 +46,6 @@ pub(super) struct Plan {
     pub rounds: Vec<Round>,
     pub tests: Vec<String>,
     pub settings: Settings,
-}
-
-/// How a test ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    /// It did all that it set out to.
-    Passed,
-    /// It did not.
-    Failed,
-    /// It could not be tried, as when it needs root.
-    Skipped,
-    /// The app crashed or froze under it.
-    Crashed,
-    /// The device was lost or the run was stopped. The test is still to do.
-    Interrupted,
 }
 
 /// One test, or one release of Monkey, on one device.
@@ -122,18 +106,5 @@ impl Settings {
     pub(super) fn seed_of(&self, round: Round, test: &str) -> u32 {
         let fnv = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
         format!("{} {} {test}", self.seed, round.run).bytes().fold(0x811c_9dc5, fnv) % i32::MAX as u32 + 1
-    }
-}
-
-impl Outcome {
-    /// Whether it shows a fault in the app or the test.
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::Crashed)
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&format!("{self:?}").to_lowercase())
     }
 }

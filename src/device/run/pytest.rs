@@ -15,9 +15,9 @@ use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::{Outcome, monkey::Monkey};
+use super::{Outcome, feed::TICK, monkey::Monkey};
 use crate::{
-    device::{Error, adb::Device, follow::TICK},
+    device::{Error, adb::Device},
     text,
 };
 

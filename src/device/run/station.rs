@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     Event, Journal, Outcome, Record, Round, Run, Settings, Strategy,
+    feed::{Feed, TICK, add_freeze_stacks},
     journal::Entry,
     monkey::{self, Monkey},
     pytest::Pytest,
@@ -17,7 +18,6 @@ use crate::device::{
     Error,
     adb::Device,
     coverage::{Coverage, Target, Tracker},
-    follow::{Feed, TICK, add_freeze_stacks},
     log::Mark,
 };
 

@@ -3,12 +3,13 @@
 pub mod builds;
 mod changes;
 pub mod graph;
-pub mod output;
 mod paths;
 mod scaffold;
 mod scenarios;
 
 use std::process::ExitCode;
+
+use super::output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

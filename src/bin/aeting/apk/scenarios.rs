@@ -5,7 +5,7 @@ use std::{fmt::Write, path::PathBuf};
 use aeting::{android, scenario};
 
 use super::{
-    super::device::Profile,
+    super::attached::Profile,
     builds::Reading,
     output::{self, Output},
 };

@@ -11,7 +11,7 @@ use aeting::{
 };
 use anyhow::{bail, ensure};
 
-use super::super::apk::builds::{Build, Compared, Reading};
+use super::builds::{Build, Compared, Reading};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The change")]

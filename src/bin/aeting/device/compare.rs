@@ -6,7 +6,7 @@ use aeting::device::compare::{self, Comparison};
 use itertools::Itertools;
 
 use super::{
-    super::apk::output::write,
+    output::write,
     report::{Format, Output},
 };
 

@@ -4,16 +4,15 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use aeting::device::{
     coverage::Coverage,
-    follow::Watch,
-    run::{JOURNAL, Results, Round, Strategy},
+    run::{JOURNAL, Results, Round, Strategy, Watch},
 };
 use anyhow::{bail, ensure};
 use itertools::Itertools;
 
 use super::{
-    super::apk::output::{spare, write},
+    Attached,
     change::{self, Change},
-    devices::Attached,
+    output::{spare, write},
     progress::{self, Progress},
     report::{Format, Gate, Output},
 };

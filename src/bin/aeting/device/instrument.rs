@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use aeting::device::probe;
 
-use super::super::apk::{
+use super::{
     builds::Reading,
     output::{spare, write},
 };
@@ -16,7 +16,7 @@ pub struct Args {
     /// The build to test
     new: PathBuf,
     /// The APK to write
-    #[arg(long, value_name = "PROBED.apk")]
+    #[arg(long, short, value_name = "PROBED.apk")]
     out: PathBuf,
     #[command(flatten)]
     reading: Reading,

@@ -12,7 +12,7 @@ mod simulate;
 
 use std::process::ExitCode;
 
-pub use devices::Profile;
+use super::{apk::builds, attached::Attached, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

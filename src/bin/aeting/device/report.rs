@@ -14,10 +14,10 @@ pub enum Format {
 #[derive(clap::Args)]
 pub struct Output {
     /// The form of the report [default: by the ending of --out, or else text]
-    #[arg(long, value_enum)]
+    #[arg(long, short, value_enum)]
     format: Option<Format>,
     /// Write the report to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE")]
     pub out: Option<PathBuf>,
 }
 

@@ -3,17 +3,19 @@
 use std::{ffi::OsString, fmt::Write, path::PathBuf, process::ExitCode, time::Duration};
 
 use aeting::device::{
+    coverage::Outcome,
     probe,
-    run::{Journal, Order, Outcome, Results, Run, Settings, Strategy, Suite},
+    run::{Journal, Order, Results, Run, Settings, Strategy, Suite},
 };
 use anyhow::ensure;
 use clap::value_parser;
 use itertools::Itertools;
 
 use super::{
-    super::apk::{builds::Compared, output::write},
+    Attached,
+    builds::Compared,
     change::{self, Change},
-    devices::Attached,
+    output::write,
     progress::{self, Progress, seconds},
     report::Gate,
 };
@@ -23,7 +25,7 @@ pub struct Args {
     /// The folder or file of tests, such as `aeting generate` writes
     tests: PathBuf,
     /// The folder for the results, which are added to any of the same change that are there
-    #[arg(long, value_name = "DIR", default_value = "aeting-results")]
+    #[arg(long, short, value_name = "DIR", default_value = "aeting-results")]
     out: PathBuf,
     /// Go on with the latest run in that folder, as it was set up: the experiment's options are not read
     #[arg(long)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aeting::device::simulator::{App, Condition, Simulator};
 use itertools::Itertools;
 
-use super::super::apk::output::write;
+use super::output::write;
 
 #[derive(clap::Args)]
 pub struct Args {

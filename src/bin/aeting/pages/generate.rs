@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     given: Vec<String>,
     /// How to print the summary
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, short, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
     device: Profile,

@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(value_name = "PAGES|APK")]
     path: PathBuf,
     /// How to write it [default: by the ending of --out, or else dot]
-    #[arg(long, value_enum)]
+    #[arg(long, short, value_enum)]
     format: Option<Format>,
     /// Write to this file instead of the standard output
     #[arg(long, short, value_name = "FILE")]

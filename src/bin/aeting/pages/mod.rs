@@ -4,7 +4,6 @@ mod generate;
 mod graph;
 mod init;
 mod lint;
-
 mod route;
 mod source;
 
@@ -12,10 +11,7 @@ use std::process::ExitCode;
 
 use aeting::{pages, route::Error, testgen};
 
-use super::{
-    apk::{self, output},
-    device::Profile,
-};
+use super::{apk, attached::Profile, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

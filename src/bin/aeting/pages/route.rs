@@ -7,7 +7,7 @@ use std::{
 };
 
 use aeting::{
-    route::{Condition, Query, Route, Router},
+    route::{Condition, Query, Route, Router, suggestion},
     text,
 };
 use anyhow::Context;
@@ -52,9 +52,7 @@ impl Question {
         let router = Router::new(source::links(pages, device.read()?.as_ref(), &mut given)?);
         for Condition { flag, .. } in asked.iter().map(|text| Condition::parse(text)) {
             if !requires.contains(&flag) && router.flags().all(|known| known != flag) {
-                let nearest = text::nearest(&flag, router.flags());
-                let advice =
-                    nearest.first().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+                let advice = suggestion(&text::nearest(&flag, router.flags()));
                 eprintln!("warning: no link mentions the flag `{flag}`{advice}");
             }
         }

@@ -44,7 +44,7 @@ pub struct Links {
     #[arg(long)]
     all: bool,
     /// A Link Structure is always JSON
-    #[arg(long, hide = true, value_parser = ["json"])]
+    #[arg(long, short, hide = true, value_parser = ["json"])]
     format: Option<String>,
     /// Write to this file instead of the standard output
     #[arg(long, short, value_name = "FILE")]

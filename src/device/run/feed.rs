@@ -4,20 +4,16 @@ use std::{
     fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{
-        atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
-    },
+    sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
     thread,
     time::{Duration, Instant},
 };
 
-use super::{
+use crate::device::{
     Error,
     adb::Device,
     coverage::{Coverage, CrashKind, Target, Tracker},
     log::{Decoder, Mark, TAG},
-    run::Event,
 };
 
 /// How long a wait lasts before it looks again at what else may have happened.
@@ -28,72 +24,6 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The tags of crashes, freezes and native crashes.
 const FILTERS: [&str; 4] = ["AndroidRuntime:E", "ActivityManager:E", "DEBUG:F", "*:S"];
-
-/// Follows a device while a person uses it.
-pub struct Watch<'a> {
-    /// The device.
-    pub device: &'a Device,
-    /// The file that the log is added to.
-    pub save: Option<&'a Path>,
-    /// When to stop, if nothing sets `stop` before.
-    pub duration: Option<Duration>,
-    /// Ends the watch once it is set.
-    pub stop: &'a AtomicBool,
-}
-
-impl Watch<'_> {
-    /// Adds what happens from now on to `coverage`. A device that drops off is waited for.
-    pub fn run(&self, coverage: &mut Coverage, tell: &dyn Fn(Event)) -> Result<(), Error> {
-        let start = Instant::now();
-        let is_over = || {
-            self.stop.load(Ordering::Relaxed) || self.duration.is_some_and(|limit| start.elapsed() >= limit)
-        };
-        let mut feed = Feed::open(self.device, coverage.target(), self.save)?;
-        loop {
-            tell(Event::Following(self.device));
-            let mut tracker = Tracker::new(coverage);
-            let followed = follow(&mut feed, &mut tracker, &is_over, tell);
-            tracker.finish();
-            let Err(error) = followed.and_then(|()| add_freeze_stacks(self.device, coverage)) else {
-                return Ok(());
-            };
-            if matches!(error, Error::File { .. }) {
-                return Err(error);
-            }
-            tell(Event::Lost(&error));
-            coverage.note("The device was lost for a while, and what ran then is not counted.");
-            feed = loop {
-                if is_over() {
-                    return Ok(());
-                }
-                thread::sleep(10 * TICK);
-                if let Ok(feed) = Feed::open(self.device, coverage.target(), self.save) {
-                    break feed;
-                }
-            };
-        }
-    }
-}
-
-fn follow(
-    feed: &mut Feed,
-    tracker: &mut Tracker,
-    is_over: &dyn Fn() -> bool,
-    tell: &dyn Fn(Event),
-) -> Result<(), Error> {
-    let (mut hits, mut crashes) = (tracker.coverage().covered(), tracker.coverage().crashes().len());
-    feed.catch_up(tracker)?;
-    while !is_over() {
-        if !feed.pump(tracker, 10 * TICK)? {
-            tracker.close_report();
-        }
-        let coverage = tracker.coverage();
-        coverage.hits().skip(hits).for_each(|(method, _)| tell(Event::Hit(method)));
-        coverage.crashes()[crashes..].iter().for_each(|crash| tell(Event::Crash(crash)));
-        (hits, crashes) = (coverage.covered(), coverage.crashes().len());
-    }
-    feed.catch_up(tracker)
-}
 
 /// Gives each freeze its stack, which Android puts in its drop box and not in the log.
 pub(super) fn add_freeze_stacks(device: &Device, coverage: &mut Coverage) -> Result<(), Error> {

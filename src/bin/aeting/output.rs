@@ -17,7 +17,7 @@ enum Format {
 #[derive(clap::Args)]
 pub struct Output {
     /// How to write the result [default: json if --out ends in .json, or else text]
-    #[arg(long, value_enum)]
+    #[arg(long, short, value_enum)]
     format: Option<Format>,
     /// Write to this file instead of the standard output
     #[arg(long, short, value_name = "FILE")]
@@ -36,9 +36,11 @@ impl Output {
     }
 }
 
-/// Writes to `out`, which may not be one of `inputs`, or else to the standard output.
+/// Writes to `out`, which may not be one of `inputs`, or to the standard output if it is none or `-`.
 pub fn write(out: Option<&Path>, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
-    let Some(out) = out else { return Ok(io::stdout().write_all(text.as_bytes())?) };
+    let Some(out) = out.filter(|&out| out != "-") else {
+        return Ok(io::stdout().write_all(text.as_bytes())?);
+    };
     spare(inputs, out)?;
     fs::write(out, text).with_context(|| format!("cannot write {}", out.display()))
 }

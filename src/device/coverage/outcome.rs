@@ -1,0 +1,34 @@
+//! How a test ended.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// How a test ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It did all that it set out to.
+    Passed,
+    /// It did not.
+    Failed,
+    /// It could not be tried, as when it needs root.
+    Skipped,
+    /// The app crashed or froze under it.
+    Crashed,
+    /// The device was lost or the run was stopped. The test is still to do.
+    Interrupted,
+}
+
+impl Outcome {
+    /// Whether it shows a fault in the app or the test.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Crashed)
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
