@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager
 from functools import reduce
 from importlib import import_module
@@ -48,15 +48,15 @@ class Device:
         page = self._suite.pages[name]
         cls = self._suite.load(page["class"])
         if page["decorated"]:
-            return Page(self, name, self._instance(cls))
+            return Page(self, name, self._instance(cls, self._suite.parts_of(name)))
         return Page(self, name, cls(self.driver) if page["takes_driver"] else cls())
 
-    def _instance(self, cls: type) -> Any:
+    def _instance(self, cls: type, parts: Container[str] = ()) -> Any:
         if cls not in self._instances:
             parameters = inspect.signature(cls).parameters.values()
             wanted = [it.name for it in parameters if it.default is it.empty and it.kind < it.VAR_POSITIONAL]
             self._instances[cls] = cls(*(self if name == "device" else self.driver for name in wanted))
-            equip(self._instances[cls], self)
+            equip(self._instances[cls], self, parts)
         return self._instances[cls]
 
     def on(self, instance: Any) -> Any:

@@ -1,7 +1,7 @@
 """Page objects as tests see them: their links become hops, and their locators become widgets."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,14 @@ class Widget:
         self._selector = locators.selector(attributes)
         self._bound: Device | None = None
         self._effects: Mapping[str, Any] = {}
+        self._pair: Sequence[str] = ()
+
+    # A page object's own code may go on spreading its locators, as `d(**self.ok)` and `find(*self.OK)` do.
+    def keys(self) -> Iterable[str]:
+        return [key for key in self.attributes if key not in ("requires", "sets", "clears")]
+
+    def __getitem__(self, key: str | int) -> Any:
+        return self.attributes[key] if isinstance(key, str) else self._pair[key]
 
     def __repr__(self) -> str:
         named = [f"{key}={it!r}" for key, it in self.attributes.items() if isinstance(it, str)]
@@ -34,7 +42,7 @@ class Widget:
     def on(self, device: "Device", effects: Mapping[str, Any] | None = None) -> "Widget":
         """This widget on a device."""
         widget = Widget(**self.attributes)
-        widget._bound, widget._effects = device, effects or {}
+        widget._bound, widget._effects, widget._pair = device, effects or {}, self._pair
         return widget
 
     @property
@@ -99,16 +107,21 @@ class Widget:
 def _as_widget(value: object) -> Widget | None:
     if isinstance(value, Widget):
         return value
-    attributes = locators.attributes_of(value)
-    return None if attributes is None else Widget(**attributes)
+    if (attributes := locators.attributes_of(value)) is None:
+        return None
+    widget = Widget(**attributes)
+    widget._pair = value if isinstance(value, tuple | list) else ()
+    return widget
 
 
-def equip(instance: Any, device: "Device") -> None:
-    """Gives an object its `device`, and makes its dictionaries of attributes into widgets."""
+def equip(instance: Any, device: "Device", parts: Container[str] = ()) -> None:
+    """Gives an object and its `parts` their `device`, and makes dictionaries of attributes into widgets."""
     members = {name: value for owner in type(instance).__mro__[::-1] for name, value in vars(owner).items()}
     for name, value in (members | vars(instance)).items():
         if not name.startswith("__") and (widget := _as_widget(value)):
             setattr(instance, name, widget.on(device))
+        elif name in parts and hasattr(value, "__dict__") and not hasattr(value, "__get__"):
+            equip(value, device)
     if getattr(instance, "device", None) is None:
         instance.device = device
 
@@ -144,7 +157,8 @@ class Page:
         value = self._value(path)
         if widget := _as_widget(value):
             return widget.on(self._device, self._effects(path[0]))
-        return member if callable(value) or hasattr(value, "click") else value
+        is_part = len(path) == 1 and name in self._device._suite.parts_of(self._name)
+        return member if is_part or callable(value) or hasattr(value, "click") else value
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         device, method = self._device, ".".join(self._path)

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -36,8 +37,11 @@ class Suite:
         self.seen = Path(os.environ.get("AETING_SEEN") or folder / described["seen"])
         self.has_entry = any(link.get("entry") for link in described["links"])
         self._links: dict[tuple[str | None, str], list[Call]] = {}
+        self._parts: dict[str, set[str]] = {}
         for link in described["links"]:
             self._links.setdefault((link["page"], link["method"]), []).append(link)
+            if "." in link["method"]:
+                self._parts.setdefault(link["page"], set()).add(link["method"].partition(".")[0])
         self._flags: dict[Hashable, set[str]] = {}
         self._modules: dict[Path, ModuleType] = {}
         roots = [str((folder / root).resolve()) for root in described["roots"]]
@@ -71,6 +75,10 @@ class Suite:
         """The links of a page's method or, with no page, of an action on the device."""
         return self._links.get((page, method), [])
 
+    def parts_of(self, page: str) -> set[str]:
+        """The members of a page that links go through, such as `tabs` in `tabs.open_cart`."""
+        return self._parts.get(page, set())
+
     def link_of(self, call: Call) -> Call:
         """The link that a route's call takes, with its flags."""
         if call.get("device"):
@@ -87,7 +95,8 @@ class Suite:
 
     def load(self, definition: dict[str, Any]) -> Any:
         """A class or function of the suite."""
-        return getattr(self._module(definition["file"], definition["module"]), definition["name"])
+        module = self._module(definition["file"], definition["module"])
+        return attrgetter(definition["name"])(module)
 
     def fixtures(self) -> dict[str, Any]:
         """What the file of the suite's own fixtures defines."""

@@ -78,6 +78,38 @@ class Settings:
     assert phone.steps()[:3] == ["shop.home.open()", "shop.home.settings()", "click Widget(text='About')"]
 
 
+@pytest.mark.parametrize("style", ["decorated", "plain"])
+def test_a_link_may_go_through_a_part_and_spread_its_locator(start, style):
+    phone = start()
+    marks = ["@page_object('Home')", "@page_object('Settings')", "@go_to('Settings')"]
+    home, settings, link = marks if style == "decorated" else ["", "", ""]
+    (phone.folder / "own").mkdir()
+    (phone.folder / "own" / "conftest.py").write_text((phone.folder / "plain" / "conftest.py").read_text())
+    (phone.folder / "own" / "screens.py").write_text(f"""
+class TabBar:
+    SETTINGS = dict(text='Settings')
+    def __init__(self, driver):
+        self.driver = driver
+    {link}
+    def settings(self):
+        self.driver(**self.SETTINGS).click()
+        return All.Settings(self.driver)
+{home}
+class Home:
+    window = '{APP}/.HomeActivity'
+    def __init__(self, driver):
+        self.tabs = TabBar(driver)
+class All:
+    {settings}
+    class Settings:
+        window = '{APP}/.SettingsActivity'
+        def __init__(self, driver): ...
+""")
+    (phone.folder / "own" / "aeting.toml").write_text("entry = 'Home'")
+    phone.test("own", click("Settings", "About"), "1 passed in")
+    assert phone.steps()[1:3] == ["Home.tabs.settings()", "click Widget(text='About')"]
+
+
 @pytest.mark.parametrize("pages", STYLES)
 def test_a_hop_that_lands_elsewhere_is_rerouted_and_becomes_a_repair(start, pages):
     def change(app):

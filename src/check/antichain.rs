@@ -72,7 +72,12 @@ impl Antichain {
     }
 
     /// Whether sifting has been saving more than it costs, or the next level is within a small share of the work.
-    pub(super) fn is_worth_trying(&self, search: &Exploration, pace: &Pace, specification: &Specification) -> bool {
+    pub(super) fn is_worth_trying(
+        &self,
+        search: &Exploration,
+        pace: &Pace,
+        specification: &Specification,
+    ) -> bool {
         let each = (self.spent / self.sifted.max(1)).max(SIFT_WORK as u64);
         let saving = self.skipped > self.sifted / 8 || self.has_skipped() && self.spent < pace.compiling;
         let share = TRIAL_WORK + pace.spent / 50 + pace.compiling / 8;

@@ -121,7 +121,10 @@ fn choose(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Tec
         }
         if let Some(answer) = pace.advance(plain, problem, || (0, 0))? {
             antichain.follow(plain);
-            return Ok((answer, if antichain.has_skipped() { Technique::Antichain } else { Technique::Plain }));
+            return Ok((
+                answer,
+                if antichain.has_skipped() { Technique::Antichain } else { Technique::Plain },
+            ));
         }
     }
 }

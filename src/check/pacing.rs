@@ -40,8 +40,7 @@ impl Pace {
         let (pruned, dropped) = pruning();
         let moves = after.transitions.saturating_sub(before.transitions) * (3 + words) / 4
             + dropped * (1 + words) / 8;
-        let work =
-            moves + states * (1 + 2 * words) + pruned + compiling;
+        let work = moves + states * (1 + 2 * words) + pruned + compiling;
         self.spent += LEVEL_WORK + work;
         self.compiling += compiling;
         self.each = work.div_ceil(states.max(1));

@@ -101,7 +101,18 @@ impl Race {
                     self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, spent, meter)
                 }
             };
-            if std::env::var("SHOW").is_ok() { eprintln!("{runner:?} spent {spent} +{} share {} | plain {} reach {reach} {:?} gain {:?} sym {:?} stub {:?}", meter.spent(), self.lanes[lane].share, pace.spent, plain.counts(), self.ground.as_ref().map(|g| g.composer.gain()), self.saturation.as_mut().map(|s| s.symbolic.states()), self.stubborn.as_ref().map(|s| s.search.counts())); } //DBG
+            if std::env::var("SHOW").is_ok() {
+                eprintln!(
+                    "{runner:?} spent {spent} +{} share {} | plain {} reach {reach} {:?} gain {:?} sym {:?} stub {:?}",
+                    meter.spent(),
+                    self.lanes[lane].share,
+                    pace.spent,
+                    plain.counts(),
+                    self.ground.as_ref().map(|g| g.composer.gain()),
+                    self.saturation.as_mut().map(|s| s.symbolic.states()),
+                    self.stubborn.as_ref().map(|s| s.search.counts())
+                );
+            } //DBG
             match ended? {
                 Turn::Decided(answer, technique) => return Ok(Some((answer, technique))),
                 Turn::Retired => drop(self.lanes.remove(lane)),

@@ -170,7 +170,10 @@ impl Compiler {
             Term::Offer(row) => match targets(&row) {
                 Some(targets) => {
                     let index = |target| targets.iter().take_while(|&&other| other != target).count();
-                    (Kind::Offer(row.iter().map(|&(event, target)| (event, index(target))).collect()), targets)
+                    (
+                        Kind::Offer(row.iter().map(|&(event, target)| (event, index(target))).collect()),
+                        targets,
+                    )
                 }
                 None => return Ok((Kind::Leaf, Rc::default())),
             },

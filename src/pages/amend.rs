@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::{
     Fault, Handle, Locator, Style, Suite, Widget,
-    assemble::Candidate,
+    candidates::Candidate,
     draft::{DraftLink, Target},
     project::{Binding, Project, required_parameters},
     settings::{LinkSettings, PageSettings, Settings, SettingsFile},

@@ -1,39 +1,29 @@
-//! From classes to a suite: which are pages, which variant of each is kept, and where their links lead.
+//! From the classes that are pages to a suite: which variant of each is kept, and where their links lead.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rayon::prelude::*;
+use ruff_python_ast::helpers::map_callable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Error, Fault, Finding, Handle, Kind, Page, Place, Style, Suite, Widget, amend,
-    decorators::Decorator,
+    candidates::{self, Candidate},
     draft::{Draft, DraftLink, Reader, Target},
-    evaluate::{Scope, Value},
+    evaluate::Scope,
     fixture,
     imports::{FileId, module_name},
     project::{Binding, ClassId, Project},
-    role::{self, Role},
+    role,
     settings::SettingsFile,
+    source::last_name,
     suite::{Definition, DeviceAction},
-    variant::Metadata,
 };
 use crate::{
     route::{Hop, Link, PageId, suggestion},
     scenario::{DeviceProfile, full_window},
 };
-
-/// A class that may become a page.
-pub(super) struct Candidate {
-    pub class: ClassId,
-    pub name: String,
-    pub style: Style,
-    pub draft: Draft,
-    metadata: Metadata,
-    place: Place,
-}
 
 pub(super) fn suite(
     folder: &Path,
@@ -41,14 +31,14 @@ pub(super) fn suite(
     file: &SettingsFile,
     device: Option<&DeviceProfile>,
 ) -> Result<Suite, Error> {
-    let (headers, roles) = headers_and_roles(project)?;
+    let (headers, roles) = candidates::headers_and_roles(project)?;
     let reader = Reader { project, roles: &roles };
     let mut roots = project.modules.roots();
     if let Some(root) = &file.settings.root {
         let root = file.path(root);
         roots.insert(0, root.canonicalize().map_err(Error::unreadable(&root))?);
     }
-    let mut candidates = candidates(reader, headers, file, &roots)?;
+    let mut candidates = candidates::find(reader, headers, &amend::mentioned(&file.settings), &roots)?;
     if candidates.is_empty() {
         return Err(Error::Empty(folder.into()));
     }
@@ -74,122 +64,6 @@ pub(super) fn suite(
         suite.fixture = fixture::find(folder, file)?;
     }
     Ok(suite)
-}
-
-/// The name and metadata that `@page_object` gives a class.
-type Header = (String, Metadata, Place);
-
-fn headers_and_roles(project: &Project<'_>) -> Result<(Vec<Option<Header>>, Vec<Role>), Fault> {
-    let classes = project.classes().collect_vec();
-    let with_heirs: FxHashSet<_> =
-        classes.iter().flat_map(|&it| project.class(it).lineage.iter().skip(1)).collect();
-    let read = |&class: &ClassId| {
-        let header = header(project, class)?;
-        let role = if header.is_some() {
-            Role::Page
-        } else {
-            role::role(project, class, with_heirs.contains(&class))
-        };
-        Ok((header, role))
-    };
-    classes.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
-}
-
-fn header(project: &Project<'_>, class: ClassId) -> Result<Option<Header>, Fault> {
-    let (definition, scope) = (project.class(class).definition, Scope::of(project.class(class).file));
-    let mut decorators = definition.decorator_list.iter().map(|it| Decorator::read(project, it, scope));
-    let Some(decorator) = decorators.find(|decorator| decorator.name == "page_object") else {
-        return Ok(None);
-    };
-    let name = match decorator.arguments.first().or(decorator.keyword("name")) {
-        None => definition.name.to_string(),
-        Some(Value::Text(name)) if !name.trim().is_empty() => name.trim().into(),
-        Some(_) => {
-            return Err(decorator
-                .fault("a page object's name must be a string that can be read without running the code"));
-        }
-    };
-    let version = decorator.arguments.get(1).map(|version| ("version", version));
-    let keywords = decorator.keywords.iter().map(|(key, value)| (key.as_str(), value)).chain(version);
-    let facts = keywords
-        .filter(|&(key, _)| key != "name")
-        .filter_map(|(key, value)| Some((key.into(), value.texts()?)));
-    Ok(Some((name, Metadata::new(facts), decorator.place())))
-}
-
-/// The decorated classes, and the plain ones that are pages.
-fn candidates(
-    reader: Reader<'_>,
-    headers: Vec<Option<Header>>,
-    file: &SettingsFile,
-    roots: &[PathBuf],
-) -> Result<Vec<Candidate>, Fault> {
-    let Reader { project, roles } = reader;
-    let decorated: FxHashSet<_> =
-        project.classes().filter(|class| headers[class.index()].is_some()).collect();
-    let mentioned = amend::mentioned(&file.settings);
-    let read = |(index, header): (usize, Option<Header>)| {
-        let class = ClassId::new(index);
-        let (definition, source) =
-            (project.class(class).definition, project.source(project.class(class).file));
-        let may_be_page =
-            !matches!(roles[index], Role::Element | Role::Other) || mentioned.contains(&*definition.name);
-        if source.is_outside || !may_be_page {
-            return None;
-        }
-        let style = match header {
-            Some(_) => Style::Decorated,
-            None => Style::Plain { takes_driver: role::takes_driver(project, class) },
-        };
-        let own = || {
-            (
-                definition.name.to_string(),
-                Metadata::default(),
-                source.text.place(definition.name.range.start()),
-            )
-        };
-        let (name, metadata, place) = header.unwrap_or_else(own);
-        let draft = reader.draft(class, style == Style::Decorated);
-        Some(draft.map(|draft| Candidate { class, name, style, draft, metadata, place }))
-    };
-    let all: Vec<_> = headers.into_par_iter().enumerate().filter_map(read).collect();
-    let mut all: Vec<_> = all.into_iter().try_collect()?;
-
-    let possible: FxHashSet<_> = all.iter().map(|candidate| candidate.class).collect();
-    let class_of = |link: &DraftLink| match &link.target {
-        Target::Class(class) | Target::Returned(class) => Some(*class),
-        Target::Named(name) => project.class_named(name).filter(|_| decorated.is_empty()),
-        _ => None,
-    };
-    let leads_to = |it: &Candidate| {
-        let is_other_page =
-            |class: &ClassId| possible.contains(class) && !project.class(it.class).lineage.contains(class);
-        it.draft.links.iter().filter_map(class_of).filter(is_other_page).collect_vec()
-    };
-    let targets: FxHashSet<_> = all.iter().flat_map(leads_to).collect();
-    let bases: FxHashSet<_> =
-        decorated.iter().flat_map(|&class| &project.class(class).lineage[1..]).collect();
-    all.retain(|it| {
-        let is_active =
-            || !leads_to(it).is_empty() || !it.draft.clicks.is_empty() || !it.draft.widgets.is_empty();
-        let seems_one = || match roles[it.class.index()] {
-            Role::Page => decorated.is_empty() || !leads_to(it).is_empty(),
-            Role::Driven => decorated.is_empty() && is_active(),
-            _ => false,
-        };
-        it.style == Style::Decorated
-            || mentioned.contains(&*it.name)
-            || !bases.contains(&it.class) && (targets.contains(&it.class) || seems_one())
-    });
-
-    // Plain classes of one name in different files are different pages.
-    let shared: FxHashSet<_> = all.iter().map(|it| it.name.clone()).duplicates().collect();
-    for it in all.iter_mut().filter(|it| it.style != Style::Decorated && shared.contains(&it.name)) {
-        if let Some(module) = module_name(project.source(project.class(it.class).file), roots) {
-            it.name = format!("{module}.{}", it.name);
-        }
-    }
-    Ok(all)
 }
 
 struct Assembly<'a> {
@@ -238,7 +112,12 @@ impl<'a> Assembly<'a> {
 
     fn add_page(&mut self, candidate: Candidate, file: &SettingsFile) -> (PageId, Vec<DraftLink>) {
         let Candidate {
-            class, name, style, draft: Draft { windows, mut widgets, links, clicks }, place, ..
+            class,
+            name,
+            style,
+            draft: Draft { windows, mut widgets, links, clicks, .. },
+            place,
+            ..
         } = candidate;
         for (method, locator) in clicks {
             // Clicking a widget has the effects of the method that does just that.
@@ -258,7 +137,7 @@ impl<'a> Assembly<'a> {
             _ => full_window(window),
         };
         let windows = windows.iter().map(complete).filter(|window| !window.is_empty()).collect();
-        let definition = self.definition(self.project.class(class).file, self.project.class_name(class));
+        let definition = self.definition(self.project.class(class).file, &self.project.qualified_name(class));
         self.suite.pages.push(Page { place, definition, style, windows, widgets });
         (self.suite.links.add_page(&name), links)
     }
@@ -294,7 +173,7 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    /// Adds the functions, and the methods of any class, that are marked as actions on the device.
+    /// Adds what is marked as an action on the device, or as an action of a class that stands for the device.
     fn add_device_actions(&mut self, reader: Reader<'a>) -> Result<(), Fault> {
         let project = self.project;
         let files =
@@ -306,24 +185,27 @@ impl<'a> Assembly<'a> {
         let methods = classes.flat_map(|class| {
             project.class(class).members.values().map(move |it| (it, Scope::of_class(project, class, class)))
         });
+        let on_pages: FxHashSet<_> =
+            self.names.keys().flat_map(|&class| &project.class(class).lineage).collect();
+        let is_the_device = |class| !on_pages.contains(&class) && role::is_device(project, class);
         for (binding, scope) in functions.chain(methods) {
             let &Binding::Function(function) = binding else { continue };
-            let may_be_one = |it: &ruff_python_ast::Decorator| {
-                super::source::last_name(ruff_python_ast::helpers::map_callable(&it.expression))
-                    != Some("go_to")
-            };
+            let may_be_one =
+                |it: &ruff_python_ast::Decorator| last_name(map_callable(&it.expression)) != Some("go_to");
             if !function.decorator_list.iter().any(may_be_one) {
                 continue;
             }
             for DraftLink { target, method, arguments, effects, place } in
                 reader.decorated_links(function, scope)?
             {
-                if target != Target::Device {
+                if target != Target::Device
+                    && !(target == Target::Stay && scope.owner.is_some_and(is_the_device))
+                {
                     continue;
                 }
                 let action = match scope.owner {
                     Some(class) => {
-                        DeviceAction::Method(self.definition(scope.file, project.class_name(class)))
+                        DeviceAction::Method(self.definition(scope.file, &project.qualified_name(class)))
                     }
                     None => DeviceAction::Function(self.definition(scope.file, &method)),
                 };

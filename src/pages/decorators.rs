@@ -65,6 +65,12 @@ impl<'a> Decorator<'a> {
         matches!(self.name, "action" | "device_action") || changes_flags && !KNOWN.contains(&self.name)
     }
 
+    /// Whether it has keywords, and all give flags.
+    pub fn has_only_flags(&self) -> bool {
+        !self.keywords.is_empty()
+            && self.keywords.iter().all(|(key, _)| FLAG_KEYWORDS.contains(&key.as_str()))
+    }
+
     pub fn effects(&self) -> Result<Effects, Fault> {
         effects(&self.keywords).map_err(|message| self.fault(message))
     }

@@ -10,7 +10,7 @@ use super::{
     error::{Fault, Place},
     evaluate::{Evaluator, Scope, Value},
     project::{Binding, ClassId, Project, is_property, required_parameters},
-    role::Role,
+    role::{self, Role},
     selectors,
     source::last_name,
 };
@@ -51,6 +51,8 @@ pub(super) struct Draft {
     pub links: Vec<DraftLink>,
     /// The widget that each method clicks, when it does nothing else.
     pub clicks: Vec<(String, Locator)>,
+    /// The parts that it holds, such as a tab bar, each with the links that go through it.
+    pub parts: Vec<(ClassId, Vec<DraftLink>)>,
 }
 
 /// Reads classes.
@@ -94,6 +96,12 @@ impl<'a> Reader<'a> {
                     draft
                         .links
                         .extend(self.element_links(name, &value, text.place(start)).filter(|_| !decorated));
+                    if let Value::Object(part, _) = value
+                        && self.roles[part.index()] != Role::Element
+                        && role::is_part(self.project, part)
+                    {
+                        draft.parts.push((part, self.part_links(class, name, part, decorated)?));
+                    }
                 }
             }
         }
@@ -163,6 +171,7 @@ impl<'a> Reader<'a> {
         for decorator in &function.decorator_list {
             let decorator = Decorator::read(self.project, decorator, scope);
             let targets = match decorator.name {
+                "go_to" if decorator.arguments.is_empty() && decorator.has_only_flags() => vec![Target::Stay],
                 "go_to" => destinations(&decorator),
                 "entry_point" => vec![Target::Entry],
                 _ if !decorator.is_action() => continue,
@@ -207,6 +216,27 @@ impl<'a> Reader<'a> {
             effects: Effects::default(),
             place: place.clone(),
         })
+    }
+
+    /// The links of the part that a page has under a name, less those that the page inherits too.
+    fn part_links(
+        self,
+        page: ClassId,
+        name: &str,
+        part: ClassId,
+        decorated: bool,
+    ) -> Result<Vec<DraftLink>, Fault> {
+        let mut draft = Draft::default();
+        for (_, owner, binding) in self.project.members(part) {
+            if let Binding::Function(method) = binding
+                && !is_property(method)
+                && !self.project.class(page).lineage.contains(&owner)
+            {
+                self.method(method, Scope::of_class(self.project, owner, part), decorated, &mut draft)?;
+            }
+        }
+        let through = |link: DraftLink| DraftLink { method: format!("{name}.{}", link.method), ..link };
+        Ok(draft.links.into_iter().map(through).collect())
     }
 
     fn widget(

@@ -21,11 +21,14 @@ const FILLER: [&str; 6] = ["page", "screen", "view", "activity", "object", "frag
 
 impl Suite {
     /// A first `aeting.toml` for the page objects in a folder, whatever settings it has now. A page is given the one
-    /// of `windows` that is named like it.
+    /// of `windows` that is named like it, and the app is taken to open on the first of them.
     pub fn draft_settings(folder: &Path, windows: &[String]) -> Result<String, Error> {
         let suite = Self::load_with(folder, None, |folder| Ok(SettingsFile::none(folder)))?;
+        let first = windows.first().map(|window| stem(window));
+        let named_so = suite.links.pages().find(|&page| Some(stem(suite.links.name(page))) == first);
+        let entry = named_so.unwrap_or_else(|| suite.likely_entry());
         let windows = windows.iter().unique().map(|window| (stem(window), window.as_str())).into_group_map();
-        Ok(Draft { suite: &suite, windows: windows.into_iter().collect() }.to_string())
+        Ok(Draft { suite: &suite, entry, windows: windows.into_iter().collect() }.to_string())
     }
 
     /// The page that an app most likely opens on: one that has links, by its name, or else by having none to it.
@@ -54,6 +57,7 @@ fn stem(name: &str) -> String {
 
 struct Draft<'a> {
     suite: &'a Suite,
+    entry: PageId,
     windows: FxHashMap<String, Vec<&'a str>>,
 }
 
@@ -70,7 +74,7 @@ impl fmt::Display for Draft<'_> {
                 out,
                 "\n# The page that the app opens on (a guess), or \"Page.method\" for a method that opens it."
             )?;
-            writeln!(out, "entry = {}", Value::from(links.name(suite.likely_entry())))?;
+            writeln!(out, "entry = {}", Value::from(links.name(self.entry)))?;
         }
         if suite.pages.iter().any(|page| page.style != Style::Decorated) {
             self.fixture(out)?;

@@ -13,6 +13,7 @@
 
 mod amend;
 mod assemble;
+mod candidates;
 mod decorators;
 mod describe;
 mod draft;

@@ -1,6 +1,6 @@
 //! The names that each file binds, and each class with its members and ancestors.
 
-use std::path::Path;
+use std::{path::Path, sync::OnceLock};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -16,7 +16,7 @@ use super::{
 use crate::ids::id;
 
 id! {
-    /// A class at the top level of a file.
+    /// A class at the top level of a file, or in the body of another.
     pub(super) ClassId
 }
 
@@ -41,9 +41,7 @@ pub(super) type Bindings<'a> = IndexMap<&'a str, Binding<'a>, FxBuildHasher>;
 pub(super) fn each_binding<'a>(statement: &'a Stmt, mut bind: impl FnMut(&'a str, Binding<'a>)) {
     match statement {
         Stmt::FunctionDef(function) => {
-            let is_setter =
-                function.decorator_list.iter().any(|it| last_name(&it.expression) == Some("setter"));
-            if !is_setter {
+            if !has_decorator(function, "setter") {
                 bind(&function.name, Binding::Function(function));
             }
         }
@@ -61,6 +59,13 @@ pub(super) fn each_binding<'a>(statement: &'a Stmt, mut bind: impl FnMut(&'a str
                 bind(alias.asname.as_ref().unwrap_or(&alias.name), Binding::Imported(module, &alias.name));
             }
         }
+        Stmt::TypeAlias(alias) => {
+            alias
+                .name
+                .as_name_expr()
+                .into_iter()
+                .for_each(|name| bind(&name.id, Binding::Value(&alias.value)));
+        }
         _ => {
             if let Some((targets, value)) = assignment(statement) {
                 targets
@@ -70,6 +75,18 @@ pub(super) fn each_binding<'a>(statement: &'a Stmt, mut bind: impl FnMut(&'a str
             }
         }
     }
+}
+
+/// Calls `bind` with each attribute of `self` that a method assigns to.
+pub(super) fn each_field<'a>(method: &'a StmtFunctionDef, mut bind: impl FnMut(&'a str, &'a Expr)) {
+    each_statement(&method.body, |statement| {
+        let Some((targets, value)) = assignment(statement) else { return };
+        for target in targets.iter().filter_map(Expr::as_attribute_expr) {
+            if target.value.as_name_expr().is_some_and(|name| name.id == "self") {
+                bind(&target.attr, value);
+            }
+        }
+    });
 }
 
 #[derive(Default)]
@@ -82,6 +99,8 @@ pub(super) struct Globals<'a> {
 pub(super) struct Class<'a> {
     pub file: FileId,
     pub definition: &'a StmtClassDef,
+    /// The class in whose body it is defined.
+    outer: Option<ClassId>,
     pub members: Bindings<'a>,
     /// The class and its ancestors, in the order in which Python looks for a member.
     pub lineage: Vec<ClassId>,
@@ -96,6 +115,8 @@ pub(super) struct Project<'a> {
     classes: Vec<Class<'a>>,
     /// The first class of each name.
     by_name: FxHashMap<&'a str, ClassId>,
+    /// The classes that define each member.
+    by_member: OnceLock<FxHashMap<String, Vec<ClassId>>>,
 }
 
 impl<'a> Project<'a> {
@@ -105,8 +126,8 @@ impl<'a> Project<'a> {
             let mut own = Globals::default();
             each_statement(&source.tree.body, |statement| {
                 if let Stmt::ClassDef(definition) = statement {
-                    own.names.insert(&definition.name, Binding::Class(ClassId::new(classes.len())));
-                    classes.push(Class::new(FileId::new(index), definition));
+                    let class = Class::add(&mut classes, FileId::new(index), definition, None);
+                    own.names.insert(&definition.name, Binding::Class(class));
                 }
                 each_binding(statement, |name, binding| match binding {
                     Binding::Imported(module, "*") => own.starred.push(module),
@@ -118,7 +139,8 @@ impl<'a> Project<'a> {
         let named = classes.iter().enumerate().rev();
         let by_name =
             named.map(|(index, class)| (class.definition.name.as_str(), ClassId::new(index))).collect();
-        let mut project = Self { sources, modules: Modules::new(suite, sources), globals, classes, by_name };
+        let modules = Modules::new(suite, sources);
+        let mut project = Self { sources, modules, globals, classes, by_name, by_member: OnceLock::new() };
         project.trace_lineages();
         project
     }
@@ -135,6 +157,28 @@ impl<'a> Project<'a> {
         &self.class(class).definition.name
     }
 
+    /// A class's name within its file, after those of the classes that it is defined in.
+    pub fn qualified_name(&self, class: ClassId) -> String {
+        let outwards = std::iter::successors(Some(class), |&it| self.class(it).outer).collect_vec();
+        outwards.into_iter().rev().map(|it| self.class_name(it)).join(".")
+    }
+
+    /// The class that defines a field or a property of this name, if just one does.
+    pub fn only_class_with(&self, member: &str) -> Option<ClassId> {
+        let by_member = self.by_member.get_or_init(|| {
+            let mut by_member = FxHashMap::<_, Vec<_>>::default();
+            for class in self.classes() {
+                for (&name, binding) in &self.class(class).members {
+                    if !matches!(binding, Binding::Function(function) if !is_property(function)) {
+                        by_member.entry(name.to_owned()).or_default().push(class);
+                    }
+                }
+            }
+            by_member
+        });
+        by_member.get(member)?.iter().copied().exactly_one().ok()
+    }
+
     pub fn class_named(&self, name: &str) -> Option<ClassId> {
         self.by_name.get(name).copied()
     }
@@ -149,10 +193,14 @@ impl<'a> Project<'a> {
 
     /// A member of a class, with the class that defines it.
     pub fn member(&self, class: ClassId, name: &str) -> Option<(ClassId, Binding<'a>)> {
-        self.class(class)
-            .lineage
-            .iter()
-            .find_map(|&owner| Some((owner, *self.class(owner).members.get(name)?)))
+        let own = self.class(class).members.get(name).map(|&binding| (class, binding));
+        own.or_else(|| self.inherited(class, class, name))
+    }
+
+    /// The member that `super()` finds for an instance of a class, in a method of its ancestor `past`.
+    pub fn inherited(&self, class: ClassId, past: ClassId, name: &str) -> Option<(ClassId, Binding<'a>)> {
+        let mut later = self.class(class).lineage.iter().skip_while(|&&owner| owner != past).skip(1);
+        later.find_map(|&owner| Some((owner, *self.class(owner).members.get(name)?)))
     }
 
     /// Every member of a class, its own first, less those that are overridden.
@@ -194,29 +242,37 @@ impl<'a> Project<'a> {
 }
 
 impl<'a> Class<'a> {
-    fn new(file: FileId, definition: &'a StmtClassDef) -> Self {
-        let mut members = Bindings::default();
-        each_statement(&definition.body, |it| {
-            each_binding(it, |name, binding| _ = members.insert(name, binding))
+    /// Adds a class, and after it those in its body.
+    fn add(
+        all: &mut Vec<Self>,
+        file: FileId,
+        definition: &'a StmtClassDef,
+        outer: Option<ClassId>,
+    ) -> ClassId {
+        let (class, mut members) = (ClassId::new(all.len()), Bindings::default());
+        let (lineage, foreign_bases) = Default::default();
+        all.push(Self { file, definition, outer, members: Bindings::default(), lineage, foreign_bases });
+        each_statement(&definition.body, |statement| {
+            if let Stmt::ClassDef(inner) = statement {
+                members.insert(&inner.name, Binding::Class(Self::add(all, file, inner, Some(class))));
+            }
+            each_binding(statement, |name, binding| _ = members.insert(name, binding));
         });
         if let Some(&Binding::Function(init)) = members.get("__init__") {
-            each_statement(&init.body, |statement| {
-                let Some((targets, value)) = assignment(statement) else { return };
-                for target in targets.iter().filter_map(Expr::as_attribute_expr) {
-                    if target.value.as_name_expr().is_some_and(|name| name.id == "self") {
-                        members.insert(&target.attr, Binding::Field(value, init));
-                    }
-                }
-            });
+            each_field(init, |name, value| _ = members.insert(name, Binding::Field(value, init)));
         }
-        Self { file, definition, members, lineage: Vec::new(), foreign_bases: Vec::new() }
+        all[class.index()].members = members;
+        class
     }
+}
+
+pub(super) fn has_decorator(function: &StmtFunctionDef, name: &str) -> bool {
+    function.decorator_list.iter().any(|it| last_name(&it.expression) == Some(name))
 }
 
 /// The parameters of a method that a call must give, after `self`.
 pub(super) fn required_parameters(function: &StmtFunctionDef, is_method: bool) -> impl Iterator<Item = &str> {
-    let is_static =
-        function.decorator_list.iter().any(|it| last_name(&it.expression) == Some("staticmethod"));
+    let is_static = has_decorator(function, "staticmethod");
     let parameters =
         function.parameters.iter_non_variadic_params().skip(usize::from(is_method && !is_static));
     parameters.filter(|parameter| parameter.default.is_none()).map(|parameter| parameter.name().as_str())

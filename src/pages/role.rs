@@ -1,14 +1,32 @@
 //! Telling the pages of a plain suite from its elements, tests and other classes.
 
-use ruff_python_ast::StmtFunctionDef;
+use ruff_python_ast::{Stmt, StmtFunctionDef, helpers::any_over_body};
 
-use super::project::{Binding, ClassId, Project, required_parameters};
+use super::{
+    project::{Binding, ClassId, Project, required_parameters},
+    source::last_name,
+};
 use crate::route::literal::words;
 
 const PAGE_WORDS: [&str; 7] = ["page", "screen", "view", "activity", "fragment", "dialog", "pageobject"];
 const ELEMENT_WORDS: [&str; 5] = ["element", "button", "widget", "control", "locator"];
 const BASE_WORDS: [&str; 6] = ["base", "abstract", "mixin", "common", "basepage", "basescreen"];
-const DRIVER_NAMES: [&str; 7] = ["driver", "d", "device", "dev", "u2", "wd", "session"];
+const PART_WORDS: [&str; 11] = [
+    "bar",
+    "navbar",
+    "toolbar",
+    "sidebar",
+    "drawer",
+    "header",
+    "footer",
+    "component",
+    "tabs",
+    "menu",
+    "panel",
+];
+const DRIVER_NAMES: [&str; 10] =
+    ["driver", "d", "device", "dev", "u2", "wd", "session", "app", "browser", "poco"];
+const LOCATOR_NAMES: [&str; 9] = ["by", "loc", "locator", "selector", "element", "el", "text", "xpath", "id"];
 const DATA_BASES: [&str; 7] =
     ["TestCase", "Exception", "Enum", "NamedTuple", "TypedDict", "Protocol", "type"];
 
@@ -19,6 +37,10 @@ pub(super) enum Role {
     Page,
     /// It takes a driver, so it is a page if it has links or widgets, or a link leads to it.
     Driven,
+    /// Its methods use a driver, so it is a page if a link leads to it or from it.
+    Driving,
+    /// It has methods, and nothing else tells. It is a page if it lies between pages, or is akin to one.
+    Unsure,
     /// It holds what pages share, and is a page only if a link leads to it.
     Base,
     /// A part of a page that can be clicked.
@@ -26,44 +48,98 @@ pub(super) enum Role {
     Other,
 }
 
+fn has(words: &[String], wanted: &[&str]) -> bool {
+    words.iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+fn ends_with(name: &str, wanted: &[&str]) -> bool {
+    words(name).last().is_some_and(|last| wanted.contains(&last.as_str()))
+}
+
+fn is_page_name(name: &str) -> bool {
+    let words = words(name);
+    let ends_like_one = words.last().is_some_and(|last| PAGE_WORDS.iter().any(|word| last.ends_with(word)));
+    ends_like_one || has(&words, &PAGE_WORDS[..2]) && !has(&words, &ELEMENT_WORDS)
+}
+
+/// The names of a class and of its ancestors, the nearest first, with those that were not found last.
+fn names<'a>(project: &Project<'a>, class: ClassId) -> impl DoubleEndedIterator<Item = &'a str> {
+    let lineage = project.class(class).lineage.iter().map(|&it| project.class_name(it));
+    lineage.chain(foreign_bases(project, class))
+}
+
+fn foreign_bases<'a>(project: &Project<'a>, class: ClassId) -> impl DoubleEndedIterator<Item = &'a str> {
+    let bases =
+        project.class(class).lineage.iter().flat_map(|&it| project.class(it).foreign_bases.iter().copied());
+    bases.filter(|base| !matches!(*base, "object" | "ABC" | "Generic"))
+}
+
 pub(super) fn role(project: &Project<'_>, class: ClassId, has_heirs: bool) -> Role {
-    let lineage = &project.class(class).lineage;
-    let foreign = || lineage.iter().flat_map(|&it| project.class(it).foreign_bases.iter().copied());
-    let names = || lineage.iter().map(|&it| project.class_name(it)).chain(foreign());
-    let own = words(project.class_name(class));
-    let has = |words: &[String], wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-    let is_page_name = |name| {
-        let words = words(name);
-        let ends_like_one =
-            words.last().is_some_and(|last| PAGE_WORDS.iter().any(|word| last.ends_with(word)));
-        ends_like_one || has(&words, &PAGE_WORDS[..2]) && !has(&words, &ELEMENT_WORDS)
-    };
-    let has_tests = project.members(class).any(|(name, ..)| name.starts_with("test"));
-    let is_data =
-        foreign().any(|base| base.ends_with("Error") || DATA_BASES.iter().any(|it| base.ends_with(it)));
-    let is_clickable = ["click", "tap"].into_iter().filter_map(|name| method(project, class, name));
-    let is_clickable =
-        is_clickable.into_iter().any(|click| required_parameters(click, true).next().is_none());
-    let has_behaviour = foreign().any(|base| base != "object")
+    let name = project.class_name(class);
+    let own = words(name);
+    let is_test = has(&own, &["test", "tests"])
+        && project.members(class).any(|(name, ..)| name.starts_with("test"))
+        && !(is_page_name(name) && names(project, class).skip(1).any(is_page_name));
+    let is_data = foreign_bases(project, class)
+        .any(|base| base.ends_with("Error") || DATA_BASES.iter().any(|it| base.ends_with(it)));
+    let has_behaviour = foreign_bases(project, class).next().is_some()
         || project.members(class).any(|(_, _, binding)| matches!(binding, Binding::Function(_)));
 
-    if is_data || has_tests && has(&own, &["test", "tests"]) || has(&own, &["locators"]) {
+    if is_data || is_test || has(&own, &["locators"]) {
         Role::Other
-    } else if is_clickable
-        || names().any(|name| words(name).last().is_some_and(|it| ELEMENT_WORDS.contains(&&**it)))
-    {
+    } else if is_element(project, class) {
         if has(&own, &PAGE_WORDS[..2]) && !has(&own, &ELEMENT_WORDS) { Role::Page } else { Role::Element }
     } else if has(&own, &BASE_WORDS)
         || has_heirs && own.iter().all(|word| word == "object" || PAGE_WORDS.contains(&&**word))
     {
         Role::Base
-    } else if names().any(is_page_name) && (has_behaviour || is_page_name(project.class_name(class))) {
+    } else if names(project, class).any(is_page_name) && (has_behaviour || is_page_name(name)) {
         Role::Page
     } else if driver_parameter(project, class) == Some(true) {
         Role::Driven
-    } else {
+    } else if !has_behaviour && project.class(class).lineage.len() == 1 {
         Role::Other
+    } else if uses_driver(project, class) && !has_heirs {
+        Role::Driving
+    } else {
+        Role::Unsure
     }
+}
+
+/// Whether a class is named like a part that pages share, such as a tab bar.
+pub(super) fn is_part(project: &Project<'_>, class: ClassId) -> bool {
+    names(project, class).any(|name| ends_with(name, &PART_WORDS) || ends_with(name, &["nav", "navigation"]))
+}
+
+/// Whether a class is named like the device itself.
+pub(super) fn is_device(project: &Project<'_>, class: ClassId) -> bool {
+    has(&words(project.class_name(class)), &["device", "phone", "system"])
+}
+
+/// Whether two classes have a base in common.
+pub(super) fn are_akin(project: &Project<'_>, one: ClassId, other: ClassId) -> bool {
+    names(project, one).skip(1).any(|base| names(project, other).skip(1).any(|it| it == base))
+}
+
+/// Whether it can be clicked with no word of what to click, or its first ancestor with a telling name is an element.
+fn is_element(project: &Project<'_>, class: ClassId) -> bool {
+    let clicks_itself = |click: &StmtFunctionDef| {
+        required_parameters(click, true).next().is_none()
+            && !click.parameters.iter().any(|it| it.is_variadic() || has(&words(it.name()), &LOCATOR_NAMES))
+    };
+    let telling = names(project, class)
+        .rfind(|name| ends_with(name, &ELEMENT_WORDS) || ends_with(name, &PAGE_WORDS[..2]));
+    ["click", "tap"].into_iter().filter_map(|name| method(project, class, name)).any(clicks_itself)
+        || telling.is_some_and(|name| ends_with(name, &ELEMENT_WORDS))
+}
+
+fn uses_driver(project: &Project<'_>, class: ClassId) -> bool {
+    let is_telling =
+        |name: &str| name == "click" || name.starts_with("find_element") || name.ends_with("driver");
+    project.members(class).any(|(_, _, binding)| match binding {
+        Binding::Function(method) => any_over_body(&method.body, |it| last_name(it).is_some_and(is_telling)),
+        _ => false,
+    })
 }
 
 /// Whether a page's constructor takes the driver.
@@ -73,20 +149,31 @@ pub(super) fn takes_driver(project: &Project<'_>, class: ClassId) -> bool {
             required_parameters(init, true).next().is_some() || driver_parameter(project, class) == Some(true)
         }
         // The constructor is a dataclass's, or in a base class that was not found.
-        None => project.class(class).lineage.iter().map(|&it| project.class(it)).any(|it| {
-            !it.definition.decorator_list.is_empty()
-                || it.foreign_bases.iter().any(|base| !matches!(*base, "object" | "ABC"))
-        }),
+        None => {
+            foreign_bases(project, class).next().is_some()
+                || project
+                    .class(class)
+                    .lineage
+                    .iter()
+                    .any(|&it| !project.class(it).definition.decorator_list.is_empty())
+        }
     }
 }
 
 /// Whether the first parameter of the constructor is named like a driver, if it has any.
 fn driver_parameter(project: &Project<'_>, class: ClassId) -> Option<bool> {
-    let parameters = &method(project, class, "__init__")?.parameters;
-    let Some(first) = parameters.iter_non_variadic_params().nth(1) else {
-        return parameters.vararg.as_ref().map(|_| true);
+    let is_driver =
+        |name: &str| words(name).iter().any(|it| it.ends_with("driver") || DRIVER_NAMES.contains(&&**it));
+    let Some(init) = method(project, class, "__init__") else {
+        let decorated = project.class(class).lineage.iter().rev().map(|&it| project.class(it).definition);
+        let fields =
+            decorated.filter(|it| !it.decorator_list.is_empty()).flat_map(|dataclass| &dataclass.body);
+        return last_name(&fields.filter_map(Stmt::as_ann_assign_stmt).next()?.target).map(is_driver);
     };
-    Some(words(first.name()).iter().any(|word| word.ends_with("driver") || DRIVER_NAMES.contains(&&**word)))
+    match init.parameters.iter_non_variadic_params().nth(1) {
+        Some(first) => Some(is_driver(first.name())),
+        None => init.parameters.vararg.as_ref().map(|_| true),
+    }
 }
 
 fn method<'a>(project: &Project<'a>, class: ClassId, name: &str) -> Option<&'a StmtFunctionDef> {

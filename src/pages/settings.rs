@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml::Spanned;
@@ -113,8 +114,16 @@ pub(super) struct SettingsFile {
 impl SettingsFile {
     /// The settings of the page objects in a folder. There need be no file.
     pub fn find(folder: &Path) -> Result<Self, Error> {
-        match [folder.join(SETTINGS), folder.join("..").join(SETTINGS)].iter().find(|file| file.exists()) {
-            Some(file) => Ok(Self::parse(Text::read(file)?)?),
+        let near =
+            [folder.join(SETTINGS), folder.join("..").join(SETTINGS)].into_iter().find(|file| file.exists());
+        // The folder may be that of a whole test project, with the page objects in one of its own.
+        let below = || {
+            let entries =
+                folder.read_dir().ok()?.flatten().filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+            entries.map(|entry| entry.path().join(SETTINGS)).filter(|file| file.exists()).exactly_one().ok()
+        };
+        match near.or_else(below) {
+            Some(file) => Ok(Self::parse(Text::read(&file)?)?),
             None => Ok(Self::none(folder)),
         }
     }

@@ -91,7 +91,7 @@ pub(super) fn is_python(path: &Path) -> bool {
 }
 
 /// The Python files under a folder in order of name, less hidden ones, installed packages and the `excluded`.
-pub(super) fn python_files(folder: &Path, excluded: &[PathBuf], depth: usize) -> Result<Vec<PathBuf>, Error> {
+pub(super) fn python_files(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_foreign = || {
@@ -99,9 +99,9 @@ pub(super) fn python_files(folder: &Path, excluded: &[PathBuf], depth: usize) ->
                 || entry.path().join("pyvenv.cfg").exists()
         };
         !(name.starts_with('.') || entry.file_type().is_dir() && is_foreign())
-            && excluded.iter().all(|path| entry.path() != folder.join(path))
+            && excluded.iter().all(|path| entry.path() != path)
     };
-    let walk = WalkDir::new(folder).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry)) {
         match entry {

@@ -51,13 +51,14 @@ pub struct Page {
     pub widgets: Vec<Widget>,
 }
 
-/// A class or function at the top level of a file.
+/// A class or function of a file.
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {
     /// The file's absolute path.
     pub file: PathBuf,
     /// The file's name for `import`, if it has one.
     pub module: Option<String>,
+    /// Its name, after those of any classes that it is defined in.
     pub name: String,
 }
 
@@ -134,7 +135,8 @@ impl Suite {
             _ => return Err(Error::NotASuite(path.into())),
         };
         let settings = settings(folder)?;
-        let files = source::python_files(path, &settings.settings.exclude, usize::MAX)?;
+        let excluded = settings.settings.exclude.iter().flat_map(|it| [folder.join(it), settings.path(it)]);
+        let files = source::python_files(path, &excluded.collect_vec())?;
         let parse = |file: &PathBuf| {
             Source::parse(file, absolute.join(file.strip_prefix(folder).unwrap_or(file)), false)
         };

@@ -59,7 +59,7 @@ impl Metadata {
 }
 
 fn canonical(key: &str) -> String {
-    match key.to_lowercase().as_str() {
+    match key.trim().to_lowercase().replace([' ', '-'], "_").as_str() {
         "app_version" | "apk_version" => "version".into(),
         "android_version" | "os_version" => "android".into(),
         "api" | "api_level" => "sdk".into(),
@@ -74,7 +74,7 @@ fn canonical(key: &str) -> String {
 }
 
 fn fact(device: &DeviceProfile, key: &str, package: Option<&str>) -> Option<String> {
-    match key {
+    let known = match key {
         "version" => {
             package.and_then(|package| device.apps.get(package)).or(device.version.as_ref()).cloned()
         }
@@ -83,10 +83,14 @@ fn fact(device: &DeviceProfile, key: &str, package: Option<&str>) -> Option<Stri
         "model" => device.model.clone(),
         "carrier" => device.carrier.clone(),
         "region" => device.region.clone(),
-        _ => {
-            device.other.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), String::from))
-        }
-    }
+        _ => None,
+    };
+    // A profile may spell a key in any way that metadata may.
+    known.or_else(|| {
+        let (_, value) =
+            device.other.iter().find(|(other, value)| canonical(other) == key && !value.is_null())?;
+        Some(value.as_str().map_or_else(|| value.to_string(), String::from))
+    })
 }
 
 /// How narrowly a version meets `1.2`, `1.*`, `9+`, `!=10` or `>=9,<12`, if it does. `1.2` takes in `1.2.5`.

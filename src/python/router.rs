@@ -23,7 +23,7 @@ pub(super) struct Router {
 }
 
 /// One call of a route.
-#[pyclass(frozen, eq, skip_from_py_object, module = "aeting")]
+#[pyclass(frozen, eq, module = "aeting")]
 #[derive(Clone)]
 struct Call {
     router: Arc<route::Router>,

@@ -22,7 +22,12 @@ pub struct DeviceProfile {
     #[serde(alias = "android_version", deserialize_with = "scalar", skip_serializing_if = "Option::is_none")]
     pub android: Option<String>,
     /// The API level.
-    #[serde(alias = "api", alias = "api_level", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        alias = "api",
+        alias = "api_level",
+        deserialize_with = "level",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub sdk: Option<u32>,
     /// The model.
     #[serde(alias = "device_model", deserialize_with = "scalar", skip_serializing_if = "Option::is_none")]
@@ -131,4 +136,12 @@ fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, 
         serde_json::Value::Number(number) => Ok(Some(number.to_string())),
         other => Err(de::Error::custom(format!("expected a string or a number, not {other}"))),
     }
+}
+
+/// Reads a whole number, which `getprop` gives as a string.
+fn level<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let parse = |text: String| {
+        text.trim().parse().map_err(|_| de::Error::custom(format!("`{text}` is no API level")))
+    };
+    scalar(deserializer)?.map(parse).transpose()
 }

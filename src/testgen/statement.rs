@@ -112,12 +112,13 @@ impl<'a> Writer<'a> {
         };
         let class = &page.definition;
         let module = class.module.as_deref().ok_or_else(|| Error::Unimportable(class.file.clone()))?;
+        let (outermost, inner) = class.name.split_at(class.name.find('.').unwrap_or(class.name.len()));
         // pytest would collect a class whose name begins with `Test`.
         let is_free = name == class.name && !TEST_NAMES.contains(&name) && !name.starts_with("Test");
         let alias = if is_free { name.into() } else { format!("_{}", name.replace('.', "_")) };
         let constructed =
-            format!("self.device.on({alias}({}))", if takes_driver { "self.driver" } else { "" });
-        self.classes.insert((module, &class.name, alias));
+            format!("self.device.on({alias}{inner}({}))", if takes_driver { "self.driver" } else { "" });
+        self.classes.insert((module, outermost, alias));
         Ok(constructed)
     }
 

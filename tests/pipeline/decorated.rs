@@ -180,3 +180,37 @@ fn circular_and_deep_code_gets_an_answer() {
         workspace.expect("links p", 2, &["deep.py:1:", "nests more than"]);
     }
 }
+
+#[test]
+fn names_may_be_put_together_and_actions_marked_in_other_ways() {
+    let code = r#"
+class Flag(StrEnum):
+    IN = auto()
+@page_object("{}.{name}".format("app", name="a"))
+class A:
+    @go_to(".".join(["app", "b"]), requires=[Flag.IN, "!wifi"])
+    def m(self): ...
+    @go_to(sets=["in"])
+    def log_in(self): ...
+class Pages:
+    @page_object("%s.%s" % ("app", "b"))
+    class B: ...
+class Phone:
+    @action(clears=["wifi"])
+    def wifi_off(self): ...
+"#;
+    let route = Workspace::new(&[("p/m.py", code)]).ok("route p --from app.a --to app.b --given wifi");
+    assert_eq!(route, "app.a.log_in()\ndevice.wifi_off()\napp.a.m()\n");
+}
+
+#[test]
+fn a_profile_is_read_as_people_type_it() {
+    let code = "@page_object('a')\nclass A:\n @go_to('b')\n def m(s): ...\n@page_object('b', android='9+')\nclass B: ...";
+    let workspace = Workspace::new(&[("p/m.py", code)]);
+    for (profile, links) in
+        [(r#"{"Android Version": 8}"#, 0), (r#"{"sdk": "27"}"#, 0), (r#"{"sdk": "28"}"#, 1)]
+    {
+        workspace.write("d.json", profile);
+        assert_eq!(workspace.json("links p --device d.json").as_object().unwrap().len(), links, "{profile}");
+    }
+}

@@ -26,6 +26,16 @@ fn a_method_that_returns_another_page_is_a_link() {
         "def m(self): return self.open(Cart)",
         "def m(self): return self.app.get_page('CartPage')",
         "def m(self, go=True): return Cart(self.driver) if go else self",
+        "def m(self): return self.make(Cart)\n    def make(self, cls) -> BasePage: return cls(self.driver)",
+        "def m(self): return self.make(page=Cart)\n    def make(self, page) -> BasePage: ...",
+        "def m(self, then=Cart): return then(self.driver)",
+        "def m(self): return self.ALL['a'](self.driver)\n    ALL = {'a': Cart, 'b': BasePage}",
+        "def m(self):\n        self.next = Cart(self.driver)\n        return self.next",
+        "async def m(self): return await (page := Cart(self.driver)).wait()",
+        "def m(self): return Cart(self.driver).wait_for_page_to_load()",
+        "def m(self) -> Next: ...\nNext = Union['Cart', None]",
+        "def m(self) -> Next: ...\ntype Next = Cart",
+        "def m(self) -> 'typing.Optional[Cart]': ...",
         "def m(self) -> Cart: ...",
         "def m(self) -> 'CartPage': return self.somewhere()",
         "def m(self) -> Optional['Cart']: ...",
@@ -48,6 +58,7 @@ fn other_methods_and_classes_give_no_links() {
 @dataclass
 class User:
     name: str
+    def greet(self): return self.name
 class CartPage(BasePage): ...
 class HomePage(BasePage):
     def stay(self): return self
@@ -56,6 +67,10 @@ class HomePage(BasePage):
     def all(self) -> list[CartPage]: ...
     def get_cart(self): return CartPage(self.driver)
     def _private(self): return CartPage(self.driver)
+    def at(self, page): return self.driver.current_activity == page.ACTIVITY
+    def in_cart(self): return self.at(CartPage)
+    def on_cart(self): return self.driver.is_showing(CartPage)
+    def names(self) -> 'list[CartPage]': ...
     def forever(self): return self.forever()
     @property
     def cart(self): return CartPage(self.driver)
@@ -64,6 +79,59 @@ class TestHomePage:
 ";
     let workspace = Workspace::new(&[("p/pages.py", &format!("{BASE}{code}"))]);
     workspace.expect("lint p", 1, &["pages: 2, links: 0"]);
+}
+
+#[test]
+fn pages_are_known_by_what_they_do_whatever_they_are_called() {
+    let suites = [
+        "class A:\n def __init__(self, app): ...\n def m(self): return B(self.app)\nclass B(A):\n m = None",
+        "@dataclass\nclass A:\n driver: object\n def m(self): return B(self.driver)\n@dataclass\nclass B:\n driver: object",
+        "class A(Robot):\n def m(self): return B(self.driver)\nclass B(Robot): ...",
+        "class A:\n def m(self):\n  d(text='x').click()\n  return B()\nclass B:\n def n(self): d(text='y').click()",
+        "class Base:\n def __init__(self, driver): ...\n def click(self, *at): ...\nclass A(Base):\n def m(self): return B(1)\nclass B(Base): ...",
+        "class All:\n class A(BasePage):\n  def m(self): return All.B(self.driver)\n class B(BasePage): ...",
+        "class App:\n def __init__(self, driver): self.b = B(self)\nclass A(Page):\n def m(self): return self.app.b\nclass B(Page): ...",
+    ];
+    let workspace = Workspace::new(&[]);
+    for code in suites {
+        workspace.write("p/m.py", code);
+        assert_eq!(workspace.json("links p"), json!({"A-B": "m"}), "{code}");
+    }
+}
+
+#[test]
+fn a_method_that_returns_through_super_stays_on_its_page() {
+    let code =
+        "class ListPage(BasePage): ...\nclass CartPage(ListPage):\n    def wait(self): return super().wait()";
+    assert_eq!(Workspace::new(&[("p/m.py", &format!("{BASE}{code}"))]).json("links p"), json!({}));
+}
+
+#[test]
+fn a_page_has_the_links_of_its_parts_unless_they_must_be_opened() {
+    let code = "
+class TabBar(BasePage):
+    def cart(self): return CartPage(self.driver)
+class Drawer(BasePage):
+    def help(self): return HelpPage(self.driver)
+class HomePage(BasePage):
+    def __init__(self, driver):
+        self.tabs = TabBar(driver)
+        self.drawer = Drawer(driver)
+    def menu(self): return self.drawer
+class CartPage(BasePage): ...
+class HelpPage(BasePage): ...
+";
+    let links = Workspace::new(&[("p/m.py", &format!("{BASE}{code}"))]).json("links p --all");
+    assert_eq!(
+        links,
+        json!({"HomePage-CartPage": "tabs.cart", "HomePage-Drawer": "menu", "Drawer-HelpPage": "help"})
+    );
+}
+
+#[test]
+fn settings_are_found_from_the_folder_above_theirs() {
+    let route = Workspace::new(&[]).ok("route SHOP/plain --to CartPage");
+    has(&route, &["LoginPage.log_in(\"ada\")"]);
 }
 
 #[test]
@@ -109,6 +177,11 @@ fn widgets_are_found_in_each_way_that_suites_spell_them() {
         ("def w(self): self.driver.find_element_by_accessibility_id('Accept').click()", ".w()"),
         ("_OK = (By.ID, 'ok')\n    def w(self): self.driver.find_element(*self._OK).click()", ".w()"),
         ("def w(self):\n        log('x')\n        self.find_and_click((By.ID, 'ok'))", ".w()"),
+        (
+            "def w(self): self._by('ok').click()\n    def _by(self, name): return self.d(resourceId=f'app:id/{name}')",
+            ".w()",
+        ),
+        ("class At:\n        OK = (By.ID, 'ok')\n    def w(self): self.find(self.At.OK).click()", ".w()"),
         ("w = (By.ID, 'app:id/not_ok')", ".widget(id=\"ok\""),
         ("w = (By.XPATH, \"//*[@text='OK']/../Button\")", ".widget(id=\"ok\""),
         (
@@ -222,17 +295,18 @@ fn a_mistake_in_the_settings_is_named_with_its_place() {
 fn init_drafts_settings_that_load_and_never_replaces_any() {
     let home = scenario("app/.HomeActivity", json!({}));
     let workspace = Workspace::new(&[("p/m.py", MUTE), ("s.json", &home)]);
+    workspace.expect("init p -o -", 0, &["entry = \"LoginPage\""]);
     workspace.ok("init p --scenarios s.json");
     let draft = workspace.read("p/aeting.toml");
     let parts = [
-        "entry = \"LoginPage\"",
+        "entry = \"HomePage\"",
         "[pages.HomePage]\nwindow = \"app/app.HomeActivity\"",
         "# args = [\"<user>\", \"<password>\"]",
     ];
     has(&draft, &parts);
     assert_eq!(
         workspace.json("links p --all"),
-        json!({"LoginPage-HomePage": "log_in", "*-LoginPage": "launch_app"})
+        json!({"LoginPage-HomePage": "log_in", "*-HomePage": "launch_app"})
     );
     workspace.expect("init p", 2, &["already exists"]);
     assert_eq!(workspace.read("p/aeting.toml"), draft);

@@ -49,14 +49,19 @@ fn the_default_finds_a_reduction_that_decides() {
 
 #[test]
 fn the_choice_and_its_trace_do_not_depend_on_the_threads() {
-    let [one, three] = [1, 3].map(|threads| check(&faulty(TABLE), &Options { threads, ..Options::default() }));
+    let [one, three] =
+        [1, 3].map(|threads| check(&faulty(TABLE), &Options { threads, ..Options::default() }));
     assert_ne!(one.technique, Technique::Plain);
-    assert_eq!((one.technique, one.counts, one.counterexamples), (three.technique, three.counts, three.counterexamples));
+    assert_eq!(
+        (one.technique, one.counts, one.counterexamples),
+        (three.technique, three.counts, three.counterexamples)
+    );
 }
 
 #[test]
 fn a_small_model_is_left_to_plain_search() {
-    let [auto, none] = [Reduce::Auto, Reduce::None].map(|reduce| check(&faulty(&sized(TABLE, 5)), &under(reduce)));
+    let [auto, none] =
+        [Reduce::Auto, Reduce::None].map(|reduce| check(&faulty(&sized(TABLE, 5)), &under(reduce)));
     assert_eq!(auto.technique, Technique::Plain);
     assert_eq!(auto.counterexamples[0].moves.len(), none.counterexamples[0].moves.len());
 }
@@ -72,7 +77,8 @@ fn a_deadlock_is_shown_in_the_events_of_the_script() {
 
 #[test]
 fn a_diagram_counts_the_states_that_plain_search_does() {
-    let [symbolic, none] = [Reduce::Symbolic, Reduce::None].map(|reduce| check(&sized(TABLE, 6), &under(reduce)));
+    let [symbolic, none] =
+        [Reduce::Symbolic, Reduce::None].map(|reduce| check(&sized(TABLE, 6), &under(reduce)));
     assert_eq!(symbolic.counts.states, none.counts.states);
 }
 

@@ -118,9 +118,7 @@ impl Forest {
         }
         self.work += 6 + new.len() / 2;
         let half = FxBuildHasher.hash_one(new) as u32;
-        let same = |&(other, set): &(u32, SetId)| {
-            other == half && edges[span(edges, set)] == *new
-        };
+        let same = |&(other, set): &(u32, SetId)| other == half && edges[span(edges, set)] == *new;
         let entry = unique.entry(spread(half), same, |&(half, _)| spread(half)).or_insert_with(|| {
             let set = SetId::new(edges.len());
             edges.push(header(new.len(), *nodes));

@@ -157,7 +157,8 @@ impl Engine {
     fn split(&self, level: usize, task: Task, shares: &mut Vec<Share>) {
         let relation = self.relations.get(task.relation);
         let passing = relation.passing(task.relation, level);
-        let [sources, mut targets, mut dones] = [task.source, task.target, task.done].map(|set| self.forest.edges(set));
+        let [sources, mut targets, mut dones] =
+            [task.source, task.target, task.done].map(|set| self.forest.edges(set));
         for &Edge { value: from, below: source } in sources {
             let done = seek(&mut dones, from);
             if done == source {
@@ -181,7 +182,9 @@ impl Engine {
     /// Whether a task can be seen at once to add nothing.
     #[inline(always)]
     fn is_idle(&self, Task { target, source, relation, .. }: Task) -> bool {
-        relation == RelationId::NONE || source == SetId::EMPTY || target == source && self.relations.reads_only(relation)
+        relation == RelationId::NONE
+            || source == SetId::EMPTY
+            || target == source && self.relations.reads_only(relation)
     }
 
     /// The node that `target` becomes after some steps.
@@ -206,7 +209,8 @@ impl Engine {
         let draft = &mut self.levels[level];
         draft.waiting.clear();
         draft.values.sort_unstable();
-        let edge = |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
+        let edge =
+            |value: StateId| Edge { value, below: std::mem::take(&mut draft.branches[value.index()]).below };
         // A draft that was cut short is kept too, since its size shows how far the search has got.
         let result = self.forest.node(draft.values.drain(..).map(edge));
         meter.charge(self.forest.take_work())?;
@@ -221,7 +225,12 @@ impl Engine {
             let (source, done) = (branch.below, std::mem::replace(&mut branch.closed, branch.below));
             for arrow in closer.arrows(level, from) {
                 let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
-                self.apply::<true>(level, Share { from, to: arrow.target, task, cause: Cause::Closing }, log, meter)?;
+                self.apply::<true>(
+                    level,
+                    Share { from, to: arrow.target, task, cause: Cause::Closing },
+                    log,
+                    meter,
+                )?;
             }
         }
         Ok(())
