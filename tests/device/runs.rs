@@ -9,7 +9,8 @@ use std::{
 };
 
 use aeting::device::{
-    run::{Outcome, Results, Round, Strategy},
+    coverage::Outcome,
+    run::{Results, Round, Strategy},
     simulator::Condition::{self, Dying, Flaky, Ok, Unauthorised},
 };
 use itertools::Itertools;

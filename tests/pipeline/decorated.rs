@@ -175,6 +175,13 @@ fn circular_and_deep_code_gets_an_answer() {
     );
     let workspace = Workspace::new(&[("p/__init__.py", &pages)]);
     workspace.expect("links p", 0, &["cannot be read without running"]);
+    let nested = format!(
+        "def f(x): return x + x\n@page_object({}'n'{})\nclass B: ...",
+        "f(".repeat(40),
+        ")".repeat(40)
+    );
+    workspace.write("p/deep.py", nested);
+    workspace.expect("links p", 2, &["can be read without running"]);
     for deep in ["[".repeat(20_000) + &"]".repeat(20_000), "1+".repeat(20_000) + "1"] {
         workspace.write("p/deep.py", format!("x = {deep}"));
         workspace.expect("links p", 2, &["deep.py:1:", "nests more than"]);

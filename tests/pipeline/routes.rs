@@ -90,7 +90,7 @@ proptest! {
     }
 
     #[test]
-    fn a_link_structure_with_any_names_reads_back(mut case in any_case(), names in prop::collection::btree_set(r"[a*\\\-.é]{1,4}", 30)) {
+    fn a_link_structure_with_any_names_reads_back(mut case in any_case(), names in prop::collection::btree_set(prop::string::string_regex(r"[a*\\\-.é]{1,4}").unwrap(), 30)) {
         case.names = names.into_iter().take(case.names.len()).collect();
         let json = case.structure().to_json(true);
         let read = LinkStructure::parse(&json).unwrap();

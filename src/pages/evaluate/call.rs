@@ -107,7 +107,11 @@ impl<'a> Evaluator<'a> {
         let given = frame.and_then(|frame| frame.given.iter().find(|(key, _)| key == name));
         let (parameter, outside) = (function.parameters.find(name), Scope { function: None, ..scope });
         let value = match (given, parameter.and_then(|it| it.default.as_deref())) {
-            (Some((_, value)), _) => value.clone(),
+            (Some((_, value)), _) => {
+                // Nested calls could otherwise double a value at each step.
+                self.steps = self.steps.saturating_add(value.weight());
+                value.clone()
+            }
             // A constructor's arguments are not kept, so its defaults may not hold.
             (None, Some(default)) if &function.name != "__init__" => self.value(default, outside),
             _ => Value::Unknown,

@@ -17,7 +17,7 @@ use super::{
 };
 
 /// How many expressions one question may look at, and how deeply, so that circular code gets an answer.
-const STEPS: u32 = 5_000;
+const STEPS: usize = 5_000;
 const DEPTH: u32 = 48;
 
 /// Where an expression stands.
@@ -49,7 +49,7 @@ impl<'a> Scope<'a> {
 /// Answers one question about a project.
 pub(super) struct Evaluator<'a> {
     project: &'a Project<'a>,
-    steps: u32,
+    steps: usize,
     depth: u32,
     frames: Vec<call::Frame<'a>>,
 }

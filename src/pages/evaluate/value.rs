@@ -55,6 +55,16 @@ impl<'a> Value<'a> {
         if let Self::Unknown = self { other() } else { self }
     }
 
+    /// About how many steps it would take to spell it out.
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => 1 + text.len() / 64,
+            Self::List(items) | Self::AnyOf(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
+            Self::Dict(items) => 1 + items.iter().map(|(_, item)| item.weight()).sum::<usize>(),
+            _ => 1,
+        }
+    }
+
     /// The classes that it may be an instance of.
     pub fn classes(&self) -> Vec<ClassId> {
         match self {
