@@ -27,6 +27,10 @@ use crate::check::Session;
 use crate::report::{Style, text};
 use crate::suite::{Entry, Error, Input, Record, Status, Step, Suite};
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct ManualPage;
+
 /// One assertion of a suite, or the loading of a script that has an error.
 #[derive(Clone)]
 pub struct TestCase {

@@ -1,5 +1,7 @@
 """The checker, from Python."""
 
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -123,3 +125,16 @@ except KeyboardInterrupt:
         child.stdout.readline()
         child.send_signal(signal.SIGINT)
         assert child.communicate(timeout=20)[0] == "passed\n"
+
+
+def test_the_examples_of_the_manual_run(tmp_path, monkeypatch, capsys):
+    shutil.copytree(MODELS, tmp_path / "models")
+    (tmp_path / "specs").mkdir()
+    shutil.copy(MODELS / "philosophers.csp", tmp_path / "specs")
+    monkeypatch.chdir(tmp_path)
+    page = (MODELS.parent / "docs/library.md").read_text(encoding="utf-8")
+    session, suite = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(session, {})
+    assert "Philosopher(0) [T= Table: Failed" in capsys.readouterr().out
+    (tmp_path / "test_specs.py").write_text(suite)
+    assert subprocess.run([sys.executable, "-m", "pytest", "-q", "test_specs.py"], check=False).returncode == 0

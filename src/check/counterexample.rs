@@ -51,6 +51,13 @@ pub struct Move {
     pub shares: Vec<Share>,
 }
 
+impl Move {
+    /// The part of the component of this index, if it took one.
+    pub fn share(&self, component: usize) -> Option<&Share> {
+        self.shares.binary_search_by_key(&component, |share| share.component).ok().map(|at| &self.shares[at])
+    }
+}
+
 /// One component's part in a [`Move`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Share {
@@ -62,16 +69,18 @@ pub struct Share {
     pub state: Option<String>,
 }
 
-/// An operator or a leaf of the checked process. A compressed process is one leaf.
+/// An operator or a leaf of the checked process. A compression is an operator, unless it is too large to look into.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Component {
     /// As the user wrote it, such as `Phil(3)`, if it has a name.
     pub name: Option<String>,
+    /// Its name, or else the top of its structure, such as `normal(Cell(3) \ …)`.
+    pub sketch: String,
     /// Its operands, as indices into [`Counterexample::components`]. A leaf has none.
     pub operands: Vec<usize>,
     /// The events that it offers after the trace, in the order of their values.
     pub offers: Vec<Event>,
-    /// For a leaf, the offers that wait for other leaves, with those leaves' indices.
+    /// For a leaf, the offers that wait for other components, with their indices.
     pub waits: Vec<(Event, Vec<usize>)>,
 }
 
@@ -109,8 +118,10 @@ pub enum Violation {
 pub struct Allowed {
     /// The specification, as the user wrote it, if it has a name.
     pub name: Option<String>,
-    /// The events that can come next. For `CHAOS` and `RUN`, only those that the process has anywhere.
+    /// The events that can come next.
     pub initials: Vec<Event>,
+    /// Whether those are just the ones that the process has anywhere, as they are for `CHAOS` and `RUN`.
+    pub is_partial: bool,
     /// Its minimal acceptances, outside the traces model.
     pub acceptances: Vec<Vec<Event>>,
 }

@@ -1,9 +1,13 @@
 //! Puts a refutation into the user's own names.
 
+mod retrace;
+mod unfold;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::unfold::Closed;
 use super::exploration::{Exploration, Problem, step};
 use super::product::Fault;
 use super::replay::{Ending, Refutation};
@@ -50,9 +54,11 @@ impl Names {
         compiler: &mut Compiler,
         anatomy: &Anatomy,
         offer: Option<&Offer>,
-    ) -> Result<Vec<Component>> {
+    ) -> Result<(Vec<Component>, Closed)> {
         let indices = |nodes: &[NodeId]| nodes.iter().map(|node| node.index()).collect();
         let (mut components, organs) = (Vec::new(), anatomy.organs(compiler, offer)?);
+        let closed =
+            organs.iter().enumerate().filter_map(|(index, organ)| Some((index, organ.interior?))).collect();
         for mut organ in organs {
             let evaluator = &compiler.evaluator;
             organ.waits.sort_by(|a, b| order(evaluator, a.0, b.0));
@@ -64,12 +70,13 @@ impl Names {
             let offers = self.events(evaluator, &organ.offers);
             components.push(Component {
                 name: organ.name,
+                sketch: organ.sketch,
                 operands: indices(&organ.operands),
                 offers,
                 waits,
             });
         }
-        Ok(components)
+        Ok((components, closed))
     }
 
     fn refusal(&mut self, evaluator: &Evaluator, claim: &Claim, node: &Node, offer: &[EventId]) -> Violation {
@@ -97,11 +104,12 @@ impl Names {
             _ => return None,
         };
         let initials: Vec<_> = node.afters.iter().map(|after| after.event).collect();
+        let is_partial = matches!(problem, Claim::Within(..));
         let acceptances = match &node.demand {
             Demand::OneOf(sets) => sets.iter().map(|set| self.events(evaluator, set)).collect(),
             _ => sees_refusals.then(Vec::new).into_iter().collect(),
         };
-        Some(Allowed { name, initials: self.events(evaluator, &initials), acceptances })
+        Some(Allowed { name, initials: self.events(evaluator, &initials), is_partial, acceptances })
     }
 
     /// The counterexample of a refutation that `exploration` has just replayed.
@@ -121,7 +129,7 @@ impl Names {
             } else {
                 None
             };
-            let components = self.components(compiler, &anatomy, offer)?;
+            let (components, closed) = self.components(compiler, &anatomy, offer)?;
             let evaluator = &compiler.evaluator;
             let violation = match &refutation.ending {
                 Ending::Cycle(start) => Violation::Divergence(*start),
@@ -144,7 +152,9 @@ impl Names {
                 .iter()
                 .map(|(index, offer)| (*index, self.events(evaluator, offer)))
                 .collect();
-            Ok(Counterexample { moves, violation, components, allowed, refusals })
+            let mut counterexample = Counterexample { moves, violation, components, allowed, refusals };
+            self.unfold(compiler, &mut counterexample, closed);
+            Ok(counterexample)
         })
     }
 }

@@ -5,18 +5,28 @@ use rustc_hash::FxHashMap;
 use super::flatten::flatten;
 use super::operators::active;
 use super::skeleton::{Kind, Leaf, Skeleton};
-use super::{Compiler, LeafId, Network, NodeId, Offer, Rule, Step, System};
-use crate::eval::Result;
+use super::wrappers::is_transparent;
+use super::{Compiler, LeafId, Mode, Network, NodeId, Offer, Rule, Step, System};
+use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 
 /// An operator or a leaf.
 pub(crate) struct Organ {
     pub(crate) name: Option<String>,
+    pub(crate) sketch: String,
     pub(crate) operands: Vec<NodeId>,
     /// What it offers, τ aside.
     pub(crate) offers: Vec<EventId>,
     /// For a leaf, its offers that cannot happen, with the leaves that are not willing.
     pub(crate) waits: Vec<(EventId, Vec<NodeId>)>,
+    pub(crate) interior: Option<Interior>,
+}
+
+/// For a leaf that is a compressed or prioritised network, a process that does the same and can be split.
+#[derive(Clone, Copy)]
+pub(crate) struct Interior {
+    pub(crate) term: TermId,
+    pub(crate) mode: Mode,
 }
 
 /// What each node shows in one step, ascending, with the name of the state that a leaf reaches.
@@ -103,13 +113,15 @@ impl<'a> Anatomy<'a> {
         for (leaf, acceptance) in offer.iter().flat_map(|offer| &offer.settled) {
             initials[leaf.index()].retain(|event| acceptance.contains(event));
         }
-        let organ = |node: &super::skeleton::Node| Organ {
+        let organ = |(index, node): (usize, &super::skeleton::Node)| Organ {
             name: compiler.evaluator.name(node.written),
+            sketch: compiler.describe(node.written),
             operands: node.operands.clone(),
             offers: Vec::new(),
             waits: Vec::new(),
+            interior: self.interior(compiler, NodeId::new(index)),
         };
-        let mut organs: Vec<_> = self.skeleton.nodes.iter().map(organ).collect();
+        let mut organs: Vec<_> = self.skeleton.nodes.iter().enumerate().map(organ).collect();
         flatten(compiler, self.skeleton, &initials, false, |node, drafts| {
             let offers = &mut organs[node.index()].offers;
             offers.extend(drafts.iter().map(|draft| draft.rule.event).filter(|&event| event != EventId::TAU));
@@ -119,6 +131,26 @@ impl<'a> Anatomy<'a> {
             organs[self.owners[leaf.index()].index()].waits.push((event, partners));
         }
         Ok(organs)
+    }
+
+    /// There is none below a switch, which may not have started the leaf.
+    fn interior(&self, compiler: &Compiler, id: NodeId) -> Option<Interior> {
+        let node = &self.skeleton.nodes[id.index()];
+        let (Kind::Leaf, Leaf::Machine(machine)) =
+            (&node.kind, self.skeleton.leaves[node.first_leaf().index()])
+        else {
+            return None;
+        };
+        let machine = &compiler.machines[machine.index()];
+        let term = match *compiler.evaluator.term(machine.term()) {
+            Term::Wrap(Wrapper::Prioritise(_), _) => machine.term(),
+            Term::Wrap(wrapper, inner) if is_transparent(wrapper) => inner,
+            _ => return None,
+        };
+        let mut above = std::iter::successors(self.parents[id.index()], |above| self.parents[above.index()]);
+        let is_switch =
+            |id: NodeId| matches!(self.skeleton.nodes[id.index()].kind, Kind::Switch(_) | Kind::Offer(_));
+        (!above.any(is_switch)).then_some(Interior { term, mode: machine.mode() })
     }
 
     /// The events of each leaf, τ included. One that its switches keep from moving has none.

@@ -53,6 +53,10 @@ impl Machine {
         self.term
     }
 
+    pub(super) fn mode(&self) -> Mode {
+        self.mode
+    }
+
     pub(super) fn log(&self) -> &[StateId] {
         &self.log
     }

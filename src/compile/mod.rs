@@ -15,6 +15,7 @@ mod offers;
 mod operators;
 mod silence;
 mod skeleton;
+mod sketch;
 mod stepper;
 mod system;
 mod tables;
@@ -22,7 +23,7 @@ mod wrappers;
 
 use std::sync::Arc;
 
-pub(crate) use anatomy::Anatomy;
+pub(crate) use anatomy::{Anatomy, Interior};
 pub(crate) use generator::Generator;
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use machine::MachineRows;
@@ -121,9 +122,5 @@ impl Compiler {
             self.monitor
                 .observe(Progress::Compiling { component: &self.describe(term), states: states as u64 })
         }
-    }
-
-    fn describe(&self, term: TermId) -> String {
-        self.evaluator.name(term).unwrap_or_else(|| "an unnamed process".into())
     }
 }

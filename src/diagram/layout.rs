@@ -6,8 +6,10 @@ use std::collections::VecDeque;
 use dagre::{
     EdgeLabel, LayoutOptions, NodeLabel, RankDir,
     graph::{Graph, GraphOptions},
+    layout::types::LabelPos,
 };
 use rustc_hash::FxHashMap;
+use unicode_width::UnicodeWidthStr;
 
 use super::{Diagram, Edge, Shape, Tone};
 
@@ -67,8 +69,7 @@ pub(super) fn arrange(diagram: &Diagram) -> Layout {
 }
 
 fn text_area(text: &str, centre: Point) -> Area {
-    let columns = |line: &str| line.chars().map(|c| if c < '\u{1100}' { 1 } else { 2 }).sum::<usize>();
-    let width = text.lines().map(columns).max().unwrap_or(0) as f64 * CHARACTER_WIDTH;
+    let width = text.lines().map(UnicodeWidthStr::width).max().unwrap_or(0) as f64 * CHARACTER_WIDTH;
     Area { centre, width, height: text.lines().count() as f64 * LINE_HEIGHT }
 }
 
@@ -86,7 +87,7 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
     let between = || diagram.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to);
     for (number, edge) in between() {
         let Area { width, height, .. } = text_area(&edge.label, Point::default());
-        let label = EdgeLabel { width, height, ..EdgeLabel::default() };
+        let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
         graph.set_edge(
             edge.from.0.to_string(),
             edge.to.0.to_string(),

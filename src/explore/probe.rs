@@ -50,7 +50,7 @@ impl Probe {
     }
 
     /// The events that led there, τ included.
-    pub fn trace(&self) -> impl Iterator<Item = &Event> {
+    pub fn trace(&self) -> impl ExactSizeIterator<Item = &Event> {
         self.behind.iter().map(|(stop, choice)| &stop.choices[*choice].0)
     }
 

@@ -86,7 +86,8 @@ impl Guard {
     fn memory_breach(&self, seen: &mut Seen, wanted: u64, now: Duration) -> Option<String> {
         let Usage { resident, mapped } = memory::usage();
         (seen.sampled, seen.reserved, seen.resident) = (now, 0, resident);
-        let breach = if resident.saturating_add(wanted) > self.limits.memory() {
+        // A table may double between two readings, so the last sixteenth is left for that.
+        let breach = if resident.saturating_add(wanted) > self.limits.memory() / 16 * 15 {
             format!("reached the memory limit of {}", size(self.limits.memory()))
         } else if mapped.saturating_add(wanted) > memory::addressable() {
             "reached the memory limit that `ulimit -v` sets".to_owned()

@@ -11,7 +11,9 @@ pub struct BadQuantity(&'static str);
 pub fn parse_size(text: &str) -> Result<u64, BadQuantity> {
     let text = text.trim().to_ascii_lowercase();
     let bare = text.strip_suffix("ib").or_else(|| text.strip_suffix('b')).unwrap_or(&text);
-    scaled(bare, 1024.0).ok_or(BadQuantity("a size above zero, such as 500M or 2G"))
+    // Nothing runs in less, so a smaller number has lost its unit.
+    let bytes = scaled(bare, 1024.0).filter(|&bytes| bytes >= 1 << 20);
+    bytes.ok_or(BadQuantity("a size of at least 1M, such as 500M or 2G"))
 }
 
 /// Reads a count such as `20000`, `20,000` or `20k`. The units are powers of 1,000.
@@ -74,7 +76,8 @@ mod tests {
 
     #[test]
     fn quantities_are_read_as_people_type_them() {
-        for (text, bytes) in [("500M", 500 << 20), ("500 mb", 500 << 20), ("1.5GiB", 3 << 29), ("4096", 4096)]
+        for (text, bytes) in
+            [("500M", 500 << 20), ("500 mb", 500 << 20), ("1.5GiB", 3 << 29), ("2097152", 2 << 20)]
         {
             assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
@@ -90,6 +93,7 @@ mod tests {
             assert!(parse_size(text).is_err() && parse_count(text).is_err(), "{text}");
             assert!(parse_seconds(text).is_err(), "{text}");
         }
+        assert!(parse_size("500").is_err());
     }
 
     #[test]

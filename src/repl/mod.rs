@@ -164,6 +164,9 @@ impl Repl {
             let assertion = self.session.script_mut().add_assertion(line)?;
             return Ok(self.check(&[assertion]));
         }
+        if matches!(keyword, "channel" | "datatype" | "subtype" | "include" | "module" | "transparent") {
+            return Err(mistake(format!("`{keyword}` belongs in a script: put it there, and `:reload`")));
+        }
         let definition = if keyword == "let" { rest } else { line };
         if !definition.is_empty() && parses(definition) {
             self.session.script_mut().add_definitions(definition)?;

@@ -8,6 +8,7 @@ use crate::explore::Probe;
 use crate::report::style::inert;
 
 const MOST_CHOICES: usize = 100;
+const MOST_STEPS: usize = 30;
 const NO_PROBE: &str = "no process is being probed: `:probe PROCESS` starts one";
 
 impl Repl {
@@ -57,7 +58,10 @@ impl Repl {
     fn view(&mut self) -> Answer {
         let probe = self.probe.as_ref().ok_or_else(|| mistake(NO_PROBE))?;
         let state = self.session.state_name(probe.state()).map(|name| format!(", at {name}"));
-        let mut lines = vec![format!("after <{}>{}", probe.trace().join(", "), state.unwrap_or_default())];
+        let earlier = probe.trace().len().saturating_sub(self.style.most(MOST_STEPS));
+        let latest = probe.trace().skip(earlier).map(Event::name);
+        let trace = (earlier > 0).then_some("…").into_iter().chain(latest).join(", ");
+        let mut lines = vec![format!("after <{trace}>{}", state.unwrap_or_default())];
         let (choices, most) = (probe.choices(), self.style.most(MOST_CHOICES));
         for (number, (event, target)) in (1usize..).zip(choices).take(most) {
             let is_alike = |other: usize| choices.get(other).is_some_and(|(other, _)| other == event);

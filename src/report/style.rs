@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use anstyle::AnsiColor;
 use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
 
 use crate::suite::Status;
 
@@ -63,11 +64,42 @@ impl Style {
         if self.detail == Detail::Full { usize::MAX } else { most }
     }
 
-    /// The items with commas between, cut short if there are many.
+    /// The items with commas between, cut short if they would take much of a line.
     pub(crate) fn list(self, items: &[impl Display]) -> String {
-        let most = self.most(12);
-        let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
-        items.iter().take(most).map(ToString::to_string).chain(more).join(", ")
+        self.list_within(items, 72)
+    }
+
+    /// The first item, as many others as fit in `room` columns, and how many are left.
+    pub(super) fn list_within(self, items: &[impl Display], room: usize) -> String {
+        let (mut shown, mut used) = (Vec::new(), 0);
+        for item in items.iter().map(ToString::to_string) {
+            used += item.width() + 2;
+            // A last item is no longer than the words that would stand for it.
+            let is_cheap = shown.len() + 1 == items.len() && item.width() <= "and 1 more".len();
+            if used > self.most(room) && !shown.is_empty() && !is_cheap {
+                shown.push(format!("and {} more", items.len() - shown.len()));
+                break;
+            }
+            shown.push(item);
+        }
+        shown.join(", ")
+    }
+
+    /// CSPm text cut to about `room` characters, with its brackets closed: `Buffer(<1, 2, …>)`.
+    pub(super) fn abridged(self, text: &str, room: usize) -> String {
+        if text.chars().nth(self.most(room)).is_none() {
+            return text.to_owned();
+        }
+        let head: String = text.chars().take(room.saturating_sub(3)).collect();
+        let whole_words = head.rfind([' ', '(', '{', '<', '.']).map_or(head.as_str(), |last| &head[..=last]);
+        let mut open = Vec::new();
+        for character in whole_words.chars() {
+            match ["()", "{}", "<>"].iter().find(|pair| pair.starts_with(character)) {
+                Some(pair) => open.extend(pair.chars().last()),
+                None => drop(open.pop_if(|closer| *closer == character)),
+            }
+        }
+        format!("{whole_words}…{}", open.iter().rev().join(""))
     }
 }
 

@@ -1,8 +1,9 @@
-//! A story as a table, with a row for each move and a column for each component. Columns that do not fit
-//! beside each other go into further panels, each with only the rows that its components take part in.
+//! A story as a table, with a row for each move and a column for each component. If the columns have no room to
+//! spell out their events they shrink to lifelines, so that the moves always stay in one sequence.
 
-use std::ops::Range;
+use std::iter;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
@@ -11,125 +12,187 @@ use super::story::{Role, Scene, Story};
 use super::style::inert;
 use crate::limits::units::counted;
 
-const MOST_ACTORS: usize = 24;
-const MOST_SCENES: usize = 60;
-const MOST_OFFERS: usize = 6;
-const MOST_CHARACTERS: usize = 40;
+const MOST_ACTORS: usize = 20;
+const MOST_ROWS: usize = 30;
+const MOST_OFFERS: usize = 4;
 const GAP: &str = "  ";
 
-/// The lines of the table, at most `width` wide if a column allows.
-pub(super) fn lines(story: &Story<'_>, style: Style, width: usize) -> Vec<String> {
-    let first = story.scenes.len().saturating_sub(style.most(MOST_SCENES));
-    let scenes = &story.scenes[first..];
-    let actors = chosen_actors(story, style.most(MOST_ACTORS));
-    let offer_rows =
-        |actor: &usize| story.actors[*actor].component.offers.len().min(style.most(MOST_OFFERS + 1));
-    let height = 1 + scenes.len() + actors.iter().map(offer_rows).max().unwrap_or(0).max(1);
+struct Table<'a> {
+    story: &'a Story<'a>,
+    style: Style,
+    rows: Vec<Row<'a>>,
+    /// The actors that have a column, by position, ascending.
+    actors: Vec<usize>,
+}
 
-    let numbers = scenes.iter().zip(first + 1..).map(|(scene, number)| match scene.role {
-        Role::Leading => number.to_string(),
-        Role::Looping => format!("loop {number}"),
-        Role::Forbidden => "then".to_owned(),
-    });
-    let margin = [
-        Column::new("", numbers, height, style),
-        Column::new("event", scenes.iter().map(Scene::label).chain(["offers".to_owned()]), height, style),
+/// A move, or a run of moves that look the same.
+struct Row<'a> {
+    scene: &'a Scene<'a>,
+    /// How many moves come before it.
+    earlier: usize,
+    repeats: usize,
+}
+
+/// The lines of the table, and for a deadlock what holds up each component.
+pub(super) fn lines(story: &Story<'_>, style: Style) -> Vec<String> {
+    let table = Table::new(story, style);
+    let mut lines = table.spelled_out().unwrap_or_else(|| table.lifelines());
+    let omitted = [
+        (table.rows.first().map_or(0, |row| row.earlier), "earlier step"),
+        (story.actors.len() - table.actors.len(), "other component"),
     ];
-    let columns = actors.iter().map(|&actor| actor_column(story, scenes, actor, height, style)).collect_vec();
-    let room = width.saturating_sub(margin.iter().map(|column| column.width + GAP.len()).sum());
-
-    let mut lines = Vec::new();
-    for (nth, panel) in panels(&columns, room).into_iter().enumerate() {
-        let panel = &columns[panel];
-        let is_used = |row: usize| panel.iter().any(|column| !column.cells[row].is_empty());
-        // A move in which no column takes part is still shown, once.
-        let is_stray =
-            |row: usize| row <= scenes.len() && columns.iter().all(|column| column.cells[row].is_empty());
-        let rule = margin.iter().chain(panel).map(|column| "─".repeat(column.width)).join(GAP);
-        lines.push(String::new());
-        for row in (0..height).filter(|&row| is_used(row) || (nth == 0 && is_stray(row))) {
-            if row == scenes.len() + 1 {
-                lines.push(style.faint(&rule));
-            }
-            let cells = margin.iter().chain(panel).map(|column| column.padded(row)).join(GAP);
-            lines.push(if row == 0 { style.bold(cells.trim_end()) } else { cells.trim_end().to_owned() });
-        }
+    let omitted = omitted.iter().filter(|(count, _)| *count > 0);
+    let omitted = omitted.map(|&(count, noun)| counted(count as u64, noun)).join(" and ");
+    if !omitted.is_empty() {
+        lines.push(style.faint(format!("(without {omitted}; --full shows everything)")));
     }
-    let omitted = [(first, "earlier step"), (story.actors.len() - actors.len(), "other component")];
-    let omitted =
-        omitted.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count as u64, noun));
-    lines.extend(
-        Some(omitted.format(" and ").to_string())
-            .filter(|list| !list.is_empty())
-            .map(|list| style.faint(format!("(without {list}; --full shows everything)"))),
-    );
     lines
 }
 
-/// Up to `most` actors, from left to right: those that moved last, and then the idle ones.
-fn chosen_actors(story: &Story<'_>, most: usize) -> Vec<usize> {
-    let latest = story.scenes.iter().rev().flat_map(|scene| scene.parts.iter().map(|&(actor, _)| actor));
-    latest.chain(0..story.actors.len()).unique().take(most).sorted().collect()
-}
-
-fn actor_column(
-    story: &Story<'_>,
-    scenes: &[Scene<'_>],
-    actor: usize,
-    height: usize,
-    style: Style,
-) -> Column {
-    let events = scenes.iter().map(|scene| {
-        let part = scene.parts.binary_search_by_key(&actor, |&(actor, _)| actor);
-        part.map(|at| scene.parts[at].1.event.to_string()).unwrap_or_default()
-    });
-    let offers = &story.actors[actor].component.offers;
-    let shown = if offers.len() > style.most(MOST_OFFERS + 1) { MOST_OFFERS } else { offers.len() };
-    let last = match offers.len() - shown {
-        0 => offers.is_empty().then(|| "(nothing)".to_owned()),
-        more => Some(format!("({more} more)")),
-    };
-    let offers = offers[..shown].iter().map(ToString::to_string).chain(last);
-    Column::new(&story.actors[actor].name, events.chain(offers), height, style)
-}
-
-/// Runs of columns that fit in `room`, as even as they can be.
-fn panels(columns: &[Column], room: usize) -> Vec<Range<usize>> {
-    let split = |most: usize| {
-        let (mut panels, mut used) = (Vec::<Range<usize>>::new(), 0);
-        for (at, column) in columns.iter().enumerate() {
-            match panels.last_mut().filter(|panel| panel.len() < most && used + column.width <= room) {
-                Some(panel) => panel.end += 1,
-                None => {
-                    panels.push(at..at + 1);
-                    used = 0;
-                }
+impl<'a> Table<'a> {
+    fn new(story: &'a Story<'a>, style: Style) -> Self {
+        let (mut rows, mut earlier) = (Vec::new(), 0);
+        for run in story.scenes.chunk_by(Scene::looks_like) {
+            let repeats = if run.len() > style.most(2) { run.len() } else { 1 };
+            for scene in run.iter().step_by(repeats) {
+                rows.push(Row { scene, earlier, repeats });
+                earlier += repeats;
             }
-            used += column.width + GAP.len();
         }
-        panels
-    };
-    split(columns.len().div_ceil(split(usize::MAX).len().max(1)))
-}
+        rows.drain(..rows.len().saturating_sub(style.most(MOST_ROWS)));
+        // Those that moved last matter most.
+        let latest = story.scenes.iter().rev().flat_map(|scene| scene.parts.iter().map(|&(actor, _)| actor));
+        let actors = latest.chain(0..story.actors.len()).unique().take(style.most(MOST_ACTORS));
+        Self { story, style, rows, actors: actors.sorted().collect() }
+    }
 
-struct Column {
-    cells: Vec<String>,
-    width: usize,
-}
-
-impl Column {
-    fn new(heading: &str, body: impl Iterator<Item = String>, height: usize, style: Style) -> Self {
-        let shortened = |cell: String| match cell.char_indices().nth(style.most(MOST_CHARACTERS)) {
-            Some((end, _)) => inert(&cell[..end]) + "…",
-            None => inert(&cell),
+    /// The table with events in its cells, if that fits.
+    fn spelled_out(&self) -> Option<Vec<String>> {
+        let numbers = iter::once(String::new()).chain(self.rows.iter().map(Row::number));
+        let labels = iter::once("event".to_owned()).chain(self.rows.iter().map(Row::label));
+        let margin = [numbers.collect_vec(), labels.chain(["offers".to_owned()]).collect()];
+        let (mut columns, mut used) = (Vec::new(), 0);
+        for cells in margin.into_iter().chain(self.actors.iter().map(|&actor| self.column(actor))) {
+            let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
+            if used + width > self.style.width {
+                return None;
+            }
+            used += width + GAP.len();
+            columns.push((cells, width));
+        }
+        let line = |row: usize| {
+            let cell = |(cells, width): &(Vec<String>, usize)| {
+                padded(cells.get(row).map_or("", |cell| cell), *width)
+            };
+            inert(columns.iter().map(cell).join(GAP).trim_end())
         };
-        let mut cells = [heading.to_owned()].into_iter().chain(body).map(shortened).collect_vec();
-        cells.resize(height, String::new());
-        Self { width: cells.iter().map(|cell| cell.width()).max().unwrap_or(0), cells }
+        let height = columns.iter().map(|(cells, _)| cells.len()).max().unwrap_or(0);
+        let rule = columns.iter().map(|&(_, width)| "─".repeat(width));
+        let mut lines = (0..height).map(line).collect_vec();
+        lines[0] = self.style.bold(&lines[0]);
+        lines.insert(1 + self.rows.len(), self.style.faint(rule.format(GAP).to_string()));
+        if self.story.is_standstill() {
+            lines.push(String::new());
+            lines.extend(self.actors.iter().map(|&actor| inert(&self.story.plight(actor, self.style))));
+        }
+        Some(lines)
     }
 
-    fn padded(&self, row: usize) -> String {
-        let cell = &self.cells[row];
-        format!("{cell}{}", " ".repeat(self.width - cell.width()))
+    /// An actor's name, its events and its offers.
+    fn column(&self, actor: usize) -> Vec<String> {
+        let event = |row: &Row<'_>| row.scene.part(actor).map(|share| share.event.to_string());
+        let (name, offers) = (&self.story.actors[actor].name, &self.story.actors[actor].component.offers);
+        let shown = if offers.len() > self.style.most(MOST_OFFERS + 1) { MOST_OFFERS } else { offers.len() };
+        let last = match offers.len() - shown {
+            0 => offers.is_empty().then(|| "(nothing)".to_owned()),
+            more => Some(format!("({more} more)")),
+        };
+        let events = self.rows.iter().map(|row| event(row).unwrap_or_default());
+        let offers = offers[..shown].iter().map(ToString::to_string).chain(last);
+        iter::once(name.clone()).chain(events).chain(offers).collect()
     }
+
+    /// A lettered line for each actor with a dot where it takes part, and under them a key to the letters.
+    fn lifelines(&self) -> Vec<String> {
+        let tags = (0..self.actors.len()).map(tag).collect_vec();
+        let lane = tags.last().map_or(0, String::len) + 1;
+        let margin = self.rows.iter().map(|row| row.number().len()).max().unwrap_or(0);
+        let mut lines = Vec::new();
+        if !self.rows.is_empty() {
+            let heading = tags.iter().map(|tag| padded(tag, lane)).join("");
+            lines.push(self.style.bold(format!("{:margin$}{GAP}{}", "", heading.trim_end())));
+            let room = self.style.width.saturating_sub(margin + GAP.len() + lane * tags.len() + 1);
+            for row in &self.rows {
+                let (dots, caption) = (self.dots(row.scene, lane), self.caption(row, &tags, room));
+                lines.push(format!("{:margin$}{GAP}{dots} {caption}", row.number()));
+            }
+            lines.push(String::new());
+        }
+        let style = Style { width: self.style.width.saturating_sub(lane + 1), ..self.style };
+        for (tag, &actor) in tags.iter().zip(&self.actors) {
+            lines.push(format!(
+                "{} {}",
+                style.bold(padded(tag, lane)),
+                inert(&self.story.plight(actor, style))
+            ));
+        }
+        lines
+    }
+
+    /// The lifelines across one move, with those that take part joined.
+    fn dots(&self, scene: &Scene<'_>, lane: usize) -> String {
+        let takes_part = |&actor: &usize| scene.part(actor).is_some();
+        let ends = self.actors.iter().position(takes_part).zip(self.actors.iter().rposition(takes_part));
+        let joined = ends.map_or(0..0, |(first, last)| first..last);
+        let cell = |(at, actor): (usize, &usize)| {
+            let (crossing, link) = if joined.contains(&at) { ("┼", "─") } else { ("│", " ") };
+            format!("{}{}", if takes_part(actor) { "●" } else { crossing }, link.repeat(lane - 1))
+        };
+        self.actors.iter().enumerate().map(cell).collect()
+    }
+
+    /// The label of a move and, as far as there is room, the other names that its actors know it by.
+    fn caption(&self, row: &Row<'_>, tags: &[String], room: usize) -> String {
+        let label = inert(&row.label());
+        let shares =
+            tags.iter().zip(&self.actors).filter_map(|(tag, &actor)| Some((tag, row.scene.part(actor)?)));
+        let mut aliases = IndexMap::<_, Vec<_>>::new();
+        for (tag, share) in shares.filter(|(_, share)| share.event != row.scene.step.revealed) {
+            aliases.entry(&share.event).or_default().push(tag);
+        }
+        let aliases =
+            aliases.iter().map(|(event, tags)| format!("{}: {event}", tags.iter().join(", "))).join("; ");
+        match room.saturating_sub(label.width() + GAP.len()) {
+            room if aliases.is_empty() || self.style.most(room) < 12 => label,
+            room => format!("{label}{GAP}{}", self.style.faint(inert(&self.style.abridged(&aliases, room)))),
+        }
+    }
+}
+
+impl Row<'_> {
+    fn number(&self) -> String {
+        match self.scene.role {
+            Role::Leading => (self.earlier + 1).to_string(),
+            Role::Looping => format!("loop {}", self.earlier + 1),
+            Role::Forbidden => "then".to_owned(),
+        }
+    }
+
+    fn label(&self) -> String {
+        if self.repeats > 1 {
+            format!("{} × {}", self.scene.label(), self.repeats)
+        } else {
+            self.scene.label()
+        }
+    }
+}
+
+/// `A` to `Z`, and then `A1`.
+fn tag(column: usize) -> String {
+    let letter = char::from(b'A' + (column % 26) as u8);
+    if column < 26 { letter.to_string() } else { format!("{letter}{}", column / 26) }
+}
+
+fn padded(cell: &str, width: usize) -> String {
+    format!("{cell}{}", " ".repeat(width - cell.width()))
 }

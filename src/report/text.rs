@@ -5,10 +5,9 @@ use itertools::Itertools;
 use super::story::Story;
 use super::style::inert;
 use super::{Detail, Style, table};
-use crate::check::{self, Counterexample, Outcome, Technique, Verdict};
+use crate::check::{self, Counterexample, Counts, Outcome, Verdict};
 use crate::limits::Reading;
 use crate::limits::units::{counted, grouped, size, time};
-
 use crate::suite::{Case, Printed, Record, Run, Status, Step, Tally};
 use crate::syntax::{Diagnostic, SourceMap};
 
@@ -101,13 +100,14 @@ pub(super) fn effort(outcome: &Outcome) -> String {
     if outcome.holds().is_none() {
         return time(outcome.time);
     }
-    let technique = match outcome.technique {
-        Technique::Plain => "plain search".to_owned(),
-        reduction => format!("{} reduction", reduction.name()),
-    };
-    let (states, transitions) = (outcome.counts.states, outcome.counts.transitions);
-    let time = time(outcome.time);
-    format!("{}, {}, {time}, {technique}", counted(states, "state"), counted(transitions, "transition"))
+    let Counts { states, transitions, .. } = outcome.counts;
+    let (name, time) = (outcome.technique.name(), time(outcome.time));
+    let is_search = matches!(name, "plain" | "depth-first");
+    // A decision diagram can hold more states than can be counted, and follows no transitions.
+    let states = if states == u64::MAX { "over 10^19 states".to_owned() } else { counted(states, "state") };
+    let transitions = (is_search || transitions > 0).then(|| counted(transitions, "transition"));
+    let technique = format!("{name} {}", if is_search { "search" } else { "reduction" });
+    [states].into_iter().chain(transitions).chain([time, technique]).join(", ")
 }
 
 /// Why a check failed or stopped.
@@ -127,16 +127,14 @@ pub(super) fn explanation(outcome: &Outcome, style: Style) -> String {
 }
 
 fn counterexample_lines(counterexample: &Counterexample, in_depth: bool, style: Style) -> Vec<String> {
-    let story = Story::new(counterexample);
+    let style = Style { width: style.width.saturating_sub(INDENT.len()), ..style };
+    let story = Story::new(counterexample, style);
     let labelled = |(label, text): (&str, String)| format!("{:6} {}", format!("{label}:"), inert(&text));
     let mut lines = story.findings(style).into_iter().map(labelled).collect_vec();
     let hides = story.scenes.iter().any(|scene| scene.step.event != scene.step.revealed);
     if in_depth && (story.actors.len() > 1 || hides || style.detail == Detail::Full) {
-        lines.extend(table::lines(&story, style, style.width.saturating_sub(INDENT.len())));
-        let (waits, most) = (story.waits(style), style.most(24));
-        lines.extend((!waits.is_empty()).then(String::new));
-        lines.extend(waits.iter().take(most).map(|wait| inert(wait)));
-        lines.extend((waits.len() > most).then(|| style.faint(format!("(and {} more)", waits.len() - most))));
+        lines.push(String::new());
+        lines.extend(table::lines(&story, style));
         lines.push(String::new());
     }
     lines

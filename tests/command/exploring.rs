@@ -95,6 +95,7 @@ fn conversation() {
         ":end",
         "1",
         ":nonsense",
+        "channel late",
         ":reload",
         "limit",
         ":quit",

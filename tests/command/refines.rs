@@ -39,6 +39,17 @@ fn framed_json() {
 }
 
 #[test]
+fn a_frame_maps_only_its_own_events_and_each_keeps_its_number() {
+    let frames = refines("tour.csp -q --format framed_json").objects();
+    let mut names = std::collections::HashMap::new();
+    for frame in &frames {
+        let events = frame["event_map"].as_object().unwrap();
+        assert_eq!(events.is_empty(), frame.pointer("/results/0/counterexamples/0").is_none());
+        assert!(events.iter().all(|(code, name)| *names.entry(code).or_insert(name) == name));
+    }
+}
+
+#[test]
 fn yaml() {
     assert_snapshot!(steady(&refines("fail.csp -q --format yaml").out));
 }

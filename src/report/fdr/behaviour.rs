@@ -1,6 +1,9 @@
 //! A counterexample in FDR's terms: a behaviour of the implementation, and perhaps one of the specification.
 //! The fields are in the order of FDR's keys.
 
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
 use indexmap::IndexSet;
 use serde::Serialize;
 
@@ -19,12 +22,12 @@ impl Code {
 /// Numbers the events of one output, in the order of their first use.
 pub(super) struct Codes {
     names: IndexSet<String>,
-    reserved_used: [bool; 3],
+    used: BTreeSet<usize>,
 }
 
 impl Default for Codes {
     fn default() -> Self {
-        Self { names: ["0", "τ", "✓"].map(str::to_owned).into(), reserved_used: [false; 3] }
+        Self { names: ["0", "τ", "✓"].map(str::to_owned).into(), used: BTreeSet::new() }
     }
 }
 
@@ -32,9 +35,7 @@ impl Codes {
     fn of(&mut self, event: Option<&Event>) -> Code {
         let name = event.map_or("0", Event::name);
         let code = self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.to_owned()).0);
-        if let Some(used) = self.reserved_used.get_mut(code) {
-            *used = true;
-        }
+        self.used.insert(code);
         Code(code)
     }
 
@@ -46,8 +47,9 @@ impl Codes {
         &self.names[code.0]
     }
 
-    pub(super) fn used(&self) -> impl Iterator<Item = (usize, &String)> {
-        self.names.iter().enumerate().filter(|&(code, _)| self.reserved_used.get(code) != Some(&false))
+    /// The names of the codes that have been given out since the last call.
+    pub(super) fn take_used(&mut self) -> BTreeMap<usize, &str> {
+        std::mem::take(&mut self.used).into_iter().map(|code| (code, self.names[code].as_str())).collect()
     }
 }
 
@@ -79,7 +81,7 @@ pub(super) struct Behaviour {
     pub ending: Ending,
     pub trace: Vec<Code>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    states: Option<Vec<String>>,
+    states: Option<Vec<Cow<'static, str>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revealed_trace: Option<Vec<Code>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,8 +110,8 @@ pub(super) enum Ending {
     Divergence,
 }
 
-const UNNAMED: &str = "<unnamed>";
-const UNCHANGED: &str = "<unchanged>";
+const UNNAMED: Cow<str> = Cow::Borrowed("<unnamed>");
+const UNCHANGED: Cow<str> = Cow::Borrowed("<unchanged>");
 
 /// Puts one counterexample into FDR's terms.
 pub(super) struct Translator<'a> {
@@ -134,7 +136,7 @@ impl Translator<'_> {
                 self.visible(source.components.first().and_then(|whole| whole.name.clone()), Some(event)),
             ),
             (Kind::Deadlock | Kind::Divergence | Kind::Determinism, _) => None,
-            _ => Some(self.specification(source.allowed.as_ref())),
+            _ => Some(self.specification(source.allowed.as_ref(), matches!(property, Property::Refines(_)))),
         };
         let mut implementation_behaviour = self.component(0);
         if self.dialect.reveal_taus {
@@ -148,20 +150,20 @@ impl Translator<'_> {
     fn visible(&mut self, name: Option<String>, next: Option<&Event>) -> Behaviour {
         let events = self.source.moves.iter().map(|step| Some(&step.event).filter(|event| !event.is_tau()));
         let states = events.clone().map(|event| event.map_or(UNCHANGED, |_| UNNAMED));
-        let states =
-            [name.as_deref().unwrap_or(UNNAMED)].into_iter().chain(states).map(str::to_owned).collect();
+        let states = [state(&name)].into_iter().chain(states).collect();
         let trace = events.map(|event| self.codes.of(event)).collect();
         Behaviour {
             states: Some(states),
+            child_behaviours: self.dialect.divide.then(Vec::new),
             ..Behaviour::new(name, Ending::Trace { error_event: self.codes.of(next) }, trace)
         }
     }
 
-    fn specification(&mut self, allowed: Option<&Allowed>) -> Behaviour {
+    /// A specification that `is_process` is named after its normal form. The trace of `has trace` has no name.
+    fn specification(&mut self, allowed: Option<&Allowed>, is_process: bool) -> Behaviour {
         let name = allowed.and_then(|allowed| allowed.name.as_deref()).unwrap_or("…");
-        let mut behaviour = self.visible(Some(format!("normal({name})")), None);
+        let mut behaviour = self.visible(is_process.then(|| format!("normal({name})")), None);
         if self.dialect.divide {
-            behaviour.child_behaviours = Some(Vec::new());
             behaviour.initials = allowed.map(|allowed| self.codes.all(&allowed.initials));
             let acceptances = allowed.map(|allowed| &allowed.acceptances).filter(|sets| !sets.is_empty());
             behaviour.acceptances =
@@ -175,11 +177,9 @@ impl Translator<'_> {
         let trace = moves.iter().map(|step| self.codes.of(shown(step, index))).collect();
         let mut behaviour = Behaviour::new(component.name.clone(), self.ending(index), trace);
         if component.operands.is_empty() {
-            let reached = moves.iter().map(|step| {
-                share(step, index).map_or(UNCHANGED, |share| share.state.as_deref().unwrap_or(UNNAMED))
-            });
-            let states = [component.name.as_deref().unwrap_or(UNNAMED)].into_iter().chain(reached);
-            behaviour.states = Some(states.map(str::to_owned).collect());
+            let reached =
+                moves.iter().map(|step| step.share(index).map_or(UNCHANGED, |share| state(&share.state)));
+            behaviour.states = Some([state(&component.name)].into_iter().chain(reached).collect());
         }
         if self.dialect.divide {
             let children = component.operands.iter().map(|&operand| descend(|| self.operand(operand)));
@@ -192,10 +192,10 @@ impl Translator<'_> {
         let inner = self.component(index);
         let Some(states) = inner.states.as_ref().filter(|_| self.dialect.wrap_leaves) else { return inner };
         let name = format!("sbisim({})", inner.machine_name.as_deref().unwrap_or("…"));
-        let outer_name = |(at, state): (usize, &String)| match state.as_str() {
-            UNCHANGED => UNCHANGED.to_owned(),
-            _ if at == 0 || Some(state) == inner.machine_name.as_ref() => name.clone(),
-            _ => UNNAMED.to_owned(),
+        let outer_name = |(at, state): (usize, &Cow<str>)| match state {
+            _ if *state == UNCHANGED => UNCHANGED,
+            _ if at == 0 || Some(&**state) == inner.machine_name.as_deref() => name.clone().into(),
+            _ => UNNAMED,
         };
         let states = Some(states.iter().enumerate().map(outer_name).collect());
         let outer = Behaviour::new(Some(name), self.ending(index), inner.trace.clone());
@@ -238,11 +238,11 @@ impl Behaviour {
     }
 }
 
-fn share(step: &Move, component: usize) -> Option<&check::Share> {
-    step.shares.binary_search_by_key(&component, |share| share.component).ok().map(|at| &step.shares[at])
+fn state(name: &Option<String>) -> Cow<'static, str> {
+    name.clone().map_or(UNNAMED, Cow::Owned)
 }
 
 /// The event of a move as one component shows it, if that takes part.
 fn shown(step: &Move, component: usize) -> Option<&Event> {
-    if component == 0 { Some(&step.event) } else { share(step, component).map(|share| &share.event) }
+    if component == 0 { Some(&step.event) } else { step.share(component).map(|share| &share.event) }
 }

@@ -1,11 +1,13 @@
-//! The data of FDR's machine formats, key for key.
+//! The data of FDR's machine formats, key for key and in the order of its keys.
 
-use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
 
-use super::behaviour::{Codes, Translator};
+use serde::Serialize;
+
+use super::behaviour::{Codes, Counterexample, Translator};
 use super::{Dialect, Encoding, LICENCE, NOTICE};
-use crate::check::{self, Verdict};
-use crate::suite::{Case, Entry, Printed, Record};
+use crate::check::{self, Outcome, Verdict};
+use crate::suite::{Case, Entry, Printed, Record, Status};
 use crate::syntax::{SourceMap, Span};
 
 /// Writes the results of one script, whole or in frames. An event keeps its number from frame to frame.
@@ -13,6 +15,64 @@ use crate::syntax::{SourceMap, Span};
 pub struct Document {
     dialect: Dialect,
     codes: Codes,
+}
+
+#[derive(Serialize)]
+struct File<'a, R> {
+    copyright_notice: &'a str,
+    license_type: &'a str,
+    results: Vec<R>,
+    print_statement_results: Vec<PrintResult<'a>>,
+    file_name: String,
+    event_map: BTreeMap<usize, &'a str>,
+    warnings: [String; 0],
+    errors: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct AssertionResult<'a> {
+    assertion_string: &'a str,
+    errors: Vec<String>,
+    #[serde(flatten)]
+    decision: Option<Decision>,
+    #[serde(flatten)]
+    extension: Option<Extension>,
+}
+
+#[derive(Serialize)]
+struct Decision {
+    is_negated: u8,
+    result: u8,
+    visited_states: u64,
+    visited_transitions: u64,
+    visited_plys: u64,
+    counterexamples: Vec<Counterexample>,
+}
+
+/// The keys that FDR does not have.
+#[derive(Serialize)]
+struct Extension {
+    index: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    technique: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Status>,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    assertion_string: &'a str,
+    is_negated: u8,
+    index: usize,
+}
+
+#[derive(Serialize)]
+struct PrintResult<'a> {
+    print_statement: &'a str,
+    location: String,
+    errors: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<&'a str>,
 }
 
 impl Document {
@@ -34,70 +94,73 @@ impl Document {
     }
 
     /// The object of a script, with its selected assertions and no verdicts.
-    pub fn list(&self, record: &Record, encoding: Encoding) -> String {
-        let listed = |Entry { index, assertion, .. }: &Entry| json!({ "assertion_string": assertion.text, "is_negated": u8::from(assertion.negated), "index": index });
-        encoding.encode(&self.file(record, record.selected.iter().map(listed).collect(), &[]))
-    }
-
-    fn file(&self, record: &Record, results: Value, prints: &[Printed]) -> Value {
-        let events = self.codes.used().map(|(code, name)| (code.to_string(), json!(name)));
-        let mut file = json!({
-            "copyright_notice": NOTICE,
-            "license_type": LICENCE,
-            "results": [],
-            "print_statement_results": Value::from_iter(prints.iter().map(|print| printed(print, &record.sources))),
-            "file_name": record.name(),
-            "event_map": Map::from_iter(events),
-            "warnings": [],
-            "errors": Value::from_iter(record.errors.iter().map(|error| error.one_line(&record.sources))),
+    pub fn list(&mut self, record: &Record, encoding: Encoding) -> String {
+        let results = record.selected.iter().map(|Entry { index, assertion, .. }| Listed {
+            assertion_string: &assertion.text,
+            is_negated: assertion.negated.into(),
+            index: *index,
         });
-        file["results"] = results;
-        file
+        encoding.encode(&self.file(record, results.collect(), &[]))
     }
 
-    fn result(&mut self, case: &Case, sources: &SourceMap) -> Value {
+    fn file<'a, R>(&'a mut self, record: &Record, results: Vec<R>, prints: &'a [Printed]) -> File<'a, R> {
+        File {
+            copyright_notice: NOTICE,
+            license_type: LICENCE,
+            results,
+            print_statement_results: prints.iter().map(|print| printed(print, &record.sources)).collect(),
+            file_name: record.name(),
+            event_map: self.codes.take_used(),
+            warnings: [],
+            errors: record.errors.iter().map(|error| error.one_line(&record.sources)).collect(),
+        }
+    }
+
+    fn result<'a>(&mut self, case: &'a Case, sources: &SourceMap) -> AssertionResult<'a> {
         let outcome = &case.outcome;
-        let mut result = json!({ "assertion_string": outcome.assertion.text, "errors": [] });
-        match &outcome.verdict {
-            Verdict::Error(error) => result["errors"] = json!([error.one_line(sources)]),
-            Verdict::Undecided(why) => result["errors"] = json!([format!("undecided: {why}")]),
-            Verdict::Passed | Verdict::Failed => {
-                result["is_negated"] = u8::from(outcome.assertion.negated).into();
-                result["result"] = u8::from(outcome.verdict == Verdict::Passed).into();
-                result["visited_states"] = outcome.counts.states.into();
-                result["visited_transitions"] = outcome.counts.transitions.into();
-                result["visited_plys"] = outcome.counts.plies.into();
-                let (dialect, codes) = (self.dialect, &mut self.codes);
-                let shown = outcome.counterexamples.iter().filter(|_| !dialect.brief);
-                result["counterexamples"] = shown
-                    .map(|source| {
-                        json!(Translator { source, dialect, codes }.translate(&outcome.assertion.property))
-                    })
-                    .collect();
-            }
+        AssertionResult {
+            assertion_string: &outcome.assertion.text,
+            errors: match &outcome.verdict {
+                Verdict::Error(error) => vec![error.one_line(sources)],
+                Verdict::Undecided(why) => vec![format!("undecided: {why}")],
+                Verdict::Passed | Verdict::Failed => Vec::new(),
+            },
+            decision: outcome.holds().map(|holds| self.decision(outcome, holds)),
+            extension: self.dialect.extended.then(|| Extension {
+                index: case.index,
+                technique: outcome.holds().map(|_| outcome.technique.name()),
+                baseline: case.recorded,
+            }),
         }
-        if self.dialect.extended {
-            result["index"] = case.index.into();
-            if outcome.holds().is_some() {
-                result["technique"] = outcome.technique.name().into();
-            }
-            if let Some(recorded) = case.recorded {
-                result["baseline"] = recorded.name().into();
-            }
+    }
+
+    fn decision(&mut self, outcome: &Outcome, holds: bool) -> Decision {
+        let (dialect, codes) = (self.dialect, &mut self.codes);
+        let shown = outcome.counterexamples.iter().filter(|_| !dialect.brief);
+        Decision {
+            is_negated: outcome.assertion.negated.into(),
+            result: holds.into(),
+            visited_states: outcome.counts.states,
+            visited_transitions: outcome.counts.transitions,
+            visited_plys: outcome.counts.plies,
+            counterexamples: shown
+                .map(|source| Translator { source, dialect, codes }.translate(&outcome.assertion.property))
+                .collect(),
         }
-        result
     }
 }
 
-fn printed(Printed { statement, value }: &Printed, sources: &SourceMap) -> Value {
-    let place = location(statement.span, sources);
-    let mut printed = json!({ "print_statement": statement.text, "location": place, "errors": [] });
-    match value {
-        Ok(value) => printed["result"] = json!(value),
-        Err(check::Error::Script(refusal)) => printed["errors"] = json!(refusal.lines()),
-        Err(check::Error::Stopped(why)) => printed["errors"] = json!([format!("undecided: {why}")]),
+fn printed<'a>(Printed { statement, value }: &'a Printed, sources: &SourceMap) -> PrintResult<'a> {
+    PrintResult {
+        print_statement: &statement.text,
+        location: location(statement.span, sources),
+        errors: match value {
+            Ok(_) => Vec::new(),
+            Err(check::Error::Script(refusal)) => refusal.lines(),
+            Err(check::Error::Stopped(why)) => vec![format!("undecided: {why}")],
+        },
+        result: value.as_deref().ok(),
     }
-    printed
 }
 
 /// `file:line:first-last`, for a span on one line.

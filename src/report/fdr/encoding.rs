@@ -19,17 +19,18 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub(super) fn encode(self, value: &Value) -> String {
+    pub(super) fn encode(self, data: &impl Serialize) -> String {
+        let tree = || serde_json::to_value(data).expect("every key is a name or a number");
         let mut text = String::new();
         match self {
-            Self::Json => text = json(value),
+            Self::Json => text = json(data),
             Self::Yaml => {
                 text.push_str("---");
-                yaml(value, 0, &mut text);
+                yaml(&tree(), 0, &mut text);
             }
             Self::Xml => {
                 text.push_str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-                xml("file", value, &mut text);
+                xml("file", &tree(), &mut text);
             }
         }
         text + "\n"
@@ -45,7 +46,7 @@ impl serde_json::ser::Formatter for Spaced {
     }
 }
 
-fn json(value: &Value) -> String {
+fn json(value: &impl Serialize) -> String {
     let mut bytes = Vec::new();
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, Spaced);
     value.serialize(&mut serializer).expect("a value can be written to memory");

@@ -5,6 +5,7 @@ mod sequence;
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rayon::prelude::*;
 
 use self::listing::Listing;
 use super::style::{inert, markup};
@@ -24,6 +25,8 @@ pub fn page(run: &Run, style: Style) -> String {
         [only] => inert(&only.name()),
         records => format!("{} scripts", records.len()),
     };
+    // Laying out a graph takes longer than most checks.
+    let scripts = run.records.par_iter().map(|record| script(record, run.records.len() > 1, &listing, style));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -40,7 +43,7 @@ pub fn page(run: &Run, style: Style) -> String {
                     p.faint { (text::totals(run)) }
                 }
                 main {
-                    @for record in &run.records { (script(record, run.records.len() > 1, &listing, style)) }
+                    @for script in scripts.collect::<Vec<_>>() { (script) }
                     (listing.render())
                 }
                 script { (PreEscaped(include_str!("page.js"))) }
@@ -60,11 +63,13 @@ fn script(record: &Record, named: bool, listing: &Listing<'_>, style: Style) -> 
     let remarks = steps
         .map(|step| text::step(record, step, false, style) + &text::errors(record, step, style))
         .join("");
+    let cases: Vec<_> =
+        record.cases.par_iter().map(|checked| case(checked, record, listing, style)).collect();
     html! {
         section.script {
             @if named { h2 { (inert(&record.name())) } }
             @if !remarks.is_empty() { pre.remarks.(record.load_standing().name()) { (markup(&remarks)) } }
-            @for checked in &record.cases { (case(checked, record, listing, style)) }
+            @for case in cases { (case) }
             @for entry in &record.selected[record.cases.len()..] {
                 p.faint { "not checked: " code { (inert(&entry.name)) } }
             }

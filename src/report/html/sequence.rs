@@ -14,7 +14,7 @@ const MOST_SCENES: usize = 2000;
 
 pub(super) fn render(counterexample: &Counterexample, case: &Case, style: Style) -> Markup {
     let graph = case.process_graph.as_ref();
-    let story = Story::new(counterexample);
+    let story = Story::new(counterexample, style);
     let first = story.scenes.len().saturating_sub(style.most(MOST_SCENES));
     let path = graph.and_then(|graph| graph.path_of(counterexample));
     // The graph's state after this many moves. The forbidden move leaves it where it was.
@@ -22,7 +22,6 @@ pub(super) fn render(counterexample: &Counterexample, case: &Case, style: Style)
         let (graph, path) = graph.zip(path.as_ref())?;
         Some(path[..moves.min(path.len())].last().map_or(0, |&last| graph.transitions[last].target))
     };
-    let waits = story.waits(style);
     html! {
         .counterexample {
             dl { @for (label, text) in story.findings(style) { dt { (label) } dd { (inert(&text)) } } }
@@ -45,12 +44,14 @@ pub(super) fn render(counterexample: &Counterexample, case: &Case, style: Style)
                         }
                     }
                 }
+                @if story.is_standstill() {
+                    figure {
+                        figcaption.faint { "Who waits for whom" }
+                        ul.waits { @for actor in 0..story.actors.len() { li { (inert(&story.plight(actor, style))) } } }
+                    }
+                }
                 @if let Some(graph) = graph { (figure(graph, path.as_deref().unwrap_or_default())) }
                 @if let Some(specification) = &case.specification_graph { (figure(specification, &[])) }
-            }
-            @if !waits.is_empty() {
-                h4 { "Who waits for whom" }
-                ul.waits { @for wait in &waits { li { (inert(wait)) } } }
             }
         }
     }

@@ -1,0 +1,105 @@
+//! Finds a way in which a system can perform given events and then end as given, by breadth-first search of its
+//! states paired with positions in the events.
+
+use indexmap::IndexSet;
+use petgraph::algo::{astar, kosaraju_scc};
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::{SmallVec, smallvec};
+
+use crate::check::exploration::step;
+use crate::compile::{Generator, Network, Offer, Step, Walk};
+use crate::ids::EventId;
+use crate::search::{Any, Moves};
+
+/// What a system has to do after the events.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Finale {
+    Anything,
+    /// Be stable, and offer none but these events, which ascend.
+    Offers(Vec<EventId>),
+    Diverges,
+}
+
+struct Retracing<'a> {
+    network: &'a Network,
+    generator: &'a Generator,
+    /// Each state that has been reached, with the number of events behind it.
+    reached: IndexSet<(SmallVec<[u64; 2]>, usize), FxBuildHasher>,
+    /// For each but the first, the one that it was reached from and the rule.
+    origins: Vec<(usize, u32)>,
+    /// The τ moves after the last event, with their rules.
+    silences: DiGraphMap<usize, u32>,
+}
+
+/// The walk and the offer at its end, unless finding them takes more moves than `budget` has left.
+pub(super) fn retrace(
+    (network, generator): (&Network, &Generator),
+    events: &[EventId],
+    finale: &Finale,
+    budget: &mut usize,
+) -> Option<(Walk, Option<Offer>)> {
+    let width = Any(generator.layout.words);
+    let reached = IndexSet::from_iter([(smallvec![0; width.0], 0)]);
+    let mut search =
+        Retracing { network, generator, reached, origins: vec![(0, 0)], silences: DiGraphMap::new() };
+    let (mut moves, mut source) = (Moves::default(), 0);
+    while let Some((state, done)) = search.reached.get_index(source).filter(|_| *budget > 0).cloned() {
+        moves.set_len(0);
+        // A state that lacks a row was not on the way when the check went by.
+        let is_known = generator.expand(width, &state, &mut moves);
+        *budget = budget.saturating_sub(1 + moves.len());
+        match finale {
+            _ if done < events.len() => {}
+            Finale::Anything => return Some((Walk { steps: search.steps_to(source), cycle: None }, None)),
+            Finale::Offers(allowed) if is_known => {
+                let exceeds =
+                    |offer: &[EventId]| offer.iter().any(|event| allowed.binary_search(event).is_err());
+                if let Some(offer) = generator.poor_offer(width, &state, moves.labels(0), exceeds) {
+                    return Some((Walk { steps: search.steps_to(source), cycle: None }, Some(offer)));
+                }
+            }
+            _ => {}
+        }
+        for (rule, target) in moves.iter(width) {
+            let event = generator.events[rule as usize];
+            if event == EventId::TAU || events.get(done) == Some(&event) {
+                let after = done + usize::from(event != EventId::TAU);
+                let (target, is_new) = search.reached.insert_full((target.into(), after));
+                search.origins.extend(is_new.then_some((source, rule)));
+                if done == events.len() && *finale == Finale::Diverges {
+                    search.silences.add_edge(source, target, rule);
+                }
+            }
+        }
+        source += 1;
+    }
+    search.lasso().map(|walk| (walk, None))
+}
+
+impl Retracing<'_> {
+    fn step(&self, rule: u32, target: usize) -> Step {
+        step(self.network, self.generator, rule, &self.reached[target].0)
+    }
+
+    fn steps_to(&self, last: usize) -> Vec<Step> {
+        let back = std::iter::successors(Some(last), |&at| Some(self.origins[at].0)).take_while(|&at| at > 0);
+        let mut steps: Vec<_> = back.map(|at| self.step(self.origins[at].1, at)).collect();
+        steps.reverse();
+        steps
+    }
+
+    /// The walk to the nearest τ-cycle, and once round it.
+    fn lasso(&self) -> Option<Walk> {
+        let graph = &self.silences;
+        let components = kosaraju_scc(graph).into_iter();
+        let cyclic = components.filter(|nodes| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]));
+        let entry = cyclic.flatten().min()?;
+        let (_, mut cycle) = astar(graph, entry, |node| graph.contains_edge(node, entry), |_| 1, |_| 0)?;
+        cycle.push(entry);
+        let mut steps = self.steps_to(entry);
+        let start = steps.len();
+        steps.extend(cycle.windows(2).map(|pair| self.step(graph[(pair[0], pair[1])], pair[1])));
+        Some(Walk { steps, cycle: Some(start) })
+    }
+}
