@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .backends import backend_for
-from .errors import AppCrashed, Lost, Unavailable
+from .errors import AppCrashed, Lost, Unavailable, is_verdict
 from .navigation import Navigator, after, holds
 from .pages import Namespace, Page, Widget, arguments_of, equip
 from .routing import Call
@@ -18,6 +18,8 @@ from .shell import Shell, monkey_events
 
 if TYPE_CHECKING:
     from .suite import Suite
+
+__tracebackhide__ = is_verdict
 
 # The method of an entry that has none of its own.
 _LAUNCH = "launch_app"

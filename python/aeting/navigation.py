@@ -10,13 +10,15 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from . import locators
-from .errors import AppCrashed, Lost, Unavailable
+from .errors import AppCrashed, Lost, Unavailable, is_verdict
 from .routing import Call
 from .screen import Screen, shows
 from .shell import Shell
 
 if TYPE_CHECKING:
     from .suite import Suite
+
+__tracebackhide__ = is_verdict
 
 _MAX_ROUTES = 8
 

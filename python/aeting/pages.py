@@ -6,11 +6,13 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from . import locators
-from .errors import WidgetNotFound
+from .errors import WidgetNotFound, is_verdict
 from .routing import Call
 
 if TYPE_CHECKING:
     from .device import Device
+
+__tracebackhide__ = is_verdict
 
 _GESTURES = ("click", "long_click", "menu_click", "swipe")
 

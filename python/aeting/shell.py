@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from .backends import Backend
-from .errors import AppCrashed, Lost, Unavailable
+from .errors import AppCrashed, Lost, Unavailable, is_verdict
+
+__tracebackhide__ = is_verdict
 
 _REFUSAL = re.compile(r".*(Permission Denial|SecurityException|Requires permission).*")
 _FAILURE = re.compile(r"^Error: .*", re.MULTILINE)

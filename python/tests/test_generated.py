@@ -217,7 +217,8 @@ def test_menus_keys_and_activities(start):
 
 def test_monkey_runs_even_when_the_first_mission_fails(start):
     phone = start()
-    assert "Widget(text='Gone') is not in" in phone.test("decorated", click("About", "Gone"), "1 failed")
+    report = phone.test("decorated", click("About", "Gone"), "1 failed")
+    assert "Widget(text='Gone') is not in" in report and "pages.py" not in report
     assert phone.steps()[-1].startswith("adb shell monkey")
 
 

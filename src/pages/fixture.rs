@@ -35,7 +35,7 @@ pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>
         None if name == "driver" => Some(0),
         None => {
             let words = words(name);
-            ["driver", "d", "device", "u2", "appium"]
+            ["driver", "d", "device", "u2", "appium", "app"]
                 .iter()
                 .position(|word| words.contains(&word.to_string()))
                 .map(|at| at + 1)

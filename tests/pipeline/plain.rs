@@ -182,6 +182,10 @@ fn widgets_are_found_in_each_way_that_suites_spell_them() {
             ".w()",
         ),
         ("class At:\n        OK = (By.ID, 'ok')\n    def w(self): self.find(self.At.OK).click()", ".w()"),
+        (
+            "@property\n    def w(self): return self.get({'text': 'OK'})\n    def get(self, at) -> 'Element': ...\nclass Element: ...",
+            ".w.click()",
+        ),
         ("w = (By.ID, 'app:id/not_ok')", ".widget(id=\"ok\""),
         ("w = (By.XPATH, \"//*[@text='OK']/../Button\")", ".widget(id=\"ok\""),
         (

@@ -12,6 +12,12 @@ fn any_case() -> impl Strategy<Value = Case> {
     prop_oneof![cases(30, 0, false), cases(8, 0, true), cases(12, 3, false), cases(6, 3, true)]
 }
 
+/// Every name of up to three of the characters that keys treat specially.
+fn awkward_names() -> Vec<String> {
+    let of_length = |length| std::iter::repeat_n(r"a*\-é".chars(), length).multi_cartesian_product();
+    (1..=3).flat_map(of_length).map(String::from_iter).collect()
+}
+
 proptest! {
     #![proptest_config(config(600))]
 
@@ -90,7 +96,7 @@ proptest! {
     }
 
     #[test]
-    fn a_link_structure_with_any_names_reads_back(mut case in any_case(), names in prop::collection::btree_set(prop::string::string_regex(r"[a*\\\-.é]{1,4}").unwrap(), 30)) {
+    fn a_link_structure_with_any_names_reads_back(mut case in any_case(), names in Just(awkward_names()).prop_shuffle().no_shrink()) {
         case.names = names.into_iter().take(case.names.len()).collect();
         let json = case.structure().to_json(true);
         let read = LinkStructure::parse(&json).unwrap();

@@ -51,8 +51,12 @@ impl<'a> Evaluator<'a> {
             {
                 Value::Object(class, None)
             }
+            _ if locator.is_none() => result,
             _ if result.classes().is_empty() => locator.map_or(result, Value::Element),
-            _ => result,
+            // A framework finds an element and wraps it in a class of its own.
+            _ => result.each(|it| {
+                if let Value::Object(class, _) = it { Value::Object(class, locator.clone()) } else { it }
+            }),
         }
     }
 
