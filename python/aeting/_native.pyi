@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict, final
@@ -8,13 +8,13 @@ from typing_extensions import Unpack
 _Path: TypeAlias = str | PathLike[str]
 
 class _Bounds(TypedDict, total=False):
-    given: Sequence[str]
-    avoid: Sequence[str]
-    without: Sequence[str]
+    given: Iterable[str]
+    avoid: Iterable[str]
+    without: Iterable[str]
 
 class _Conditions(_Bounds, total=False):
-    requires: Sequence[str]
-    via: Sequence[str]
+    requires: Iterable[str]
+    via: Iterable[str]
 
 @final
 class Call:

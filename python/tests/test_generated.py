@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -237,13 +238,14 @@ def test_a_crash_fails_the_test(start):
 def test_the_fixture_serves_tests_that_people_write(start):
     phone = start()
     (phone.folder / "pytest.ini").write_text("[pytest]\naeting_pages = decorated\n")
-    (phone.folder / "test_own.py").write_text("""
-def test_paying(aeting_device):
-    cart = aeting_device.go("shop.cart", requires=["cart_filled"])
+    manual = (Path(__file__).parents[2] / "docs/runtime.md").read_text(encoding="utf-8")
+    (phone.folder / "test_own.py").write_text(
+        manual.split("```python")[1].split("```")[0]
+        + """
     assert cart.pay_btn.text == "PAY" and not cart.retry_btn.exists
-    cart.pay_btn.click()
     assert aeting_device.flags == {"online", "logged_in"}
-""")
+"""
+    )
     ran = phone.pytest("test_own.py")
     assert ran.returncode == 0, ran.stdout
 

@@ -95,3 +95,18 @@ def test_the_generator_knows_every_name_that_a_page_could_clash_with(shop):
     aeting.generate(shop / "clash.py", shop / "key.json", shop / "out")
     tests = "".join(file.read_text() for file in (shop / "out").glob("test_*.py"))
     assert sorted(re.findall(r'device\.page\("(\w+)\.x"\)', tests)) == sorted(names)
+
+
+def test_the_example_of_the_manual_runs(monkeypatch, capsys):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    exec(Path("docs/python.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "shop.home open_cart shop.cart\n"
+
+
+def test_every_public_name_can_be_imported():
+    assert all(getattr(aeting, name) for name in [*aeting.__all__, "csp"])
+
+
+@pytest.mark.parametrize("given", ["logged_in", ["logged_in"], {"logged_in", "online"}])
+def test_a_condition_is_a_name_or_several(shop, given):
+    assert len(aeting.Router(shop / "decorated").route("shop.home", "shop.cart", given=given)) == 1

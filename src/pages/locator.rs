@@ -7,7 +7,7 @@ use crate::scenario;
 /// What identifies a widget.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Locator {
+pub(crate) struct Locator {
     /// Its resource id: `name`, or `package:id/name`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,

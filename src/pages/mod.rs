@@ -36,9 +36,10 @@ use std::path::Path;
 
 pub use error::{Error, Fault, Place};
 pub use lint::{Finding, Kind};
-pub use locator::Locator;
+pub(crate) use locator::Locator;
 pub use settings::SETTINGS;
-pub use suite::{Fixture, Handle, Page, Style, Suite, Widget};
+pub use suite::Suite;
+pub(crate) use suite::{Fixture, Handle, Page, Style, Widget};
 
 /// Whether a path is taken for page objects (a folder or a Python file) rather than a Link Structure file.
 pub fn is_suite(path: &Path) -> bool {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::{
     Error, Finding, Locator, Place, assemble, imports,
@@ -38,11 +37,11 @@ pub struct Suite {
 
 /// A page object.
 #[derive(Clone, Debug)]
-pub struct Page {
+pub(crate) struct Page {
     /// Where its class is defined.
     pub place: Place,
     /// Where its class can be loaded from.
-    pub(crate) definition: Definition,
+    pub definition: Definition,
     /// How tests get hold of it.
     pub style: Style,
     /// The windows that it shows in, each `package/class` or the end of that.
@@ -64,7 +63,7 @@ pub(crate) struct Definition {
 
 /// How a page object is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     /// With `@page_object`. The runtime constructs it.
     Decorated,
     /// As an ordinary class, which tests construct.
@@ -76,7 +75,7 @@ pub enum Style {
 
 /// A widget that a page object maps.
 #[derive(Clone, Debug)]
-pub struct Widget {
+pub(crate) struct Widget {
     /// The member of the class.
     pub name: String,
     /// What that member is.
@@ -89,7 +88,7 @@ pub struct Widget {
 
 /// What a page object has for a widget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Handle {
+pub(crate) enum Handle {
     /// A dictionary, a pair or a `Widget`, on which the runtime can act in every way.
     Locator,
     /// An object of the suite's or its driver's, which can be clicked and typed into.
@@ -109,8 +108,8 @@ pub(super) enum DeviceAction {
 }
 
 /// The pytest fixture that gives a plain suite its driver.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Fixture {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fixture {
     /// Its name.
     pub name: String,
     /// The absolute path of the file that defines it, unless a plugin does or the file was not found.
@@ -167,7 +166,7 @@ impl Suite {
     }
 
     /// A page of the Link Structure.
-    pub fn page(&self, page: PageId) -> &Page {
+    pub(crate) fn page(&self, page: PageId) -> &Page {
         &self.pages[page.index()]
     }
 
@@ -179,7 +178,7 @@ impl Suite {
     }
 
     /// The fixture that gives plain page objects their driver.
-    pub fn fixture(&self) -> Option<&Fixture> {
+    pub(crate) fn fixture(&self) -> Option<&Fixture> {
         self.fixture.as_ref()
     }
 

@@ -59,7 +59,12 @@ impl Router {
                 "without" => &mut query.without,
                 other => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{other}'"))),
             };
-            list.extend(names.extract::<Vec<String>>()?);
+            match names.extract() {
+                Ok(name) => list.push(name),
+                Err(_) => {
+                    names.try_iter()?.try_for_each(|name| name?.extract().map(|name| list.push(name)))?
+                }
+            }
         }
         Ok(query)
     }

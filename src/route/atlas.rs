@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Error, Query, Route, Router, machines::Place};
 use crate::{check::Survey, monitor::Stopped};
 
-/// The most flags that a survey tracks. Each may double its size, while a single search stops at its goal.
-const SURVEYED_FLAGS: usize = 2;
+/// Up to this many flags, every choice of them gets a survey. With more, a choice of several is seldom made twice, and
+/// a single search is cheaper as it stops at its goal.
+const FEW_FLAGS: usize = 4;
 
 type Surveyed = Arc<OnceLock<Result<Survey, Stopped>>>;
 
@@ -38,7 +39,7 @@ impl Atlas {
         }
         let (mut tracked, observer) = (router.no_flags(), OnceLock::new());
         let links = router.refine_with(start, &mut tracked, |tracked| {
-            if tracked.count_ones() > SURVEYED_FLAGS {
+            if machines.flag_count() > FEW_FLAGS && tracked.count_ones() > 1 {
                 return machines.counterexample(
                     start,
                     tracked,
@@ -72,12 +73,12 @@ mod tests {
     #[test]
     fn its_routes_are_as_short_as_the_routers() {
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..40 {
+        for flags in [3, 6].repeat(20) {
             let mut links = LinkStructure::default();
             let pages: Vec<_> = (0..12).map(|page| links.add_page(&page.to_string())).collect();
             for _ in 0..40 {
                 let [requires, sets] =
-                    [(); 2].map(|()| Vec::from_iter(random.bool().then(|| random.u8(..4).to_string())));
+                    [(); 2].map(|()| Vec::from_iter(random.bool().then(|| random.u8(..flags).to_string())));
                 let hop = Hop::Between(pages[random.usize(..12)], pages[random.usize(..12)]);
                 links.add_link(Link {
                     effects: Effects::new(&requires, &sets, &[]).unwrap(),
@@ -87,7 +88,7 @@ mod tests {
             let atlas = Atlas::new(Router::new(links));
             for goal in 0..12 {
                 let query = Query {
-                    given: vec![random.u8(..4).to_string()],
+                    given: vec![random.u8(..flags).to_string()],
                     ..Query::between("0", goal.to_string())
                 };
                 let length = |route: Option<Route<'_>>| route.map(|route| route.links().len());

@@ -23,7 +23,7 @@ impl Condition {
     }
 
     /// Makes it hold in a sorted list of the flags that are on.
-    pub fn impose(&self, flags: &mut Vec<String>) {
+    pub(crate) fn impose(&self, flags: &mut Vec<String>) {
         match flags.binary_search(&self.flag) {
             Ok(at) if !self.on => _ = flags.remove(at),
             Err(at) if self.on => flags.insert(at, self.flag.clone()),
@@ -104,7 +104,7 @@ impl Effects {
     }
 
     /// Changes a sorted list of the flags that are on as the call does.
-    pub fn apply(&self, flags: &mut Vec<String>) {
+    pub(crate) fn apply(&self, flags: &mut Vec<String>) {
         self.ensures.iter().for_each(|condition| condition.impose(flags));
     }
 

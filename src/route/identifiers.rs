@@ -9,15 +9,8 @@ const KEYWORDS: &str = "False True Timed and assert channel datatype else endmod
     include instance let module nametype not or print subtype then tock transparent true type within";
 
 /// Gives each name an identifier of its own, which is no keyword and no built-in.
-///
-/// ```
-/// let mut identifiers = aeting::route::Identifiers::new(&["Path"]);
-/// let names = ["app.main", "app/main", "STOP", "Path", "app.main"].map(|name| identifiers.name(name));
-/// assert_eq!(names, ["app_main", "app_main_2", "STOP_2", "Path_2", "app_main"]);
-/// ```
 #[derive(Clone, Debug)]
 pub struct Identifiers {
-    given: FxHashMap<String, String>,
     taken: FxHashSet<String>,
     last_suffix: FxHashMap<String, usize>,
 }
@@ -27,21 +20,7 @@ impl Identifiers {
     pub fn new(reserved: &[&str]) -> Self {
         let builtins = Builtin::ALL.iter().map(|builtin| builtin.name());
         let taken = KEYWORDS.split_whitespace().chain(builtins).chain(reserved.iter().copied());
-        Self {
-            given: FxHashMap::default(),
-            taken: taken.map(String::from).collect(),
-            last_suffix: FxHashMap::default(),
-        }
-    }
-
-    /// The identifier for a name: the same one each time.
-    pub fn name(&mut self, name: &str) -> String {
-        if let Some(identifier) = self.given.get(name) {
-            return identifier.clone();
-        }
-        let identifier = self.fresh(name);
-        self.given.insert(name.into(), identifier.clone());
-        identifier
+        Self { taken: taken.map(String::from).collect(), last_suffix: FxHashMap::default() }
     }
 
     /// An identifier like this name that has not been given before.
@@ -58,5 +37,15 @@ impl Identifiers {
             identifier = format!("{stem}_{suffix}");
         }
         identifier
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_that_clash_are_numbered() {
+        let mut identifiers = super::Identifiers::new(&["Path"]);
+        let names = ["app.main", "app/main", "STOP", "Path"].map(|name| identifiers.fresh(name));
+        assert_eq!(names, ["app_main", "app_main_2", "STOP_2", "Path_2"]);
     }
 }

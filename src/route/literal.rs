@@ -12,10 +12,6 @@ const KEYWORDS: [&str; 35] = [
 ];
 
 /// A string literal for exactly this text. What can be seen stays as it is, and the rest is escaped.
-///
-/// ```
-/// assert_eq!(aeting::route::literal::string("\"設定\"\n"), r#""\"設定\"\n""#);
-/// ```
 pub fn string(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
     out.push('"');
@@ -70,13 +66,6 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 /// A name in snake case made from the ASCII letters and digits of any text.
-///
-/// ```
-/// use aeting::route::literal::identifier;
-///
-/// assert_eq!(identifier("Sign in / MainActivity"), "sign_in_main_activity");
-/// assert_eq!([identifier("class"), identifier("2FA"), identifier("設定")], ["class_", "n_2_fa", "unnamed"]);
-/// ```
 pub fn identifier(text: &str) -> String {
     match words(text).join("_") {
         name if name.is_empty() => "unnamed".into(),
@@ -87,10 +76,26 @@ pub fn identifier(text: &str) -> String {
 }
 
 /// The ASCII words of a text, in lower case. A capital after a small letter or a digit starts a word.
-pub(crate) fn words(text: &str) -> Vec<String> {
+pub fn words(text: &str) -> Vec<String> {
     let same_word = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();
     let runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
     runs.flat_map(|run| run.chunk_by(same_word))
         .map(|word| String::from_utf8_lossy(word).to_lowercase())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_can_be_seen_stays_in_a_string() {
+        assert_eq!(string("\"設定\"\n\u{200b}"), r#""\"設定\"\n\u200b""#);
+    }
+
+    #[test]
+    fn any_text_gives_an_identifier() {
+        let names = ["Sign in / MainActivity", "class", "2FA", "設定"].map(identifier);
+        assert_eq!(names, ["sign_in_main_activity", "class_", "n_2_fa", "unnamed"]);
+    }
 }

@@ -25,7 +25,7 @@ mod cspm;
 mod flags;
 mod gap;
 mod identifiers;
-pub mod literal;
+pub(crate) mod literal;
 mod machines;
 mod observer;
 mod picture;
@@ -35,11 +35,15 @@ mod stored;
 mod structure;
 mod tour;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/python.md")]
+struct ManualPage;
+
 pub(crate) use atlas::Atlas;
 pub use calls::{Call, Route};
 pub use flags::{Condition, Effects};
 pub use gap::{Gap, MissingLink, Unmet};
-pub use identifiers::Identifiers;
+pub(crate) use identifiers::Identifiers;
 pub use query::{Error, Query, suggestion};
 pub use router::Router;
 pub use structure::{Arguments, Hop, Link, LinkId, LinkStructure, PageId};

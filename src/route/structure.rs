@@ -69,12 +69,12 @@ impl Arguments {
     }
 
     /// Whether any argument is `{"env": "NAME"}`, which stands for the environment variable of that name.
-    pub fn reads_environment(&self) -> bool {
+    pub(crate) fn reads_environment(&self) -> bool {
         self.args.iter().chain(self.kwargs.values()).any(|value| variable(value).is_some())
     }
 
     /// The arguments as Python.
-    pub fn to_python(&self) -> String {
+    pub(crate) fn to_python(&self) -> String {
         let argument = |value: &Value| match variable(value) {
             Some(name) => format!("os.environ[{}]", literal::string(name)),
             None => literal::constant(value),
@@ -167,7 +167,7 @@ impl LinkStructure {
     }
 
     /// Whether any link leads in from outside the app.
-    pub fn has_entry(&self) -> bool {
+    pub(crate) fn has_entry(&self) -> bool {
         self.links.iter().any(|link| matches!(link.hop, Hop::Entry(_)))
     }
 
@@ -191,12 +191,12 @@ impl LinkStructure {
     }
 
     /// A link's method with its page object, as `page.method`.
-    pub fn label(&self, link: &Link) -> String {
+    pub(crate) fn label(&self, link: &Link) -> String {
         format!("{}.{}", link.hop.owner().map_or("device", |page| self.name(page)), link.method)
     }
 
     /// The same pages, with only the links that have all their arguments.
-    pub fn callable(&self) -> Self {
+    pub(crate) fn callable(&self) -> Self {
         let links = self.links.iter().filter(|link| link.arguments.missing.is_empty());
         Self { pages: self.pages.clone(), links: links.cloned().collect() }
     }

@@ -56,6 +56,16 @@ impl Server {
         address.parse()
     }
 
+    /// The variables that lead `aeting`, `adb`, adbutils and uiautomator2 to this server.
+    pub fn environment(self) -> [(&'static str, String); 4] {
+        [
+            ("ANDROID_ADB_SERVER_HOST", self.0.ip().to_string()),
+            ("ANDROID_ADB_SERVER_ADDRESS", self.0.ip().to_string()),
+            ("ANDROID_ADB_SERVER_PORT", self.0.port().to_string()),
+            ("ADB_SERVER_SOCKET", format!("tcp:{self}")),
+        ]
+    }
+
     /// The device with this serial.
     pub fn device(self, serial: &str) -> Device {
         Device { server: self, serial: serial.to_owned() }
@@ -129,15 +139,8 @@ impl Device {
     }
 
     /// The variables that lead `adb`, adbutils and uiautomator2 to this device.
-    pub(super) fn environment(&self) -> [(&'static str, String); 5] {
-        let Server(address) = self.server;
-        [
-            ("ANDROID_SERIAL", self.serial.clone()),
-            ("ANDROID_ADB_SERVER_HOST", address.ip().to_string()),
-            ("ANDROID_ADB_SERVER_ADDRESS", address.ip().to_string()),
-            ("ANDROID_ADB_SERVER_PORT", address.port().to_string()),
-            ("ADB_SERVER_SOCKET", format!("tcp:{address}")),
-        ]
+    pub(super) fn environment(&self) -> impl Iterator<Item = (&'static str, String)> {
+        self.server.environment().into_iter().chain([("ANDROID_SERIAL", self.serial.clone())])
     }
 
     /// Writes a line of ours to the device's log.

@@ -2,6 +2,16 @@
 //!
 //! Only the DEX files that hold a changed method pass through baksmali and smali. Every other entry keeps
 //! its bytes.
+//!
+//! ```no_run
+//! use aeting::android::{Apk, Changes, Scope};
+//!
+//! let (old, new) = (Apk::open("old.apk")?, Apk::open("new.apk")?);
+//! let changes = Changes::between(&old, &new, &Scope::new(&[&old, &new], &[])?)?;
+//! let probed = aeting::device::probe::instrument(&new, &changes, "probed.apk".as_ref(), None)?;
+//! println!("{} methods have a probe", probed.len());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod archive;
 mod smali;

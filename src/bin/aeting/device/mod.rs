@@ -35,10 +35,10 @@ impl Command {
         match self {
             Self::Run(args) => return args.run(),
             Self::Coverage(args) => return args.run(),
+            Self::Simulate(args) => return args.run(),
             Self::Devices(args) => args.run()?,
             Self::Instrument(args) => args.run()?,
             Self::Compare(args) => args.run()?,
-            Self::Simulate(args) => args.run()?,
         }
         Ok(ExitCode::SUCCESS)
     }

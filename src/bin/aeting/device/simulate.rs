@@ -1,29 +1,53 @@
 //! `aeting simulate`.
 
-use std::path::PathBuf;
+use std::{
+    env,
+    ffi::OsString,
+    path::PathBuf,
+    process::{Command, ExitCode},
+};
 
 use aeting::device::simulator::{App, Condition, Simulator};
+use anyhow::Context;
 use itertools::Itertools;
 
 use super::output::write;
 
+const PORT: u16 = 5099;
+
+/// The seconds that tests wait for a screen. A simulated one never changes by itself.
+const WAIT: &str = "0.1";
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// The loopback port to listen on; 0 takes any that is free
-    #[arg(long, default_value = "5099")]
-    port: u16,
+    /// The loopback port to listen on; 0 takes any that is free [default: 5099, or with a command 0]
+    #[arg(long)]
+    port: Option<u16>,
     /// An app that is installed from the start: a description in JSON, or an APK; repeat for more
     #[arg(long = "app", value_name = "FILE")]
     apps: Vec<PathBuf>,
     /// A device for each word: ok, rooted, unauthorised, full, flaky or dying
     #[arg(long, value_name = "CONDITION,..", value_delimiter = ',', default_value = "ok")]
     devices: Vec<Condition>,
+    /// A command to run against the devices, which last until it ends
+    #[arg(last = true)]
+    command: Vec<OsString>,
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
         let apps: Vec<_> = self.apps.iter().map(|path| App::read(path)).try_collect()?;
-        let simulator = Simulator::start(self.port, &self.devices, &apps)?;
+        let port = self.port.unwrap_or(if self.command.is_empty() { PORT } else { 0 });
+        let simulator = Simulator::start(port, &self.devices, &apps)?;
+        if let Some((program, arguments)) = self.command.split_first() {
+            let mut command = Command::new(program);
+            command.args(arguments).envs(simulator.server().environment()).env_remove("ANDROID_SERIAL");
+            command.env("AETING_TIMEOUT", env::var_os("AETING_TIMEOUT").unwrap_or(WAIT.into()));
+            // Ctrl-C reaches the command too, which may still need its devices to wind up.
+            ctrlc::set_handler(|| {})?;
+            let status = command.status().with_context(|| format!("cannot run {}", program.display()))?;
+            return Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(3).into());
+        }
         write(None, &[], &format!("export ANDROID_ADB_SERVER_PORT={}\n", simulator.server().0.port()))?;
         let serials = (1..=self.devices.len()).map(|number| format!("simulated-{number}")).join(", ");
         eprintln!(
