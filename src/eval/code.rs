@@ -108,6 +108,8 @@ pub(super) enum Op {
     Call(Rc<Site>, Box<[Lazy]>),
     /// A known process, with all its arguments.
     Defer(Rc<Site>, Box<[Code]>),
+    /// A process that is an argument of another, and is put off unless it is quick to evaluate.
+    Tentative(Rc<Site>),
     /// Any other function.
     Apply(Box<Code>, Box<[Lazy]>),
     Builtin(Builtin, Box<[Code]>),

@@ -122,6 +122,15 @@ impl Evaluator {
         Ok(self.defer_with(&row, lets))
     }
 
+    /// A process that its receiver may never run, as in `Assert(n >= 0, P(nth(s, n)))`. Its value names a state better
+    /// than its code and variables do, but those serve where the value is a fault or takes long.
+    pub(super) fn tentative(&mut self, site: &Site, frame: Frame) -> Result<Value> {
+        match self.briefly(|this| this.call(site, &[], frame))? {
+            Some(process) => Ok(process),
+            None => self.defer_call(site, &[], frame).map(Value::process),
+        }
+    }
+
     /// Calls a process, given what it has captured and then its arguments.
     pub(super) fn defer_values(&mut self, body: BodyId, values: &[Value]) -> Result<TermId> {
         let (mut row, mut lets) = (Data::from_slice(&[Datum::count(body.index())]), Values::default());

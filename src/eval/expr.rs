@@ -63,6 +63,7 @@ impl Evaluator {
             Op::Deep(deep) => self.deeper(|this| this.eval(&deep.0[0], frame)),
             Op::Unary(op, operand) => self.unary(*op, operand, frame),
             Op::Function(site) => Ok(Value::function(Callee::Body(site.body), self.captured(site, frame))),
+            Op::Tentative(site) => self.tentative(site, frame),
             Op::Apply(function, arguments) => self.call_value(function, arguments, frame),
             Op::Tuple(parts) => self.lazies(parts, frame).map(|parts| Value::Tuple(Rc::new(parts))),
             Op::Dot(parts) => self.dot(parts, frame),

@@ -23,6 +23,9 @@ const RED_ZONE: usize = 256 << 10;
 /// The steps between two calls of the monitor.
 const STEPS: u64 = 1 << 14;
 
+/// The steps that may go into a value which may never be needed.
+const BRIEF: u64 = 4 * STEPS;
+
 #[cold]
 pub(super) fn too_many_members() -> Error {
     Error::new(format!("a set of more than {MAX_MEMBERS} values would have to be listed"))
@@ -60,10 +63,28 @@ impl Evaluator {
     #[cold]
     fn report(&mut self) -> Result<()> {
         self.next_report = self.work + STEPS;
+        if self.work >= self.deadline {
+            return Err(Stopped("an evaluation ahead of need took too long".into()).into());
+        }
         if self.store.load().max(self.terms.len()) > CAPACITY {
             return Err(Stopped(format!("more than {CAPACITY} distinct values or processes")).into());
         }
         Ok(self.monitor.observe(Progress::Evaluating)?)
+    }
+
+    /// Runs something, unless it fails or takes long. It ends as if the monitor had stopped it, so that nothing
+    /// within it takes that for a fault and keeps it.
+    pub(super) fn briefly<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let (outer, height) = (self.deadline, self.stack.len());
+        let deadline = outer.min(self.work + BRIEF);
+        self.deadline = deadline;
+        let result = run(self);
+        self.deadline = outer;
+        self.stack.truncate(height);
+        match result {
+            Err(stopped) if stopped.cause().is_err() && self.work < deadline => Err(stopped),
+            result => Ok(result.ok()),
+        }
     }
 
     /// Runs one level of a recursion whose depth the script decides.

@@ -96,6 +96,8 @@ pub struct Evaluator {
     monitor: Arc<dyn Monitor>,
     work: u64,
     next_report: u64,
+    /// The work at which an evaluation ahead of need is given up.
+    deadline: u64,
 }
 
 impl Default for Evaluator {
@@ -128,6 +130,7 @@ impl Evaluator {
             monitor: Arc::new(Unlimited),
             work: 0,
             next_report: 0,
+            deadline: u64::MAX,
         };
         let first = [evaluator.offer(&mut []), evaluator.offer(&mut [(EventId::TICK, TermId::STOP)])];
         debug_assert_eq!(first, [TermId::STOP, TermId::SKIP]);

@@ -126,6 +126,17 @@ impl Script {
         result == Some(Type::Proc)
     }
 
+    /// For each parameter of a function, through all its brackets, whether it is a process.
+    pub(crate) fn process_parameters(&self, function: SymbolId) -> Vec<bool> {
+        let (table, mut parameters) = (&self.types.table, Vec::new());
+        let mut rest = self.types.slots[function.index()].ty;
+        while let (_, Type::Function(group, result)) = table.follow(rest) {
+            parameters.extend(table.items(group).into_iter().map(|ty| table.follow(ty).1 == Type::Proc));
+            rest = result;
+        }
+        parameters
+    }
+
     /// Checks the definitions of a text that has been read, and then runs `job` on what it gave.
     fn check<T, U>(
         &mut self,

@@ -1,6 +1,6 @@
 //! The processes that expressions evaluate to.
 
-use crate::{assert_equivalent, check, load};
+use crate::{assert_equivalent, assert_process_faults, check, load};
 
 const CHANNELS: &str = "
 datatype Message = Ping | Data.{0, 1}.Bool
@@ -83,6 +83,28 @@ fn a_fault_in_a_value_that_is_never_used_is_no_error() {
             ("Maybe(false, 1 / 0)", "RUN({a})"),
         ],
     );
+}
+
+#[test]
+fn a_process_argument_that_is_never_run_may_be_faulty_or_endless() {
+    let script = format!(
+        "{CHANNELS}
+        Unless(done, P) = if done then STOP else P
+        Play(s) = Unless(null(s), Out(head(s), tail(s)))
+        Out(x, s) = c!x -> Play(s)
+        down(n) = if n == 0 then 0 else down(n - 1)
+        Keep(P) = a -> Keep(if true then P else STOP)"
+    );
+    assert_equivalent(
+        &script,
+        &[
+            ("Play(<1, 2>)", "c.1 -> c.2 -> STOP"),
+            ("Unless(true, Out(down(-1), <>))", "STOP"),
+            ("Unless(false, Out(down(200000), <>))", "c.0 -> STOP"),
+            ("Keep(SKIP)", "RUN({a})"),
+        ],
+    );
+    assert_process_faults(&script, &[("Unless(false, Out(head(<>), <>))", "head of the empty sequence")]);
 }
 
 #[test]

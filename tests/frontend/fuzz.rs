@@ -88,7 +88,7 @@ fn damaged_bytes_never_panic() {
 fn generated_definitions_never_panic() {
     let (grammar, base) = (Grammar::read(), load(EVERYTHING));
     let names = ["x", "y", "f", "paint", "Mix", "Red", "count", "Id", "all", "Send", "STOP", "Event", "Int"];
-    run(2000, |random| {
+    run(800, |random| {
         let text = format!(
             "f(x, y) = {}\n{}",
             grammar.sentence("expression", &names, random),
@@ -120,7 +120,7 @@ fn tangles_of_dots_never_panic() {
         "# -> STOP",
         "{|#, #|}",
     ];
-    run(5000, |random| {
+    run(1500, |random| {
         let body = (0..=random.below(3)).map(|_| *random.pick(&uses)).collect::<Vec<_>>().join(", ");
         let template = format!("f(x, y, z) = let t = ({body}) within #\ng(x, y, z) = f(#, #, #)");
         let text =

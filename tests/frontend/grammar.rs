@@ -44,11 +44,11 @@ fn the_grammar_accepts_our_own_scripts() {
 
 #[test]
 fn the_parser_accepts_what_the_grammar_generates() {
-    let (grammar, mut random) = (Grammar::read(), Random(3));
+    let (grammar, mut random) = (Grammar::read(), Random(1));
     let mut unused = grammar.words.clone();
     for case in 0..6000 {
         let text = grammar.sentence(
-            if case % 3 == 0 { "assertion" } else { "top" },
+            ["assertion", "top", "top", "definition"][case % 4],
             &["a", "b'", "P_1"],
             &mut random,
         );

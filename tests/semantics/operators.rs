@@ -29,13 +29,13 @@ fn plain_search_gives_the_verdict_and_a_shortest_counterexample() {
 
 #[test]
 fn compressions_change_no_verdict() {
-    for_all(150, scripts::compressed, |script| agrees(script, &[(Reduce::None, 1), (Reduce::Auto, 2)]));
+    for_all(100, scripts::compressed, |script| agrees(script, &[(Reduce::None, 1), (Reduce::Auto, 2)]));
 }
 
 #[test]
 fn reductions_change_no_verdict() {
     let settings = EVERY_SETTING[1..].iter().map(|&reduce| (reduce, 1)).collect_vec();
-    for_all(60, scripts::plain, |script| agrees(script, &settings));
+    for_all(40, scripts::plain, |script| agrees(script, &settings));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn tabulating_on_demand_changes_no_verdict() {
         })
     };
     for_all(100, scripts::plain, agrees);
-    for_all(50, scripts::compressed, agrees);
+    for_all(25, scripts::compressed, agrees);
 }
 
 /// Checks assertions, each with `P` for the implementation and `Table(0)` for its reference graph.

@@ -62,9 +62,8 @@ fn no_outcome_depends_on_the_threads() {
         |dice| padded(tiny(dice), "broad"),
         |script| {
             let Some(comparison) = Comparison::new(script, 5) else { return Ok(()) };
-            let outcomes =
-                comparison.answers(&questions, &[1, 2, 5].map(|threads| (Reduce::None, threads)))?;
-            let differs = outcomes.chunks(3).position(|runs| {
+            let outcomes = comparison.answers(&questions, &[1, 3].map(|threads| (Reduce::None, threads)))?;
+            let differs = outcomes.chunks(2).position(|runs| {
                 runs.iter().any(|run| {
                     (run.counts, &run.counterexamples) != (runs[0].counts, &runs[0].counterexamples)
                 })

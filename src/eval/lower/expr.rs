@@ -175,7 +175,12 @@ impl Lowering<'_> {
             {
                 let site = self.lifted_site(*symbol);
                 if self.script.is_process(*symbol) {
-                    return Op::Defer(site, self.values(&all));
+                    let processes = self.script.process_parameters(*symbol);
+                    let argument = |(at, &argument): (usize, &ExprId)| match processes.get(at) {
+                        Some(true) => self.process_argument(argument),
+                        _ => self.value(argument),
+                    };
+                    return Op::Defer(site, all.iter().enumerate().map(argument).collect());
                 }
                 let strict = self.strict_parameters(*symbol);
                 let argument = |(at, &argument): (usize, &ExprId)| match strict.checked_shr(at as u32) {

@@ -1,8 +1,12 @@
 //! Lowers process operators, and gives those in a `Timed` section their timed meaning.
 
+use std::rc::Rc;
+
 use super::{Lowering, Mode};
 use crate::eval::TermId;
-use crate::eval::code::{Code, Combinator, Gather, Generated, Op, Pattern, Prefix, Process, Source, Step};
+use crate::eval::code::{
+    Code, Combinator, Gather, Generated, Op, Pattern, Prefix, Process, Site, Source, Step,
+};
 use crate::eval::datum::Datum;
 use crate::eval::set::Set;
 use crate::eval::value::Value;
@@ -32,11 +36,26 @@ impl Lowering<'_> {
             return Op::Process(Box::new(self.operator(expr)));
         }
         let span = self.script.span(expr);
+        let site = self.deferrable(span, |this| Code { op: this.process(expr, Mode::Active), span });
+        Op::Defer(site, Box::new([]))
+    }
+
+    /// An argument of a process that is a process itself.
+    pub(super) fn process_argument(&mut self, expr: ExprId) -> Code {
+        if !matches!(self.script[expr], Expr::Call(..) | Expr::If(..) | Expr::Guard(..) | Expr::Let(..)) {
+            return self.value(expr);
+        }
+        let span = self.script.span(expr);
+        Code { op: Op::Tentative(self.deferrable(span, |this| this.value(expr))), span }
+    }
+
+    /// Gives a process a body of its own, so that it can be put off with its live variables.
+    fn deferrable(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Code) -> Rc<Site> {
         let body = self.new_body(span);
         self.draft(body).is_keyed = true;
         self.draft(body).body.is_process = true;
-        self.fill(body, |this| Code { op: this.process(expr, Mode::Active), span });
-        Op::Defer(self.site(body), Box::new([]))
+        self.fill(body, lower);
+        self.site(body)
     }
 
     fn active(&mut self, expr: ExprId) -> Code {
