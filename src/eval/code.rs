@@ -174,7 +174,7 @@ pub(super) enum Source {
     Set,
     /// A set, in the order of its values.
     OrderedSet,
-    /// A sequence, and the slot for what remains of it. For `;` it may also be a set, which is taken in order.
+    /// A sequence, and the slot for what remains of it.
     Sequence(Slot),
 }
 

@@ -240,7 +240,7 @@ impl Evaluator {
             this.step()?;
             if this.matches(pattern, value, frame)? { go_on(this) } else { Ok(()) }
         };
-        if matches!(source, Source::Sequence(_)) && !matches!(values, Value::Set(_)) {
+        if let Source::Sequence(_) = source {
             return self
                 .items(values)
                 .map_err(|e| e.at(code.span))?
@@ -248,7 +248,7 @@ impl Evaluator {
                 .try_for_each(|v| visit(self, v));
         }
         let set = self.list(&values.into_set()?).map_err(|error| error.at(code.span))?;
-        let ordered = (*source != Source::Set).then(|| self.store.in_order(set.members()));
+        let ordered = (*source == Source::OrderedSet).then(|| self.store.in_order(set.members()));
         let members = ordered.as_deref().unwrap_or(set.members());
         members.iter().try_for_each(|&member| visit(self, self.thaw(member)))
     }

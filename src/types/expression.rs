@@ -260,18 +260,12 @@ impl Checker<'_> {
 
     /// Checks statements whose generators range over what a `collection` does.
     pub fn statements(&mut self, statements: &[Statement], collection: Collection) {
-        self.statements_over(statements, |_| collection);
-    }
-
-    /// Checks statements, given what a generator ranges over when so much is known of its source.
-    pub fn statements_over(&mut self, statements: &[Statement], collection: impl Fn(Type) -> Collection) {
         for &statement in statements {
             match statement {
                 Statement::Condition(condition) => self.expect(condition, TypeId::BOOL),
                 Statement::Generator(pattern, source) => {
                     let (found, item) = (self.infer(source), self.pattern(pattern));
                     let item = self.evaluated(item, self.program.pattern_span(pattern));
-                    let collection = collection(self.table.resolve(found).1);
                     let expected = self.collection_of(collection, item);
                     if !self.receive(expected, found, self.program.span(source))
                         || self.table.resolve(found).1 == Type::Unknown

@@ -97,12 +97,8 @@ impl Checker<'_> {
     }
 
     fn replicated(&mut self, op: &ReplicatedOp, statements: &[Statement]) {
-        self.statements_over(statements, |source| match (op, source) {
-            // Scripts written for ProB run through a set in its order.
-            (ReplicatedOp::Chain(ChainOp::Sequence), Type::Set(_)) => Collection::Set,
-            (ReplicatedOp::Chain(ChainOp::Sequence) | ReplicatedOp::Linked(_), _) => Collection::Sequence,
-            _ => Collection::Set,
-        });
+        let ordered = matches!(op, ReplicatedOp::Chain(ChainOp::Sequence) | ReplicatedOp::Linked(_));
+        self.statements(statements, if ordered { Collection::Sequence } else { Collection::Set });
         match op {
             ReplicatedOp::Chain(_) => {}
             ReplicatedOp::SynchronisingChoice(set)

@@ -14,6 +14,7 @@ use crate::shared;
 /// Rows whose expectation we believe to be wrong. docs/corpus.md gives the reasons.
 const DISPUTED: &[(&str, RangeInclusive<usize>)] = &[
     ("CSPMJ/Examples/abp.csp", 0..=10),
+    ("CSPMJ/Examples/SetTests.csp", 0..=0),
     ("ucs/chapter15/tabp2.csp", 0..=0),
     ("ucs/chapter20/phone.csp", 1..=1),
 ];

@@ -43,7 +43,6 @@ fn replicated_operators_agree_with_their_binary_forms() {
             ("[c.0 <-> e.1] P : <c.0 -> a -> STOP, e.1 -> STOP> @ P", "a -> STOP"),
             ("||| x : {0, 1} @ a -> STOP", "a -> a -> STOP"),
             ("; x : <2, 0, 2> @ c.x -> SKIP", "c.2 -> c.0 -> c.2 -> SKIP"),
-            ("; x : {2, 0, 2} @ c.x -> SKIP", "c.0 -> c.2 -> SKIP"),
             ("|| x : {0} @ [{a}] a -> b -> STOP", "a -> STOP"),
             ("[] P : {a -> STOP, b -> STOP |~| STOP} @ P", "a -> STOP [] (b -> STOP |~| STOP)"),
         ],

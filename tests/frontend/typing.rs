@@ -54,7 +54,7 @@ fn ill_typed_scripts_are_refused() {
         "P = two.1.true.2 -> STOP",
         "P = one?x?y -> STOP",
         "P = STOP[[one <- two]]",
-        "P = ; x : 1 @ STOP",
+        "P = ; x : {1} @ STOP",
         "f(x.y) = y\nz = f(B.1)",
         "datatype T = Holds.Proc\nx = Holds.STOP == (Holds.STOP)",
         "datatype T = Holds.Proc\nchannel c : T",

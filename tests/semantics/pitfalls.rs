@@ -39,6 +39,11 @@ const CASES: &[(&str, &[&str])] = &[
             "not normal(a -> DIV) :[divergence free]",
         ],
     ),
+    // A property is not passed for being asked in a model that cannot see it.
+    (
+        "P = normal(a -> STOP |~| a -> P)",
+        &["not DIV :[divergence free [F]]", "not P :[deterministic [T]]", "not P :[deadlock free [T]]"],
+    ),
     // A trace must by default be impossible to refuse.
     (
         "P = a -> (b -> STOP |~| STOP)",

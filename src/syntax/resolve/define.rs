@@ -201,7 +201,7 @@ impl<'a> Resolver<'a> {
                     Claim::Deterministic => Property::Deterministic,
                     Claim::HasTrace => Property::HasTrace(self.expressions(events)),
                 };
-                (subject, property, model.unwrap_or(Model::FailuresDivergences))
+                (subject, property, deciding_model(*claim, *model))
             }
         };
         let mut tau_priority = None;
@@ -227,6 +227,16 @@ impl<'a> Resolver<'a> {
             tau_priority,
             partial_order,
         }
+    }
+}
+
+/// The model in which a claim is checked. One that is blind to the property would pass anything.
+fn deciding_model(claim: Claim, written: Option<Model>) -> Model {
+    match (claim, written) {
+        (Claim::HasTrace, Some(Model::Traces)) => Model::Traces,
+        (Claim::DivergenceFree, _) | (_, None) => Model::FailuresDivergences,
+        (_, Some(model)) if model.sees_divergence() => Model::FailuresDivergences,
+        _ => Model::Failures,
     }
 }
 
