@@ -60,10 +60,12 @@ pub(super) fn arrange(diagram: &Diagram) -> Layout {
         place_in_columns(diagram, &mut nodes);
         FxHashMap::default()
     };
-    let mut siblings = FxHashMap::default();
+    // The height of the labels so far between each pair of nodes.
+    let mut stacks = FxHashMap::default();
     let edges = diagram.edges.iter().enumerate().map(|(number, edge)| {
-        let earlier = siblings.entry((edge.from, edge.to)).and_modify(|count| *count += 1.0).or_insert(0.0);
-        courses.remove(&number).unwrap_or_else(|| direct_course(edge, &nodes, *earlier))
+        let stack = stacks.entry((edge.from, edge.to)).or_insert(0.0);
+        let earlier = std::mem::replace(stack, *stack + label_height(edge));
+        courses.remove(&number).unwrap_or_else(|| direct_course(edge, &nodes, earlier))
     });
     Layout { edges: edges.collect(), nodes }
 }
@@ -73,15 +75,26 @@ fn text_area(text: &str, centre: Point) -> Area {
     Area { centre, width, height: text.lines().count() as f64 * LINE_HEIGHT }
 }
 
+fn label_height(edge: &Edge) -> f64 {
+    edge.label.lines().count().max(1) as f64 * LINE_HEIGHT
+}
+
+/// The width and the height that each node's loops and their labels take above it.
+fn headroom(diagram: &Diagram) -> Vec<Area> {
+    let mut rooms = vec![Area::default(); diagram.nodes.len()];
+    for edge in diagram.edges.iter().filter(|edge| edge.from == edge.to) {
+        let room = &mut rooms[edge.from.0];
+        room.width = room.width.max(text_area(&edge.label, room.centre).width);
+        room.height = room.height.max(LOOP_HEIGHT) + label_height(edge);
+    }
+    rooms
+}
+
 /// Places the nodes, and returns the course of each edge that is not a loop.
 fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Course> {
     let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
-    let mut headroom = vec![0.0; nodes.len()];
-    for edge in diagram.edges.iter().filter(|edge| edge.from == edge.to) {
-        headroom[edge.from.0] += 2.0 * LOOP_HEIGHT;
-    }
-    for (number, area) in nodes.iter().enumerate() {
-        let (width, height) = (area.width, area.height + headroom[number]);
+    for (number, (area, room)) in nodes.iter().zip(headroom(diagram)).enumerate() {
+        let (width, height) = (area.width.max(room.width), area.height + 2.0 * room.height);
         graph.set_node(number.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
     }
     let between = || diagram.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to);
@@ -110,8 +123,9 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
         let last = points.len().checked_sub(1).filter(|&last| last >= 2)?;
         points[0] = nodes[edge.from.0].border_towards(points[1]);
         points[last] = nodes[edge.to.0].border_towards(points[last - 1]);
-        let middle = placed.x.zip(placed.y).map_or(points[last / 2], |(x, y)| Point { x, y });
-        Some((number, Course { points, label: text_area(&edge.label, middle) }))
+        let distance = |&bend: &usize| placed.x.map_or(0.0, |x| (points[bend].x - x).abs());
+        let bend = (1..last).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        Some((number, Course::labelled_at(points, bend, edge)))
     };
     between().filter_map(course).collect()
 }
@@ -140,38 +154,48 @@ fn place_in_columns(diagram: &Diagram, nodes: &mut [Area]) {
         }
     }
 
-    let mut left = 0.0;
+    let (mut left, headroom) = (0.0, headroom(diagram));
     for column in columns {
         let width = column.iter().map(|&node| nodes[node].width).fold(0.0, f64::max);
-        let room = |area: &Area| area.height + LOOP_HEIGHT;
-        let mut top = -column.iter().map(|&node| room(&nodes[node])).sum::<f64>() / 2.0;
+        let above = |node: usize| headroom[node].height + LOOP_HEIGHT;
+        let mut top = -column.iter().map(|&node| above(node) + nodes[node].height).sum::<f64>() / 2.0;
         for node in column {
-            nodes[node].centre = Point { x: left + width / 2.0, y: top + nodes[node].height / 2.0 };
-            top += room(&nodes[node]);
+            top += above(node) + nodes[node].height;
+            nodes[node].centre = Point { x: left + width / 2.0, y: top - nodes[node].height / 2.0 };
         }
         left += width + 320.0;
     }
 }
 
-/// The room that a loop and its label take above a node.
-const LOOP_HEIGHT: f64 = 24.0;
+/// How far a loop rises above its node.
+const LOOP_HEIGHT: f64 = 20.0;
 
-/// A loop or a slight arc, clear of the `earlier` edges between the same nodes.
+/// A loop or a slight arc, clear of `earlier` labels of this height between the same nodes. Loops share one line.
 fn direct_course(edge: &Edge, nodes: &[Area], earlier: f64) -> Course {
     let (from, to) = (nodes[edge.from.0], nodes[edge.to.0]);
     if edge.from == edge.to {
         let (x, y) = (from.centre.x, from.centre.y - from.height / 2.0);
-        let top = y - LOOP_HEIGHT * (earlier + 0.8);
+        let top = y - LOOP_HEIGHT;
         let corners = [(x - 6.0, y), (x - 16.0, top), (x + 16.0, top), (x + 6.0, y)];
-        let points = corners.map(|(x, y)| Point { x, y }).to_vec();
-        return Course { points, label: text_area(&edge.label, Point { x, y: top - 7.0 }) };
+        let label = text_area(&edge.label, Point { x, y: top - earlier - label_height(edge) / 2.0 });
+        return Course { points: corners.map(|(x, y)| Point { x, y }).to_vec(), label };
     }
     let (dx, dy) = (to.centre.x - from.centre.x, to.centre.y - from.centre.y);
-    let bow = (earlier + 1.0) * 2.0 * LINE_HEIGHT / dx.hypot(dy).max(1.0);
+    let bow = 2.0 * (earlier + label_height(edge)) / dx.hypot(dy).max(1.0);
     let bend = Point { x: from.centre.x + dx / 2.0 + dy * bow, y: from.centre.y + dy / 2.0 - dx * bow };
-    let (start, tip) = (from.border_towards(bend), to.border_towards(bend));
-    let middle = start.midway(bend).midway(bend.midway(tip));
-    Course { points: vec![start, bend, tip], label: text_area(&edge.label, middle) }
+    Course::labelled_at(vec![from.border_towards(bend), bend, to.border_towards(bend)], 1, edge)
+}
+
+impl Course {
+    /// With the label where the curve, which cuts its corners, comes nearest to one of its bends.
+    fn labelled_at(points: Vec<Point>, bend: usize, edge: &Edge) -> Self {
+        let side = |next: usize| match next == 0 || next == points.len() - 1 {
+            true => points[next],
+            false => points[next].midway(points[bend]),
+        };
+        let middle = side(bend - 1).midway(side(bend + 1)).midway(points[bend]);
+        Self { label: text_area(&edge.label, middle), points }
+    }
 }
 
 impl Point {
