@@ -77,8 +77,7 @@ impl Style {
             // A last item is no longer than the words that would stand for it.
             let is_cheap = shown.len() + 1 == items.len() && item.width() <= "and 1 more".len();
             if used > self.most(room) && !shown.is_empty() && !is_cheap {
-                shown.push(format!("and {} more", items.len() - shown.len()));
-                break;
+                return format!("{} and {} more", shown.join(", "), items.len() - shown.len());
             }
             shown.push(item);
         }
@@ -91,7 +90,9 @@ impl Style {
             return text.to_owned();
         }
         let head: String = text.chars().take(room.saturating_sub(3)).collect();
-        let whole_words = head.rfind([' ', '(', '{', '<', '.']).map_or(head.as_str(), |last| &head[..=last]);
+        let item = head.rfind(' ').filter(|&space| 2 * space > head.len());
+        let whole_words =
+            item.or(head.rfind([' ', '(', '{', '<', '.'])).map_or(&head[..], |last| &head[..=last]);
         let mut open = Vec::new();
         for character in whole_words.chars() {
             match ["()", "{}", "<>"].iter().find(|pair| pair.starts_with(character)) {

@@ -15,6 +15,7 @@ use crate::limits::units::counted;
 const MOST_ACTORS: usize = 20;
 const MOST_ROWS: usize = 30;
 const MOST_OFFERS: usize = 4;
+const SHORT_NAME: usize = 16;
 const GAP: &str = "  ";
 
 struct Table<'a> {
@@ -70,9 +71,13 @@ impl<'a> Table<'a> {
     fn spelled_out(&self) -> Option<Vec<String>> {
         let numbers = iter::once(String::new()).chain(self.rows.iter().map(Row::number));
         let labels = iter::once("event".to_owned()).chain(self.rows.iter().map(Row::label));
-        let margin = [numbers.collect_vec(), labels.chain(["offers".to_owned()]).collect()];
+        let has_states =
+            self.actors.iter().any(|&actor| self.story.actors[actor].state(self.style).is_some());
+        let state = has_states.then(|| "now".to_owned());
+        let margin = [numbers.collect_vec(), labels.chain(state).chain(["offers".to_owned()]).collect()];
         let (mut columns, mut used) = (Vec::new(), 0);
-        for cells in margin.into_iter().chain(self.actors.iter().map(|&actor| self.column(actor))) {
+        for cells in margin.into_iter().chain(self.actors.iter().map(|&actor| self.column(actor, has_states)))
+        {
             let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
             if used + width > self.style.width {
                 return None;
@@ -98,8 +103,8 @@ impl<'a> Table<'a> {
         Some(lines)
     }
 
-    /// An actor's name, its events and its offers.
-    fn column(&self, actor: usize) -> Vec<String> {
+    /// An actor's name, its events, perhaps its last state, and its offers.
+    fn column(&self, actor: usize, with_state: bool) -> Vec<String> {
         let event = |row: &Row<'_>| row.scene.part(actor).map(|share| share.event.to_string());
         let (name, offers) = (&self.story.actors[actor].name, &self.story.actors[actor].component.offers);
         let shown = if offers.len() > self.style.most(MOST_OFFERS + 1) { MOST_OFFERS } else { offers.len() };
@@ -109,7 +114,8 @@ impl<'a> Table<'a> {
         };
         let events = self.rows.iter().map(|row| event(row).unwrap_or_default());
         let offers = offers[..shown].iter().map(ToString::to_string).chain(last);
-        iter::once(name.clone()).chain(events).chain(offers).collect()
+        let state = with_state.then(|| self.story.actors[actor].state(self.style).unwrap_or_default());
+        iter::once(name.clone()).chain(events).chain(state).chain(offers).collect()
     }
 
     /// A lettered line for each actor with a dot where it takes part, and under them a key to the letters.
@@ -128,15 +134,26 @@ impl<'a> Table<'a> {
             }
             lines.push(String::new());
         }
-        let style = Style { width: self.style.width.saturating_sub(lane + 1), ..self.style };
-        for (tag, &actor) in tags.iter().zip(&self.actors) {
-            lines.push(format!(
-                "{} {}",
-                style.bold(padded(tag, lane)),
-                inert(&self.story.plight(actor, style))
-            ));
-        }
+        lines.extend(self.key(&tags, lane));
         lines
+    }
+
+    /// For each letter, its actor and how that ends up. A partner with a long name is called by its letter.
+    fn key(&self, tags: &[String], lane: usize) -> impl Iterator<Item = String> {
+        let style = Style { width: self.style.width.saturating_sub(lane + 1), ..self.style };
+        let nickname = move |partner: usize| match (
+            &self.story.actors[partner].name,
+            self.actors.binary_search(&partner),
+        ) {
+            (name, Ok(column)) if name.len() > SHORT_NAME => tags[column].clone(),
+            (name, _) => name.clone(),
+        };
+        tags.iter().zip(&self.actors).map(move |(tag, &at)| {
+            let actor = &self.story.actors[at];
+            let now = actor.state(style).map(|state| format!(", now {state},")).unwrap_or_default();
+            let plight = self.story.plight_of((&format!("{}{now}", actor.name), at), nickname, style);
+            format!("{} {}", style.bold(padded(tag, lane)), inert(&plight))
+        })
     }
 
     /// The lifelines across one move, with those that take part joined.

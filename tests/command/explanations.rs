@@ -62,6 +62,14 @@ fn long_names_and_many_partners_still_give_a_line_for_each_component() {
 }
 
 #[test]
+fn the_state_that_a_component_ends_in_is_named() {
+    let script = "channel up : {0..8}\nchannel over\nCount(n) = n < 2 & up?_ -> Count(n + 1) [] n == 2 & over -> Count(0)\n\
+                  N = 0\nassert RUN({| up |}) [T= Count(0) [| {| up |} |] (||| n : {0..N} @ RUN({up.(n % 9)}))";
+    explain(script, "").says("now     Count(2)");
+    explain(script, "-D N=15").says("A  Count(0), now Count(2), offers over");
+}
+
+#[test]
 fn a_run_of_one_move_is_counted() {
     let script = "channel tock, ring\nWait(n) = if n == 0 then ring -> STOP else tock -> Wait(n - 1)\n\
                   assert RUN({tock}) [T= Wait(50) [| {tock} |] RUN({tock})";

@@ -1,0 +1,100 @@
+//! The trace of a story and what is wrong after it, in words.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::Story;
+use crate::check::{Event, Violation};
+use crate::report::Style;
+
+impl Story<'_> {
+    /// The visible trace and what follows it, as labelled lines.
+    pub(in crate::report) fn findings(&self, style: Style) -> Vec<(&'static str, String)> {
+        let counterexample = self.counterexample;
+        let set = |events: &[Event]| format!("{{{}}}", style.list(events));
+        let mut lines = vec![("trace", format!("<{}>", self.trace(style)))];
+        for (at, offered) in counterexample.refusals.iter().take(style.most(12)) {
+            lines.push(("offer", format!("only {}, before step {}", set(offered), at + 1)));
+        }
+        lines.push(("then", self.ending(style)));
+        if let Some(allowed) = &counterexample.allowed {
+            let name = allowed.name.as_deref().unwrap_or("the specification");
+            let acceptances = allowed.acceptances.iter().map(|events| set(events)).collect_vec();
+            let is_past_refusals = !counterexample.refusals.is_empty();
+            let contrast = match (&counterexample.violation, acceptances.as_slice()) {
+                (Violation::Divergence(_), _) => "cannot diverge here".to_owned(),
+                (Violation::Event(next), _) if allowed.is_partial => format!("does not allow {}", next.event),
+                (Violation::Event(_), _) if allowed.initials.is_empty() => "allows nothing".to_owned(),
+                (Violation::Event(next), _) => {
+                    format!("allows {}", set(&likest_first(&allowed.initials, &next.event)))
+                }
+                (Violation::Revival { .. }, _) => "cannot do both".to_owned(),
+                (_, []) => "is never stable here".to_owned(),
+                (_, [only]) => format!("demands an offer of {only}"),
+                (_, several) => format!("demands one of the offers {}", style.list(several)),
+            };
+            let condition = if is_past_refusals { "after the same refusals, " } else { "" };
+            lines.push(("but", format!("{condition}{name} {contrast}")));
+        }
+        if counterexample.is_termination() {
+            let advice = "as in FDR, a process that terminates fails the deadlock check. To allow termination, \
+                          declare `channel done` and check `P ; RUN({done})`";
+            lines.push(("note", advice.to_owned()));
+        }
+        lines
+    }
+
+    /// The visible events. In a trace of more than a line, a run of one event is counted instead.
+    fn trace(&self, style: Style) -> String {
+        let whole = self.counterexample.trace().join(", ");
+        if whole.len() <= style.most(style.width) {
+            return whole;
+        }
+        let run = |(repeats, event): (usize, &Event)| match repeats {
+            ..=3 => std::iter::repeat_n(event, repeats).join(", "),
+            _ => format!("{event} × {repeats}"),
+        };
+        self.counterexample.trace().dedup_with_count().map(run).join(", ")
+    }
+
+    fn ending(&self, style: Style) -> String {
+        let offer = |events: &[Event]| match events {
+            [] => "offers nothing".to_owned(),
+            _ => format!("offers only {{{}}}", style.list(events)),
+        };
+        match &self.counterexample.violation {
+            Violation::Event(next) => next.event.to_string(),
+            Violation::Refusal(offered) => format!("it {}", offer(offered)),
+            Violation::Revival { offered, next } => {
+                format!("it {}, and performs {}", offer(offered), next.event)
+            }
+            Violation::Deadlock if self.counterexample.is_termination() => "it has terminated".to_owned(),
+            Violation::Deadlock => "deadlock".to_owned(),
+            Violation::Divergence(start) => {
+                let cycle =
+                    self.counterexample.moves.iter().skip(*start).map(|step| &step.revealed).collect_vec();
+                match cycle.iter().all(|event| event.is_tau()) {
+                    true => "divergence".to_owned(),
+                    false => format!("divergence, repeating the hidden events <{}>", style.list(&cycle)),
+                }
+            }
+            Violation::Nondeterminism { event, offered } => {
+                format!("it may perform {event}, or refuse it in a state that {}", offer(offered))
+            }
+            Violation::Missing(event) => format!("it cannot perform {event}"),
+        }
+    }
+}
+
+/// Many events, with those first that start with the most fields of `model`, since only the first few are shown.
+fn likest_first(events: &[Event], model: &Event) -> Vec<Event> {
+    let shared = |event: &Event| {
+        event.name().split('.').zip(model.name().split('.')).take_while(|(a, b)| a == b).count()
+    };
+    events
+        .iter()
+        .cloned()
+        .sorted_by_key(|event| Reverse(if events.len() > 6 { shared(event) } else { 0 }))
+        .collect()
+}
