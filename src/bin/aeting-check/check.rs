@@ -32,14 +32,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
     };
 
     suite.confirm_overrides()?;
-    console.catch_interrupts();
-    let mut written = Ok(());
-    let run = suite.run_with(|record, step| {
-        if written.is_ok() {
-            written = printer.step(record, step);
-        }
-        written.is_ok()
-    });
+    let (run, written) = console.relay(&suite, |record, step| printer.step(record, step));
     suite.confirm(&run)?;
     if let Some(path) = &arguments.report {
         fs::write(path, html::page(&run, printer.style))

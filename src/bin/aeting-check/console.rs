@@ -8,8 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use aeting::limits::{Limits, Reading, Spectator};
 use aeting::report::{Style, text};
-use aeting::suite::Status;
-
+use aeting::suite::{Record, Run, Status, Step, Suite};
 use clap::ColorChoice;
 use signal_hook::consts::SIGINT;
 use terminal_size::{Width, terminal_size_of};
@@ -65,6 +64,23 @@ impl Console {
             let _ = signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&self.interrupt))
                 .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&self.interrupt)));
         });
+    }
+
+    /// Runs a suite until it ends, Ctrl-C is pressed, or printing one of its steps fails.
+    pub fn relay(
+        &self,
+        suite: &Suite,
+        mut print: impl FnMut(&Record, Step<'_>) -> io::Result<()> + Send,
+    ) -> (Run, io::Result<()>) {
+        self.catch_interrupts();
+        let mut written = Ok(());
+        let run = suite.run_with(|record, step| {
+            if written.is_ok() {
+                written = print(record, step);
+            }
+            written.is_ok()
+        });
+        (run, written)
     }
 
     /// The limits that heed Ctrl-C and show progress on a terminal.

@@ -145,14 +145,7 @@ fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
         let notes = given.filter_map(|&(name, _, why)| Some(format!("--{name} has no effect: {}\n", why?)));
         printer.log(&(banner + &notes.collect::<String>()))?;
     }
-    console.catch_interrupts();
-    let mut written = Ok(());
-    let run = suite.run_with(|record, step| {
-        if written.is_ok() {
-            written = printer.step(record, step);
-        }
-        written.is_ok()
-    });
+    let (run, written) = console.relay(&suite, |record, step| printer.step(record, step));
     written?;
     // A failed assertion is a result like any other, and a machine format holds its errors too.
     let tally = run.tally();

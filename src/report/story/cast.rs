@@ -8,7 +8,7 @@ use crate::check::{Component, Counterexample, Share, Violation};
 use crate::report::Style;
 
 /// The characters that a component's name may take.
-pub(super) const NAME_ROOM: usize = 36;
+pub(super) const NAME_ROOM: usize = 40;
 
 pub(in crate::report) struct Actor<'a> {
     /// Unlike any other actor's.

@@ -72,9 +72,9 @@ impl Story<'_> {
             Violation::Deadlock if self.counterexample.is_termination() => "it has terminated".to_owned(),
             Violation::Deadlock => "deadlock".to_owned(),
             Violation::Divergence(start) => {
-                let cycle =
-                    self.counterexample.moves.iter().skip(*start).map(|step| &step.revealed).collect_vec();
-                match cycle.iter().all(|event| event.is_tau()) {
+                let revealed = self.counterexample.moves.iter().skip(*start).map(|step| &step.revealed);
+                let cycle = revealed.filter(|event| !event.is_tau()).collect_vec();
+                match cycle.is_empty() {
                     true => "divergence".to_owned(),
                     false => format!("divergence, repeating the hidden events <{}>", style.list(&cycle)),
                 }
