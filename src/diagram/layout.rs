@@ -98,15 +98,19 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
         graph.set_node(number.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
     }
     let between = || diagram.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to);
+    // Left to itself dagre breaks cycles depth first, which strings the graph out along its longest path.
+    let mut order = vec![0; nodes.len()];
+    columns(diagram).into_iter().flatten().enumerate().for_each(|(rank, node)| order[node] = rank);
+    let is_backward = |edge: &Edge| order[edge.to.0] < order[edge.from.0];
+    let ends = |edge: &Edge| {
+        (if is_backward(edge) { [edge.to, edge.from] } else { [edge.from, edge.to] })
+            .map(|end| end.0.to_string())
+    };
     for (number, edge) in between() {
         let Area { width, height, .. } = text_area(&edge.label, Point::default());
         let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
-        graph.set_edge(
-            edge.from.0.to_string(),
-            edge.to.0.to_string(),
-            Some(label),
-            Some(&number.to_string()),
-        );
+        let [left, right] = ends(edge);
+        graph.set_edge(left, right, Some(label), Some(&number.to_string()));
     }
     let spacing = LayoutOptions { nodesep: 24.0, edgesep: 12.0, ranksep: 60.0, ..LayoutOptions::default() };
     dagre::layout(&mut graph, Some(LayoutOptions { rankdir: RankDir::LR, ..spacing }));
@@ -117,9 +121,12 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
         }
     }
     let course = |(number, edge): (usize, &Edge)| {
-        let placed =
-            graph.edge(&edge.from.0.to_string(), &edge.to.0.to_string(), Some(&number.to_string()))?;
+        let [left, right] = ends(edge);
+        let placed = graph.edge(&left, &right, Some(&number.to_string()))?;
         let mut points: Vec<_> = placed.points.iter().map(|point| Point { x: point.x, y: point.y }).collect();
+        if is_backward(edge) {
+            points.reverse();
+        }
         let last = points.len().checked_sub(1).filter(|&last| last >= 2)?;
         points[0] = nodes[edge.from.0].border_towards(points[1]);
         points[last] = nodes[edge.to.0].border_towards(points[last - 1]);
@@ -130,7 +137,9 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
     between().filter_map(course).collect()
 }
 
-fn place_in_columns(diagram: &Diagram, nodes: &mut [Area]) {
+/// The nodes at each distance from where the graph starts.
+fn columns(diagram: &Diagram) -> Vec<Vec<usize>> {
+    let nodes = &diagram.nodes;
     let mut successors = vec![Vec::new(); nodes.len()];
     let mut entered = vec![false; nodes.len()];
     for edge in &diagram.edges {
@@ -138,7 +147,7 @@ fn place_in_columns(diagram: &Diagram, nodes: &mut [Area]) {
         entered[edge.to.0] = true;
     }
     let mut roots: Vec<_> = (0..nodes.len()).collect();
-    roots.sort_by_key(|&node| (diagram.nodes[node].tone != Tone::Start, entered[node]));
+    roots.sort_by_key(|&node| (nodes[node].tone != Tone::Start, entered[node]));
 
     let mut columns: Vec<Vec<usize>> = Vec::new();
     let mut placed = vec![false; nodes.len()];
@@ -153,9 +162,12 @@ fn place_in_columns(diagram: &Diagram, nodes: &mut [Area]) {
             queue.extend(successors[node].iter().map(|&next| (next, depth + 1)));
         }
     }
+    columns
+}
 
+fn place_in_columns(diagram: &Diagram, nodes: &mut [Area]) {
     let (mut left, headroom) = (0.0, headroom(diagram));
-    for column in columns {
+    for column in columns(diagram) {
         let width = column.iter().map(|&node| nodes[node].width).fold(0.0, f64::max);
         let above = |node: usize| headroom[node].height + LOOP_HEIGHT;
         let mut top = -column.iter().map(|&node| above(node) + nodes[node].height).sum::<f64>() / 2.0;

@@ -60,6 +60,17 @@ fn xml() {
 }
 
 #[test]
+fn a_deeply_nested_process_is_divided_only_so_far() {
+    let script = "channel a : Int\nNest(n) = if n == 0 then STOP else Nest(n-1) [| {a.n} |] STOP\n\
+                  assert Nest(5000) :[deadlock free]";
+    for format in ["plain", "json", "yaml", "xml"] {
+        let mut command = Sandbox::with(&[]).command(&["-qd", "--format", format, "-"]);
+        command.arg0("refines").current_dir(".");
+        finish(command, script).exits(0).says("Nest(4500)").omits("Nest(4499)");
+    }
+}
+
+#[test]
 fn brief_is_a_line_for_each_assertion() {
     assert_eq!(refines("-qb -f plain -").exits(0).out, "a -> STOP :[deadlock free]: Failed\n");
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Dialect;
 use crate::check::{self, Allowed, Event, Move, Violation};
-use crate::syntax::{Property, descend};
+use crate::syntax::Property;
 
 /// An event as a number. FDR keeps 0 for no event, 1 for τ and 2 for ✓.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -110,6 +110,9 @@ pub(super) enum Ending {
     Divergence,
 }
 
+/// How many operators deep a behaviour is divided. Whatever writes or reads it takes a stack frame for each.
+const MOST_DEPTH: usize = 500;
+
 const UNNAMED: Cow<str> = Cow::Borrowed("<unnamed>");
 const UNCHANGED: Cow<str> = Cow::Borrowed("<unchanged>");
 
@@ -138,7 +141,7 @@ impl Translator<'_> {
             (Kind::Deadlock | Kind::Divergence | Kind::Determinism, _) => None,
             _ => Some(self.specification(source.allowed.as_ref(), matches!(property, Property::Refines(_)))),
         };
-        let mut implementation_behaviour = self.component(0);
+        let mut implementation_behaviour = self.component(0, 0);
         if self.dialect.reveal_taus {
             implementation_behaviour.revealed_trace =
                 Some(self.codes.all(source.moves.iter().map(|step| &step.revealed)));
@@ -172,7 +175,7 @@ impl Translator<'_> {
         behaviour
     }
 
-    fn component(&mut self, index: usize) -> Behaviour {
+    fn component(&mut self, index: usize, depth: usize) -> Behaviour {
         let (moves, component) = (&self.source.moves, &self.source.components[index]);
         let trace = moves.iter().map(|step| self.codes.of(shown(step, index))).collect();
         let mut behaviour = Behaviour::new(component.name.clone(), self.ending(index), trace);
@@ -182,14 +185,18 @@ impl Translator<'_> {
             behaviour.states = Some([state(&component.name)].into_iter().chain(reached).collect());
         }
         if self.dialect.divide {
-            let children = component.operands.iter().map(|&operand| descend(|| self.operand(operand)));
+            let children = component
+                .operands
+                .iter()
+                .filter(|_| depth < MOST_DEPTH)
+                .map(|&operand| self.operand(operand, depth + 1));
             behaviour.child_behaviours = Some(children.collect());
         }
         behaviour
     }
 
-    fn operand(&mut self, index: usize) -> Behaviour {
-        let inner = self.component(index);
+    fn operand(&mut self, index: usize, depth: usize) -> Behaviour {
+        let inner = self.component(index, depth);
         let Some(states) = inner.states.as_ref().filter(|_| self.dialect.wrap_leaves) else { return inner };
         let name = format!("sbisim({})", inner.machine_name.as_deref().unwrap_or("…"));
         let outer_name = |(at, state): (usize, &Cow<str>)| match state {
