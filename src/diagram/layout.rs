@@ -127,12 +127,17 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
         if is_backward(edge) {
             points.reverse();
         }
-        let last = points.len().checked_sub(1).filter(|&last| last >= 2)?;
+        let distance = |&bend: &usize| placed.x.map_or(0.0, |x| (points[bend].x - x).abs());
+        let bend = (1..points.len().saturating_sub(1)).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        // The curve cuts its corners, so it needs one at each end of the label to pass through that.
+        let label = text_area(&edge.label, points[bend]);
+        let reach = (label.width / 2.0).max(1.0).copysign(points[bend + 1].x - label.centre.x);
+        points
+            .splice(bend..=bend, [-reach, reach].map(|dx| Point { x: label.centre.x + dx, ..label.centre }));
+        let last = points.len() - 1;
         points[0] = nodes[edge.from.0].border_towards(points[1]);
         points[last] = nodes[edge.to.0].border_towards(points[last - 1]);
-        let distance = |&bend: &usize| placed.x.map_or(0.0, |x| (points[bend].x - x).abs());
-        let bend = (1..last).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-        Some((number, Course::labelled_at(points, bend, edge)))
+        Some((number, Course { points, label }))
     };
     between().filter_map(course).collect()
 }
@@ -195,19 +200,8 @@ fn direct_course(edge: &Edge, nodes: &[Area], earlier: f64) -> Course {
     let (dx, dy) = (to.centre.x - from.centre.x, to.centre.y - from.centre.y);
     let bow = 2.0 * (earlier + label_height(edge)) / dx.hypot(dy).max(1.0);
     let bend = Point { x: from.centre.x + dx / 2.0 + dy * bow, y: from.centre.y + dy / 2.0 - dx * bow };
-    Course::labelled_at(vec![from.border_towards(bend), bend, to.border_towards(bend)], 1, edge)
-}
-
-impl Course {
-    /// With the label where the curve, which cuts its corners, comes nearest to one of its bends.
-    fn labelled_at(points: Vec<Point>, bend: usize, edge: &Edge) -> Self {
-        let side = |next: usize| match next == 0 || next == points.len() - 1 {
-            true => points[next],
-            false => points[next].midway(points[bend]),
-        };
-        let middle = side(bend - 1).midway(side(bend + 1)).midway(points[bend]);
-        Self { label: text_area(&edge.label, middle), points }
-    }
+    let (start, tip) = (from.border_towards(bend), to.border_towards(bend));
+    Course { points: vec![start, bend, tip], label: text_area(&edge.label, start.midway(tip).midway(bend)) }
 }
 
 impl Point {
