@@ -6,10 +6,11 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
-use super::specification::Specification;
-use super::{Counts, Options};
+use super::specification::{Claim, Specification};
+use super::{Counts, Options, Reduce};
 use crate::compile::{Change, Compiler, Generator, Network, RuleId, Step, System, Walk};
 use crate::eval::Result;
+use crate::model::Model;
 use crate::search::{Any, Moves, Path, Search};
 
 /// Divergence is looked for at this many states, then each time they have grown by this factor, and at the end.
@@ -232,7 +233,11 @@ impl Exploration {
             problem.specification.meet(problem.compiler, events);
             self.watch.forget_rules();
         }
-        self.watch.follow(&problem.specification, events);
+        let Specification { claim, model, .. } = &problem.specification;
+        let cuts = problem.options.reduce != Reduce::None && matches!(claim, Claim::Refines(_));
+        let all =
+            cuts && matches!(model, Model::Traces | Model::Failures) && self.system.complete().is_some();
+        self.watch.follow(&problem.specification, events, all);
     }
 
     fn path(&mut self, problem: &Problem, state: &[u64], ply: usize) -> Result<Path> {

@@ -10,6 +10,7 @@ mod counterexample;
 mod explain;
 mod exploration;
 mod goal;
+mod normalising;
 mod options;
 mod outcome;
 mod pacing;

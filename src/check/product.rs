@@ -9,7 +9,7 @@ use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 use crate::model::Model;
-use crate::search::{Expansion, Moves, Space, Width};
+use crate::search::{Any, Expansion, Moves, Space, Width};
 
 /// How many (node, rule) pairs are worked out in advance. Later nodes look their events up.
 const DENSE_PAIRS: usize = 1 << 19;
@@ -26,8 +26,12 @@ struct Guard {
     node: Arc<Node>,
     /// What it makes of each rule, unless that is too much to keep.
     dense: Option<Box<[After]>>,
-    /// Whether every rule leaves it where it is.
+    /// Whether no event moves it, and it forbids no rule.
     inert: bool,
+    /// Whether no state that is paired with it can lead to a fault, so that the search need go no further.
+    end: bool,
+    /// Whether it demands something of a stable state. This is kept here so that most states never read the node.
+    demands: bool,
 }
 
 /// The copy of a specification that the threads of a search read.
@@ -52,17 +56,20 @@ impl Watch {
         (self.guards, self.followed, self.dense_pairs) = (Vec::new(), 0, 0);
     }
 
-    /// Takes in the nodes that have been expanded since last time, for rules with these events.
-    pub(super) fn follow(&mut self, specification: &Specification, events: &[EventId]) {
+    /// Takes in the nodes that have been expanded since last time, for rules with these events. If those are `all`
+    /// that there will ever be, a node that allows each of them for ever is an end.
+    pub(super) fn follow(&mut self, specification: &Specification, events: &[EventId], all: bool) {
         for (id, node) in specification.expanded(self.followed) {
             self.followed += 1;
             self.dense_pairs += events.len();
             let dense: Option<Box<[After]>> = (self.dense_pairs <= DENSE_PAIRS.max(events.len()))
                 .then(|| events.iter().map(|&event| node.after(id, event)).collect());
-            let inert =
-                dense.as_ref().is_some_and(|dense| dense.iter().all(|&after| after == After::Node(id)));
+            let inert = node.afters.iter().all(|after| after.target == id)
+                && events.iter().all(|&event| node.after(id, event) == After::Node(id));
+            let demands = node.demand != Demand::Nothing;
+            let end = node.chaotic || all && inert && !demands;
             self.guards.resize(self.guards.len().max(id.index() + 1), None);
-            self.guards[id.index()] = Some(Guard { node: Arc::clone(node), dense, inert });
+            self.guards[id.index()] = Some(Guard { node: Arc::clone(node), dense, inert, end, demands });
         }
     }
 
@@ -133,7 +140,7 @@ impl Product<'_> {
     ) -> Result<(), Box<Finding>> {
         let (own, from) = (self.node(width, state), moves.len());
         let guard = self.watch.guard(own)?;
-        if guard.node.chaotic {
+        if guard.end {
             return Ok(());
         }
         if !self.generator.expand(width, state, moves) {
@@ -142,12 +149,9 @@ impl Product<'_> {
         if let Some(testing) = self.watch.refusal_testing {
             return self.look_past_refusal(width, own, testing, moves, from);
         }
-        let safe = match guard.node.demand {
-            Demand::Nothing => true,
-            Demand::AnyEvent => moves.len() > from && !self.generator.is_labelled(),
-            Demand::OneOf(_) => false,
-        };
-        if !safe {
+        let is_live =
+            || guard.node.demand == Demand::AnyEvent && moves.len() > from && !self.generator.is_labelled();
+        if guard.demands && !(guard.inert && is_live()) {
             self.test_offers(width, state, &guard.node.demand, moves.labels(from))?;
         }
         if guard.inert { Ok(()) } else { self.advance(width, (own, own), guard, moves, from) }
@@ -176,16 +180,38 @@ impl Product<'_> {
         moves: &mut Moves,
         from: usize,
     ) -> Result<(), Box<Finding>> {
-        let (field, mut fault) = (self.generator.layout.observer, None);
-        moves.retain(width, from, |rule, target| {
-            let after = match &guard.dense {
-                Some(dense) => dense[rule as usize],
-                None => guard.node.after(judge, self.generator.events[rule as usize]),
-            };
-            match after {
+        let (field, mut odd) = (self.generator.layout.observer, false);
+        for (rule, target) in moves.iter_mut(width, from) {
+            match self.after(judge, guard, rule) {
                 After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
-                After::Forbidden if fault.is_none() => fault = Some(forbidden(rule, target, None)),
-                _ => {}
+                _ => odd = true,
+            }
+        }
+        if odd { self.drop_unfollowed(judge, guard, moves, from) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn after(&self, judge: StateId, guard: &Guard, rule: u32) -> After {
+        match &guard.dense {
+            Some(dense) => dense[rule as usize],
+            None => guard.node.after(judge, self.generator.events[rule as usize]),
+        }
+    }
+
+    /// Drops the moves that lead to no node, and gives the first that is forbidden.
+    #[cold]
+    fn drop_unfollowed(
+        &self,
+        judge: StateId,
+        guard: &Guard,
+        moves: &mut Moves,
+        from: usize,
+    ) -> Result<(), Box<Finding>> {
+        let mut fault = None;
+        moves.retain(Any(self.generator.layout.words), from, |rule, target| {
+            let after = self.after(judge, guard, rule);
+            if after == After::Forbidden && fault.is_none() {
+                fault = Some(forbidden(rule, target, None));
             }
             matches!(after, After::Node(_))
         });
@@ -260,7 +286,7 @@ impl Space for Silence<'_> {
     #[inline(always)]
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
         let from = moves.len();
-        let watched = matches!(self.product.watch.guards.get(self.product.node(width, state).index()), Some(Some(guard)) if !guard.node.chaotic);
+        let watched = matches!(self.product.watch.guards.get(self.product.node(width, state).index()), Some(Some(guard)) if !guard.end);
         if watched
             && self.generator.unwrap_or(self.product.generator).expand(width, state, moves)
             && self.generator.is_none()

@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
-use crate::compile::{Compiler, Extent, MachineRows, Mode};
-use crate::eval::{Error, EventSetId, MachineId, Result, Term, TermId};
+use super::normalising::Normalising;
+use crate::compile::{Compiler, Extent, Mode};
+use crate::eval::{EventSetId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
-use crate::lts::{self, Acceptance, Compression, Lts, Normaliser, Rows, Transition, compress, is_subset};
+use crate::lts::{self, Acceptance, Compression, Lts, Transition, compress, is_subset};
 use crate::model::Model;
 
 /// A new specification is normalised for this much work, for each state that a new machine may tabulate.
@@ -83,32 +84,6 @@ impl Node {
 
     fn open(otherwise: After, demand: Demand) -> Self {
         Self { afters: Vec::new(), otherwise, demand, chaotic: false }
-    }
-}
-
-/// The process that is normalised: minimised if it was complete, and otherwise still growing.
-struct Normalising {
-    term: TermId,
-    machine: MachineId,
-    minimal: Option<Arc<Lts>>,
-    normaliser: Normaliser,
-    /// The first node that has not been tried ahead of the search, unless that has met a fault.
-    ahead: Option<usize>,
-    /// How many nodes have been expanded.
-    expanded: usize,
-}
-
-struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>);
-
-impl Rows for ProcessRows<'_> {
-    type Error = Error;
-
-    fn tabulate(&mut self, state: StateId) -> Result<()> {
-        if self.1.is_some() { Ok(()) } else { self.0.tabulate(state) }
-    }
-
-    fn lts(&self) -> &Lts {
-        self.1.unwrap_or_else(|| self.0.lts())
     }
 }
 
@@ -226,11 +201,8 @@ impl Specification {
         if let Some(source) = &mut self.normalising
             && self.nodes.get(id.index()).is_none_or(Option::is_none)
         {
-            let rows = &mut ProcessRows(MachineRows(compiler, source.machine), source.minimal.as_deref());
-            let normal = source.normaliser.expand(id, rows)?;
-            source.expanded += 1;
-            let (term, nodes) = (source.term, source.normaliser.node_count());
-            compiler.spend_on(term, nodes, 4 + source.normaliser.take_work() / 8)?;
+            let normal = source.expand(compiler, id)?;
+            let nodes = source.normaliser.node_count();
             let node = self.interpret(normal.afters, normal.acceptances, normal.divergent);
             self.nodes.resize(nodes, None);
             self.nodes[id.index()] = Some(Arc::new(node));
@@ -258,13 +230,17 @@ impl Specification {
         offer: &[EventId],
     ) -> Result<Option<StateId>> {
         let Some(source) = &mut self.normalising else { return Ok(Some(node)) };
-        let rows = &mut ProcessRows(MachineRows(compiler, source.machine), source.minimal.as_deref());
-        source.normaliser.restrict(node, offer, rows)
+        source.restrict(compiler, node, offer)
     }
 
-    /// Spends about this much work on nodes that no search has asked for. If that completes the normal form, it is
-    /// minimised, and the version goes up.
+    /// Spends about this much work on nodes that no search has asked for. If the process or its normal form can then be
+    /// minimised, the version goes up.
     pub(super) fn speculate(&mut self, compiler: &mut Compiler, work: u64) -> Result<()> {
+        if let Some(source) = &mut self.normalising
+            && source.simplify(compiler)?
+        {
+            self.replace(std::iter::empty());
+        }
         let end = compiler.work().saturating_add(work);
         while let Some(Normalising { ahead: Some(next), normaliser, .. }) = &self.normalising
             && *next < normaliser.node_count()
@@ -320,13 +296,4 @@ impl Specification {
 /// A label that no real node has, for one that can never be stable.
 fn never_stable() -> Vec<lts::Acceptance> {
     vec![[EventId::TAU].into()]
-}
-
-impl Normalising {
-    fn new(compiler: &mut Compiler, term: TermId, mode: Mode, model: Model) -> Result<Self> {
-        let machine = compiler.machine(term, mode)?;
-        let minimal =
-            if compiler.lts(machine).is_complete() { Some(compiler.minimal(machine)?) } else { None };
-        Ok(Self { term, machine, minimal, normaliser: Normaliser::new(model), ahead: Some(0), expanded: 0 })
-    }
 }

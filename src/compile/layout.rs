@@ -38,6 +38,11 @@ impl Field {
         *word = word.wrapping_add((i64::from(step) << self.shift) as u64);
     }
 
+    /// The number of its first bit in a state.
+    pub(super) fn place(self) -> u32 {
+        self.word * u64::BITS + self.shift
+    }
+
     /// Whether it has room for this many values.
     pub(crate) fn holds(self, values: usize) -> bool {
         values as u64 <= self.mask + 1
@@ -114,12 +119,6 @@ impl Layout {
     pub(crate) fn leaf_state(&self, width: impl Width, state: &[u64], leaf: LeafId) -> StateId {
         let digit = self.digits[leaf.index()];
         digit.of(self.groups[digit.group].field.get(width, state))
-    }
-
-    /// The state of every leaf.
-    pub(crate) fn unpack(&self, state: &[u64]) -> Vec<StateId> {
-        let width = crate::search::Any(self.words);
-        (0..self.digits.len()).map(|leaf| self.leaf_state(width, state, LeafId::new(leaf))).collect()
     }
 
     /// The packed state of these leaf states, with the observer's field 0.

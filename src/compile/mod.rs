@@ -11,24 +11,21 @@ mod generator;
 mod layout;
 mod machine;
 mod network;
-mod offers;
 mod operators;
 mod silence;
 mod skeleton;
 mod sketch;
 mod stepper;
 mod system;
-mod tables;
 mod wrappers;
 
 use std::sync::Arc;
 
 pub(crate) use anatomy::{Anatomy, Interior};
-pub(crate) use generator::Generator;
+pub(crate) use generator::{Generator, Offer};
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use machine::MachineRows;
 pub(crate) use network::{LeafId, Network, NodeId, Part, Priority, Rule, RuleId, Step, Walk};
-pub(crate) use offers::Offer;
 use rustc_hash::FxHashMap;
 pub(crate) use system::{Change, System};
 

@@ -79,11 +79,6 @@ pub(crate) struct Walk {
 }
 
 impl Network {
-    /// Whether every row of every leaf is known. Otherwise the search extends leaves, and rules, as it goes.
-    pub(crate) fn is_complete(&self) -> bool {
-        self.leaves.iter().all(|leaf| leaf.is_complete())
-    }
-
     /// Moves `state` by a step.
     pub(crate) fn take(&self, step: &Step, state: &mut [StateId]) {
         let rule = &self.rules[step.rule.index()];

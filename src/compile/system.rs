@@ -185,9 +185,7 @@ impl System {
         let mut change = Change::Rows;
         if self.learn(compiler) {
             // Making the rules costs about this much, so as much again is spent on putting off the next time.
-            let size = self.generator.entries.len() / 4
-                + self.generator.cells.len() / 32
-                + self.network.rules.len() * 8;
+            let size = self.generator.work() + self.network.rules.len() * 8;
             let work = self.credit.min(size as u64);
             self.credit -= work;
             self.speculate(compiler, work)?;
@@ -220,7 +218,7 @@ impl System {
                 .map(|to| to.event);
             let unknown: Vec<_> = events.filter(|event| alphabet.binary_search(event).is_err()).collect();
             news |=
-                !unknown.is_empty() || (machine.lts().is_labelled() && !self.generator.labels.knows(leaf));
+                !unknown.is_empty() || (machine.lts().is_labelled() && !self.generator.knows_labels(leaf));
             if !unknown.is_empty() {
                 alphabet.extend(unknown);
                 alphabet.sort_unstable();

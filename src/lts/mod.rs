@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod branching;
+mod chaos;
 mod components;
 mod compress;
 mod diamond;

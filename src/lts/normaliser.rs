@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::acceptance::{is_subset, minimal_acceptances};
+use super::chaos::chaos;
 use super::marks::Marks;
 use super::subsets::{Gathering, Subset, Subsets};
 use super::{Acceptance, Lts, Transition};
@@ -104,6 +105,8 @@ pub(crate) struct Normaliser {
     bucket_of: Vec<Option<u32>>,
     buckets: Vec<Vec<StateId>>,
     work: usize,
+    /// A state that can do whatever any other can, and the one node that stands for every set with it.
+    top: Option<(StateId, Option<StateId>)>,
 }
 
 impl Normaliser {
@@ -119,12 +122,18 @@ impl Normaliser {
             bucket_of: Vec::new(),
             buckets: Vec::new(),
             work: 0,
+            top: None,
         };
         normaliser.gathering.reset([StateId::INITIAL]);
         let start =
             normaliser.subsets.insert(&normaliser.gathering, normaliser.gathering.prefix(), StateId::INITIAL);
         normaliser.nodes.push(Members { subset: start, closed: false });
         normaliser
+    }
+
+    /// A normaliser for a complete system, which knows that nothing adds to a set with `CHAOS` in it.
+    pub(crate) fn of_complete(model: Model, lts: &Lts) -> Self {
+        Self { top: chaos(lts, model).map(|state| (state, None)), ..Self::new(model) }
     }
 
     /// The number of nodes seen so far, expanded or not.
@@ -178,6 +187,7 @@ impl Normaliser {
         while let Some(&state) = self.gathering.states().get(next) {
             next += 1;
             rows.tabulate(state)?;
+            self.work += 1;
             self.facts.resize(rows.lts().state_count(), Facts::default());
             self.facts[state.index()].needed = true;
             rows.lts().taus(state).iter().for_each(|tau| self.gathering.insert(tau.target));
@@ -199,6 +209,12 @@ impl Normaliser {
         let closed = self.close_over_needed_rows(lts);
         self.work += self.gathering.states().len();
         let whole = if closed { self.gathering.prefix() } else { seeds };
+        if let Some((top, node)) = &mut self.top
+            && self.gathering.contains(*top)
+            && *node.get_or_insert(fresh) != fresh
+        {
+            return self.subsets.insert(&self.gathering, seeds, node.unwrap_or(fresh)).node;
+        }
         if whole != seeds {
             let known = self.subsets.find(&self.gathering).map(|known| known.node);
             self.subsets.insert(&self.gathering, seeds, known.unwrap_or(fresh));

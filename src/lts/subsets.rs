@@ -33,6 +33,10 @@ impl Gathering {
         }
     }
 
+    pub(super) fn contains(&self, state: StateId) -> bool {
+        self.marks.contains(state.index())
+    }
+
     /// The members, in order of insertion.
     pub(super) fn states(&self) -> &[StateId] {
         &self.states

@@ -95,12 +95,12 @@ pub(super) trait Job {
     fn run(self, comparer: impl Comparer) -> Self::Output;
 }
 
-/// Runs a job with the best comparer that this processor has.
+/// Runs a job with the best comparer and instructions that this processor has.
 #[inline(always)]
 pub(super) fn dispatch<J: Job>(job: J) -> J::Output {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
+    if avx2::is_supported() {
+        // SAFETY: the processor has every feature that `run` enables.
         return unsafe { avx2::run(job) };
     }
     job.run(Portable)
@@ -116,7 +116,15 @@ mod avx2 {
     #[derive(Clone, Copy)]
     struct Avx2;
 
-    #[target_feature(enable = "avx2")]
+    #[inline(always)]
+    pub(super) fn is_supported() -> bool {
+        is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
     pub(super) fn run<J: Job>(job: J) -> J::Output {
         job.run(Avx2)
     }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::block::{Comparer, Job, dispatch};
 use super::{Expansion, Moves, Space, Width, hash};
 use crate::monitor::Stopped;
 
@@ -33,31 +34,54 @@ pub(super) struct Worker {
     tally: Tally,
 }
 
-impl Worker {
-    /// Expands chunks of `states` until none is left or the round is full.
-    fn expand<W: Width>(&mut self, width: W, space: &impl Space, states: &[u64], claimed: &AtomicUsize) {
+/// Expands chunks of `states` until none is left or the round is full.
+struct Expand<'a, W, S> {
+    worker: &'a mut Worker,
+    width: W,
+    space: &'a S,
+    states: &'a [u64],
+    claimed: &'a AtomicUsize,
+}
+
+impl<W: Width, S: Space> Job for Expand<'_, W, S> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, _: impl Comparer) {
+        let Self { worker: Worker { moves, outboxes, tally }, width, space, states, claimed } = self;
         let (words, mut gathered) = (width.words(), 0);
         let chunk_words = if W::NARROW { CHUNK * words } else { (CHUNK * 4).div_ceil(words) * words };
-        self.outboxes.iter_mut().for_each(Vec::clear);
+        outboxes.iter_mut().for_each(Vec::clear);
         while gathered < ROUND_WORDS {
             let start = claimed.fetch_add(chunk_words, Ordering::Relaxed);
             let Some(rest) = states.get(start..).filter(|rest| !rest.is_empty()) else { return };
-            self.moves.set_len(0);
+            moves.set_len(0);
             for state in rest[..rest.len().min(chunk_words)].chunks_exact(words) {
-                let before = self.moves.len();
-                match space.expand(width, state, &mut self.moves) {
+                let before = moves.len();
+                match space.expand(width, state, moves) {
                     Expansion::Done => continue,
-                    Expansion::Bad => self.tally.bad.extend_from_slice(state),
-                    Expansion::Pending => self.tally.pending.extend_from_slice(state),
+                    Expansion::Bad => tally.bad.extend_from_slice(state),
+                    Expansion::Pending => tally.pending.extend_from_slice(state),
                 }
-                self.moves.set_len(before);
+                moves.set_len(before);
             }
-            self.tally.transitions += self.moves.len() as u64;
-            gathered += (self.moves.len() + CHUNK) * words;
-            let outboxes = &mut self.outboxes[..];
-            for target in self.moves.targets(width, 0).chunks_exact(words) {
-                outboxes[owner(target, outboxes.len())].extend_from_slice(target);
-            }
+            tally.transitions += moves.len() as u64;
+            gathered += (moves.len() + CHUNK) * words;
+            post(width, moves.targets(width, 0), outboxes);
+        }
+    }
+}
+
+/// Sorts states by owner. The owners are worked out apart, so that no write waits for a hash to know its address.
+#[inline(always)]
+fn post(width: impl Width, states: &[u64], outboxes: &mut [Vec<u64>]) {
+    let (words, mut owners) = (width.words(), [0u16; 4 * CHUNK]);
+    for batch in states.chunks(owners.len() * words) {
+        for (slot, state) in owners.iter_mut().zip(batch.chunks_exact(words)) {
+            *slot = owner(state, outboxes.len()) as u16;
+        }
+        for (&owner, state) in owners.iter().zip(batch.chunks_exact(words)) {
+            outboxes[usize::from(owner)].extend_from_slice(state);
         }
     }
 }
@@ -124,7 +148,7 @@ impl Crew<'_> {
         let claimed = AtomicUsize::new(0);
         each(self.0.len() > 1, self.0, |_, worker| {
             worker.outboxes.resize_with(partitions, Vec::new);
-            worker.expand(width, space, states, &claimed);
+            dispatch(Expand { worker, width, space, states, claimed: &claimed });
         });
         claimed.into_inner().min(states.len())
     }

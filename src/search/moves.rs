@@ -38,10 +38,15 @@ impl Moves {
         &self.states[from * width.words()..self.len * width.words()]
     }
 
-    /// As [`Self::targets`], to be changed.
+    /// The label of each move from the `from`th on, and its target, to be changed.
     #[inline(always)]
-    pub(crate) fn targets_mut(&mut self, width: impl Width, from: usize) -> &mut [u64] {
-        &mut self.states[from * width.words()..self.len * width.words()]
+    pub(crate) fn iter_mut(
+        &mut self,
+        width: impl Width,
+        from: usize,
+    ) -> impl Iterator<Item = (u32, &mut [u64])> {
+        let targets = self.states[from * width.words()..].chunks_exact_mut(width.words());
+        self.labels[from..self.len].iter().copied().zip(targets)
     }
 
     /// Each move's label and target.

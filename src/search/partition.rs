@@ -9,6 +9,8 @@ use crate::monitor::Stopped;
 
 /// How many states ahead of its lookup a line is fetched.
 const LOOKAHEAD: usize = 32;
+/// How many narrow states are sieved at a time.
+const SIEVE: usize = 256;
 const TAG: u64 = !0 << 32;
 
 /// The hash of a state. The top bits pick the line, and bits 20 and up the partition.
@@ -150,23 +152,35 @@ struct View<'a> {
     origin: [u64; 2],
 }
 
+/// A bit for the first word of each slot that holds a narrow key.
+#[inline(always)]
+fn slots(width: impl Width, comparer: impl Comparer, line: &Line, key: [u64; 2]) -> u32 {
+    let words = comparer.matches(line, !0, key);
+    if width.words() == 1 { words } else { words & words >> 1 & 0x55 }
+}
+
 impl View<'_> {
+    /// What the table holds for a narrow state.
+    #[inline(always)]
+    fn key(self, state: &[u64]) -> [u64; 2] {
+        [state[0] ^ self.origin[0], state[state.len() - 1] ^ self.origin[state.len() - 1]]
+    }
+
     #[inline(always)]
     fn probe<W: Width>(self, width: W, comparer: impl Comparer, state: &[u64], hash: u64) -> Probe {
         let (words, mut at) = (width.words(), home(hash, self.lines.len()));
         loop {
             let line = &self.lines[at];
-            let empty = comparer.matches(line, !0, [0; 2]);
             if W::NARROW {
-                let key = [state[0] ^ self.origin[0], state[words - 1] ^ self.origin[1]];
-                let whole = |bits: u32| if words == 1 { bits } else { bits & bits >> 1 & 0x55 };
-                let equal = whole(comparer.matches(line, !0, key));
-                let either = equal | whole(empty);
+                let key = self.key(state);
+                let equal = slots(width, comparer, line, key);
+                let either = equal | slots(width, comparer, line, [0; 2]);
                 if either != 0 {
                     let word = either.trailing_zeros() as usize % LINE_WORDS;
                     return Probe { line: at, word, key, present: equal != 0 };
                 }
             } else {
+                let empty = comparer.matches(line, !0, [0; 2]);
                 let mut alike = comparer.matches(line, TAG, [hash & TAG; 2]) & !empty;
                 while alike != 0 {
                     let word = alike.trailing_zeros() as usize;
@@ -207,34 +221,41 @@ fn same(a: &[u64], b: &[u64]) -> bool {
 /// The hashes of the states whose lines are on their way.
 struct Pipeline<'a, W> {
     width: W,
-    states: &'a [u64],
+    ahead: &'a [u64],
     hashes: [u64; LOOKAHEAD],
+    done: usize,
 }
 
 impl<'a, W: Width> Pipeline<'a, W> {
     #[inline(always)]
     fn new(width: W, states: &'a [u64], lines: &[Line]) -> Self {
-        let mut pipeline = Self { width, states, hashes: [0; LOOKAHEAD] };
-        (0..LOOKAHEAD.min(states.len() / width.words())).for_each(|index| pipeline.fetch(index, lines));
-        pipeline
-    }
-
-    #[inline(always)]
-    fn fetch(&mut self, index: usize, lines: &[Line]) {
-        let words = self.width.words();
-        if let Some(state) = self.states.get(index * words..(index + 1) * words) {
-            self.hashes[index % LOOKAHEAD] = hash(state);
-            prefetch(lines, home(self.hashes[index % LOOKAHEAD], lines.len()));
+        let mut pipeline = Self { width, ahead: states, hashes: [0; LOOKAHEAD], done: 0 };
+        for _ in 0..LOOKAHEAD {
+            pipeline.next(lines);
         }
+        Self { done: 0, ..pipeline }
     }
 
-    /// Looks up the `index`th state. Each must be looked up once, in order.
+    /// The hash of the next state.
     #[inline(always)]
-    fn probe(&mut self, view: View<'_>, comparer: impl Comparer, index: usize, state: &[u64]) -> Probe {
-        let hash = self.hashes[index % LOOKAHEAD];
-        self.fetch(index + LOOKAHEAD, view.lines);
+    fn next(&mut self, lines: &[Line]) -> u64 {
+        let slot = &mut self.hashes[self.done % LOOKAHEAD];
+        let next = *slot;
+        if let Some((state, rest)) = self.ahead.split_at_checked(self.width.words()) {
+            self.ahead = rest;
+            *slot = hash(state);
+            prefetch(lines, home(*slot, lines.len()));
+        }
+        self.done += 1;
+        next
+    }
+
+    /// Looks up the next state.
+    #[inline(always)]
+    fn probe(&mut self, view: View<'_>, comparer: impl Comparer, state: &[u64]) -> Probe {
+        let hash = self.next(view.lines);
         if !W::NARROW {
-            view.prefetch_state(state.len(), comparer, self.hashes[(index + LOOKAHEAD / 2) % LOOKAHEAD]);
+            view.prefetch_state(state.len(), comparer, self.hashes[(self.done + LOOKAHEAD / 2) % LOOKAHEAD]);
         }
         view.probe(self.width, comparer, state, hash)
     }
@@ -252,28 +273,49 @@ impl<W: Width> Job for Insert<'_, W> {
 
     #[inline(always)]
     fn run(self, comparer: impl Comparer) {
-        let Self { partition: Partition { block, arena, origin, .. }, width, states, fresh } = self;
+        if W::NARROW { self.narrow(comparer) } else { self.wide(comparer) }
+    }
+}
+
+impl<W: Width> Insert<'_, W> {
+    /// Most states are in their home lines already, so each batch is first sieved of those, with no branch or write.
+    #[inline(always)]
+    fn narrow(self, comparer: impl Comparer) {
+        let Self { partition: Partition { block, origin, .. }, width, states, fresh } = self;
         let (lines, origin, words) = (block.lines_mut(), *origin, width.words());
-        let mut pipeline = Pipeline::new(width, states, lines);
-        let mut end = fresh.len();
-        if W::NARROW {
-            fresh.resize(end + states.len(), 0);
+        let (mut pipeline, mut doubtful) = (Pipeline::new(width, states, lines), [0; 2 * SIEVE]);
+        for batch in states.chunks(SIEVE * words) {
+            let (view, mut end) = (View { lines, arena: &[], origin }, 0);
+            for state in batch.chunks_exact(words) {
+                let at = home(pipeline.next(view.lines), view.lines.len());
+                let absent = slots(width, comparer, &view.lines[at], view.key(state)) == 0;
+                prefetch(view.lines, at + usize::from(absent & (view.lines[at].0[LINE_WORDS - words] != 0)));
+                doubtful[end % SIEVE * words..][..words].copy_from_slice(state);
+                end += usize::from(absent);
+            }
+            for state in doubtful[..end * words].chunks_exact(words) {
+                let probe = View { lines, arena: &[], origin }.probe(width, comparer, state, hash(state));
+                if !probe.present {
+                    lines[probe.line].0[probe.word..][..words].copy_from_slice(&probe.key[..words]);
+                    fresh.extend_from_slice(state);
+                }
+            }
         }
-        for (index, state) in states.chunks_exact(words).enumerate() {
-            let probe = pipeline.probe(View { lines, arena, origin }, comparer, index, state);
-            if W::NARROW {
-                // Whether a state is new cannot be predicted, so both cases do the same.
-                lines[probe.line].0[probe.word..][..words].copy_from_slice(&probe.key[..words]);
-                fresh[end..][..words].copy_from_slice(state);
-                end += usize::from(!probe.present) * words;
-            } else if !probe.present {
+    }
+
+    #[inline(always)]
+    fn wide(self, comparer: impl Comparer) {
+        let Self { partition: Partition { block, arena, origin, .. }, width, states, fresh } = self;
+        let (lines, origin) = (block.lines_mut(), *origin);
+        let mut pipeline = Pipeline::new(width, states, lines);
+        for state in states.chunks_exact(width.words()) {
+            let probe = pipeline.probe(View { lines, arena, origin }, comparer, state);
+            if !probe.present {
                 lines[probe.line].0[probe.word] = probe.key[0];
                 arena.extend_from_slice(state);
                 fresh.extend_from_slice(state);
-                end += words;
             }
         }
-        fresh.truncate(end);
     }
 }
 
@@ -293,8 +335,8 @@ impl<W: Width, F: FnMut(usize, &[u64])> Job for Locate<'_, W, F> {
         let view = View { lines: block.lines(), arena, origin: *origin };
         let per_slot = if W::NARROW { self.width.words() } else { 1 };
         let mut pipeline = Pipeline::new(self.width, self.states, view.lines);
-        for (index, state) in self.states.chunks_exact(self.width.words()).enumerate() {
-            let probe = pipeline.probe(view, comparer, index, state);
+        for state in self.states.chunks_exact(self.width.words()) {
+            let probe = pipeline.probe(view, comparer, state);
             if probe.present {
                 (self.found)((probe.line * LINE_WORDS + probe.word) / per_slot, state);
             }

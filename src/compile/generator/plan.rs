@@ -1,17 +1,15 @@
-//! Builds the tables of a [`Generator`]: first a plan of who drives each rule, and then one row at a time, so that
+//! Builds the tables of a [`Driven`] generator: first a plan of who drives each rule, and then one row at a time, so that
 //! a growing leaf can be followed without starting again.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::generator::{Entry, Generator, Partner, Ranking, Rest, Row, Table, UNWILLING};
-use super::layout::Layout;
-use super::offers::Labels;
-use super::{LeafId, Network, Part, Priority, Rule};
+use super::driven::{Driven, Entry, Partner, Rest, Row, Table, UNWILLING};
+use super::sides::{cleared, offers, sides_of, steps};
+use crate::compile::{Layout, LeafId, Network, Part, Rule};
 use crate::ids::StateId;
-use crate::lts::Transition;
 use crate::monitor::Stopped;
 
 /// A table is dense if it then has at most this many cells, or this many for each of its transitions.
@@ -20,8 +18,7 @@ const CELLS_PER_TRANSITION: usize = 24;
 
 /// What the parts of a rule that lie in one field are asked for. It is filed under the first of them.
 struct Use {
-    first: Part,
-    others: SmallVec<[Part; 1]>,
+    parts: SmallVec<[Part; 2]>,
     role: Role,
 }
 
@@ -85,10 +82,8 @@ struct Side<'a> {
 
 /// The sides of a rule, the least often willing first.
 fn sides<'a>(rule: &'a Rule, layout: &Layout, habits: &FxHashMap<Part, Habit>) -> SmallVec<[Side<'a>; 2]> {
-    let table = |part: &Part| layout.digits[part.leaf.index()].group;
-    let side =
-        |parts: &'a [Part]| Side { table: table(&parts[0]), parts, habit: Habit::default(), column: 0 };
-    let mut sides: SmallVec<[Side; 2]> = rule.parts.chunk_by(|a, b| table(a) == table(b)).map(side).collect();
+    let side = |(table, parts)| Side { table, parts, habit: Habit::default(), column: 0 };
+    let mut sides: SmallVec<[Side; 2]> = sides_of(rule, layout).map(side).collect();
     if sides.len() > 1 {
         for side in &mut sides {
             let each = || side.parts.iter().map(|part| habits.get(part).copied().unwrap_or_default());
@@ -102,11 +97,11 @@ fn sides<'a>(rule: &'a Rule, layout: &Layout, habits: &FxHashMap<Part, Habit>) -
     sides
 }
 
-impl Generator {
+impl Driven {
     /// The generator of the rules that `keep` accepts, with a row for each value whose leaves are tabulated.
-    pub(crate) fn new(
+    pub(super) fn new(
         network: &Network,
-        layout: Layout,
+        layout: &Layout,
         keep: impl Fn(usize) -> bool,
     ) -> Result<Self, Stopped> {
         if layout.groups.len() >= usize::from(u16::MAX) {
@@ -117,44 +112,34 @@ impl Generator {
         }
         let fields = || layout.groups.iter().map(|group| group.field);
         let mut generator = Self {
-            events: network.rules.iter().map(|rule| rule.event).collect(),
             tables: fields().map(|field| Table { field, rows: Vec::new() }).collect(),
-            places: fields().map(|field| field.word * u64::BITS + field.shift).chain([0]).collect(),
+            places: fields().map(|field| field.place()).chain([0]).collect(),
             entries: Vec::new(),
             cells: vec![0],
             choices: Vec::new(),
             rests: Vec::new(),
-            ranking: network.priority.as_ref().map(ranking),
-            labels: Labels::new(network),
             most: 0,
             plan: Plan { longest: vec![0; layout.groups.len()], ..Plan::default() },
-            layout,
         };
-        generator.plan(network, keep);
+        generator.plan(network, layout, keep);
         for table in 0..generator.tables.len() {
-            let group = &generator.layout.groups[table];
+            let group = &layout.groups[table];
             let (leaves, values) = (&network.leaves[group.leaves.clone()], group.extent.values);
             for value in 0..if let [only] = leaves { only.state_count() } else { values } {
                 if leaves.len() > 1 || leaves[0].is_tabulated(StateId::new(value)) {
-                    generator.add_row(network, table, value)?;
+                    generator.add_row(network, layout, table, value)?;
                 }
             }
         }
         Ok(generator)
     }
 
-    /// Takes in the new row of a growing leaf, which has no event that the rules do not know.
-    pub(super) fn follow(&mut self, network: &Network, leaf: LeafId, state: StateId) -> Result<(), Stopped> {
-        self.labels.follow(network, leaf, state);
-        self.add_row(network, self.layout.digits[leaf.index()].group, state.index())
-    }
-
-    fn plan(&mut self, network: &Network, keep: impl Fn(usize) -> bool) {
+    fn plan(&mut self, network: &Network, layout: &Layout, keep: impl Fn(usize) -> bool) {
         let habits = if self.tables.len() > 1 { habits(network) } else { FxHashMap::default() };
         let (mut columns, mut widths) = (FxHashMap::<&[Part], u32>::default(), vec![0; self.tables.len()]);
         let mut kept = Vec::new();
         for (index, rule) in network.rules.iter().enumerate().filter(|&(index, _)| keep(index)) {
-            let mut sides = sides(rule, &self.layout, &habits);
+            let mut sides = sides(rule, layout, &habits);
             for side in &mut sides[1..] {
                 side.column = *columns.entry(side.parts).or_insert_with(|| {
                     self.plan.file(side.parts, Role::Column(widths[side.table]));
@@ -165,28 +150,19 @@ impl Generator {
             kept.push((index, sides));
         }
         self.plan.dense =
-            (0..widths.len()).map(|table| self.density(network, table, widths[table] as usize)).collect();
+            (0..widths.len()).map(|table| density(network, layout, table, widths[table] as usize)).collect();
         for (index, sides) in kept {
-            self.plan_rule(network, index, &sides);
+            self.plan_rule(network, layout, index, &sides);
         }
-        self.plan.uses.sort_by_key(|used| used.first);
+        self.plan.uses.sort_by_key(|used| used.parts[0]);
         let mut start = 0;
-        for same in self.plan.uses.chunk_by(|a, b| a.first == b.first) {
-            self.plan.filed.insert(same[0].first, start..start + same.len());
+        for same in self.plan.uses.chunk_by(|a, b| a.parts[0] == b.parts[0]) {
+            self.plan.filed.insert(same[0].parts[0], start..start + same.len());
             start += same.len();
         }
     }
 
-    fn density(&self, network: &Network, table: usize, columns: usize) -> Option<usize> {
-        let group = &self.layout.groups[table];
-        let leaves = &network.leaves[group.leaves.clone()];
-        let degree: usize =
-            leaves.iter().map(|leaf| leaf.transition_count().div_ceil(leaf.state_count())).sum();
-        let small = !group.extent.growing && columns * group.extent.values <= SMALL_TABLE;
-        (small || columns <= degree * CELLS_PER_TRANSITION).then_some(columns)
-    }
-
-    fn plan_rule(&mut self, network: &Network, index: usize, sides: &[Side]) {
+    fn plan_rule(&mut self, network: &Network, layout: &Layout, index: usize, sides: &[Side]) {
         let (driver, none) = (&sides[0], self.tables.len() as u16);
         let mut entry =
             Entry { rule: index as u32, step: 0, column: 0, driver: driver.table as u16, partner: none };
@@ -199,8 +175,7 @@ impl Generator {
                 rest.partners.push(Partner { table, dense, column: side.column });
             }
         }
-        for leaf in network.rules[index].clears.iter().cloned().flatten() {
-            let field = self.tables[self.layout.digits[leaf as usize].group].field;
+        for field in cleared(&network.rules[index], layout) {
             match rest.clears.iter_mut().find(|(word, _)| *word == field.word) {
                 Some((_, mask)) => *mask |= field.mask << field.shift,
                 None => rest.clears.push((field.word, field.mask << field.shift)),
@@ -213,24 +188,27 @@ impl Generator {
         self.plan.file(driver.parts, Role::Drive(entry));
     }
 
-    fn add_row(&mut self, network: &Network, table: usize, value: usize) -> Result<(), Stopped> {
+    /// Takes in a value whose leaves are tabulated, and have no event that the rules do not know.
+    pub(super) fn add_row(
+        &mut self,
+        network: &Network,
+        layout: &Layout,
+        table: usize,
+        value: usize,
+    ) -> Result<(), Stopped> {
         let (first, start) = (self.entries.len(), self.cells.len());
         let mut cells = SmallVec::<[(u32, i32); 32]>::new();
-        for leaf in self.layout.groups[table].leaves.clone() {
-            let state = self.layout.digits[leaf].of(value);
-            for same in network.leaves[leaf].row(state).chunk_by(|a, b| a.event == b.event) {
-                let part = Part { leaf: LeafId::new(leaf), event: same[0].event };
-                for used in &self.plan.uses[self.plan.filed.get(&part).cloned().unwrap_or_default()] {
-                    match (used.role, &steps(network, &self.layout, value, used, same)[..]) {
-                        (_, []) => {}
-                        (Role::Drive(entry), steps) => {
-                            self.entries.extend(steps.iter().map(|&step| Entry { step, ..entry }))
-                        }
-                        (Role::Column(column), &[step]) => cells.push((column, step)),
-                        (Role::Column(column), steps) => {
-                            self.choices.push(steps.into());
-                            cells.push((column, UNWILLING + self.choices.len() as i32));
-                        }
+        for (part, same) in offers(network, layout, table, value) {
+            for used in &self.plan.uses[self.plan.filed.get(&part).cloned().unwrap_or_default()] {
+                match (used.role, &steps(network, layout, value, &used.parts, same)[..]) {
+                    (_, []) => {}
+                    (Role::Drive(entry), steps) => {
+                        self.entries.extend(steps.iter().map(|&step| Entry { step, ..entry }))
+                    }
+                    (Role::Column(column), &[step]) => cells.push((column, step)),
+                    (Role::Column(column), steps) => {
+                        self.choices.push(steps.into());
+                        cells.push((column, UNWILLING + self.choices.len() as i32));
                     }
                 }
             }
@@ -257,45 +235,15 @@ impl Generator {
 
 impl Plan {
     fn file(&mut self, parts: &[Part], role: Role) {
-        self.uses.push(Use { first: parts[0], others: parts[1..].into(), role });
+        self.uses.push(Use { parts: parts.into(), role });
     }
 }
 
-/// What can be added to a field's value when its leaves take their parts, given the first part's transitions.
-fn steps(
-    network: &Network,
-    layout: &Layout,
-    value: usize,
-    used: &Use,
-    first: &[Transition],
-) -> SmallVec<[i32; 4]> {
-    let mut steps: SmallVec<[i32; 4]> = smallvec![0];
-    for (index, part) in std::iter::once(&used.first).chain(&used.others).enumerate() {
-        let digit = layout.digits[part.leaf.index()];
-        let state = digit.of(value);
-        let afters =
-            if index == 0 { first } else { network.leaves[part.leaf.index()].afters(state, part.event) };
-        let step = |after: &Transition| (after.target.0 as i32 - state.0 as i32) * digit.stride as i32;
-        if let [only] = afters {
-            steps.iter_mut().for_each(|sum| *sum += step(only));
-        } else {
-            steps = steps.iter().flat_map(|sum| afters.iter().map(move |after| sum + step(after))).collect();
-        }
-    }
-    steps
-}
-
-fn ranking(priority: &Priority) -> Ranking {
-    let words = (priority.above.len() + 1).div_ceil(64);
-    let mut above = vec![0; (priority.above.len() + 1) * words];
-    for (lower, highers) in priority.above.iter().enumerate() {
-        for higher in highers.iter().map(|&higher| higher as usize + 1) {
-            above[(lower + 1) * words + higher / 64] |= 1 << (higher % 64);
-        }
-    }
-    Ranking {
-        ranks: priority.ranks.iter().map(|rank| rank.map_or(0, |rank| rank + 1)).collect(),
-        above,
-        words,
-    }
+/// The number of columns of a table, if it is to be dense.
+fn density(network: &Network, layout: &Layout, table: usize, columns: usize) -> Option<usize> {
+    let group = &layout.groups[table];
+    let leaves = &network.leaves[group.leaves.clone()];
+    let degree: usize = leaves.iter().map(|leaf| leaf.transition_count().div_ceil(leaf.state_count())).sum();
+    let small = !group.extent.growing && columns * group.extent.values <= SMALL_TABLE;
+    (small || columns <= degree * CELLS_PER_TRANSITION).then_some(columns)
 }

@@ -6,7 +6,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Generator, LeafId, Network};
+use super::Generator;
+use crate::compile::{LeafId, Network, Part};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, is_subset};
 use crate::search::Width;
@@ -30,7 +31,7 @@ impl Labels {
             ));
         }
         if !labels.leaves.is_empty() {
-            let slot = |part: &super::Part| Some((slots[part.leaf.index()]?, part.event));
+            let slot = |part: &Part| Some((slots[part.leaf.index()]?, part.event));
             labels.parts =
                 network.rules.iter().map(|rule| rule.parts.iter().filter_map(slot).collect()).collect();
         }
@@ -110,7 +111,12 @@ impl Generator {
     }
 
     /// The minimal stable offers of a state of a labelled network.
-    pub(super) fn minimal_offers(&self, width: impl Width, state: &[u64], rules: &[u32]) -> Vec<Acceptance> {
+    pub(in crate::compile) fn minimal_offers(
+        &self,
+        width: impl Width,
+        state: &[u64],
+        rules: &[u32],
+    ) -> Vec<Acceptance> {
         let mut found: Vec<Acceptance> = Vec::new();
         if let Some(mut settling) = self.settling(width, state, rules) {
             settling.search(&mut |_, events, whole| {

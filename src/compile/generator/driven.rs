@@ -1,4 +1,4 @@
-//! The successors of a packed state: the inner loop of every search.
+//! Finds the moves of a network that has many rules, or leaves that still grow.
 //!
 //! Each rule is *driven* by one of its fields, the one that is least often willing. The value of a field picks a row
 //! of entries, one for each rule that it drives and is willing to take. The other fields of the rule, its *partners*,
@@ -6,13 +6,12 @@
 
 use smallvec::SmallVec;
 
-use super::layout::{Field, Layout};
-use super::offers::Labels;
-use super::tables::Plan;
-use crate::ids::EventId;
+use super::add;
+use super::plan::Plan;
+use crate::compile::layout::Field;
 use crate::search::{Moves, Width};
 
-/// The cell of a partner that is not willing. The cells just above it index [`Generator::choices`].
+/// The cell of a partner that is not willing. The cells just above it index [`Driven::choices`].
 pub(super) const UNWILLING: i32 = i32::MIN;
 const LEAST_STEP: i32 = -(1 << 30);
 /// How many candidates are listed at once, whether or not a row has that many.
@@ -63,18 +62,8 @@ pub(super) struct Rest {
     pub(super) clears: Vec<(u32, u64)>,
 }
 
-/// For each rule its rank, and for each rank the set of those above it. Rank 0 is no rank.
-pub(super) struct Ranking {
-    pub(super) ranks: Vec<u32>,
-    pub(super) above: Vec<u64>,
-    pub(super) words: usize,
-}
-
-/// A network, compiled to tables. Moves are labelled with the indices of their rules.
-pub(crate) struct Generator {
-    pub(crate) layout: Layout,
-    /// The event of each rule.
-    pub(crate) events: Vec<EventId>,
+/// The rows of every field.
+pub(super) struct Driven {
     pub(super) tables: Vec<Table>,
     /// The first bit of each table's field, and then one for the partner of a rule that has none.
     pub(super) places: Vec<u32>,
@@ -83,32 +72,21 @@ pub(crate) struct Generator {
     pub(super) choices: Vec<Box<[i32]>>,
     /// For each rule, unless no rule has any.
     pub(super) rests: Vec<Option<Box<Rest>>>,
-    pub(super) ranking: Option<Ranking>,
-    pub(super) labels: Labels,
     /// The most entries that one state can have.
     pub(super) most: usize,
     pub(super) plan: Plan,
 }
 
-#[inline(always)]
-fn add(width: impl Width, state: &mut [u64], place: u32, step: i32) {
-    let word = &mut state[width.word(place / u64::BITS)];
-    *word = word.wrapping_add(i64::from(step).wrapping_shl(place) as u64);
-}
-
-impl Generator {
+impl Driven {
     /// Appends the moves of a state. If a leaf's row is missing it appends none, and says so.
     #[inline(always)]
-    pub(crate) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {
+    pub(super) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {
         let state = &state[..width.words()];
         let Some(count) = self.list(width, state, &mut moves.scratch) else { return false };
         let from = moves.len();
         self.sift(width, state, count, moves);
         if !self.rests.is_empty() {
             self.finish(width, from, moves);
-        }
-        if let Some(ranking) = &self.ranking {
-            ranking.cut(width, from, moves);
         }
         true
     }
@@ -232,20 +210,5 @@ impl Rest {
             self.branch(width, rule, target, later, out);
             add(width, target, place, -step);
         }
-    }
-}
-
-impl Ranking {
-    /// Drops each move that is outranked by another.
-    fn cut(&self, width: impl Width, from: usize, moves: &mut Moves) {
-        let mut enabled = SmallVec::<[u64; 2]>::from_elem(0, self.words);
-        for &rule in moves.labels(from) {
-            let rank = self.ranks[rule as usize] as usize;
-            enabled[rank / 64] |= 1 << (rank % 64);
-        }
-        moves.retain(width, from, |rule, _| {
-            let above = &self.above[self.ranks[rule as usize] as usize * self.words..];
-            enabled.iter().zip(above).all(|(enabled, above)| enabled & above == 0)
-        });
     }
 }

@@ -1,0 +1,108 @@
+//! The process on the left of a refinement, normalised as far as a search asks.
+//!
+//! Its rows are tabulated on demand, since it may be infinite. But the subset construction can visit each state in
+//! thousands of nodes, and then it pays to tabulate them all, minimise, and start again.
+
+use crate::compile::{Compiler, MachineRows, Mode};
+use crate::eval::{Error, MachineId, Result, TermId};
+use crate::ids::{EventId, StateId};
+use crate::lts::{Compression, Lts, Node, Normaliser, Rows, compress};
+use crate::model::Model;
+
+/// Visits to states and transitions in a unit of the compiler's work.
+const VISITS_PER_WORK: usize = 8;
+/// The work on completing the process, for each visit beyond those.
+const WORK_PER_REVISIT: u64 = 2;
+/// How often each row is visited even when nodes do not overlap.
+const PASSES: usize = 3;
+/// A complete process of no more than this size is minimised at once.
+const SMALL: usize = 1 << 16;
+
+pub(super) struct Normalising {
+    pub(super) term: TermId,
+    machine: MachineId,
+    model: Model,
+    minimal: Option<Lts>,
+    pub(super) normaliser: Normaliser,
+    /// The first node that has not been tried ahead of the search, unless that has met a fault.
+    pub(super) ahead: Option<usize>,
+    /// How many nodes have been expanded.
+    pub(super) expanded: usize,
+    /// The normaliser's visits, and how many of them were to be expected or have paid for rows.
+    visits: usize,
+    settled: usize,
+}
+
+struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>);
+
+impl Rows for ProcessRows<'_> {
+    type Error = Error;
+
+    fn tabulate(&mut self, state: StateId) -> Result<()> {
+        if self.1.is_some() { Ok(()) } else { self.0.tabulate(state) }
+    }
+
+    fn lts(&self) -> &Lts {
+        self.1.unwrap_or_else(|| self.0.lts())
+    }
+}
+
+impl Normalising {
+    /// Starts on a process, of which the nodes are to keep what `model` sees.
+    pub(super) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, model: Model) -> Result<Self> {
+        let (machine, normaliser) = (compiler.machine(term, mode)?, Normaliser::new(model));
+        let (minimal, ahead, settled) = (None, Some(0), PASSES * size(compiler.lts(machine)));
+        let mut new =
+            Self { term, machine, model, minimal, normaliser, ahead, expanded: 0, visits: 0, settled };
+        new.simplify(compiler)?;
+        Ok(new)
+    }
+
+    pub(super) fn expand(&mut self, compiler: &mut Compiler, id: StateId) -> Result<Node> {
+        let before = size(compiler.lts(self.machine));
+        let rows = &mut ProcessRows(MachineRows(compiler, self.machine), self.minimal.as_ref());
+        let node = self.normaliser.expand(id, rows)?;
+        let visits = self.normaliser.take_work();
+        self.expanded += 1;
+        self.visits += visits;
+        self.settled += PASSES * (size(compiler.lts(self.machine)) - before);
+        compiler.spend_on(self.term, self.normaliser.node_count(), 4 + visits / VISITS_PER_WORK)?;
+        Ok(node)
+    }
+
+    /// The node of just those stable states of `node` that offer nothing outside `offer`.
+    pub(super) fn restrict(
+        &mut self,
+        compiler: &mut Compiler,
+        node: StateId,
+        offer: &[EventId],
+    ) -> Result<Option<StateId>> {
+        let rows = &mut ProcessRows(MachineRows(compiler, self.machine), self.minimal.as_ref());
+        self.normaliser.restrict(node, offer, rows)
+    }
+
+    /// Works towards a minimal process. It says when it has one, and every node is then forgotten.
+    pub(super) fn simplify(&mut self, compiler: &mut Compiler) -> Result<bool> {
+        if self.minimal.is_some() {
+            return Ok(false);
+        }
+        let revisits = self.visits.saturating_sub(self.settled);
+        self.settled += revisits;
+        compiler.speculate(self.machine, revisits as u64 * WORK_PER_REVISIT)?;
+        let lts = compiler.lts(self.machine);
+        let fresh = self.visits == 0 && size(lts) <= SMALL;
+        if !lts.is_complete() || !fresh && revisits == 0 {
+            return Ok(false);
+        }
+        let minimal =
+            compress(lts, Compression::WeakBisimulation, self.model, &mut compiler.poll(self.term))?;
+        let minimal = self.minimal.insert(minimal.unwrap_or_else(|| lts.clone()));
+        (self.normaliser, self.ahead, self.expanded) =
+            (Normaliser::of_complete(self.model, minimal), Some(0), 0);
+        Ok(true)
+    }
+}
+
+fn size(lts: &Lts) -> usize {
+    lts.state_count() + lts.transition_count()
+}

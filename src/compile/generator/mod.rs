@@ -1,0 +1,99 @@
+//! The successors of a packed state: the inner loop of every search.
+
+mod driven;
+mod lanes;
+mod masked;
+mod offers;
+mod plan;
+mod ranking;
+mod sides;
+
+use self::driven::Driven;
+use self::masked::Masked;
+use self::offers::Labels;
+pub(crate) use self::offers::Offer;
+use self::ranking::Ranking;
+use super::{Layout, LeafId, Network};
+use crate::ids::{EventId, StateId};
+use crate::monitor::Stopped;
+use crate::search::{Moves, Width};
+
+/// A network, compiled to tables. Moves are labelled with the indices of their rules.
+pub(crate) struct Generator {
+    pub(crate) layout: Layout,
+    /// The event of each rule.
+    pub(crate) events: Vec<EventId>,
+    tables: Tables,
+    ranking: Option<Ranking>,
+    labels: Labels,
+}
+
+enum Tables {
+    Masked(Masked),
+    Driven(Driven),
+}
+
+impl Generator {
+    /// The generator of the rules that `keep` accepts, with a row for each value whose leaves are tabulated.
+    pub(crate) fn new(
+        network: &Network,
+        layout: Layout,
+        keep: impl Fn(usize) -> bool,
+    ) -> Result<Self, Stopped> {
+        let tables = match Masked::new(network, &layout, &keep) {
+            Some(masked) => Tables::Masked(masked),
+            None => Tables::Driven(Driven::new(network, &layout, &keep)?),
+        };
+        Ok(Self {
+            layout,
+            events: network.rules.iter().map(|rule| rule.event).collect(),
+            tables,
+            ranking: network.priority.as_ref().map(Ranking::new),
+            labels: Labels::new(network),
+        })
+    }
+
+    /// Takes in the new row of a growing leaf, which has no event that the rules do not know.
+    pub(super) fn follow(&mut self, network: &Network, leaf: LeafId, state: StateId) -> Result<(), Stopped> {
+        let Tables::Driven(driven) = &mut self.tables else {
+            unreachable!("masks are made of complete leaves")
+        };
+        self.labels.follow(network, leaf, state);
+        driven.add_row(network, &self.layout, self.layout.digits[leaf.index()].group, state.index())
+    }
+
+    /// Whether it was made when a leaf already had labels.
+    pub(super) fn knows_labels(&self, leaf: LeafId) -> bool {
+        self.labels.knows(leaf)
+    }
+
+    /// About the work of making its tables again, if they can grow.
+    pub(super) fn work(&self) -> usize {
+        match &self.tables {
+            Tables::Masked(_) => 0,
+            Tables::Driven(driven) => driven.entries.len() / 4 + driven.cells.len() / 32,
+        }
+    }
+
+    /// Appends the moves of a state. If a leaf's row is missing it appends none, and says so.
+    #[inline(always)]
+    pub(crate) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {
+        let (state, from) = (&state[..width.words()], moves.len());
+        match &self.tables {
+            Tables::Masked(masked) => masked.expand(width, state, moves),
+            Tables::Driven(driven) if driven.expand(width, state, moves) => {}
+            Tables::Driven(_) => return false,
+        }
+        if let Some(ranking) = &self.ranking {
+            ranking.cut(width, from, moves);
+        }
+        true
+    }
+}
+
+/// Adds to the field that starts at bit `place`.
+#[inline(always)]
+fn add(width: impl Width, state: &mut [u64], place: u32, step: i32) {
+    let word = &mut state[width.word(place / u64::BITS)];
+    *word = word.wrapping_add(i64::from(step).wrapping_shl(place) as u64);
+}
