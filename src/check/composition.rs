@@ -51,7 +51,7 @@ impl Composition {
             }
             network.leaves.push(Arc::new(lts));
         }
-        let layout = Layout::new(&network, Extent { values: OBSERVER_STATES, growing: false }, false);
+        let layout = Layout::new(&network, &[], Extent { values: OBSERVER_STATES, growing: false }, false);
         Self { generator: Generator::new(&network, layout, |_| true) }
     }
 

@@ -51,8 +51,9 @@ pub(super) struct Exploration {
     /// The bad states found so far, with their levels.
     bad: Vec<(Box<[u64]>, usize)>,
     next_cycle_check: u64,
-    /// The transitions that speculation has been paid for.
+    /// The transitions and the plies that speculation has been paid for.
     paid: u64,
+    paid_ply: usize,
 }
 
 impl Exploration {
@@ -78,6 +79,7 @@ impl Exploration {
             bad: Vec::new(),
             next_cycle_check,
             paid: 0,
+            paid_ply: 0,
         };
         exploration.follow(problem, Change::Rules);
         Ok(exploration)
@@ -202,7 +204,8 @@ impl Exploration {
         // A complete leaf or normal form can be minimised and packed tightly, so a long search pays towards that.
         let work = (self.search.transitions() - self.paid) / TRANSITIONS_PER_SPECULATION;
         self.paid += work * TRANSITIONS_PER_SPECULATION;
-        self.system.earn(work * TRANSITIONS_PER_SPECULATION);
+        let plies = self.search.ply() - std::mem::replace(&mut self.paid_ply, self.search.ply());
+        self.system.earn(work * TRANSITIONS_PER_SPECULATION, plies as u64);
         self.system.speculate(compiler, work)?;
         specification.speculate(compiler, work)?;
         self.refresh(problem)
@@ -220,7 +223,8 @@ impl Exploration {
         if change == Change::Layout {
             // The old states go first, since the two searches may not fit in memory together.
             self.search = Search::new(&vec![0; self.system.generator.layout.words], problem.options.threads)?;
-            (self.bad, self.next_cycle_check, self.paid) = (Vec::new(), FIRST_CYCLE_CHECK, 0);
+            (self.bad, self.next_cycle_check, self.paid, self.paid_ply) =
+                (Vec::new(), FIRST_CYCLE_CHECK, 0, 0);
             self.restarts += 1;
         }
         self.follow(problem, change);

@@ -11,10 +11,10 @@ use crate::model::Model;
 
 /// Visits to states and transitions in a unit of the compiler's work.
 const VISITS_PER_WORK: usize = 8;
-/// The work on completing the process, for each visit beyond those.
-const WORK_PER_REVISIT: u64 = 2;
 /// How often each row is visited even when nodes do not overlap.
 const PASSES: usize = 3;
+/// So many visits beyond those pay for a unit of work on completing the process.
+const REVISITS_PER_WORK: usize = 2;
 /// A complete process of no more than this size is minimised at once.
 const SMALL: usize = 1 << 16;
 
@@ -88,7 +88,7 @@ impl Normalising {
         }
         let revisits = self.visits.saturating_sub(self.settled);
         self.settled += revisits;
-        compiler.speculate(self.machine, revisits as u64 * WORK_PER_REVISIT)?;
+        compiler.speculate(self.machine, (revisits / REVISITS_PER_WORK) as u64)?;
         let lts = compiler.lts(self.machine);
         let fresh = self.visits == 0 && size(lts) <= SMALL;
         if !lts.is_complete() || !fresh && revisits == 0 {

@@ -33,7 +33,7 @@ pub(super) enum Claim {
 pub(super) enum Demand {
     Nothing,
     AnyEvent,
-    /// All of one of these sets.
+    /// All of one of these sets, which ascend by length and then by their events.
     OneOf(Vec<Acceptance>),
 }
 
@@ -44,9 +44,26 @@ impl Demand {
         match self {
             Self::Nothing => true,
             Self::AnyEvent => !offer.is_empty(),
-            Self::OneOf(sets) => sets.iter().any(|set| is_subset(set.iter().copied(), offer)),
+            Self::OneOf(sets) => includes_any(offer, sets),
         }
     }
+}
+
+/// Whether an offer includes one of some sets, which ascend by length and then by their events.
+fn includes_any(offer: &[EventId], mut sets: &[Acceptance]) -> bool {
+    let included = |set: &Acceptance| is_subset(set.iter().copied(), offer);
+    while sets.len() > 4 * (offer.len() + 2) {
+        let (same, longer) = sets.split_at(sets.partition_point(|set| set.len() == sets[0].len()));
+        let starting = |event: &EventId| {
+            let from = &same[same.partition_point(|set| set.first() < Some(event))..];
+            from.iter().take_while(|set| set.first() == Some(event)).any(included)
+        };
+        if same[0].is_empty() || offer.iter().any(starting) {
+            return true;
+        }
+        sets = longer;
+    }
+    sets.iter().any(included)
 }
 
 /// What a node makes of an event.

@@ -85,6 +85,11 @@ impl Compiler {
             Term::Apply(operator, operands) => (operator, operands),
             _ => return Ok(term),
         };
+        if let (Operator::Sequence, &[first, last]) = (&operator, &written[..])
+            && let Some(regrouped) = self.regroup(first, last)?
+        {
+            return Ok(regrouped);
+        }
         let mut operands = Vec::with_capacity(written.len());
         if operator == Operator::ExternalChoice {
             self.gather_branches(&written, &mut operands)?;
@@ -108,6 +113,18 @@ impl Compiler {
         } else {
             self.evaluator.intern(Term::Apply(operator, operands.into()))
         })
+    }
+
+    /// Makes `(P ; Q) ; R` into `P ; (Q ; R)`, in which a step of `P` rebuilds one operator and not a tower of them.
+    fn regroup(&mut self, first: TermId, last: TermId) -> Result<Option<TermId>> {
+        let forced = self.evaluator.force(first)?;
+        let Term::Apply(Operator::Sequence, inner) = self.evaluator.term(forced) else { return Ok(None) };
+        let [head, second] = inner[..] else { return Ok(None) };
+        let mut sequence =
+            |left, right| self.evaluator.intern(Term::Apply(Operator::Sequence, [left, right].into()));
+        let rest = sequence(second, last);
+        let regrouped = sequence(head, rest);
+        self.inside(first, forced, |compiler| compiler.canonical(regrouped)).map(Some)
     }
 
     /// Collects the branches of nested choices, without giving each inner choice a form of its own.

@@ -3,9 +3,8 @@
 
 use hashbrown::HashTable;
 
-use super::layout::Extent;
-use super::system::Change;
-use super::{Compiler, Generator, Mode, System};
+use super::chase::Chase;
+use super::{Compiler, Mode, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
@@ -61,29 +60,14 @@ pub(super) struct Explorer {
     row: Vec<Transition>,
 }
 
-/// What following τ steps needs.
-struct Chase {
-    /// The generator of the τ rules alone, once it has been made for the current rules and rows.
-    silent: Option<Generator>,
-    moves: Moves,
-    /// The states that have been chased from, and where each led.
-    starts: Numbering,
-    ends: Vec<StateId>,
-}
-
 impl Explorer {
     /// The explorer of a process. If it is `chased`, every state is replaced by the end of a run of τ steps.
     pub(super) fn of(compiler: &mut Compiler, term: TermId, mode: Mode, chased: bool) -> Result<Self> {
-        let system = System::lasting(compiler, term, mode)?;
-        let chase = chased.then(|| Chase {
-            silent: None,
-            moves: Moves::default(),
-            starts: Numbering::default(),
-            ends: Vec::new(),
-        });
+        let system = System::lasting(compiler, term, mode, chased)?;
+        let chase = chased.then(Chase::default);
         let (words, (numbering, moves, row)) = (system.generator.layout.words, Default::default());
         let mut explorer = Self { system, numbering, chase, moves, row };
-        with_width!(words, |width| explorer.reach(width, compiler, &vec![0; words]))?;
+        with_width!(words, |width| explorer.reach(width, compiler, None, &vec![0; words]))?;
         Ok(explorer)
     }
 
@@ -125,7 +109,8 @@ impl Explorer {
         let mut moves = std::mem::take(&mut self.moves);
         moves.set_len(0);
         while !self.system.generator.expand(width, &packed, &mut moves) {
-            self.extend(compiler, &packed)?;
+            let change = self.system.extend(compiler, &packed)?;
+            self.chase.iter_mut().for_each(|chase| chase.hear(change));
         }
         let generator = &self.system.generator;
         let acceptances = if generator.is_labelled() {
@@ -141,89 +126,30 @@ impl Explorer {
                 .iter()
                 .map(|&rule| Transition { event: generator.events[rule as usize], target: state }),
         );
+        let stable = self.row.iter().all(|step| step.event != EventId::TAU).then_some(&packed[..]);
         for (index, (_, target)) in moves.iter(width).enumerate() {
             // A chased state has a τ only if it diverges, and that is left as a loop.
             if self.chase.is_none() || self.row[index].event != EventId::TAU {
-                self.row[index].target = self.reach(width, compiler, target)?;
+                self.row[index].target = self.reach(width, compiler, stable, target)?;
             }
         }
-        self.system.earn(moves.len() as u64);
+        self.system.earn(moves.len() as u64, 1);
         compiler.spend(1 + moves.len() * (2 + width.words()) / 8)?;
         self.moves = moves;
         Ok(acceptances)
     }
 
-    fn extend(&mut self, compiler: &mut Compiler, state: &[u64]) -> Result<()> {
-        self.system.demand(compiler, state)?;
-        if self.system.update(compiler, Extent::UNIT)? == Change::Layout {
-            return Err(Stopped("a component has too many states to tabulate".into()).into());
-        }
-        Ok(())
-    }
-
-    /// The number of the state that a move leads to.
+    /// The number of the state that a move leads to, perhaps from one that is `stable`.
     #[inline(always)]
-    fn reach<W: Width>(&mut self, width: W, compiler: &mut Compiler, target: &[u64]) -> Result<StateId> {
-        let Some(mut chase) = self.chase.take() else { return Ok(self.numbering.number(width, target)) };
-        let start = chase.starts.number(width, target).index();
-        const UNKNOWN: StateId = StateId(u32::MAX);
-        chase.ends.resize(chase.ends.len().max(start + 1), UNKNOWN);
-        let end = match chase.ends[start] {
-            UNKNOWN => {
-                self.follow(width, compiler, &mut chase, target).map(|end| self.numbering.number(width, &end))
-            }
-            known => Ok(known),
-        };
-        chase.ends[start] = *end.as_ref().unwrap_or(&UNKNOWN);
-        self.chase = Some(chase);
-        end
-    }
-
-    /// Takes the first τ of each state until there is none, or one comes round again (by Brent's method).
-    fn follow<W: Width>(
+    fn reach<W: Width>(
         &mut self,
         width: W,
         compiler: &mut Compiler,
-        chase: &mut Chase,
-        start: &[u64],
-    ) -> Result<Vec<u64>> {
-        let (mut state, mut marked) = (start.to_vec(), start.to_vec());
-        for taken in 1usize.. {
-            if chase.silent.is_none()
-                && let Some(network) = self.system.complete().filter(|network| network.priority.is_none())
-            {
-                let silent = |rule: usize| network.rules[rule].event == EventId::TAU;
-                chase.silent = Some(Generator::new(network, self.system.generator.layout.clone(), silent)?);
-            }
-            chase.moves.set_len(0);
-            while !chase.silent.as_ref().unwrap_or(&self.system.generator).expand(
-                width,
-                &state,
-                &mut chase.moves,
-            ) {
-                self.extend(compiler, &state)?;
-            }
-            compiler.spend(1 + (chase.moves.len() + width.words()) / 4)?;
-            let silent =
-                |&(rule, _): &(u32, &[u64])| self.system.generator.events[rule as usize] == EventId::TAU;
-            let Some((_, next)) = chase.moves.iter(width).filter(silent).min() else { break };
-            state.copy_from_slice(next);
-            if state == marked {
-                break;
-            }
-            if taken.is_power_of_two() {
-                marked.copy_from_slice(&state);
-            }
-            if taken > MAX_CHASE {
-                return Err(Stopped(format!(
-                    "chase followed {MAX_CHASE} internal steps and found no stable state"
-                ))
-                .into());
-            }
-        }
-        Ok(state)
+        stable: Option<&[u64]>,
+        target: &[u64],
+    ) -> Result<StateId> {
+        let Some(chase) = &mut self.chase else { return Ok(self.numbering.number(width, target)) };
+        let end = chase.follow(compiler, &mut self.system, stable, target)?;
+        Ok(self.numbering.number(width, end))
     }
 }
-
-/// How many τ steps in a row `chase` follows.
-const MAX_CHASE: usize = 1 << 22;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{LeafId, Network};
 use crate::ids::StateId;
 use crate::lts::Lts;
-use crate::search::Width;
+use crate::search::{Any, Width};
 
 /// The most values that a shared field may have, and the most transitions summed over those values.
 const GROUP_VALUES: usize = 256;
@@ -99,9 +99,10 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// A tight layout. If it must be `lasting`, growing leaves get all the room that they could ever need.
-    pub(crate) fn new(network: &Network, observer: Extent, lasting: bool) -> Self {
-        let (mut groups, digits) = group(network);
+    /// A tight layout. It allows for a rule that comes to clear one of `clearable` as the leaves grow. If it must be
+    /// `lasting`, growing leaves get all the room that they could ever need.
+    pub(crate) fn new(network: &Network, clearable: &[Range<u32>], observer: Extent, lasting: bool) -> Self {
+        let (mut groups, digits) = group(network, clearable);
         if lasting {
             groups
                 .iter_mut()
@@ -121,21 +122,25 @@ impl Layout {
         digit.of(self.groups[digit.group].field.get(width, state))
     }
 
+    /// Puts one leaf in a state.
+    pub(super) fn set_leaf_state(&self, state: &mut [u64], leaf: LeafId, to: StateId) {
+        let (digit, width) = (self.digits[leaf.index()], Any(self.words));
+        let step = (to.0 as i32 - self.leaf_state(width, state, leaf).0 as i32) * digit.stride as i32;
+        self.groups[digit.group].field.add(width, state, step);
+    }
+
     /// The packed state of these leaf states, with the observer's field 0.
     pub(crate) fn pack(&self, leaves: &[StateId]) -> Vec<u64> {
         let mut state = vec![0; self.words];
-        for (digit, leaf) in self.digits.iter().zip(leaves) {
-            let field = self.groups[digit.group].field;
-            field.add(crate::search::Any(self.words), &mut state, (leaf.0 * digit.stride) as i32);
-        }
+        (0..).zip(leaves).for_each(|(leaf, &to)| self.set_leaf_state(&mut state, LeafId(leaf), to));
         state
     }
 }
 
-fn group(network: &Network) -> (Vec<Group>, Vec<Digit>) {
+fn group(network: &Network, clearable: &[Range<u32>]) -> (Vec<Group>, Vec<Digit>) {
     // A field is cleared whole, so none may straddle the edge of a range that a rule clears.
     let mut edges = vec![false; network.leaves.len() + 1];
-    for range in network.rules.iter().flat_map(|rule| &rule.clears) {
+    for range in network.rules.iter().flat_map(|rule| &rule.clears).chain(clearable) {
         edges[range.start as usize] = true;
         edges[range.end as usize] = true;
     }

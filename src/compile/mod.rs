@@ -5,6 +5,7 @@
 
 mod anatomy;
 mod canonical;
+mod chase;
 mod explorer;
 mod flatten;
 mod generator;

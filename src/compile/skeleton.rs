@@ -62,17 +62,24 @@ impl Node {
 }
 
 impl Skeleton {
-    /// The skeleton of a process, in which each of `opaque` is one leaf.
+    /// The skeleton of a process, in which each of `opaque` is one leaf. A priority joins it only if it `may_rank`.
     pub(super) fn new(
         compiler: &mut Compiler,
         term: TermId,
         mode: Mode,
         opaque: &FxHashSet<TermId>,
+        may_rank: bool,
     ) -> Result<Self> {
         let mut builder =
             Builder { compiler, opaque, skeleton: Self::default(), above: Vec::new(), switches: 0 };
-        builder.add(term, mode, true)?;
+        builder.add(term, mode, may_rank)?;
         Ok(builder.skeleton)
+    }
+
+    /// The leaves of each operand that a switch may leave.
+    pub(super) fn clearable(&self) -> Vec<Range<u32>> {
+        let switches = self.nodes.iter().filter(|node| matches!(node.kind, Kind::Switch(_)));
+        switches.flat_map(|node| &node.operands).map(|id| self.nodes[id.index()].leaves.clone()).collect()
     }
 }
 

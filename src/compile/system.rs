@@ -7,10 +7,11 @@ use rustc_hash::FxHashSet;
 use super::flatten::{Flat, control_leaf, flatten};
 use super::layout::{Extent, Layout};
 use super::skeleton::{Leaf, Skeleton};
-use super::{Compiler, Generator, LeafId, Mode, Network};
+use super::{Compiler, Generator, LeafId, Mode, Network, Rule};
 use crate::eval::{MachineId, Result, TermId};
 use crate::ids::EventId;
 use crate::lts::Lts;
+use crate::monitor::Stopped;
 use crate::search::Any;
 
 /// A leaf whose machine was not complete when it was last looked at.
@@ -32,6 +33,14 @@ pub(crate) enum Change {
     Layout,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Search,
+    Table,
+    /// As `Table`, but its rules are also followed one by one, so no priority may lie over them.
+    Chase,
+}
+
 /// A process, ready to be searched.
 pub(crate) struct System {
     pub(super) skeleton: Skeleton,
@@ -47,22 +56,30 @@ pub(crate) struct System {
     lasting: bool,
     /// The work that may yet go into rows that no search has asked for.
     credit: u64,
+    /// The work of the rows that were last asked for.
+    row_work: u64,
 }
 
 impl System {
     /// The system of a process, with a field for an observer.
     pub(crate) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, observer: Extent) -> Result<Self> {
-        Self::compile(compiler, term, mode, observer, false)
+        Self::compile(compiler, term, mode, observer, Purpose::Search)
     }
 
     /// The system of a process, with a layout that never changes.
-    pub(super) fn lasting(compiler: &mut Compiler, term: TermId, mode: Mode) -> Result<Self> {
-        Self::compile(compiler, term, mode, Extent::UNIT, true)
+    pub(super) fn lasting(compiler: &mut Compiler, term: TermId, mode: Mode, chased: bool) -> Result<Self> {
+        Self::compile(
+            compiler,
+            term,
+            mode,
+            Extent::UNIT,
+            if chased { Purpose::Chase } else { Purpose::Table },
+        )
     }
 
     /// The system of a complete network that stands for no process.
     pub(crate) fn of_network(network: Network, observer: Extent) -> Result<Self> {
-        let generator = Generator::new(&network, Layout::new(&network, observer, false), |_| true)?;
+        let generator = Generator::new(&network, Layout::new(&network, &[], observer, false), |_| true)?;
         let (skeleton, growing, alphabets) = Default::default();
         Ok(Self {
             skeleton,
@@ -73,6 +90,7 @@ impl System {
             minimise: false,
             lasting: false,
             credit: 0,
+            row_work: 0,
         })
     }
 
@@ -81,11 +99,11 @@ impl System {
         term: TermId,
         mode: Mode,
         observer: Extent,
-        lasting: bool,
+        purpose: Purpose,
     ) -> Result<Self> {
-        let mut opaque = FxHashSet::default();
+        let (mut opaque, lasting) = (FxHashSet::default(), purpose != Purpose::Search);
         loop {
-            let skeleton = Skeleton::new(compiler, term, mode, &opaque)?;
+            let skeleton = Skeleton::new(compiler, term, mode, &opaque, purpose != Purpose::Chase)?;
             // Minimising a lone leaf costs more than searching it.
             let minimise = mode.minimise && skeleton.leaves.len() > 1;
             let (mut network, mut growing) = (Network::default(), Vec::new());
@@ -114,7 +132,8 @@ impl System {
                 Flat::Explosion(operands) => opaque.extend(operands),
                 Flat::Rules(rules, priority) => {
                     (network.rules, network.priority) = (rules, priority);
-                    let generator = build(compiler, &network, Layout::new(&network, observer, lasting))?;
+                    let layout = Layout::new(&network, &skeleton.clearable(), observer, lasting);
+                    let generator = build(compiler, &network, layout)?;
                     let mut system = Self {
                         skeleton,
                         network,
@@ -124,6 +143,7 @@ impl System {
                         minimise,
                         lasting,
                         credit: 0,
+                        row_work: 0,
                     };
                     system.release();
                     return Ok(system);
@@ -149,6 +169,19 @@ impl System {
         result
     }
 
+    /// The rules so far.
+    pub(super) fn rules(&self) -> &[Rule] {
+        &self.network.rules
+    }
+
+    /// The rows of a leaf so far.
+    pub(super) fn leaf<'a>(&'a self, compiler: &'a Compiler, leaf: LeafId) -> &'a Lts {
+        match self.growing.binary_search_by_key(&leaf, |growing| growing.leaf) {
+            Ok(at) => compiler.lts(self.growing[at].machine),
+            Err(_) => &self.network.leaves[leaf.index()],
+        }
+    }
+
     fn borrow(&mut self, compiler: &Compiler) {
         for Growing { leaf, machine, .. } in &self.growing {
             self.network.leaves[leaf.index()] = Arc::clone(compiler.machines[machine.index()].lts());
@@ -165,13 +198,31 @@ impl System {
         for &Growing { leaf, machine, .. } in &self.growing {
             compiler.tabulate(machine, layout.leaf_state(Any(layout.words), state, leaf))?;
         }
-        self.earn(4 * (compiler.work() - before));
+        self.row_work = compiler.work() - before;
+        self.earn(0, 1);
         Ok(())
     }
 
-    /// Allows more work on rows that no search has asked for, should that save making the rules again.
-    pub(crate) fn earn(&mut self, work: u64) {
-        self.credit += work;
+    /// Gives a lasting system the rows that a state needs.
+    pub(super) fn extend(&mut self, compiler: &mut Compiler, state: &[u64]) -> Result<Change> {
+        self.demand(compiler, state)?;
+        match self.update(compiler, Extent::UNIT)? {
+            Change::Layout => Err(Stopped("a component has too many states to tabulate".into()).into()),
+            change => Ok(change),
+        }
+    }
+
+    /// Whether the rules and the generator have taken in every row that has been tabulated.
+    pub(super) fn is_current(&self, compiler: &Compiler) -> bool {
+        self.growing
+            .iter()
+            .all(|growing| growing.followed == compiler.machines[growing.machine.index()].log().len())
+    }
+
+    /// Allows more work on rows that no search has asked for, should that save making the rules again. A search earns
+    /// it by its transitions, and by its `steps`, each of which may have used a row that was made ahead.
+    pub(crate) fn earn(&mut self, transitions: u64, steps: u64) {
+        self.credit = self.credit.saturating_add(transitions + 4 * steps * self.row_work);
     }
 
     /// Spends about this much work on completing the growing leaves.
@@ -239,7 +290,7 @@ impl System {
         if !layout.observer.holds(observer.values) || !self.growing.iter().all(fits) {
             change = Change::Layout;
         } else if finished && self.network.leaves.len() > 1 {
-            let narrower = !self.lasting && Layout::new(&self.network, observer, false).words < layout.words;
+            let narrower = !self.lasting && self.layout(observer).words < layout.words;
             change = if narrower || self.can_shrink(compiler)? { Change::Layout } else { Change::Rules };
         }
         if change == Change::Rows {
@@ -258,6 +309,10 @@ impl System {
             self.growing.clear();
         }
         Ok(change)
+    }
+
+    fn layout(&self, observer: Extent) -> Layout {
+        Layout::new(&self.network, &self.skeleton.clearable(), observer, self.lasting)
     }
 
     /// Whether minimising the leaves that have just been completed is worth starting again for.
@@ -288,7 +343,7 @@ impl System {
             (self.network.rules, self.network.priority) = (rules, priority);
         }
         let layout = match observer {
-            Some(observer) => Layout::new(&self.network, observer, self.lasting),
+            Some(observer) => self.layout(observer),
             None => self.generator.layout.clone(),
         };
         self.generator = build(compiler, &self.network, layout)?;

@@ -27,7 +27,7 @@ pub use compress::compress;
 pub(crate) use compress::minimise;
 pub use effort::Poll;
 pub use graph::{Acceptance, Lts, Transition};
-pub(crate) use normaliser::{Normaliser, Rows};
+pub(crate) use normaliser::{Node, Normaliser, Rows};
 pub(crate) use unlabel::unlabel;
 pub use watchdog::{failure_watchdog, trace_watchdog};
 

@@ -44,3 +44,11 @@ fn an_overflow_counts_only_where_it_is_reached() {
     holds(&format!("{doubling}assert RUN({{a}}) [T= D(1) [| {{a}} |] a -> a -> STOP"));
     assert_eq!(outcomes(&format!("{doubling}assert RUN({{a}}) [T= D(1)"), &plain(1))[0].holds(), None);
 }
+
+#[test]
+fn a_switch_can_first_leave_an_operand_after_its_states_were_packed() {
+    let script = "channel a, b\nLong(n) = if n == 0 then b -> STOP else SKIP ; Long(n - 1)
+        P = (a -> STOP ||| a -> STOP) /\\ Long(6000)
+        assert a -> (a -> b -> STOP [] b -> STOP) [] b -> STOP [T= P";
+    holds(script);
+}
