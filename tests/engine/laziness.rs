@@ -23,7 +23,7 @@ fn infinite_processes_with_short_counterexamples_are_decided() {
         assert not C(0) [F= Allow(9000, 0)
         assert not C(0) \\ {up, down} :[divergence free]
         assert not Allow(4, 0) [T= Spawn
-        assert Spawn [T= Allow(3, 0)
+        assert Spawn [T= up -> up -> down -> up -> STOP
         assert not Allow(5000, 0) [T= chase(C(0) ||| STOP) ||| STOP
         assert not Allow(5000, 0) [T= lazynorm(C(0))
         assert prioritise(C(0), <{down}, {up}>) ||| STOP :[deadlock free]
