@@ -7,6 +7,7 @@
 
 use std::sync::{Arc, RwLock};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -88,6 +89,14 @@ impl Antichain {
 
     /// Stops the search from following the subsumed pairs of its next level.
     pub(super) fn sift(&mut self, search: &mut Exploration, problem: &mut Problem) -> Result<()> {
+        search.refresh(problem)?;
+        // A node has all its members only once it is expanded. Two with the same could otherwise take turns to
+        // subsume each other along a τ-cycle, and neither would go all the way round.
+        let layout = &search.system.generator.layout;
+        let pairs = search.level().chunks_exact(layout.words);
+        for node in pairs.map(|pair| layout.observer.get(Any(layout.words), pair)).sorted_unstable().dedup() {
+            problem.specification.node(problem.compiler, StateId::new(node))?;
+        }
         search.refresh(problem)?;
         self.follow(search);
         let specification = &problem.specification;

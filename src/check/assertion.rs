@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::chooser::Shortcut;
 use super::explain::Names;
 use super::exploration::{Answer, Exploration, Problem};
 use super::specification::{Claim, Specification};
@@ -63,6 +64,45 @@ impl Check<'_> {
     fn refute(&mut self, outcome: &mut Outcome) -> Result<Vec<Counterexample>> {
         let mode = Mode { model: self.assertion.model, minimise: self.options.reduce != Reduce::None };
         let (mut specification, process) = self.sides(mode)?;
+        let technique = match chooser::shortcut(self.compiler, &specification, mode, self.options)? {
+            Shortcut::None => Technique::Plain,
+            Shortcut::Deterministic => {
+                outcome.technique = Technique::Stubborn;
+                return Ok(Vec::new());
+            }
+            Shortcut::Confluent => {
+                specification = Specification::new(self.compiler, Claim::DivergenceFree, mode)?;
+                Technique::Stubborn
+            }
+            Shortcut::Condense(condenser) => {
+                if condenser.table().is_none() {
+                    self.compiler.set_monitor(condenser.clone());
+                    let found = self.search(specification, process, mode, outcome);
+                    self.compiler.set_monitor(self.options.monitor.clone());
+                    if found.is_ok() || condenser.table().is_none() {
+                        return found;
+                    }
+                    specification = self.sides(mode)?.0;
+                }
+                condenser.table().into_iter().for_each(|table| specification.use_table(table));
+                Technique::Compose
+            }
+        };
+        let found = self.search(specification, process, mode, outcome);
+        if outcome.technique == Technique::Plain || technique == Technique::Stubborn {
+            outcome.technique = technique;
+        }
+        found
+    }
+
+    /// The counterexamples that a search of a process against a specification gives.
+    fn search(
+        &mut self,
+        mut specification: Specification,
+        process: TermId,
+        mode: Mode,
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Counterexample>> {
         specification.minimises = self.options.reduce != Reduce::Antichain;
         if specification.minimises {
             specification.warm_up(self.compiler)?;

@@ -71,7 +71,7 @@ impl Explicit {
         else {
             return Ok(None);
         };
-        let pruner = stubborn.then(|| Arc::new(StubbornPruner::new(&residue.network, problem)));
+        let pruner = stubborn.then(|| Arc::new(StubbornPruner::new(&residue.network, problem, model)));
         let mut search = Exploration::new(problem, system, pruner.clone().map(|pruner| pruner as _))?;
         search.seeks_divergence = model.sees_divergence();
         Ok(Some(Self { residue, search, pace: Pace::default(), pruner }))
@@ -121,9 +121,10 @@ thread_local! {
 }
 
 impl StubbornPruner {
-    fn new(network: &Arc<Network>, problem: &Problem) -> Self {
-        let deadlock = problem.specification.claim == Claim::DeadlockFree;
-        let suspects = (!deadlock).then(|| network.suspects());
+    fn new(network: &Arc<Network>, problem: &Problem, model: Model) -> Self {
+        // No stable state is ever put off, and where divergence counts, a τ-cycle is a fault of its own.
+        let harmless = problem.specification.claim == Claim::DeadlockFree || model.sees_divergence();
+        let suspects = (!harmless).then(|| network.suspects());
         Self { stubborn: Stubborn::new(network.clone()), suspects, work: 0.into(), dropped: 0.into() }
     }
 }

@@ -8,20 +8,74 @@ use std::sync::Arc;
 
 use super::antichain::Antichain;
 use super::attempts::{Explicit, Ground, Saturation};
+use super::condense::Condenser;
 use super::exploration::{Answer, Exploration, Problem};
 use super::pacing::Pace;
-use super::race::Race;
-use super::specification::Claim;
-use super::{Counts, Reduce, Technique};
+use super::race::{Race, paused};
+use super::specification::{Claim, Specification};
+use super::{Counts, Options, Reduce, Technique};
+use crate::compile::{Compiler, Extent, Mode, System};
 use crate::eval::Result;
+use crate::model::Model;
 use crate::monitor::{Monitor, Progress};
-use crate::reduce::{Halt, Meter};
+use crate::reduce::{Flat, Halt, Meter, is_confluent};
 
 /// The work that plain search does alone, so that small models keep their counts and shallow bugs their shortest traces.
 const OPENING: u64 = 1 << 22;
 /// The compiler's work on completing the leaves for a reduction that has been asked for: at first, and at most.
 const FIRST_COMPLETION: u64 = 1 << 14;
 const LAST_COMPLETION: u64 = 1 << 23;
+
+/// The work that a proof of confluence may take, and the reports' worth that a forced minimisation gets at once.
+const CONFLUENCE_WORK: u64 = 1 << 24;
+const FORCED_REPORTS: i64 = 1 << 10;
+
+/// What can be done about a specification that is a network too large to tabulate.
+pub(super) enum Shortcut {
+    None,
+    /// The process is confluent, and no divergence could count against it.
+    Deterministic,
+    /// The process is deterministic unless it diverges.
+    Confluent,
+    Condense(Arc<Condenser>),
+}
+
+/// Looks at a specification before it is normalised.
+pub(super) fn shortcut(
+    compiler: &mut Compiler,
+    specification: &Specification,
+    mode: Mode,
+    options: &Options,
+) -> Result<Shortcut> {
+    let allowed = |forced| options.reduce == Reduce::Auto || options.reduce == forced;
+    let Some(term) = specification.untabulated() else { return Ok(Shortcut::None) };
+    let deterministic = matches!(specification.claim, Claim::Deterministic(_));
+    let may_prove = deterministic && allowed(Reduce::Stubborn);
+    if !may_prove && !allowed(Reduce::Compose) {
+        return Ok(Shortcut::None);
+    }
+    let system = System::new(compiler, term, mode, Extent::UNIT)?;
+    let Some(network) =
+        system.complete().filter(|network| network.priority.is_none() && network.leaves.len() > 1)
+    else {
+        return Ok(Shortcut::None);
+    };
+    let meter = &mut meter(CONFLUENCE_WORK, &options.monitor, Counts::default());
+    let flat = Flat::new(network, |event| event, meter)?;
+    if may_prove && paused(is_confluent(&flat.network, meter))? == Some(true) {
+        let may_diverge = mode.model.sees_divergence() && network.suspects().contains(&true);
+        return Ok(if may_diverge { Shortcut::Confluent } else { Shortcut::Deterministic });
+    }
+    if !allowed(Reduce::Compose) {
+        return Ok(Shortcut::None);
+    }
+    let model = if deterministic { Model::Traces } else { mode.model };
+    let condenser = Condenser::new(&flat.network, model, options.monitor.clone());
+    if options.reduce == Reduce::Compose {
+        condenser.work(FORCED_REPORTS)?;
+    }
+    Ok(Shortcut::Condense(Arc::new(condenser)))
+}
 
 /// Decides a problem, given the plain search of its system, not yet started. The walks of a refutation are of that
 /// system, and `problem.counts` is left as the size of the search that decided.
@@ -102,15 +156,23 @@ fn sift_all(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, T
 }
 
 fn choose(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Technique)> {
-    // A process that is checked for determinism is its own specification, which no reduction of the network shrinks.
-    let reducible = !matches!(problem.specification.claim, Claim::Deterministic(_));
+    // A process that is checked for determinism is its own specification, so it must have been minimised already.
+    let reducible = !matches!(problem.specification.claim, Claim::Deterministic(_))
+        || problem.specification.untabulated().is_none();
+    let haste = problem.compiler.haste();
     let (mut pace, mut race, mut antichain) = (Pace::default(), Race::default(), Antichain::default());
-    let mut horizon = if reducible { OPENING } else { u64::MAX };
+    let mut horizon = if reducible { OPENING / haste.pow(2) } else { u64::MAX };
     loop {
         let reach = pace.spent.saturating_add(pace.next(plain));
         if reach > horizon {
-            if let Some(decided) = race.run(problem, plain, &pace, reach)? {
-                return Ok(decided);
+            if let Some(decided) = race.run(problem, plain, &pace, reach.saturating_mul(haste))? {
+                // Plain search may have been looking for more counterexamples, and those that it has are the shortest.
+                let shortest = plain.walks_to_faults(problem)?;
+                if shortest.is_empty() {
+                    return Ok(decided);
+                }
+                problem.counts = plain.counts();
+                return Ok((Answer::Refuted(shortest), Technique::Plain));
             }
             horizon = reach.saturating_add(reach / 8);
         }

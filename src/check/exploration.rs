@@ -164,15 +164,21 @@ impl Exploration {
         if self.bad.len() < wanted && self.search.advance() {
             return Ok(None);
         }
+        let mut walks = self.walks_to_faults(problem)?;
+        if walks.is_empty() {
+            walks.extend(self.divergence(problem)?);
+        }
+        Ok(Some(if walks.is_empty() { Answer::Holds } else { Answer::Refuted(walks) }))
+    }
+
+    /// A shortest walk to each bad state that has been found so far.
+    pub(super) fn walks_to_faults(&mut self, problem: &mut Problem) -> Result<Vec<Walk>> {
         let mut walks = Vec::new();
         for (state, ply) in std::mem::take(&mut self.bad) {
             let path = self.path(problem, &state, ply)?;
             walks.push(self.walk(problem, &[path]));
         }
-        if walks.is_empty() {
-            walks.extend(self.divergence(problem)?);
-        }
-        Ok(Some(if walks.is_empty() { Answer::Holds } else { Answer::Refuted(walks) }))
+        Ok(walks)
     }
 
     /// Works out what some states lack.

@@ -1,26 +1,39 @@
 //! What a claim can see of a network. The less that is, the more the reductions can leave out.
 
-use super::specification::{After, Claim, Demand, Specification};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::specification::{After, Demand, Node, Specification};
 use crate::compile::Network;
-use crate::ids::EventId;
+use crate::ids::{EventId, StateId};
 use crate::model::Model;
 
 /// A question with the same answer as the claim.
 pub(super) struct Goal {
     /// The coarsest model that keeps the answer.
     pub(super) model: Model,
-    /// The events that never move the specification, ascending.
-    inert: Vec<EventId>,
+    /// For an event, τ or the least event that the specification treats in the same way.
+    stand_ins: FxHashMap<EventId, EventId>,
+}
+
+/// What a node says of one event, beyond what it says of all.
+#[derive(PartialEq, Eq, Hash)]
+enum Mention {
+    LeadsTo(StateId),
+    /// Offering it is enough.
+    Suffices,
+    /// It must be offered along with others, so nothing else will do.
+    Needed(EventId),
 }
 
 impl Goal {
     pub(super) fn new(specification: &Specification, network: &Network) -> Self {
+        let mut stand_ins = FxHashMap::default();
         if specification.sees_past_refusals() {
-            return Self { model: specification.model, inert: Vec::new() };
+            return Self { model: specification.model, stand_ins };
         }
         let nodes = || specification.expanded(0).filter(|(_, node)| !node.chaotic);
         let known = specification.is_complete();
-        let deadlock = specification.claim == Claim::DeadlockFree;
         let refusals = if known {
             nodes().any(|(_, node)| node.demand != Demand::Nothing)
         } else {
@@ -31,23 +44,41 @@ impl Goal {
             false if refusals => Model::Failures,
             false => Model::Traces,
         };
-        let mut inert = Vec::new();
-        // Hiding an event makes a state unstable, which would excuse it from offering others.
-        if known && (deadlock || !refusals) {
-            inert.extend(network.rules.iter().map(|rule| rule.event).filter(|&event| event != EventId::TAU));
-            inert.sort_unstable();
-            inert.dedup();
-            inert.retain(|&event| nodes().all(|(id, node)| node.after(id, event) == After::Node(id)));
+        if known {
+            for class in classes(nodes().map(|(id, node)| (id, &**node)), network) {
+                // Hiding an event excuses a state from offering others, and could make a τ-cycle.
+                let unseen = nodes().all(|(id, node)| {
+                    node.after(id, class[0]) == After::Node(id) && node.demand.is_met(&class[..1])
+                });
+                let stand_in = if unseen && !model.sees_divergence() { EventId::TAU } else { class[0] };
+                stand_ins.extend(class.into_iter().map(|event| (event, stand_in)));
+            }
         }
-        Self { model, inert }
+        Self { model, stand_ins }
     }
 
-    /// What an event can be taken for. Hiding could make a τ-cycle, so where that matters the inert ones become one.
+    /// What an event can be taken for.
     pub(super) fn shown(&self, event: EventId) -> EventId {
-        match self.inert.binary_search(&event) {
-            Err(_) => event,
-            Ok(_) if self.model.sees_divergence() => self.inert[0],
-            Ok(_) => EventId::TAU,
+        self.stand_ins.get(&event).copied().unwrap_or(event)
+    }
+}
+
+/// The visible events of a network, in ascending groups that no node tells apart.
+fn classes<'a>(nodes: impl Iterator<Item = (StateId, &'a Node)>, network: &Network) -> Vec<Vec<EventId>> {
+    let visible = network.rules.iter().map(|rule| rule.event).filter(|&event| event != EventId::TAU);
+    let mut mentions: FxHashMap<_, _> = visible.map(|event| (event, Vec::new())).collect();
+    for (id, node) in nodes {
+        let mut note = |event, mention| {
+            mentions.entry(event).and_modify(|mentions: &mut Vec<_>| mentions.push((id, mention)));
+        };
+        node.afters.iter().for_each(|after| note(after.event, Mention::LeadsTo(after.target)));
+        let Demand::OneOf(sets) = &node.demand else { continue };
+        for set in sets {
+            for &event in set {
+                note(event, if set.len() == 1 { Mention::Suffices } else { Mention::Needed(event) });
+            }
         }
     }
+    let ascending = mentions.into_iter().sorted_unstable_by_key(|&(event, _)| event);
+    ascending.map(|(event, mentions)| (mentions, event)).into_group_map().into_values().collect()
 }

@@ -18,6 +18,8 @@ pub enum Technique {
     Antichain,
     /// Saturation of a decision diagram.
     Symbolic,
+    /// Depth-first search for a divergence.
+    DepthFirst,
 }
 
 impl Technique {
@@ -29,6 +31,7 @@ impl Technique {
             Self::Compose => "compose",
             Self::Antichain => "antichain",
             Self::Symbolic => "symbolic",
+            Self::DepthFirst => "depth-first",
         }
     }
 }

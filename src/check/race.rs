@@ -2,6 +2,7 @@
 
 use super::attempts::{Explicit, Ground, Saturation};
 use super::chooser::meter;
+use super::dive::Dive;
 use super::exploration::{Answer, Exploration, Problem};
 use super::pacing::{COMPILER_WORK, Pace};
 use super::specification::Claim;
@@ -9,11 +10,17 @@ use super::{Counts, Technique};
 use crate::eval::Result;
 use crate::reduce::{Halt, Meter};
 
-/// A runner's work for each hundred of plain search's: while it has shown nothing, and while it is well ahead.
+/// A runner's work for each hundred of plain search's: while it has shown nothing, while it is ahead, and while it is
+/// so far ahead that plain search is worth keeping only for a shallow fault.
 const TRIAL: u64 = 2;
 const LEAD: u64 = 800;
-/// Until the network has been tidied there are no other runners, and their shares go to that.
-const PREPARATION: u64 = 5 * TRIAL;
+const LONG_LEAD: u64 = 3200;
+/// The search of a residue is ahead of plain search from the start, but may be just as hopeless. So it has this share
+/// when another runner is ahead too, and when none is, it multiplies their shares by this factor.
+const RESIDUE_BESIDE_LEADER: u64 = 100;
+const BESIDE_RESIDUE: u64 = 64;
+/// Beside any other leader, they keep their part of the whole work.
+const BESIDE_LEADER: u64 = 1 + LEAD / 100;
 /// The least work in one turn.
 const TURN: u64 = 1 << 16;
 /// The logarithm of the least shrinking that is worth a search of its own.
@@ -28,6 +35,33 @@ enum Runner {
     Residue,
     Stubborn,
     Symbolic,
+    Diving,
+}
+
+impl Runner {
+    /// Its share while it has shown nothing.
+    fn trial(self) -> u64 {
+        match self {
+            // Until the network has been tidied there are no other runners, and their shares go to that.
+            Self::Preparing => 5 * TRIAL,
+            Self::Symbolic | Self::Diving => 2 * TRIAL,
+            _ => TRIAL,
+        }
+    }
+}
+
+/// How a runner compares with plain search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Standing {
+    Unproven,
+    Ahead,
+    FarAhead,
+}
+
+impl Standing {
+    fn ahead_if(ahead: bool) -> Self {
+        if ahead { Self::Ahead } else { Self::Unproven }
+    }
 }
 
 /// A runner's account.
@@ -36,26 +70,21 @@ struct Lane {
     spent: u64,
     /// The work of its next turn.
     turn: u64,
-    share: u64,
+    standing: Standing,
 }
 
 impl Lane {
-    fn new(runner: Runner, share: u64) -> Self {
-        Self { runner, spent: 0, turn: TURN, share }
-    }
-
-    /// How much work plain search must be about to have done for this runner's next turn to be due.
-    fn due(&self) -> u64 {
-        (self.spent.saturating_add(self.turn) / self.share).saturating_mul(100)
+    fn new(runner: Runner) -> Self {
+        Self { runner, spent: 0, turn: TURN, standing: Standing::Unproven }
     }
 }
 
 /// How a turn ended.
 enum Turn {
     Decided(Answer, Technique),
-    /// The runner has more to do, and is or is not well ahead. If it cannot pause, its next step costs this much.
+    /// The runner has more to do. If it cannot pause, its next step costs this much.
     Paused {
-        ahead: bool,
+        standing: Standing,
         next: Option<u64>,
     },
     Retired,
@@ -69,12 +98,21 @@ pub(super) struct Race {
     searched_gain: f64,
     stubborn: Option<Explicit>,
     saturation: Option<Saturation>,
+    dive: Dive,
 }
 
 impl Default for Race {
     fn default() -> Self {
-        let lanes = vec![Lane::new(Runner::Preparing, PREPARATION)];
-        Self { lanes, ground: None, residue: None, searched_gain: 0.0, stubborn: None, saturation: None }
+        let lanes = vec![Lane::new(Runner::Preparing)];
+        Self {
+            lanes,
+            ground: None,
+            residue: None,
+            searched_gain: 0.0,
+            stubborn: None,
+            saturation: None,
+            dive: Dive::default(),
+        }
     }
 }
 
@@ -89,61 +127,70 @@ impl Race {
     ) -> Result<Option<(Answer, Technique)>> {
         let monitor = problem.options.monitor.clone();
         loop {
-            let due = (0..self.lanes.len()).min_by_key(|&lane| self.lanes[lane].due());
-            let Some(lane) = due.filter(|&lane| self.lanes[lane].due() <= reach) else { return Ok(None) };
+            let Some(lane) = self.next_due(reach) else { return Ok(None) };
             let Lane { runner, spent, turn, .. } = self.lanes[lane];
             let meter = &mut meter(turn, &monitor, plain.counts());
             let ended = match runner {
                 Runner::Preparing => self.prepare(problem, plain, meter),
                 Runner::Merging => self.merge(problem, meter),
                 Runner::Residue | Runner::Stubborn => self.explore(runner, problem, pace, meter),
+                Runner::Diving => self.dive(problem, plain, meter),
                 Runner::Symbolic => {
                     self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, spent, meter)
                 }
             };
-            if std::env::var("SHOW").is_ok() {
-                eprintln!(
-                    "{runner:?} spent {spent} +{} share {} | plain {} reach {reach} {:?} gain {:?} sym {:?} stub {:?}",
-                    meter.spent(),
-                    self.lanes[lane].share,
-                    pace.spent,
-                    plain.counts(),
-                    self.ground.as_ref().map(|g| g.composer.gain()),
-                    self.saturation.as_mut().map(|s| s.symbolic.states()),
-                    self.stubborn.as_ref().map(|s| s.search.counts())
-                );
-            } //DBG
             match ended? {
                 Turn::Decided(answer, technique) => return Ok(Some((answer, technique))),
                 Turn::Retired => drop(self.lanes.remove(lane)),
-                Turn::Paused { ahead, next } => {
+                Turn::Paused { standing, next } => {
                     let lane = &mut self.lanes[lane];
                     lane.spent += meter.spent();
                     // A step that did not fit into its turn gets a longer one.
                     let longer = if meter.spent() < turn / 2 { turn.saturating_mul(2) } else { 0 };
                     lane.turn = next.unwrap_or(longer.max(lane.spent / 4)).max(TURN);
-                    lane.share = match runner {
-                        _ if ahead => LEAD,
-                        Runner::Preparing => PREPARATION,
-                        Runner::Symbolic => 2 * TRIAL,
-                        _ => TRIAL,
-                    };
+                    lane.standing = standing;
                 }
             }
             problem.counts = plain.counts();
         }
     }
 
+    /// The lane whose turn comes first, if that is due by `reach`.
+    fn next_due(&self, reach: u64) -> Option<usize> {
+        let led = self.lanes.iter().any(|lane| lane.standing != Standing::Unproven);
+        let share = |lane: &Lane| match lane.standing {
+            Standing::FarAhead => LONG_LEAD,
+            Standing::Ahead => LEAD,
+            _ if lane.runner == Runner::Residue => {
+                if led {
+                    RESIDUE_BESIDE_LEADER
+                } else {
+                    LEAD
+                }
+            }
+            _ if led => lane.runner.trial() * BESIDE_LEADER,
+            _ if self.residue.is_some() => lane.runner.trial() * BESIDE_RESIDUE,
+            _ => lane.runner.trial(),
+        };
+        // How much work plain search must be about to have done.
+        let due = |lane: &Lane| (lane.spent.saturating_add(lane.turn) / share(lane)).saturating_mul(100);
+        let (due, lane) = self.lanes.iter().map(due).zip(0..).min()?;
+        (due <= reach).then_some(lane)
+    }
+
     fn prepare(&mut self, problem: &mut Problem, plain: &mut Exploration, meter: &mut Meter) -> Result<Turn> {
-        if plain.system.complete().is_none() {
+        let Some(network) = plain.system.complete() else {
             let compiled = problem.compiler.work();
             plain.system.speculate(problem.compiler, meter.remaining() / COMPILER_WORK)?;
             meter.charge(((problem.compiler.work() - compiled) * COMPILER_WORK) as usize)?;
-            return Ok(Turn::Paused { ahead: false, next: None });
-        }
-        let Some(network) = plain.system.complete().filter(|network| network.priority.is_none()) else {
-            return Ok(Turn::Retired);
+            return Ok(Turn::Paused { standing: Standing::Unproven, next: None });
         };
+        if self.ground.is_none() && plain.seeks_divergence && network.suspects().contains(&true) {
+            self.lanes.push(Lane::new(Runner::Diving));
+        }
+        if network.priority.is_some() {
+            return Ok(Turn::Retired);
+        }
         let ground = match &mut self.ground {
             Some(ground) => ground,
             none => none.insert(Ground::new(problem, network, meter)?),
@@ -157,28 +204,29 @@ impl Race {
             return Ok(Turn::Retired);
         }
         if paused(ground.composer.tidy(meter))?.is_none() {
-            return Ok(Turn::Paused { ahead: ground.composer.gain() > 2.0 * WORTHWHILE_GAIN, next: None });
+            let standing = Standing::ahead_if(ground.composer.gain() > 2.0 * WORTHWHILE_GAIN);
+            return Ok(Turn::Paused { standing, next: None });
         }
         let (model, residue) = (ground.model, ground.composer.residue());
         self.renew(problem, meter)?;
-        self.lanes.push(Lane::new(Runner::Merging, TRIAL));
+        self.lanes.push(Lane::new(Runner::Merging));
         if !model.sees_past_refusals() {
             self.saturation = Some(Saturation::new(problem, model, residue.clone()));
-            self.lanes.push(Lane::new(Runner::Symbolic, 2 * TRIAL));
+            self.lanes.push(Lane::new(Runner::Symbolic));
         }
         self.stubborn = Explicit::new(problem, model, residue, true)?;
-        self.lanes.push(Lane::new(Runner::Stubborn, TRIAL));
+        self.lanes.push(Lane::new(Runner::Stubborn));
         Ok(Turn::Retired)
     }
 
     fn merge(&mut self, problem: &mut Problem, meter: &mut Meter) -> Result<Turn> {
         let Some(Ground { composer, .. }) = &mut self.ground else { return Ok(Turn::Retired) };
         let more = paused(composer.advance(meter))?;
-        let ahead = composer.is_paying();
+        let standing = Standing::ahead_if(composer.is_paying());
         if more.is_some() {
             self.renew(problem, meter)?;
         }
-        Ok(if more == Some(false) { Turn::Retired } else { Turn::Paused { ahead, next: None } })
+        Ok(if more == Some(false) { Turn::Retired } else { Turn::Paused { standing, next: None } })
     }
 
     /// Starts a search of the residue, if that has shrunk enough since the last.
@@ -189,8 +237,9 @@ impl Race {
             meter.charge(residue.network.leaves.iter().map(|leaf| 4 * leaf.transition_count()).sum())?;
             self.residue = Explicit::new(problem, *model, residue, false)?;
             self.searched_gain = composer.gain();
-            if self.lanes.iter().all(|lane| lane.runner != Runner::Residue) {
-                self.lanes.push(Lane::new(Runner::Residue, LEAD));
+            match self.lanes.iter_mut().find(|lane| lane.runner == Runner::Residue) {
+                Some(lane) => lane.turn = TURN,
+                None => self.lanes.push(Lane::new(Runner::Residue)),
             }
         }
         Ok(())
@@ -218,9 +267,18 @@ impl Race {
         // A reduced search is longer as well as narrower, so it must be much deeper for much less work.
         let deeper =
             explicit.search.counts().plies > 2 * plain.ply_within(explicit.pace.spent.saturating_mul(4)) + 4;
-        Ok(Turn::Paused {
-            ahead: runner == Runner::Residue || deeper,
-            next: Some(explicit.pace.next(&explicit.search)),
+        let standing = Standing::ahead_if(runner == Runner::Stubborn && deeper);
+        Ok(Turn::Paused { standing, next: Some(explicit.pace.next(&explicit.search)) })
+    }
+
+    fn dive(&mut self, problem: &mut Problem, plain: &mut Exploration, meter: &mut Meter) -> Result<Turn> {
+        Ok(match paused(self.dive.run(problem, plain, meter))? {
+            Some(Some(walk)) => {
+                problem.counts = Counts { states: self.dive.states() as u64, ..Counts::default() };
+                Turn::Decided(Answer::Refuted(vec![walk]), Technique::DepthFirst)
+            }
+            Some(None) => Turn::Retired,
+            None => Turn::Paused { standing: Standing::Unproven, next: None },
         })
     }
 
@@ -237,16 +295,17 @@ impl Race {
                 self.saturation = None;
                 Turn::Retired
             }
-            None => Turn::Paused {
-                ahead: saturation.symbolic.states() > 2.0 * rate * (spent + meter.spent()) as f64,
-                next: None,
-            },
+            None => {
+                let lead = saturation.symbolic.states() / (rate * (spent + meter.spent()) as f64);
+                let standing = if lead > 16.0 { Standing::FarAhead } else { Standing::ahead_if(lead > 2.0) };
+                Turn::Paused { standing, next: None }
+            }
         })
     }
 }
 
 /// The result of some work, unless it paused.
-fn paused<T>(result: Result<T, Halt>) -> Result<Option<T>> {
+pub(super) fn paused<T>(result: Result<T, Halt>) -> Result<Option<T>> {
     match result {
         Ok(done) => Ok(Some(done)),
         Err(Halt::Spent) => Ok(None),

@@ -156,6 +156,16 @@ impl Specification {
         Ok(specification)
     }
 
+    /// The process that is being normalised, if it was too large to tabulate at the start.
+    pub(super) fn untabulated(&self) -> Option<TermId> {
+        self.normalising.as_ref().filter(|source| source.minimal.is_none()).map(|source| source.term)
+    }
+
+    /// Normalises this equivalent in place of the process. No node may have been expanded.
+    pub(super) fn use_table(&mut self, table: Arc<Lts>) {
+        self.normalising.iter_mut().for_each(|source| source.minimal = Some(Arc::clone(&table)));
+    }
+
     /// Normalises a little, so that a small specification is minimal before a search starts.
     pub(super) fn warm_up(&mut self, compiler: &mut Compiler) -> Result<()> {
         self.speculate(compiler, EAGER_WORK * compiler.eager_states as u64)

@@ -87,6 +87,11 @@ impl Compiler {
         (self.monitor, self.growing) = (monitor, None);
     }
 
+    /// How many times sooner than usual a machine counts as large. It is 1, except in tests.
+    pub(crate) fn haste(&self) -> u64 {
+        (machine::EAGER_STATES / self.eager_states).max(1) as u64
+    }
+
     /// The work done so far, which is the same on every run.
     pub(crate) fn work(&self) -> u64 {
         self.spent + self.evaluator.work() / 2

@@ -2,12 +2,14 @@
 //! the network that it was given. None knows what a specification is made of, and none applies under a priority.
 
 mod compose;
+mod confluence;
 mod flat;
 mod meter;
 mod stubborn;
 mod symbolic;
 
 pub(crate) use compose::{Composer, Residue};
+pub(crate) use confluence::is_confluent;
 pub(crate) use flat::Flat;
 pub(crate) use meter::{Halt, Meter};
 pub(crate) use stubborn::{Closure, Stubborn};

@@ -30,7 +30,10 @@ struct Stored<Scripts> {
 
 /// What is recorded of one script.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected each verdict to be \"passed\", \"failed\", \"undecided\" or \"error\"")]
+#[serde(
+    untagged,
+    expecting = "expected each verdict to be \"passed\", \"failed\", \"undecided\" or \"error\""
+)]
 pub(super) enum Verdicts {
     Refused(Refused),
     Loaded(BTreeMap<String, Status>),

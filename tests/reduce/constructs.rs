@@ -1,6 +1,6 @@
 //! Small processes on which a careless reduction gives the wrong verdict.
 
-use aeting::check::{Reduce, Technique};
+use aeting::check::{Reduce, Session, Technique};
 
 use crate::{check, under};
 
@@ -35,6 +35,10 @@ fn every_reduction_gives_the_right_verdict() {
         // An event that the specification always allows may still be one that it demands.
         ("RUN({a}) [F= RUN({a}) [| {a} |] (a -> a -> STOP)", false),
         ("CHAOS({a}) [F= RUN({a}) [| {a} |] (a -> a -> STOP)", true),
+        // Events that lead to one node are not alike if the specification demands just one of them.
+        ("(a -> STOP [] (b -> STOP |~| STOP)) [F= b -> STOP ||| STOP", false),
+        ("(a -> STOP [] b -> STOP) [F= a -> STOP ||| STOP", false),
+        ("(a -> STOP |~| b -> STOP) [F= b -> STOP ||| STOP", true),
         // Labelled states settle on one acceptance.
         ("Either [| {a, b, c} |] (a -> RUN({c})) :[has trace [F]]: <a>", false),
         ("(a -> c -> STOP |~| b -> c -> STOP) [F= Either [| {a, b} |] RUN({a, b})", true),
@@ -69,5 +73,24 @@ fn a_network_under_a_priority_is_left_to_plain_search() {
     for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
         let outcome = check(&text, &under(reduce));
         assert_eq!((outcome.holds(), outcome.technique), (Some(true), Technique::Plain));
+    }
+}
+
+#[test]
+fn a_network_that_is_not_confluent_is_searched_for_nondeterminism() {
+    for process in [
+        "(h -> a -> STOP [] b -> STOP) \\ {h}",
+        "((h -> a -> STOP ||| h -> b -> STOP) [| {h} |] h -> STOP) \\ {h}",
+        "(h -> a -> STOP [] a -> b -> STOP) \\ {h}",
+        "a -> b -> STOP ||| a -> c -> STOP",
+        "a -> b -> STOP [] a -> c -> STOP",
+        "Either",
+    ] {
+        let text = format!(
+            "{DEFINITIONS}\nchannel d : {{0..3}}\nassert ({process}) ||| (||| i : {{0..3}} @ d.i -> STOP) :[deterministic]"
+        );
+        let mut session = Session::from_source("model.csp", &text).unwrap();
+        session.set_eager_states(8);
+        assert_eq!(session.check(0, &under(Reduce::Stubborn)).holds(), Some(false), "{process}");
     }
 }

@@ -12,6 +12,7 @@ const TABLE: &str = include_str!("models/table.csp");
 const RELAY: &str = include_str!("models/relay.csp");
 const PIPELINE: &str = include_str!("models/pipeline.csp");
 const SEMAPHORE: &str = include_str!("models/semaphore.csp");
+const LIBRARY: &str = include_str!("models/library.csp");
 const GUESS: &str = include_str!("models/guess.csp");
 
 fn faulty(model: &str) -> String {
@@ -23,12 +24,16 @@ fn sized(model: &str, size: usize) -> String {
     model.replace(line, &format!("N = {size}"))
 }
 
+fn claiming(model: &str, claim: &str) -> String {
+    format!("{}assert {claim}", &model[..model.find("assert ").unwrap()])
+}
+
 #[test]
 fn each_reduction_proves_a_large_model_and_refutes_its_twin() {
     for (reduce, technique, models) in [
         (Reduce::Stubborn, Technique::Stubborn, &[RELAY, &sized(TABLE, 12)][..]),
         (Reduce::Compose, Technique::Compose, &[TABLE, RELAY, PIPELINE, &sized(SEMAPHORE, 6)]),
-        (Reduce::Symbolic, Technique::Symbolic, &[TABLE, RELAY, SEMAPHORE]),
+        (Reduce::Symbolic, Technique::Symbolic, &[TABLE, RELAY, SEMAPHORE, LIBRARY, &sized(PIPELINE, 12)]),
         (Reduce::Antichain, Technique::Antichain, &[GUESS]),
     ] {
         for model in models {
@@ -45,6 +50,55 @@ fn the_default_finds_a_reduction_that_decides() {
     for (text, holds) in [(TABLE, true), (&faulty(RELAY), false), (PIPELINE, true), (GUESS, true)] {
         assert_eq!(check(text, &Options::default()).holds(), Some(holds), "{text}");
     }
+}
+
+#[test]
+fn a_large_network_is_minimised_as_a_specification_too() {
+    for (claim, holds) in [("[FD= Order(0)", true), ("[T= Lap(0)", true), ("[F= Lap(0)", false)] {
+        let lap = "Lap(i) = i < N & run.i -> Lap(i+1)\n";
+        let text = claiming(RELAY, &format!("Team \\ {{| baton, rest |}} {claim}\n{lap}"));
+        let outcome = check(&text, &Options::default());
+        assert_eq!((outcome.holds(), outcome.technique), (Some(holds), Technique::Compose), "{claim}");
+    }
+}
+
+#[test]
+fn a_confluent_network_is_deterministic_unless_it_diverges() {
+    for (model, claim, holds) in [
+        (PIPELINE, "Pipeline :[deterministic [F]]", true),
+        (PIPELINE, "Pipeline :[deterministic [FD]]", true),
+        (TABLE, "Table :[deterministic [FD]]", true),
+        (RELAY, "Team \\ Events :[deterministic [F]]", true),
+        (RELAY, "Team \\ Events :[deterministic [FD]]", false),
+    ] {
+        let outcome = check(&claiming(model, claim), &under(Reduce::Stubborn));
+        assert_eq!((outcome.holds(), outcome.technique), (Some(holds), Technique::Stubborn), "{claim}");
+    }
+}
+
+#[test]
+fn deadlock_freedom_as_a_refinement_hides_every_event() {
+    let claim = "(let DF = |~| e : Events @ e -> DF within DF) [F= Table";
+    let outcome = check(&claiming(&sized(TABLE, 12), claim), &under(Reduce::Compose));
+    assert_eq!((outcome.holds(), outcome.counts.states), (Some(true), 1));
+}
+
+#[test]
+fn a_deep_divergence_under_a_priority_is_found_depth_first() {
+    let text = "external prioritise
+        channel set : {0..19}
+        channel spin
+        Switch(i) = set.i -> RUN({spin})
+        assert prioritise(([| {spin} |] i : {0..19} @ Switch(i)) \\ Events, <{}, {spin}>) :[divergence free]";
+    let outcome = check(text, &Options::default());
+    assert_eq!((outcome.holds(), outcome.technique), (Some(false), Technique::DepthFirst));
+}
+
+#[test]
+fn asking_for_more_counterexamples_keeps_the_shortest() {
+    let claim = "Table [| Events |] (RUN(Events) [] dine.0 -> STOP [] take.1.1 -> STOP) :[deadlock free]";
+    let outcome = check(&claiming(TABLE, claim), &Options { counterexamples: 3, ..Options::default() });
+    assert_eq!(outcome.counterexamples[0].moves.len(), 1);
 }
 
 #[test]

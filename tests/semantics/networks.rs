@@ -9,7 +9,16 @@ use crate::text::TRANSPARENT;
 
 /// A network of four to six machines, against a small specification or a twin with one step changed.
 pub fn network(dice: &mut Dice) -> Script {
-    let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0 };
+    build(dice, 16)
+}
+
+/// The same, of machines that seldom have a choice, so that many are deterministic.
+pub fn steady_network(dice: &mut Dice) -> Script {
+    build(dice, 80)
+}
+
+fn build(dice: &mut Dice, steadiness: usize) -> Script {
+    let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0, steadiness };
     let alphabets = builder.alphabets();
     let terminates = builder.dice.one_in(5);
     let mut parts =
@@ -38,6 +47,8 @@ struct Builder<'a, 'b> {
     dice: &'a mut Dice<'b>,
     definitions: Vec<Process>,
     fresh: Event,
+    /// About five in this many states of a machine have a choice.
+    steadiness: usize,
 }
 
 fn call(index: usize) -> Process {
@@ -87,7 +98,7 @@ impl Builder<'_, '_> {
             };
             let step = prefix(events[state % events.len()], next);
             let other = prefix(self.dice.pick(&events), call(first + self.dice.below(count)));
-            self.definitions.push(match self.dice.below(16) {
+            self.definitions.push(match self.dice.below(self.steadiness) {
                 0..3 => Operator::External.of([step, other]),
                 3 => Operator::Internal.of([step, other]),
                 4 => Operator::Sliding.of([other, step]),

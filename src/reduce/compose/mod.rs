@@ -8,6 +8,7 @@
 
 mod lift;
 mod product;
+mod whole;
 mod wiring;
 
 use std::cmp::Reverse;
@@ -18,6 +19,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::product::{Move, Product};
+use self::whole::tabulate;
 use self::wiring::{Operands, Wiring};
 use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, Part, Rule};
@@ -144,6 +146,18 @@ impl Composer {
         self.earlier_gains = [self.gain, self.earlier_gains[0]];
         self.queue.extend(self.too_large.drain(..));
         Ok(!self.queue.is_empty() && self.cap <= LAST_CAP && self.live().count() > 2)
+    }
+
+    /// Goes on until the residue fits into one table, and minimises that. There is none past the last cap.
+    pub(crate) fn condense(&mut self, meter: &mut Meter) -> Result<Option<Lts>, Halt> {
+        while self.cap <= LAST_CAP {
+            meter.spend(1)?;
+            self.advance(meter)?;
+            if let Some(whole) = tabulate(&self.residue().network, self.cap, meter)? {
+                return Ok(Some(shrink(whole, self.model, meter)?));
+            }
+        }
+        Ok(None)
     }
 
     /// The network as it now stands.

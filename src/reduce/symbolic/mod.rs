@@ -18,9 +18,11 @@ mod witness;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use self::search::Search;
 use super::{Halt, Meter};
-use crate::compile::{LeafId, Network, Walk};
+use crate::compile::{LeafId, Network, RuleId, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 
@@ -54,14 +56,15 @@ pub(crate) trait Observer {
 pub(crate) enum Ending {
     Holds,
     Refuted(Walk),
-    /// Some state diverges, and finding a walk to it is left to the other techniques; or there are too many nodes.
+    /// There are too many nodes to number.
     Undecided,
 }
 
 /// A race of orders in progress.
 pub(crate) struct Symbolic {
     network: Arc<Network>,
-    divergence: bool,
+    /// The rules that may lie on a τ-cycle, if that counts against the claim.
+    suspects: Vec<RuleId>,
     /// The orders that have yet to start, the most promising last.
     orders: Vec<Vec<LeafId>>,
     searches: Vec<Search>,
@@ -75,7 +78,9 @@ impl Symbolic {
     /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
     pub(crate) fn new(network: Arc<Network>, divergence: bool) -> Self {
         let (orders, heat) = (order::candidates(&network), FIRST_HEAT + 4 * set_up_work(&network) as u64);
-        Self { network, divergence, orders, searches: Vec::new(), running: 0, left: heat, heat }
+        let suspects = if divergence { network.suspects() } else { Vec::new() };
+        let suspects = suspects.into_iter().positions(|suspect| suspect).map(RuleId::new).collect();
+        Self { network, suspects, orders, searches: Vec::new(), running: 0, left: heat, heat }
     }
 
     /// How many states are known to be reachable, at least.
@@ -90,7 +95,7 @@ impl Symbolic {
                 match self.orders.pop() {
                     Some(order) => {
                         meter.charge(set_up_work(&self.network))?;
-                        self.searches.push(Search::new(self.network.clone(), order, self.divergence));
+                        self.searches.push(Search::new(self.network.clone(), order, self.suspects.clone()));
                     }
                     None => self.end_heat(),
                 }

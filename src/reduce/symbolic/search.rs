@@ -19,6 +19,8 @@ use crate::reduce::{Halt, Meter};
 pub(super) struct Rules {
     /// The τ rules that start at each level.
     pub(super) silent: Vec<Vec<RuleId>>,
+    /// Those that may lie on a τ-cycle, if that counts against the claim.
+    pub(super) suspects: Vec<RuleId>,
     /// The visible events, ascending, and the rules of each.
     events: Vec<EventId>,
     visible: Vec<Vec<RuleId>>,
@@ -44,13 +46,11 @@ pub(super) struct Search {
     start: SetId,
     reached: IndexMap<StateId, Reached, FxBuildHasher>,
     waiting: VecDeque<usize>,
-    /// Whether the sets must also be shown to hold no τ-cycle.
-    divergence: bool,
 }
 
 impl Search {
-    /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
-    pub(super) fn new(network: Arc<Network>, order: Vec<LeafId>, divergence: bool) -> Self {
+    /// Starts on a flat network. A cycle of `suspects` counts against the claim.
+    pub(super) fn new(network: Arc<Network>, order: Vec<LeafId>, suspects: Vec<RuleId>) -> Self {
         let relations = Relations::new(&network, &order);
         let (mut silent, mut visible) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
         for (rule, event) in
@@ -69,8 +69,8 @@ impl Search {
         let start = order
             .iter()
             .fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
-        let (rules, reached) = (Rules { silent, events, visible }, IndexMap::default());
-        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), divergence }
+        let (rules, reached) = (Rules { silent, suspects, events, visible }, IndexMap::default());
+        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new() }
     }
 
     /// How many states are known to be reachable, at least.
@@ -98,8 +98,9 @@ impl Search {
                 if let Some(walk) = self.refute(index, &view, meter)? {
                     return Ok(Ending::Refuted(walk));
                 }
-                if self.divergence && self.diverges(set, meter)? {
-                    return Ok(Ending::Undecided);
+                let spinning = self.past_cycles(set, meter)?;
+                if spinning != SetId::EMPTY {
+                    return self.lasso(index, spinning, meter).map(Ending::Refuted);
                 }
                 self.carry(index, &view, meter)?;
             }
@@ -150,9 +151,9 @@ impl Search {
         self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
     }
 
-    /// Whether a set that is closed under τ has a τ-cycle: its images shrink, to nothing or to where cycles lead.
-    fn diverges(&mut self, mut set: SetId, meter: &mut Meter) -> Result<bool, Halt> {
-        let silence = self.silence(meter)?;
+    /// The states that τ-cycles lead to, in a set that is closed under τ. Its images shrink to those.
+    fn past_cycles(&mut self, mut set: SetId, meter: &mut Meter) -> Result<SetId, Halt> {
+        let silence = self.engine.relations.of(self.rules.suspects.iter().copied(), meter)?;
         loop {
             meter.spend(4)?;
             let image = self.engine.absorb::<false>(
@@ -161,9 +162,23 @@ impl Search {
                 meter,
             )?;
             if std::mem::replace(&mut set, image) == image {
-                return Ok(set != SetId::EMPTY);
+                return Ok(set);
             }
         }
+    }
+
+    /// A walk round a τ-cycle in `spinning`, a part of a node's set in which every state has a τ-predecessor.
+    fn lasso(&mut self, index: usize, spinning: SetId, meter: &mut Meter) -> Result<Walk, Halt> {
+        meter.lift_allowance();
+        let Self { network, order, rules, engine, .. } = self;
+        let state = engine.forest.pick(spinning, SetId::EMPTY);
+        let mut back = Retracing { network, order, rules, engine, state, steps: Vec::new() };
+        back.circle(spinning, meter)?;
+        let Retracing { state, steps: cycle, .. } = back;
+        let mut walk = self.retrace(index, state, None, meter)?;
+        walk.cycle = Some(walk.steps.len());
+        walk.steps.extend(cycle.into_iter().rev());
+        Ok(walk)
     }
 
     /// A walk that shows what a node does not allow, if its set has one.
@@ -232,7 +247,7 @@ impl Search {
             let gains = &reached[index].gains;
             let (_, task, cause) =
                 gains[gains.partition_point(|&(set, ..)| !back.engine.forest.contains(set, &back.state))];
-            let shifts = back.undo(0, task, meter)?;
+            let shifts = back.undo::<true>(0, task, meter)?;
             let Some((source, event)) = cause else { break };
             back.record(&rules.visible[event], shifts);
             index = source;

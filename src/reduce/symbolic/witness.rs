@@ -1,7 +1,9 @@
 //! A walk to a state of a saturated set. No layers are kept. Instead each node on the way is worked out again, from
 //! the results that are remembered, to see which step first brought the state in. That step's source came in earlier.
 
-use super::forest::deeper;
+use rustc_hash::FxHashMap;
+
+use super::forest::{SetId, deeper};
 use super::relation::RelationId;
 use super::saturate::{Cause, Engine, Task};
 use super::search::Rules;
@@ -26,12 +28,17 @@ pub(super) struct Retracing<'a> {
 
 impl Retracing<'_> {
     /// Goes back from a state that a task added to one of its source, and gives what the relation itself did.
-    pub(super) fn undo(&mut self, level: usize, task: Task, meter: &mut Meter) -> Result<Vec<Shift>, Halt> {
+    pub(super) fn undo<const CLOSE: bool>(
+        &mut self,
+        level: usize,
+        task: Task,
+        meter: &mut Meter,
+    ) -> Result<Vec<Shift>, Halt> {
         if task.relation == RelationId::DONE || level == self.order.len() {
             return Ok(Vec::new());
         }
         let mut gains = Vec::new();
-        self.engine.work_out::<true>(level, task, &mut |gain| gains.push(gain), meter)?;
+        self.engine.work_out::<CLOSE>(level, task, &mut |gain| gains.push(gain), meter)?;
         loop {
             meter.charge(gains.len())?;
             let (value, below) = (self.state[level], &self.state[level + 1..]);
@@ -39,7 +46,7 @@ impl Retracing<'_> {
                 .iter()
                 .find(|gain| gain.to.value == value && self.engine.forest.contains(gain.to.below, below));
             let gain = *first.expect("every new state was gained");
-            let mut shifts = deeper(|| self.undo(level + 1, gain.task, meter))?;
+            let mut shifts = deeper(|| self.undo::<CLOSE>(level + 1, gain.task, meter))?;
             self.state[level] = gain.from;
             if gain.cause != Cause::Passing {
                 shifts.push((self.order[level], gain.from, value));
@@ -48,6 +55,23 @@ impl Retracing<'_> {
                 return Ok(shifts);
             }
             self.record(&self.rules.silent[level], shifts);
+        }
+    }
+
+    /// Goes back through a set in which every state has a τ-predecessor until one comes again, and keeps that cycle.
+    pub(super) fn circle(&mut self, set: SetId, meter: &mut Meter) -> Result<(), Halt> {
+        let suspects = self.rules.suspects.iter().copied();
+        let silence = self.engine.relations.of(suspects, meter)?;
+        let mut seen = FxHashMap::default();
+        loop {
+            meter.charge(self.state.len())?;
+            if let Some(first) = seen.insert(self.state.clone(), self.steps.len()) {
+                self.steps.drain(..first);
+                return Ok(());
+            }
+            let task = Task { target: SetId::EMPTY, source: set, relation: silence, done: SetId::EMPTY };
+            let shifts = self.undo::<false>(0, task, meter)?;
+            self.record(&self.rules.suspects, shifts);
         }
     }
 
