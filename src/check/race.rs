@@ -21,6 +21,9 @@ const RESIDUE_BESIDE_LEADER: u64 = 100;
 const BESIDE_RESIDUE: u64 = 64;
 /// Beside any other leader, they keep their part of the whole work.
 const BESIDE_LEADER: u64 = 1 + LEAD / 100;
+/// How many times faster than plain search saturation must be finding states, to count as ahead and as far ahead.
+const AHEAD: f64 = 1.5;
+const FAR_AHEAD: f64 = 16.0;
 /// The least work in one turn.
 const TURN: u64 = 1 << 16;
 /// The logarithm of the least shrinking that is worth a search of its own.
@@ -128,7 +131,7 @@ impl Race {
         let monitor = problem.options.monitor.clone();
         loop {
             let Some(lane) = self.next_due(reach) else { return Ok(None) };
-            let Lane { runner, spent, turn, .. } = self.lanes[lane];
+            let Lane { runner, turn, .. } = self.lanes[lane];
             let meter = &mut meter(turn, &monitor, plain.counts());
             let ended = match runner {
                 Runner::Preparing => self.prepare(problem, plain, meter),
@@ -136,7 +139,7 @@ impl Race {
                 Runner::Residue | Runner::Stubborn => self.explore(runner, problem, pace, meter),
                 Runner::Diving => self.dive(problem, plain, meter),
                 Runner::Symbolic => {
-                    self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, spent, meter)
+                    self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, meter)
                 }
             };
             match ended? {
@@ -282,8 +285,8 @@ impl Race {
         })
     }
 
-    /// Plain search finds `rate` states for each unit of work, and saturation has `spent` some.
-    fn saturate(&mut self, problem: &mut Problem, rate: f64, spent: u64, meter: &mut Meter) -> Result<Turn> {
+    /// Plain search finds `rate` states for each unit of work.
+    fn saturate(&mut self, problem: &mut Problem, rate: f64, meter: &mut Meter) -> Result<Turn> {
         let (Some(saturation), Some(ground)) = (&mut self.saturation, &self.ground) else {
             return Ok(Turn::Retired);
         };
@@ -296,8 +299,9 @@ impl Race {
                 Turn::Retired
             }
             None => {
-                let lead = saturation.symbolic.states() / (rate * (spent + meter.spent()) as f64);
-                let standing = if lead > 16.0 { Standing::FarAhead } else { Standing::ahead_if(lead > 2.0) };
+                let lead = saturation.symbolic.rate() / rate;
+                let standing =
+                    if lead > FAR_AHEAD { Standing::FarAhead } else { Standing::ahead_if(lead > AHEAD) };
                 Turn::Paused { standing, next: None }
             }
         })

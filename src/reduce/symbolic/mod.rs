@@ -88,6 +88,11 @@ impl Symbolic {
         self.searches.iter_mut().map(Search::states).fold(0.0, f64::max)
     }
 
+    /// The most states that one order has found for each unit of its own work.
+    pub(crate) fn rate(&mut self) -> f64 {
+        self.searches.iter_mut().map(Search::rate).fold(0.0, f64::max)
+    }
+
     /// Goes on with the search.
     pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
         loop {

@@ -10,7 +10,7 @@ use super::forest::{Edge, SetId};
 use super::relation::{RelationId, Relations};
 use super::saturate::{Engine, Task};
 use super::witness::Retracing;
-use super::{Ending, Next, Observer, View};
+use super::{Ending, FIRST_HEAT, Next, Observer, View};
 use crate::compile::{LeafId, Network, RuleId, Step, Walk};
 use crate::ids::{EventId, StateId};
 use crate::reduce::{Halt, Meter};
@@ -46,6 +46,7 @@ pub(super) struct Search {
     start: SetId,
     reached: IndexMap<StateId, Reached, FxBuildHasher>,
     waiting: VecDeque<usize>,
+    spent: u64,
 }
 
 impl Search {
@@ -70,7 +71,7 @@ impl Search {
             .iter()
             .fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
         let (rules, reached) = (Rules { silent, suspects, events, visible }, IndexMap::default());
-        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new() }
+        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), spent: 0 }
     }
 
     /// How many states are known to be reachable, at least.
@@ -79,8 +80,20 @@ impl Search {
         self.reached.values().map(|reached| forest.count(reached.set)).sum::<f64>().max(forest.largest())
     }
 
+    /// How many states it has found for each unit of work. A little work says nothing, and counts as more.
+    pub(super) fn rate(&mut self) -> f64 {
+        self.states() / self.spent.max(FIRST_HEAT) as f64
+    }
+
     /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
     pub(super) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
+        let before = meter.spent();
+        let ended = self.saturate(observer, meter);
+        self.spent += meter.spent() - before;
+        ended
+    }
+
+    fn saturate(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
         if self.engine.forest.is_full() {
             return Ok(Ending::Undecided);
         }
