@@ -96,10 +96,18 @@ impl Normalising {
         }
         let minimal =
             compress(lts, Compression::WeakBisimulation, self.model, &mut compiler.poll(self.term))?;
-        let minimal = self.minimal.insert(minimal.unwrap_or_else(|| lts.clone()));
-        (self.normaliser, self.ahead, self.expanded) =
-            (Normaliser::of_complete(self.model, minimal), Some(0), 0);
+        self.start_on(minimal.unwrap_or_else(|| lts.clone()));
         Ok(true)
+    }
+
+    pub(super) fn is_minimal(&self) -> bool {
+        self.minimal.is_some()
+    }
+
+    /// Forgets every node, and normalises this equivalent of the process.
+    pub(super) fn start_on(&mut self, minimal: Lts) {
+        self.normaliser = Normaliser::of_complete(self.model, &minimal);
+        (self.minimal, self.ahead, self.expanded) = (Some(minimal), Some(0), 0);
     }
 }
 

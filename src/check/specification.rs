@@ -158,12 +158,12 @@ impl Specification {
 
     /// The process that is being normalised, if it was too large to tabulate at the start.
     pub(super) fn untabulated(&self) -> Option<TermId> {
-        self.normalising.as_ref().filter(|source| source.minimal.is_none()).map(|source| source.term)
+        self.normalising.as_ref().filter(|source| !source.is_minimal()).map(|source| source.term)
     }
 
     /// Normalises this equivalent in place of the process. No node may have been expanded.
     pub(super) fn use_table(&mut self, table: Arc<Lts>) {
-        self.normalising.iter_mut().for_each(|source| source.minimal = Some(Arc::clone(&table)));
+        self.normalising.iter_mut().for_each(|source| source.start_on(Lts::clone(&table)));
     }
 
     /// Normalises a little, so that a small specification is minimal before a search starts.
