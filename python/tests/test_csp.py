@@ -137,4 +137,6 @@ def test_the_examples_of_the_manual_run(tmp_path, monkeypatch, capsys):
     exec(session, {})
     assert "Philosopher(0) [T= Table: Failed" in capsys.readouterr().out
     (tmp_path / "test_specs.py").write_text(suite)
-    assert subprocess.run([sys.executable, "-m", "pytest", "-q", "test_specs.py"], check=False).returncode == 0
+    assert (
+        subprocess.run([sys.executable, "-m", "pytest", "-q", "test_specs.py"], check=False).returncode == 0
+    )
