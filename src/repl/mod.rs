@@ -203,7 +203,10 @@ impl Repl {
                 break;
             }
         }
-        let sources = self.session.script().sources().clone();
-        Reply { errors: (!errors.is_empty()).then_some(Diagnostics { errors, sources }), ..reply }
+        let sources = self.session.script().sources();
+        Reply {
+            errors: (!errors.is_empty()).then(|| Diagnostics { errors, sources: sources.clone() }),
+            ..reply
+        }
     }
 }
