@@ -2,7 +2,11 @@
 
 use aeting::check::{Options, Session, Verdict};
 
-use crate::{aeting, build::notes, edges, items};
+use crate::{
+    aeting,
+    build::{Source, notes},
+    edges, items,
+};
 
 #[test]
 fn each_way_to_a_screen_is_an_edge_with_its_widget() {
@@ -41,6 +45,38 @@ fn compose_and_reflection_are_said_to_hide_the_way() {
     let places: Vec<_> =
         items(&graph["hidden"]).iter().map(|hidden| hidden["place"].as_str().unwrap()).collect();
     assert_eq!(places, ["sample.notes.Modern", "sample.notes.Viewer", "sample.notes.Viewer"]);
+}
+
+#[test]
+fn code_that_outgrows_the_budget_still_has_its_edges() {
+    // Each level makes a node and passes it down in two ways, so that exact contexts double at every level.
+    let node = "Lsample/tiny/Node;";
+    let level = |depth: usize| {
+        let down = |pair| format!("invoke-static {{{pair}}}, {node}->level{}({node}{node})V\n", depth + 1);
+        let link =
+            format!("iput-object v0, p0, {node}->next:{node}\niget-object v1, p1, {node}->next:{node}\n");
+        format!(
+            ".method static level{depth}({node}{node})V\n.locals 2\nnew-instance v0, {node}\n{}{}{}return-void\n.end method\n",
+            link.repeat(40),
+            down("v0, v1"),
+            down("p1, v0"),
+        )
+    };
+    let levels: String = (0..60).map(level).collect();
+    let code = format!(
+        ".class {node}\n.super Ljava/lang/Object;\n.field next:{node}\n{levels}\
+         .class public Lsample/tiny/Main;\n.super Landroid/app/Activity;\n\
+         .method public onCreate(Landroid/os/Bundle;)V\n.locals 2\nnew-instance v0, {node}\n\
+         invoke-static {{v0, v0}}, {node}->level0({node}{node})V\n\
+         new-instance v0, Landroid/content/Intent;\nconst-class v1, Lsample/tiny/Next;\n\
+         invoke-direct {{v0, p0, v1}}, Landroid/content/Intent;-><init>(Landroid/content/Context;Ljava/lang/Class;)V\n\
+         invoke-virtual {{p0, v0}}, Lsample/tiny/Main;->startActivity(Landroid/content/Intent;)V\nreturn-void\n.end method\n"
+    );
+    let activities = r#"<activity android:name=".Main"/><activity android:name=".Next"/></application>"#;
+    let Some(app) = Source::of_code(&code).replacing("</application>", activities).build() else { return };
+    let ran = aeting(&[&"graph", &app, &"--format=json"]);
+    assert!(ran.err.contains("followed less exactly"), "{}", ran.err);
+    assert_eq!(edges(&ran.json()), ["Main -> Next: startActivity onCreate"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Finds the code that a call runs, and the callbacks of the objects that leave the app's own code.
 
 use super::{
-    Arguments, Atom, Context, Effect, Input, Listener, Machine, ObjectId, Role, Slot, Start, Value,
+    Arguments, Atom, Context, Effect, Input, Listener, Machine, ObjectId, Obstacle, Role, Slot, Start, Value,
     platform::Call,
 };
 use crate::android::{
@@ -57,16 +57,24 @@ impl<'p> Machine<'p> {
         if self.code.class(&member.class).is_none() {
             return seen;
         }
-        let classes = self.code.instances(&member.class);
-        seen.retain(|&object| classes.contains(&self.object(object).class));
+        self.steps += seen.len();
+        seen.retain(|&object| self.code.is_instance(self.object(object).class, &member.class));
         if !seen.is_empty() {
             return seen;
         }
-        if classes.contains(&self.component) {
+        if self.code.is_instance(self.component, &member.class) {
             return vec![self.instance(self.component)];
         }
-        let implementing = classes.iter().filter(|class| self.code.dispatch(class, member).is_some());
-        implementing.collect::<Vec<_>>().into_iter().map(|class| self.instance(class)).collect()
+        let (code, limit) = (self.code, self.precision.implementations);
+        let implementing =
+            code.instances(&member.class).filter(|class| code.dispatch(class, member).is_some());
+        let classes: Vec<_> = implementing.take(limit + 1).collect();
+        self.steps += classes.len();
+        if classes.len() > limit {
+            self.emit(Effect::Hide(Obstacle::Size));
+            return Vec::new();
+        }
+        classes.into_iter().map(|class| self.instance(class)).collect()
     }
 
     /// Runs the callbacks of `this` that have one of these names.
@@ -130,8 +138,8 @@ impl<'p> Machine<'p> {
     /// Registers the callbacks of an object that wait for the user, and runs the others.
     pub(super) fn release(&mut self, object: ObjectId, parameter: &str, source: Value) {
         let code = self.code;
-        let super::Object { class, role } = self.object(object);
-        if code.callbacks(class).is_empty() {
+        let super::Object { class, role, has_callbacks } = self.object(object);
+        if !has_callbacks {
             return;
         }
         let wanted = Input::callbacks(parameter);

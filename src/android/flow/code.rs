@@ -1,7 +1,8 @@
 //! The code that the analysis follows, indexed once and shared by every component.
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::overrides;
 use crate::android::{
@@ -107,7 +108,7 @@ pub(crate) struct Code<'p> {
     classes: FxHashMap<&'p str, &'p Class>,
     routines: FxHashMap<MethodId, Routine<'p>>,
     /// For each type, the followed classes that can be its instances.
-    instances: FxHashMap<&'p str, Vec<&'p str>>,
+    instances: FxHashMap<&'p str, IndexSet<&'p str, FxBuildHasher>>,
     writers: FxHashMap<FieldId, Vec<MethodId>>,
     callbacks: FxHashMap<&'p str, Vec<MethodId>>,
 }
@@ -134,7 +135,7 @@ impl<'p> Code<'p> {
         for class in &followed {
             if !class.flags.has(Flags::ABSTRACT) {
                 for ancestor in program.ancestors(&class.name) {
-                    code.instances.entry(ancestor).or_default().push(&class.name);
+                    code.instances.entry(ancestor).or_default().insert(&class.name);
                 }
             }
             class.methods().for_each(|method| code.index(method, &mut called));
@@ -176,6 +177,11 @@ impl<'p> Code<'p> {
         self.program().classes().filter(|class| self.classes.contains_key(&*class.name))
     }
 
+    /// The number of instructions that are followed.
+    pub fn size(&self) -> usize {
+        self.routines.values().map(|routine| routine.body.code.len()).sum()
+    }
+
     pub fn routine(&self, method: MethodId) -> Option<&Routine<'p>> {
         self.routines.get(&method)
     }
@@ -187,8 +193,12 @@ impl<'p> Code<'p> {
         method.filter(|method| self.routines.contains_key(method))
     }
 
-    pub fn instances(&self, class: &str) -> &[&'p str] {
-        self.instances.get(class).map_or(&[], Vec::as_slice)
+    pub fn instances(&self, class: &str) -> impl Iterator<Item = &'p str> {
+        self.instances.get(class).into_iter().flatten().copied()
+    }
+
+    pub fn is_instance(&self, class: &str, of: &str) -> bool {
+        self.instances.get(of).is_some_and(|classes| classes.contains(class))
     }
 
     /// The field that an instruction means, if a followed class declares it.

@@ -3,7 +3,7 @@
 use super::{ObjectId, Obstacle, Slot, Value};
 use crate::android::{dex::MethodId, framework::Via};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Effect {
     /// Sends an intent, or for a provider a URI.
     Send(Via, Value),
@@ -40,7 +40,7 @@ pub(crate) enum Effect {
     Destroy,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Listener {
     /// The view, menu item, preference or dialog.
     pub source: Value,
@@ -49,7 +49,7 @@ pub(crate) struct Listener {
     pub callback: Option<(ObjectId, MethodId)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
     Touch,
     Text,

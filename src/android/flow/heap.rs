@@ -29,6 +29,7 @@ pub(super) enum Origin<'p> {
 pub(crate) struct Object<'p> {
     pub class: &'p str,
     pub role: Role,
+    pub has_callbacks: bool,
 }
 
 /// A field, or a property of one of Android's objects.
@@ -62,7 +63,12 @@ impl<'p> Machine<'p> {
     fn intern_object(&mut self, origin: Origin<'p>, class: &'p str) -> ObjectId {
         let entry = self.objects.entry(origin);
         let object = ObjectId(entry.index());
-        entry.or_insert_with(|| Object { class, role: self.code.role(class) });
+        let code = self.code;
+        entry.or_insert_with(|| Object {
+            class,
+            role: code.role(class),
+            has_callbacks: !code.callbacks(class).is_empty(),
+        });
         object
     }
 
@@ -99,6 +105,7 @@ impl<'p> Machine<'p> {
 
     /// Reads a cell. The current context runs again if the cell grows.
     pub(super) fn read(&mut self, object: ObjectId, slot: Slot) -> Value {
+        self.steps += 1;
         let cell = self.cells.entry((object, slot)).or_default();
         if cell.readers.last() != Some(&self.current) {
             cell.readers.push(self.current);
@@ -115,6 +122,7 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn write(&mut self, object: ObjectId, slot: Slot, value: Value) {
+        self.steps += 1;
         let cell = self.cells.entry((object, slot)).or_default();
         let joined = Some(self.values.join(cell.value.unwrap_or(Value::EMPTY), value));
         if std::mem::replace(&mut cell.value, joined) != joined {
@@ -198,7 +206,10 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn put_field(&mut self, access: &'p Member, holder: Option<Value>, value: Value) {
-        let Some((id, field)) = self.code.field(access) else { return };
+        let Some((id, field)) = self.code.field(access) else {
+            // R8 turns a library's setter of a listener into a write to its field.
+            return self.hand_over(value, &access.signature, Value::UNKNOWN);
+        };
         if access.signature.len() > 1
             && !field.flags.has(Flags::FINAL)
             && value == self.values.one(Atom::Int(0))

@@ -51,7 +51,7 @@ impl<'p> Machine<'p> {
                     labels.arrive(at, &registers, &mut self.values);
                     break;
                 }
-                self.at = at;
+                (self.at, self.steps) = (at, self.steps + 1);
                 for &(_, handler) in &body.catches[instruction.catches] {
                     labels.arrive(handler, &registers, &mut self.values);
                 }
@@ -116,7 +116,12 @@ impl<'p> Machine<'p> {
                 self.write_all(array, Slot::Content, ids);
             }
             (Op::Element, &[array, _]) => return self.element(array),
-            (Op::SetElement, &[array, _, value]) => self.write_all(array, Slot::Content, value),
+            (Op::SetElement, &[array, _, value]) => {
+                let is_datum = |atom: &Atom| matches!(atom, Atom::Int(number) if number >> 24 != 0x7f);
+                if !self.values.peek(value).iter().all(is_datum) {
+                    self.write_all(array, Slot::Content, value);
+                }
+            }
             (&Op::Get(access), holder) => return self.get_field(access, holder.first().copied()),
             (&Op::Put(access), &[value]) => self.put_field(access, None, value),
             (&Op::Put(access), &[holder, value]) => self.put_field(access, Some(holder), value),

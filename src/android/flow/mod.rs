@@ -13,31 +13,32 @@ mod interpret;
 mod obstacle;
 mod overrides;
 mod platform;
+mod precision;
 mod value;
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use bitvec::bitvec;
+use indexmap::{IndexMap, map::Entry};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use self::heap::{Cell, Object, Origin};
 pub(crate) use self::{
     code::{Code, Role},
     effect::{Effect, Input, Listener},
     heap::{ObjectId, Slot},
     obstacle::Obstacle,
+    precision::Precision,
     value::{Atom, Value, Values},
+};
+use self::{
+    heap::{Cell, Object, Origin},
+    precision::Load,
 };
 use super::dex::{Flags, MethodId};
 
-/// A method is run on at most this many lists of arguments, and then on unknown ones.
-const CONTEXTS_PER_METHOD: usize = 512;
-/// Past this many contexts in one component, a method gets only a few more.
-const CONTEXT_BUDGET: usize = 20_000;
-const CONTEXTS_PAST_BUDGET: usize = 4;
-/// Recursion is followed this deep.
-const RECURSION_LIMIT: usize = 2;
+/// Looking at what has been run is this much cheaper than running it.
+const VISITS_PER_STEP: usize = 8;
 
 pub(crate) type Arguments = SmallVec<[Value; 4]>;
 
@@ -60,16 +61,12 @@ struct Trace {
 }
 
 struct Run {
+    /// All that its callers have given it.
+    arguments: Arguments,
     result: Value,
     trace: Trace,
     /// The contexts that have used the result since it last grew.
     users: Vec<Context>,
-}
-
-#[derive(Default)]
-struct Load {
-    contexts: usize,
-    depth: usize,
 }
 
 /// The interpreter of one component, with a heap of its own.
@@ -77,6 +74,9 @@ pub(crate) struct Machine<'p> {
     pub code: &'p Code<'p>,
     pub values: Values<'p>,
     api_level: Option<u32>,
+    precision: Precision,
+    /// The work done so far, beside that of joining values.
+    pub steps: usize,
     /// The component's class.
     component: &'p str,
     objects: IndexMap<Origin<'p>, Object<'p>, FxBuildHasher>,
@@ -105,11 +105,13 @@ pub(crate) struct Reach {
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(code: &'p Code<'p>, component: &'p str, api_level: Option<u32>) -> Self {
+    pub fn new(code: &'p Code<'p>, component: &'p str, api_level: Option<u32>, precision: Precision) -> Self {
         Self {
             code,
-            values: Values::new(),
+            values: Values::new(precision.atoms),
             api_level,
+            precision,
+            steps: 0,
             component,
             objects: IndexMap::default(),
             cells: FxHashMap::default(),
@@ -161,38 +163,40 @@ impl<'p> Machine<'p> {
         self.values.of([Atom::Object(component)], true)
     }
 
-    /// Runs again what has gone stale, until nothing is. Says whether there was anything.
+    /// Runs again what has gone stale, until nothing is or the budget is spent. Says whether there was anything.
     pub fn settle(&mut self) -> bool {
-        let mut moved = false;
-        loop {
-            while let Some(context) = self.stale.pop_last() {
+        let (mut moved, mut sweep) = (false, Context(usize::MAX));
+        while !self.is_spent() {
+            // In sweeps, callees first, so that a context takes in many changes at once.
+            if let Some(&context) = self.stale.range(..sweep).next_back().or(self.stale.last()) {
+                self.stale.remove(&context);
                 self.evaluate(context);
-                moved = true;
+                (moved, sweep) = (true, context);
+            } else if self.wanted.is_empty() {
+                break;
+            } else {
+                self.fill_wanted();
             }
-            if self.wanted.is_empty() {
-                return moved;
-            }
-            self.fill_wanted();
         }
+        moved
     }
 
-    /// Whether the component was so large that some calls were followed without their arguments.
-    pub fn is_over_budget(&self) -> bool {
-        self.runs.len() > CONTEXT_BUDGET
-    }
-
-    pub fn reach(&self, roots: &[Context]) -> Reach {
+    pub fn reach(&mut self, roots: &[Context]) -> Reach {
         let mut reach = Reach::default();
-        let mut seen = FxHashSet::default();
-        let mut pending: Vec<_> = roots.iter().rev().copied().collect();
+        let (mut seen, mut effects) = (bitvec![0; self.runs.len()], FxHashSet::default());
+        let mut pending: Vec<_> = roots.iter().rev().copied().filter(|_| !self.is_exhausted()).collect();
+        let mut visits = 0;
         while let Some(context) = pending.pop() {
-            if !seen.insert(context) {
+            if seen.replace(context.0, true) {
                 continue;
             }
             let method = self.method(context);
             let trace = &self.runs[context.0].trace;
+            visits += 1 + trace.callees.len() + trace.effects.len();
             reach.methods.push(method);
-            reach.effects.extend(trace.effects.iter().map(|&effect| (method, effect)));
+            reach.effects.extend(
+                trace.effects.iter().map(|&effect| (method, effect)).filter(|&effect| effects.insert(effect)),
+            );
             for &callee in trace.callees.iter().rev() {
                 if let Start::Callback(callback, _) = *self.start(callee) {
                     reach.callbacks.push((method, callback));
@@ -200,6 +204,7 @@ impl<'p> Machine<'p> {
                 pending.push(callee);
             }
         }
+        self.steps += visits / VISITS_PER_STEP + reach.effects.len();
         reach.methods.sort_unstable();
         reach.methods.dedup();
         reach
@@ -218,24 +223,36 @@ impl<'p> Machine<'p> {
         self.runs.get_index(context.0).expect("a context is the index of a run").0
     }
 
-    /// Finds a context, or makes it and runs it.
-    fn context(&mut self, mut start: Start) -> Context {
-        if let Some(index) = self.runs.get_index_of(&start) {
-            return Context(index);
-        }
-        if let Start::Call(method, arguments) = &mut start {
-            let limit = if self.is_over_budget() { CONTEXTS_PAST_BUDGET } else { CONTEXTS_PER_METHOD };
-            let load = self.loads.entry(*method).or_default();
-            load.contexts += 1;
-            if load.contexts > limit || load.depth >= RECURSION_LIMIT {
-                arguments.fill(Value::UNKNOWN);
-            }
-        }
-        let entry = self.runs.entry(start);
+    /// Finds a context and widens its arguments, or makes it and runs it.
+    fn context(&mut self, start: Start) -> Context {
+        self.steps += 1;
+        let (key, arguments) = match start {
+            Start::Call(method, arguments) => (self.context_key(method, &arguments), arguments),
+            Start::Callback(_, ref arguments) => (start.clone(), arguments.clone()),
+        };
+        let entry = self.runs.entry(key);
         let context = Context(entry.index());
-        if let indexmap::map::Entry::Vacant(entry) = entry {
-            entry.insert(Run { result: Value::EMPTY, trace: Trace::default(), users: Vec::new() });
-            stacker::maybe_grow(256 << 10, 4 << 20, || self.evaluate(context));
+        match entry {
+            Entry::Occupied(mut entry) => {
+                for (known, given) in entry.get_mut().arguments.iter_mut().zip(arguments) {
+                    let joined = self.values.join(*known, given);
+                    if std::mem::replace(known, joined) != joined {
+                        self.stale.insert(context);
+                    }
+                }
+            }
+            Entry::Vacant(entry) => {
+                if let Start::Call(method, _) = *entry.key() {
+                    self.loads.entry(method).or_default().contexts += 1;
+                }
+                entry.insert(Run {
+                    arguments,
+                    result: Value::EMPTY,
+                    trace: Trace::default(),
+                    users: Vec::new(),
+                });
+                stacker::maybe_grow(256 << 10, 4 << 20, || self.evaluate(context));
+            }
         }
         context
     }
@@ -243,14 +260,15 @@ impl<'p> Machine<'p> {
     fn evaluate(&mut self, context: Context) {
         let outer = (self.current, self.at, std::mem::take(&mut self.trace));
         (self.current, self.at) = (context, 0);
-        let result = match self.start(context).clone() {
-            Start::Call(method, arguments) => {
+        let arguments = self.runs[context.0].arguments.clone();
+        let result = match *self.start(context) {
+            Start::Call(method, _) => {
                 self.loads.entry(method).or_default().depth += 1;
                 let result = self.interpret(method, &arguments);
                 self.loads.entry(method).or_default().depth -= 1;
                 result
             }
-            Start::Callback(method, arguments) => {
+            Start::Callback(method, _) => {
                 let result = self.invoke(Start::Call(method, arguments));
                 self.take_result(method, result);
                 result

@@ -4,14 +4,12 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use super::heap::ObjectId;
 
-/// A value stops growing at this many atoms, which ends every loop.
-const ATOM_LIMIT: usize = 256;
-/// Numbers and strings stop being added sooner, since tables of them are long and seldom matter.
+/// Numbers and strings stop being added to a value of this many atoms, since tables of them are long and seldom matter.
 const CONSTANT_LIMIT: usize = 48;
 /// Text that is built in a loop is cut off sooner.
 const BUILDER_LIMIT: usize = 8;
@@ -62,13 +60,21 @@ pub(crate) struct Values<'p> {
     /// Sorted atoms, and whether the value may be none of them.
     sets: IndexSet<(Atoms<'p>, bool), FxBuildHasher>,
     symbols: IndexSet<Cow<'p, str>, FxBuildHasher>,
+    joins: FxHashMap<[Value; 2], Value>,
+    /// The most atoms in a value.
+    limit: usize,
+    /// The work of joining so far.
+    pub steps: usize,
 }
 
 impl<'p> Values<'p> {
-    pub fn new() -> Self {
+    pub fn new(limit: usize) -> Self {
         Self {
             sets: [(Atoms::new(), false), (Atoms::new(), true)].into_iter().collect(),
             symbols: IndexSet::default(),
+            joins: FxHashMap::default(),
+            limit,
+            steps: 0,
         }
     }
 
@@ -84,8 +90,8 @@ impl<'p> Values<'p> {
         let mut atoms: Atoms = atoms.into_iter().collect();
         atoms.sort_unstable();
         atoms.dedup();
-        let is_open = is_open || atoms.is_empty() || atoms.len() > ATOM_LIMIT;
-        atoms.truncate(ATOM_LIMIT);
+        let is_open = is_open || atoms.is_empty() || atoms.len() > self.limit;
+        atoms.truncate(self.limit);
         self.intern(atoms, is_open)
     }
 
@@ -98,7 +104,11 @@ impl<'p> Values<'p> {
     }
 
     pub fn atoms(&self, value: Value) -> Atoms<'p> {
-        self.sets[value.0 as usize].0.clone()
+        Atoms::from_slice(self.peek(value))
+    }
+
+    pub fn peek(&self, value: Value) -> &[Atom<'p>] {
+        &self.sets[value.0 as usize].0
     }
 
     pub fn is_open(&self, value: Value) -> bool {
@@ -112,18 +122,18 @@ impl<'p> Values<'p> {
 
     pub fn objects(&self, value: Value) -> SmallVec<[ObjectId; 2]> {
         let object = |atom: &Atom| if let Atom::Object(object) = *atom { Some(object) } else { None };
-        self.sets[value.0 as usize].0.iter().filter_map(object).collect()
+        self.peek(value).iter().filter_map(object).collect()
     }
 
     pub fn numbers(&self, value: Value) -> SmallVec<[i64; 2]> {
         let number = |atom: &Atom| if let Atom::Int(number) = *atom { Some(number) } else { None };
-        self.sets[value.0 as usize].0.iter().filter_map(number).collect()
+        self.peek(value).iter().filter_map(number).collect()
     }
 
     /// The strings that are known to their end.
     pub fn texts(&self, value: Value) -> impl Iterator<Item = &str> {
         let text = |atom: &Atom| if let Atom::Text(text) = *atom { Some(self.text(text)) } else { None };
-        self.sets[value.0 as usize].0.iter().filter_map(text)
+        self.peek(value).iter().filter_map(text)
     }
 
     /// Converts each atom. One that does not convert makes the result open.
@@ -145,17 +155,32 @@ impl<'p> Values<'p> {
         if earlier == Value::EMPTY {
             return later;
         }
+        if let Some(&known) = self.joins.get(&[earlier, later]) {
+            return known;
+        }
+        let joined = self.union(earlier, later);
+        self.joins.insert([earlier, later], joined);
+        joined
+    }
+
+    fn union(&mut self, earlier: Value, later: Value) -> Value {
         let [(old, old_is_open), (new, new_is_open)] =
             [earlier, later].map(|value| &self.sets[value.0 as usize]);
+        self.steps += 1 + (old.len() + new.len()) / 8;
         let is_constant = |atom: &Atom| matches!(atom, Atom::Int(_) | Atom::Text(_) | Atom::Prefix(_));
-        if old.len() >= CONSTANT_LIMIT && new.iter().all(is_constant) {
-            return if *old_is_open { earlier } else { self.intern(old.clone(), true) };
+        let is_builder = |atom: &&Atom| matches!(atom, Atom::Builder(..));
+        let added: Atoms = new.iter().filter(|atom| old.binary_search(atom).is_err()).copied().collect();
+        let is_full = !added.is_empty()
+            && (old.len() + added.len() > self.limit
+                || old.len() >= CONSTANT_LIMIT && added.iter().all(is_constant)
+                || old.iter().chain(&added).filter(is_builder).count() > BUILDER_LIMIT);
+        let is_open = *old_is_open || *new_is_open || is_full;
+        if !is_full && !added.is_empty() {
+            self.intern(old.iter().merge(&added).copied().collect(), is_open)
+        } else if is_open == *old_is_open {
+            earlier
+        } else {
+            self.intern(old.clone(), is_open)
         }
-        let atoms: Atoms = old.iter().merge(new).dedup().copied().collect();
-        let builders = atoms.iter().filter(|atom| matches!(atom, Atom::Builder(..))).count();
-        if atoms.len() > ATOM_LIMIT || builders > BUILDER_LIMIT {
-            return self.intern(old.clone(), true);
-        }
-        self.intern(atoms, *old_is_open || *new_is_open)
     }
 }

@@ -61,9 +61,9 @@ fn calls_of(code: &Code, method: MethodId, seen: &FxHashSet<MethodId>) -> Vec<Ca
     for instruction in code.routine(method).iter().flat_map(|routine| &routine.body.code) {
         let initialised = match instruction.op {
             Op::Call(dispatch, call) => {
-                let named = [&*call.class];
                 let is_open = dispatch == Dispatch::Virtual && &*call.class != "Ljava/lang/Object;";
-                let classes = if is_open { code.instances(&call.class) } else { &named };
+                let classes =
+                    if is_open { code.instances(&call.class).collect() } else { vec![&*call.class] };
                 let callees = classes.iter().filter_map(|class| code.dispatch(class, call));
                 calls.extend(callees.map(|callee| (method, callee, CALL)));
                 (dispatch == Dispatch::Static).then_some(&*call.class)

@@ -15,7 +15,7 @@ use super::{
     Apk, Scope,
     apk::manifest::Component,
     dex::{MethodId, Program},
-    flow::{Code, Obstacle},
+    flow::{Code, Obstacle, Precision},
 };
 
 /// What an app can do, as far as its code and resources tell.
@@ -51,7 +51,9 @@ impl Parts {
     pub fn explore(code: &Code, api_level: Option<u32>) -> Self {
         let components = (0..code.apk.manifest.components.len()).map(Some);
         let subjects = components.chain(code.apk.manifest.application.as_ref().map(|_| None)).collect_vec();
-        let drafts = subjects.into_par_iter().map(|subject| explore::explore(code, subject, api_level));
+        let levels = Precision::levels(code);
+        let drafts =
+            subjects.into_par_iter().map(|subject| explore::explore(code, subject, api_level, &levels));
         link::join(code.apk, drafts.collect())
     }
 }

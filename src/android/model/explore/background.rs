@@ -20,10 +20,11 @@ impl Explorer<'_> {
     /// The actions that callbacks test for.
     fn tested_actions(&mut self, this: ObjectId, methods: &[MethodId]) -> Vec<String> {
         let roots = self.deliver(this, methods, None);
+        let compared = self.compared(&roots);
         let text = |atom| {
             if let Atom::Text(text) = atom { Some(self.machine.values.text(text).into()) } else { None }
         };
-        self.compared(&roots).into_iter().filter_map(text).sorted().collect()
+        compared.into_iter().filter_map(text).sorted().collect()
     }
 
     fn declared_actions(&self) -> Vec<String> {

@@ -159,7 +159,7 @@ impl<'p> Explorer<'p> {
     }
 
     /// The constants with which these callbacks compare a probe.
-    pub(super) fn compared(&self, roots: &[Context]) -> Vec<Atom<'p>> {
+    pub(super) fn compared(&mut self, roots: &[Context]) -> Vec<Atom<'p>> {
         let mut atoms = Vec::new();
         for (_, effect) in self.machine.reach(roots).effects {
             if let Effect::Compare(value) = effect {

@@ -234,7 +234,8 @@ impl Explorer<'_> {
             Atom::View(id) => Some(id),
             _ => None,
         };
-        let is_id = |id: &u32| self.code.apk.resources.name(*id).is_some_and(|name| name.contains("id/"));
+        let code = self.code;
+        let is_id = |id: &u32| code.apk.resources.name(*id).is_some_and(|name| name.contains("id/"));
         let ids: Vec<_> = self.compared(&roots).into_iter().filter_map(id).filter(is_id).collect();
         ids.into_iter().map(|id| self.view(site, id)).collect()
     }
@@ -276,8 +277,13 @@ impl Explorer<'_> {
         let matching = self.pass.shown.iter().filter(|shown| test(&shown.control));
         let found =
             matching.min_by_key(|shown| (shown.place != site.place, Some(shown.by) != site.after))?.clone();
-        let is_elsewhere = found.place != site.place && self.place(found.place).kind == PlaceKind::Dialog;
-        Some(if is_elsewhere { found } else { self.stand_in(site, found.control, found.value) })
+        let is_dialog = |place| found.place != site.place && self.place(place).kind == PlaceKind::Dialog;
+        Some(match (is_dialog(found.place), is_dialog(site.place)) {
+            (true, _) => found,
+            // A dialog's button may give a listener to a widget on the screen below.
+            (_, true) => self.stand_in(Site { place: found.place, ..site }, found.control, found.value),
+            _ => self.stand_in(site, found.control, found.value),
+        })
     }
 
     fn view(&mut self, site: Site, id: u32) -> Shown {

@@ -18,7 +18,7 @@ use crate::{
             manifest::{ComponentKind, Filter},
         },
         dex::MethodId,
-        flow::{Code, Context, Machine, ObjectId, Obstacle, Value},
+        flow::{Code, Context, Machine, ObjectId, Obstacle, Precision, Value},
         framework::{
             Via,
             lifecycle::{Moment, is_lifecycle, moment},
@@ -93,7 +93,12 @@ struct Explorer<'p> {
 const HOST: PlaceId = PlaceId(0);
 
 /// Explores the component with this index in the manifest, or else the application's class.
-pub(super) fn explore(code: &Code, subject: Option<usize>, api_level: Option<u32>) -> Draft {
+pub(super) fn explore(
+    code: &Code,
+    subject: Option<usize>,
+    api_level: Option<u32>,
+    levels: &[Precision],
+) -> Draft {
     let manifest = &code.apk.manifest;
     let component = subject.map(|index| &manifest.components[index]);
     let application = manifest.application.clone().unwrap_or_default();
@@ -112,23 +117,32 @@ pub(super) fn explore(code: &Code, subject: Option<usize>, api_level: Option<u32
         code.class(&descriptor(&class)).filter(|_| kind != PlaceKind::Alias).map_or("", |class| &*class.name);
     let place = Place { name, kind, class, host: HOST, window, widgets: Vec::new(), component: subject };
 
-    let mut machine = Machine::new(code, own, api_level);
-    let mut explorer = Explorer { code, this: machine.instance(own), machine, pass: Pass::default() };
-    // A later event can write a field that an earlier one read, so the pass repeats until nothing is new.
-    loop {
-        let contexts = explorer.machine.context_count();
-        explorer.run(place.clone());
-        if !explorer.machine.settle() && explorer.machine.context_count() == contexts {
+    let mut draft = Draft::default();
+    for (level, &precision) in levels.iter().enumerate() {
+        let mut machine = Machine::new(code, own, api_level, precision);
+        let mut explorer = Explorer { code, this: machine.instance(own), machine, pass: Pass::default() };
+        explorer.converge(&place);
+        draft = explorer.pass.draft;
+        draft.parts.hidden.extend((level > 0).then_some((HOST, Obstacle::Size, None)));
+        if !explorer.machine.is_spent() {
             break;
         }
     }
-    if explorer.machine.is_over_budget() {
-        explorer.pass.draft.parts.hidden.insert((HOST, Obstacle::Size, None));
-    }
-    explorer.pass.draft
+    draft
 }
 
 impl<'p> Explorer<'p> {
+    /// A later event can write a field that an earlier one read, so the pass repeats until nothing is new.
+    fn converge(&mut self, place: &Place) {
+        loop {
+            let contexts = self.machine.context_count();
+            self.run(place.clone());
+            if self.machine.is_spent() || !self.machine.settle() && self.machine.context_count() == contexts {
+                return;
+            }
+        }
+    }
+
     fn run(&mut self, place: Place) {
         self.pass = Pass::default();
         let (kind, class) = (place.kind, place.class.clone());
@@ -137,7 +151,7 @@ impl<'p> Explorer<'p> {
         if kind == PlaceKind::Alias {
             self.request(open, None, Via::Show, Address { components: vec![class], ..Address::default() });
         }
-        while self.pass.next < self.pass.roots.len() {
+        while self.pass.next < self.pass.roots.len() && !self.machine.is_exhausted() {
             self.pass.next += 1;
             self.follow(EventId(self.pass.next - 1));
         }

@@ -39,7 +39,11 @@ impl Explorer<'_> {
             .find_map(|slot| self.label(self.machine.peek(this, slot)));
         let text = text.filter(|_| self.code.class(object.class).is_none());
         let title = text.map(|text| text.split_whitespace().take(TITLE_WORDS).join(" "));
-        let name = format!("{}#{}", self.place(HOST).name, title.as_deref().unwrap_or(simple_name(&class)));
+        let name = format!(
+            "{}#{}",
+            self.place(HOST).name,
+            title.as_deref().unwrap_or(simple_name(&class).trim_end_matches("Builder"))
+        );
         let count = self.pass.names.entry(name.clone()).or_default();
         *count += 1;
         let name = if *count == 1 { name } else { format!("{name} {count}") };
