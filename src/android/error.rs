@@ -38,4 +38,10 @@ pub enum Error {
     EmptyPackage { package: String },
     #[error("{} is not an R8 mapping file: {reason}", path.display())]
     Mapping { path: PathBuf, reason: String },
+    #[error(
+        "{} is the mapping of another build: its pg_map_id is {id}, and {} needs {wanted}; give each build its own, the old one's first",
+        path.display(),
+        build.display()
+    )]
+    OtherMapping { path: PathBuf, id: String, build: PathBuf, wanted: String },
 }

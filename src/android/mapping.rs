@@ -1,15 +1,21 @@
 //! R8 and ProGuard mapping files, read backwards: from the short names in a build to those in the source.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use proguard::{ProguardMapping, ProguardRecord};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Error, names::descriptor};
 
 /// The names that R8 replaced in one build.
 #[derive(Clone)]
 pub struct Mapping {
+    path: PathBuf,
+    /// The id that R8 wrote both here and into the build.
+    id: Option<String>,
     /// By descriptor in the build.
     classes: FxHashMap<String, Class>,
 }
@@ -19,6 +25,8 @@ struct Class {
     original: Arc<str>,
     /// For each name in the build: the source's name, with its type or prototype.
     members: FxHashMap<String, Vec<(Arc<str>, String)>>,
+    /// The other classes whose code R8 inlined or merged into this one.
+    guests: FxHashSet<String>,
 }
 
 fn type_descriptor(java: &str) -> String {
@@ -45,10 +53,32 @@ impl Mapping {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = crate::text::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
-        Self::parse(&text).map_err(|reason| Error::Mapping { path: path.into(), reason })
+        let classes = Self::parse(&text).map_err(|reason| Error::Mapping { path: path.into(), reason })?;
+        let mut heading = text.lines().take_while(|line| !line.contains("->"));
+        let id = heading.find_map(|line| Some(line.split_once("pg_map_id:")?.1.trim().to_owned()));
+        Ok(Self { path: path.into(), id, classes })
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    /// Fails if R8 marked a build with ids, of which none is this mapping's.
+    pub(crate) fn check(&self, build: &Path, ids: &[String]) -> Result<(), Error> {
+        match (&self.id, ids.first()) {
+            (Some(id), Some(wanted)) if !ids.contains(id) => Err(Error::OtherMapping {
+                path: self.path.clone(),
+                id: id.clone(),
+                build: build.into(),
+                wanted: wanted.clone(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The classes that hold code from one that `is_wanted`, all by their names in the source.
+    pub(crate) fn hosts(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Arc<str>> {
+        let holds = move |class: &&Class| class.guests.iter().any(|guest| is_wanted(&descriptor(guest)));
+        self.classes.values().filter(holds).map(|class| class.original.clone())
+    }
+
+    fn parse(text: &str) -> Result<FxHashMap<String, Class>, String> {
         let mut classes: Vec<(String, Class)> = Vec::new();
         let mut previous_range = None;
         for (index, line) in text.lines().enumerate() {
@@ -67,7 +97,19 @@ impl Mapping {
                 ProguardRecord::Field { ty, original, obfuscated } => {
                     (obfuscated, original, type_descriptor(ty), None)
                 }
-                ProguardRecord::Method { ty, original, obfuscated, arguments, line_mapping, .. } => {
+                ProguardRecord::Method {
+                    ty,
+                    original,
+                    obfuscated,
+                    arguments,
+                    original_class,
+                    line_mapping,
+                } => {
+                    if let (Some(guest), Some((_, class))) = (original_class, classes.last_mut())
+                        && !class.guests.contains(guest)
+                    {
+                        class.guests.insert(guest.into());
+                    }
                     let arguments: String = arguments.split_terminator(',').map(type_descriptor).collect();
                     let range = line_mapping.and_then(|lines| lines.startline.zip(lines.endline));
                     (obfuscated, original, format!("({arguments}){}", type_descriptor(ty)), range)
@@ -87,7 +129,7 @@ impl Mapping {
         if classes.is_empty() {
             return Err("it names no class".into());
         }
-        Ok(Self { classes: classes.into_iter().collect() })
+        Ok(classes.into_iter().collect())
     }
 
     /// A type or prototype, with the source's name for each class in it.

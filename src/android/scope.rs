@@ -1,6 +1,9 @@
 //! Which classes are the app's own, and which came with a library or a build tool.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{
     Apk, Error,
@@ -20,11 +23,12 @@ const SHARED: &[&str] = &[
 #[derive(Clone, Debug)]
 pub struct Scope {
     packages: Vec<String>,
-    prefixes: Vec<String>,
-    /// Whether the user named the packages, in which case they may be a library's.
-    chosen: bool,
+    /// The start of each package's descriptors, and whether a library's classes count under it.
+    prefixes: Vec<(String, bool)>,
     /// Whether short names count too, since R8 moves an app's classes out of its packages.
     obfuscated: bool,
+    /// Other classes into which R8 has moved code of these packages.
+    hosts: FxHashSet<Arc<str>>,
 }
 
 impl Scope {
@@ -39,16 +43,21 @@ impl Scope {
         {
             return Err(Error::EmptyPackage { package: package.clone() });
         }
-        let obfuscated = !chosen && builds.iter().any(|apk| apk.looks_obfuscated());
-        Ok(Self {
-            prefixes: packages.iter().map(|name| prefix(name)).collect(),
-            packages,
-            chosen,
-            obfuscated,
-        })
+        Ok(Self::of(builds, packages, chosen))
     }
 
-    /// The packages, each of which includes those below it.
+    /// Packages that the user has `chosen` may be a library's. So may the app's, if it is that library's sample.
+    fn of(builds: &[&Apk], packages: Vec<String>, chosen: bool) -> Self {
+        let prefixes =
+            packages.iter().map(|name| (prefix(name), chosen || is_library(&prefix(name)))).collect();
+        let obfuscated = !chosen && builds.iter().any(|apk| apk.looks_obfuscated());
+        let mut scope = Self { packages, prefixes, obfuscated, hosts: FxHashSet::default() };
+        let mappings = builds.iter().filter_map(|apk| apk.mapping.as_ref());
+        scope.hosts = mappings.flat_map(|mapping| mapping.hosts(|class| scope.contains(class))).collect();
+        scope
+    }
+
+    /// The packages, each of which includes those below it. An empty name stands for all of them.
     pub fn packages(&self) -> &[String] {
         &self.packages
     }
@@ -59,15 +68,16 @@ impl Scope {
         let classes = apk.manifest.components.iter().map(|component| &component.class).collect();
         let packages =
             author_packages(apk).into_iter().chain(authors(classes)).sorted().dedup().collect_vec();
-        let prefixes = packages.iter().map(|name| prefix(name)).collect();
-        let whole = Self { packages, prefixes, chosen: false, obfuscated: apk.looks_obfuscated() };
+        let whole = Self::of(&[apk], packages, false);
         move |class| self.contains(class) || whole.contains(class)
     }
 
     pub(crate) fn contains(&self, class: &str) -> bool {
-        let inside = self.prefixes.iter().any(|prefix| class.starts_with(prefix));
-        (inside || self.obfuscated && has_short_name(class))
-            && (self.chosen || !is_library(class))
+        let is_under = |(prefix, with_libraries): &(String, bool)| {
+            class.starts_with(prefix) && (*with_libraries || !is_library(class))
+        };
+        let is_renamed = self.obfuscated && has_short_name(class) && !is_library(class);
+        (self.prefixes.iter().any(is_under) || is_renamed || self.hosts.contains(class))
             && !is_resource_class(class)
     }
 }
@@ -96,10 +106,21 @@ fn author_packages(apk: &Apk) -> Vec<String> {
     let launchers = manifest.components.iter().filter(|component| component.is_launcher());
     let mut packages =
         authors(launchers.map(|launcher| &launcher.class).chain(&manifest.application).collect());
-    packages.push(author(&manifest.package));
+    if is_library(&prefix(&manifest.package)) {
+        // A build type may have added a suffix, such as `.debug`.
+        let unsuffixed = manifest.package.rsplit_once('.').map_or("", |(front, _)| front);
+        let has_component =
+            |package: &&str| manifest.components.iter().any(|own| own.class.starts_with(package));
+        packages.extend([&manifest.package, unsuffixed].into_iter().find(has_component).map(String::from));
+    } else {
+        packages.push(author(&manifest.package));
+    }
     packages.retain(|package| has(apk, package));
     if packages.is_empty() {
         packages = authors(manifest.components.iter().map(|component| &component.class).collect());
+    }
+    if packages.is_empty() {
+        packages.push(String::new());
     }
     packages
 }

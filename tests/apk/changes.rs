@@ -48,20 +48,26 @@ const CASES: &[(&str, &str, &str, &str)] = &[
      "const v0, 2|new-array v0, v0, [I|fill-array-data v0, :d|KEEP|return p0|:d|.array-data 4|5|4|.end array-data"),
     ("caught", "changed", "CALL {p0, p1}|return p0", ":a|CALL {p0, p1}|:b|.catchall {:a .. :b} :c|return p0|:c|return p0"),
     ("division", "changed", "div-int v0, p0, p1|return p0", "return p0"),
+    ("halfBuilt", "changed",
+     "const v0, 0|const v1, 1|:a|new-array v0, v1, [I|CALL {p0, p1}|const v1, 0|aput p0, v0, v1|:b|.catchall {:a .. :b} :c|:c|KEEP|return p0",
+     "const v0, 0|:a|CALL {p0, p1}|filled-new-array {p0}, [I|move-result-object v0|:b|.catchall {:a .. :b} :c|:c|KEEP|return p0"),
+    ("composable", "", "const v0, 700123|const-string v1, \"(A.kt:4)\"|TRACE|return p0", "const v0, -90456|const-string v1, \"(A.kt:5)\"|TRACE|return p0"),
     ("step", "changed",
      "const v0, 0|:a|if-ge v0, p0, :b|add-int/lit8 v0, v0, 1|goto :a|:b|return v0",
      "const v1, 0|goto :b|:a|add-int/lit8 v1, v1, 2|:b|if-lt v1, p0, :a|return v1"),
 ];
 
-fn class(name: &str, members: &str) -> String {
+pub fn class(name: &str, members: &str) -> String {
     format!(".class L{name};\n.super Ljava/lang/Object;\n{}\n", members.replace('|', "\n"))
 }
 
-fn method(name: &str, code: &str) -> String {
+pub fn method(name: &str, code: &str) -> String {
     let code = regex::Regex::new(r"CALL (\{.*?\})")
         .unwrap()
         .replace_all(code, "invoke-static $1, La/Log;->pair(II)V");
     let code = code.replace("KEEP", "invoke-static {v0}, La/Log;->keep(Ljava/lang/Object;)V");
+    let trace = "Landroidx/compose/runtime/ComposerKt;->traceEventStart(IIILjava/lang/String;)V";
+    let code = code.replace("TRACE", &format!("invoke-static {{v0, p0, p1, v1}}, {trace}"));
     format!(".method static {name}(II)I|.locals 4|{code}|.end method|")
 }
 
@@ -93,6 +99,41 @@ fn anonymous(numbers: [u32; 2]) -> String {
     class("sample/tiny/Swapped", &method("make", make)) + &inner(0) + &inner(1)
 }
 
+/// Methods whose own code stays as it is, while an edit to their source lands in what the compiler made for them.
+fn indirect(is_new: bool) -> String {
+    let edited = if is_new { "B" } else { "A" };
+    let helper = |name, code: &str| method(name, code).replacen("static", "static synthetic", 1);
+    let calling = |name, helper| {
+        method(name, &format!("invoke-static {{p0, p1}}, {helper}(II)I|move-result v0|return v0"))
+    };
+    let table = "Lsample/tiny/Indirect$1;->$SwitchMap$Mode:[I";
+    let switch = |name, key| {
+        method(
+            name,
+            &format!(
+                "sget-object v0, {table}|aget v0, v0, p0|sparse-switch v0, :t|return p0|:a|return p1|:t|.sparse-switch|{key} -> :a|.end sparse-switch"
+            ),
+        )
+    };
+    let outer = [
+        calling("accessing", "Lsample/tiny/Indirect;->access$000"),
+        calling("outlined", "Landroidx/Far$$ExternalSyntheticOutline0;->m"),
+        switch("relabelled", 1),
+        switch("otherCase", 2),
+        helper("access$000", &format!("sget v0, La/Far;->{edited}:I|return v0")),
+    ];
+    let fill = format!(
+        ".method static constructor <clinit>()V|.locals 2|const v0, 3|new-array v0, v0, [I|sput-object v0, {table}|\
+         sget-object v1, La/Mode;->{edited}:La/Mode;|sget-object v1, La/Mode;->C:La/Mode;|return-void|.end method"
+    );
+    class("sample/tiny/Indirect", &outer.concat())
+        + &class("sample/tiny/Indirect$1", &fill)
+        + &class(
+            "androidx/Far$$ExternalSyntheticOutline0",
+            &helper("m", &format!("sget v0, La/Far;->{edited}:I|return v0")),
+        )
+}
+
 fn version(is_new: bool) -> Source {
     let cases: String =
         CASES.iter().map(|&(name, _, old, new)| method(name, if is_new { new } else { old })).collect();
@@ -101,6 +142,7 @@ fn version(is_new: bool) -> Source {
         class("sample/tiny/Cases", &(cases + &only)),
         class("other/vendor/Library", &method("edited", if is_new { "return p0" } else { "return p1" })),
         lambdas("Inserted", if is_new { &[7, 1, 2] } else { &[1, 2] }),
+        indirect(is_new),
         anonymous(if is_new { [2, 1] } else { [1, 2] }),
         lambdas("Edited", if is_new { &[1, 3] } else { &[1, 2] }),
     ];
@@ -129,7 +171,10 @@ fn meaning_is_compared_and_form_is_not() {
 fn renumbered_lambdas_are_no_change_and_an_edited_one_is() {
     let (Some(old), Some(new)) = (version(false).build(), version(true).build()) else { return };
     let text = aeting(&[&"changes", &old, &new]).text().replace("Lsample/tiny/", "");
-    let lines: Vec<_> = text.lines().filter(|line| !line.contains("Cases") && line.contains("->")).collect();
+    let lines: Vec<_> = text
+        .lines()
+        .filter(|line| !line.contains("Cases") && !line.contains("Indirect") && line.contains("->"))
+        .collect();
     let expected = [
         "added    Inserted$$ExternalSyntheticLambda0;-><init>()V",
         "added    Inserted$$ExternalSyntheticLambda0;->apply(II)I",
@@ -140,6 +185,33 @@ fn renumbered_lambdas_are_no_change_and_an_edited_one_is() {
         "changed  Swapped$2;->get(II)I",
     ];
     assert_eq!(lines, expected);
+}
+
+#[test]
+fn an_edit_that_lands_in_generated_code_shows_in_its_own_method() {
+    let (Some(old), Some(new)) = (version(false).build(), version(true).build()) else { return };
+    let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
+    let changed = strings(&changes["changed"]).into_iter();
+    let names: Vec<_> =
+        changed.filter_map(|method| method.strip_prefix("Lsample/tiny/Indirect;->")).collect();
+    assert_eq!(names, ["access$000(II)I", "accessing(II)I", "outlined(II)I", "relabelled(II)I"]);
+}
+
+#[test]
+fn an_app_in_the_namespace_of_a_library_has_code_of_its_own() {
+    let build = |code| {
+        let classes = ["androidx/samples/tiny/Own", "androidx/core/Library"]
+            .map(|name| class(name, &method("edited", code)));
+        let app = Source::of_code(&classes.concat()).replacing("sample.tiny", "androidx.samples.tiny.debug");
+        app.replacing(
+            "</application>",
+            r#"<activity android:name="androidx.samples.tiny.Own"/></application>"#,
+        )
+        .build()
+    };
+    let (Some(old), Some(new)) = (build("return p0"), build("return p1")) else { return };
+    let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
+    assert_eq!(strings(&changes["changed"]), ["Landroidx/samples/tiny/Own;->edited(II)I"]);
 }
 
 #[test]
@@ -174,28 +246,4 @@ fn code_in_a_split_or_a_second_dex_file_counts() {
         );
     }
     assert!(aeting(&[&"changes", &base, &feature]).err.contains("without its base"));
-}
-
-#[test]
-fn a_mapping_undoes_renaming_and_its_absence_is_pointed_out() {
-    let build = |names: [&str; 3], last: &str| {
-        let call = format!("invoke-static {{p0, p1}}, Lsample/tiny/{0};->{0}(II)I|return p0", names[1]);
-        let classes = names.iter().zip([&call, "return p0", last]);
-        let code: String =
-            classes.map(|(name, code)| class(&format!("sample/tiny/{name}"), &method(name, code))).collect();
-        let lines = ["Cart", "Shop", "Till"].iter().zip(names);
-        let mapping: String = lines.map(|(source, name)| format!("sample.tiny.{source} -> sample.tiny.{name}:\r\n    1:1:int total(int,int):4:4 -> {name}\r\n")).collect();
-        let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, format!("\u{feff}# compiler: R8\r\n{mapping}")).unwrap();
-        Some((Source::of_code(&code).build()?, file))
-    };
-    let (Some(old), Some(new)) = (build(["a", "b", "c"], "return p0"), build(["c", "a", "b"], "return p1"))
-    else {
-        return;
-    };
-    assert!(aeting(&[&"changes", &old.0, &new.0]).err.contains("looks obfuscated"));
-    let mapped =
-        aeting(&[&"changes", &old.0, &new.0, &"--mapping", &old.1.path(), &"--mapping", &new.1.path()]);
-    assert_eq!(mapped.err, "");
-    assert!(mapped.text().starts_with("changed  Lsample/tiny/Till;->total(II)I\n1 to cover"));
 }

@@ -7,6 +7,14 @@ use crate::{
     build::{Source, entries, notes, zip},
 };
 
+/// Points the first prototype's list of parameters at the file's own magic, and mends the checksum.
+fn misplace_parameters(dex: &mut [u8]) {
+    let at = u32::from_le_bytes(*dex[0x4c..].first_chunk().unwrap()) as usize + 8;
+    dex[at..at + 4].copy_from_slice(&1u32.to_le_bytes());
+    let checksum = simd_adler32::adler32(&&dex[12..]);
+    dex[8..12].copy_from_slice(&checksum.to_le_bytes());
+}
+
 #[test]
 fn each_bad_file_is_named_with_what_is_wrong() {
     let (Some(app), Some(other)) = (notes(1), Source::read("gauge").build()) else { return };
@@ -29,6 +37,7 @@ fn each_bad_file_is_named_with_what_is_wrong() {
         (holding("BundleConfig.pb"), "is an Android App Bundle"),
         (holding("AndroidManifest.xml"), "not compiled Android XML"),
         (edited("classes.dex", |bytes| bytes[200] ^= 1), "checksum is wrong"),
+        (edited("classes.dex", |bytes| misplace_parameters(bytes)), "a list runs past its end"),
         (edited("resources.arsc", |bytes| bytes.truncate(20)), "is damaged: resources.arsc"),
         (swollen, "inflates past the limit of 256 MiB"),
         (fs::read(other).unwrap(), "two different apps"),

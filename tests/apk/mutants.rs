@@ -10,7 +10,8 @@ use crate::build::{assemble_dex, entries, notes, run, zip};
 /// Edits a line, if it is of the right kind.
 type Mutation = fn(&str) -> Option<String>;
 
-const MUTATIONS: [Mutation; 4] = [flip_branch, swap_arguments, change_number, change_string];
+const MUTATIONS: [Mutation; 7] =
+    [flip_branch, swap_arguments, change_number, change_string, change_operator, change_literal, drop_write];
 
 fn flip_branch(line: &str) -> Option<String> {
     let rest = line.strip_prefix("if-")?;
@@ -39,6 +40,30 @@ fn change_number(line: &str) -> Option<String> {
 
 fn change_string(line: &str) -> Option<String> {
     line.starts_with("const-string").then(|| line.replacen('"', "\"~", 1))
+}
+
+fn change_operator(line: &str) -> Option<String> {
+    let pairs = [
+        ("add-", "mul-"),
+        ("mul-", "div-"),
+        ("div-", "rem-"),
+        ("and-", "or-"),
+        ("shl-", "shr-"),
+        ("cmpl-", "cmpg-"),
+    ];
+    pairs.iter().find_map(|(old, new)| Some(format!("{new}{}", line.strip_prefix(old)?)))
+}
+
+/// Edits a long, a float, a double, or a number inside an instruction.
+fn change_literal(line: &str) -> Option<String> {
+    let (start, rest) = line.split_once(", 0x").filter(|(start, _)| {
+        start.contains("/lit") || start.starts_with("const-wide") || start.starts_with("const/high16")
+    })?;
+    Some(format!("{start}, 0x{}{}", if rest.starts_with('1') { 2 } else { 1 }, &rest[1..]))
+}
+
+fn drop_write(line: &str) -> Option<String> {
+    ["iput", "sput", "aput"].iter().any(|write| line.starts_with(write)).then(|| "nop".into())
 }
 
 /// An app whose own classes have been taken apart.

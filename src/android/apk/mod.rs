@@ -48,7 +48,11 @@ impl Apk {
         let package = manifests[0].attr("package");
         let package = package.ok_or_else(|| archives[0].damaged(MANIFEST, "it names no package"))?;
         let (dexes, tables) = rayon::join(|| read_code(&archives), || Resources::read_tables(&archives));
-        let program = Program::new(dexes?, mapping.as_ref());
+        let dexes = dexes?;
+        if let Some(mapping) = &mapping {
+            mapping.check(path, &dexes.iter().flat_map(Dex::mapping_ids).collect::<Vec<_>>())?;
+        }
+        let program = Program::new(dexes, mapping.as_ref());
         let resources = Resources::new(archives, tables?);
         let manifest = Manifest::new(package, &manifests, &resources);
         Ok(Self { path: path.into(), manifest, resources, program, mapping })

@@ -94,7 +94,9 @@ fn stores(
 
 /// Keeps the elements in new registers, and makes the array in place of the last store.
 fn rewrite(body: &mut Body, at: usize, stores: &[usize]) {
-    let made = std::mem::replace(&mut body.code[at], Instruction::new(Op::Move, None, &[]));
+    // A handler may see the array before it is whole, and must not find what its register held before.
+    let unfinished = Instruction::new(Op::Class("an unfinished array"), body.code[at].result, &[]);
+    let made = std::mem::replace(&mut body.code[at], unfinished);
     let (Op::NewArray(class), Some(&last)) = (made.op, stores.last()) else { return };
     let (first, tail) = (body.registers as Register, body.code.len());
     for &store in stores {

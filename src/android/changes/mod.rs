@@ -1,6 +1,8 @@
 //! The To-Be-Covered set: the methods whose meaning differs between two builds.
 
 mod arrays;
+mod cases;
+mod compose;
 mod equivalence;
 mod generated;
 mod inline;
@@ -46,8 +48,9 @@ enum Verdict {
 
 struct Comparison<'p> {
     sides: [Symbols<'p>; 2],
-    /// On each side, the methods that have a counterpart on the other.
-    paired: [FxHashSet<MethodId>; 2],
+    /// On each side, the compiler's helpers that stand for the same thing as one on the other. Any other helper
+    /// is compared as part of its callers, since they hold the source that it came from.
+    kept: [FxHashSet<MethodId>; 2],
 }
 
 impl Changes {
@@ -74,8 +77,13 @@ impl Changes {
         let mut sides = [Symbols::new(old), Symbols::new(new)];
         let positional = positional::pair(&mut sides, scope);
         let counterparts = counterparts(&sides, &positional, scope);
-        let paired = [counterparts.values().copied().collect(), counterparts.keys().copied().collect()];
-        let comparison = Comparison { sides, paired };
+        let is_kept = |&(before, method): &(MethodId, MethodId)| {
+            generated::is_helper(&new.program, method)
+                && sides[0].references(before) == sides[1].references(method)
+        };
+        let pairs = counterparts.iter().map(|(&method, &before)| (before, method));
+        let kept: (FxHashSet<_>, FxHashSet<_>) = pairs.filter(is_kept).unzip();
+        let comparison = Comparison { sides, kept: kept.into() };
 
         let judge = |method| match counterparts.get(&method) {
             Some(&before) => (method, comparison.judge([before, method])),
@@ -97,7 +105,8 @@ impl Changes {
 
         let added = having(&verdicts, Verdict::Added);
         let mut removed = own_methods(&old.program, scope);
-        removed.retain(|method| !comparison.paired[0].contains(method));
+        let paired: FxHashSet<_> = counterparts.values().collect();
+        removed.retain(|method| !paired.contains(method));
         Ok(Self {
             added: descriptors(&new.program, &added),
             changed: descriptors(&new.program, &changed),
@@ -172,22 +181,25 @@ impl Comparison<'_> {
         if flags[0].behaviour() != flags[1].behaviour() {
             return Verdict::Changed;
         }
-        let mut bodies = match [0, 1].map(|side| programs[side].body(methods[side])) {
+        let mut bodies = match [0, 1].map(|side| self.sides[side].body(methods[side])) {
             [Some(old), Some(new)] => [old, new],
             _ if (0..2).any(|side| programs[side].has_code(methods[side])) => return Verdict::Changed,
             _ => return Verdict::Same,
         };
-        let [old, new] = [0, 1].map(|side| self.sides[side].form(&bodies[side]));
-        if old == new {
-            return Verdict::Same;
+        if cases::are_relabelled(programs, &bodies) {
+            return Verdict::Changed;
         }
         let mut inlined = false;
         for (side, body) in bodies.iter_mut().enumerate() {
             let length = body.code.len();
             inline::inline(body, programs[side], |method| {
-                generated::is_helper(programs[side], method) && !self.paired[side].contains(&method)
+                generated::is_helper(programs[side], method) && !self.kept[side].contains(&method)
             });
             inlined |= body.code.len() > length;
+        }
+        let [old, new] = [0, 1].map(|side| self.sides[side].form(&bodies[side]));
+        if old == new {
+            return Verdict::Same;
         }
         // No compiler alters one operation and nothing else. That is an edit, even to a value that is unused.
         let mut differences = old.iter().zip(&new).filter(|(old, new)| old != new);

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::symbols::{Symbols, Token, token};
 use crate::android::{
     Scope,
-    dex::{Body, Class, Flags, MethodId, Op, Program},
+    dex::{Body, Class, Flags, MethodId, Op},
 };
 
 #[derive(Clone, Copy)]
@@ -57,10 +57,11 @@ fn stem(name: &str) -> String {
     parts.fold(first, |stem, part| stem + "$" + &part.replace(|letter: char| letter.is_ascii_digit(), ""))
 }
 
-fn units<'p>(side: usize, program: &'p Program, scope: &Scope) -> Vec<Unit<'p>> {
+fn units<'p>(side: usize, symbols: &Symbols<'p>, scope: &Scope) -> Vec<Unit<'p>> {
+    let program = &symbols.apk.program;
     let mut units = Vec::new();
     let mut add = |item, name: String, stem: Token, methods: Vec<MethodId>| {
-        let bodies = methods.into_iter().map(|method| (method, program.body(method))).collect();
+        let bodies = methods.into_iter().map(|method| (method, symbols.body(method))).collect();
         units.push(Unit { side, item, name, stem, bodies, colour: stem });
     };
     for class in program.classes().filter(|class| scope.contains(&class.name)) {
@@ -167,8 +168,6 @@ fn anchored(units: &[Unit], [old, new]: &[Symbols; 2]) -> Vec<(usize, usize)> {
     let made_by = |method| {
         let member = new.apk.program.member(method);
         let body = new
-            .apk
-            .program
             .body(method)
             .filter(|_| !is_positional_method(&member.name, new.apk.program.flags(method)))?;
         let class = |op: &Op| {
@@ -176,11 +175,7 @@ fn anchored(units: &[Unit], [old, new]: &[Symbols; 2]) -> Vec<(usize, usize)> {
         };
         let made = body.code.iter().filter_map(|instruction| class(&instruction.op)).collect_vec();
         made.first()?;
-        let before = old.apk.program.body(old.apk.program.declared(
-            &member.class,
-            &member.name,
-            &member.signature,
-        )?)?;
+        let before = old.body(old.apk.program.declared(&member.class, &member.name, &member.signature)?)?;
         (old.form(&before) == new.form(&body)).then_some(made)
     };
     let classes = outers.par_iter().filter_map(|outer| new.apk.program.class(outer));
@@ -201,8 +196,7 @@ pub(super) struct Pairs<'p> {
 
 /// Gives each pair of units one stand-in for its two names. Copies of one content share a stand-in too.
 pub(super) fn pair<'p>(sides: &mut [Symbols<'p>; 2], scope: &Scope) -> Pairs<'p> {
-    let [old, new] = [0, 1].map(|side| &sides[side].apk.program);
-    let (mut open, more) = rayon::join(|| units(0, old, scope), || units(1, new, scope));
+    let (mut open, more) = rayon::join(|| units(0, &sides[0], scope), || units(1, &sides[1], scope));
     open.extend(more);
     open.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
     let mut pairs = Pairs::default();

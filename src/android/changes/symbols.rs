@@ -1,6 +1,7 @@
 //! What the names and constants in one build mean, as tokens that can be compared with another build's.
 
 use std::{
+    collections::BTreeSet,
     hash::{DefaultHasher, Hash, Hasher},
     mem::discriminant,
 };
@@ -8,6 +9,7 @@ use std::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::compose;
 use crate::android::{
     Apk,
     dex::{Body, Dispatch, Flags, Instruction, Member, MethodId, Op},
@@ -39,6 +41,21 @@ pub(super) struct Symbols<'p> {
 impl<'p> Symbols<'p> {
     pub fn new(apk: &'p Apk) -> Self {
         Self { apk, classes: FxHashMap::default(), methods: FxHashMap::default() }
+    }
+
+    /// A method's instructions, less the debug information among them.
+    pub fn body(&self, method: MethodId) -> Option<Body<'p>> {
+        let mut body = self.apk.program.body(method)?;
+        compose::erase_positions(&mut body);
+        Some(body)
+    }
+
+    /// The fields and methods that a method names.
+    pub fn references(&self, method: MethodId) -> BTreeSet<Token> {
+        let code = self.body(method).into_iter().flat_map(|body| body.code);
+        let naming =
+            code.filter(|instruction| matches!(instruction.op, Op::Get(_) | Op::Put(_) | Op::Call(..)));
+        naming.map(|instruction| self.op(&instruction.op)).collect()
     }
 
     pub fn literal(&self, bits: i64) -> Literal {

@@ -57,6 +57,19 @@ fn verify(bytes: &[u8]) -> Result<(), String> {
     if tables.iter().any(|&(at, width)| header(at + 4) + header(at) * width > bytes.len()) {
         return Err("a table runs past its end".into());
     }
+    // The parser reserves room for a list before it reads it.
+    let offsets = |table: usize, width: usize, column: usize| {
+        let rows = (0..header(table)).map(move |row| header(header(table + 4) + row * width + column));
+        rows.filter(|&offset| offset != 0)
+    };
+    let types = offsets(0x48, 12, 8).chain(offsets(0x60, 32, 12)).map(|at| word(bytes, at));
+    let members = offsets(0x60, 32, 24).flat_map(|at| {
+        let mut cursor = Cursor::at(bytes, at);
+        [(); 4].map(|()| cursor.read_uleb128().map(|length| length as usize))
+    });
+    if types.chain(members).any(|length| length.is_none_or(|length| length > bytes.len())) {
+        return Err("a list runs past its end".into());
+    }
     Ok(())
 }
 
@@ -79,6 +92,15 @@ impl Dex {
             .collect();
         let types = (0..file.type_count() as u32).map(|index| file.type_name_arc(index)).collect();
         Ok(Self { file, types, fields, methods })
+    }
+
+    /// The ids of the mappings that R8 wrote with this file. Its markers sort among the last strings.
+    pub fn mapping_ids(&self) -> impl Iterator<Item = String> {
+        let strings = (0..self.file.string_count() as u32).rev().map(|index| self.file.string(index));
+        strings.take_while(|text| *text >= "~~").filter_map(|text| {
+            let marker: serde_json::Value = serde_json::from_str(text.strip_prefix("~~R8")?).ok()?;
+            Some(marker["pg-map-id"].as_str()?.into())
+        })
     }
 
     /// A string as it is stored, which keeps the lone surrogates that its text loses.

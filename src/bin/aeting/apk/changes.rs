@@ -2,6 +2,8 @@
 
 use std::{fmt::Write, path::PathBuf};
 
+use itertools::Itertools;
+
 use super::{
     builds::{Compared, Reading},
     output::Output,
@@ -37,7 +39,11 @@ impl Args {
             text,
             "{} to cover in {}: {} added, {} changed; also {} removed, {} only recompiled",
             added.len() + changed.len(),
-            scope.packages().join(", "),
+            scope
+                .packages()
+                .iter()
+                .map(|name| if name.is_empty() { "all packages" } else { name })
+                .format(", "),
             added.len(),
             changed.len(),
             removed.len(),

@@ -1,0 +1,60 @@
+//! Builds that R8 has renamed, and their mapping files.
+
+use std::{fs, path::PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::{
+    aeting,
+    build::Source,
+    changes::{class, method},
+};
+
+/// A build with these short names, and its mapping as Windows saves it. R8 has merged the last method, which
+/// has this code, into a library's class.
+fn build(names: [&str; 4], id: &str, last: &str) -> Option<(PathBuf, NamedTempFile)> {
+    let call = format!("invoke-static {{p0, p1}}, Lsample/tiny/{0};->{0}(II)I|return p0", names[1]);
+    let marker = format!(r#"const-string v0, "~~R8{{\"pg-map-id\":\"{id}\"}}"|return p0"#);
+    let classes = names.iter().zip([&call, last, &marker, last]);
+    let code: String =
+        classes.map(|(name, code)| class(&format!("sample/tiny/{name}"), &method(name, code))).collect();
+    let sources = ["sample.tiny.Cart", "sample.tiny.Till", "androidx.Plain", "androidx.Merged"];
+    let mut mapping = format!("\u{feff}# compiler: R8\n# pg_map_id: {id}\n");
+    for (source, name) in sources.iter().zip(names) {
+        mapping += &format!("{source} -> sample.tiny.{name}:\n");
+        if source.ends_with("Merged") {
+            mapping += &format!("    1:1:int sample.tiny.Shop.open():9:9 -> {name}\n");
+        }
+        mapping += &format!("    1:1:int total(int,int):4:4 -> {name}\n");
+    }
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, mapping.replace('\n', "\r\n")).unwrap();
+    Some((Source::of_code(&code).build()?, file))
+}
+
+fn builds() -> Option<[(PathBuf, NamedTempFile); 2]> {
+    Some([build(["a", "b", "c", "d"], "01d", "return p0")?, build(["d", "a", "b", "c"], "2e3", "return p1")?])
+}
+
+#[test]
+fn a_mapping_undoes_renaming_and_its_absence_is_pointed_out() {
+    let Some([old, new]) = builds() else { return };
+    assert!(aeting(&[&"changes", &old.0, &new.0]).err.contains("looks obfuscated"));
+    let mapped =
+        aeting(&[&"changes", &old.0, &new.0, &"--mapping", &old.1.path(), &"--mapping", &new.1.path()]);
+    assert_eq!(mapped.err, "");
+    let expected =
+        "changed  Landroidx/Merged;->total(II)I\nchanged  Lsample/tiny/Till;->total(II)I\n2 to cover";
+    assert!(mapped.out.starts_with(expected), "{}", mapped.out);
+}
+
+#[test]
+fn the_mapping_of_another_build_is_refused() {
+    let Some([old, new]) = builds() else { return };
+    let ran = aeting(&[&"changes", &old.0, &new.0, &"--mapping", &new.1.path()]);
+    assert!(
+        ran.status == 2 && ran.err.contains("mapping of another build: its pg_map_id is 2e3"),
+        "{}",
+        ran.err
+    );
+}
