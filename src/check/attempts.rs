@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
-use super::Counts;
-use super::exploration::{Answer, Exploration, Problem, step};
+use super::exploration::{Answer, Exploration, Problem};
 use super::goal::Goal;
 use super::pacing::{COMPILER_WORK, Pace};
 use super::product::{Fault, Pruner};
 use super::replay;
 use super::specification::{After, Claim, Demand};
+use super::{Counts, Technique};
 use crate::compile::{Generator, Network, RuleId, System, Walk};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
@@ -20,8 +20,12 @@ use crate::model::Model;
 use crate::monitor::Stopped;
 use crate::reduce::{
     Closure, Composer, Ending, Flat, Halt, Meter, Next, Observer, Residue, Stubborn, Symbolic, View,
+    confluent_rules, leaping_share,
 };
 use crate::search::{Any, Moves};
+
+/// The least share of states that leaps must pass over.
+const LEAPING_SHARE: f64 = 0.3;
 
 /// The network as the claim sees it, and how far it has been minimised.
 pub(super) struct Ground {
@@ -57,6 +61,7 @@ pub(super) struct Explicit {
     pub(super) search: Exploration,
     pub(super) pace: Pace,
     pruner: Option<Arc<StubbornPruner>>,
+    pub(super) technique: Technique,
 }
 
 impl Explicit {
@@ -74,7 +79,25 @@ impl Explicit {
         let pruner = stubborn.then(|| Arc::new(StubbornPruner::new(&residue.network, problem, model)));
         let mut search = Exploration::new(problem, system, pruner.clone().map(|pruner| pruner as _))?;
         search.seeks_divergence = model.sees_divergence();
-        Ok(Some(Self { residue, search, pace: Pace::default(), pruner }))
+        let technique = if stubborn { Technique::Stubborn } else { Technique::Compose };
+        Ok(Some(Self { residue, search, pace: Pace::default(), pruner, technique }))
+    }
+
+    /// Makes a full search that has not started leap over confluent moves, if that looks worth while. It then gives
+    /// a guess at the logarithm of the factor that is saved.
+    pub(super) fn leap(&mut self, meter: &mut Meter) -> Result<Option<f64>, Halt> {
+        let (network, system) = (&self.residue.network, &mut self.search.system);
+        if leaping_share(network, &system.generator, |_| true, meter)? < LEAPING_SHARE {
+            return Ok(None);
+        }
+        let confluent = confluent_rules(network, meter)?;
+        let share = leaping_share(network, &system.generator, |rule| confluent[rule], meter)?;
+        if share < LEAPING_SHARE {
+            return Ok(None);
+        }
+        system.leap_by(confluent)?;
+        self.technique = Technique::Confluence;
+        Ok(Some(-2.0 * (1.0 - share.min(0.9)).ln()))
     }
 
     pub(super) fn advance(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
@@ -83,6 +106,7 @@ impl Explicit {
             || self.pruner.as_ref().map_or((0, 0), |pruner| (take(&pruner.work), take(&pruner.dropped)));
         let mut answer = self.pace.advance(&mut self.search, problem, pruning)?;
         if let Some(Answer::Refuted(walks)) = &mut answer {
+            self.search.system.leap_by(Vec::new())?;
             walks.iter_mut().try_for_each(|walk| self.complete(problem, walk))?;
         }
         Ok(answer)
@@ -102,7 +126,7 @@ impl Explicit {
             && let replay::Ending::Fault(Fault::Move { rule, target, .. }) = refutation.ending
         {
             *walk = Walk { steps: refutation.steps, cycle: None };
-            walk.steps.push(step(&self.residue.network, &self.search.system.generator, rule, &target));
+            walk.steps.push(self.search.system.generator.step(&self.residue.network, rule, &target));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::exploration::{Exploration, Problem, step};
+use super::exploration::{Exploration, Problem};
 use crate::compile::Walk;
 use crate::ids::EventId;
 use crate::reduce::{Halt, Meter};
@@ -121,7 +121,7 @@ impl Dive {
             moves.push((rule, target.to_vec()));
         }
         let steps = plain.system.with_network(problem.compiler, |_, system, network| {
-            moves.iter().map(|(rule, target)| step(network, &system.generator, *rule, target)).collect()
+            moves.iter().map(|(rule, target)| system.generator.step(network, *rule, target)).collect()
         });
         Walk { steps, cycle: Some(stem) }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::unfold::Closed;
-use super::exploration::{Exploration, Problem, step};
+use super::exploration::{Exploration, Problem};
 use super::product::Fault;
 use super::replay::{Ending, Refutation};
 use super::specification::{Claim, Demand, Node};
@@ -138,7 +138,7 @@ impl Names {
                 }
                 Ending::Fault(Fault::Move { rule, target, after }) => {
                     let next =
-                        self.take(compiler, &mut anatomy, &step(network, &system.generator, *rule, target));
+                        self.take(compiler, &mut anatomy, &system.generator.step(network, *rule, target));
                     match after {
                         Some(offer) => Violation::Revival { offered: self.events(evaluator, offer), next },
                         None => Violation::Event(next),

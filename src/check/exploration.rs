@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
 use super::specification::{Claim, Specification};
 use super::{Counts, Options, Reduce};
-use crate::compile::{Change, Compiler, Generator, Network, RuleId, Step, System, Walk};
+use crate::compile::{Change, Compiler, Generator, System, Walk};
 use crate::eval::Result;
 use crate::model::Model;
 use crate::search::{Any, Moves, Path, Search};
@@ -259,9 +259,14 @@ impl Exploration {
     /// The walk along a path, and then round a cycle if there is a second.
     fn walk(&mut self, problem: &mut Problem, paths: &[Path]) -> Walk {
         self.system.with_network(problem.compiler, |_, system, network| {
-            let moves = paths.iter().flat_map(|path| path.labels.iter().zip(&path.states[1..]));
-            let steps = moves.map(|(&rule, target)| step(network, &system.generator, rule, target)).collect();
-            Walk { steps, cycle: (paths.len() > 1).then(|| paths[0].labels.len()) }
+            let mut walk = Walk::default();
+            for (index, Path { states, labels }) in paths.iter().enumerate() {
+                walk.cycle = (index > 0).then_some(walk.steps.len());
+                for (ends, &rule) in states.windows(2).zip(labels) {
+                    walk.steps.extend(system.generator.steps(network, &ends[0], rule, &ends[1]));
+                }
+            }
+            walk
         })
     }
 
@@ -273,8 +278,14 @@ impl Exploration {
         let (suspects, generator) = self.system.with_network(problem.compiler, |_, system, network| {
             let suspects = network.suspects();
             let apart = network.priority.is_none() && suspects.contains(&true);
-            let generator = apart
-                .then(|| Generator::new(network, system.generator.layout.clone(), |rule| suspects[rule]));
+            let generator = apart.then(|| {
+                let silent = Generator::new(
+                    &network.cyclic_part(&suspects),
+                    system.generator.layout.clone(),
+                    |rule| suspects[rule],
+                );
+                silent.map(|silent| silent.leaping_as(&system.generator))
+            });
             (suspects, generator.transpose())
         });
         if !suspects.contains(&true) {
@@ -288,14 +299,5 @@ impl Exploration {
         };
         let stem = self.path(problem, &cycle.states[0], ply)?;
         Ok(Some(self.walk(problem, &[stem, cycle])))
-    }
-}
-
-/// The step by a rule to a packed state.
-pub(super) fn step(network: &Network, generator: &Generator, rule: u32, target: &[u64]) -> Step {
-    let (layout, parts) = (&generator.layout, &network.rules[rule as usize].parts);
-    Step {
-        rule: RuleId(rule),
-        targets: parts.iter().map(|part| layout.leaf_state(Any(layout.words), target, part.leaf)).collect(),
     }
 }

@@ -18,6 +18,8 @@ pub enum Technique {
     Antichain,
     /// Saturation of a decision diagram.
     Symbolic,
+    /// Search that leaps over the internal moves that decide nothing.
+    Confluence,
     /// Depth-first search for a divergence.
     DepthFirst,
 }
@@ -31,6 +33,7 @@ impl Technique {
             Self::Compose => "compose",
             Self::Antichain => "antichain",
             Self::Symbolic => "symbolic",
+            Self::Confluence => "confluence",
             Self::DepthFirst => "depth-first",
         }
     }

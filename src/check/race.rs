@@ -19,6 +19,8 @@ const LONG_LEAD: u64 = 3200;
 /// when another runner is ahead too, and when none is, it multiplies their shares by this factor.
 const RESIDUE_BESIDE_LEADER: u64 = 100;
 const BESIDE_RESIDUE: u64 = 64;
+/// That boost ends for a runner that has shown nothing after this much work.
+const PATIENCE: u64 = 1 << 24;
 /// Beside any other leader, they keep their part of the whole work.
 const BESIDE_LEADER: u64 = 1 + LEAD / 100;
 /// How many times faster than plain search saturation must be finding states, to count as ahead and as far ahead.
@@ -36,6 +38,8 @@ enum Runner {
     Merging,
     /// Searches the latest residue.
     Residue,
+    /// Looks for confluent moves in the first residue, to start a search that leaps over them.
+    Confluence,
     Stubborn,
     Symbolic,
     Diving,
@@ -46,7 +50,7 @@ impl Runner {
     fn trial(self) -> u64 {
         match self {
             // Until the network has been tidied there are no other runners, and their shares go to that.
-            Self::Preparing => 5 * TRIAL,
+            Self::Preparing | Self::Confluence => 5 * TRIAL,
             Self::Symbolic | Self::Diving => 2 * TRIAL,
             _ => TRIAL,
         }
@@ -99,6 +103,8 @@ pub(super) struct Race {
     residue: Option<Explicit>,
     /// The gain of the residue that is being searched.
     searched_gain: f64,
+    /// A search that may be able to leap, and the gain of its residue.
+    leaper: Option<(Explicit, f64)>,
     stubborn: Option<Explicit>,
     saturation: Option<Saturation>,
     dive: Dive,
@@ -112,6 +118,7 @@ impl Default for Race {
             ground: None,
             residue: None,
             searched_gain: 0.0,
+            leaper: None,
             stubborn: None,
             saturation: None,
             dive: Dive::default(),
@@ -137,6 +144,7 @@ impl Race {
                 Runner::Preparing => self.prepare(problem, plain, meter),
                 Runner::Merging => self.merge(problem, meter),
                 Runner::Residue | Runner::Stubborn => self.explore(runner, problem, pace, meter),
+                Runner::Confluence => self.seek_leaps(turn, meter),
                 Runner::Diving => self.dive(problem, plain, meter),
                 Runner::Symbolic => {
                     self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, meter)
@@ -172,7 +180,7 @@ impl Race {
                 }
             }
             _ if led => lane.runner.trial() * BESIDE_LEADER,
-            _ if self.residue.is_some() => lane.runner.trial() * BESIDE_RESIDUE,
+            _ if self.residue.is_some() && lane.spent < PATIENCE => lane.runner.trial() * BESIDE_RESIDUE,
             _ => lane.runner.trial(),
         };
         // How much work plain search must be about to have done.
@@ -210,7 +218,9 @@ impl Race {
             let standing = Standing::ahead_if(ground.composer.gain() > 2.0 * WORTHWHILE_GAIN);
             return Ok(Turn::Paused { standing, next: None });
         }
-        let (model, residue) = (ground.model, ground.composer.residue());
+        let (model, residue, gain) = (ground.model, ground.composer.residue(), ground.composer.gain());
+        self.leaper = Explicit::new(problem, model, residue.clone(), false)?.map(|search| (search, gain));
+        self.lanes.push(Lane::new(Runner::Confluence));
         self.renew(problem, meter)?;
         self.lanes.push(Lane::new(Runner::Merging));
         if !model.sees_past_refusals() {
@@ -238,14 +248,31 @@ impl Race {
         if composer.gain() >= self.searched_gain + WORTHWHILE_GAIN {
             let residue = composer.residue();
             meter.charge(residue.network.leaves.iter().map(|leaf| 4 * leaf.transition_count()).sum())?;
-            self.residue = Explicit::new(problem, *model, residue, false)?;
-            self.searched_gain = composer.gain();
-            match self.lanes.iter_mut().find(|lane| lane.runner == Runner::Residue) {
-                Some(lane) => lane.turn = TURN,
-                None => self.lanes.push(Lane::new(Runner::Residue)),
-            }
+            self.replace_residue(Explicit::new(problem, *model, residue, false)?, composer.gain());
         }
         Ok(())
+    }
+
+    fn replace_residue(&mut self, search: Option<Explicit>, gain: f64) {
+        (self.residue, self.searched_gain) = (search, gain);
+        match self.lanes.iter_mut().find(|lane| lane.runner == Runner::Residue) {
+            Some(lane) => lane.turn = TURN,
+            None => self.lanes.push(Lane::new(Runner::Residue)),
+        }
+    }
+
+    /// This cannot pause, so it starts again with a longer turn. It gets that far only if a sample was promising.
+    fn seek_leaps(&mut self, turn: u64, meter: &mut Meter) -> Result<Turn> {
+        let Some((search, _)) = &mut self.leaper else { return Ok(Turn::Retired) };
+        let Some(saved) = paused(search.leap(meter))? else {
+            return Ok(Turn::Paused { standing: Standing::Ahead, next: Some(turn.saturating_mul(8)) });
+        };
+        if let (Some((search, gain)), Some(saved)) = (self.leaper.take(), saved)
+            && gain + saved > self.searched_gain
+        {
+            self.replace_residue(Some(search), gain + saved);
+        }
+        Ok(Turn::Retired)
     }
 
     fn explore(
@@ -255,15 +282,12 @@ impl Race {
         plain: &Pace,
         meter: &mut Meter,
     ) -> Result<Turn> {
-        let (explicit, technique) = match runner {
-            Runner::Stubborn => (&mut self.stubborn, Technique::Stubborn),
-            _ => (&mut self.residue, Technique::Compose),
-        };
+        let explicit = if runner == Runner::Stubborn { &mut self.stubborn } else { &mut self.residue };
         let (Some(explicit), Some(ground)) = (explicit, &self.ground) else { return Ok(Turn::Retired) };
         while explicit.pace.next(&explicit.search) <= meter.remaining() {
             let before = explicit.pace.spent;
             if let Some(answer) = explicit.advance(problem)? {
-                return Ok(Turn::Decided(ground.lift(&explicit.residue, answer, meter)?, technique));
+                return Ok(Turn::Decided(ground.lift(&explicit.residue, answer, meter)?, explicit.technique));
             }
             meter.charge((explicit.pace.spent - before) as usize)?;
         }

@@ -80,8 +80,10 @@ impl Chase {
         while let (Some(leaf), Some(silent)) = (self.changed.pop(), &self.silent) {
             let row = system.leaf(compiler, leaf).row(self.leaf_state(system, leaf));
             let rules = row.iter().filter_map(|step| silent.get(&Part { leaf, event: step.event }));
-            self.candidates.extend(rules.flatten());
-            compiler.spend(1 + row.len() / 4)?;
+            let enabled: SmallVec<[u32; 8]> =
+                rules.flatten().copied().filter(|&rule| self.is_enabled(compiler, system, rule)).collect();
+            self.candidates.extend(enabled);
+            compiler.spend(1 + row.len() / 2)?;
         }
         Ok(())
     }
@@ -89,16 +91,16 @@ impl Chase {
     fn least_enabled(&mut self, compiler: &mut Compiler, system: &System) -> Result<Option<usize>> {
         while let Some(&rule) = self.candidates.first() {
             compiler.spend(1)?;
-            if system.rules()[rule as usize]
-                .parts
-                .iter()
-                .all(|&part| self.after(compiler, system, part).is_some())
-            {
+            if self.is_enabled(compiler, system, rule) {
                 return Ok(Some(rule as usize));
             }
             self.candidates.pop_first();
         }
         Ok(None)
+    }
+
+    fn is_enabled(&self, compiler: &Compiler, system: &System, rule: u32) -> bool {
+        system.rules()[rule as usize].parts.iter().all(|&part| self.after(compiler, system, part).is_some())
     }
 
     fn after(&self, compiler: &Compiler, system: &System, Part { leaf, event }: Part) -> Option<StateId> {

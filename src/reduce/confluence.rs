@@ -1,13 +1,16 @@
 //! Confluence (Milner, "Communication and concurrency", 1989; Groote and van de Pol, "State space reduction using
-//! partial τ-confluence", 2000): a proof of determinism from the leaves and the rules, with no search.
+//! partial τ-confluence", 2000), shown from the leaves and the rules with no search.
 //!
-//! Suppose that no event can be taken in two ways at once, and that a τ move neither disables another move nor
-//! changes where the two lead. Then all the states after one trace can be brought together by τ moves, each keeping
+//! A τ move that neither disables another move nor changes where the two lead joins two states that no model tells apart.
+//!
+//! Suppose that no event can be taken in two ways at once, and that every τ move is like that. Then the network
+//! is deterministic: all the states after one trace can be brought together by τ moves, each keeping
 //! its events on the way. A stable one has nowhere to go, so it offers all that any of them does.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exclusion::Exclusion;
 use super::{Halt, Meter};
 use crate::compile::{Network, Rule};
 use crate::ids::{EventId, StateId};
@@ -16,21 +19,9 @@ use crate::lts::Lts;
 /// Whether a flat network is seen to be confluent. Two rules are taken to be enabled together unless a leaf that
 /// they share is never ready for both.
 pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool, Halt> {
-    let mut leaves = Vec::new();
-    for lts in &network.leaves {
-        meter.spend(4 * lts.transition_count())?;
-        let steps = lts.states().flat_map(|state| lts.row(state).iter().map(move |step| (step.event, state)));
-        leaves.push(Leaf { lts, sources: steps.into_group_map().into_iter().collect(), rules: Vec::new() });
-    }
-    for rule in &network.rules {
-        for part in &rule.parts {
-            let leaf = &mut leaves[part.leaf.index()];
-            meter.spend(1 + leaf.sources(part.event).len() / 4)?;
-            if !leaf.sources(part.event).is_sorted_by(|a, b| a < b) {
-                return Ok(false);
-            }
-            leaf.rules.push(rule);
-        }
+    let leaves = leaves(network, meter)?;
+    if !network.rules.iter().all(|rule| is_deterministic(&leaves, rule)) {
+        return Ok(false);
     }
     let visible = network.rules.iter().filter(|rule| rule.event != EventId::TAU);
     for alike in visible.sorted_by_key(|rule| rule.event).collect_vec().chunk_by(|a, b| a.event == b.event) {
@@ -41,7 +32,7 @@ pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool,
         }
     }
     for silent in network.rules.iter().filter(|rule| rule.event == EventId::TAU) {
-        let neighbours = silent.parts.iter().flat_map(|part| &leaves[part.leaf.index()].rules);
+        let neighbours = neighbours(&leaves, silent).map(|other| &network.rules[other]);
         for other in neighbours.filter(|other| other.parts != silent.parts || other.event != silent.event) {
             if meeting(&leaves, silent, other, meter)? == Meeting::Conflicting {
                 return Ok(false);
@@ -51,11 +42,66 @@ pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool,
     Ok(true)
 }
 
+/// For each rule of a flat network, whether a search may take it at once and forget the state before. Those are τ
+/// rules that commute with whatever can be enabled beside them, and that form no cycle.
+pub(crate) fn confluent_rules(network: &Network, meter: &mut Meter) -> Result<Vec<bool>, Halt> {
+    let (leaves, exclusion) = (leaves(network, meter)?, Exclusion::new(network, meter)?);
+    let mut confluent = Vec::new();
+    for (index, rule) in network.rules.iter().enumerate() {
+        let mut so_far = rule.event == EventId::TAU && is_deterministic(&leaves, rule);
+        let mut others = neighbours(&leaves, rule).filter(|&other| other != index);
+        while so_far && let Some(other) = others.next() {
+            meter.spend(4)?;
+            so_far = exclusion.holds(index, other)
+                || meeting(&leaves, rule, &network.rules[other], meter)? != Meeting::Conflicting;
+        }
+        confluent.push(so_far);
+    }
+    Ok(network
+        .on_cycles(confluent.clone())
+        .into_iter()
+        .zip(confluent)
+        .map(|(cyclic, confluent)| confluent && !cyclic)
+        .collect())
+}
+
+fn leaves<'a>(network: &'a Network, meter: &mut Meter) -> Result<Vec<Leaf<'a>>, Halt> {
+    let mut leaves = Vec::new();
+    for lts in &network.leaves {
+        meter.spend(4 * lts.transition_count())?;
+        let steps = lts.states().flat_map(|state| lts.row(state).iter().map(move |step| (step.event, state)));
+        let sources: FxHashMap<_, Vec<_>> = steps.into_group_map().into_iter().collect();
+        let branching = sources.iter().filter(|(_, states)| !states.is_sorted_by(|a, b| a < b));
+        leaves.push(Leaf {
+            lts,
+            branching: branching.map(|(&event, _)| event).collect(),
+            sources,
+            rules: Vec::new(),
+        });
+    }
+    for (index, rule) in network.rules.iter().enumerate() {
+        meter.spend(rule.parts.len())?;
+        rule.parts.iter().for_each(|part| leaves[part.leaf.index()].rules.push(index));
+    }
+    Ok(leaves)
+}
+
+fn is_deterministic(leaves: &[Leaf], rule: &Rule) -> bool {
+    rule.parts.iter().all(|part| !leaves[part.leaf.index()].branching.contains(&part.event))
+}
+
+/// The rules that share a leaf with one, perhaps repeated.
+fn neighbours(leaves: &[Leaf], rule: &Rule) -> impl Iterator<Item = usize> {
+    rule.parts.iter().flat_map(|part| &leaves[part.leaf.index()].rules).copied()
+}
+
 struct Leaf<'a> {
     lts: &'a Lts,
     /// For each event, the source of each of its transitions, ascending.
     sources: FxHashMap<EventId, Vec<StateId>>,
-    rules: Vec<&'a Rule>,
+    /// The events that some state has several transitions on.
+    branching: FxHashSet<EventId>,
+    rules: Vec<usize>,
 }
 
 impl Leaf<'_> {
@@ -77,6 +123,7 @@ enum Meeting {
     Conflicting,
 }
 
+/// The first rule must be deterministic.
 fn meeting(leaves: &[Leaf], first: &Rule, second: &Rule, meter: &mut Meter) -> Result<Meeting, Halt> {
     let mut meeting = Meeting::Commuting;
     meter.spend(first.parts.len())?;
@@ -84,17 +131,19 @@ fn meeting(leaves: &[Leaf], first: &Rule, second: &Rule, meter: &mut Meter) -> R
         let Ok(at) = second.parts.binary_search_by_key(&part.leaf, |part| part.leaf) else { continue };
         let (leaf, a, b) = (&leaves[part.leaf.index()], part.event, second.parts[at].event);
         meter.spend(leaf.sources(a).len())?;
-        let mut forks = leaf
+        let ready = leaf
             .sources(a)
             .iter()
-            .filter_map(|&state| leaf.after(state, a).zip(leaf.after(state, b)))
-            .peekable();
+            .filter_map(|&state| Some((leaf.after(state, a)?, leaf.lts.afters(state, b))));
+        let mut forks =
+            ready.flat_map(|(left, rights)| rights.iter().map(move |right| (left, right.target))).peekable();
         if forks.peek().is_none() {
             return Ok(Meeting::Never);
         }
-        if !forks
-            .all(|(left, right)| leaf.after(left, b).is_some_and(|end| leaf.after(right, a) == Some(end)))
-        {
+        let joins = |(left, right)| {
+            leaf.lts.afters(left, b).iter().any(|end| leaf.after(right, a) == Some(end.target))
+        };
+        if !forks.all(joins) {
             meeting = Meeting::Conflicting;
         }
     }

@@ -14,7 +14,7 @@ const HUGE_PAGE: usize = 2 << 20;
 /// One cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Line(pub(super) [u64; LINE_WORDS]);
+pub(crate) struct Line(pub(super) [u64; LINE_WORDS]);
 
 pub(super) enum Block {
     Small(Vec<Line>),
@@ -73,7 +73,7 @@ pub(super) fn prefetch<T>(items: &[T], index: usize) {
 }
 
 /// A way to compare all the words of a line at once.
-pub(super) trait Comparer: Copy {
+pub(crate) trait Comparer: Copy {
     /// Bit `i` is set when word `i`, under `mask`, equals `pair[i % 2]`.
     fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32;
 }
@@ -89,7 +89,7 @@ impl Comparer for Portable {
 }
 
 /// Work to be compiled once for each [`Comparer`]. `run` must be inlined for that to pay.
-pub(super) trait Job {
+pub(crate) trait Job {
     type Output;
 
     fn run(self, comparer: impl Comparer) -> Self::Output;
@@ -97,7 +97,7 @@ pub(super) trait Job {
 
 /// Runs a job with the best comparer and instructions that this processor has.
 #[inline(always)]
-pub(super) fn dispatch<J: Job>(job: J) -> J::Output {
+pub(crate) fn dispatch<J: Job>(job: J) -> J::Output {
     #[cfg(target_arch = "x86_64")]
     if avx2::is_supported() {
         // SAFETY: the processor has every feature that `run` enables.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::block::out_of_memory;
 use super::exchange::{Crew, Tally, append};
-use super::levels::{Share, sorted};
+use super::levels::sorted;
 use super::partition::Partition;
 use super::{Any, Expansion, Moves, Path, Search, Space, Width, with_width};
 use crate::monitor::{Monitor, Progress, Stopped};
@@ -26,6 +26,18 @@ impl Space for Itself {
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
         moves.push(width, 0, state);
         Expansion::Done
+    }
+}
+
+/// The space in which the states that have an edge are the ones sought.
+struct Sources<'a, S>(&'a S);
+
+impl<S: Space> Space for Sources<'_, S> {
+    #[inline(always)]
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
+        let from = moves.len();
+        self.0.expand(width, state, moves);
+        if moves.len() > from { Expansion::Bad } else { Expansion::Done }
     }
 }
 
@@ -69,22 +81,47 @@ impl Peeling<'_> {
         Ok(all)
     }
 
-    /// The states that cannot be peeled away.
+    /// The states that have an edge, of which there are often few.
+    fn sources<W: Width>(
+        &mut self,
+        width: W,
+        edges: &impl Space,
+        mut states: &[u64],
+    ) -> Result<Vec<u64>, Stopped> {
+        let (mut all, mut tally) = (Vec::new(), Tally::default());
+        while !states.is_empty() {
+            states = &states[self.crew.expand(width, &Sources(edges), states, self.degrees.len())..];
+            self.crew.collect(&mut tally);
+            append(&mut all, &tally.bad)?;
+            tally.bad.clear();
+            self.monitor.observe(self.progress)?;
+        }
+        Ok(all)
+    }
+
+    /// The states that have an edge and cannot be peeled away.
     fn core<W: Width>(&mut self, width: W, edges: &impl Space, states: &[u64]) -> Result<Vec<u64>, Stopped> {
-        self.pass(width, edges, states, |count| {
+        let sources = self.sources(width, edges, states)?;
+        if sources.is_empty() {
+            return Ok(sources);
+        }
+        for Degrees { partition, counts, .. } in &mut self.degrees {
+            self.monitor.reserve(partition.slots(width) * size_of::<u32>())?;
+            counts.try_reserve_exact(partition.slots(width)).map_err(|_| out_of_memory())?;
+            counts.resize(partition.slots(width), 0);
+        }
+        self.pass(width, edges, &sources, |count| {
             *count += 1;
             false
         })?;
-        let mut free = self.pass(width, &Itself, states, |count| *count == 0)?;
-        let mut left = states.len();
+        let mut free = self.pass(width, &Itself, &sources, |count| *count == 0)?;
         while !free.is_empty() {
-            left -= free.len();
             free = self.pass(width, edges, &free, |count| {
                 *count -= 1;
                 *count == 0
             })?;
         }
-        if left == 0 { Ok(free) } else { self.pass(width, &Itself, states, |count| *count > 0) }
+        self.pass(width, &Itself, &sources, |count| *count > 0)
     }
 }
 
@@ -97,15 +134,11 @@ impl Search {
         monitor: &dyn Monitor,
     ) -> Result<Option<(Path, usize)>, Stopped> {
         let (words, progress) = (self.words, self.progress());
-        let mut degrees = Vec::new();
-        for Share { partition, .. } in &self.shares {
-            let slots = with_width!(words, |width| partition.slots(width));
-            let mut counts = Vec::new();
-            monitor.reserve(slots * size_of::<u32>())?;
-            counts.try_reserve_exact(slots).map_err(|_| out_of_memory())?;
-            counts.resize(slots, 0);
-            degrees.push(Degrees { partition, counts, picked: Vec::new() });
-        }
+        let degrees = self
+            .shares
+            .iter()
+            .map(|share| Degrees { partition: &share.partition, counts: Vec::new(), picked: Vec::new() })
+            .collect();
         let core = self.exchange.share(self.found.len() / words, |crew| {
             let mut peeling = Peeling { crew, degrees, monitor, progress };
             with_width!(words, |width| peeling.core(width, edges, &self.found))

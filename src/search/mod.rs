@@ -13,6 +13,7 @@ mod partition;
 mod path;
 mod width;
 
+pub(crate) use block::{Comparer, Job, dispatch};
 pub(crate) use levels::Search;
 pub(crate) use moves::Moves;
 pub(crate) use partition::hash;

@@ -12,6 +12,7 @@ pub(crate) struct Moves {
     /// Room for a space's own use during one expansion.
     pub(crate) scratch: Vec<u32>,
     pub(crate) spill: Vec<u64>,
+    pub(crate) spare_moves: Option<Box<Moves>>,
 }
 
 impl Moves {

@@ -32,15 +32,29 @@ fn build(dice: &mut Dice, steadiness: usize) -> Script {
     let composed = builder.compose(&parts, shown);
     let hidden = if builder.dice.one_in(5) { 0 } else { all & !shown };
     let system = builder.in_context(Operator::Hide(hidden).of([composed]), 5);
-    let root = match builder.specification(all & !hidden) {
-        Some(specification) => Operator::Either.of([specification, system]),
-        None => {
-            builder.change_one_state();
-            system
-        }
-    };
-    builder.definitions.push(root);
-    Script { definitions: builder.definitions }
+    builder.finish(system, all & !hidden)
+}
+
+/// Two threads that read and write a bit, mostly while they hold a lock.
+pub fn locking_network(dice: &mut Dice) -> Script {
+    let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0 + 12, steadiness: 0 };
+    // For each thread: to acquire, to release, to read 0 and 1, and to write them.
+    let own = |thread: Event| -> [Event; 6] { std::array::from_fn(|index| E0 + 6 * thread + index as Event) };
+    let hold = |[acquire, release, ..]: [Event; 6]| prefix(acquire, prefix(release, call(0)));
+    builder.definitions.push(Operator::External.of([hold(own(0)), hold(own(1))]));
+    for bit in 0..2 {
+        let access = |own: [Event; 6]| {
+            [prefix(own[2 + bit], call(1 + bit)), prefix(own[4], call(1)), prefix(own[5], call(2))]
+        };
+        builder
+            .definitions
+            .push(Operator::External.replicated().of([own(0), own(1)].into_iter().flat_map(access)));
+    }
+    let threads = [0, 1].map(|thread| builder.thread(own(thread)));
+    let hidden = set_of(E0..E0 + 12);
+    let system = Operator::Parallel(hidden)
+        .of([Operator::Interleave.of(threads), Operator::Interleave.of([call(0), call(1)])]);
+    builder.finish(Operator::Hide(hidden).of([system]), set_of(FEW_EVENTS))
 }
 
 struct Builder<'a, 'b> {
@@ -60,6 +74,38 @@ fn prefix(event: Event, next: Process) -> Process {
 }
 
 impl Builder<'_, '_> {
+    fn finish(mut self, system: Process, shown: Events) -> Script {
+        let root = match self.specification(shown) {
+            Some(specification) => Operator::Either.of([specification, system]),
+            None => {
+                self.change_one_state();
+                system
+            }
+        };
+        self.definitions.push(root);
+        Script { definitions: self.definitions }
+    }
+
+    /// A loop that reads the bit, writes it and shows what it read. Now and then it lets go of the lock too soon.
+    fn thread(&mut self, [acquire, release, read_0, read_1, write_0, write_1]: [Event; 6]) -> Process {
+        let (itself, early) = (self.definitions.len(), self.dice.one_in(4));
+        let branches = [read_0, read_1].map(|read| {
+            let end = if self.dice.one_in(6) {
+                call(itself)
+            } else {
+                prefix(self.dice.pick(&FEW_EVENTS), call(itself))
+            };
+            let mut steps =
+                [read, self.dice.pick(&[write_0, write_1]), self.dice.pick(&[write_0, write_1]), release];
+            if early {
+                steps.swap(2, 3);
+            }
+            steps.into_iter().rfold(end, |next, event| prefix(event, next))
+        });
+        self.definitions.push(prefix(acquire, Operator::External.of(branches)));
+        call(itself)
+    }
+
     fn event(&mut self) -> Events {
         self.fresh += 1;
         1 << (self.fresh - 1)

@@ -6,7 +6,7 @@ use aeting::check::{Outcome, Reduce, Technique};
 use itertools::Itertools;
 
 use crate::comparison::Comparison;
-use crate::networks::{network, steady_network};
+use crate::networks::{locking_network, network, steady_network};
 use crate::random::for_all;
 use crate::reference::claim::Claim;
 
@@ -68,4 +68,19 @@ fn confluence_agrees_and_fires() {
         Ok(())
     });
     assert!(proofs.get() >= 5, "confluence hardly ever decides");
+}
+
+#[test]
+fn leaps_agree_and_fire() {
+    let decided = RefCell::new(Vec::new());
+    for_all(20, locking_network, |script| {
+        let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
+        let questions = comparison.questions();
+        let outcomes = comparison.with_eager_states(5).answers(&questions, &[(Reduce::Auto, 1)])?;
+        let leaping = outcomes.iter().filter(|outcome| outcome.technique == Technique::Confluence);
+        decided.borrow_mut().extend(leaping.map(Outcome::holds));
+        Ok(())
+    });
+    let counts = decided.into_inner().into_iter().counts();
+    assert!([true, false].iter().all(|&holds| counts.get(&Some(holds)) >= Some(&5)), "{counts:?}");
 }

@@ -7,7 +7,6 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
-use crate::check::exploration::step;
 use crate::compile::{Generator, Network, Offer, Step, Walk};
 use crate::ids::EventId;
 use crate::search::{Any, Moves};
@@ -79,7 +78,7 @@ pub(super) fn retrace(
 
 impl Retracing<'_> {
     fn step(&self, rule: u32, target: usize) -> Step {
-        step(self.network, self.generator, rule, &self.reached[target].0)
+        self.generator.step(self.network, rule, &self.reached[target].0)
     }
 
     fn steps_to(&self, last: usize) -> Vec<Step> {

@@ -66,15 +66,7 @@ impl Masked {
     /// Appends the moves of a state.
     #[inline(always)]
     pub(super) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) {
-        if moves.scratch.len() < 2 * FIELDS {
-            moves.scratch.resize(2 * FIELDS, 0);
-        }
-        let rows = &mut moves.scratch.as_chunks_mut().0[..FIELDS];
-        rows[usize::from(NO_FIELD)] = [0; 2];
-        for ((field, table), row) in self.fields.iter().zip(&mut *rows) {
-            *row = table[field.get(width, state)];
-        }
-        let enabled = self.enabled(&rows[..self.fields.len()]);
+        let enabled = self.enabled(self.rows(width, state, &mut moves.scratch));
         let (labels, targets, scratch) = moves.spare(width, enabled.lanes);
         let rows = &scratch.as_chunks().0[..FIELDS];
         let (mut at, mut bits) = (0, enabled.words[0]);
@@ -88,16 +80,43 @@ impl Masked {
         moves.set_len(moves.len() + enabled.lanes);
     }
 
+    /// Appends the move of the first lane that is enabled, if any is.
+    #[inline(always)]
+    pub(super) fn expand_first<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) {
+        let rows = self.rows(width, state, &mut moves.scratch);
+        let mut first = usize::MAX;
+        for (block, menus) in self.menus.iter().enumerate().rev() {
+            for (word, bits) in common(menus, rows).into_iter().enumerate().rev() {
+                let lane = (block * BLOCK_WORDS + word) * 64 + bits.trailing_zeros() as usize;
+                first = select_unpredictable(bits == 0, first, lane);
+            }
+        }
+        if first != usize::MAX {
+            let (labels, target, scratch) = moves.spare(width, 1);
+            labels[0] = self.take(width, first, state, &scratch.as_chunks().0[..FIELDS], target);
+            moves.set_len(moves.len() + 1);
+        }
+    }
+
+    /// Writes the row of each field into the scratch.
+    #[inline(always)]
+    fn rows<'a>(&self, width: impl Width, state: &[u64], scratch: &'a mut Vec<u32>) -> &'a [Row] {
+        if scratch.len() < 2 * FIELDS {
+            scratch.resize(2 * FIELDS, 0);
+        }
+        let rows = &mut scratch.as_chunks_mut().0[..FIELDS];
+        rows[usize::from(NO_FIELD)] = [0; 2];
+        for ((field, table), row) in self.fields.iter().zip(&mut *rows) {
+            *row = table[field.get(width, state)];
+        }
+        &rows[..self.fields.len()]
+    }
+
     #[inline(always)]
     fn enabled(&self, rows: &[Row]) -> Enabled {
         let (mut enabled, mut end) = (Enabled { words: [0; _], numbers: [0; _], lanes: 0 }, 0);
         for (block, menus) in self.menus.iter().enumerate() {
-            let mut all = [!0; BLOCK_WORDS];
-            for &[menu, _] in rows {
-                let menu = menus[menu as usize];
-                all = std::array::from_fn(|word| all[word] & menu[word]);
-            }
-            for (word, bits) in all.into_iter().enumerate() {
+            for (word, bits) in common(menus, rows).into_iter().enumerate() {
                 enabled.words[end % MAX_WORDS] = bits;
                 enabled.numbers[end % MAX_WORDS] = (block * BLOCK_WORDS + word) as u8;
                 enabled.lanes += bits.count_ones() as usize;
@@ -140,4 +159,15 @@ impl Masked {
         let [menu, first] = rows[usize::from(lookup.field)];
         self.steps[first as usize + usize::from(self.slots[lookup.slot.wrapping_add(menu) as usize])]
     }
+}
+
+/// The lanes of one block that are on the menu of every row.
+#[inline(always)]
+fn common(menus: &[Block], rows: &[Row]) -> Block {
+    let mut all = [!0; BLOCK_WORDS];
+    for &[menu, _] in rows {
+        let menu = menus[menu as usize];
+        all = std::array::from_fn(|word| all[word] & menu[word]);
+    }
+    all
 }

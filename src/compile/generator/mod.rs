@@ -2,11 +2,14 @@
 
 mod driven;
 mod lanes;
+mod leaps;
 mod masked;
 mod offers;
 mod plan;
 mod ranking;
 mod sides;
+
+use std::sync::Arc;
 
 use self::driven::Driven;
 use self::masked::Masked;
@@ -26,6 +29,8 @@ pub(crate) struct Generator {
     tables: Tables,
     ranking: Option<Ranking>,
     labels: Labels,
+    /// The τ rules that are taken as part of the move that enables them.
+    leaps: Option<Arc<Tables>>,
 }
 
 enum Tables {
@@ -40,14 +45,11 @@ impl Generator {
         layout: Layout,
         keep: impl Fn(usize) -> bool,
     ) -> Result<Self, Stopped> {
-        let tables = match Masked::new(network, &layout, &keep) {
-            Some(masked) => Tables::Masked(masked),
-            None => Tables::Driven(Driven::new(network, &layout, &keep)?),
-        };
         Ok(Self {
+            tables: Tables::new(network, &layout, &keep)?,
             layout,
+            leaps: None,
             events: network.rules.iter().map(|rule| rule.event).collect(),
-            tables,
             ranking: network.priority.as_ref().map(Ranking::new),
             labels: Labels::new(network),
         })
@@ -79,15 +81,36 @@ impl Generator {
     #[inline(always)]
     pub(crate) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {
         let (state, from) = (&state[..width.words()], moves.len());
-        match &self.tables {
-            Tables::Masked(masked) => masked.expand(width, state, moves),
-            Tables::Driven(driven) if driven.expand(width, state, moves) => {}
-            Tables::Driven(_) => return false,
+        if !self.tables.expand(width, state, moves) {
+            return false;
         }
         if let Some(ranking) = &self.ranking {
             ranking.cut(width, from, moves);
         }
+        if let Some(leaps) = &self.leaps {
+            leaps.settle(width, from, moves);
+        }
         true
+    }
+}
+
+impl Tables {
+    fn new(network: &Network, layout: &Layout, keep: &dyn Fn(usize) -> bool) -> Result<Self, Stopped> {
+        match Masked::new(network, layout, keep) {
+            Some(masked) => Ok(Self::Masked(masked)),
+            None => Driven::new(network, layout, keep).map(Self::Driven),
+        }
+    }
+
+    #[inline(always)]
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {
+        match self {
+            Self::Masked(masked) => {
+                masked.expand(width, state, moves);
+                true
+            }
+            Self::Driven(driven) => driven.expand(width, state, moves),
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::product::{Move, Product};
+pub(super) use self::product::{Move, Product};
 use self::whole::tabulate;
 use self::wiring::{Operands, Wiring};
 use super::{Halt, Meter};

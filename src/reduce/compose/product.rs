@@ -21,19 +21,19 @@ pub(super) type Events = [Option<EventId>; 2];
 
 /// A way for the pair to move, and what the rest of the network sees of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Move {
-    pub(super) events: Events,
-    pub(super) label: EventId,
+pub(in crate::reduce) struct Move {
+    pub(in crate::reduce) events: Events,
+    pub(in crate::reduce) label: EventId,
 }
 
-pub(super) struct Product {
+pub(in crate::reduce) struct Product {
     pub(super) operands: [Arc<Lts>; 2],
     /// For each operand and event, the moves in which it is the first to take part.
     led: [FxHashMap<EventId, SmallVec<[Move; 1]>>; 2],
 }
 
 impl Product {
-    pub(super) fn new(operands: [Arc<Lts>; 2], moves: impl IntoIterator<Item = Move>) -> Self {
+    pub(in crate::reduce) fn new(operands: [Arc<Lts>; 2], moves: impl IntoIterator<Item = Move>) -> Self {
         let mut led = [FxHashMap::<_, SmallVec<_>>::default(), FxHashMap::default()];
         for step in moves {
             let side = usize::from(step.events[0].is_none());
@@ -43,7 +43,11 @@ impl Product {
     }
 
     /// Visits each move of a state with its target. Returns the work done.
-    pub(super) fn successors(&self, [left, right]: Pair, mut visit: impl FnMut(Move, Pair)) -> usize {
+    pub(in crate::reduce) fn successors(
+        &self,
+        [left, right]: Pair,
+        mut visit: impl FnMut(Move, Pair),
+    ) -> usize {
         let moves = |side: usize, event| self.led[side].get(&event).into_iter().flatten().copied();
         let mut work = 1 + self.operands[1].row(right).len();
         for first in self.operands[0].row(left) {

@@ -1,0 +1,46 @@
+//! A short walk through a network, to guess what share of its states confluent moves would leap over.
+
+use super::{Halt, Meter};
+use crate::compile::{Generator, Network};
+use crate::ids::EventId;
+use crate::search::{Any, Moves, hash};
+
+/// The most steps of a walk, and the most work.
+const STEPS: u64 = 1 << 10;
+const WORK: u64 = 1 << 17;
+
+/// The share of states with a τ move that is `eligible`, and that no other move there gets in the way of.
+pub(crate) fn leaping_share(
+    network: &Network,
+    generator: &Generator,
+    eligible: impl Fn(usize) -> bool,
+    meter: &mut Meter,
+) -> Result<f64, Halt> {
+    let (layout, width, end) = (&generator.layout, Any(generator.layout.words), meter.spent() + WORK);
+    let (mut state, mut moves, mut steps, mut leaps) = (vec![0; width.0], Moves::default(), 0, 0);
+    while steps < STEPS && meter.spent() < end {
+        moves.set_len(0);
+        generator.expand(width, &state, &mut moves);
+        meter.charge(4 + network.leaves.len() / 8 + moves.len() * (2 + width.0 / 4))?;
+        let leaves = |rule: u32| network.rules[rule as usize].parts.iter().map(|part| part.leaf);
+        // For each leaf, the number of moves that it has a part in, and whether one of them changes it.
+        let mut uses = vec![(0, false); network.leaves.len()];
+        for (leaf, target) in
+            moves.iter(width).flat_map(|(rule, target)| leaves(rule).map(move |leaf| (leaf, target)))
+        {
+            uses[leaf.index()].0 += 1;
+            uses[leaf.index()].1 |=
+                layout.leaf_state(width, target, leaf) != layout.leaf_state(width, &state, leaf);
+        }
+        let is_free = |&rule: &u32| {
+            let unopposed = leaves(rule).all(|leaf| matches!(uses[leaf.index()], (1, _) | (_, false)));
+            generator.events[rule as usize] == EventId::TAU && eligible(rule as usize) && unopposed
+        };
+        (steps, leaps) = (steps + 1, leaps + u32::from(moves.labels(0).iter().any(is_free)));
+        match moves.iter(width).nth((hash(&[steps]) >> 32) as usize % moves.len().max(1)) {
+            Some((_, target)) => state.copy_from_slice(target),
+            None => state.fill(0),
+        }
+    }
+    Ok(f64::from(leaps) / steps as f64)
+}
