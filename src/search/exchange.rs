@@ -30,6 +30,7 @@ pub(super) struct Tally {
 #[repr(align(128))]
 pub(super) struct Worker {
     moves: Moves,
+    owners: Vec<u16>,
     outboxes: Vec<Vec<u64>>,
     tally: Tally,
 }
@@ -48,7 +49,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
 
     #[inline(always)]
     fn run(self, _: impl Comparer) {
-        let Self { worker: Worker { moves, outboxes, tally }, width, space, states, claimed } = self;
+        let Self { worker: Worker { moves, owners, outboxes, tally }, width, space, states, claimed } = self;
         let (words, mut gathered) = (width.words(), 0);
         let chunk_words = if W::NARROW { CHUNK * words } else { (CHUNK * 4).div_ceil(words) * words };
         outboxes.iter_mut().for_each(Vec::clear);
@@ -67,22 +68,20 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             }
             tally.transitions += moves.len() as u64;
             gathered += (moves.len() + CHUNK) * words;
-            post(width, moves.targets(width, 0), outboxes);
+            post(width, moves.targets(width, 0), owners, outboxes);
         }
     }
 }
 
 /// Sorts states by owner. The owners are worked out apart, so that no write waits for a hash to know its address.
 #[inline(always)]
-fn post(width: impl Width, states: &[u64], outboxes: &mut [Vec<u64>]) {
-    let (words, mut owners) = (width.words(), [0u16; 4 * CHUNK]);
-    for batch in states.chunks(owners.len() * words) {
-        for (slot, state) in owners.iter_mut().zip(batch.chunks_exact(words)) {
-            *slot = owner(state, outboxes.len()) as u16;
-        }
-        for (&owner, state) in owners.iter().zip(batch.chunks_exact(words)) {
-            outboxes[usize::from(owner)].extend_from_slice(state);
-        }
+fn post(width: impl Width, states: &[u64], owners: &mut Vec<u16>, outboxes: &mut [Vec<u64>]) {
+    owners.resize(owners.len().max(states.len() / width.words()), 0);
+    for (slot, state) in owners.iter_mut().zip(states.chunks_exact(width.words())) {
+        *slot = owner(state, outboxes.len()) as u16;
+    }
+    for (&owner, state) in owners.iter().zip(states.chunks_exact(width.words())) {
+        outboxes[usize::from(owner)].extend_from_slice(state);
     }
 }
 

@@ -33,6 +33,7 @@ pub(super) struct Partition {
     len: usize,
     /// The initial state, if it is narrow.
     origin: [u64; 2],
+    /// The wide states, or the narrow ones that are left in the sieve.
     arena: Vec<u64>,
     /// How many partitions share the search, which tells how large the whole store is.
     peers: usize,
@@ -281,9 +282,10 @@ impl<W: Width> Insert<'_, W> {
     /// Most states are in their home lines already, so each batch is first sieved of those, with no branch or write.
     #[inline(always)]
     fn narrow(self, comparer: impl Comparer) {
-        let Self { partition: Partition { block, origin, .. }, width, states, fresh } = self;
+        let Self { partition: Partition { block, arena, origin, .. }, width, states, fresh } = self;
+        arena.resize(SIEVE * width.words(), 0);
         let (lines, origin, words) = (block.lines_mut(), *origin, width.words());
-        let (mut pipeline, mut doubtful) = (Pipeline::new(width, states, lines), [0; 2 * SIEVE]);
+        let (mut pipeline, doubtful) = (Pipeline::new(width, states, lines), &mut arena[..SIEVE * words]);
         for batch in states.chunks(SIEVE * words) {
             let (view, mut end) = (View { lines, arena: &[], origin }, 0);
             for state in batch.chunks_exact(words) {
