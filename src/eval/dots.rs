@@ -12,6 +12,9 @@ use super::value::{Value, expected};
 use super::{Error, Evaluator, Result};
 use crate::ids::EventId;
 
+/// What is done with a completed value, and the fields that completed it.
+type Completed<'a> = &'a mut dyn FnMut(&mut Evaluator, &Dots, &[Datum]) -> Result<()>;
+
 /// A channel, or a constructor of a datatype.
 pub(super) struct Constructor {
     pub name: Box<str>,
@@ -226,12 +229,7 @@ impl Evaluator {
     }
 
     /// Calls `emit` with each completion of a value, and with the fields that it adds after those in `added`.
-    pub(super) fn complete(
-        &mut self,
-        dots: &Dots,
-        added: &mut Data,
-        emit: &mut dyn FnMut(&mut Self, &Dots, &[Datum]) -> Result<()>,
-    ) -> Result<()> {
+    pub(super) fn complete(&mut self, dots: &Dots, added: &mut Data, emit: Completed) -> Result<()> {
         if dots.is_complete() {
             return self.step().and_then(|()| emit(self, dots, added));
         }

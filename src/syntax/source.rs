@@ -77,6 +77,11 @@ impl SourceMap {
         self.sources.last().cloned()
     }
 
+    /// Takes the texts that a later state of this map has gained.
+    pub(crate) fn catch_up(&mut self, later: &Self) {
+        self.sources.extend(later.sources.iter().skip(self.sources.len()).cloned());
+    }
+
     /// The text that `span` starts in, and the span's bytes there.
     pub(super) fn find(&self, span: Span) -> Option<(&Source, std::ops::Range<usize>)> {
         let index = self.sources.partition_point(|source| source.base <= span.start).checked_sub(1)?;

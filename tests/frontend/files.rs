@@ -8,8 +8,11 @@ use aeting::types::Script;
 
 use crate::scripts::{EVERYTHING, load};
 
+/// The name and the bytes of each.
+type Files<'a> = &'a [(&'a str, &'a [u8])];
+
 /// Writes files into a new folder, and loads the first.
-fn load_files(files: &[(&str, &[u8])]) -> Result<Script, Diagnostics> {
+fn load_files(files: Files) -> Result<Script, Diagnostics> {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
@@ -62,7 +65,7 @@ fn includes_are_found_beside_the_including_file_and_then_beside_the_root() {
 
 #[test]
 fn wrong_files_are_named() {
-    let cases: [(&[(&str, &[u8])], &[&str]); 7] = [
+    let cases: [(Files, &[&str]); 7] = [
         (
             &[("a.csp", b"include \"b.csp\""), ("b.csp", b"\ninclude \"./a.csp\"")],
             &["b.csp:2:1: include cycle: ", "b.csp -> "],

@@ -6,6 +6,7 @@ mod comparison;
 mod compressions;
 mod counterexample;
 mod examples;
+mod functional;
 mod laws;
 mod networks;
 mod operators;

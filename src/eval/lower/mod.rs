@@ -76,7 +76,7 @@ struct Lowering<'a> {
 impl Evaluator {
     /// The value of an expression of the top level, not yet evaluated.
     pub(super) fn lower(&mut self, script: &Script, expr: ExprId) -> Value {
-        self.sources = script.sources().clone();
+        self.sources.catch_up(script.sources());
         self.constructors.resize_with(script.symbol_count(), || None);
         let mut lowering = Lowering {
             script,
