@@ -44,7 +44,7 @@ def test_a_route_is_a_list_of_calls(shop):
     [
         (lambda: ring(3).route("p0", "p11"), ValueError, "did you mean `p1`"),
         (lambda: ring(3).route("p0", "p1", avoids=[]), TypeError, "avoids"),
-        (lambda: ring(3).route("p0", "p1", given="online"), TypeError, "str"),
+        (lambda: ring(3).route("p0", "p1", given=[1]), TypeError, "int"),
         (lambda: aeting.Router({"ab": "m"}), ValueError, "has no `-`"),
         (lambda: aeting.Router("missing.json"), FileNotFoundError, "missing.json"),
     ],
