@@ -34,10 +34,10 @@ impl Atlas {
         let (router, search) = (&self.router, self.router.resolve(query)?);
         let (machines, start) = (&router.machines, &search.bounds.start);
         let is_plain = query.via.is_empty() && query.avoid.is_empty() && query.without.is_empty();
-        if !is_plain || !query.requires.is_empty() || search.is_there() {
+        if !is_plain || !search.hopeless.is_empty() || search.is_there() {
             return router.route(query);
         }
-        let (mut tracked, observer) = (router.no_flags(), OnceLock::new());
+        let (mut tracked, observer) = (router.required_flags(&search), OnceLock::new());
         let links = router.refine_with(start, &mut tracked, |tracked| {
             if machines.flag_count() > FEW_FLAGS && tracked.count_ones() > 1 {
                 return machines.counterexample(
@@ -49,7 +49,7 @@ impl Atlas {
             let surveyed = self.surveyed(start, tracked);
             let survey =
                 surveyed.get_or_init(|| machines.survey(start, tracked)).as_ref().map_err(Stopped::clone)?;
-            Ok(machines.way_to(survey, search.goal))
+            Ok(machines.way_to(survey, tracked, search.goal, &search.requires))
         })?;
         Ok(links.map(|links| router.route_of(&search.bounds, router.postponed(links))))
     }
@@ -89,6 +89,7 @@ mod tests {
             for goal in 0..12 {
                 let query = Query {
                     given: vec![random.u8(..flags).to_string()],
+                    requires: Vec::from_iter(random.bool().then(|| ["1", "!2"][random.usize(..2)].into())),
                     ..Query::between("0", goal.to_string())
                 };
                 let length = |route: Option<Route<'_>>| route.map(|route| route.links().len());

@@ -103,8 +103,7 @@ impl Router {
         let Some(links) = attempt(&self.no_flags())? else { return Ok(Vec::new()) };
         let mut needs = search.hopeless.iter().map(|condition| (condition.clone(), None)).collect_vec();
         if needs.is_empty() {
-            let mut blamed = self.no_flags();
-            search.requires.iter().for_each(|(flag, _)| blamed.set(flag.index(), true));
+            let mut blamed = self.required_flags(search);
             self.refine(start, &mut blamed, &search.observer(machines))?;
             for flag in blamed.iter_ones().collect_vec() {
                 blamed.set(flag, false);

@@ -149,9 +149,22 @@ impl Machines {
         self.composition.survey(&self.states(start, tracked))
     }
 
-    /// The links of a survey's shortest counterexample to never entering a page.
-    pub fn way_to(&self, survey: &Survey, page: PageId) -> Option<Vec<LinkId>> {
-        Some(self.links_of(survey.counterexample(self.entering(page).iter().copied().map(event))?))
+    /// The links of a survey's shortest counterexample to never being on a page with these flags, which it `tracked`.
+    pub fn way_to(
+        &self,
+        survey: &Survey,
+        tracked: &BitSlice,
+        page: PageId,
+        requires: &[(FlagId, bool)],
+    ) -> Option<Vec<LinkId>> {
+        let place = |on: Vec<usize>| {
+            let mut flags = BitVec::repeat(false, self.flag_count());
+            on.into_iter().for_each(|flag| flags.set(flag, true));
+            Place { page: Some(page), flags }
+        };
+        let places = tracked.iter_ones().powerset().map(place);
+        let goals = places.filter(|place| requires.iter().all(|&(flag, on)| place.flags[flag.index()] == on));
+        Some(self.links_of(self.composition.trace_to(survey, goals.map(|goal| self.states(&goal, tracked)))?))
     }
 
     fn states(&self, place: &Place, tracked: &BitSlice) -> Vec<StateId> {

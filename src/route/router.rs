@@ -58,9 +58,14 @@ impl Router {
         if search.is_there() {
             return Ok(Some(Vec::new()));
         }
-        let mut tracked = self.no_flags();
-        search.requires.iter().for_each(|(flag, _)| tracked.set(flag.index(), true));
-        self.refine(&search.bounds.start, &mut tracked, &search.observer(&self.machines))
+        self.refine(&search.bounds.start, &mut self.required_flags(search), &search.observer(&self.machines))
+    }
+
+    /// The flags that a search must track from the first, as it says how they are to end.
+    pub(super) fn required_flags(&self, search: &Search) -> BitVec {
+        let mut flags = self.no_flags();
+        search.requires.iter().for_each(|(flag, _)| flags.set(flag.index(), true));
+        flags
     }
 
     /// The same route with each action on the device as late as it can be. Page objects seldom say all that they

@@ -21,7 +21,7 @@ pub struct Output {
     format: Option<Format>,
     /// Write to this file instead of the standard output
     #[arg(long, short, value_name = "FILE")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
 }
 
 impl Output {

@@ -1,9 +1,9 @@
-//! The counterexamples to "this event never happens" for every event at once, from one search.
+//! The counterexamples to "this state is never reached" for every state at once, from one search.
 
 use std::sync::Mutex;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Composition, within_limit};
@@ -12,13 +12,11 @@ use crate::ids::{EventId, StateId};
 use crate::monitor::{Stopped, Unlimited};
 use crate::search::{Expansion, Moves, Search, Space, Width};
 
-/// How each state and each event was first reached. States are numbered in the order found, so by depth.
-#[derive(Default)]
+/// How each state was first reached. States are numbered in the order found, so by depth.
 pub(crate) struct Survey {
     /// The state and the event that lead to each state but the first.
     parents: Vec<(u32, EventId)>,
-    /// The first state that has each event.
-    sources: FxHashMap<EventId, u32>,
+    states: IndexSet<SmallVec<[u64; 2]>, FxBuildHasher>,
 }
 
 impl Composition {
@@ -26,48 +24,49 @@ impl Composition {
     pub(crate) fn survey(&self, start: &[StateId]) -> Result<Survey, Stopped> {
         let generator = self.generator.as_ref().map_err(Stopped::clone)?;
         let initial = generator.layout.pack(start);
-        let numbers = IndexSet::from_iter([SmallVec::from_slice(&initial)]);
-        let space = Surveyed { generator, notes: Mutex::new((numbers, Survey::default())) };
+        let survey =
+            Survey { states: IndexSet::from_iter([SmallVec::from_slice(&initial)]), parents: Vec::new() };
+        let space = Surveyed { generator, survey: Mutex::new(survey) };
         let mut search = Search::new(&initial, 1)?;
         loop {
             search.expand(&space, None, &Unlimited)?;
             if !search.advance() {
-                return Ok(space.notes.into_inner().expect("the search did not panic").1);
+                return Ok(space.survey.into_inner().expect("the search did not panic"));
             }
             within_limit(&search)?;
         }
     }
-}
 
-impl Survey {
-    /// The shortest trace that ends in one of some events.
-    pub(crate) fn counterexample(&self, forbidden: impl Iterator<Item = EventId>) -> Option<Vec<EventId>> {
-        let last = forbidden.filter_map(|event| Some((*self.sources.get(&event)?, event))).min()?;
-        let before = |&(state, _): &(u32, EventId)| Some(self.parents[state.checked_sub(1)? as usize]);
-        let mut trace: Vec<_> = std::iter::successors(Some(last), before).map(|(_, event)| event).collect();
+    /// The shortest trace to any of some states that a survey of this composition found.
+    pub(crate) fn trace_to(
+        &self,
+        survey: &Survey,
+        goals: impl Iterator<Item = Vec<StateId>>,
+    ) -> Option<Vec<EventId>> {
+        let layout = &self.generator.as_ref().ok()?.layout;
+        let nearest = goals.filter_map(|goal| survey.states.get_index_of(&layout.pack(&goal)[..])).min()?;
+        let parent = |state: usize| Some(survey.parents[state.checked_sub(1)?]);
+        let steps = std::iter::successors(parent(nearest), |&(state, _)| parent(state as usize));
+        let mut trace: Vec<_> = steps.map(|(_, event)| event).collect();
         trace.reverse();
         Some(trace)
     }
 }
 
-type Numbers = IndexSet<SmallVec<[u64; 2]>, FxBuildHasher>;
-
 struct Surveyed<'a> {
     generator: &'a Generator,
-    notes: Mutex<(Numbers, Survey)>,
+    survey: Mutex<Survey>,
 }
 
 impl Space for Surveyed<'_> {
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
         let from = moves.len();
         self.generator.expand(width, state, moves);
-        let (numbers, survey) = &mut *self.notes.lock().expect("the search did not panic");
-        let source = numbers.get_index_of(state).expect("a state is numbered when it is found") as u32;
+        let Survey { states, parents } = &mut *self.survey.lock().expect("the search did not panic");
+        let source = states.get_index_of(state).expect("a state is numbered when it is found") as u32;
         for (rule, target) in moves.iter(width).skip(from) {
-            let event = self.generator.events[rule as usize];
-            survey.sources.entry(event).or_insert(source);
-            if numbers.insert(SmallVec::from_slice(target)) {
-                survey.parents.push((source, event));
+            if states.insert(SmallVec::from_slice(target)) {
+                parents.push((source, self.generator.events[rule as usize]));
             }
         }
         Expansion::Done

@@ -14,7 +14,7 @@ pub struct Options {
     #[arg(long, value_enum)]
     pub kind: Option<GraphKind>,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 /// The graph of the app at `path`. Says on the standard error where the way is hidden.

@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let api_level = super::builds::api_level(self.device.read()?.as_ref());
+        let api_level = super::builds::api_level(self.device.read(self.output.out.as_deref())?.as_ref());
         let compared = self.reading.compare(&self.old, &self.new)?;
         let plan = compared.model(api_level).scenarios(&compared.changes, self.routes as usize);
         let inputs = self.reading.inputs(&[&self.old, &self.new]);

@@ -78,7 +78,7 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let device = self.device.read()?;
+        let device = self.device.read(None)?;
         let pages = self.pages.clone().unwrap_or_else(|| self.out.join("pages"));
         let (scenarios, reach) = match (&self.scenarios, &self.old, &self.new) {
             (Some(file), ..) => (scenario::read(file)?, None),

@@ -39,7 +39,7 @@ impl Args {
         let Self { path, format, out, question, app } = self;
         let by_name = || Format::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
         let format = format.or_else(by_name).unwrap_or(Format::Dot);
-        let write = |text: String| output::write(out.as_deref(), &[&path], &text);
+        let write = |text: String| output::write(out.as_deref(), &app.reading.inputs(&[&path]), &text);
         let marks_route = question.to.is_some();
         if app.kind.is_some() || android::is_app(&path) {
             ensure!(
@@ -56,7 +56,7 @@ impl Args {
             return Ok(ExitCode::SUCCESS);
         }
 
-        let (router, query) = question.load(&path)?;
+        let (router, query) = question.load(&path, out.as_deref())?;
         let route = if marks_route { router.route(&query)? } else { None };
         write(match format {
             Format::Dot => router.links().diagram(route.as_ref()).to_dot(),
