@@ -173,7 +173,7 @@ impl fmt::Display for Gap {
         let named = self.reachable.iter().take(NAMED).join(", ");
         match self.reachable.len() {
             0 => writeln!(out, "reachable: nothing")?,
-            ..=NAMED => writeln!(out, "reachable: {named}")?,
+            1..=NAMED => writeln!(out, "reachable: {named}")?,
             count => writeln!(out, "reachable: {named} and {} more", count - NAMED)?,
         }
         if self.avoided {

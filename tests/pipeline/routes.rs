@@ -55,7 +55,7 @@ proptest! {
         for (number, edge) in case.edges.iter().enumerate() {
             let is_entry = edge.source.is_none() && edge.target.is_some();
             prop_assert_eq!(taken.contains(&number), can_be_taken(edge));
-            prop_assert_eq!(uncovered.contains(&number), !can_be_taken(edge) && !(is_entry && case.from.is_some()));
+            prop_assert_eq!(uncovered.contains(&number), !(can_be_taken(edge) || is_entry && case.from.is_some()));
         }
     }
 
