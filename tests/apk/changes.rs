@@ -103,7 +103,7 @@ fn anonymous(numbers: [u32; 2]) -> String {
 fn indirect(is_new: bool) -> String {
     let edited = if is_new { "B" } else { "A" };
     let helper = |name, code: &str| method(name, code).replacen("static", "static synthetic", 1);
-    let calling = |name, helper| {
+    let calling = |name, helper: &str| {
         method(name, &format!("invoke-static {{p0, p1}}, {helper}(II)I|move-result v0|return v0"))
     };
     let table = "Lsample/tiny/Indirect$1;->$SwitchMap$Mode:[I";
@@ -115,7 +115,10 @@ fn indirect(is_new: bool) -> String {
             ),
         )
     };
+    let (stepper, step) = if is_new { ("access$110", -1) } else { ("access$108", 1) };
     let outer = [
+        calling("stepping", &format!("Lsample/tiny/Indirect;->{stepper}")),
+        helper(stepper, &format!("add-int/lit8 v0, p0, {step}|return v0")),
         calling("accessing", "Lsample/tiny/Indirect;->access$000"),
         calling("outlined", "Landroidx/Far$$ExternalSyntheticOutline0;->m"),
         switch("relabelled", 1),
@@ -144,6 +147,7 @@ fn version(is_new: bool) -> Source {
         lambdas("Inserted", if is_new { &[7, 1, 2] } else { &[1, 2] }),
         indirect(is_new),
         anonymous(if is_new { [2, 1] } else { [1, 2] }),
+        lambdas("Traded", if is_new { &[2, 1] } else { &[1, 2] }),
         lambdas("Edited", if is_new { &[1, 3] } else { &[1, 2] }),
     ];
     // A new string renumbers the resources after it.
@@ -183,6 +187,8 @@ fn renumbered_lambdas_are_no_change_and_an_edited_one_is() {
         "changed  Inserted;->make(II)I",
         "changed  Swapped$1;->get(II)I",
         "changed  Swapped$2;->get(II)I",
+        "changed  Traded;->lambda$make$0(II)I",
+        "changed  Traded;->lambda$make$1(II)I",
     ];
     assert_eq!(lines, expected);
 }
@@ -194,7 +200,8 @@ fn an_edit_that_lands_in_generated_code_shows_in_its_own_method() {
     let changed = strings(&changes["changed"]).into_iter();
     let names: Vec<_> =
         changed.filter_map(|method| method.strip_prefix("Lsample/tiny/Indirect;->")).collect();
-    assert_eq!(names, ["access$000(II)I", "accessing(II)I", "outlined(II)I", "relabelled(II)I"]);
+    let expected = ["access$000", "access$110", "accessing", "outlined", "relabelled", "stepping"];
+    assert_eq!(names, expected.map(|name| format!("{name}(II)I")));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::symbols::Symbols;
 use crate::android::{
     Apk, Scope,
     dex::{Flags, MethodId, Program},
@@ -14,6 +15,17 @@ pub(super) fn is_helper(program: &Program, method: MethodId) -> bool {
     let outline = program.member(method).class.contains("$$ExternalSynthetic") && name.starts_with('m');
     let named = ["access$", "-$$Nest$", "$values"].iter().any(|prefix| name.starts_with(prefix));
     flags.has(Flags::STATIC) && flags.has(Flags::SYNTHETIC) && (named || outline)
+}
+
+/// Whether two helpers stand for the same piece of source. An edit to that gives the helper another name, as from
+/// `x++` to `x--`, or makes it name something else, as from `x` to `y`.
+pub(super) fn is_kept(sides: &[Symbols; 2], methods: [MethodId; 2]) -> bool {
+    let name = |side: usize| &sides[side].apk.program.member(methods[side]).name;
+    if !is_helper(&sides[1].apk.program, methods[1]) || name(0) != name(1) {
+        return false;
+    }
+    let [old, new] = [0, 1].map(|side| sides[side].references(methods[side]));
+    old.is_subset(&new) || new.is_subset(&old)
 }
 
 /// The binder interface for which the AIDL compiler wrote this do-nothing implementation, or its setter.

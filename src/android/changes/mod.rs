@@ -77,12 +77,9 @@ impl Changes {
         let mut sides = [Symbols::new(old), Symbols::new(new)];
         let positional = positional::pair(&mut sides, scope);
         let counterparts = counterparts(&sides, &positional, scope);
-        let is_kept = |&(before, method): &(MethodId, MethodId)| {
-            generated::is_helper(&new.program, method)
-                && sides[0].references(before) == sides[1].references(method)
-        };
         let pairs = counterparts.iter().map(|(&method, &before)| (before, method));
-        let kept: (FxHashSet<_>, FxHashSet<_>) = pairs.filter(is_kept).unzip();
+        let kept: (FxHashSet<_>, FxHashSet<_>) =
+            pairs.filter(|&pair| generated::is_kept(&sides, pair.into())).unzip();
         let comparison = Comparison { sides, kept: kept.into() };
 
         let judge = |method| match counterparts.get(&method) {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::symbols::{Symbols, Token, token};
 use crate::android::{
@@ -155,34 +155,43 @@ fn guesses(units: &[Unit]) -> Vec<(usize, usize)> {
     tiers.map(|(methods, by_name)| tier(methods, by_name)).find(|pairs| !pairs.is_empty()).unwrap_or_default()
 }
 
-/// The classes that a method makes at the same spot in both builds, with all else in it equal name for name.
-/// They kept their numbers, even if an edit has made one look like another.
-fn anchored(units: &[Unit], [old, new]: &[Symbols; 2]) -> Vec<(usize, usize)> {
-    let outer = |unit: &Unit| Some(format!("{};", unit.name.split_once('$')?.0));
-    let outers = units
-        .iter()
-        .filter(|unit| matches!(unit.item, Item::Class(_)))
-        .filter_map(outer)
-        .unique()
-        .collect_vec();
-    let made_by = |method| {
-        let member = new.apk.program.member(method);
-        let body = new
-            .body(method)
-            .filter(|_| !is_positional_method(&member.name, new.apk.program.flags(method)))?;
-        let class = |op: &Op| {
-            if let Op::New(class) = *op { is_positional_class(class).then(|| class.to_owned()) } else { None }
-        };
-        let made = body.code.iter().filter_map(|instruction| class(&instruction.op)).collect_vec();
-        made.first()?;
-        let before = old.body(old.apk.program.declared(&member.class, &member.name, &member.signature)?)?;
-        (old.form(&before) == new.form(&body)).then_some(made)
+/// The units that a method makes or calls at the same spot in both builds, with all else in it equal name for name,
+/// and so on through their own methods. They kept their numbers, even if an edit has made one look like another.
+fn anchored(units: &[Unit], sides: &[Symbols; 2]) -> Vec<(usize, usize)> {
+    let program = &sides[1].apk.program;
+    let mut by_name: FxHashMap<_, _> = (groups(units, |unit| Some((unit.name.clone(), unit.stem)))
+        .into_iter())
+    .map(|[old, new]| (&*units[new[0]].name, (old[0], new[0])))
+    .collect();
+    let outer = |name: &&str| program.class(&format!("{};", name.split(['$', ';']).next()?));
+    let outers = by_name.keys().filter_map(outer).unique_by(|class| &class.name);
+    let is_named =
+        |&method: &MethodId| !is_positional_method(&program.member(method).name, program.flags(method));
+    let mut methods = outers.flat_map(Class::methods).filter(is_named).collect_vec();
+    let mut pairs = Vec::new();
+    while !methods.is_empty() {
+        let names: Vec<_> =
+            methods.par_iter().filter_map(|&method| used_alike(sides, method)).flatten().collect();
+        let found = names.iter().filter_map(|name| by_name.remove(&**name)).collect_vec();
+        methods = found.iter().flat_map(|&(_, new)| &units[new].bodies).map(|&(method, _)| method).collect();
+        pairs.extend(found);
+    }
+    pairs.sort_unstable();
+    pairs
+}
+
+/// The numbered classes and methods that a method uses, if its code is equal name for name in both builds.
+fn used_alike([old, new]: &[Symbols; 2], method: MethodId) -> Option<Vec<String>> {
+    let (member, body) = (new.apk.program.member(method), new.body(method)?);
+    let name = |op: &Op| match *op {
+        Op::New(class) if is_positional_class(class) => Some(class.to_owned()),
+        Op::Call(_, call) if call.name.contains("lambda") => Some(call.to_string()),
+        _ => None,
     };
-    let classes = outers.par_iter().filter_map(|outer| new.apk.program.class(outer));
-    let kept: FxHashSet<_> =
-        classes.flat_map_iter(|class| class.methods().filter_map(made_by).flatten()).collect();
-    let same = groups(units, |unit| kept.contains(&unit.name).then(|| (unit.name.clone(), unit.stem)));
-    same.into_iter().map(|[old, new]| (old[0], new[0])).collect()
+    let used = body.code.iter().filter_map(|instruction| name(&instruction.op)).collect_vec();
+    used.first()?;
+    let before = old.body(old.apk.program.declared(&member.class, &member.name, &member.signature)?)?;
+    (old.form(&before) == new.form(&body)).then_some(used)
 }
 
 /// The stand-ins that [`pair`] chose, beside those that it wrote into the symbols.

@@ -19,6 +19,26 @@ pub struct Reading {
     mappings: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub struct Pair {
+    /// The earlier build: an APK, or a folder or archive of split APKs
+    old: PathBuf,
+    /// The build to test
+    new: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Pair {
+    pub fn compare(&self) -> anyhow::Result<Compared> {
+        self.reading.compare(&self.old, &self.new)
+    }
+
+    pub fn inputs(&self) -> Vec<&Path> {
+        self.reading.inputs(&[&self.old, &self.new])
+    }
+}
+
 /// Two builds, and what changed between them.
 pub struct Compared {
     pub new: Apk,

@@ -1,30 +1,26 @@
 //! `aeting changes`.
 
-use std::{fmt::Write, path::PathBuf};
+use std::fmt::Write;
 
 use itertools::Itertools;
 
 use super::{
-    builds::{Compared, Reading},
+    builds::{Compared, Pair},
     output::Output,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The earlier build: an APK, or a folder or archive of split APKs
-    old: PathBuf,
-    /// The build to test
-    new: PathBuf,
     #[command(flatten)]
-    reading: Reading,
+    builds: Pair,
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let Compared { scope, changes, .. } = self.reading.compare(&self.old, &self.new)?;
-        let inputs = self.reading.inputs(&[&self.old, &self.new]);
+        let Compared { scope, changes, .. } = self.builds.compare()?;
+        let inputs = self.builds.inputs();
         if self.output.is_json() {
             return self.output.write(&inputs, &(serde_json::to_string_pretty(&changes)? + "\n"));
         }

@@ -6,18 +6,14 @@ use aeting::{android, scenario};
 
 use super::{
     super::attached::Profile,
-    builds::Reading,
+    builds::Pair,
     output::{self, Output},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The earlier build: an APK, or a folder or archive of split APKs
-    old: PathBuf,
-    /// The build to test
-    new: PathBuf,
     #[command(flatten)]
-    reading: Reading,
+    builds: Pair,
     #[command(flatten)]
     device: Profile,
     /// Aim this many scenarios at a method, where there are that many ways to it
@@ -33,9 +29,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let api_level = super::builds::api_level(self.device.read(self.output.out.as_deref())?.as_ref());
-        let compared = self.reading.compare(&self.old, &self.new)?;
+        let compared = self.builds.compare()?;
         let plan = compared.model(api_level).scenarios(&compared.changes, self.routes as usize);
-        let inputs = self.reading.inputs(&[&self.old, &self.new]);
+        let inputs = self.builds.inputs();
         if self.unreached.is_some() {
             let json = serde_json::json!({ "version": 1, "unreached": plan.unreached });
             output::write(self.unreached.as_deref(), &inputs, &format!("{json:#}\n"))?;
