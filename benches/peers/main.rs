@@ -1,8 +1,7 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
-//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `small` or `lowe`
-//! for one.
-//! It needs `spin`, `rumur`, `gcc` and GNU `time`.
+//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`
+//! or `lowe` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
 mod lowe;
@@ -15,6 +14,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use family::{FAMILIES, Family};
 use measure::{best, check};
+use walkdir::WalkDir;
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -23,11 +23,12 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 6] = [
+    let tables: [(&str, Table); 7] = [
         ("peers", peers),
         ("memory", memory),
         ("models", models),
         ("reductions", reductions),
+        ("shapes", shapes),
         ("small", small),
         ("lowe", lowe::table),
     ];
@@ -114,6 +115,21 @@ fn reductions(scratch: &Path) -> Result<()> {
     for (family, size) in [(0, 1000), (1, 500), (2, 200), (4, 6)] {
         let run = check(&FAMILIES[family].script(scratch, size, None)?, &[], 2)?.0;
         println!("| {} {size} | {:.2} | {} |", FAMILIES[family].name, run.seconds, run.bytes >> 20);
+    }
+    Ok(())
+}
+
+/// Plain search on other shapes of problem, to show which is furthest behind.
+fn shapes(_: &Path) -> Result<()> {
+    heading(&["script", "states", "s on 1 core", "s on 2", "ns a state on 1", "bytes a state"]);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/shapes");
+    for script in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+        let script = script?.into_path();
+        let on = |threads| check(&script, &["--reduce", "none", "--threads", threads], 3);
+        let ((one, states), two) = (on("1")?, on("2")?.0);
+        let name = script.file_stem().unwrap_or_default().display();
+        let (time, bytes) = (one.seconds * 1e9 / states as f64, one.bytes / states);
+        println!("| {name} | {states} | {:.2} | {:.2} | {time:.0} | {bytes} |", one.seconds, two.seconds);
     }
     Ok(())
 }

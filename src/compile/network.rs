@@ -54,7 +54,7 @@ pub(crate) struct Priority {
 /// Leaves and rules. A state is a state of each leaf, and every leaf starts in its initial state.
 ///
 /// A state is stable when no τ rule is enabled and each labelled leaf has settled on one of its acceptances, which
-/// then stands for its initials. A network with a priority has no labels.
+/// then stands for its initials. The leaves under a priority have no labels.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Network {
     pub(crate) leaves: Vec<Arc<Lts>>,

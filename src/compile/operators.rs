@@ -68,6 +68,12 @@ pub(super) fn is_parallel(operator: &Operator) -> bool {
     matches!(operator, Operator::Parallel(_) | Operator::Alphabetised(_) | Operator::Linked(_))
 }
 
+/// Whether the operator can hold back a move of an active operand.
+pub(super) fn can_block(operator: &Operator) -> bool {
+    is_parallel(operator)
+        || matches!(operator, Operator::SynchronisingChoice(_) | Operator::SynchronisingInterrupt(_))
+}
+
 /// Everything that an operator can do, given the actions of its active operands, each ascending by event.
 pub(super) fn firings<'a, A: Action>(
     evaluator: &mut Evaluator,

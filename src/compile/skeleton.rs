@@ -9,7 +9,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::operators::{is_parallel, switches};
+use super::operators::{can_block, is_parallel, switches};
 use super::{Compiler, LeafId, Mode, NodeId, descend};
 use crate::eval::{MachineId, Operator, OrderId, Result, Term, TermId, Wrapper};
 use crate::ids::EventId;
@@ -113,7 +113,9 @@ impl Builder<'_> {
         let place = Place { outermost, may_switch, in_switch: depth > 0 };
         let (kind, operands) =
             if opaque { (Kind::Leaf, Rc::default()) } else { self.compiler.split(written, mode, place)? };
-        let outermost = outermost && matches!(&kind, Kind::Static(operator) if !is_parallel(operator));
+        // A network has one priority, so only the first operand may bring it.
+        let mut outermost = outermost
+            && matches!(&kind, Kind::Static(operator) | Kind::Switch(operator) if !can_block(operator));
         match kind {
             Kind::Leaf if opaque => {
                 self.skeleton.leaves.push(Leaf::Machine(self.compiler.machine(written, mode)?))
@@ -132,7 +134,7 @@ impl Builder<'_> {
         }
         self.skeleton.nodes.push(Node { written, kind, operands: Vec::new(), leaves: first..first });
         for &operand in operands.iter() {
-            let operand = descend(|| self.add(operand, mode, outermost))?;
+            let operand = descend(|| self.add(operand, mode, std::mem::take(&mut outermost)))?;
             self.skeleton.nodes[id.index()].operands.push(operand);
         }
         self.above.truncate(depth);
