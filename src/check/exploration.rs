@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
-use super::specification::{Claim, Specification};
+use super::specification::{Claim, Specification, TRANSITIONS_PER_SPECULATION};
 use super::{Counts, Options, Reduce};
 use crate::compile::{Change, Compiler, Generator, System, Walk};
 use crate::eval::Result;
@@ -16,8 +16,6 @@ use crate::search::{Any, Moves, Path, Search};
 /// Divergence is looked for at this many states, then each time they have grown by this factor, and at the end.
 const FIRST_CYCLE_CHECK: u64 = 1 << 8;
 const CYCLE_CHECK_GROWTH: u64 = 8;
-/// For this many transitions searched, one unit of work goes to rows and nodes that are not needed yet.
-const TRANSITIONS_PER_SPECULATION: u64 = 32;
 
 /// What every attempt at one assertion shares.
 pub(super) struct Problem<'a> {
@@ -213,7 +211,7 @@ impl Exploration {
         let plies = self.search.ply() - std::mem::replace(&mut self.paid_ply, self.search.ply());
         self.system.earn(work * TRANSITIONS_PER_SPECULATION, plies as u64);
         self.system.speculate(compiler, work)?;
-        specification.speculate(compiler, work)?;
+        specification.keep_up(compiler, work * TRANSITIONS_PER_SPECULATION)?;
         self.refresh(problem)
     }
 

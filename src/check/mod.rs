@@ -1,5 +1,4 @@
 //! From assertions to verdicts and counterexamples.
-#![allow(dead_code, unused_imports)]
 
 mod antichain;
 mod assertion;

@@ -31,6 +31,7 @@ pub(super) struct Normalising {
     /// The normaliser's visits, and how many of them were to be expected or have paid for rows.
     visits: usize,
     settled: usize,
+    overlaps: bool,
 }
 
 struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>);
@@ -52,9 +53,19 @@ impl Normalising {
     pub(super) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, model: Model) -> Result<Self> {
         let (machine, normaliser) = (compiler.machine(term, mode)?, Normaliser::new(model));
         let (minimal, ahead, settled) = (None, Some(0), PASSES * size(compiler.lts(machine)));
-        let mut new =
-            Self { term, machine, model, minimal, normaliser, ahead, expanded: 0, visits: 0, settled };
-        new.simplify(compiler)?;
+        let mut new = Self {
+            term,
+            machine,
+            model,
+            minimal,
+            normaliser,
+            ahead,
+            expanded: 0,
+            visits: 0,
+            settled,
+            overlaps: false,
+        };
+        new.simplify(compiler, 0)?;
         Ok(new)
     }
 
@@ -81,17 +92,18 @@ impl Normalising {
         self.normaliser.restrict(node, offer, rows)
     }
 
-    /// Works towards a minimal process. It says when it has one, and every node is then forgotten.
-    pub(super) fn simplify(&mut self, compiler: &mut Compiler) -> Result<bool> {
+    /// Works towards a minimal process, for at least so long. It says when it has one, and every node is then forgotten.
+    pub(super) fn simplify(&mut self, compiler: &mut Compiler, work: u64) -> Result<bool> {
         if self.minimal.is_some() {
             return Ok(false);
         }
         let revisits = self.visits.saturating_sub(self.settled);
         self.settled += revisits;
-        compiler.speculate(self.machine, (revisits / REVISITS_PER_WORK) as u64)?;
+        self.overlaps |= revisits > 0;
+        compiler.speculate(self.machine, work + (revisits / REVISITS_PER_WORK) as u64)?;
         let lts = compiler.lts(self.machine);
         let fresh = self.visits == 0 && size(lts) <= SMALL;
-        if !lts.is_complete() || !fresh && revisits == 0 {
+        if !lts.is_complete() || !fresh && !self.overlaps {
             return Ok(false);
         }
         let minimal =

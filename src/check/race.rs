@@ -314,6 +314,7 @@ impl Race {
         let (Some(saturation), Some(ground)) = (&mut self.saturation, &self.ground) else {
             return Ok(Turn::Retired);
         };
+        problem.specification.keep_up(problem.compiler, meter.remaining())?;
         Ok(match paused(saturation.run(problem, meter))? {
             Some(Some(answer)) => {
                 Turn::Decided(ground.lift(&saturation.residue, answer, meter)?, Technique::Symbolic)

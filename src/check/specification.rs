@@ -12,6 +12,10 @@ use crate::model::Model;
 
 /// A new specification is normalised for this much work, for each state that a new machine may tabulate.
 const EAGER_WORK: u64 = 8;
+/// For this many transitions searched, one unit of work goes to rows and nodes that are not needed yet.
+pub(super) const TRANSITIONS_PER_SPECULATION: u64 = 32;
+/// Another goes for each transition, up to this factor on the work of the nodes that were needed.
+const KEEN_FACTOR: u64 = 8;
 
 /// What is claimed of a process.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -114,6 +118,8 @@ pub(super) struct Specification {
     log: Vec<StateId>,
     /// Goes up when nodes that were handed out are no longer right.
     version: u32,
+    /// The work that may yet go into working keenly ahead.
+    credit: u64,
     /// Whether a normal form is minimised once it is complete, which forgets the members of its nodes.
     pub(super) minimises: bool,
 }
@@ -150,8 +156,16 @@ impl Specification {
             }
         }
         let (model, nodes, minimises) = (mode.model, nodes.into_iter(), true);
-        let mut specification =
-            Self { claim, model, normalising, nodes: Vec::new(), log: Vec::new(), version: 0, minimises };
+        let mut specification = Self {
+            claim,
+            model,
+            normalising,
+            nodes: Vec::new(),
+            log: Vec::new(),
+            version: 0,
+            credit: 0,
+            minimises,
+        };
         specification.replace(nodes);
         Ok(specification)
     }
@@ -228,7 +242,9 @@ impl Specification {
         if let Some(source) = &mut self.normalising
             && self.nodes.get(id.index()).is_none_or(Option::is_none)
         {
+            let before = compiler.work();
             let normal = source.expand(compiler, id)?;
+            self.credit += KEEN_FACTOR * (compiler.work() - before);
             let nodes = source.normaliser.node_count();
             let node = self.interpret(normal.afters, normal.acceptances, normal.divergent);
             self.nodes.resize(nodes, None);
@@ -260,15 +276,25 @@ impl Specification {
         source.restrict(compiler, node, offer)
     }
 
-    /// Spends about this much work on nodes that no search has asked for. If the process or its normal form can then be
+    /// Works ahead of a search that has followed so many more transitions. A minimal specification can make that
+    /// search many times smaller, so one that has itself been costly gets a good share.
+    pub(super) fn keep_up(&mut self, compiler: &mut Compiler, transitions: u64) -> Result<()> {
+        let keen = self.credit.min(transitions);
+        let credit = self.credit - keen;
+        self.speculate(compiler, transitions / TRANSITIONS_PER_SPECULATION + keen)?;
+        self.credit = credit;
+        Ok(())
+    }
+
+    /// Spends about this much work on rows and nodes that no search has asked for. If the process or its normal form can then be
     /// minimised, the version goes up.
-    pub(super) fn speculate(&mut self, compiler: &mut Compiler, work: u64) -> Result<()> {
+    fn speculate(&mut self, compiler: &mut Compiler, work: u64) -> Result<()> {
+        let end = compiler.work().saturating_add(work);
         if let Some(source) = &mut self.normalising
-            && source.simplify(compiler)?
+            && source.simplify(compiler, work)?
         {
             self.replace(std::iter::empty());
         }
-        let end = compiler.work().saturating_add(work);
         while let Some(Normalising { ahead: Some(next), normaliser, .. }) = &self.normalising
             && *next < normaliser.node_count()
             && compiler.work() < end

@@ -189,7 +189,9 @@ fn reserve<W: Width>(
     monitor: &dyn Monitor,
 ) -> Result<(), Stopped> {
     let growing = shares.iter().enumerate().filter_map(|(index, Share { partition, .. })| {
-        partition.is_nearly_full(width, incoming_words(index) / width.words()).then(|| partition.growth())
+        partition
+            .is_nearly_full(width, incoming_words(index) / width.words())
+            .then(|| partition.growth(width))
     });
     let bytes =
         growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();

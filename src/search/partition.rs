@@ -54,7 +54,7 @@ impl Partition {
     ) -> Result<(), Stopped> {
         let mut rest = states;
         while !rest.is_empty() {
-            if self.len >= self.slots::<W>(width) * 27 / 32 {
+            if self.is_nearly_full(width, 0) {
                 self.grow(width)?;
             }
             // Even if all of these are new, some slot stays empty, which is what ends a probe.
@@ -69,13 +69,14 @@ impl Partition {
     }
 
     /// The bytes in the table now, and once it has grown.
-    pub(super) fn growth(&self) -> (usize, usize) {
-        (size_of_val(self.block.lines()), self.grown_lines() * size_of::<Line>())
+    pub(super) fn growth(&self, width: impl Width) -> (usize, usize) {
+        (size_of_val(self.block.lines()), self.grown_lines(width) * size_of::<Line>())
     }
 
     /// Whether `more` states might make it grow.
     pub(super) fn is_nearly_full<W: Width>(&self, width: W, more: usize) -> bool {
-        self.len + more >= self.slots::<W>(width) * 27 / 32
+        // The fewer slots a line has, the sooner lines overflow.
+        self.len + more >= self.slots::<W>(width) * if width.words() == 2 { 23 } else { 27 } / 32
     }
 
     /// A bound on the numbers that [`Self::locate`] gives.
@@ -91,18 +92,19 @@ impl Partition {
     }
 
     /// Rehashing is most of the cost of a small table, and spare room most of the cost of a large one.
-    fn grown_lines(&self) -> usize {
+    fn grown_lines(&self, width: impl Width) -> usize {
         let lines = self.block.lines().len();
         match (lines * size_of::<Line>() * self.peers) >> 20 {
             0..32 => (lines * 4).max(8),
             32..128 => lines * 2,
-            _ => lines * 5 / 4,
+            _ if width.words() == 1 => lines * 5 / 4,
+            _ => lines * 3 / 2,
         }
     }
 
     #[cold]
     fn grow<W: Width>(&mut self, width: W) -> Result<(), Stopped> {
-        let mut block = Block::new(self.grown_lines())?;
+        let mut block = Block::new(self.grown_lines(width))?;
         let lines = block.lines_mut();
         let words = if W::NARROW { width.words() } else { 1 };
         if !W::NARROW {
