@@ -4,6 +4,7 @@ mod antichain;
 mod assertion;
 mod attempts;
 mod chooser;
+#[cfg(feature = "android")]
 mod composition;
 mod condense;
 mod counterexample;
@@ -21,6 +22,7 @@ mod replay;
 mod session;
 mod specification;
 
+#[cfg(feature = "android")]
 pub(crate) use composition::{Composition, Reaction, Survey};
 pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
 pub use options::{Options, Reduce, Technique};

@@ -130,6 +130,7 @@ impl Layout {
     }
 
     /// The packed state of these leaf states, with the observer's field 0.
+    #[cfg(feature = "android")]
     pub(crate) fn pack(&self, leaves: &[StateId]) -> Vec<u64> {
         let mut state = vec![0; self.words];
         (0..).zip(leaves).for_each(|(leaf, &to)| self.set_leaf_state(&mut state, LeafId(leaf), to));

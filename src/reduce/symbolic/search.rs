@@ -32,6 +32,8 @@ struct Reached {
     set: SetId,
     /// What it was when it was last checked and carried. If that differs, the node is waiting.
     carried: SetId,
+    /// Whether the node has turned out to allow everything, so that nothing more need go with it.
+    lax: bool,
     /// Each set that it has had, with the task that made it and, but for the very first, that task's node and event.
     gains: Vec<(SetId, Task, Option<(usize, usize)>)>,
 }
@@ -77,7 +79,12 @@ impl Search {
     /// How many states are known to be reachable, at least.
     pub(super) fn states(&mut self) -> f64 {
         let forest = &mut self.engine.forest;
-        self.reached.values().map(|reached| forest.count(reached.set)).sum::<f64>().max(forest.largest())
+        self.reached
+            .values()
+            .filter(|reached| !reached.lax)
+            .map(|reached| forest.count(reached.set))
+            .sum::<f64>()
+            .max(forest.largest())
     }
 
     /// How many states it has found for each unit of work. A little work says nothing, and counts as more.
@@ -116,6 +123,8 @@ impl Search {
                     return self.lasso(index, spinning, meter).map(Ending::Refuted);
                 }
                 self.carry(index, &view, meter)?;
+            } else {
+                self.reached[index].lax = true;
             }
             self.waiting.pop_front();
             self.reached[index].carried = set;
@@ -128,6 +137,9 @@ impl Search {
     fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<(), Halt> {
         for (event, &after) in view.afters.iter().enumerate() {
             let Next::Node(target) = after else { continue };
+            if self.reached.get(&target).is_some_and(|reached| reached.lax) {
+                continue;
+            }
             let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
             self.grow(target, relation, Some((index, event)), meter)?;
         }
