@@ -224,6 +224,7 @@ impl Observer for Problem<'_> {
             Demand::AnyEvent => Some(events.iter().map(|&event| [event].into()).collect()),
             Demand::OneOf(sets) => Some(sets.clone()),
         };
-        Ok((!node.chaotic).then(|| View { afters: events.iter().map(next).collect(), acceptances }))
+        let lax = node.chaotic || self.specification.is_lax(id, &node, events);
+        Ok((!lax).then(|| View { afters: events.iter().map(next).collect(), acceptances }))
     }
 }

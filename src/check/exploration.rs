@@ -6,11 +6,10 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
-use super::specification::{Claim, Specification, TRANSITIONS_PER_SPECULATION};
+use super::specification::{Specification, TRANSITIONS_PER_SPECULATION};
 use super::{Counts, Options, Reduce};
 use crate::compile::{Change, Compiler, Generator, System, Walk};
 use crate::eval::Result;
-use crate::model::Model;
 use crate::search::{Any, Moves, Path, Search};
 
 /// Divergence is looked for at this many states, then each time they have grown by this factor, and at the end.
@@ -241,10 +240,7 @@ impl Exploration {
             problem.specification.meet(problem.compiler, events);
             self.watch.forget_rules();
         }
-        let Specification { claim, model, .. } = &problem.specification;
-        let cuts = problem.options.reduce != Reduce::None && matches!(claim, Claim::Refines(_));
-        let all =
-            cuts && matches!(model, Model::Traces | Model::Failures) && self.system.complete().is_some();
+        let all = problem.options.reduce != Reduce::None && self.system.complete().is_some();
         self.watch.follow(&problem.specification, events, all);
     }
 

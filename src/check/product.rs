@@ -64,10 +64,8 @@ impl Watch {
             self.dense_pairs += events.len();
             let dense: Option<Box<[After]>> = (self.dense_pairs <= DENSE_PAIRS.max(events.len()))
                 .then(|| events.iter().map(|&event| node.after(id, event)).collect());
-            let inert = node.afters.iter().all(|after| after.target == id)
-                && events.iter().all(|&event| node.after(id, event) == After::Node(id));
-            let demands = node.demand != Demand::Nothing;
-            let end = node.chaotic || all && inert && !demands;
+            let (inert, demands) = (node.is_inert(id, events), node.demand != Demand::Nothing);
+            let end = node.chaotic || all && specification.is_lax(id, node, events);
             self.guards.resize(self.guards.len().max(id.index() + 1), None);
             self.guards[id.index()] = Some(Guard { node: Arc::clone(node), dense, inert, end, demands });
         }

@@ -103,6 +103,12 @@ impl Node {
         found.map_or(self.otherwise, |at| After::Node(self.afters[at].target))
     }
 
+    /// Whether no event moves this node, whose number is `own`, and it allows all of these.
+    pub(super) fn is_inert(&self, own: StateId, events: &[EventId]) -> bool {
+        self.afters.iter().all(|after| after.target == own)
+            && events.iter().all(|&event| self.after(own, event) == After::Node(own))
+    }
+
     fn open(otherwise: After, demand: Demand) -> Self {
         Self { afters: Vec::new(), otherwise, demand, chaotic: false }
     }
@@ -205,6 +211,13 @@ impl Specification {
     /// Whether the nodes that follow a stable state depend on what it offers.
     pub(super) fn sees_past_refusals(&self) -> bool {
         self.model.sees_past_refusals() && matches!(self.claim, Claim::Refines(_))
+    }
+
+    /// Whether a process with just these events can never again go wrong, once it has brought a refinement to a node.
+    pub(super) fn is_lax(&self, id: StateId, node: &Node, events: &[EventId]) -> bool {
+        matches!((&self.claim, self.model), (Claim::Refines(_), Model::Traces | Model::Failures))
+            && node.demand == Demand::Nothing
+            && node.is_inert(id, events)
     }
 
     pub(super) fn version(&self) -> u32 {
