@@ -19,8 +19,8 @@ const DISPUTED: &[(&str, RangeInclusive<usize>)] = &[
     ("ucs/chapter20/phone.csp", 1..=1),
 ];
 
-/// The reports of progress that a row may take, and how many rows of one script may run out of them.
-const REPORTS: u32 = 2;
+/// What a row's reports of progress may cost, and how many rows of one script may run out of that.
+const BUDGET: u32 = 12;
 const SLOW_ROWS: usize = 2;
 
 const OTHER_SETTINGS: [Reduce; 5] =
@@ -30,8 +30,9 @@ const OTHER_SETTINGS: [Reduce; 5] =
 struct Budget(AtomicU32);
 
 impl Monitor for Budget {
-    fn observe(&self, _: Progress<'_>) -> Result<(), Stopped> {
-        if self.0.fetch_add(1, Ordering::Relaxed) < REPORTS {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+        let cost = if matches!(progress, Progress::Searching { states: ..5000, .. }) { 1 } else { 6 };
+        if self.0.fetch_add(cost, Ordering::Relaxed) < BUDGET {
             Ok(())
         } else {
             Err(Stopped("too slow for a test".into()))

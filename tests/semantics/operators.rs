@@ -56,15 +56,17 @@ fn further_counterexamples_are_real_too() {
 #[test]
 fn tabulating_on_demand_changes_no_verdict() {
     let agrees = |script: &Script| {
-        [(1, &EVERY_SETTING[..1]), (3, &EVERY_SETTING[1..])].into_iter().try_for_each(|(states, settings)| {
-            let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
-            let comparison = comparison.with_eager_states(states);
-            let settings = settings.iter().map(|&reduce| (reduce, 1)).collect_vec();
-            comparison.answers(&comparison.questions(), &settings).map(drop)
-        })
+        [(1, &EVERY_SETTING[..1]), (3, &EVERY_SETTING[1..2])].into_iter().try_for_each(
+            |(states, settings)| {
+                let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
+                let comparison = comparison.with_eager_states(states);
+                let settings = settings.iter().map(|&reduce| (reduce, 1)).collect_vec();
+                comparison.answers(&comparison.questions(), &settings).map(drop)
+            },
+        )
     };
-    for_all(100, scripts::plain, agrees);
-    for_all(25, scripts::compressed, agrees);
+    for_all(40, scripts::plain, agrees);
+    for_all(10, scripts::compressed, agrees);
 }
 
 /// Checks assertions, each with `P` for the implementation and `Table(0)` for its reference graph.

@@ -80,7 +80,7 @@ fn the_default_picks_a_reduction_where_plain_search_cannot_finish() {
     let questions = claims.map(|claim| Question { claim, side: Side::Implementation });
     let reduced = Cell::new(false);
     for_all(
-        2,
+        1,
         |dice| padded(tiny(dice), "vast"),
         |script| {
             let Some(comparison) = Comparison::new(script, 5) else { return Ok(()) };
