@@ -6,6 +6,7 @@
 mod family;
 mod lowe;
 mod measure;
+mod reductions;
 mod rivals;
 
 use std::fmt::Write as _;
@@ -27,7 +28,7 @@ fn main() -> Result<()> {
         ("peers", peers),
         ("memory", memory),
         ("models", models),
-        ("reductions", reductions),
+        ("reductions", reductions::tables),
         ("shapes", shapes),
         ("small", small),
         ("lowe", lowe::table),
@@ -105,16 +106,6 @@ fn models(scratch: &Path) -> Result<()> {
         let traces = time("T")?;
         let (failures, divergences) = (time("F")? / traces, time("FD")? / traces);
         println!("| {} {} | {traces:.2} | {failures:.2}x | {divergences:.2}x |", family.name, family.size);
-    }
-    Ok(())
-}
-
-/// The target is 10 s and 2 GB for each, under default options.
-fn reductions(scratch: &Path) -> Result<()> {
-    heading(&["model", "s", "peak MiB"]);
-    for (family, size) in [(0, 1000), (1, 500), (2, 200), (4, 6)] {
-        let run = check(&FAMILIES[family].script(scratch, size, None)?, &[], 2)?.0;
-        println!("| {} {size} | {:.2} | {} |", FAMILIES[family].name, run.seconds, run.bytes >> 20);
     }
     Ok(())
 }

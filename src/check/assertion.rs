@@ -67,12 +67,12 @@ impl Check<'_> {
         let technique = match chooser::shortcut(self.compiler, &specification, mode, self.options)? {
             Shortcut::None => Technique::Plain,
             Shortcut::Deterministic => {
-                outcome.technique = Technique::Stubborn;
+                outcome.technique = Technique::Confluence;
                 return Ok(Vec::new());
             }
             Shortcut::Confluent => {
                 specification = Specification::new(self.compiler, Claim::DivergenceFree, mode)?;
-                Technique::Stubborn
+                Technique::Confluence
             }
             Shortcut::Condense(condenser) => {
                 if condenser.table().is_none() {
@@ -89,7 +89,7 @@ impl Check<'_> {
             }
         };
         let found = self.search(specification, process, mode, outcome);
-        if outcome.technique == Technique::Plain || technique == Technique::Stubborn {
+        if outcome.technique == Technique::Plain || technique == Technique::Confluence {
             outcome.technique = technique;
         }
         found

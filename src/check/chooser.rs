@@ -47,13 +47,10 @@ pub(super) fn shortcut(
     mode: Mode,
     options: &Options,
 ) -> Result<Shortcut> {
-    let allowed = |forced| options.reduce == Reduce::Auto || options.reduce == forced;
-    let Some(term) = specification.untabulated() else { return Ok(Shortcut::None) };
-    let deterministic = matches!(specification.claim, Claim::Deterministic(_));
-    let may_prove = deterministic && allowed(Reduce::Stubborn);
-    if !may_prove && !allowed(Reduce::Compose) {
+    let (Some(term), Reduce::Auto | Reduce::Compose) = (specification.untabulated(), options.reduce) else {
         return Ok(Shortcut::None);
-    }
+    };
+    let deterministic = matches!(specification.claim, Claim::Deterministic(_));
     let system = System::new(compiler, term, mode, Extent::UNIT)?;
     let Some(network) =
         system.complete().filter(|network| network.priority.is_none() && network.leaves.len() > 1)
@@ -62,12 +59,12 @@ pub(super) fn shortcut(
     };
     let meter = &mut meter(CONFLUENCE_WORK, &options.monitor, Counts::default());
     let flat = Flat::new(network, |event| event, meter)?;
-    if may_prove && paused(is_confluent(&flat.network, meter))? == Some(true) {
+    if deterministic
+        && options.reduce == Reduce::Auto
+        && paused(is_confluent(&flat.network, meter))? == Some(true)
+    {
         let may_diverge = mode.model.sees_divergence() && network.suspects().contains(&true);
         return Ok(if may_diverge { Shortcut::Confluent } else { Shortcut::Deterministic });
-    }
-    if !allowed(Reduce::Compose) {
-        return Ok(Shortcut::None);
     }
     let model = if deterministic { Model::Traces } else { mode.model };
     let condenser = Condenser::new(&flat.network, model, options.monitor.clone());
@@ -160,7 +157,7 @@ fn choose(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Tec
     let reducible = !matches!(problem.specification.claim, Claim::Deterministic(_))
         || problem.specification.untabulated().is_none();
     let haste = problem.compiler.haste();
-    let (mut pace, mut race, mut antichain) = (Pace::default(), Race::default(), Antichain::default());
+    let (mut pace, mut race, mut antichain) = (Pace::default(), Race::new(), Antichain::default());
     let mut horizon = if reducible { OPENING / haste.pow(2) } else { u64::MAX };
     loop {
         let reach = pace.spent.saturating_add(pace.next(plain));

@@ -13,6 +13,7 @@ mod explain;
 mod exploration;
 mod goal;
 mod normalising;
+mod lanes;
 mod options;
 mod outcome;
 mod pacing;

@@ -1,90 +1,23 @@
-//! Shares work among the reductions that run beside a plain search.
+//! Runs the reductions in turns beside a plain search, and judges how each is doing.
 
 use super::attempts::{Explicit, Ground, Saturation};
 use super::chooser::meter;
 use super::dive::Dive;
 use super::exploration::{Answer, Exploration, Problem};
+use super::lanes::{Lanes, Runner, Standing};
 use super::pacing::{COMPILER_WORK, Pace};
 use super::specification::Claim;
 use super::{Counts, Technique};
 use crate::eval::Result;
 use crate::reduce::{Halt, Meter};
 
-/// A runner's work for each hundred of plain search's: while it has shown nothing, while it is ahead, and while it is
-/// so far ahead that plain search is worth keeping only for a shallow fault.
-const TRIAL: u64 = 2;
-const LEAD: u64 = 800;
-const LONG_LEAD: u64 = 3200;
-/// The search of a residue is ahead of plain search from the start, but may be just as hopeless. So it has this share
-/// when another runner is ahead too, and when none is, it multiplies their shares by this factor.
-const RESIDUE_BESIDE_LEADER: u64 = 100;
-const BESIDE_RESIDUE: u64 = 64;
-/// That boost ends for a runner that has shown nothing after this much work.
-const PATIENCE: u64 = 1 << 24;
-/// Beside any other leader, they keep their part of the whole work.
-const BESIDE_LEADER: u64 = 1 + LEAD / 100;
 /// How many times faster than plain search saturation must be finding states, to count as ahead and as far ahead.
 const AHEAD: f64 = 1.5;
 const FAR_AHEAD: f64 = 16.0;
-/// The least work in one turn.
-const TURN: u64 = 1 << 16;
 /// The logarithm of the least shrinking that is worth a search of its own.
 const WORTHWHILE_GAIN: f64 = std::f64::consts::LN_2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Runner {
-    /// Completes the leaves, and minimises them.
-    Preparing,
-    Merging,
-    /// Searches the latest residue.
-    Residue,
-    /// Looks for confluent moves in the first residue, to start a search that leaps over them.
-    Confluence,
-    Stubborn,
-    Symbolic,
-    Diving,
-}
-
-impl Runner {
-    /// Its share while it has shown nothing.
-    fn trial(self) -> u64 {
-        match self {
-            // Until the network has been tidied there are no other runners, and their shares go to that.
-            Self::Preparing | Self::Confluence => 5 * TRIAL,
-            Self::Symbolic | Self::Diving => 2 * TRIAL,
-            _ => TRIAL,
-        }
-    }
-}
-
-/// How a runner compares with plain search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Standing {
-    Unproven,
-    Ahead,
-    FarAhead,
-}
-
-impl Standing {
-    fn ahead_if(ahead: bool) -> Self {
-        if ahead { Self::Ahead } else { Self::Unproven }
-    }
-}
-
-/// A runner's account.
-struct Lane {
-    runner: Runner,
-    spent: u64,
-    /// The work of its next turn.
-    turn: u64,
-    standing: Standing,
-}
-
-impl Lane {
-    fn new(runner: Runner) -> Self {
-        Self { runner, spent: 0, turn: TURN, standing: Standing::Unproven }
-    }
-}
+/// The same for a shrinking which shows that the network is vast.
+const VAST_GAIN: f64 = 6.0 * WORTHWHILE_GAIN;
 
 /// How a turn ended.
 enum Turn {
@@ -97,8 +30,9 @@ enum Turn {
     Retired,
 }
 
+#[derive(Default)]
 pub(super) struct Race {
-    lanes: Vec<Lane>,
+    lanes: Lanes,
     ground: Option<Ground>,
     residue: Option<Explicit>,
     /// The gain of the residue that is being searched.
@@ -110,23 +44,13 @@ pub(super) struct Race {
     dive: Dive,
 }
 
-impl Default for Race {
-    fn default() -> Self {
-        let lanes = vec![Lane::new(Runner::Preparing)];
-        Self {
-            lanes,
-            ground: None,
-            residue: None,
-            searched_gain: 0.0,
-            leaper: None,
-            stubborn: None,
-            saturation: None,
-            dive: Dive::default(),
-        }
-    }
-}
-
 impl Race {
+    pub(super) fn new() -> Self {
+        let mut race = Self::default();
+        race.lanes.enter(Runner::Preparing);
+        race
+    }
+
     /// Gives the turns that are due before plain search has done `reach` work.
     pub(super) fn run(
         &mut self,
@@ -136,9 +60,7 @@ impl Race {
         reach: u64,
     ) -> Result<Option<(Answer, Technique)>> {
         let monitor = problem.options.monitor.clone();
-        loop {
-            let Some(lane) = self.next_due(reach) else { return Ok(None) };
-            let Lane { runner, turn, .. } = self.lanes[lane];
+        while let Some((runner, turn)) = self.lanes.due(reach) {
             let meter = &mut meter(turn, &monitor, plain.counts());
             let ended = match runner {
                 Runner::Preparing => self.prepare(problem, plain, meter),
@@ -152,41 +74,12 @@ impl Race {
             };
             match ended? {
                 Turn::Decided(answer, technique) => return Ok(Some((answer, technique))),
-                Turn::Retired => drop(self.lanes.remove(lane)),
-                Turn::Paused { standing, next } => {
-                    let lane = &mut self.lanes[lane];
-                    lane.spent += meter.spent();
-                    // A step that did not fit into its turn gets a longer one.
-                    let longer = if meter.spent() < turn / 2 { turn.saturating_mul(2) } else { 0 };
-                    lane.turn = next.unwrap_or(longer.max(lane.spent / 4)).max(TURN);
-                    lane.standing = standing;
-                }
+                Turn::Retired => self.lanes.retire(runner),
+                Turn::Paused { standing, next } => self.lanes.book(runner, meter.spent(), standing, next),
             }
             problem.counts = plain.counts();
         }
-    }
-
-    /// The lane whose turn comes first, if that is due by `reach`.
-    fn next_due(&self, reach: u64) -> Option<usize> {
-        let led = self.lanes.iter().any(|lane| lane.standing != Standing::Unproven);
-        let share = |lane: &Lane| match lane.standing {
-            Standing::FarAhead => LONG_LEAD,
-            Standing::Ahead => LEAD,
-            _ if lane.runner == Runner::Residue => {
-                if led {
-                    RESIDUE_BESIDE_LEADER
-                } else {
-                    LEAD
-                }
-            }
-            _ if led => lane.runner.trial() * BESIDE_LEADER,
-            _ if self.residue.is_some() && lane.spent < PATIENCE => lane.runner.trial() * BESIDE_RESIDUE,
-            _ => lane.runner.trial(),
-        };
-        // How much work plain search must be about to have done.
-        let due = |lane: &Lane| (lane.spent.saturating_add(lane.turn) / share(lane)).saturating_mul(100);
-        let (due, lane) = self.lanes.iter().map(due).zip(0..).min()?;
-        (due <= reach).then_some(lane)
+        Ok(None)
     }
 
     fn prepare(&mut self, problem: &mut Problem, plain: &mut Exploration, meter: &mut Meter) -> Result<Turn> {
@@ -197,7 +90,7 @@ impl Race {
             return Ok(Turn::Paused { standing: Standing::Unproven, next: None });
         };
         if self.ground.is_none() && plain.seeks_divergence && network.suspects().contains(&true) {
-            self.lanes.push(Lane::new(Runner::Diving));
+            self.lanes.enter(Runner::Diving);
         }
         if network.priority.is_some() {
             return Ok(Turn::Retired);
@@ -220,15 +113,15 @@ impl Race {
         }
         let (model, residue, gain) = (ground.model, ground.composer.residue(), ground.composer.gain());
         self.leaper = Explicit::new(problem, model, residue.clone(), false)?.map(|search| (search, gain));
-        self.lanes.push(Lane::new(Runner::Confluence));
+        self.lanes.enter(Runner::Confluence);
         self.renew(problem, meter)?;
-        self.lanes.push(Lane::new(Runner::Merging));
+        self.lanes.enter(Runner::Merging);
         if !model.sees_past_refusals() {
             self.saturation = Some(Saturation::new(problem, model, residue.clone()));
-            self.lanes.push(Lane::new(Runner::Symbolic));
+            self.lanes.enter(Runner::Symbolic);
         }
         self.stubborn = Explicit::new(problem, model, residue, true)?;
-        self.lanes.push(Lane::new(Runner::Stubborn));
+        self.lanes.enter(Runner::Stubborn);
         Ok(Turn::Retired)
     }
 
@@ -255,10 +148,8 @@ impl Race {
 
     fn replace_residue(&mut self, search: Option<Explicit>, gain: f64) {
         (self.residue, self.searched_gain) = (search, gain);
-        match self.lanes.iter_mut().find(|lane| lane.runner == Runner::Residue) {
-            Some(lane) => lane.turn = TURN,
-            None => self.lanes.push(Lane::new(Runner::Residue)),
-        }
+        self.lanes.vast = gain > VAST_GAIN;
+        self.lanes.enter(Runner::Residue);
     }
 
     /// This cannot pause, so it starts again with a longer turn. It gets that far only if a sample was promising.

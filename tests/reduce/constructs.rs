@@ -91,6 +91,6 @@ fn a_network_that_is_not_confluent_is_searched_for_nondeterminism() {
         );
         let mut session = Session::from_source("model.csp", &text).unwrap();
         session.set_eager_states(8);
-        assert_eq!(session.check(0, &under(Reduce::Stubborn)).holds(), Some(false), "{process}");
+        assert_eq!(session.check(0, &under(Reduce::Auto)).holds(), Some(false), "{process}");
     }
 }

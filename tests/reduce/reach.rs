@@ -69,10 +69,10 @@ fn a_confluent_network_is_deterministic_unless_it_diverges() {
         (PIPELINE, "Pipeline :[deterministic [FD]]", true),
         (TABLE, "Table :[deterministic [FD]]", true),
         (RELAY, "Team \\ Events :[deterministic [F]]", true),
-        (RELAY, "Team \\ Events :[deterministic [FD]]", false),
+        (&sized(RELAY, 12), "Team \\ Events :[deterministic [FD]]", false),
     ] {
-        let outcome = check(&claiming(model, claim), &under(Reduce::Stubborn));
-        assert_eq!((outcome.holds(), outcome.technique), (Some(holds), Technique::Stubborn), "{claim}");
+        let outcome = check(&claiming(model, claim), &Options::default());
+        assert_eq!((outcome.holds(), outcome.technique), (Some(holds), Technique::Confluence), "{claim}");
     }
 }
 

@@ -63,8 +63,10 @@ fn confluence_agrees_and_fires() {
         let Some(comparison) = Comparison::new(script, STATES / 2) else { return Ok(()) };
         let mut questions = comparison.questions();
         questions.retain(|question| matches!(question.claim, Claim::Deterministic(_)));
-        let outcomes = comparison.with_eager_states(5).answers(&questions, &[(Reduce::Stubborn, 1)])?;
-        proofs.update(|count| count + outcomes.iter().filter(|outcome| outcome.counts.states == 0).count());
+        let outcomes = comparison.with_eager_states(5).answers(&questions, &[(Reduce::Auto, 1)])?;
+        proofs.update(|count| {
+            count + outcomes.iter().filter(|outcome| outcome.technique == Technique::Confluence).count()
+        });
         Ok(())
     });
     assert!(proofs.get() >= 5, "confluence hardly ever decides");
