@@ -11,8 +11,11 @@ use crate::family::{FAMILIES, folder};
 use crate::heading;
 use crate::measure::check;
 
-/// A family, a size, and the lines that plant a deep fault: how each starts, and what it becomes.
-const REACH: [(usize, u32, &[(&str, &str)]); 8] = [
+/// The lines that plant a deep fault: how each starts, and what it becomes.
+type Fault = &'static [(&'static str, &'static str)];
+
+/// A family, a size and perhaps a fault.
+const REACH: [(usize, u32, Fault); 8] = [
     (0, 1000, &[]),
     (0, 200, &[("first(i)", "first(i) = i"), ("second(i)", "second(i) = (i+1) % N")]),
     (1, 500, &[]),

@@ -26,6 +26,9 @@ pub(super) struct Rules {
     visible: Vec<Vec<RuleId>>,
 }
 
+/// A node that has been reached, and an event that it allows, by their indices.
+type Crossing = (usize, usize);
+
 /// The states that go with one node of the specification.
 #[derive(Default)]
 struct Reached {
@@ -35,7 +38,7 @@ struct Reached {
     /// Whether the node has turned out to allow everything, so that nothing more need go with it.
     lax: bool,
     /// Each set that it has had, with the task that made it and, but for the very first, that task's node and event.
-    gains: Vec<(SetId, Task, Option<(usize, usize)>)>,
+    gains: Vec<(SetId, Task, Option<Crossing>)>,
 }
 
 /// A search in progress.
@@ -151,7 +154,7 @@ impl Search {
         &mut self,
         node: StateId,
         relation: RelationId,
-        cause: Option<(usize, usize)>,
+        cause: Option<Crossing>,
         meter: &mut Meter,
     ) -> Result<(), Halt> {
         let target = self.reached.get(&node).map_or(SetId::EMPTY, |reached| reached.set);
