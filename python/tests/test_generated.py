@@ -242,8 +242,8 @@ def test_the_fixture_serves_tests_that_people_write(start):
     (phone.folder / "test_own.py").write_text(
         manual.split("```python")[1].split("```")[0]
         + """
-    assert cart.pay_btn.text == "PAY" and not cart.retry_btn.exists
-    assert aeting_device.flags == {"online", "logged_in"}
+    assert aeting_device.flags == {"online", "logged_in"} and not cart.pay_btn.exists
+    assert aeting_device.go("shop.cart", requires=["cart_filled"]).pay_btn.text == "PAY"
 """
     )
     ran = phone.pytest("test_own.py")
