@@ -60,6 +60,8 @@ pub(crate) struct System {
     credit: u64,
     /// The work of the rows that were last asked for.
     row_work: u64,
+    /// Whether an update was cut short. A machine outlives the assertion that met the error or the limit.
+    stale: bool,
 }
 
 impl System {
@@ -94,6 +96,7 @@ impl System {
             confluent: Vec::new(),
             credit: 0,
             row_work: 0,
+            stale: false,
         })
     }
 
@@ -148,6 +151,7 @@ impl System {
                         confluent: Vec::new(),
                         credit: 0,
                         row_work: 0,
+                        stale: false,
                     };
                     system.release();
                     return Ok(system);
@@ -224,9 +228,11 @@ impl System {
 
     /// Whether the rules and the generator have taken in every row that has been tabulated.
     pub(super) fn is_current(&self, compiler: &Compiler) -> bool {
-        self.growing
-            .iter()
-            .all(|growing| growing.followed == compiler.machines[growing.machine.index()].log().len())
+        !self.stale
+            && self
+                .growing
+                .iter()
+                .all(|growing| growing.followed == compiler.machines[growing.machine.index()].log().len())
     }
 
     /// Allows more work on rows that no search has asked for, should that save making the rules again. A search earns
@@ -243,8 +249,8 @@ impl System {
 
     /// Brings the generator up to date with the machines, and with the extent of the observer.
     pub(crate) fn update(&mut self, compiler: &mut Compiler, observer: Extent) -> Result<Change> {
-        let mut change = Change::Rows;
-        if self.learn(compiler) {
+        let (mut change, stale) = (Change::Rows, std::mem::replace(&mut self.stale, true));
+        if self.learn(compiler) || stale {
             // Making the rules costs about this much, so as much again is spent on putting off the next time.
             let size = self.generator.work() + self.network.rules.len() * 8;
             let work = self.credit.min(size as u64);
@@ -256,6 +262,7 @@ impl System {
         self.borrow(compiler);
         let changed = self.adapt(compiler, observer, change);
         self.release();
+        self.stale = changed.is_err();
         changed
     }
 

@@ -188,11 +188,11 @@ fn reserve<W: Width>(
     incoming_words: impl Fn(usize) -> usize,
     monitor: &dyn Monitor,
 ) -> Result<(), Stopped> {
-    let growing = shares.iter().enumerate().filter_map(|(index, Share { partition, .. })| {
-        partition
-            .is_nearly_full(width, incoming_words(index) / width.words())
-            .then(|| partition.growth(width))
-    });
+    let is_growing = |&(index, share): &(usize, &Share)| {
+        share.partition.is_nearly_full(width, incoming_words(index) / width.words())
+    };
+    let growing =
+        shares.iter().enumerate().filter(is_growing).map(|(_, share)| share.partition.growth(width));
     let bytes =
         growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
     if bytes > 0 { monitor.reserve(bytes) } else { Ok(()) }

@@ -94,7 +94,7 @@ impl Partition {
     /// Rehashing is most of the cost of a small table, and spare room most of the cost of a large one.
     fn grown_lines(&self, width: impl Width) -> usize {
         let lines = self.block.lines().len();
-        match (lines * size_of::<Line>() * self.peers) >> 20 {
+        match (size_of_val(self.block.lines()) * self.peers) >> 20 {
             0..32 => (lines * 4).max(8),
             32..128 => lines * 2,
             _ if width.words() == 1 => lines * 5 / 4,

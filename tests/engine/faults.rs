@@ -50,3 +50,12 @@ fn guarded_recursion_through_operators_is_finite() {
         assert Squashed :[deterministic]",
     );
 }
+
+#[test]
+fn a_fault_met_by_a_shared_machine_is_met_again() {
+    let script = "channel t\nchannel c : {0..3}\nchannel d : {0..1}\ntransparent lazynorm
+        C(n) = if n < 5000 then t -> C(n+1) else c.3 -> STOP\nS = lazynorm(C(0) [[c <- d]])
+        assert RUN({t}) [T= S\nassert RUN({t}) [T= S";
+    let verdicts: Vec<_> = outcomes(script, &plain(1)).iter().map(|outcome| outcome.holds()).collect();
+    assert_eq!(verdicts, [None, None]);
+}

@@ -40,11 +40,14 @@ struct Survey {
     steps: Vec<i32>,
 }
 
+/// The parts of a side, and its choices.
+type Side<'a> = (&'a [Part], SmallVec<[usize; 2]>);
+
 struct Builder<'a> {
     network: &'a Network,
     layout: &'a Layout,
-    /// Each side with its choices, filed under its first part.
-    sides: FxHashMap<Part, Vec<(&'a [Part], SmallVec<[usize; 2]>)>>,
+    /// Each side, filed under its first part.
+    sides: FxHashMap<Part, Vec<Side<'a>>>,
     choices: Vec<Choice>,
     masked: Masked,
 }

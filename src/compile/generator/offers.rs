@@ -12,12 +12,17 @@ use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, is_subset};
 use crate::search::Width;
 
+type Label = Option<Box<[Acceptance]>>;
+
+/// A part in a labelled leaf, by the index of that leaf among those.
+type LabelledPart = (u32, EventId);
+
 /// The labels of a network's leaves, and the parts of its rules that depend on them.
 #[derive(Default)]
 pub(super) struct Labels {
-    leaves: Vec<(LeafId, Vec<Option<Box<[Acceptance]>>>)>,
-    /// For each rule, its parts in those leaves, by their indices there. Empty if there are no such leaves.
-    parts: Vec<SmallVec<[(u32, EventId); 2]>>,
+    leaves: Vec<(LeafId, Vec<Label>)>,
+    /// For each rule, its parts in those leaves. Empty if there are no such leaves.
+    parts: Vec<SmallVec<[LabelledPart; 2]>>,
 }
 
 impl Labels {
@@ -172,11 +177,11 @@ struct Settling<'a> {
     /// The acceptances that each labelled leaf may still settle on. A state with no label has none.
     leaves: SmallVec<[&'a [Acceptance]; 16]>,
     /// Ascending by event, and so τ first.
-    moves: SmallVec<[(EventId, &'a [(u32, EventId)]); 32]>,
+    moves: SmallVec<[(EventId, &'a [LabelledPart]); 32]>,
 }
 
 impl Settling<'_> {
-    fn fate(&self, parts: &[(u32, EventId)]) -> Fate {
+    fn fate(&self, parts: &[LabelledPart]) -> Fate {
         let mut fate = Fate::Certain;
         for &(leaf, event) in parts {
             let acceptances = self.leaves[leaf as usize];
