@@ -1,20 +1,23 @@
-//! The three graphs of an app, and their JSON, diagram and CSPm forms.
+//! The three graphs of an app, in the shape of their JSON.
 
+mod builder;
 mod calls;
 mod components;
 mod cspm;
+mod labels;
+mod picture;
 mod screens;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-pub(crate) use self::components::LOCK_SCREEN;
-use super::{Cause, Delay, EventId, Link, Model, PlaceId, Via, names::simple_name};
-use crate::{
-    diagram::{self, Diagram, Shape, Tone},
-    scenario::Widget,
+use self::builder::Builder;
+pub(crate) use self::{
+    components::LOCK_SCREEN,
+    labels::{caption, short_name},
 };
+use super::{EventId, Link, Model, PlaceId};
+use crate::scenario::Widget;
 
 /// The version of the JSON form.
 const VERSION: u32 = 1;
@@ -134,48 +137,6 @@ pub struct Hidden {
     pub reason: String,
 }
 
-/// Collects nodes by id, and edges without repeats.
-#[derive(Default)]
-struct Builder {
-    nodes: IndexMap<String, Node>,
-    edges: Vec<Edge>,
-}
-
-impl Builder {
-    fn node(&mut self, node: Node) -> usize {
-        let entry = self.nodes.entry(node.id.clone());
-        let index = entry.index();
-        entry.or_insert(node);
-        index
-    }
-
-    fn edge(&mut self, ends: [usize; 2], via: impl ToString, trigger: Option<Trigger>) -> &mut Edge {
-        let [source, target] = ends.map(|end| self.nodes[end].id.clone());
-        self.edges.push_mut(Edge {
-            source,
-            target,
-            via: via.to_string(),
-            trigger,
-            within: None,
-            pending: None,
-            ends,
-            origin: None,
-        })
-    }
-
-    fn transition(&mut self, model: &Model, ends: [usize; 2], event: EventId, link: Link) {
-        let edge = self.edge(ends, link.via, Some(model.trigger(event)));
-        let place = &model[model[event].place];
-        edge.within =
-            Some(place.name.clone()).filter(|name| *name != edge.source && place.host != model[event].place);
-        edge.pending = link.delay.as_ref().map(|delay| match delay {
-            Delay::Notification(_) => "notification",
-            Delay::Pending => "alarm or other app",
-        });
-        edge.origin = Some((event, link));
-    }
-}
-
 impl Model<'_> {
     /// One of the app's graphs.
     pub fn graph(&self, kind: GraphKind) -> Graph {
@@ -201,106 +162,11 @@ impl Model<'_> {
             hidden: hidden.collect(),
         }
     }
-
-    fn trigger(&self, event: EventId) -> Trigger {
-        let (cause, callback) = (&self[event].cause, &self[event].callback);
-        Trigger {
-            event: callback.clone(),
-            widget: cause.widget().cloned(),
-            key: if let Cause::Key(key) = cause { Some(key.clone()) } else { None },
-            action: cause.action().map(Into::into),
-        }
-    }
-
-    fn node(&self, place: PlaceId, kind: impl ToString) -> Node {
-        Node {
-            id: self[place].name.clone(),
-            kind: kind.to_string(),
-            class: Some(self[place].class.clone()),
-            window: self[place].window.clone(),
-            entry: self.component(place).is_some_and(|component| component.is_launcher()),
-            exported: self.component(place).is_some_and(|component| component.exported),
-            place: Some(place),
-            ..Node::default()
-        }
-    }
-}
-
-/// The few words that tell a widget from the others: its text, or else its id, or else its class.
-pub(crate) fn caption(widget: &Widget) -> &str {
-    let attribute = |name| widget.attributes.get(&format!("android:{name}")).map(String::as_str);
-    let text = ["text", "title", "contentDescription", "hint"].into_iter().find_map(attribute);
-    text.or_else(|| attribute("id")?.rsplit('/').next()).unwrap_or(simple_name(&widget.class))
-}
-
-/// A place's name without its packages: `Main#About` for `com.example.Main#About`.
-pub(crate) fn short_name(name: &str) -> String {
-    match name.split_once('#') {
-        Some((host, own)) => format!("{}#{own}", simple_name(host)),
-        None => name.split('+').map(simple_name).join("+"),
-    }
-}
-
-impl Node {
-    /// The id without its packages.
-    pub fn label(&self) -> String {
-        match self.id.split_once(";->") {
-            Some((class, method)) => {
-                format!("{}.{}", simple_name(class), method.split('(').next().unwrap_or(method))
-            }
-            None => short_name(&self.id),
-        }
-    }
-}
-
-impl Edge {
-    /// The event, its subject, and the request.
-    pub fn label(&self) -> String {
-        let Some(Trigger { event, widget, key, action }) = &self.trigger else { return self.via.clone() };
-        let subject = widget.as_ref().map(caption).or(key.as_deref()).or(action.as_deref().map(simple_name));
-        let is_plain = [Via::StartActivity, Via::Show].iter().any(|via| via.to_string() == self.via);
-        let words = [Some(event.as_str()), subject, (!is_plain).then_some(&self.via), self.pending];
-        words.into_iter().flatten().join(" ")
-    }
 }
 
 impl Graph {
     /// The graph as one JSON object.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a graph has only string keys") + "\n"
-    }
-
-    /// The graph to draw, with its nodes in the same order. `tone` may colour a node.
-    pub fn to_diagram(&self, mut tone: impl FnMut(&Node) -> Option<Tone>) -> Diagram {
-        let mut diagram = Diagram::new(&self.package);
-        let hidden = self.hidden.iter().into_group_map_by(|hidden| &hidden.place);
-        let draw = |node: &Node| {
-            let reasons = hidden.get(&node.id).into_iter().flatten().map(|hidden| &hidden.reason).unique();
-            let mut label = node.label();
-            if self.kind == GraphKind::Components {
-                label = format!("{label}\n{}", node.kind);
-            }
-            if hidden.contains_key(&node.id) {
-                label += "\n(some ways hidden)";
-            }
-            diagram.add_node(diagram::Node {
-                label,
-                tooltip: std::iter::once(&node.id).chain(reasons).join("\n"),
-                tone: tone(node).unwrap_or(if node.entry { Tone::Start } else { Tone::Plain }),
-                shape: match node.kind.as_str() {
-                    "dialog" | "BR" | "receiver" => Shape::Oval,
-                    "fragment" | "SER" | "service" | "provider" => Shape::Square,
-                    _ => Shape::Rounded,
-                },
-            })
-        };
-        let nodes = self.nodes.iter().map(draw).collect_vec();
-        for edge in &self.edges {
-            let label = if edge.via == calls::CALL { String::new() } else { edge.label() };
-            let dashed = edge.pending.is_some() || edge.trigger.is_none() && !label.is_empty();
-            let [from, to] = edge.ends.map(|end| nodes[end]);
-            diagram.add_edge(diagram::Edge { dashed, ..diagram::Edge::new(from, to, label) });
-        }
-        diagram
     }
 }

@@ -69,16 +69,20 @@ impl<'p> Explorer<'p> {
             self.context_items(event);
         }
         if let Some(&this) = self.pass.opened.get(&event) {
-            let site = Site { place, after: Some(event) };
-            match self.place(place).kind {
-                PlaceKind::Service => self.service_events(site),
-                PlaceKind::Receiver => self.static_receiver_events(),
-                PlaceKind::Provider => self.provider_events(site),
-                PlaceKind::Application | PlaceKind::Alias => {}
-                _ => self.screen_events(site, this),
-            }
-            self.other_callbacks(site, this);
+            self.opening_events(Site { place, after: Some(event) }, this);
         }
+    }
+
+    /// The events that become possible once a place is open.
+    fn opening_events(&mut self, site: Site, this: ObjectId) {
+        match self.place(site.place).kind {
+            PlaceKind::Service => self.service_events(site),
+            PlaceKind::Receiver => self.static_receiver_events(),
+            PlaceKind::Provider => self.provider_events(site),
+            PlaceKind::Application | PlaceKind::Alias => {}
+            _ => self.screen_events(site, this),
+        }
+        self.other_callbacks(site, this);
     }
 
     pub(super) fn link(&mut self, event: EventId, via: Via, target: PlaceId, events: Vec<EventId>) {
