@@ -1,15 +1,11 @@
 //! Published APKs against their reference answers. `AETING_APKS` names the folder: see docs/apk-evaluation.md.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{aeting, build::has_tools, items, mutants::Disassembled, strings};
+use crate::{aeting, build::has_tools, items, mutants::Disassembled, outside, strings};
 
 fn folder() -> Option<PathBuf> {
     let folder = std::env::var_os("AETING_APKS").map(PathBuf::from);
@@ -30,8 +26,7 @@ fn changes([old, new]: &[PathBuf; 2]) -> Value {
 
 /// The rows of a reference table, less its header.
 fn reference(name: &str) -> Option<Vec<Vec<String>>> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/android").join(name);
-    let text = fs::read_to_string(path).inspect_err(|_| eprintln!("skipped: there is no ../shared")).ok()?;
+    let text = fs::read_to_string(outside::find(&format!("android/{name}"))?).unwrap();
     Some(text.lines().skip(1).map(|line| line.split('\t').map(Into::into).collect()).collect())
 }
 

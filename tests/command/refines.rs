@@ -7,7 +7,8 @@ use insta::assert_snapshot;
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use crate::sandbox::{BROKEN, FAILING, HOSTILE, Ran, Sandbox, TOUR, corpus, finish, steady};
+use crate::outside;
+use crate::sandbox::{BROKEN, FAILING, HOSTILE, Ran, Sandbox, TOUR, finish, steady};
 
 fn refines(words: &str) -> Ran {
     let sandbox = Sandbox::with(&[
@@ -165,10 +166,9 @@ fn json_has_the_shape_and_the_verdicts_of_what_fdr_printed() {
         ("UoY-RoboStar+cspm-explain", "examples/hidden_deadlock.csp", "hidden_deadlock.json", "--divide"),
         ("divvany+AMCCP_CasperFDR", "documents/Normal/NS3.csp", "json_fdr.json", ""),
     ] {
-        let Some(script) = corpus(&format!("scripts/{repository}/{script}")) else { return };
-        let saved =
-            std::fs::read_to_string(corpus(&format!("fdr-output/{repository}/{saved}")).unwrap()).unwrap();
-        let theirs: Value = serde_json::from_str(&saved).unwrap();
+        let Some(script) = outside::find(&format!("corpus/scripts/{repository}/{script}")) else { return };
+        let saved = outside::find(&format!("corpus/fdr-output/{repository}/{saved}")).unwrap();
+        let theirs: Value = serde_json::from_slice(&std::fs::read(saved).unwrap()).unwrap();
         let mut command = Sandbox::with(&[]).command(&["-q", "--format=json"]);
         command
             .arg0("refines")

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -126,13 +126,4 @@ pub fn steady(text: &str) -> String {
     let varying = regex::Regex::new(r#"\d+\.\d+ ?m?s\b|\b\d+\.\d{3}"|\b\d+M?B\b"#).unwrap();
     let blank = |found: &regex::Captures| if found[0].ends_with('"') { "…\"" } else { "…" };
     varying.replace_all(&text.replace(env!("CARGO_PKG_VERSION"), "VERSION"), blank).into_owned()
-}
-
-/// A file of the corpus, unless the corpus is not there.
-pub fn corpus(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(name);
-    if !path.exists() {
-        eprintln!("skipped: there is no {}", path.display());
-    }
-    path.exists().then_some(path)
 }
