@@ -163,9 +163,7 @@ impl Diagram {
 
 /// The lines of a label, with the characters that neither XML nor DOT can hold replaced.
 fn lines(label: &str) -> impl Iterator<Item = String> {
-    label
-        .lines()
-        .map(|line| line.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " "))
+    label.lines().map(crate::text::inert)
 }
 
 #[cfg(test)]

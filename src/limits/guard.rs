@@ -4,9 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::memory::{self, Usage};
-use super::units::{counted, grouped, size};
 use super::{Limits, Reading};
 use crate::monitor::{Monitor, Progress, Stopped};
+use crate::text::units::{counted, grouped, size};
 
 /// How old a reading of memory may be. Tasks shorter than this never pay for one.
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);

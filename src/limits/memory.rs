@@ -45,7 +45,7 @@ pub(super) fn allowed() -> u64 {
 }
 
 /// Most of the address space that `ulimit -v` allows.
-#[allow(unsafe_code)]
+#[allow(unsafe_code, reason = "only libc tells the limit")]
 #[allow(clippy::unnecessary_cast, reason = "the type is narrower on some systems")]
 pub(super) fn addressable() -> u64 {
     #[cfg(unix)]
@@ -61,7 +61,7 @@ pub(super) fn addressable() -> u64 {
 }
 
 /// Hands freed memory back to the system, so that it does not count against the next task.
-#[allow(unsafe_code)]
+#[allow(unsafe_code, reason = "only libc can trim its heap")]
 pub(crate) fn release() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: the call has no preconditions, and touches only memory that is free.

@@ -14,7 +14,6 @@
 
 mod guard;
 pub(crate) mod memory;
-pub mod units;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -67,7 +66,7 @@ impl Limits {
     }
 
     /// Whether one of the flags is set.
-    pub fn interrupted(&self) -> bool {
+    pub(crate) fn interrupted(&self) -> bool {
         self.interrupts.iter().any(|flag| flag.load(Ordering::Relaxed))
     }
 

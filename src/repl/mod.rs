@@ -16,10 +16,10 @@ use itertools::Itertools;
 use self::command::Command;
 use crate::check::{self, Session, Verdict};
 use crate::explore::Probe;
-use crate::report::style::inert;
 use crate::report::{Style, text};
 use crate::suite::{Input, Selection, Settings, Status, renew};
 use crate::syntax::{Assertion, Builtin, Diagnostic, Diagnostics, Span, check_syntax};
+use crate::text::inert;
 use crate::types::Script;
 
 /// A script, the definitions added to it, and perhaps a process being stepped through.

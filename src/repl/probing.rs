@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Answer, Repl, mistake};
 use crate::check::{self, Event};
 use crate::explore::Probe;
-use crate::report::style::inert;
+use crate::text::inert;
 
 const MOST_CHOICES: usize = 100;
 const MOST_STEPS: usize = 30;

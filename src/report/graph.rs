@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::style::inert;
 use crate::check::Event;
 use crate::diagram::{Diagram, Edge, Node, Shape, Tone};
 use crate::explore::{Graph, Transition};
+use crate::text::inert;
 
 /// The graph to draw, with these transitions marked. A state that is stuck is red, and τ is dashed.
 pub fn diagram(graph: &Graph, marked: &[usize]) -> Diagram {

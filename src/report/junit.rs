@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use maud::{Markup, PreEscaped, html};
 
-use super::style::{inert, markup};
+use super::style::markup;
 use super::{Style, text};
 use crate::check::Verdict;
 use crate::suite::{Case, Record, Run, Status, Step};
 use crate::syntax::Span;
+use crate::text::inert;
 
 /// One `testcase`.
 struct Test {

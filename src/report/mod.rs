@@ -15,7 +15,7 @@ pub mod graph;
 pub mod html;
 pub mod junit;
 mod story;
-pub(crate) mod style;
+mod style;
 mod table;
 pub mod text;
 

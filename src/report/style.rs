@@ -7,6 +7,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use crate::suite::Status;
+use crate::text::inert;
 
 /// How much is said of a failure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,11 +103,6 @@ impl Style {
         }
         format!("{whole_words}…{}", open.iter().rev().join(""))
     }
-}
-
-/// Text on one line, with nothing that a terminal would act on or that XML cannot hold.
-pub(crate) fn inert(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 /// Text of any number of lines, to stand in XML or HTML.

@@ -9,8 +9,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 use super::story::{Role, Scene, Story};
-use super::style::inert;
-use crate::limits::units::counted;
+use crate::text::inert;
+use crate::text::units::counted;
 
 const MOST_ACTORS: usize = 20;
 const MOST_ROWS: usize = 30;

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::story::Story;
-use super::style::inert;
 use super::{Detail, Style, table};
-use crate::check::{self, Counterexample, Counts, Outcome, Verdict};
+use crate::check::{self, Counterexample, Counts, Outcome, Technique, Verdict};
 use crate::limits::Reading;
-use crate::limits::units::{counted, grouped, size, time};
 use crate::suite::{Case, Printed, Record, Run, Status, Step, Tally};
 use crate::syntax::{Diagnostic, SourceMap};
+use crate::text::inert;
+use crate::text::units::{counted, grouped, size, time};
 
 const INDENT: &str = "    ";
 
@@ -102,7 +102,7 @@ pub(super) fn effort(outcome: &Outcome) -> String {
     }
     let Counts { states, transitions, .. } = outcome.counts;
     let (name, time) = (outcome.technique.name(), time(outcome.time));
-    let is_search = matches!(name, "plain" | "depth-first");
+    let is_search = matches!(outcome.technique, Technique::Plain | Technique::DepthFirst);
     // A decision diagram can hold more states than can be counted, and follows no transitions.
     let states = if states == u64::MAX { "over 10^19 states".to_owned() } else { counted(states, "state") };
     let transitions = (is_search || transitions > 0).then(|| counted(transitions, "transition"));
@@ -170,6 +170,7 @@ pub fn diagnostics(errors: &[Diagnostic], sources: &SourceMap, style: Style) -> 
 }
 
 /// The selected assertions of a script, each with its place and its index.
+#[doc(hidden)]
 pub fn list(record: &Record) -> String {
     let lines = record.selected.iter().map(|entry| {
         let place = record.sources.locate(entry.assertion.span);
@@ -180,6 +181,7 @@ pub fn list(record: &Record) -> String {
 }
 
 /// How many scripts load.
+#[doc(hidden)]
 pub fn typechecked(run: &Run) -> String {
     let scripts = counted(run.records.len() as u64, "script");
     match run.tally().errors {
@@ -226,6 +228,7 @@ fn setbacks(record: &Record) -> impl Iterator<Item = (Status, String)> {
 }
 
 /// How a long task is going, on one line and without its end.
+#[doc(hidden)]
 pub fn progress(reading: Reading<'_>) -> String {
     let seconds = reading.elapsed.as_secs_f64();
     let ply = reading.ply.map_or_else(|| "compiling".to_owned(), |ply| format!("ply {}", grouped(ply)));

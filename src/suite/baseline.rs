@@ -65,7 +65,7 @@ impl Baseline {
     /// Reads a baseline.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = crate::text::read(path).map_err(Error::file(path))?;
+        let text = crate::text::read(path).map_err(Error::reading(path))?;
         let refuse = |cause: String| Error::Baseline { path: path.to_owned(), cause };
         let Stored::<serde::de::IgnoredAny> { version, .. } =
             serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
@@ -86,7 +86,7 @@ impl Baseline {
     }
 
     fn empty(path: &Path) -> Result<Self, Error> {
-        let folder = folder_of(path).map_err(Error::file(path))?;
+        let folder = folder_of(path).map_err(Error::writing(path))?;
         Ok(Self { path: path.to_owned(), folder, scripts: BTreeMap::new() })
     }
 
@@ -109,7 +109,7 @@ impl Baseline {
         }
         let text = serde_json::to_string_pretty(&Stored { version: VERSION, scripts: &self.scripts });
         let written = text.map_err(io::Error::from).and_then(|text| fs::write(&self.path, text + "\n"));
-        written.map_err(Error::file(&self.path))
+        written.map_err(Error::writing(&self.path))
     }
 
     pub(super) fn verdicts(&self, script: &Path) -> Option<&Verdicts> {

@@ -26,7 +26,7 @@ impl Input {
         if path == Path::new("-") {
             let mut bytes = Vec::new();
             let mut input = io::stdin().take(SourceMap::MAX_BYTES as u64 + 4);
-            input.read_to_end(&mut bytes).map_err(Error::file(path))?;
+            input.read_to_end(&mut bytes).map_err(Error::reading(path))?;
             return Ok(vec![Self::Piped(crate::text::decode(&bytes))]);
         }
         if !path.is_dir() {
@@ -47,7 +47,7 @@ impl Input {
                     let place = error.path().unwrap_or(path).to_owned();
                     // A link that loops or dangles hides no script, unless it is one.
                     if error.loop_ancestor().is_none() && (place.exists() || Self::is_script(&place)) {
-                        return Err(Error::file(&place)(error.into()));
+                        return Err(Error::reading(&place)(error.into()));
                     }
                 }
             }

@@ -39,8 +39,10 @@ use crate::types::Script;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file or folder could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    #[error("cannot {action} {}: {cause}", path.display())]
     File {
+        /// `read` or `write`.
+        action: &'static str,
         /// Which.
         path: PathBuf,
         /// Why.
@@ -66,8 +68,12 @@ pub enum Error {
 }
 
 impl Error {
-    fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::File { path: path.to_owned(), cause }
+    fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { action: "read", path: path.to_owned(), cause }
+    }
+
+    fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { action: "write", path: path.to_owned(), cause }
     }
 }
 

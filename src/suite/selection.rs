@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::{Entry, Error, Run};
-use crate::limits::units::counted;
+use crate::text::units::counted;
 use crate::types::Script;
 
 /// Which assertions to check. By default, all.
@@ -19,7 +19,7 @@ pub struct Selection {
 
 impl Selection {
     /// Whether nothing is left out.
-    pub fn is_all(&self) -> bool {
+    pub(super) fn is_all(&self) -> bool {
         self.index.is_none() && self.patterns.is_empty()
     }
 

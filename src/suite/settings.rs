@@ -62,7 +62,7 @@ impl Settings {
     }
 
     /// The session, with the limits started afresh for a task other than a check.
-    pub fn limit<'s>(&self, session: &'s mut Session, task: &str) -> &'s mut Session {
+    pub(crate) fn limit<'s>(&self, session: &'s mut Session, task: &str) -> &'s mut Session {
         session.set_monitor(self.limits.guard(task));
         session
     }

@@ -19,14 +19,18 @@ mod token;
 mod tree;
 
 pub(crate) use annotation::{Annotation, Class, TypeExpr, TypeName};
+#[doc(hidden)]
 pub use builtin::Builtin;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub(crate) use include::read_script;
+#[doc(hidden)]
 pub use program::*;
+pub use program::{Assertion, Print, Property};
 pub use reader::check_syntax;
 pub(crate) use reader::{Read, Reader};
 pub(crate) use resolve::Outline;
 pub use source::{Location, SourceMap, Span};
+#[doc(hidden)]
 pub use tree::*;
 
 /// How deeply expressions may nest. A written-out `[]`, `|~|`, `|||` or `;` of any length is one level.

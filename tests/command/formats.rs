@@ -69,3 +69,16 @@ fn a_script_cannot_send_codes_to_the_terminal() {
     let ran = sandbox().feed(&["-", "--full"], script).says("Failed").omits("\x1b");
     assert!(!ran.err.contains('\x1b'), "{:?}", ran.err);
 }
+
+#[test]
+fn a_file_that_cannot_serve_is_refused_by_name() {
+    let sandbox = sandbox();
+    for (words, complaint) in [
+        ("--save-baseline new.json --out ./new.json", "new.json is a script or a baseline"),
+        ("--out both --report both", "name the same file"),
+        ("--baseline missing.json", "cannot read missing.json: "),
+        ("--save-baseline missing/new.json", "cannot write missing/new.json: "),
+    ] {
+        sandbox.run(&format!("pass.csp {words}")).exits(2).complains(complaint);
+    }
+}

@@ -76,3 +76,11 @@ fn a_counterexample_can_be_stepped_through() {
         assert_eq!(answer, "/3/Pipe 1a/2/1 2τ (c)/1/2 1a/2/1 3a/0/2");
     }
 }
+
+#[test]
+fn the_page_is_also_a_format_of_the_output() {
+    let sandbox = Sandbox::with(&[("model.csp", TOUR)]);
+    assert_eq!(sandbox.run("model.csp --out out.html --report page.html").out, "");
+    assert_eq!(sandbox.read("out.html"), sandbox.read("page.html"));
+    assert_eq!(steady(&sandbox.run("model.csp --format html").out), steady(&sandbox.read("page.html")));
+}

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::Graph;
-use crate::route::Identifiers;
+use crate::{route::Identifiers, text::inert};
 
 const HEADING: &str = "\
 -- A model of an Android app. APP begins at an entry. `enter.n` is the arrival at a node, and `act.e` is the
@@ -34,7 +34,7 @@ const NAMES: [&str; 15] = [
 
 /// Text that is safe in a line comment.
 fn comment(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() || matches!(letter, '{' | '}'), " ")
+    inert(text).replace(['{', '}'], " ")
 }
 
 impl Graph {

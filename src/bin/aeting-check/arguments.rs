@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use aeting::check::Reduce;
 use aeting::limits::Limits;
-use aeting::limits::units::{parse_count, parse_seconds, parse_size};
 use aeting::report::Detail;
 use aeting::suite::{Input, Settings};
+use aeting::text::units::{parse_count, parse_seconds, parse_size};
+use anyhow::ensure;
 use clap::{ArgGroup, ColorChoice, Parser, ValueEnum, ValueHint};
 
 const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 bad input or usage; 3 undecided at a \
@@ -115,6 +116,8 @@ pub enum Format {
     Json,
     /// JUnit XML, for CI
     Junit,
+    /// The page that --report writes
+    Html,
     /// A graph, for Graphviz
     Dot,
     /// A graph, drawn
@@ -145,7 +148,7 @@ impl Arguments {
             }
             Self { list: true, .. } => (&[Format::Text, Format::Json], "a list is text or json"),
             _ => (
-                &[Format::Text, Format::Json, Format::Junit],
+                &[Format::Text, Format::Json, Format::Junit, Format::Html],
                 "dot, svg and aut are formats of --graph PROCESS",
             ),
         };
@@ -154,7 +157,7 @@ impl Arguments {
             ending => Format::from_str(ending, true).ok(),
         });
         let format = self.format.or(implied.filter(|format| allowed.contains(format))).unwrap_or(allowed[0]);
-        anyhow::ensure!(allowed.contains(&format), complaint);
+        ensure!(allowed.contains(&format), complaint);
         Ok(format)
     }
 
@@ -175,26 +178,23 @@ impl Arguments {
         }
     }
 
-    /// Refuses, before any work, to write where nothing can be written, or over a script or a baseline.
+    /// Refuses, before any work, to write where nothing can be written, or over another file of the run.
     pub fn confirm_outputs(&self) -> anyhow::Result<()> {
-        for written in [&self.out, &self.report].into_iter().flatten() {
-            let Ok(target) = written.canonicalize() else {
-                let folder = written.parent().filter(|folder| !folder.as_os_str().is_empty());
-                anyhow::ensure!(
-                    folder.is_none_or(Path::is_dir),
-                    "cannot write {}: no such folder",
-                    written.display()
-                );
-                continue;
-            };
-            let mut read = self.paths.iter().chain(&self.baseline).chain(&self.save_baseline);
-            let is_input = read.any(|path| path.canonicalize().is_ok_and(|path| path == target));
-            anyhow::ensure!(
-                !is_input && !Input::is_script(&target),
-                "{} is a script or a baseline, and would be overwritten",
-                written.display()
+        let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let out = self.out.as_ref().filter(|&out| out != "-");
+        for written in out.into_iter().chain(&self.report) {
+            let (name, target) = (written.display(), place(written));
+            let folder = target.as_deref().and_then(Path::parent);
+            ensure!(folder.is_some_and(Path::is_dir), "cannot write {name}: no such folder");
+            let is_script = written.exists() && target.as_deref().is_some_and(Input::is_script);
+            let mut others = self.paths.iter().chain(&self.baseline).chain(&self.save_baseline);
+            ensure!(
+                !is_script && others.all(|other| place(other) != target),
+                "{name} is a script or a baseline, and would be overwritten"
             );
         }
+        let are_apart = out.zip(self.report.as_ref()).is_none_or(|(out, report)| place(out) != place(report));
+        ensure!(are_apart, "--out and --report name the same file");
         Ok(())
     }
 }

@@ -12,6 +12,7 @@ use super::console::{Console, is_closed_pipe};
 
 /// Runs the suite once, and gives the status to end with.
 pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, Run)> {
+    let format = arguments.format()?;
     let suite = Suite {
         overrides: arguments.overrides.clone(),
         selection: Selection { index: arguments.index, patterns: arguments.patterns.clone() },
@@ -19,14 +20,14 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         baseline: arguments.baseline.as_ref().map(Baseline::read).transpose()?,
         load_only: arguments.list || arguments.typecheck,
         fail_fast: arguments.fail_fast,
-        draw: arguments.report.is_some(),
+        draw: format == Format::Html || arguments.report.is_some(),
         ..Suite::new(&arguments.paths)?
     };
     let to_save = arguments.save_baseline.as_ref().map(Baseline::open).transpose()?;
     let printer = Printer {
         arguments,
         console,
-        format: arguments.format()?,
+        format,
         style: Style { detail: arguments.detail(), ..console.style },
         is_suite: !matches!(suite.inputs[..], [Input::Named(_) | Input::Piped(_)]),
     };
@@ -89,6 +90,7 @@ impl Printer<'_> {
         let Arguments { list, typecheck, baseline, .. } = self.arguments;
         self.console.print(&match self.format {
             Format::Junit => junit::document(run, self.style),
+            Format::Html => html::page(run, self.style),
             Format::Text if *typecheck => text::typechecked(run),
             Format::Text if !list && (self.is_suite || baseline.is_some() || run.cut_short) => {
                 text::summary(run, self.style)

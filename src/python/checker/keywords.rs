@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 
 use crate::check::Reduce;
-use crate::limits::units::{parse_count, parse_seconds, parse_size};
 use crate::suite::Settings;
+use crate::text::units::{parse_count, parse_seconds, parse_size};
 
 pub(super) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 

@@ -9,10 +9,12 @@ pub use document::Document;
 pub use encoding::Encoding;
 
 /// Who we are, where FDR says who it is. Clients look for the number after `Version`.
+#[doc(hidden)]
 pub const NOTICE: &str =
     concat!("AETing Version ", env!("CARGO_PKG_VERSION"), ", an open CSPm refinement checker");
 
 /// The terms of use.
+#[doc(hidden)]
 pub const LICENCE: &str = env!("CARGO_PKG_LICENSE");
 
 /// What to add to the plainest output.

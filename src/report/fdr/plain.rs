@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::Dialect;
 use super::behaviour::{Behaviour, Code, Codes, Counterexample, Ending, Kind, Translator};
 use crate::check::{self, Verdict};
-use crate::limits::units::grouped;
-use crate::report::style::inert;
 use crate::suite::{Case, Printed};
+use crate::text::inert;
+use crate::text::units::grouped;
 
 /// How the outline is written.
 #[derive(Clone, Debug, Default)]

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use maud::{Markup, html};
 
 use crate::check::Verdict;
-use crate::report::style::inert;
 use crate::suite::{Run, Status};
 use crate::syntax::{SourceMap, Span};
+use crate::text::inert;
 
 pub(super) struct Listing<'a> {
     /// By name: the text, and what is marked on its lines.

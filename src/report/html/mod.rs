@@ -8,11 +8,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 
 use self::listing::Listing;
-use super::style::{inert, markup};
+use super::style::markup;
 use super::{Style, graph, text};
 use crate::check::Verdict;
 use crate::explore::Graph;
 use crate::suite::{Case, Record, Run, Status, Step};
+use crate::text::inert;
 
 /// The page may use its own style and script, and fetch nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";

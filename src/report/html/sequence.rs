@@ -7,8 +7,8 @@ use super::figure;
 use crate::check::Counterexample;
 use crate::report::Style;
 use crate::report::story::{Role, Scene, Story};
-use crate::report::style::inert;
 use crate::suite::Case;
+use crate::text::inert;
 
 const MOST_SCENES: usize = 2000;
 
