@@ -51,6 +51,7 @@ impl Chase {
             self.wake(compiler, system)?;
             let Some(rule) = self.least_enabled(compiler, system)? else { return Ok(&self.state) };
             self.take(compiler, system, rule);
+            system.earn(1, 1);
             if self.state == marked {
                 return Ok(&self.state);
             }

@@ -246,7 +246,10 @@ impl Compiler {
         {
             let next = *next;
             let added = self.tabulate(id, StateId::new(next));
-            self.machines[id.index()].ahead = added.is_ok().then_some(next + 1);
+            self.machines[id.index()].ahead = match &added {
+                Ok(()) => Some(next + 1),
+                Err(error) => error.cause().is_err().then_some(next),
+            };
             added?;
         }
         Ok(())

@@ -14,6 +14,9 @@ use crate::lts::Lts;
 use crate::monitor::Stopped;
 use crate::search::Any;
 
+/// What a row counts as when another system has already paid for it.
+const LEAST_ROW_WORK: u64 = 16;
+
 /// A leaf whose machine was not complete when it was last looked at.
 struct Growing {
     leaf: LeafId,
@@ -212,7 +215,7 @@ impl System {
         for &Growing { leaf, machine, .. } in &self.growing {
             compiler.tabulate(machine, layout.leaf_state(Any(layout.words), state, leaf))?;
         }
-        self.row_work = compiler.work() - before;
+        self.row_work = (compiler.work() - before).max(LEAST_ROW_WORK);
         self.earn(0, 1);
         Ok(())
     }

@@ -30,7 +30,11 @@ impl Compiler {
         let explored = |explorer| (Arc::default(), Source::Explored(Box::new(explorer)));
         let table = match wrapper {
             Wrapper::Prioritise(_) => return Explorer::of(self, written, mode, false).map(explored),
-            Wrapper::Chase => return Explorer::of(self, inner, mode, true).map(explored),
+            // Which τ there is to follow must not depend on the model, and the traces model leaves some out.
+            Wrapper::Chase => {
+                let mode = if mode.model == Model::Traces { within(Model::Failures) } else { mode };
+                return Explorer::of(self, inner, mode, true).map(explored);
+            }
             Wrapper::LazyNormal if !mode.model.sees_past_refusals() => {
                 let normaliser = Box::new(Normaliser::new(mode.model));
                 return Ok((Arc::default(), Source::Normal(normaliser, self.machine(inner, mode)?)));

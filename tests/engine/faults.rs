@@ -1,6 +1,10 @@
-//! Recursion that has no meaning is an error with a place, and recursion that has one is finite.
+//! Recursion that has no meaning is an error with a place, and neither an error nor a limit harms a later check.
 
-use aeting::check::Verdict;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use aeting::check::{Options, Session, Verdict};
+use aeting::monitor::{Monitor, Progress, Stopped};
 
 use crate::{holds, outcomes, plain};
 
@@ -58,4 +62,38 @@ fn a_fault_met_by_a_shared_machine_is_met_again() {
         assert RUN({t}) [T= S\nassert RUN({t}) [T= S";
     let verdicts: Vec<_> = outcomes(script, &plain(1)).iter().map(|outcome| outcome.holds()).collect();
     assert_eq!(verdicts, [None, None]);
+}
+
+/// Stops the check at one report of progress.
+struct StopAt(AtomicU32);
+
+impl Monitor for StopAt {
+    fn observe(&self, _: Progress<'_>) -> Result<(), Stopped> {
+        if self.0.fetch_sub(1, Ordering::Relaxed) == 0 { Err(Stopped("stop".into())) } else { Ok(()) }
+    }
+}
+
+#[test]
+fn a_check_that_was_stopped_anywhere_leaves_the_next_one_right() {
+    let script = "channel t\nchannel c : {0..3000}\ntransparent lazynorm
+        C(n) = if n == 40 then c?x -> STOP else t -> C(n+1)
+        W(k) = if k == 0 then C(0) else W(k-1) ||| STOP
+        assert RUN({t}) [T= lazynorm(W(8))";
+    for stop in 0.. {
+        let mut session = Session::from_source("test.csp", script).unwrap();
+        session.set_eager_states(4);
+        let first = session.check(0, &Options { monitor: Arc::new(StopAt(stop.into())), ..plain(1) });
+        assert_eq!(session.check(0, &plain(1)).holds(), Some(false), "after a stop at report {stop}");
+        if first.holds().is_some() {
+            assert!(stop > 3, "the check is too short to be stopped");
+            break;
+        }
+    }
+}
+
+#[test]
+fn chase_follows_the_same_steps_in_every_model() {
+    let script = "external chase\nchannel a, b\nP = chase(CHAOS({a}) [] b -> STOP)
+        assert b -> STOP [T= P\nassert b -> STOP [F= P\nassert b -> STOP [FD= P";
+    assert!(outcomes(script, &plain(1)).iter().all(|outcome| outcome.holds() == Some(true)));
 }

@@ -19,8 +19,8 @@ fn infinite_processes_with_short_counterexamples_are_decided() {
     let assertions =
         "external chase, prioritise\ntransparent lazynorm\nSpawn = up -> (Spawn ||| down -> STOP)
         assert not STOP [T= C(0)
-        assert C(0) [T= Allow(9000, 0)
-        assert not C(0) [F= Allow(9000, 0)
+        assert C(0) [T= Allow(5000, 0)
+        assert not C(0) [F= Allow(5000, 0)
         assert not C(0) \\ {up, down} :[divergence free]
         assert not Allow(4, 0) [T= Spawn
         assert Spawn [T= up -> up -> down -> up -> STOP

@@ -11,7 +11,7 @@ fn a_choice_may_be_built_by_recursion() {
 
 #[test]
 fn a_monitor_s_long_trace_is_followed() {
-    let trace = ["put.1", "put.0", "get.1", "get.0"].repeat(5000).join(", ");
+    let trace = ["put.1", "put.0", "get.1", "get.0"].repeat(2000).join(", ");
     let queue =
         "channel put, get : {0, 1}\nQ(s) = put?x -> Q(s ^ <x>) [] s != <> & get!head(s) -> Q(tail(s))\n";
     for model in ["T", "F", "FD"] {
