@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 
 use super::exploration::{Answer, Exploration, Problem};
 use super::goal::Goal;
+use super::node::{After, Demand};
 use super::pacing::{COMPILER_WORK, Pace};
 use super::product::{Fault, Pruner};
 use super::replay;
-use super::specification::{After, Claim, Demand};
+use super::specification::Claim;
 use super::{Counts, Technique};
 use crate::compile::{Generator, Network, RuleId, System, Walk};
 use crate::eval::Result;

@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 
 use self::unfold::Closed;
 use super::exploration::{Exploration, Problem};
+use super::node::{Demand, Node};
 use super::product::Fault;
 use super::replay::{Ending, Refutation};
-use super::specification::{Claim, Demand, Node};
+use super::specification::Claim;
 use super::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
 use crate::compile::{Anatomy, Compiler, NodeId, Offer, Step};
 use crate::eval::{Evaluator, Result};

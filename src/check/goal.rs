@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::specification::{After, Demand, Node, Specification};
+use super::node::{After, Demand, Node};
+use super::specification::Specification;
 use crate::compile::Network;
 use crate::ids::{EventId, StateId};
 use crate::model::Model;

@@ -13,6 +13,7 @@ mod explain;
 mod exploration;
 mod goal;
 mod lanes;
+mod node;
 mod normalising;
 mod options;
 mod outcome;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::specification::{After, Demand, Node, Specification};
+use super::node::{After, Demand, Node};
+use super::specification::Specification;
 use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;

@@ -1,0 +1,209 @@
+//! A process as a network with its generator.
+
+mod growth;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::growth::Change;
+use self::growth::Growing;
+use super::flatten::{Flat, control_leaf, flatten};
+use super::layout::{Extent, Layout};
+use super::skeleton::{Leaf, Skeleton};
+use super::{Compiler, Generator, LeafId, Mode, Network, Rule};
+use crate::eval::{Result, TermId};
+use crate::ids::EventId;
+use crate::lts::Lts;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Search,
+    Table,
+    /// As `Table`, but its rules are also followed one by one, so no priority may lie over them.
+    Chase,
+}
+
+/// A process, ready to be searched.
+pub(crate) struct System {
+    pub(super) skeleton: Skeleton,
+    /// A growing leaf is an empty table here, except within [`Self::with_network`], so that its machine can add
+    /// rows in place.
+    network: Network,
+    pub(crate) generator: Generator,
+    growing: Vec<Growing>,
+    /// The events of each leaf that the rules know, ascending.
+    alphabets: Vec<Vec<EventId>>,
+    /// The rules that the generator leaps by, if any.
+    confluent: Vec<bool>,
+    minimise: bool,
+    /// Whether the layout must never change.
+    lasting: bool,
+    /// The work that may yet go into rows that no search has asked for.
+    credit: u64,
+    /// The work of the rows that were last asked for.
+    row_work: u64,
+    /// Whether an update was cut short. A machine outlives the assertion that met the error or the limit.
+    stale: bool,
+}
+
+impl System {
+    /// The system of a process, with a field for an observer.
+    pub(crate) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, observer: Extent) -> Result<Self> {
+        Self::compile(compiler, term, mode, observer, Purpose::Search)
+    }
+
+    /// The system of a process, with a layout that never changes.
+    pub(super) fn lasting(compiler: &mut Compiler, term: TermId, mode: Mode, chased: bool) -> Result<Self> {
+        Self::compile(
+            compiler,
+            term,
+            mode,
+            Extent::UNIT,
+            if chased { Purpose::Chase } else { Purpose::Table },
+        )
+    }
+
+    /// The system of a complete network that stands for no process.
+    pub(crate) fn of_network(network: Network, observer: Extent) -> Result<Self> {
+        let generator = Generator::new(&network, Layout::new(&network, &[], observer, false), |_| true)?;
+        let (skeleton, growing, alphabets) = Default::default();
+        Ok(Self {
+            skeleton,
+            network,
+            generator,
+            growing,
+            alphabets,
+            minimise: false,
+            lasting: false,
+            confluent: Vec::new(),
+            credit: 0,
+            row_work: 0,
+            stale: false,
+        })
+    }
+
+    fn compile(
+        compiler: &mut Compiler,
+        term: TermId,
+        mode: Mode,
+        observer: Extent,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let (mut opaque, lasting) = (FxHashSet::default(), purpose != Purpose::Search);
+        loop {
+            let skeleton = Skeleton::new(compiler, term, mode, &opaque, purpose != Purpose::Chase)?;
+            // Minimising a lone leaf costs more than searching it.
+            let minimise = mode.minimise && skeleton.leaves.len() > 1;
+            let (mut network, mut growing) = (Network::default(), Vec::new());
+            for (index, &leaf) in skeleton.leaves.iter().enumerate() {
+                network.leaves.push(match leaf {
+                    Leaf::Control(operands) => Arc::new(control_leaf(operands)),
+                    Leaf::Machine(machine) if minimise && compiler.lts(machine).is_complete() => {
+                        compiler.minimal(machine)?
+                    }
+                    Leaf::Machine(machine) => {
+                        let known = &compiler.machines[machine.index()];
+                        if !known.lts().is_complete() {
+                            growing.push(Growing {
+                                leaf: LeafId::new(index),
+                                machine,
+                                followed: known.log().len(),
+                            });
+                        }
+                        Arc::clone(known.lts())
+                    }
+                });
+            }
+            // Minimising one leaf adds no row to another, so these are the tables that the logs describe.
+            let alphabets: Vec<_> = network.leaves.iter().map(|leaf| alphabet(leaf)).collect();
+            match flatten(compiler, &skeleton, &alphabets, true, |_, _| ())? {
+                Flat::Explosion(operands) => opaque.extend(operands),
+                Flat::Rules(rules, priority) => {
+                    (network.rules, network.priority) = (rules, priority);
+                    let layout = Layout::new(&network, &skeleton.clearable(), observer, lasting);
+                    let generator = build(compiler, &network, layout)?;
+                    let mut system = Self {
+                        skeleton,
+                        network,
+                        generator,
+                        growing,
+                        alphabets,
+                        minimise,
+                        lasting,
+                        confluent: Vec::new(),
+                        credit: 0,
+                        row_work: 0,
+                        stale: false,
+                    };
+                    system.release();
+                    return Ok(system);
+                }
+            }
+        }
+    }
+
+    /// The network, unless a leaf is still growing.
+    pub(crate) fn complete(&self) -> Option<&Network> {
+        self.growing.is_empty().then_some(&self.network)
+    }
+
+    /// Has each move go on by the rules that are `confluent`. The network must be complete, and they must form no cycle.
+    pub(crate) fn leap_by(&mut self, confluent: Vec<bool>) -> Result<()> {
+        self.confluent = confluent;
+        Ok(self.generator.leap_by(&self.network, &self.confluent)?)
+    }
+
+    /// Calls `work` with the network as far as it is known.
+    pub(crate) fn with_network<T>(
+        &mut self,
+        compiler: &mut Compiler,
+        work: impl FnOnce(&mut Compiler, &Self, &Network) -> T,
+    ) -> T {
+        self.borrow(compiler);
+        let result = work(compiler, self, &self.network);
+        self.release();
+        result
+    }
+
+    /// The rules so far.
+    pub(super) fn rules(&self) -> &[Rule] {
+        &self.network.rules
+    }
+
+    /// The rows of a leaf so far.
+    pub(super) fn leaf<'a>(&'a self, compiler: &'a Compiler, leaf: LeafId) -> &'a Lts {
+        match self.growing.binary_search_by_key(&leaf, |growing| growing.leaf) {
+            Ok(at) => compiler.lts(self.growing[at].machine),
+            Err(_) => &self.network.leaves[leaf.index()],
+        }
+    }
+
+    fn borrow(&mut self, compiler: &Compiler) {
+        for Growing { leaf, machine, .. } in &self.growing {
+            self.network.leaves[leaf.index()] = Arc::clone(compiler.machines[machine.index()].lts());
+        }
+    }
+
+    fn release(&mut self) {
+        self.growing.iter().for_each(|growing| self.network.leaves[growing.leaf.index()] = Arc::default());
+    }
+}
+
+fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<Generator> {
+    let transitions: usize = network.leaves.iter().map(|leaf| leaf.transition_count()).sum();
+    if transitions > 1 << 20 {
+        compiler.monitor.reserve(transitions * 24)?;
+    }
+    compiler.spend(transitions / 4)?;
+    Ok(Generator::new(network, layout, |_| true)?)
+}
+
+/// The events of the rows so far, τ included, ascending.
+fn alphabet(lts: &Lts) -> Vec<EventId> {
+    let events: FxHashSet<_> =
+        lts.states().flat_map(|state| lts.row(state)).map(|transition| transition.event).collect();
+    let mut events: Vec<_> = events.into_iter().collect();
+    events.sort_unstable();
+    events
+}
