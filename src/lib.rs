@@ -58,9 +58,7 @@ pub mod text;
 pub mod syntax;
 pub mod types;
 
-#[doc(hidden)]
-#[allow(rustdoc::private_intra_doc_links, reason = "it is read with the private items")]
-pub mod eval;
+mod eval;
 #[doc(hidden)]
 pub mod lts;
 mod search;

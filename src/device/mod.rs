@@ -25,4 +25,3 @@ pub mod run;
 pub mod simulator;
 
 pub use error::Error;
-pub use log::printable;

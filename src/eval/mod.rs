@@ -58,16 +58,6 @@ use crate::syntax::{ExprId, SourceMap};
 use crate::types::Script;
 
 /// Evaluates the expressions of one script, which may grow between calls.
-///
-/// ```
-/// use aeting::eval::Evaluator;
-/// use aeting::types::{Expected, Script};
-///
-/// let mut script = Script::from_text("squares.csp", "squares = <n * n | n <- <1..>>", &[])?;
-/// let second = script.add_expression("head(tail(squares))", Expected::Any)?;
-/// assert_eq!(Evaluator::new().show(&script, second)?, "4");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub struct Evaluator {
     sources: SourceMap,
     lowered: Lowered,

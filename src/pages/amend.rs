@@ -13,7 +13,7 @@ use super::{
     suite::DeviceAction,
 };
 use crate::{
-    route::{Arguments, Effects, Hop, Link, literal, suggestion},
+    route::{Arguments, Effects, Hop, Link, literal},
     text,
 };
 
@@ -98,7 +98,7 @@ impl Amender<'_> {
     fn named<T>(&self, name: &str, at: &Spanned<T>) -> Result<&[usize], Fault> {
         self.variants.get(name).map(Vec::as_slice).ok_or_else(|| {
             let nearest = text::nearest(name, self.variants.keys().map(String::as_str));
-            self.file.fault(at, format!("there is no page `{name}`{}", suggestion(&nearest)))
+            self.file.fault(at, format!("there is no page `{name}`{}", text::suggestion(&nearest)))
         })
     }
 
@@ -163,7 +163,7 @@ impl Amender<'_> {
                 let nearest = text::nearest(member, project.members(class).map(|(name, ..)| name));
                 return Err(self.file.fault(
                     at,
-                    format!("`{}` has no method `{method}`{}", candidate.name, suggestion(&nearest)),
+                    format!("`{}` has no method `{method}`{}", candidate.name, text::suggestion(&nearest)),
                 ));
             }
         };

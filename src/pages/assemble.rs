@@ -21,8 +21,9 @@ use super::{
     suite::{Definition, DeviceAction},
 };
 use crate::{
-    route::{Hop, Link, PageId, suggestion},
+    route::{Hop, Link, PageId},
     scenario::{DeviceProfile, full_window},
+    text::suggestion,
 };
 
 pub(super) fn suite(

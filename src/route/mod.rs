@@ -44,7 +44,7 @@ pub use calls::{Call, Route};
 pub use flags::{Condition, Effects};
 pub use gap::{Gap, MissingLink, Unmet};
 pub(crate) use identifiers::Identifiers;
-pub use query::{Error, Query, suggestion};
+pub use query::{Error, Query};
 pub use router::Router;
 pub use structure::{Arguments, Hop, Link, LinkId, LinkStructure, PageId};
 pub use tour::Tour;

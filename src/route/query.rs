@@ -7,7 +7,10 @@ use super::{
     Condition, LinkId, PageId, Router,
     machines::{FlagId, Place},
 };
-use crate::{monitor::Stopped, text};
+use crate::{
+    monitor::Stopped,
+    text::{self, suggestion},
+};
 
 /// The route that is wanted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -60,17 +63,6 @@ pub enum Error {
     /// The search reached a limit.
     #[error(transparent)]
     Stopped(#[from] Stopped),
-}
-
-/// The tail of a message about an unknown name.
-pub fn suggestion(nearest: &[impl AsRef<str>]) -> String {
-    match nearest {
-        [] => String::new(),
-        _ => format!(
-            "; did you mean {}?",
-            nearest.iter().map(|name| format!("`{}`", name.as_ref())).join(" or ")
-        ),
-    }
 }
 
 /// Where a search starts, and what it keeps away from.

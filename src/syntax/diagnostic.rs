@@ -43,11 +43,7 @@ impl Diagnostic {
     /// Adds a note with those of `names` that look like `wanted`, if there are any.
     #[must_use]
     pub(crate) fn suggest<'a>(self, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
-        // Measuring the distance takes quadratic time, so hopeless pairs are not tried.
-        let possible = |name: &&str| {
-            wanted.len() <= 200 && name.len().abs_diff(wanted.len()) <= wanted.len().div_ceil(3)
-        };
-        let mut near = crate::text::nearest(wanted, names.into_iter().filter(possible));
+        let mut near = crate::text::nearest(wanted, names);
         let distance = |name: &str| strsim::damerau_levenshtein(&wanted.to_lowercase(), &name.to_lowercase());
         let least = near.first().map(|name| distance(name));
         near.retain(|name| Some(distance(name)) == least);
@@ -62,7 +58,7 @@ impl Diagnostic {
         let place = sources.locate(self.span).map(|place| format!("{place}: ")).unwrap_or_default();
         let notes =
             if self.notes.is_empty() { String::new() } else { format!(" ({})", self.notes.join("; ")) };
-        format!("{place}{}{notes}", self.message).replace(char::is_control, " ")
+        crate::text::inert(&format!("{place}{}{notes}", self.message))
     }
 
     /// The message, the place, the marked source line and the notes, without a final newline.

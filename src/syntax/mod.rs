@@ -55,5 +55,5 @@ fn too_deep(span: Span) -> Diagnostic {
 
 /// "1 argument", "2 arguments".
 pub(crate) fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+    crate::text::units::counted(count as u64, "argument")
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::text::units;
+
 /// How a test gets to its last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -75,8 +77,7 @@ impl fmt::Display for Summary {
             .iter()
             .try_for_each(|file| writeln!(out, "removed {file}, which an earlier run wrote"))?;
         let outcomes = || self.scenarios.iter().flat_map(|account| &account.tests);
-        let counted =
-            |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let counted = |count: usize, noun: &str| units::counted(count as u64, noun);
         write!(out, "{} gave {}", counted(self.scenarios.len(), "scenario"), counted(self.tests, "test"))?;
         let ways = [
             (Way::Route, "by a route"),

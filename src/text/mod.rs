@@ -5,7 +5,7 @@ pub mod units;
 
 use std::{fs, io, path::Path};
 
-pub use spelling::nearest;
+pub use spelling::{nearest, suggestion};
 
 /// Reads a text file, dropping a byte-order mark. Bytes that are not text become U+FFFD.
 pub fn read(path: &Path) -> io::Result<String> {

@@ -1,5 +1,7 @@
 //! The name that someone probably meant.
 
+use itertools::Itertools;
+
 /// Measuring a distance takes quadratic time, so a longer name gets no suggestion.
 const LONGEST: usize = 200;
 
@@ -17,6 +19,17 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Ve
     close.sort_unstable();
     close.dedup();
     close.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+/// The tail of a message about an unknown name.
+pub fn suggestion(nearest: &[impl AsRef<str>]) -> String {
+    match nearest {
+        [] => String::new(),
+        _ => format!(
+            "; did you mean {}?",
+            nearest.iter().map(|name| format!("`{}`", name.as_ref())).join(" or ")
+        ),
+    }
 }
 
 #[cfg(test)]

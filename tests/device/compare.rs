@@ -1,12 +1,10 @@
 //! `aeting compare`. The reference values are SciPy's.
 
-use std::path::Path;
-
 use aeting::device::compare::{self, Row};
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::bench::{Bench, Ended, project};
+use crate::bench::{Bench, Ended};
 
 fn table(samples: &[(&str, &[u32])]) -> String {
     let rows = samples.iter().flat_map(|(strategy, runs)| {
@@ -27,10 +25,7 @@ fn digits(value: &Value) -> String {
 
 #[test]
 fn the_thesis_s_tables_4_and_5_come_out() {
-    let path = project("../shared/data/thesis-coverage.csv");
-    if !Path::new(&path).exists() {
-        return eprintln!("skipped: there is no ../shared");
-    }
+    let Some(path) = crate::outside::find("data/thesis-coverage.csv") else { return };
     let rows = compare(std::fs::read(path).unwrap(), "json").json();
     let rows = rows.as_array().unwrap().iter().filter(|row| row["strategy"] == "aeting");
     let verdict = |sample: &Value| sample["normality"]["verdict"].clone();

@@ -4,21 +4,12 @@ mod corpus;
 mod explanations;
 mod faults;
 mod laziness;
+#[path = "../outside/mod.rs"]
+mod outside;
 mod scale;
 mod sizes;
 
-use std::path::{Path, PathBuf};
-
 use aeting::check::{Options, Outcome, Reduce, Session};
-
-/// A folder of the shared material, or nothing after saying that the test is skipped.
-fn shared(folder: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(folder);
-    if !path.is_dir() {
-        eprintln!("skipped: there is no {}", path.display());
-    }
-    path.is_dir().then_some(path)
-}
 
 fn plain(threads: usize) -> Options {
     Options { threads, reduce: Reduce::None, ..Options::default() }

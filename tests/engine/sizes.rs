@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use crate::{outcomes, plain, shared};
+use crate::{outcomes, outside, plain};
 
 #[test]
 fn the_benchmark_families_have_their_known_sizes() {
-    let Some(folder) = shared("bench") else { return };
+    let Some(folder) = outside::find("bench") else { return };
     for row in fs::read_to_string(folder.join("sizes.tsv")).unwrap().lines().skip(1) {
         let [family, size, states, transitions] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")

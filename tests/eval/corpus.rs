@@ -6,12 +6,8 @@ use std::path::{Path, PathBuf};
 use aeting::check::{Error, Session};
 
 fn scripts(folder: &str) -> Vec<PathBuf> {
-    let tests =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/scripts/tomgr+libcspm/tests/evaluator");
-    let Ok(entries) = tests.join(folder).read_dir() else {
-        eprintln!("skipped: {} is not there", tests.display());
-        return Vec::new();
-    };
+    let tests = crate::outside::find(&format!("corpus/scripts/tomgr+libcspm/tests/evaluator/{folder}"));
+    let entries = tests.into_iter().flat_map(|tests| tests.read_dir().unwrap());
     entries
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|it| it == "csp"))

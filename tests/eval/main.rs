@@ -3,6 +3,8 @@
 mod corpus;
 mod faults;
 mod limits;
+#[path = "../outside/mod.rs"]
+mod outside;
 mod processes;
 mod values;
 

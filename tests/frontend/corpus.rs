@@ -1,6 +1,6 @@
 //! The public scripts in `../shared/corpus`, where that folder is present.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aeting::syntax::check_syntax;
 use aeting::text::read;
@@ -8,11 +8,8 @@ use aeting::types::Script;
 
 /// The corpus's folder, and the cells of one of its tables.
 fn table(name: &str) -> Option<(PathBuf, Vec<Vec<String>>)> {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
-    let Ok(text) = read(&corpus.join(name)) else {
-        eprintln!("skipped: {} is not there", corpus.display());
-        return None;
-    };
+    let corpus = crate::outside::find("corpus")?;
+    let text = read(&corpus.join(name)).unwrap();
     Some((corpus, text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()))
 }
 

@@ -26,14 +26,17 @@ pub struct Output {
 
 impl Output {
     pub fn is_json(&self) -> bool {
-        let extension = self.out.as_ref().and_then(|out| out.extension());
-        let by_name = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        self.format.map_or(by_name, |format| format == Format::Json)
+        self.format.or_else(|| implied(self.out.as_deref())) == Some(Format::Json)
     }
 
     pub fn write(&self, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
         write(self.out.as_deref(), inputs, text)
     }
+}
+
+/// The format that the ending of a file's name stands for.
+pub fn implied<F: clap::ValueEnum>(out: Option<&Path>) -> Option<F> {
+    F::from_str(out?.extension()?.to_str()?, true).ok()
 }
 
 /// Writes to `out`, which may not be one of `inputs`, or to the standard output if it is none or `-`.

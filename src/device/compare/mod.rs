@@ -27,7 +27,8 @@ use unicode_normalization::UnicodeNormalization;
 pub use statistics::{MannWhitney, Normality, ShapiroWilk};
 pub use table::{Row, read, to_csv};
 
-use super::{Error, printable};
+use super::Error;
+use crate::text::inert;
 
 /// Every strategy against the baseline, app by app. It prints as a text report.
 #[derive(Debug)]
@@ -125,13 +126,7 @@ impl Sample {
 
 /// What stays the same in a name however it was typed.
 fn key(name: &str) -> String {
-    printable(name)
-        .nfkc()
-        .collect::<String>()
-        .to_lowercase()
-        .trim_end_matches('.')
-        .split_whitespace()
-        .join(" ")
+    inert(name).nfkc().collect::<String>().to_lowercase().trim_end_matches('.').split_whitespace().join(" ")
 }
 
 fn group<'a>(

@@ -6,10 +6,8 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::{App, Comparison, Normality, Sample, statistics::ALPHA};
-use crate::device::{
-    html::{Axis, page},
-    log::printable,
-};
+use crate::device::html::{Axis, page};
+use crate::text::inert;
 
 const HEADINGS: [&str; 8] = ["strategy", "runs", "mean", "median", "normal", "p", "A12", "covers more"];
 
@@ -61,7 +59,7 @@ impl Comparison {
     }
 
     fn key(&self) -> String {
-        let baseline = printable(&self.baseline);
+        let baseline = inert(&self.baseline);
         format!(
             "normal: Shapiro-Wilk. p: one-sided Mann-Whitney against {baseline}. Both at the {ALPHA} level.\n\
              A12: the chance that a run covers more than one of {baseline}.\n\
@@ -98,8 +96,8 @@ impl fmt::Display for Comparison {
 impl App {
     fn title(&self) -> String {
         match self.changed_methods {
-            Some(count) => format!("{}: {count} changed methods", printable(&self.name)),
-            None => printable(&self.name),
+            Some(count) => format!("{}: {count} changed methods", inert(&self.name)),
+            None => inert(&self.name),
         }
     }
 
@@ -154,7 +152,7 @@ impl Sample {
             }
         };
         let (runs, median) = (self.covered.len().to_string(), self.five_numbers()[2].to_string());
-        [printable(&self.strategy), runs, format!("{:.2}", self.mean()), median, normal, p, effect, verdict]
+        [inert(&self.strategy), runs, format!("{:.2}", self.mean()), median, normal, p, effect, verdict]
     }
 
     fn text_plot(&self, axis: Axis) -> String {

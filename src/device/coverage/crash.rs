@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::device::log::{Header, printable};
+use crate::{device::log::Header, text::inert};
 
 /// The most lines that are read of one report.
 const LINE_LIMIT: usize = 400;
@@ -72,7 +72,7 @@ impl Crash {
             CrashKind::Freeze => "Freeze",
         };
         let times = if self.count > 1 { format!(" ({} times)", self.count) } else { String::new() };
-        format!("{kind}{times}: {}", printable(&self.summary))
+        format!("{kind}{times}: {}", inert(&self.summary))
     }
 
     /// Takes a freeze's stack from the app's latest entry in `dumpsys dropbox --print data_app_anr`.
@@ -92,16 +92,14 @@ impl fmt::Display for Crash {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}", self.headline())?;
         for line in &self.stack {
-            writeln!(out, "    {}", printable(line))?;
+            writeln!(out, "    {}", inert(line))?;
         }
         match &self.test {
-            Some(test) => writeln!(out, "  To repeat it, from {}:", printable(test))?,
+            Some(test) => writeln!(out, "  To repeat it, from {}:", inert(test))?,
             None if self.steps.is_empty() => {}
             None => writeln!(out, "  To repeat it:")?,
         }
-        (1..)
-            .zip(&self.steps)
-            .try_for_each(|(number, step)| writeln!(out, "    {number}. {}", printable(step)))
+        (1..).zip(&self.steps).try_for_each(|(number, step)| writeln!(out, "    {number}. {}", inert(step)))
     }
 }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Coverage;
-use crate::device::log::printable;
+use crate::text::inert;
 
 /// The version of the JSON report.
 const FORMAT: u32 = 1;
@@ -74,7 +74,7 @@ impl fmt::Display for Coverage<'_> {
                     [only] => format!("  by {only}"),
                     [first, rest @ ..] => format!("  by {first} and {} more", rest.len()),
                 };
-                writeln!(out, "  {}{}", printable(descriptor), printable(&by))?;
+                writeln!(out, "  {}{}", inert(descriptor), inert(&by))?;
             }
             writeln!(out)?;
         }
@@ -83,12 +83,12 @@ impl fmt::Display for Coverage<'_> {
             for (name, test) in &self.tests {
                 let outcome =
                     test.verdict.as_ref().map(|(outcome, _)| format!("  {outcome}")).unwrap_or_default();
-                writeln!(out, "  {:5}  {}{outcome}", test.methods.len(), printable(name))?;
+                writeln!(out, "  {:5}  {}{outcome}", test.methods.len(), inert(name))?;
             }
             writeln!(out)?;
         }
         self.crashes.iter().try_for_each(|crash| writeln!(out, "{crash}"))?;
-        self.notes().try_for_each(|note| writeln!(out, "{}", printable(&note)))?;
+        self.notes().try_for_each(|note| writeln!(out, "{}", inert(&note)))?;
         writeln!(out, "{}", self.headline())
     }
 }

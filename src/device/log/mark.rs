@@ -43,6 +43,6 @@ impl fmt::Display for Mark<'_> {
             Self::End(text) => ("end", text),
             Self::Sync(text) => ("sync", text),
         };
-        write!(out, "aeting:{kind} {}", super::printable(text))
+        write!(out, "aeting:{kind} {}", crate::text::inert(text))
     }
 }

@@ -113,8 +113,3 @@ impl Decoder {
         listener.hear(header, &message);
     }
 }
-
-/// `text` with a space for each character that would break a line or steer a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}

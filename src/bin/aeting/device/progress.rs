@@ -2,20 +2,22 @@
 
 use std::{
     collections::BTreeSet,
+    ffi::c_int,
     io::{self, Write},
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, LazyLock, Mutex, PoisonError, atomic::AtomicBool},
     time::Duration,
 };
 
 use aeting::device::{
     coverage::{MethodId, Target},
-    printable,
     run::{Event, Record},
 };
+use aeting::text::inert;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
 
 pub struct Progress<'a> {
     target: &'a Target,
@@ -46,9 +48,9 @@ impl<'a> Progress<'a> {
         let total = self.target.len();
         let line = match event {
             Event::Installing(device) => Some(format!("Installing on {}", device.serial())),
-            Event::LeftOut(reason) => Some(format!("warning: left out {}", printable(&reason.to_string()))),
+            Event::LeftOut(reason) => Some(format!("warning: left out {}", inert(&reason.to_string()))),
             Event::Lost(reason) => {
-                Some(format!("warning: {}; waiting for it to come back", printable(&reason.to_string())))
+                Some(format!("warning: {}; waiting for it to come back", inert(&reason.to_string())))
             }
             Event::Following(device) => Some(format!("Following {}; Ctrl-C stops", device.serial())),
             Event::Crash(crash) => Some(crash.headline()),
@@ -57,14 +59,13 @@ impl<'a> Progress<'a> {
                 self.bar.set_message(format!("in {round}"));
                 Some(tests.map_or(format!("{round}"), |count| format!("{round}, tests to run: {count}")))
             }
-            Event::Hit(method) => (covered.insert(method) && self.names_methods).then(|| {
-                format!("{:5}/{total}  {}", covered.len(), printable(self.target.descriptor(method)))
-            }),
+            Event::Hit(method) => (covered.insert(method) && self.names_methods)
+                .then(|| format!("{:5}/{total}  {}", covered.len(), inert(self.target.descriptor(method)))),
             Event::Finished(record) => {
                 covered.extend(hits(record));
                 let Record { outcome, test, serial, seconds, message, .. } = record;
                 let why = message.lines().next().map(|why| format!(": {why}")).unwrap_or_default();
-                Some(printable(&format!(
+                Some(inert(&format!(
                     "{:5}/{total}  {outcome:7}  {test} ({serial}, {seconds:.1} s){why}",
                     covered.len()
                 )))
@@ -78,19 +79,27 @@ impl<'a> Progress<'a> {
     }
 }
 
+/// Ctrl-C, and the signals that ask a program to end.
+pub const ENDINGS: &[c_int] = &[
+    SIGINT,
+    SIGTERM,
+    #[cfg(unix)]
+    signal_hook::consts::SIGHUP,
+];
+
 /// A flag that Ctrl-C sets. A second Ctrl-C ends the program at once.
 pub fn interrupt() -> anyhow::Result<&'static AtomicBool> {
-    static STOP: AtomicBool = AtomicBool::new(false);
-    ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(3);
-        }
-    })?;
+    static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+    for &signal in ENDINGS {
+        flag::register_conditional_shutdown(signal, 3, Arc::clone(&STOP))?;
+        flag::register(signal, Arc::clone(&STOP))?;
+    }
     Ok(&STOP)
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse()
+    text.trim_end_matches('s')
+        .parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .ok_or("expected a number of seconds")

@@ -1,8 +1,10 @@
 //! The options of a report: its file, its form, and the coverage that it must show.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aeting::device::coverage::Coverage;
+
+use super::output::implied;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -30,8 +32,7 @@ pub struct Gate {
 
 impl Output {
     pub fn format(&self) -> Format {
-        let ending = self.out.as_deref().and_then(Path::extension).unwrap_or_default().to_string_lossy();
-        self.format.or_else(|| clap::ValueEnum::from_str(&ending, true).ok()).unwrap_or(Format::Text)
+        self.format.or_else(|| implied(self.out.as_deref())).unwrap_or(Format::Text)
     }
 }
 

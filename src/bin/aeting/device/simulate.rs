@@ -5,13 +5,14 @@ use std::{
     ffi::OsString,
     path::PathBuf,
     process::{Command, ExitCode},
+    sync::{Arc, atomic::AtomicBool},
 };
 
 use aeting::device::simulator::{App, Condition, Simulator};
 use anyhow::Context;
 use itertools::Itertools;
 
-use super::output::write;
+use super::{output::write, progress::ENDINGS};
 
 const PORT: u16 = 5099;
 
@@ -44,7 +45,9 @@ impl Args {
             command.args(arguments).envs(simulator.server().environment()).env_remove("ANDROID_SERIAL");
             command.env("AETING_TIMEOUT", env::var_os("AETING_TIMEOUT").unwrap_or(WAIT.into()));
             // Ctrl-C reaches the command too, which may still need its devices to wind up.
-            ctrlc::set_handler(|| {})?;
+            for &signal in ENDINGS {
+                signal_hook::flag::register(signal, Arc::<AtomicBool>::default())?;
+            }
             let status = command.status().with_context(|| format!("cannot run {}", program.display()))?;
             return Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(3).into());
         }

@@ -37,8 +37,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { path, format, out, question, app } = self;
-        let by_name = || Format::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
-        let format = format.or_else(by_name).unwrap_or(Format::Dot);
+        let format = format.or_else(|| output::implied(out.as_deref())).unwrap_or(Format::Dot);
         let write = |text: String| output::write(out.as_deref(), &app.reading.inputs(&[&path]), &text);
         let marks_route = question.to.is_some();
         if app.kind.is_some() || android::is_app(&path) {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use aeting::{
-    route::{Condition, Query, Route, Router, suggestion},
+    route::{Condition, Query, Route, Router},
     text,
 };
 use anyhow::Context;
@@ -52,7 +52,7 @@ impl Question {
         let router = Router::new(source::links(pages, device.read(out)?.as_ref(), &mut given)?);
         for Condition { flag, .. } in asked.iter().map(|text| Condition::parse(text)) {
             if !requires.contains(&flag) && router.flags().all(|known| known != flag) {
-                let advice = suggestion(&text::nearest(&flag, router.flags()));
+                let advice = text::suggestion(&text::nearest(&flag, router.flags()));
                 eprintln!("warning: no link mentions the flag `{flag}`{advice}");
             }
         }
