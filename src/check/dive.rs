@@ -1,10 +1,7 @@
 //! A depth-first search for a τ-cycle. Breadth-first search sees a cycle only when it has every state as near as the
 //! far side of it, while this follows τ moves as far as they go. It can only refute.
-//!
-//! An early choice can lead it into a vast dead end, so it starts again, ever less often, with the rules in a new order.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -12,12 +9,10 @@ use super::exploration::{Exploration, Problem};
 use crate::compile::Walk;
 use crate::ids::EventId;
 use crate::reduce::{Halt, Meter};
-use crate::search::{Any, Moves, hash};
+use crate::search::{Any, Moves};
 
 /// The work of looking up a state, apart from its words.
 const VISIT_WORK: usize = 6;
-/// How many states the first descent may enter. Each later one may enter an eighth more of all so far.
-const FIRST_DESCENT: u64 = 1 << 14;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
@@ -36,9 +31,6 @@ pub(super) struct Dive {
     path: Vec<(usize, std::vec::IntoIter<usize>)>,
     /// The states before this have all been left.
     next_root: usize,
-    /// How many states have been entered, and how many had been when this descent began.
-    entered: u64,
-    began: u64,
     moves: Moves,
     restarts: u32,
 }
@@ -62,10 +54,6 @@ impl Dive {
         }
         loop {
             meter.spend(1)?;
-            if self.entered - self.began > FIRST_DESCENT + self.began / 8 {
-                self.path.drain(..).for_each(|(state, _)| self.states[state].1 = Mark::Seen);
-                (self.began, self.next_root) = (self.entered, self.next_root.saturating_sub(1));
-            }
             let next = match self.path.last_mut().map(|(state, taus)| (*state, taus.next())) {
                 Some((_, Some(next))) => next,
                 Some((state, None)) => {
@@ -101,20 +89,15 @@ impl Dive {
     /// Adds a state to the path. Returns the work done.
     fn enter(&mut self, state: usize, plain: &Exploration) -> usize {
         let (width, mut taus) = (self.expand(state, plain), Vec::new());
-        let (events, turn) = (&plain.system.generator.events, (hash(&[self.began]) >> 40) as usize);
         for (rule, target) in self.moves.iter(width) {
             let entry = self.states.entry(SmallVec::from_slice(target));
-            if events[rule as usize] == EventId::TAU {
-                taus.push(((rule as usize + turn) % events.len(), entry.index()));
+            if plain.system.generator.events[rule as usize] == EventId::TAU {
+                taus.push(entry.index());
             }
             entry.or_insert((state, Mark::Seen));
         }
         self.states[state].1 = Mark::OnPath;
-        self.path.push((
-            state,
-            taus.into_iter().sorted_unstable().map(|(_, target)| target).collect_vec().into_iter(),
-        ));
-        self.entered += 1;
+        self.path.push((state, taus.into_iter()));
         (1 + self.moves.len()) * (VISIT_WORK + width.0)
     }
 
