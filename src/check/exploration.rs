@@ -15,6 +15,8 @@ use crate::search::{Any, Moves, Path, Search};
 /// Divergence is looked for at this many states, then each time they have grown by this factor, and at the end.
 const FIRST_CYCLE_CHECK: u64 = 1 << 8;
 const CYCLE_CHECK_GROWTH: u64 = 8;
+/// A search that needs no new nodes still works ahead on the specification, after this many transitions.
+const LEAST_PAYMENT: u64 = 1 << 16;
 
 /// What every attempt at one assertion shares.
 pub(super) struct Problem<'a> {
@@ -48,9 +50,9 @@ pub(super) struct Exploration {
     /// The bad states found so far, with their levels.
     bad: Vec<(Box<[u64]>, usize)>,
     next_cycle_check: u64,
-    /// The transitions and the plies that speculation has been paid for.
+    /// The transitions that have paid for work ahead on the specification, and with the plies, on the leaves.
     paid: u64,
-    paid_ply: usize,
+    paid_leaves: (u64, u64),
 }
 
 impl Exploration {
@@ -76,7 +78,7 @@ impl Exploration {
             bad: Vec::new(),
             next_cycle_check,
             paid: 0,
-            paid_ply: 0,
+            paid_leaves: (0, 0),
         };
         exploration.follow(problem, Change::Rules);
         Ok(exploration)
@@ -131,6 +133,9 @@ impl Exploration {
     }
 
     fn expand_level(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
+        if self.search.transitions() - self.paid >= LEAST_PAYMENT {
+            self.pay_specification(problem)?;
+        }
         self.refresh(problem)?;
         if self.search.states() >= self.next_cycle_check && self.bad.is_empty() {
             self.next_cycle_check = self.search.states() * CYCLE_CHECK_GROWTH;
@@ -204,14 +209,18 @@ impl Exploration {
                 }
             }
         }
-        // A complete leaf or normal form can be minimised and packed tightly, so a long search pays towards that.
-        let work = (self.search.transitions() - self.paid) / TRANSITIONS_PER_SPECULATION;
-        self.paid += work * TRANSITIONS_PER_SPECULATION;
-        let plies = self.search.ply() - std::mem::replace(&mut self.paid_ply, self.search.ply());
-        self.system.earn(work * TRANSITIONS_PER_SPECULATION, plies as u64);
-        self.system.speculate(compiler, work)?;
-        specification.keep_up(compiler, work * TRANSITIONS_PER_SPECULATION)?;
+        let (transitions, plies) = (self.search.transitions(), self.search.ply() as u64);
+        let (paid, paid_plies) = std::mem::replace(&mut self.paid_leaves, (transitions, plies));
+        self.system.earn(transitions - paid, plies - paid_plies);
+        self.system.speculate(compiler, (transitions - paid) / TRANSITIONS_PER_SPECULATION)?;
+        self.pay_specification(problem)?;
         self.refresh(problem)
+    }
+
+    /// A complete specification can be minimised and packed tightly, so a long search pays towards that.
+    fn pay_specification(&mut self, problem: &mut Problem) -> Result<()> {
+        let paid = std::mem::replace(&mut self.paid, self.search.transitions());
+        problem.specification.keep_up(problem.compiler, self.paid - paid)
     }
 
     /// Catches up with the machines and the specification, which other searches may have extended too.
@@ -226,8 +235,8 @@ impl Exploration {
         if change == Change::Layout {
             // The old states go first, since the two searches may not fit in memory together.
             self.search = Search::new(&vec![0; self.system.generator.layout.words], problem.options.threads)?;
-            (self.bad, self.next_cycle_check, self.paid, self.paid_ply) =
-                (Vec::new(), FIRST_CYCLE_CHECK, 0, 0);
+            (self.bad, self.next_cycle_check, self.paid, self.paid_leaves) =
+                (Vec::new(), FIRST_CYCLE_CHECK, 0, (0, 0));
             self.restarts += 1;
         }
         self.follow(problem, change);

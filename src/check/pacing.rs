@@ -14,6 +14,8 @@ pub(super) struct Pace {
     pub(super) spent: u64,
     /// The part of it that went into tabulating and normalising.
     pub(super) compiling: u64,
+    /// The states expanded, over all restarts.
+    expanded: u64,
     /// What the last level cost for each of its states.
     each: u64,
     /// Some plies, ever further apart, and the work up to each.
@@ -21,6 +23,11 @@ pub(super) struct Pace {
 }
 
 impl Pace {
+    /// The states expanded for each unit of work, apart from compiling, which every technique pays alike.
+    pub(super) fn rate(&self) -> f64 {
+        self.expanded.max(1) as f64 / (self.spent - self.compiling).max(1) as f64
+    }
+
     /// About what the next level will cost.
     pub(super) fn next(&self, search: &Exploration) -> u64 {
         search.frontier().saturating_mul(self.each)
@@ -43,6 +50,7 @@ impl Pace {
         let work = moves + states * (1 + 2 * words) + pruned + compiling;
         self.spent += LEVEL_WORK + work;
         self.compiling += compiling;
+        self.expanded += states;
         self.each = work.div_ceil(states.max(1));
         if self.history.last().is_none_or(|&(ply, _)| after.plies > ply + ply / 16) {
             self.history.push((after.plies, self.spent));

@@ -10,7 +10,7 @@ use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 use crate::model::Model;
-use crate::search::{Any, Expansion, Moves, Space, Width};
+use crate::search::{Expansion, Moves, Space, Width};
 
 /// How many (node, rule) pairs are worked out in advance. Later nodes look their events up.
 const DENSE_PAIRS: usize = 1 << 19;
@@ -41,6 +41,8 @@ pub(super) struct Watch {
     guards: Vec<Option<Guard>>,
     followed: usize,
     dense_pairs: usize,
+    /// An end that moves are not followed into. A minimal specification has only one.
+    end: Option<StateId>,
     /// In a model that sees past refusals: whether the trace goes on from the restricted node.
     refusal_testing: Option<bool>,
     restrictions: FxHashMap<StateId, FxHashMap<Acceptance, Option<StateId>>>,
@@ -54,21 +56,33 @@ impl Watch {
 
     /// Forgets what depends on the numbers of the rules.
     pub(super) fn forget_rules(&mut self) {
-        (self.guards, self.followed, self.dense_pairs) = (Vec::new(), 0, 0);
+        (self.guards, self.followed, self.dense_pairs, self.end) = (Vec::new(), 0, 0, None);
     }
 
     /// Takes in the nodes that have been expanded since last time, for rules with these events. If those are `all`
     /// that there will ever be, a node that allows each of them for ever is an end.
     pub(super) fn follow(&mut self, specification: &Specification, events: &[EventId], all: bool) {
+        let is_end = |id, node: &Node| node.chaotic || all && specification.is_lax(id, node, events);
+        let mut fresh = specification.expanded(self.followed).filter(|_| all);
+        self.end = self.end.or_else(|| fresh.find(|&(id, node)| is_end(id, node)).map(|(id, _)| id));
         for (id, node) in specification.expanded(self.followed) {
             self.followed += 1;
             self.dense_pairs += events.len();
             let dense: Option<Box<[After]>> = (self.dense_pairs <= DENSE_PAIRS.max(events.len()))
-                .then(|| events.iter().map(|&event| node.after(id, event)).collect());
+                .then(|| events.iter().map(|&event| self.after(node, id, event)).collect());
             let (inert, demands) = (node.is_inert(id, events), node.demand != Demand::Nothing);
-            let end = node.chaotic || all && specification.is_lax(id, node, events);
+            let end = is_end(id, node);
             self.guards.resize(self.guards.len().max(id.index() + 1), None);
             self.guards[id.index()] = Some(Guard { node: Arc::clone(node), dense, inert, end, demands });
+        }
+    }
+
+    /// What a node, whose number is `own`, makes of an event, for the purposes of the search.
+    #[inline(always)]
+    fn after(&self, node: &Node, own: StateId, event: EventId) -> After {
+        match node.after(own, event) {
+            After::Node(next) if Some(next) == self.end => After::Ignored,
+            after => after,
         }
     }
 
@@ -179,42 +193,30 @@ impl Product<'_> {
         moves: &mut Moves,
         from: usize,
     ) -> Result<(), Box<Finding>> {
-        let (field, mut odd) = (self.generator.layout.observer, false);
-        for (rule, target) in moves.iter_mut(width, from) {
-            match self.after(judge, guard, rule) {
-                After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
-                _ => odd = true,
-            }
-        }
-        if odd { self.drop_unfollowed(judge, guard, moves, from) } else { Ok(()) }
+        let (field, mut fault) = (self.generator.layout.observer, None);
+        moves.retain(
+            width,
+            from,
+            #[inline(always)]
+            |rule, target| {
+                let after = self.after(judge, guard, rule);
+                match after {
+                    After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
+                    After::Forbidden if fault.is_none() => fault = Some(forbidden(rule, target, None)),
+                    _ => {}
+                }
+                matches!(after, After::Node(_))
+            },
+        );
+        fault.map_or(Ok(()), Err)
     }
 
     #[inline(always)]
     fn after(&self, judge: StateId, guard: &Guard, rule: u32) -> After {
         match &guard.dense {
             Some(dense) => dense[rule as usize],
-            None => guard.node.after(judge, self.generator.events[rule as usize]),
+            None => self.watch.after(&guard.node, judge, self.generator.events[rule as usize]),
         }
-    }
-
-    /// Drops the moves that lead to no node, and gives the first that is forbidden.
-    #[cold]
-    fn drop_unfollowed(
-        &self,
-        judge: StateId,
-        guard: &Guard,
-        moves: &mut Moves,
-        from: usize,
-    ) -> Result<(), Box<Finding>> {
-        let mut fault = None;
-        moves.retain(Any(self.generator.layout.words), from, |rule, target| {
-            let after = self.after(judge, guard, rule);
-            if after == After::Forbidden && fault.is_none() {
-                fault = Some(forbidden(rule, target, None));
-            }
-            matches!(after, After::Node(_))
-        });
-        fault.map_or(Ok(()), Err)
     }
 
     /// A stable state must be matched by stable states of the specification that offer no more, and one of those must

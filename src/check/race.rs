@@ -68,9 +68,7 @@ impl Race {
                 Runner::Residue | Runner::Stubborn => self.explore(runner, problem, pace, meter),
                 Runner::Confluence => self.seek_leaps(turn, meter),
                 Runner::Diving => self.dive(problem, plain, meter),
-                Runner::Symbolic => {
-                    self.saturate(problem, plain.counts().states as f64 / pace.spent as f64, meter)
-                }
+                Runner::Symbolic => self.saturate(problem, pace.rate(), meter),
             };
             match ended? {
                 Turn::Decided(answer, technique) => return Ok(Some((answer, technique))),

@@ -84,12 +84,12 @@ impl Moves {
         mut keep: impl FnMut(u32, &mut [u64]) -> bool,
     ) {
         let (words, mut kept) = (width.words(), from);
-        for at in from..self.len {
-            let label = self.labels[at];
-            if keep(label, &mut self.states[at * words..][..words]) {
+        let (labels, states) = (&mut self.labels[..self.len], &mut self.states[..self.len * words]);
+        for at in from..labels.len() {
+            if keep(labels[at], &mut states[at * words..][..words]) {
                 if kept != at {
-                    self.labels[kept] = label;
-                    self.states.copy_within(at * words..(at + 1) * words, kept * words);
+                    labels[kept] = labels[at];
+                    states.copy_within(at * words..(at + 1) * words, kept * words);
                 }
                 kept += 1;
             }
