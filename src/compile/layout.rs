@@ -28,14 +28,13 @@ pub(crate) struct Field {
 impl Field {
     #[inline(always)]
     pub(crate) fn get(self, width: impl Width, state: &[u64]) -> usize {
-        ((state[width.word(self.word)] >> self.shift) & self.mask) as usize
+        ((width.get(state, self.word) >> self.shift) & self.mask) as usize
     }
 
     /// Adds to the value, which must stay within the field.
     #[inline(always)]
     pub(crate) fn add(self, width: impl Width, state: &mut [u64], step: i32) {
-        let word = &mut state[width.word(self.word)];
-        *word = word.wrapping_add((i64::from(step) << self.shift) as u64);
+        width.add(state, self.word, (i64::from(step) << self.shift) as u64);
     }
 
     /// The number of its first bit in a state.

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::block::out_of_memory;
-use super::exchange::{Crew, Tally, append};
+use super::exchange::{Crew, Repeats, Tally, append};
 use super::levels::sorted;
 use super::partition::Partition;
 use super::{Any, Expansion, Moves, Path, Search, Space, Width, with_width};
@@ -59,7 +59,7 @@ impl Peeling<'_> {
     ) -> Result<Vec<u64>, Stopped> {
         let mut all = Vec::new();
         while !states.is_empty() {
-            states = &states[self.crew.expand(width, space, states, self.degrees.len())..];
+            states = &states[self.crew.expand(width, space, states, self.degrees.len(), Repeats::Keep)..];
             self.crew.collect(&mut Tally::default());
             self.crew.each(&mut self.degrees, |index, Degrees { partition, counts, picked }| {
                 for targets in self.crew.inbox(index) {
@@ -90,7 +90,8 @@ impl Peeling<'_> {
     ) -> Result<Vec<u64>, Stopped> {
         let (mut all, mut tally) = (Vec::new(), Tally::default());
         while !states.is_empty() {
-            states = &states[self.crew.expand(width, &Sources(edges), states, self.degrees.len())..];
+            states = &states
+                [self.crew.expand(width, &Sources(edges), states, self.degrees.len(), Repeats::Keep)..];
             self.crew.collect(&mut tally);
             append(&mut all, &tally.bad)?;
             tally.bad.clear();

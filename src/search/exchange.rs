@@ -7,13 +7,14 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::block::{Comparer, Job, dispatch};
+use super::recent::Recent;
 use super::{Expansion, Moves, Space, Width, hash};
 use crate::monitor::Stopped;
 
 /// States that a worker claims at a time.
 const CHUNK: usize = 64;
 /// Words of successors that a worker gathers in a round: enough to pay for a barrier, and few enough to stay cached.
-const ROUND_WORDS: usize = 1 << 16;
+const ROUND_WORDS: usize = 1 << 17;
 /// Fewer states than this are not worth waking another thread for.
 const PARALLEL_STATES: usize = 2048;
 
@@ -30,9 +31,17 @@ pub(super) struct Tally {
 #[repr(align(128))]
 pub(super) struct Worker {
     moves: Moves,
+    recent: Recent,
     owners: Vec<u16>,
     outboxes: Vec<Vec<u64>>,
     tally: Tally,
+}
+
+/// What becomes of a successor that has been passed on before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repeats {
+    Keep,
+    MayDrop,
 }
 
 /// Expands chunks of `states` until none is left or the round is full.
@@ -42,6 +51,7 @@ struct Expand<'a, W, S> {
     space: &'a S,
     states: &'a [u64],
     claimed: &'a AtomicUsize,
+    repeats: Repeats,
 }
 
 impl<W: Width, S: Space> Job for Expand<'_, W, S> {
@@ -49,7 +59,14 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
 
     #[inline(always)]
     fn run(self, _: impl Comparer) {
-        let Self { worker: Worker { moves, owners, outboxes, tally }, width, space, states, claimed } = self;
+        let Self {
+            worker: Worker { moves, recent, owners, outboxes, tally },
+            width,
+            space,
+            states,
+            claimed,
+            repeats,
+        } = self;
         let (words, mut gathered) = (width.words(), 0);
         let chunk_words = if W::NARROW { CHUNK * words } else { (CHUNK * 4).div_ceil(words) * words };
         outboxes.iter_mut().for_each(Vec::clear);
@@ -67,8 +84,10 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
                 moves.set_len(before);
             }
             tally.transitions += moves.len() as u64;
-            gathered += (moves.len() + CHUNK) * words;
-            post(width, moves.targets(width, 0), owners, outboxes);
+            let sifts = W::NARROW && repeats == Repeats::MayDrop && outboxes.len() > 1;
+            let targets = if sifts { recent.sift(width, states, moves) } else { moves.targets(width, 0) };
+            gathered += targets.len() + CHUNK * words;
+            post(width, targets, owners, outboxes);
         }
     }
 }
@@ -143,11 +162,12 @@ impl Crew<'_> {
         space: &impl Space,
         states: &[u64],
         partitions: usize,
+        repeats: Repeats,
     ) -> usize {
         let claimed = AtomicUsize::new(0);
         each(self.0.len() > 1, self.0, |_, worker| {
             worker.outboxes.resize_with(partitions, Vec::new);
-            dispatch(Expand { worker, width, space, states, claimed: &claimed });
+            dispatch(Expand { worker, width, space, states, claimed: &claimed, repeats });
         });
         claimed.into_inner().min(states.len())
     }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::exchange::{Exchange, Tally, append, owner};
+use super::exchange::{Exchange, Repeats, Tally, append, owner};
 use super::partition::Partition;
 use super::{Space, Width, with_width};
 use crate::monitor::{Monitor, Progress, Stopped};
 
 /// A search keeps one partition until it has this many states, since a narrow level is not worth sorting.
 const SPLIT_STATES: usize = 1 << 14;
+const SLICE_STATES: usize = 32;
 /// Transitions between two calls of the monitor.
 const REPORT_EVERY: u64 = 1 << 14;
 
@@ -151,7 +152,13 @@ impl Search {
         let Self { shares, exchange, found, tally, next_report, .. } = self;
         exchange.share(rest.len() / words, |mut crew| {
             while !rest.is_empty() {
-                rest.start += crew.expand(width, space, &given.unwrap_or(found)[rest.clone()], shares.len());
+                rest.start += crew.expand(
+                    width,
+                    space,
+                    &given.unwrap_or(found)[rest.clone()],
+                    shares.len(),
+                    Repeats::MayDrop,
+                );
                 crew.collect(tally);
                 if tally.transitions >= *next_report {
                     *next_report = tally.transitions + REPORT_EVERY;
@@ -169,15 +176,26 @@ impl Search {
                     *outcome =
                         crew.inbox(index).try_for_each(|states| partition.insert(width, states, fresh));
                 });
-                for share in shares.iter_mut() {
-                    share.outcome.clone()?;
-                    append(found, &share.fresh)?;
-                    share.fresh.clear();
-                }
+                shares.iter().try_for_each(|share| share.outcome.clone())?;
+                gather(words, shares, found)?;
             }
             Ok(())
         })
     }
+}
+
+/// Moves the partitions' new states to `found`, a slice of each in turn. That keeps them roughly in the order in which
+/// they were made, so that neighbours are expanded together.
+fn gather(words: usize, shares: &mut [Share], found: &mut Vec<u64>) -> Result<(), Stopped> {
+    let slices = (shares[0].fresh.len() / words / SLICE_STATES).max(1);
+    for slice in 0..slices {
+        for Share { fresh, .. } in shares.iter() {
+            let edge = |slice| fresh.len() / words * slice / slices * words;
+            append(found, &fresh[edge(slice)..edge(slice + 1)])?;
+        }
+    }
+    shares.iter_mut().for_each(|share| share.fresh.clear());
+    Ok(())
 }
 
 /// Asks for the memory that the partitions may grow by. Each frees its old table, but not before it has the new.

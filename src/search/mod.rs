@@ -11,6 +11,7 @@ mod levels;
 mod moves;
 mod partition;
 mod path;
+mod recent;
 mod width;
 
 pub(crate) use block::{Comparer, Job, dispatch};

@@ -39,6 +39,12 @@ impl Moves {
         &self.states[from * width.words()..self.len * width.words()]
     }
 
+    /// The targets of all the moves, to be changed.
+    #[inline(always)]
+    pub(super) fn targets_mut(&mut self, width: impl Width) -> &mut [u64] {
+        &mut self.states[..self.len * width.words()]
+    }
+
     /// The label of each move from the `from`th on, and its target, to be changed.
     #[inline(always)]
     pub(crate) fn iter_mut(

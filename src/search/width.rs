@@ -7,10 +7,23 @@ pub(crate) trait Width: Copy + Send + Sync {
 
     fn words(self) -> usize;
 
-    /// The position of a word in a state, which for one word need not be read.
+    /// One word of a state.
     #[inline(always)]
-    fn word(self, index: u32) -> usize {
-        if Self::NARROW { index as usize & (self.words() - 1) } else { index as usize }
+    fn get(self, state: &[u64], word: u32) -> u64 {
+        state[if Self::NARROW { word as usize & (self.words() - 1) } else { word as usize }]
+    }
+
+    /// Adds to one word of a state. A narrow state is not indexed, so that it can stay in registers.
+    #[inline(always)]
+    fn add(self, state: &mut [u64], word: u32, amount: u64) {
+        if Self::NARROW {
+            for (index, own) in (0..).zip(&mut state[..self.words()]) {
+                let chosen = self.words() == 1 || index == word;
+                *own = own.wrapping_add(amount & u64::from(chosen).wrapping_neg());
+            }
+        } else {
+            state[word as usize] = state[word as usize].wrapping_add(amount);
+        }
     }
 }
 

@@ -2,17 +2,26 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Generator, Tables};
-use crate::compile::{Network, RuleId, Step};
+use crate::compile::{Layout, LeafId, Network, Part, RuleId, Step};
+use crate::lts::Transition;
 use crate::monitor::Stopped;
 use crate::search::{Any, Comparer, Job, Moves, Width, dispatch};
+
+/// The τ rules that are taken as part of the move that enables them.
+pub(super) struct Leaps {
+    tables: Tables,
+    /// For each rule, whether it can bring a leaf to a state that offers one of them.
+    wakes: Vec<bool>,
+}
 
 impl Generator {
     /// Makes each move go on by the rules that are `confluent`. They must form no cycle, in a complete network.
     pub(crate) fn leap_by(&mut self, network: &Network, confluent: &[bool]) -> Result<(), Stopped> {
-        let tables =
-            confluent.contains(&true).then(|| Tables::new(network, &self.layout, &|rule| confluent[rule]));
-        self.leaps = tables.transpose()?.map(Arc::new);
+        let leaps = confluent.contains(&true).then(|| Leaps::new(network, &self.layout, confluent));
+        self.leaps = leaps.transpose()?.map(Arc::new);
         Ok(())
     }
 
@@ -31,7 +40,9 @@ impl Generator {
         self.tables.expand(width, &source, &mut moves);
         let leap = |(_, start): (u32, &[u64])| {
             let (mut state, mut steps) = (start.to_vec(), vec![self.step(network, rule, start)]);
-            while let Some(rule) = leaps.take_one(width, &mut state, &mut spare) {
+            while leaps.wakes[rule as usize]
+                && let Some(rule) = leaps.take_one(width, &mut state, &mut spare)
+            {
                 steps.push(self.step(network, rule, &state));
             }
             (state == target).then_some(steps)
@@ -51,12 +62,36 @@ impl Generator {
     }
 }
 
-impl Tables {
+impl Leaps {
+    fn new(network: &Network, layout: &Layout, confluent: &[bool]) -> Result<Self, Stopped> {
+        let leaping = network.rules.iter().zip(confluent).filter(|(_, confluent)| **confluent);
+        let (wanted, mut waking): (FxHashSet<Part>, FxHashSet<Part>) =
+            (leaping.flat_map(|(rule, _)| rule.parts.iter().copied()).collect(), FxHashSet::default());
+        for (leaf, lts) in (0..).map(LeafId).zip(&network.leaves) {
+            let part = |step: &Transition| Part { leaf, event: step.event };
+            let ready: Vec<_> = lts
+                .states()
+                .map(|state| lts.row(state).iter().any(|step| wanted.contains(&part(step))))
+                .collect();
+            for state in lts.states() {
+                waking.extend(
+                    lts.row(state)
+                        .iter()
+                        .filter(|step| step.target != state && ready[step.target.index()])
+                        .map(part),
+                );
+            }
+        }
+        let wakes =
+            network.rules.iter().map(|rule| rule.parts.iter().any(|part| waking.contains(part))).collect();
+        Ok(Self { tables: Tables::new(network, layout, &|rule| confluent[rule])?, wakes })
+    }
+
     /// Moves each target, from the `from`th on, as far as these rules take it.
     #[inline(never)]
     pub(super) fn settle<W: Width>(&self, width: W, from: usize, moves: &mut Moves) {
         let mut spare = moves.spare_moves.take().unwrap_or_default();
-        dispatch(Settle { tables: self, width, from, moves, spare: &mut spare });
+        dispatch(Settle { leaps: self, width, from, moves, spare: &mut spare });
         moves.spare_moves = Some(spare);
     }
 
@@ -64,9 +99,9 @@ impl Tables {
     #[inline(always)]
     fn take_one<W: Width>(&self, width: W, state: &mut [u64], spare: &mut Moves) -> Option<u32> {
         spare.set_len(0);
-        match self {
-            Self::Masked(masked) => masked.expand_first(width, state, spare),
-            Self::Driven(driven) => _ = driven.expand(width, state, spare),
+        match &self.tables {
+            Tables::Masked(masked) => masked.expand_first(width, state, spare),
+            Tables::Driven(driven) => _ = driven.expand(width, state, spare),
         }
         let (rule, target) = spare.iter(width).next()?;
         state[..width.words()].copy_from_slice(target);
@@ -75,7 +110,7 @@ impl Tables {
 }
 
 struct Settle<'a, W> {
-    tables: &'a Tables,
+    leaps: &'a Leaps,
     width: W,
     from: usize,
     moves: &'a mut Moves,
@@ -87,8 +122,10 @@ impl<W: Width> Job for Settle<'_, W> {
 
     #[inline(always)]
     fn run(self, _: impl Comparer) {
-        for (_, target) in self.moves.iter_mut(self.width, self.from) {
-            while self.tables.take_one(self.width, target, self.spare).is_some() {}
+        for (rule, target) in self.moves.iter_mut(self.width, self.from) {
+            while self.leaps.wakes[rule as usize]
+                && self.leaps.take_one(self.width, target, self.spare).is_some()
+            {}
         }
     }
 }

@@ -12,6 +12,7 @@ mod sides;
 use std::sync::Arc;
 
 use self::driven::Driven;
+use self::leaps::Leaps;
 use self::masked::Masked;
 use self::offers::Labels;
 pub(crate) use self::offers::Offer;
@@ -29,8 +30,7 @@ pub(crate) struct Generator {
     tables: Tables,
     ranking: Option<Ranking>,
     labels: Labels,
-    /// The τ rules that are taken as part of the move that enables them.
-    leaps: Option<Arc<Tables>>,
+    leaps: Option<Arc<Leaps>>,
 }
 
 enum Tables {
@@ -117,6 +117,5 @@ impl Tables {
 /// Adds to the field that starts at bit `place`.
 #[inline(always)]
 fn add(width: impl Width, state: &mut [u64], place: u32, step: i32) {
-    let word = &mut state[width.word(place / u64::BITS)];
-    *word = word.wrapping_add(i64::from(step).wrapping_shl(place) as u64);
+    width.add(state, place / u64::BITS, i64::from(step).wrapping_shl(place) as u64);
 }
