@@ -10,7 +10,7 @@ use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 use crate::model::Model;
-use crate::search::{Expansion, Moves, Space, Width};
+use crate::search::{BATCH, Expansion, Moves, Space, Width};
 
 /// How many (node, rule) pairs are worked out in advance. Later nodes look their events up.
 const DENSE_PAIRS: usize = 1 << 19;
@@ -162,12 +162,25 @@ impl Product<'_> {
         if let Some(testing) = self.watch.refusal_testing {
             return self.look_past_refusal(width, own, testing, moves, from);
         }
-        let is_live =
-            || guard.node.demand == Demand::AnyEvent && moves.len() > from && !self.generator.is_labelled();
-        if guard.demands && !(guard.inert && is_live()) {
-            self.test_offers(width, state, &guard.node.demand, moves.labels(from))?;
-        }
+        self.vet(width, state, guard, moves.labels(from))?;
         if guard.inert { Ok(()) } else { self.advance(width, (own, own), guard, moves, from) }
+    }
+
+    /// Checks what a state offers by these rules.
+    #[inline(always)]
+    fn vet(
+        &self,
+        width: impl Width,
+        state: &[u64],
+        guard: &Guard,
+        rules: &[u32],
+    ) -> Result<(), Box<Finding>> {
+        let is_live =
+            || guard.node.demand == Demand::AnyEvent && !rules.is_empty() && !self.generator.is_labelled();
+        if !guard.demands || guard.inert && is_live() {
+            return Ok(());
+        }
+        self.test_offers(width, state, &guard.node.demand, rules)
     }
 
     fn test_offers(
@@ -209,6 +222,32 @@ impl Product<'_> {
             },
         );
         fault.map_or(Ok(()), Err)
+    }
+
+    /// As [`Self::advance`], for a batch with these nodes. It gives up if a move is forbidden.
+    #[inline(always)]
+    fn advance_all(&self, width: impl Width, guards: &[(StateId, &Guard); BATCH], moves: &mut Moves) -> bool {
+        let (field, all, mut allowed) =
+            (self.generator.layout.observer, std::mem::take(&mut moves.origins), true);
+        let mut origins = all.iter();
+        moves.retain(
+            width,
+            0,
+            #[inline(always)]
+            |rule, target| {
+                let (own, guard) =
+                    guards[origins.next().map_or(0, |origin| usize::from(origin.state) % BATCH)];
+                let after = self.after(own, guard, rule);
+                match after {
+                    After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
+                    After::Forbidden => allowed = false,
+                    After::Ignored => {}
+                }
+                matches!(after, After::Node(_))
+            },
+        );
+        moves.origins = all;
+        allowed
     }
 
     #[inline(always)]
@@ -272,6 +311,34 @@ impl Space for Product<'_> {
             Err(finding) if matches!(*finding, Finding::Lacks(_)) => Expansion::Pending,
             Err(_) => Expansion::Bad,
         }
+    }
+
+    #[inline(always)]
+    fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) -> bool {
+        if !self.generator.takes_batches::<W>()
+            || self.pruner.is_some()
+            || self.watch.refusal_testing.is_some()
+        {
+            return false;
+        }
+        let Some(Some(any)) = self.watch.guards.first() else { return false };
+        let (mut guards, mut inert) = ([(StateId::INITIAL, any); BATCH], true);
+        for (slot, state) in guards.iter_mut().zip(states.chunks_exact(width.words())) {
+            let own = self.node(width, state);
+            let Some(Some(guard @ Guard { end: false, .. })) = self.watch.guards.get(own.index()) else {
+                return false;
+            };
+            (*slot, inert) = ((own, guard), inert & guard.inert);
+        }
+        self.generator.expand_all(width, states, moves);
+        let (rules, mut from) = (moves.labels(0), 0);
+        for ((state, (_, guard)), &end) in states.chunks_exact(width.words()).zip(&guards).zip(&moves.ends) {
+            if self.vet(width, state, guard, &rules[from..end as usize]).is_err() {
+                return false;
+            }
+            from = end as usize;
+        }
+        inert || self.advance_all(width, &guards, moves)
     }
 }
 

@@ -8,11 +8,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::block::{Comparer, Job, dispatch};
 use super::recent::Recent;
-use super::{Expansion, Moves, Space, Width, hash};
+use super::{BATCH, Expansion, Moves, Space, Width, hash};
 use crate::monitor::Stopped;
 
-/// States that a worker claims at a time.
-const CHUNK: usize = 64;
+/// Fewer states are quicker one by one.
+const LEAST_BATCH: usize = 8;
 /// Words of successors that a worker gathers in a round: enough to pay for a barrier, and few enough to stay cached.
 const ROUND_WORDS: usize = 1 << 17;
 /// Fewer states than this are not worth waking another thread for.
@@ -68,27 +68,35 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             repeats,
         } = self;
         let (words, mut gathered) = (width.words(), 0);
-        let chunk_words = if W::NARROW { CHUNK * words } else { (CHUNK * 4).div_ceil(words) * words };
+        let chunk_words = if W::NARROW { BATCH * words } else { (BATCH * 4).div_ceil(words) * words };
         outboxes.iter_mut().for_each(Vec::clear);
         while gathered < ROUND_WORDS {
             let start = claimed.fetch_add(chunk_words, Ordering::Relaxed);
             let Some(rest) = states.get(start..).filter(|rest| !rest.is_empty()) else { return };
-            moves.set_len(0);
-            for state in rest[..rest.len().min(chunk_words)].chunks_exact(words) {
-                let before = moves.len();
-                match space.expand(width, state, moves) {
-                    Expansion::Done => continue,
-                    Expansion::Bad => tally.bad.extend_from_slice(state),
-                    Expansion::Pending => tally.pending.extend_from_slice(state),
-                }
-                moves.set_len(before);
+            let batch = &rest[..rest.len().min(chunk_words)];
+            if batch.len() < LEAST_BATCH * words || !space.expand_all(width, batch, moves) {
+                expand_each(width, space, batch, moves, tally);
             }
             tally.transitions += moves.len() as u64;
             let sifts = W::NARROW && repeats == Repeats::MayDrop && outboxes.len() > 1;
             let targets = if sifts { recent.sift(width, states, moves) } else { moves.targets(width, 0) };
-            gathered += targets.len() + CHUNK * words;
+            gathered += targets.len() + BATCH * words;
             post(width, targets, owners, outboxes);
         }
+    }
+}
+
+#[inline(always)]
+fn expand_each<W: Width>(width: W, space: &impl Space, states: &[u64], moves: &mut Moves, tally: &mut Tally) {
+    moves.set_len(0);
+    for state in states.chunks_exact(width.words()) {
+        let before = moves.len();
+        match space.expand(width, state, moves) {
+            Expansion::Done => continue,
+            Expansion::Bad => tally.bad.extend_from_slice(state),
+            Expansion::Pending => tally.pending.extend_from_slice(state),
+        }
+        moves.set_len(before);
     }
 }
 

@@ -16,10 +16,13 @@ mod width;
 
 pub(crate) use block::{Comparer, Job, dispatch};
 pub(crate) use levels::Search;
-pub(crate) use moves::Moves;
+pub(crate) use moves::{Moves, Origin};
 pub(crate) use partition::hash;
 pub(crate) use path::Path;
 pub(crate) use width::{Any, Narrow, Width, with_width};
+
+/// The most narrow states that a space is asked to expand at once.
+pub(crate) const BATCH: usize = 64;
 
 /// What expanding one state showed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,4 +39,10 @@ pub(crate) enum Expansion {
 pub(crate) trait Space: Sync {
     /// Appends the moves of `state`. They count only if the answer is [`Expansion::Done`].
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion;
+
+    /// Replaces the moves by those of a batch, if that is quicker and every state is [`Expansion::Done`].
+    #[inline(always)]
+    fn expand_all<W: Width>(&self, _width: W, _states: &[u64], _moves: &mut Moves) -> bool {
+        false
+    }
 }

@@ -9,10 +9,20 @@ pub(crate) struct Moves {
     len: usize,
     labels: Vec<u32>,
     states: Vec<u64>,
+    /// For the moves of a batch: where each came from, and where those of each state end.
+    pub(crate) origins: Vec<Origin>,
+    pub(crate) ends: Vec<u32>,
     /// Room for a space's own use during one expansion.
     pub(crate) scratch: Vec<u32>,
     pub(crate) spill: Vec<u64>,
     pub(crate) spare_moves: Option<Box<Moves>>,
+}
+
+/// The number of a state in its batch, and which of the space's ways to move it took.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Origin {
+    pub(crate) state: u16,
+    pub(crate) way: u16,
 }
 
 impl Moves {
@@ -70,6 +80,20 @@ impl Moves {
             self.states.resize(end * 2 * words, 0);
         }
         (&mut self.labels[self.len..end], &mut self.states[self.len * words..end * words], &self.scratch)
+    }
+
+    /// Replaces the moves by so many, whose labels, targets and origins are to be filled in.
+    #[inline(always)]
+    pub(crate) fn renew(
+        &mut self,
+        width: impl Width,
+        count: usize,
+    ) -> (&mut [u32], &mut [u64], &mut [Origin]) {
+        self.len = 0;
+        self.spare(width, count);
+        self.len = count;
+        self.origins.resize(self.origins.len().max(count), Origin::default());
+        (&mut self.labels[..count], &mut self.states[..count * width.words()], &mut self.origins[..count])
     }
 
     /// Appends a move.

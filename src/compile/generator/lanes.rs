@@ -197,6 +197,7 @@ impl Builder<'_> {
             masked.even = masked.even.max(lookups.len()).min(EVEN_LOOKUPS);
             lookups.resize(lookups.len().max(EVEN_LOOKUPS), Lookup { slot: 0, place: 0, field: NO_FIELD });
             let (even, odd) = (std::array::from_fn(|index| lookups[index]), lookups[EVEN_LOOKUPS..].into());
+            masked.is_uneven |= clears || lookups.len() > EVEN_LOOKUPS;
             masked.lanes.push(Lane { rule: *rule as u32, even, odd });
             masked.sums.extend(sum);
             if clears {

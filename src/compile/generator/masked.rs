@@ -16,7 +16,7 @@ pub(super) const MAX_WORDS: usize = 32;
 /// A field is numbered by a byte. The last number stands for no field, and its every step is 0.
 pub(super) const NO_FIELD: u8 = u8::MAX;
 pub(super) const EVEN_LOOKUPS: usize = 2;
-const FIELDS: usize = NO_FIELD as usize + 1;
+pub(super) const FIELDS: usize = NO_FIELD as usize + 1;
 
 pub(super) type Block = [u64; BLOCK_WORDS];
 
@@ -51,6 +51,8 @@ pub(super) struct Masked {
     pub(super) kept: Vec<u64>,
     /// The most even lookups that any lane needs.
     pub(super) even: usize,
+    /// Whether any lane has odd lookups, or clears something.
+    pub(super) is_uneven: bool,
     pub(super) slots: Vec<u16>,
     pub(super) steps: Vec<i32>,
 }
@@ -129,24 +131,26 @@ impl Masked {
     /// Writes the target of a lane, and gives its rule.
     #[inline(always)]
     fn take<W: Width>(&self, width: W, lane: usize, state: &[u64], rows: &[Row], target: &mut [u64]) -> u32 {
-        let (Lane { rule, even, odd }, words) =
+        let (Lane { rule, even, .. }, words) =
             (&self.lanes[lane], lane * width.words()..(lane + 1) * width.words());
         // A narrow target is put together in registers.
         let mut narrow = [0; 2];
         let sum = if W::NARROW { &mut narrow[..width.words()] } else { &mut *target };
-        for ((sum, word), step) in sum.iter_mut().zip(state).zip(&self.sums[words.clone()]) {
+        for ((sum, word), step) in sum.iter_mut().zip(state).zip(&self.sums[words]) {
             *sum = word.wrapping_add(*step);
         }
         for (index, lookup) in even.iter().enumerate() {
             if index < self.even {
-                add(width, sum, lookup.place.into(), self.step(*lookup, rows));
+                add(
+                    width,
+                    sum,
+                    lookup.place.into(),
+                    step(&self.slots, &self.steps, *lookup, rows[usize::from(lookup.field)]),
+                );
             }
         }
-        for lookup in odd {
-            add(width, sum, lookup.place.into(), self.step(*lookup, rows));
-        }
-        if let Some(kept) = self.kept.get(words) {
-            sum.iter_mut().zip(kept).for_each(|(sum, kept)| *sum &= kept);
+        if self.is_uneven {
+            self.finish(width, lane, sum, |field| rows[usize::from(field)]);
         }
         if W::NARROW {
             target.copy_from_slice(&narrow[..width.words()]);
@@ -154,11 +158,27 @@ impl Masked {
         *rule
     }
 
+    /// Makes the odd lookups of a lane, and clears what it clears.
     #[inline(always)]
-    fn step(&self, lookup: Lookup, rows: &[Row]) -> i32 {
-        let [menu, first] = rows[usize::from(lookup.field)];
-        self.steps[first as usize + usize::from(self.slots[lookup.slot.wrapping_add(menu) as usize])]
+    pub(super) fn finish(&self, width: impl Width, lane: usize, target: &mut [u64], row: impl Fn(u8) -> Row) {
+        for &lookup in &self.lanes[lane].odd {
+            add(
+                width,
+                target,
+                lookup.place.into(),
+                step(&self.slots, &self.steps, lookup, row(lookup.field)),
+            );
+        }
+        if let Some(kept) = self.kept.get(lane * width.words()..(lane + 1) * width.words()) {
+            target.iter_mut().zip(kept).for_each(|(word, kept)| *word &= kept);
+        }
     }
+}
+
+/// The step that a lookup finds in a row.
+#[inline(always)]
+pub(super) fn step(slots: &[u16], steps: &[i32], lookup: Lookup, [menu, first]: Row) -> i32 {
+    steps[first as usize + usize::from(slots[lookup.slot.wrapping_add(menu) as usize])]
 }
 
 /// The lanes of one block that are on the menu of every row.

@@ -1,5 +1,6 @@
 //! The successors of a packed state: the inner loop of every search.
 
+mod batch;
 mod driven;
 mod lanes;
 mod leaps;
@@ -91,6 +92,21 @@ impl Generator {
             leaps.settle(width, from, moves);
         }
         true
+    }
+
+    /// Whether [`Self::expand_all`] can be used.
+    pub(crate) fn takes_batches<W: Width>(&self) -> bool {
+        W::NARROW && self.ranking.is_none() && matches!(self.tables, Tables::Masked(_))
+    }
+
+    /// Replaces the moves by those of a batch of states, with their origins and ends.
+    #[inline(always)]
+    pub(crate) fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) {
+        let Tables::Masked(masked) = &self.tables else { unreachable!("only masks take batches") };
+        masked.expand_all(width, states, moves);
+        if let Some(leaps) = &self.leaps {
+            leaps.settle(width, 0, moves);
+        }
     }
 }
 
