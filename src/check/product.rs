@@ -10,7 +10,7 @@ use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 use crate::model::Model;
-use crate::search::{BATCH, Expansion, Moves, Space, Width};
+use crate::search::{BATCH, Expansion, Moves, Origin, Space, Width};
 
 /// How many (node, rule) pairs are worked out in advance. Later nodes look their events up.
 const DENSE_PAIRS: usize = 1 << 19;
@@ -227,26 +227,25 @@ impl Product<'_> {
     /// As [`Self::advance`], for a batch with these nodes. It gives up if a move is forbidden.
     #[inline(always)]
     fn advance_all(&self, width: impl Width, guards: &[(StateId, &Guard); BATCH], moves: &mut Moves) -> bool {
-        let (field, all, mut allowed) =
-            (self.generator.layout.observer, std::mem::take(&mut moves.origins), true);
-        let mut origins = all.iter();
-        moves.retain(
-            width,
-            0,
-            #[inline(always)]
-            |rule, target| {
-                let (own, guard) =
-                    guards[origins.next().map_or(0, |origin| usize::from(origin.state) % BATCH)];
-                let after = self.after(own, guard, rule);
-                match after {
-                    After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
-                    After::Forbidden => allowed = false,
-                    After::Ignored => {}
-                }
-                matches!(after, After::Node(_))
-            },
-        );
-        moves.origins = all;
+        let (field, origins) = (self.generator.layout.observer, std::mem::take(&mut moves.origins));
+        let after = |origin: &Origin, rule| {
+            let (own, guard) = guards[origin.state()];
+            (own, self.after(own, guard, rule))
+        };
+        let (mut all, mut allowed) = (true, true);
+        for ((rule, target), origin) in moves.iter_mut(width, 0).zip(&origins) {
+            match after(origin, rule) {
+                (own, After::Node(next)) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
+                (_, after) => (all, allowed) = (false, allowed && after == After::Ignored),
+            }
+        }
+        if allowed && !all {
+            let mut origins = origins.iter();
+            moves.retain(width, 0, |rule, _| {
+                origins.next().is_some_and(|origin| after(origin, rule).1 != After::Ignored)
+            });
+        }
+        moves.origins = origins;
         allowed
     }
 

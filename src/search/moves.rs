@@ -1,6 +1,6 @@
 //! The buffer that successors are written into.
 
-use super::Width;
+use super::{BATCH, Width};
 
 /// Labelled successor states. The vectors run past `len`, so that a move can be written before it is known to
 /// be enabled and then kept or dropped without a branch.
@@ -20,9 +20,24 @@ pub(crate) struct Moves {
 
 /// The number of a state in its batch, and which of the space's ways to move it took.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Origin {
-    pub(crate) state: u16,
-    pub(crate) way: u16,
+pub(crate) struct Origin(pub(crate) u32);
+
+impl Origin {
+    /// The numbers of consecutive ways are consecutive.
+    #[inline(always)]
+    pub(crate) fn new(state: usize, way: usize) -> Self {
+        Self((state << 16 | way) as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) fn state(self) -> usize {
+        (self.0 >> 16) as usize % BATCH
+    }
+
+    #[inline(always)]
+    pub(crate) fn way(self) -> usize {
+        usize::from(self.0 as u16)
+    }
 }
 
 impl Moves {

@@ -67,12 +67,12 @@ impl Masked {
         words: &mut [Word],
         ends: &mut Vec<u32>,
     ) -> usize {
-        let (length, mut listed, mut count) = (self.lanes.len().div_ceil(64), 0, 0);
+        let (length, mut listed, mut count) = (self.rules.len().div_ceil(64), 0, 0);
         ends.resize(states, 0);
         for (state, end) in ends.iter_mut().enumerate() {
             for word in 0..length {
                 let bits = masks[word / BLOCK_WORDS][state % BATCH][word % BLOCK_WORDS];
-                words[listed] = [bits, ((state << 16) + word * 64) as u64];
+                words[listed] = [bits, Origin::new(state, word * 64).0.into()];
                 listed += usize::from(bits != 0);
                 count += bits.count_ones();
             }
@@ -90,15 +90,17 @@ impl Masked {
         words: &[Word],
         (labels, targets, origins): (&mut [u32], &mut [u64], &mut [Origin]),
     ) {
-        let (lanes, sums, size) = (&self.lanes[..], &self.sums[..], width.words());
+        let (rules, size) = (&self.rules[..], width.words());
+        let sums = &self.sums[..rules.len() * size];
         let (mut at, mut bits) = (0, words[0][0]);
         for ((label, target), origin) in labels.iter_mut().zip(targets.chunks_exact_mut(size)).zip(origins) {
             let number = words[at][1] as u32 + bits.trailing_zeros();
             let rest = bits & bits.wrapping_sub(1);
             (at, bits) =
                 (at + usize::from(rest == 0), select_unpredictable(rest == 0, words[at + 1][0], rest));
-            let (state, lane) = ((number >> 16) as usize, usize::from(number as u16));
-            (*origin, *label) = (Origin { state: state as u16, way: lane as u16 }, lanes[lane].rule);
+            *origin = Origin(number);
+            let (state, lane) = (origin.state(), origin.way());
+            *label = rules[lane];
             for (word, target) in target.iter_mut().enumerate() {
                 *target = states[state * size + word].wrapping_add(sums[lane * size + word]);
             }
@@ -108,11 +110,11 @@ impl Masked {
     /// Adds the other steps, and clears what is to be cleared.
     #[inline(always)]
     fn look_up(&self, width: impl Width, rows: &Rows, targets: &mut [u64], origins: &[Origin]) {
-        let (lanes, slots, steps) = (&self.lanes[..], &self.slots[..], &self.steps[..]);
-        let row = |field: u8, origin: &Origin| rows[usize::from(field)][usize::from(origin.state) % BATCH];
-        for nth in 0..self.even {
+        let (slots, steps) = (&self.slots[..], &self.steps[..]);
+        let row = |field: u8, origin: &Origin| rows[usize::from(field)][origin.state()];
+        for lookups in self.even.iter().map(Vec::as_slice) {
             for (target, origin) in targets.chunks_exact_mut(width.words()).zip(origins) {
-                let lookup = lanes[usize::from(origin.way)].even[nth];
+                let lookup = lookups[origin.way()];
                 add(
                     width,
                     target,
@@ -123,7 +125,7 @@ impl Masked {
         }
         if self.is_uneven {
             for (target, origin) in targets.chunks_exact_mut(width.words()).zip(origins) {
-                self.finish(width, origin.way.into(), target, |field| row(field, origin));
+                self.finish(width, origin.way(), target, |field| row(field, origin));
             }
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::add;
-use super::masked::{BLOCK_WORDS, EVEN_LOOKUPS, Lane, Lookup, MAX_WORDS, Masked, NO_FIELD};
+use super::masked::{BLOCK_WORDS, Lookup, MAX_WORDS, Masked, NO_FIELD};
 use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, Network, Part, Rule};
 use crate::search::Any;
@@ -18,6 +18,9 @@ const MAX_LANES: usize = MAX_WORDS * 64;
 const MAX_RULES: usize = 4 * MAX_LANES;
 /// Past this many menus they no longer stay cached.
 const MAX_MENUS: usize = 1 << 14;
+
+/// Up to this many lookups are made for every lane, so that the loop over them is predicted.
+const EVEN_LOOKUPS: usize = 2;
 
 /// One of the targets that a side can have: the first, the second and so on.
 struct Choice {
@@ -185,6 +188,11 @@ impl Builder<'_> {
     fn add_lanes(&mut self, lanes: &[(usize, Vec<usize>)]) {
         let (layout, rules, masked) = (self.layout, &self.network.rules, &mut self.masked);
         let clears = lanes.iter().any(|&(rule, _)| !rules[rule].clears.is_empty());
+        let lookups =
+            |lane: &[usize]| lane.iter().filter(|&&choice| self.choices[choice].step.is_none()).count();
+        let most = lanes.iter().map(|(_, lane)| lookups(lane)).max().unwrap_or(0);
+        (masked.even, masked.is_uneven) =
+            (vec![Vec::new(); most.min(EVEN_LOOKUPS)], clears || most > EVEN_LOOKUPS);
         for (rule, lane) in lanes {
             let (mut lookups, mut sum) = (Vec::new(), vec![0; layout.words]);
             for &Choice { field, step, slot, .. } in lane.iter().map(|&choice| &self.choices[choice]) {
@@ -194,11 +202,12 @@ impl Builder<'_> {
                     None => lookups.push(Lookup { slot, place: place as u16, field: field as u8 }),
                 }
             }
-            masked.even = masked.even.max(lookups.len()).min(EVEN_LOOKUPS);
-            lookups.resize(lookups.len().max(EVEN_LOOKUPS), Lookup { slot: 0, place: 0, field: NO_FIELD });
-            let (even, odd) = (std::array::from_fn(|index| lookups[index]), lookups[EVEN_LOOKUPS..].into());
-            masked.is_uneven |= clears || lookups.len() > EVEN_LOOKUPS;
-            masked.lanes.push(Lane { rule: *rule as u32, even, odd });
+            let mut lookups = lookups.into_iter();
+            for even in &mut masked.even {
+                even.push(lookups.next().unwrap_or(Lookup { slot: 0, place: 0, field: NO_FIELD }));
+            }
+            masked.odd.push(lookups.collect());
+            masked.rules.push(*rule as u32);
             masked.sums.extend(sum);
             if clears {
                 masked.kept.extend(kept_bits(&rules[*rule], layout));

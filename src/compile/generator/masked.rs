@@ -15,20 +15,12 @@ pub(super) const BLOCK_WORDS: usize = 4;
 pub(super) const MAX_WORDS: usize = 32;
 /// A field is numbered by a byte. The last number stands for no field, and its every step is 0.
 pub(super) const NO_FIELD: u8 = u8::MAX;
-pub(super) const EVEN_LOOKUPS: usize = 2;
 pub(super) const FIELDS: usize = NO_FIELD as usize + 1;
 
 pub(super) type Block = [u64; BLOCK_WORDS];
 
 /// For one value of a field: its menu, and where its steps start.
 pub(super) type Row = [u32; 2];
-
-pub(super) struct Lane {
-    pub(super) rule: u32,
-    /// Its first lookups, padded so that as many can be made for every lane, and any others.
-    pub(super) even: [Lookup; EVEN_LOOKUPS],
-    pub(super) odd: Box<[Lookup]>,
-}
 
 /// A side whose step depends on the value of its field.
 #[derive(Clone, Copy)]
@@ -44,13 +36,16 @@ pub(super) struct Masked {
     pub(super) fields: Vec<(Field, Vec<Row>)>,
     /// For each block of lanes, that part of each menu.
     pub(super) menus: Vec<Vec<Block>>,
-    pub(super) lanes: Vec<Lane>,
+    /// For each lane, its rule.
+    pub(super) rules: Vec<u32>,
     /// For each lane, the sum of its other steps, as wide as a state.
     pub(super) sums: Vec<u64>,
     /// For each lane, the bits that it does not clear. Empty if none clears any.
     pub(super) kept: Vec<u64>,
-    /// The most even lookups that any lane needs.
-    pub(super) even: usize,
+    /// The first lookup of each lane, then the second of each, with padding where a lane has fewer.
+    pub(super) even: Vec<Vec<Lookup>>,
+    /// For each lane, any other lookups.
+    pub(super) odd: Vec<Box<[Lookup]>>,
     /// Whether any lane has odd lookups, or clears something.
     pub(super) is_uneven: bool,
     pub(super) slots: Vec<u16>,
@@ -131,23 +126,20 @@ impl Masked {
     /// Writes the target of a lane, and gives its rule.
     #[inline(always)]
     fn take<W: Width>(&self, width: W, lane: usize, state: &[u64], rows: &[Row], target: &mut [u64]) -> u32 {
-        let (Lane { rule, even, .. }, words) =
-            (&self.lanes[lane], lane * width.words()..(lane + 1) * width.words());
+        let words = lane * width.words()..(lane + 1) * width.words();
         // A narrow target is put together in registers.
         let mut narrow = [0; 2];
         let sum = if W::NARROW { &mut narrow[..width.words()] } else { &mut *target };
         for ((sum, word), step) in sum.iter_mut().zip(state).zip(&self.sums[words]) {
             *sum = word.wrapping_add(*step);
         }
-        for (index, lookup) in even.iter().enumerate() {
-            if index < self.even {
-                add(
-                    width,
-                    sum,
-                    lookup.place.into(),
-                    step(&self.slots, &self.steps, *lookup, rows[usize::from(lookup.field)]),
-                );
-            }
+        for lookup in self.even.iter().map(|lookups| lookups[lane]) {
+            add(
+                width,
+                sum,
+                lookup.place.into(),
+                step(&self.slots, &self.steps, lookup, rows[usize::from(lookup.field)]),
+            );
         }
         if self.is_uneven {
             self.finish(width, lane, sum, |field| rows[usize::from(field)]);
@@ -155,13 +147,13 @@ impl Masked {
         if W::NARROW {
             target.copy_from_slice(&narrow[..width.words()]);
         }
-        *rule
+        self.rules[lane]
     }
 
     /// Makes the odd lookups of a lane, and clears what it clears.
     #[inline(always)]
     pub(super) fn finish(&self, width: impl Width, lane: usize, target: &mut [u64], row: impl Fn(u8) -> Row) {
-        for &lookup in &self.lanes[lane].odd {
+        for &lookup in &self.odd[lane] {
             add(
                 width,
                 target,
