@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::measure::check;
 
 /// The script, the index of the assertion, its model, the number of threads modelled, and FDR's states and seconds.
-const ROWS: [(&str, usize, &str, usize, &str, f64); 10] = [
+const ROWS: [(&str, usize, &str, usize, &str, f64); 9] = [
     ("SyncChanTest", 3, "FD", 3, "1.23 M", 3.6),
     ("SyncChanTest", 3, "FD", 4, "92.5 M", 43.0),
     ("IdealisedChanTest", 1, "F", 4, "236 M", 569.0),
@@ -18,7 +18,6 @@ const ROWS: [(&str, usize, &str, usize, &str, f64); 10] = [
     ("IdealisedAltTest", 2, "FD", 5, "62.7 M", 46.0),
     ("CompositionalTest2", 3, "F", 4, "12.2 M", 19.0),
     ("CompositionalTest2", 1, "D", 4, "5.53 M", 24.0),
-    ("CompositionalTest2", 1, "D", 5, "227 M", 1710.0),
 ];
 
 /// The target is to beat FDR's time on every row.

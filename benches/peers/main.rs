@@ -140,16 +140,17 @@ fn small(scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A navigation model with five links a screen, and a route to find.
+/// A navigation model in the manner of the thesis's Figure 33, with five links a screen, and a route to find.
 fn screens(count: usize) -> Result<String> {
     let names: Vec<_> = (0..count).map(|screen| format!("P{screen}")).collect();
     let mut text =
         format!("datatype Screen = {}\nchannel trans : Screen.Screen\nchannel Found\n", names.join(" | "));
     for screen in 0..count {
-        let targets = [1, 2, 3, 5, 7].map(|factor| (screen * factor + factor) % count);
-        let links = targets.map(|target| format!("trans.P{screen}.P{target} -> Go(P{target})"));
-        writeln!(text, "Path(P{screen}) = {}", links.join(" [] "))?;
+        let targets = [1, 2, 3, 5, 7].map(|factor| format!("P{}", (screen * factor + factor) % count));
+        let targets = targets.join(", ");
+        writeln!(text, "Path(P{screen}) = [] next : {{{targets}}} @ trans.P{screen}.next -> Path(next)")?;
     }
-    writeln!(text, "Go(s) = if s == P{} then Found -> STOP else Path(s)", count - 1)?;
-    Ok(text + "assert not RUN({| trans |}) [T= Go(P0)\n")
+    text += "Into(goal) = {trans.screen.goal | screen <- Screen}\n\
+             Route(start, goal) = Path(start) [| Into(goal) |] ([] last : Into(goal) @ last -> Found -> STOP)\n";
+    Ok(format!("{text}assert not Path(P0) [T= Route(P0, P{})\n", count - 1))
 }

@@ -8,6 +8,7 @@ mod laziness;
 mod outside;
 mod scale;
 mod sizes;
+mod thesis;
 
 use aeting::check::{Options, Outcome, Reduce, Session};
 
