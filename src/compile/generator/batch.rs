@@ -5,8 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::add;
-use super::masked::{BLOCK_WORDS, Block, FIELDS, MAX_WORDS, Masked, NO_FIELD, Row, step};
+use super::masked::{BLOCK_WORDS, Block, FIELDS, MAX_WORDS, Masked, NO_FIELD, Row};
 use crate::search::{BATCH, Moves, Origin, Width};
 
 /// For each field, the row of each state.
@@ -115,12 +114,7 @@ impl Masked {
         for lookups in self.even.iter().map(Vec::as_slice) {
             for (target, origin) in targets.chunks_exact_mut(width.words()).zip(origins) {
                 let lookup = lookups[origin.way()];
-                add(
-                    width,
-                    target,
-                    lookup.place.into(),
-                    step(slots, steps, lookup, row(lookup.field, origin)),
-                );
+                lookup.apply(width, slots, steps, row(lookup.field, origin), target);
             }
         }
         if self.is_uneven {

@@ -134,12 +134,7 @@ impl Masked {
             *sum = word.wrapping_add(*step);
         }
         for lookup in self.even.iter().map(|lookups| lookups[lane]) {
-            add(
-                width,
-                sum,
-                lookup.place.into(),
-                step(&self.slots, &self.steps, lookup, rows[usize::from(lookup.field)]),
-            );
+            lookup.apply(width, &self.slots, &self.steps, rows[usize::from(lookup.field)], sum);
         }
         if self.is_uneven {
             self.finish(width, lane, sum, |field| rows[usize::from(field)]);
@@ -154,12 +149,7 @@ impl Masked {
     #[inline(always)]
     pub(super) fn finish(&self, width: impl Width, lane: usize, target: &mut [u64], row: impl Fn(u8) -> Row) {
         for &lookup in &self.odd[lane] {
-            add(
-                width,
-                target,
-                lookup.place.into(),
-                step(&self.slots, &self.steps, lookup, row(lookup.field)),
-            );
+            lookup.apply(width, &self.slots, &self.steps, row(lookup.field), target);
         }
         if let Some(kept) = self.kept.get(lane * width.words()..(lane + 1) * width.words()) {
             target.iter_mut().zip(kept).for_each(|(word, kept)| *word &= kept);
@@ -167,10 +157,20 @@ impl Masked {
     }
 }
 
-/// The step that a lookup finds in a row.
-#[inline(always)]
-pub(super) fn step(slots: &[u16], steps: &[i32], lookup: Lookup, [menu, first]: Row) -> i32 {
-    steps[first as usize + usize::from(slots[lookup.slot.wrapping_add(menu) as usize])]
+impl Lookup {
+    /// Adds the step that it finds in a row to a target.
+    #[inline(always)]
+    pub(super) fn apply(
+        self,
+        width: impl Width,
+        slots: &[u16],
+        steps: &[i32],
+        [menu, first]: Row,
+        target: &mut [u64],
+    ) {
+        let step = steps[first as usize + usize::from(slots[self.slot.wrapping_add(menu) as usize])];
+        add(width, target, self.place.into(), step);
+    }
 }
 
 /// The lanes of one block that are on the menu of every row.
