@@ -44,57 +44,30 @@
 | run them, and measure how much of the change they cover | [`device`] |"
 )]
 
-// A module imports only from the groups above its own, and from its own without a cycle. The hidden ones are
-// public for the commands, tests and benchmarks alone, and may change in any release.
+// The hidden modules are public for the commands, tests and benchmarks alone, and may change in any release.
 
-pub mod diagram;
+#[cfg(feature = "android")]
+#[doc(inline)]
+pub use aeting_android::{android, device, pages, route, scenario, testgen};
+#[doc(inline)]
+pub use aeting_csp::{check, explore, limits, monitor};
 #[doc(hidden)]
-pub mod ids;
-pub mod model;
-pub mod monitor;
+pub use aeting_csp::{ids, lts};
 #[doc(hidden)]
-pub mod text;
-
-pub mod syntax;
-pub mod types;
-
-mod eval;
+pub use aeting_cspm::text;
+#[doc(inline)]
+pub use aeting_cspm::{model, syntax, types};
 #[doc(hidden)]
-pub mod lts;
-mod search;
+pub use aeting_report::repl;
+#[doc(inline)]
+pub use aeting_report::{diagram, report, suite, testing};
 
-mod compile;
-mod reduce;
-
-pub mod check;
-
-pub mod explore;
-pub mod limits;
-pub mod suite;
-
-pub mod report;
-
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod repl;
-pub mod testing;
+pub mod commands;
 
-#[cfg(feature = "android")]
-pub mod route;
-#[cfg(feature = "android")]
-pub mod scenario;
-
-#[cfg(feature = "android")]
-pub mod android;
-#[cfg(feature = "android")]
-pub mod pages;
-
-#[cfg(feature = "android")]
-pub mod device;
-#[cfg(feature = "android")]
-pub mod testgen;
-
-#[cfg(feature = "python")]
-mod python;
-// The wheel compiles the commands in, and they name the library from outside.
-#[cfg(feature = "python")]
-extern crate self as aeting;
+/// Runs the Rust examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+#[cfg_attr(feature = "android", doc = include_str!("../docs/python.md"))]
+struct Manual;

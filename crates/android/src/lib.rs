@@ -1,0 +1,14 @@
+//! Change-driven Android test generation. Use it through the crate `aeting`.
+
+use aeting_csp::{check, ids, lts, monitor};
+use aeting_cspm::{syntax, text};
+use aeting_report::diagram;
+
+pub mod route;
+pub mod scenario;
+
+pub mod android;
+pub mod pages;
+
+pub mod device;
+pub mod testgen;

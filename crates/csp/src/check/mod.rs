@@ -1,0 +1,31 @@
+//! From assertions to verdicts and counterexamples.
+
+mod antichain;
+mod assertion;
+mod attempts;
+mod chooser;
+mod composition;
+mod condense;
+mod counterexample;
+mod dive;
+mod explain;
+mod exploration;
+mod goal;
+mod lanes;
+mod node;
+mod normalising;
+mod options;
+mod outcome;
+mod pacing;
+mod product;
+mod race;
+mod replay;
+mod session;
+mod specification;
+
+#[doc(hidden)]
+pub use composition::{Composition, Reaction, Survey};
+pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
+pub use options::{Options, Reduce, Technique};
+pub use outcome::{Counts, Outcome, Verdict};
+pub use session::{Error, Session, State};

@@ -1,0 +1,212 @@
+//! The monitor that holds one task to its limits, and says how far a stopped task got.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::memory::{self, Usage};
+use super::{Limits, Reading};
+use crate::monitor::{Monitor, Progress, Stopped};
+use crate::text::units::{counted, grouped, size};
+
+/// How old a reading of memory may be. Tasks shorter than this never pay for one.
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
+
+/// How many bytes may be reserved on the strength of an earlier reading.
+const SAMPLE_BYTES: u64 = 4 << 20;
+
+const SHOW_INTERVAL: Duration = Duration::from_millis(200);
+
+/// The monitor of one task. [`Limits::guard`] makes one.
+pub struct Guard {
+    limits: Limits,
+    task: String,
+    start: Instant,
+    seen: Mutex<Seen>,
+}
+
+/// What a guard has heard, with times from the start of its task.
+#[derive(Default)]
+struct Seen {
+    /// The ply and the states of the search.
+    search: Option<(u64, u64)>,
+    component: Option<Growth>,
+    sampled: Duration,
+    reserved: u64,
+    shown: Duration,
+    resident: u64,
+    has_released: bool,
+    out_of_memory: bool,
+}
+
+struct Growth {
+    name: String,
+    states: u64,
+    at: Duration,
+}
+
+impl Guard {
+    pub(super) fn new(limits: Limits, task: &str) -> Self {
+        Self { limits, task: task.to_owned(), start: Instant::now(), seen: Mutex::default() }
+    }
+
+    /// Whether it stopped its task for want of memory.
+    #[doc(hidden)]
+    pub fn out_of_memory(&self) -> bool {
+        self.seen().out_of_memory
+    }
+
+    /// The bytes that the process held at the last reading, or 0 if the task was too short for one.
+    #[doc(hidden)]
+    pub fn resident(&self) -> u64 {
+        self.seen().resident
+    }
+
+    /// Whether the process held over half of the memory limit at the last reading.
+    #[doc(hidden)]
+    pub fn memory_is_short(&self) -> bool {
+        let resident = self.resident();
+        resident > 0 && resident > self.limits.memory() / 2
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The first limit that has been passed, in words.
+    fn breach(&self, seen: &mut Seen, states: u64, now: Duration) -> Option<String> {
+        if self.limits.interrupted() {
+            return Some("interrupted".to_owned());
+        }
+        if let Some(timeout) = self.limits.timeout.filter(|&timeout| now > timeout) {
+            return Some(format!("reached the time limit of {} s", timeout.as_secs_f64()));
+        }
+        if let Some(most) = self.limits.max_states.filter(|&most| states > most) {
+            return Some(format!("reached the limit of {}", counted(most, "state")));
+        }
+        (now >= seen.sampled + SAMPLE_INTERVAL).then(|| self.memory_breach(seen, 0, now))?
+    }
+
+    fn memory_breach(&self, seen: &mut Seen, wanted: u64, now: Duration) -> Option<String> {
+        let Usage { resident, mapped } = memory::usage();
+        (seen.sampled, seen.reserved, seen.resident) = (now, 0, resident);
+        // A table may double between two readings, so the last sixteenth is left for that.
+        let breach = if resident.saturating_add(wanted) > self.limits.memory() / 16 * 15 {
+            format!("reached the memory limit of {}", size(self.limits.memory()))
+        } else if mapped.saturating_add(wanted) > memory::addressable() {
+            "reached the memory limit that `ulimit -v` sets".to_owned()
+        } else {
+            return None;
+        };
+        // What earlier tasks have freed may still be counted.
+        if !std::mem::replace(&mut seen.has_released, true) {
+            memory::release();
+            return self.memory_breach(seen, wanted, now);
+        }
+        seen.out_of_memory = true;
+        Some(breach)
+    }
+}
+
+impl Seen {
+    /// Takes note of progress, and gives its count of states.
+    fn note(&mut self, progress: Progress<'_>, now: Duration) -> u64 {
+        match progress {
+            Progress::Evaluating => 0,
+            Progress::Compiling { component, states } => {
+                // Of the components that are still growing, the largest is to blame.
+                if self.growing(now).is_none_or(|largest| states >= largest.states) {
+                    self.component = Some(Growth { name: component.to_owned(), states, at: now });
+                }
+                states
+            }
+            Progress::Searching { ply, states, .. } => {
+                self.search = Some((ply, states));
+                states
+            }
+        }
+    }
+
+    fn growing(&self, now: Duration) -> Option<&Growth> {
+        self.component.as_ref().filter(|growth| now <= growth.at * 2 + SAMPLE_INTERVAL)
+    }
+
+    fn stopped(&self, breach: &str, now: Duration) -> Stopped {
+        let reach = match (self.search, self.growing(now)) {
+            (Some((ply, states)), _) => {
+                format!("at ply {}, after {}", grouped(ply), counted(states, "state"))
+            }
+            (None, Some(_)) => "while compiling".to_owned(),
+            (None, None) => "while evaluating".to_owned(),
+        };
+        let growth = self.growing(now).map(|Growth { name, states, .. }| {
+            format!("; {name} was growing, and had {}", counted(*states, "state"))
+        });
+        Stopped(format!("{breach} {reach}{}", growth.unwrap_or_default()))
+    }
+}
+
+impl Monitor for Guard {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+        let (mut seen, now) = (self.seen(), self.start.elapsed());
+        let states = seen.note(progress, now);
+        if let Some(breach) = self.breach(&mut seen, states, now) {
+            return Err(seen.stopped(&breach, now));
+        }
+        if let Some(spectator) = self.limits.spectator.as_ref().filter(|_| now >= seen.shown + SHOW_INTERVAL)
+        {
+            seen.shown = now;
+            let growth = seen.growing(now);
+            spectator.show(Reading {
+                task: &self.task,
+                ply: seen.search.map(|(ply, _)| ply),
+                states: seen
+                    .search
+                    .map(|(_, states)| states)
+                    .or(growth.map(|growth| growth.states))
+                    .unwrap_or(0),
+                growing: growth.map(|growth| growth.name.as_str()),
+                elapsed: now,
+                memory: seen.resident,
+            });
+        }
+        Ok(())
+    }
+
+    fn reserve(&self, bytes: usize) -> Result<(), Stopped> {
+        let (mut seen, now) = (self.seen(), self.start.elapsed());
+        seen.reserved = seen.reserved.saturating_add(bytes as u64);
+        if seen.reserved < SAMPLE_BYTES {
+            return Ok(());
+        }
+        match self.memory_breach(&mut seen, bytes as u64, now) {
+            Some(breach) => Err(seen.stopped(&breach, now)),
+            None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stop_says_how_far_the_task_got_and_what_was_growing() {
+        let mut seen = Seen::default();
+        let at = Duration::from_secs;
+        seen.note(Progress::Compiling { component: "Count(0)", states: 9000 }, at(3));
+        seen.note(Progress::Compiling { component: "Small", states: 4 }, at(4));
+        seen.note(Progress::Searching { ply: 7, states: 1204, transitions: 0 }, at(4));
+        assert_eq!(
+            seen.stopped("stopped", at(5)).0,
+            "stopped at ply 7, after 1,204 states; Count(0) was growing, and had 9,000 states"
+        );
+        assert_eq!(seen.stopped("stopped", at(60)).0, "stopped at ply 7, after 1,204 states");
+    }
+
+    #[test]
+    fn a_block_that_would_pass_the_memory_limit_is_refused() {
+        let guard = Limits { max_memory: Some(1 << 40), ..Limits::default() }.guard("task");
+        assert_eq!(guard.reserve(8 << 20), Ok(()));
+        assert!(guard.reserve(usize::MAX).is_err() && guard.out_of_memory());
+    }
+}

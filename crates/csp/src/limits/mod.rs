@@ -1,0 +1,79 @@
+//! Limits on time, states and memory, enforced through a [`Monitor`](crate::monitor::Monitor).
+//!
+//! ```
+//! use aeting::check::{Options, Session, Verdict};
+//! use aeting::limits::Limits;
+//!
+//! let text = "channel up\nCount(n) = up -> Count(n + 1)\nassert Count(0) :[deadlock free]";
+//! let limits = Limits { max_states: Some(1000), ..Limits::default() };
+//! let options = Options { monitor: limits.guard("counting"), ..Options::default() };
+//! let outcome = Session::from_source("count.csp", text)?.check(0, &options);
+//! assert!(matches!(outcome.verdict, Verdict::Undecided(_)));
+//! # Ok::<(), aeting::syntax::Diagnostics>(())
+//! ```
+
+mod guard;
+#[doc(hidden)]
+pub mod memory;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+pub use guard::Guard;
+
+/// When to give up on a task. By default only memory is limited.
+#[derive(Clone, Default)]
+pub struct Limits {
+    /// The longest that one task may take.
+    pub timeout: Option<Duration>,
+    /// The most states that a search, or any one component, may have.
+    pub max_states: Option<u64>,
+    /// The most bytes that the whole process may hold. If none, most of what the machine or container allows.
+    pub max_memory: Option<u64>,
+    /// Flags, any of which stops all work when it is set.
+    pub interrupts: Vec<Arc<AtomicBool>>,
+    /// What is told, a few times a second, how a long task is going.
+    pub spectator: Option<Arc<dyn Spectator>>,
+}
+
+/// Something that shows how long tasks are going.
+pub trait Spectator: Send + Sync {
+    /// Hears of one task.
+    fn show(&self, reading: Reading<'_>);
+}
+
+/// How a long task is going.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading<'a> {
+    /// What is being worked on.
+    pub task: &'a str,
+    /// The ply of the search, once that has begun.
+    pub ply: Option<u64>,
+    /// The states of the search or, before that, of the growing component.
+    pub states: u64,
+    /// The component that is growing, if one is.
+    pub growing: Option<&'a str>,
+    /// How long it has taken.
+    pub elapsed: Duration,
+    /// The bytes that the process holds.
+    pub memory: u64,
+}
+
+impl Limits {
+    /// The monitor of one task, whose clock starts now.
+    pub fn guard(&self, task: &str) -> Arc<Guard> {
+        Arc::new(Guard::new(self.clone(), task))
+    }
+
+    /// Whether one of the flags is set.
+    #[doc(hidden)]
+    pub fn interrupted(&self) -> bool {
+        self.interrupts.iter().any(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// The memory limit in force.
+    pub(crate) fn memory(&self) -> u64 {
+        self.max_memory.unwrap_or_else(memory::allowed)
+    }
+}

@@ -1,0 +1,66 @@
+//! CSPm text to a name-resolved [`Program`], with includes and modules expanded.
+//!
+//! `lexer` and `include` make tokens, `parser` makes the `surface` tree, and `resolve` makes the program.
+
+#[doc(hidden)]
+mod annotation;
+mod builtin;
+mod diagnostic;
+mod include;
+mod layout;
+mod lexer;
+mod parser;
+mod printer;
+mod program;
+#[doc(hidden)]
+mod reader;
+mod resolve;
+mod source;
+mod surface;
+mod token;
+mod tree;
+
+#[doc(hidden)]
+pub use annotation::{Annotation, Class, TypeExpr, TypeName};
+#[doc(hidden)]
+pub use builtin::Builtin;
+pub use diagnostic::{Diagnostic, Diagnostics};
+#[doc(hidden)]
+pub use include::read_script;
+#[doc(hidden)]
+pub use program::*;
+pub use program::{Assertion, Print, Property};
+pub use reader::check_syntax;
+#[doc(hidden)]
+pub use reader::{Read, Reader};
+#[doc(hidden)]
+pub use resolve::Outline;
+pub use source::{Location, SourceMap, Span};
+#[doc(hidden)]
+pub use tree::*;
+
+/// How deeply expressions may nest. A written-out `[]`, `|~|`, `|||` or `;` of any length is one level.
+pub const MAX_NESTING: usize = 100_000;
+
+/// How deeply includes, modules, `Timed` sections and the types in annotations may nest.
+const MAX_STRUCTURE_NESTING: usize = 200;
+
+/// A phase stops looking for errors once it has found this many.
+pub(crate) const MAX_ERRORS: usize = 50;
+
+/// Runs one level of a recursion over the tree, on a new stretch of stack if this one is nearly used up.
+#[inline]
+#[doc(hidden)]
+pub fn descend<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}
+
+fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::new(span, format!("this expression is nested more than {MAX_NESTING} levels deep"))
+        .note("give some of its parts names of their own")
+}
+
+/// "1 argument", "2 arguments".
+pub(crate) fn arguments(count: usize) -> String {
+    crate::text::units::counted(count as u64, "argument")
+}

@@ -1,0 +1,113 @@
+//! Takes texts through every step from lexing to name resolution, into one growing [`Program`].
+
+use super::include::{self, add_source};
+use super::lexer::Output;
+use super::parser::{Level, Parse};
+use super::resolve::{Outline, Resolver, Scopes};
+use super::surface::Forms;
+use super::token::{Names, Tokens};
+use super::{Assertion, Diagnostic, Diagnostics, ExprId, Program, Span};
+
+/// The errors of a text that does not parse, or else what it gave. Errors in names are in the [`Outline`], so
+/// that type errors can be reported with them.
+pub type Read<T> = Result<(T, Outline), Vec<Diagnostic>>;
+
+/// Parses a text as if it were the file `name`, without looking at its names or types.
+///
+/// ```
+/// use aeting::syntax::check_syntax;
+///
+/// assert!(check_syntax("part.csp", "P = declared_elsewhere -> P").is_ok());
+/// let refused = check_syntax("part.csp", "P = a ->").unwrap_err();
+/// assert_eq!(refused.lines(), ["part.csp:1:9: expected an expression, found the end of the text"]);
+/// ```
+pub fn check_syntax(name: &str, text: &str) -> Result<(), Diagnostics> {
+    let mut reader = Reader::default();
+    let parsed = reader.parse(name, text.into(), &mut Forms::default(), |parse, tokens| {
+        parse.declarations(tokens, Level::Top)
+    });
+    parsed.map(drop).map_err(|errors| Diagnostics::sorted(errors, reader.program.sources))
+}
+
+/// A program, and the names that further text can use.
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    pub program: Program,
+    names: Names,
+    scopes: Scopes,
+}
+
+impl Reader {
+    /// Reads the root text. Each override is a constant's name and the expression to use for it.
+    pub fn script(&mut self, name: &str, text: String, overrides: &[(String, String)]) -> Read<()> {
+        let mut forms = Forms::default();
+        let declarations =
+            self.parse(name, text, &mut forms, |parse, tokens| parse.declarations(tokens, Level::Top))?;
+        let mut values = Vec::new();
+        for (name, text) in overrides {
+            let value =
+                self.parse(&format!("<value of {name}>"), text.clone(), &mut forms, |parse, tokens| {
+                    parse.expression(tokens)
+                })?;
+            values.push((name.as_str(), value));
+        }
+        Ok(self.resolver(&forms).run(|resolver| resolver.script(&declarations, &values)))
+    }
+
+    pub fn expression(&mut self, text: &str) -> Read<ExprId> {
+        let mut forms = Forms::default();
+        let form =
+            self.parse("<expression>", text.into(), &mut forms, |parse, tokens| parse.expression(tokens))?;
+        Ok(self.resolver(&forms).run(|resolver| resolver.expression(form)))
+    }
+
+    pub fn assertion(&mut self, text: &str) -> Read<Assertion> {
+        let mut forms = Forms::default();
+        let assert =
+            self.parse("<assertion>", text.into(), &mut forms, |parse, tokens| parse.assertion(tokens))?;
+        Ok(self.resolver(&forms).run(|resolver| resolver.assertion(&assert)))
+    }
+
+    /// Reads definitions into a new top level around the old one. `check` gives their errors, and if there are
+    /// any the old top level stays.
+    pub fn definitions(
+        &mut self,
+        text: &str,
+        check: impl FnOnce(&Program, Outline) -> Vec<Diagnostic>,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let mut forms = Forms::default();
+        let declarations = self.parse("<definition>", text.into(), &mut forms, |parse, tokens| {
+            parse.declarations(tokens, Level::Let)
+        })?;
+        let (top, globals) = (self.scopes.top, self.program.globals.len());
+        let ((), outline) = self.resolver(&forms).run(|resolver| resolver.script(&declarations, &[]));
+        let errors = check(&self.program, outline);
+        if errors.is_empty() {
+            return Ok(());
+        }
+        self.scopes.top = top;
+        self.program.globals.truncate(globals);
+        Err(errors)
+    }
+
+    fn parse<T>(
+        &mut self,
+        name: &str,
+        text: String,
+        forms: &mut Forms,
+        parser: impl FnOnce(Parse<'_>, &Tokens) -> Option<T>,
+    ) -> Result<T, Vec<Diagnostic>> {
+        let (sources, names, mut errors) = (&mut self.program.sources, &mut self.names, Vec::new());
+        let source = add_source(sources, name, text, Span::NONE).map_err(|error| vec![error])?;
+        let tokens = include::tokens(
+            &source,
+            sources,
+            Output { tokens: Tokens::default(), names, errors: &mut errors },
+        );
+        parser(Parse { sources, names, forms, errors: &mut errors }, &tokens).ok_or(errors)
+    }
+
+    fn resolver<'a>(&'a mut self, forms: &'a Forms) -> Resolver<'a> {
+        Resolver::new(&mut self.program, &mut self.scopes, &self.names, forms)
+    }
+}

@@ -1,0 +1,58 @@
+//! Assertions as test cases.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::exceptions::PyAssertionError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::Fallible;
+use super::keywords::{Keywords, overrides, settings};
+use crate::desk::Desk;
+use aeting::suite::{Baseline, Selection, Settings, Suite};
+use aeting::testing;
+
+/// One assertion as a test.
+#[pyclass(frozen, module = "aeting.csp")]
+pub(super) struct Case {
+    desk: Arc<Desk<()>>,
+    case: testing::TestCase,
+}
+
+#[pymethods]
+impl Case {
+    /// Raises `AssertionError`, with the explanation, unless the assertion holds or the baseline expects its verdict.
+    fn run(&self, py: Python<'_>) -> PyResult<()> {
+        let case = self.case.clone();
+        self.desk.ask(py, move |()| case.run())?.map_err(|failure| PyAssertionError::new_err(failure.0))
+    }
+
+    fn __repr__(&self) -> String {
+        self.case.name()
+    }
+}
+
+/// A test case for each assertion of these scripts, and of the scripts under these folders.
+#[pyfunction]
+#[pyo3(signature = (*paths, pattern=None, baseline=None, define=None, **settings))]
+pub(super) fn cases(
+    py: Python<'_>,
+    paths: Vec<PathBuf>,
+    pattern: Option<String>,
+    baseline: Option<PathBuf>,
+    define: Keywords<'_, '_>,
+    settings: Option<&Bound<'_, PyDict>>,
+) -> Fallible<Vec<Case>> {
+    let desk = Arc::new(Desk::new(|| ())?);
+    let mut suite = Suite {
+        overrides: overrides(define)?,
+        selection: Selection { index: None, patterns: Vec::from_iter(pattern) },
+        settings: self::settings(Settings::default(), settings)?,
+        baseline: baseline.map(Baseline::read).transpose()?,
+        ..Suite::new(paths)?
+    };
+    suite.settings.limits.interrupts.push(desk.interrupt());
+    let cases = py.detach(|| testing::cases(&suite))?;
+    Ok(cases.into_iter().map(|case| Case { desk: Arc::clone(&desk), case }).collect())
+}

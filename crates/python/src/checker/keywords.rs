@@ -1,0 +1,48 @@
+//! The keywords that stand for the command's options.
+
+use clap::ValueEnum;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict};
+
+use aeting::check::Reduce;
+use aeting::suite::Settings;
+use aeting::text::units::{parse_count, parse_seconds, parse_size};
+
+pub(super) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
+
+/// `base`, with what the keywords change. Values are read as the command's are.
+pub(super) fn settings(mut base: Settings, keywords: Keywords<'_, '_>) -> PyResult<Settings> {
+    for (keyword, value) in keywords.into_iter().flatten() {
+        let (keyword, text) = (keyword.to_string(), value.to_string());
+        let given = Some(text.as_str()).filter(|_| !value.is_none());
+        let wrong =
+            |error: &dyn std::fmt::Display| PyValueError::new_err(format!("{keyword}={text}: {error}"));
+        let limits = &mut base.limits;
+        match keyword.as_str() {
+            "threads" => base.threads = value.extract::<usize>()?.min(1024),
+            "counterexamples" => base.counterexamples = value.extract::<std::num::NonZero<usize>>()?.get(),
+            "reduce" => base.reduce = Reduce::from_str(&text, true).map_err(|error| wrong(&error))?,
+            "timeout" => {
+                limits.timeout = given.map(parse_seconds).transpose().map_err(|error| wrong(&error))?
+            }
+            "max_states" => {
+                limits.max_states = given.map(parse_count).transpose().map_err(|error| wrong(&error))?
+            }
+            "max_memory" => {
+                limits.max_memory = given.map(parse_size).transpose().map_err(|error| wrong(&error))?
+            }
+            _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{keyword}'"))),
+        }
+    }
+    Ok(base)
+}
+
+/// Constants with their values as CSPm: a number, a truth value, or the text of an expression.
+pub(super) fn overrides(define: Keywords<'_, '_>) -> PyResult<Vec<(String, String)>> {
+    let written = |value: Bound<'_, PyAny>| match value.is_instance_of::<PyBool>() {
+        true => value.to_string().to_lowercase(),
+        false => value.to_string(),
+    };
+    define.into_iter().flatten().map(|(name, value)| Ok((name.extract()?, written(value)))).collect()
+}

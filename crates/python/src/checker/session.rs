@@ -1,0 +1,193 @@
+//! A loaded script, and the states of its processes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use super::graph::Graph;
+use super::keywords::{Keywords, overrides, settings};
+use super::outcome::Outcome;
+use super::{Fallible, ScriptError};
+use crate::desk::Desk;
+use aeting::check::{self, Event, Verdict};
+use aeting::suite::{Input, Settings};
+use aeting::types::Script;
+
+/// A loaded script. Threads can share it, and take turns.
+#[pyclass(frozen, module = "aeting.csp")]
+pub(super) struct Session {
+    desk: Arc<Desk<check::Session>>,
+    settings: Settings,
+    /// Whether states have been handed out, which making room after a check would invalidate.
+    is_walked: Arc<AtomicBool>,
+    /// The script's assertions, as text.
+    #[pyo3(get)]
+    assertions: Py<PyList>,
+}
+
+/// A state of a process.
+#[pyclass(frozen, eq, hash, module = "aeting.csp")]
+pub(super) struct State {
+    session: Py<Session>,
+    state: check::State,
+}
+
+impl Session {
+    fn over(py: Python<'_>, script: Script, keywords: Keywords<'_, '_>) -> Fallible<Self> {
+        let assertions =
+            PyList::new(py, script.assertions().iter().map(|assertion| &assertion.text))?.unbind();
+        let desk = Arc::new(Desk::new(move || check::Session::new(script))?);
+        let mut settings = settings(Settings::default(), keywords)?;
+        settings.limits.interrupts.push(desk.interrupt());
+        Ok(Self { desk, settings, is_walked: Arc::default(), assertions })
+    }
+
+    /// Does something other than a check, within the session's limits.
+    fn ask<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        question: impl FnOnce(&mut check::Session) -> Fallible<T> + Send + 'static,
+    ) -> Fallible<T> {
+        let settings = self.settings.clone();
+        self.desk.ask(py, move |session| question(settings.limit(session, "")))?
+    }
+}
+
+#[pymethods]
+impl Session {
+    #[new]
+    #[pyo3(signature = (path, *, define=None, **settings))]
+    fn new(
+        py: Python<'_>,
+        path: PathBuf,
+        define: Keywords<'_, '_>,
+        settings: Option<&Bound<'_, PyDict>>,
+    ) -> Fallible<Self> {
+        let overrides = overrides(define)?;
+        Self::over(py, py.detach(|| Input::Named(path).load(&overrides))?, settings)
+    }
+
+    /// Loads a text as if it were the file `name`.
+    #[staticmethod]
+    #[pyo3(signature = (text, name="<script>", *, define=None, **settings))]
+    fn from_source(
+        py: Python<'_>,
+        text: &str,
+        name: &str,
+        define: Keywords<'_, '_>,
+        settings: Option<&Bound<'_, PyDict>>,
+    ) -> Fallible<Self> {
+        let overrides = overrides(define)?;
+        Self::over(py, py.detach(|| Script::from_text(name, text, &overrides))?, settings)
+    }
+
+    /// The value of an expression, as a script would write it.
+    fn evaluate(&self, py: Python<'_>, expression: String) -> Fallible<String> {
+        self.ask(py, move |session| Ok(session.evaluate(&expression)?))
+    }
+
+    /// The type of an expression.
+    fn type_of(&self, py: Python<'_>, expression: String) -> Fallible<String> {
+        self.ask(py, move |session| Ok(session.script_mut().type_of(&expression)?))
+    }
+
+    /// Checks an assertion given as text, or the script's assertion of this index.
+    #[pyo3(signature = (assertion, **settings))]
+    fn check(
+        &self,
+        py: Python<'_>,
+        assertion: Named,
+        settings: Option<&Bound<'_, PyDict>>,
+    ) -> Fallible<Outcome> {
+        let settings = self::settings(self.settings.clone(), settings)?;
+        let is_walked = Arc::clone(&self.is_walked);
+        self.ask(py, move |session| {
+            let assertion = match assertion {
+                Named::Text(text) => session.script_mut().add_assertion(&text)?,
+                Named::Index(index) => {
+                    let found = session.script().assertions().get(index).cloned();
+                    found.ok_or_else(|| {
+                        PyIndexError::new_err(format!("the script has no assertion {index}"))
+                    })?
+                }
+            };
+            let outcome = match is_walked.load(Ordering::Relaxed) {
+                true => settings.check(session, &assertion),
+                false => settings.check_and_make_room(session, &assertion).0,
+            };
+            match outcome {
+                check::Outcome { verdict: Verdict::Error(error), .. } => {
+                    Err(ScriptError::new_err(error.render(session.script().sources())).into())
+                }
+                outcome => Ok(Outcome(outcome)),
+            }
+        })
+    }
+
+    /// The initial state of a process.
+    fn process(this: Py<Self>, py: Python<'_>, process: String) -> Fallible<State> {
+        this.get().is_walked.store(true, Ordering::Relaxed);
+        let state = this.get().ask(py, move |session| Ok(session.process(&process)?))?;
+        Ok(State { session: this, state })
+    }
+
+    /// The whole graph of a process, which is far quicker than walking it state by state.
+    #[pyo3(signature = (process, **settings))]
+    fn graph(
+        &self,
+        py: Python<'_>,
+        process: String,
+        settings: Option<&Bound<'_, PyDict>>,
+    ) -> Fallible<Graph> {
+        let settings = self::settings(self.settings.clone(), settings)?;
+        self.ask(py, move |session| Ok(Graph::from(settings.graph(session, &process)?)))
+    }
+}
+
+#[derive(FromPyObject)]
+enum Named {
+    #[pyo3(annotation = "int")]
+    Index(usize),
+    #[pyo3(annotation = "str")]
+    Text(String),
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        self.session.is(&other.session) && self.state == other.state
+    }
+}
+
+impl std::hash::Hash for State {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.state.hash(hasher);
+    }
+}
+
+#[pymethods]
+impl State {
+    /// Such as `Phil(3)`, if it has one.
+    #[getter]
+    fn name(&self, py: Python<'_>) -> Fallible<Option<String>> {
+        let state = self.state;
+        self.session.get().ask(py, move |session| Ok(session.state_name(state)))
+    }
+
+    /// Each event that it can perform, with the state after it. τ comes first.
+    fn transitions(&self, py: Python<'_>) -> Fallible<Vec<(String, Self)>> {
+        let state = self.state;
+        let row = self.session.get().ask(py, move |session| Ok(session.transitions(state)?))?;
+        let step = |(event, state): (Event, _)| {
+            (event.to_string(), Self { session: self.session.clone_ref(py), state })
+        };
+        Ok(row.into_iter().map(step).collect())
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> Fallible<String> {
+        Ok(format!("<State {}>", self.name(py)?.as_deref().unwrap_or("without a name")))
+    }
+}

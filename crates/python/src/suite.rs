@@ -1,0 +1,105 @@
+//! Loading, linting and generating tests for page objects.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use pyo3::{
+    exceptions::{PyFileExistsError, PyValueError},
+    prelude::*,
+};
+
+use super::router::Router;
+use aeting::{
+    pages::{self, Suite},
+    scenario::{self, DeviceProfile},
+    testgen,
+};
+
+pub(super) fn load(pages: &Path, device: Option<PathBuf>) -> PyResult<Suite> {
+    let device =
+        device.as_deref().map(DeviceProfile::read).transpose().map_err(|error| unloadable(error.into()))?;
+    Suite::load(pages, device.as_ref()).map_err(unloadable)
+}
+
+/// An `OSError` for a file that cannot be read, and otherwise a `ValueError`.
+pub(super) fn unloadable(error: pages::Error) -> PyErr {
+    match &error {
+        pages::Error::Unreadable { cause, .. }
+        | pages::Error::Json(scenario::Error::Unreadable { cause, .. }) => {
+            io::Error::new(cause.kind(), error.to_string()).into()
+        }
+        _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+pub(super) fn from_json<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    py.import("json")?.call_method1("loads", (json,))
+}
+
+pub(super) fn to_python<'py>(py: Python<'py>, value: &impl serde::Serialize) -> PyResult<Bound<'py, PyAny>> {
+    from_json(py, &serde_json::to_string(value).map_err(|error| PyValueError::new_err(error.to_string()))?)
+}
+
+/// What `aeting lint` finds in some page objects.
+#[pyfunction]
+#[pyo3(signature = (pages, *, device=None, given=Vec::new()))]
+fn lint(
+    py: Python<'_>,
+    pages: PathBuf,
+    device: Option<PathBuf>,
+    given: Vec<String>,
+) -> PyResult<Bound<'_, PyAny>> {
+    to_python(py, &py.detach(|| load(&pages, device)?.lint(&given).map_err(unloadable))?)
+}
+
+/// Writes tests as `aeting generate` does, and gives its summary.
+#[pyfunction]
+#[pyo3(signature = (pages, scenarios, out, *, device=None, given=Vec::new(), replay=false, only_mapped=false))]
+#[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
+fn generate(
+    py: Python<'_>,
+    pages: PathBuf,
+    scenarios: PathBuf,
+    out: PathBuf,
+    device: Option<PathBuf>,
+    given: Vec<String>,
+    replay: bool,
+    only_mapped: bool,
+) -> PyResult<Bound<'_, PyAny>> {
+    let summary = py.detach(|| {
+        let scenarios = scenario::read(&scenarios).map_err(|error| unloadable(error.into()))?;
+        let summary = testgen::generate(
+            &load(&pages, device)?,
+            &scenarios,
+            &testgen::Options { replay, only_mapped, given },
+            &out,
+        );
+        summary.map_err(|error| match &error {
+            testgen::Error::Unwritable { cause, .. } => {
+                io::Error::new(cause.kind(), error.to_string()).into()
+            }
+            testgen::Error::InTheWay(_) => PyFileExistsError::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        })
+    });
+    to_python(py, &summary?)
+}
+
+/// A suite as the runtime reads it, with paths from the working folder, and a router over the links that it can call.
+#[pyfunction]
+fn describe(py: Python<'_>, pages: PathBuf, device: Option<PathBuf>) -> PyResult<(String, Router)> {
+    py.detach(|| {
+        let suite = load(&pages, device)?;
+        let links = suite.links().callable();
+        let description = suite.describe(&links, &suite.given_with(&[]), &Path::new(".").canonicalize()?);
+        Ok((description, Router::of(links, Vec::new())))
+    })
+}
+
+pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(lint, module)?)?;
+    module.add_function(wrap_pyfunction!(generate, module)?)?;
+    module.add_function(wrap_pyfunction!(describe, module)?)
+}

@@ -1,0 +1,148 @@
+//! The memory of a hash table: zeroed cache lines, on huge pages when there are enough of them, and the
+//! processor's means of fetching and comparing a line at a time.
+#![allow(unsafe_code, reason = "prefetch and vector instructions have no safe form")]
+
+use bytemuck::{Pod, Zeroable};
+use memmap2::MmapMut;
+
+use crate::monitor::Stopped;
+
+/// Words in a [`Line`].
+pub const LINE_WORDS: usize = 8;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// One cache line.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Line(pub(crate) [u64; LINE_WORDS]);
+
+pub enum Block {
+    Small(Vec<Line>),
+    /// A mapping, and the part of it that is aligned to huge pages.
+    Mapped(MmapMut, std::ops::Range<usize>),
+}
+
+impl Block {
+    /// At least `lines` zeroed lines.
+    pub fn new(lines: usize) -> Result<Self, Stopped> {
+        let bytes = lines * size_of::<Line>();
+        if bytes < HUGE_PAGE / 2 {
+            return Ok(Self::Small(vec![Line::zeroed(); lines]));
+        }
+        let bytes = bytes.next_multiple_of(HUGE_PAGE);
+        let map = MmapMut::map_anon(bytes + HUGE_PAGE).map_err(|_| out_of_memory())?;
+        let start = map.as_ptr().align_offset(HUGE_PAGE);
+        // Huge pages only make the table faster, so a refusal does not matter.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise_range(memmap2::Advice::HugePage, start, bytes);
+        Ok(Self::Mapped(map, start..start + bytes))
+    }
+
+    #[inline(always)]
+    pub fn lines(&self) -> &[Line] {
+        match self {
+            Self::Small(lines) => lines,
+            Self::Mapped(map, aligned) => bytemuck::cast_slice(&map[aligned.clone()]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn lines_mut(&mut self) -> &mut [Line] {
+        match self {
+            Self::Small(lines) => lines,
+            Self::Mapped(map, aligned) => bytemuck::cast_slice_mut(&mut map[aligned.clone()]),
+        }
+    }
+}
+
+pub fn out_of_memory() -> Stopped {
+    Stopped("the system has no more memory to give".into())
+}
+
+/// Starts loading `items[index]`, if there is one.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch has no effect on memory, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, index);
+}
+
+/// A way to compare all the words of a line at once.
+pub trait Comparer: Copy {
+    /// Bit `i` is set when word `i`, under `mask`, equals `pair[i % 2]`.
+    fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32;
+}
+
+#[derive(Clone, Copy)]
+struct Portable;
+
+impl Comparer for Portable {
+    #[inline(always)]
+    fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32 {
+        (0..LINE_WORDS).fold(0, |bits, i| bits | u32::from(line.0[i] & mask == pair[i % 2]) << i)
+    }
+}
+
+/// Work to be compiled once for each [`Comparer`]. `run` must be inlined for that to pay.
+pub trait Job {
+    /// What the job gives.
+    type Output;
+
+    /// Does the work, comparing words with this comparer.
+    fn run(self, comparer: impl Comparer) -> Self::Output;
+}
+
+/// Runs a job with the best comparer and instructions that this processor has.
+#[inline(always)]
+pub fn dispatch<J: Job>(job: J) -> J::Output {
+    #[cfg(target_arch = "x86_64")]
+    if avx2::is_supported() {
+        // SAFETY: the processor has every feature that `run` enables.
+        return unsafe { avx2::run(job) };
+    }
+    job.run(Portable)
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::*;
+
+    use super::{Comparer, Job, Line};
+
+    /// Made only by [`run`], so holding one shows that the processor has AVX2.
+    #[derive(Clone, Copy)]
+    struct Avx2;
+
+    #[inline(always)]
+    pub fn is_supported() -> bool {
+        is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+    pub fn run<J: Job>(job: J) -> J::Output {
+        job.run(Avx2)
+    }
+
+    impl Comparer for Avx2 {
+        #[inline(always)]
+        fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32 {
+            let [low, high]: [__m256i; 2] = bytemuck::cast(*line);
+            let wanted: __m256i = bytemuck::cast([pair, pair]);
+            let mask: __m256i = bytemuck::cast([mask; 4]);
+            // SAFETY: `self` shows that the processor has AVX2, and these touch no memory.
+            unsafe {
+                let low = _mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_and_si256(low, mask), wanted));
+                let high = _mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_and_si256(high, mask), wanted));
+                (_mm256_movemask_pd(low) | _mm256_movemask_pd(high) << 4) as u32
+            }
+        }
+    }
+}

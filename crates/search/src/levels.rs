@@ -1,0 +1,232 @@
+//! The breadth-first search itself. Its caller drives it a level at a time, and extends the space in between.
+
+use std::ops::Range;
+
+use super::exchange::{Exchange, Repeats, Tally, append, owner};
+use super::partition::Partition;
+use super::{Space, Width, with_width};
+use crate::monitor::{Monitor, Progress, Stopped};
+
+/// A search keeps one partition until it has this many states, since a narrow level is not worth sorting.
+const SPLIT_STATES: usize = 1 << 14;
+const SLICE_STATES: usize = 32;
+/// Transitions between two calls of the monitor.
+const REPORT_EVERY: u64 = 1 << 14;
+
+/// A partition, and what its owner has to hand back from a round.
+#[repr(align(128))]
+pub struct Share {
+    pub partition: Partition,
+    fresh: Vec<u64>,
+    outcome: Result<(), Stopped>,
+}
+
+impl Share {
+    fn new(initial: &[u64], peers: usize) -> Self {
+        Self { partition: Partition::new(initial, peers), fresh: Vec::new(), outcome: Ok(()) }
+    }
+}
+
+/// A search in progress.
+pub struct Search {
+    pub(crate) words: usize,
+    pub(crate) shares: Vec<Share>,
+    pub(crate) exchange: Exchange,
+    /// Every state found, level after level. There are no parent links: paths are found again from these.
+    pub(crate) found: Vec<u64>,
+    /// Where each level ends in `found`. The last is the current level.
+    pub ends: Vec<usize>,
+    tally: Tally,
+    next_report: u64,
+}
+
+impl Search {
+    /// A search whose current level is `initial` alone.
+    pub fn new(initial: &[u64], threads: usize) -> Result<Self, Stopped> {
+        let mut search = Self {
+            words: initial.len(),
+            shares: Vec::new(),
+            exchange: Exchange::new(threads),
+            found: initial.to_vec(),
+            ends: vec![initial.len()],
+            tally: Tally::default(),
+            next_report: 0,
+        };
+        with_width!(search.words, |width| search.repartition(width, 1))?;
+        Ok(search)
+    }
+
+    /// The number of the current level, from 0.
+    pub fn ply(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    /// The number of states up to and including the current level.
+    pub fn states(&self) -> u64 {
+        (self.level(self.ply()).end / self.words) as u64
+    }
+
+    /// The states of the current level, end to end.
+    pub fn current(&self) -> &[u64] {
+        &self.found[self.level(self.ply())]
+    }
+
+    /// The number of transitions followed.
+    pub fn transitions(&self) -> u64 {
+        self.tally.transitions
+    }
+
+    /// The number of states in the current level.
+    pub fn frontier(&self) -> u64 {
+        (self.level(self.ply()).len() / self.words) as u64
+    }
+
+    /// Expands the current level, or only some states from [`Self::take_pending`] once the space has been extended.
+    pub fn expand(
+        &mut self,
+        space: &impl Space,
+        only: Option<&[u64]>,
+        monitor: &dyn Monitor,
+    ) -> Result<(), Stopped> {
+        with_width!(self.words, |width| self.absorb(width, space, only, monitor))
+    }
+
+    /// Takes the states that the space could not expand, ascending and end to end.
+    pub fn take_pending(&mut self) -> Vec<u64> {
+        sorted(self.words, std::mem::take(&mut self.tally.pending), usize::MAX)
+    }
+
+    /// Takes the least `most` of the bad states of the current level, end to end.
+    pub fn take_bad(&mut self, most: usize) -> Vec<u64> {
+        sorted(self.words, std::mem::take(&mut self.tally.bad), most)
+    }
+
+    /// Moves on to the next level, if it has any states.
+    pub fn advance(&mut self) -> bool {
+        let more = self.found.len() > self.level(self.ply()).end;
+        if more {
+            self.ends.push(self.found.len());
+        }
+        more
+    }
+
+    /// Where a level lies in `found`.
+    pub fn level(&self, ply: usize) -> Range<usize> {
+        ply.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[ply]
+    }
+
+    /// How far the search has got.
+    pub fn progress(&self) -> Progress<'static> {
+        let states = (self.found.len() / self.words) as u64;
+        Progress::Searching { ply: self.ply() as u64, states, transitions: self.tally.transitions }
+    }
+
+    /// Spreads the states found over `count` new partitions.
+    fn repartition<W: Width>(&mut self, width: W, count: usize) -> Result<(), Stopped> {
+        let mut sorted = vec![Vec::new(); count];
+        for state in self.found.chunks_exact(width.words()) {
+            sorted[owner(state, count)].extend_from_slice(state);
+        }
+        self.shares = (0..count).map(|_| Share::new(&self.found[..self.words], count)).collect();
+        for (share, states) in self.shares.iter_mut().zip(sorted) {
+            share.partition.insert(width, &states, &mut Vec::new())?;
+        }
+        Ok(())
+    }
+
+    /// Adds the successors of `given`, or else of the current level, to the next level.
+    fn absorb<W: Width>(
+        &mut self,
+        width: W,
+        space: &impl Space,
+        given: Option<&[u64]>,
+        monitor: &dyn Monitor,
+    ) -> Result<(), Stopped> {
+        let mut rest = given.map_or(self.level(self.ply()), |states| 0..states.len());
+        if self.shares.len() == 1
+            && rest.len() > 64 * self.words
+            && self.found.len() > SPLIT_STATES * self.words
+        {
+            self.repartition(width, (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024))?;
+        }
+        let (words, ply) = (self.words, self.ply() as u64);
+        let Self { shares, exchange, found, tally, next_report, .. } = self;
+        exchange.share(rest.len() / words, |mut crew| {
+            while !rest.is_empty() {
+                rest.start += crew.expand(
+                    width,
+                    space,
+                    &given.unwrap_or(found)[rest.clone()],
+                    shares.len(),
+                    Repeats::MayDrop,
+                );
+                crew.collect(tally);
+                if tally.transitions >= *next_report {
+                    *next_report = tally.transitions + REPORT_EVERY;
+                    let states = (found.len() / words) as u64;
+                    monitor.observe(Progress::Searching { ply, states, transitions: tally.transitions })?;
+                    reserve(
+                        width,
+                        shares,
+                        crew.len(),
+                        |index| crew.inbox(index).map(<[u64]>::len).sum(),
+                        monitor,
+                    )?;
+                }
+                crew.each(shares, |index, Share { partition, fresh, outcome }| {
+                    *outcome =
+                        crew.inbox(index).try_for_each(|states| partition.insert(width, states, fresh));
+                });
+                shares.iter().try_for_each(|share| share.outcome.clone())?;
+                gather(words, shares, found)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Moves the partitions' new states to `found`, a slice of each in turn. That keeps them roughly in the order in which
+/// they were made, so that neighbours are expanded together.
+fn gather(words: usize, shares: &mut [Share], found: &mut Vec<u64>) -> Result<(), Stopped> {
+    let slices = (shares[0].fresh.len() / words / SLICE_STATES).max(1);
+    for slice in 0..slices {
+        for Share { fresh, .. } in shares.iter() {
+            let edge = |slice| fresh.len() / words * slice / slices * words;
+            append(found, &fresh[edge(slice)..edge(slice + 1)])?;
+        }
+    }
+    shares.iter_mut().for_each(|share| share.fresh.clear());
+    Ok(())
+}
+
+/// Asks for the memory that the partitions may grow by. Each frees its old table, but not before it has the new.
+fn reserve<W: Width>(
+    width: W,
+    shares: &[Share],
+    workers: usize,
+    incoming_words: impl Fn(usize) -> usize,
+    monitor: &dyn Monitor,
+) -> Result<(), Stopped> {
+    let is_growing = |&(index, share): &(usize, &Share)| {
+        share.partition.is_nearly_full(width, incoming_words(index) / width.words())
+    };
+    let growing =
+        shares.iter().enumerate().filter(is_growing).map(|(_, share)| share.partition.growth(width));
+    let bytes =
+        growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
+    if bytes > 0 { monitor.reserve(bytes) } else { Ok(()) }
+}
+
+/// The least `most` of some states, ascending.
+pub fn sorted(words: usize, states: Vec<u64>, most: usize) -> Vec<u64> {
+    if states.len() <= words && most > 0 {
+        return states;
+    }
+    let mut each: Vec<_> = states.chunks_exact(words).collect();
+    if most < each.len() {
+        each.select_nth_unstable(most);
+        each.truncate(most);
+    }
+    each.sort_unstable();
+    each.concat()
+}

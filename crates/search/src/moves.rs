@@ -1,0 +1,137 @@
+//! The buffer that successors are written into.
+
+use super::{BATCH, Width};
+
+/// Labelled successor states. The vectors run past `len`, so that a move can be written before it is known to
+/// be enabled and then kept or dropped without a branch.
+#[derive(Debug, Default)]
+pub struct Moves {
+    len: usize,
+    labels: Vec<u32>,
+    states: Vec<u64>,
+    /// Where each move of a batch came from.
+    pub origins: Vec<Origin>,
+    /// Where the moves of each state of a batch end.
+    pub ends: Vec<u32>,
+    /// Room for a space's own use during one expansion.
+    pub scratch: Vec<u32>,
+    /// Room for whole states during one expansion.
+    pub spill: Vec<u64>,
+    /// Room for the moves of a second state during one expansion.
+    pub spare_moves: Option<Box<Moves>>,
+}
+
+/// The number of a state in its batch, and which of the space's ways to move it took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin(pub u32);
+
+impl Origin {
+    /// The numbers of consecutive ways are consecutive.
+    #[inline(always)]
+    pub fn new(state: usize, way: usize) -> Self {
+        Self((state << 16 | way) as u32)
+    }
+
+    /// The number of the state in its batch.
+    #[inline(always)]
+    pub fn state(self) -> usize {
+        (self.0 >> 16) as usize % BATCH
+    }
+
+    /// The number of the way to move.
+    #[inline(always)]
+    pub fn way(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+}
+
+impl Moves {
+    /// How many moves there are.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Sets the number of moves, which drops some or keeps those written into [`Self::spare`].
+    #[inline(always)]
+    pub fn set_len(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    /// The labels of the moves from the `from`th on.
+    #[inline(always)]
+    pub fn labels(&self, from: usize) -> &[u32] {
+        &self.labels[from..self.len]
+    }
+
+    /// The targets of the moves from the `from`th on, end to end.
+    #[inline(always)]
+    pub fn targets(&self, width: impl Width, from: usize) -> &[u64] {
+        &self.states[from * width.words()..self.len * width.words()]
+    }
+
+    /// The targets of all the moves, to be changed.
+    #[inline(always)]
+    pub fn targets_mut(&mut self, width: impl Width) -> &mut [u64] {
+        &mut self.states[..self.len * width.words()]
+    }
+
+    /// The label of each move from the `from`th on, and its target, to be changed.
+    #[inline(always)]
+    pub fn iter_mut(&mut self, width: impl Width, from: usize) -> impl Iterator<Item = (u32, &mut [u64])> {
+        let targets = self.states[from * width.words()..].chunks_exact_mut(width.words());
+        self.labels[from..self.len].iter().copied().zip(targets)
+    }
+
+    /// Each move's label and target.
+    pub fn iter(&self, width: impl Width) -> impl Iterator<Item = (u32, &[u64])> {
+        self.labels(0).iter().copied().zip(self.targets(width, 0).chunks_exact(width.words()))
+    }
+
+    /// Room for `count` more labels and targets, beside the scratch.
+    #[inline(always)]
+    pub fn spare(&mut self, width: impl Width, count: usize) -> (&mut [u32], &mut [u64], &[u32]) {
+        let (end, words) = (self.len + count, width.words());
+        if self.labels.len() < end || self.states.len() < end * words {
+            self.labels.resize(end * 2, 0);
+            self.states.resize(end * 2 * words, 0);
+        }
+        (&mut self.labels[self.len..end], &mut self.states[self.len * words..end * words], &self.scratch)
+    }
+
+    /// Replaces the moves by so many, whose labels, targets and origins are to be filled in.
+    #[inline(always)]
+    pub fn renew(&mut self, width: impl Width, count: usize) -> (&mut [u32], &mut [u64], &mut [Origin]) {
+        self.len = 0;
+        self.spare(width, count);
+        self.len = count;
+        self.origins.resize(self.origins.len().max(count), Origin::default());
+        (&mut self.labels[..count], &mut self.states[..count * width.words()], &mut self.origins[..count])
+    }
+
+    /// Appends a move.
+    #[inline(always)]
+    pub fn push(&mut self, width: impl Width, label: u32, target: &[u64]) {
+        let (labels, targets, _) = self.spare(width, 1);
+        labels[0] = label;
+        targets.copy_from_slice(&target[..width.words()]);
+        self.len += 1;
+    }
+
+    /// Of the moves from the `from`th on, keeps those that `keep` accepts. It may change their targets.
+    #[inline(always)]
+    pub fn retain(&mut self, width: impl Width, from: usize, mut keep: impl FnMut(u32, &mut [u64]) -> bool) {
+        let (words, mut kept) = (width.words(), from);
+        let (labels, states) = (&mut self.labels[..self.len], &mut self.states[..self.len * words]);
+        for at in from..labels.len() {
+            if keep(labels[at], &mut states[at * words..][..words]) {
+                if kept != at {
+                    labels[kept] = labels[at];
+                    states.copy_within(at * words..(at + 1) * words, kept * words);
+                }
+                kept += 1;
+            }
+        }
+        self.len = kept;
+    }
+}

@@ -1,0 +1,79 @@
+//! The way to a state, found by expanding the earlier levels again, so that the search need keep no parents.
+
+use super::{Expansion, Moves, Search, Space, Width, with_width};
+use crate::monitor::{Monitor, Stopped};
+
+/// States scanned between two calls of the monitor.
+const STRIDE: usize = 1 << 16;
+
+/// A walk through a space: one more state than it has labels.
+#[derive(Clone, Debug, Default)]
+pub struct Path {
+    /// The states, from the first to the last.
+    pub states: Vec<Box<[u64]>>,
+    /// The label of each step.
+    pub labels: Vec<u32>,
+}
+
+/// One worker's part in looking for a parent.
+#[derive(Default)]
+struct Scan {
+    moves: Moves,
+    /// The least parent so far, and the label of its move.
+    best: Option<(Box<[u64]>, u32)>,
+}
+
+impl Scan {
+    fn look<W: Width>(&mut self, width: W, space: &impl Space, parents: &[u64], child: &[u64]) {
+        let child = &child[..width.words()];
+        for parent in parents.chunks_exact(width.words()) {
+            if self.best.as_ref().is_some_and(|(best, _)| **best <= *parent) {
+                continue;
+            }
+            self.moves.set_len(0);
+            if space.expand(width, parent, &mut self.moves) == Expansion::Done
+                && let Some((label, _)) = self.moves.iter(width).find(|&(_, target)| target == child)
+            {
+                self.best = Some((parent.into(), label));
+            }
+        }
+    }
+}
+
+impl Search {
+    /// A shortest path to `state`, which is in level `ply`.
+    pub fn path(
+        &mut self,
+        space: &impl Space,
+        state: &[u64],
+        ply: usize,
+        monitor: &dyn Monitor,
+    ) -> Result<Path, Stopped> {
+        let mut path = Path { states: vec![state.into()], labels: Vec::new() };
+        let mut scans: Vec<_> = (0..self.exchange.threads()).map(|_| Scan::default()).collect();
+        let (words, progress) = (self.words, self.progress());
+        for earlier in (0..ply).rev() {
+            let (level, child) = (&self.found[self.level(earlier)], &path.states[path.labels.len()]);
+            self.exchange.share(level.len() / words, |crew| {
+                for stride in level.chunks(STRIDE * words) {
+                    let each = (stride.len() / words).div_ceil(crew.len()) * words;
+                    crew.each(&mut scans[..crew.len()], |index, scan| {
+                        let parents = stride.chunks(each).nth(index).unwrap_or_default();
+                        with_width!(words, |width| scan.look(width, space, parents, child));
+                    });
+                    if stride.len() > STRIDE / 16 {
+                        monitor.observe(progress)?;
+                    }
+                }
+                Ok(())
+            })?;
+            let best = scans.iter_mut().filter_map(|scan| scan.best.take()).min();
+            let (parent, label) = best.expect("a state has a parent in the level before its own");
+            path.states.push(parent);
+            path.labels.push(label);
+        }
+        path.states.reverse();
+        path.labels.reverse();
+        Ok(path)
+    }
+}

@@ -1,0 +1,56 @@
+//! `aeting scenarios`.
+
+use std::{fmt::Write, path::PathBuf};
+
+use crate::{android, scenario};
+
+use super::{
+    super::attached::Profile,
+    builds::Pair,
+    output::{self, Output},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    builds: Pair,
+    #[command(flatten)]
+    device: Profile,
+    /// Aim this many scenarios at a method, where there are that many ways to it
+    #[arg(long, value_name = "N", default_value_t = android::ROUTES as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    routes: u32,
+    #[command(flatten)]
+    output: Output,
+    /// Also write the methods that no scenario reaches to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    unreached: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let api_level = super::builds::api_level(self.device.read(self.output.out.as_deref())?.as_ref());
+        let compared = self.builds.compare()?;
+        let plan = compared.model(api_level).scenarios(&compared.changes, self.routes as usize);
+        let inputs = self.builds.inputs();
+        if self.unreached.is_some() {
+            let json = serde_json::json!({ "version": 1, "unreached": plan.unreached });
+            output::write(self.unreached.as_deref(), &inputs, &format!("{json:#}\n"))?;
+        }
+        let mut summary = String::new();
+        for android::Unreached { method, reason } in &plan.unreached {
+            writeln!(summary, "Not reached: {method}\n  {reason}")?;
+        }
+        let all = compared.changes.to_be_covered().len();
+        let rooted = plan.scenarios.iter().filter(|scenario| scenario.needs_root).count();
+        let (count, reached) = (plan.scenarios.len(), all - plan.unreached.len());
+        writeln!(
+            summary,
+            "Scenarios: {count} ({rooted} needing root), for {reached} of the {all} methods to cover"
+        )?;
+        if !self.output.is_json() {
+            return self.output.write(&inputs, &(android::instructions(&plan.scenarios) + &summary));
+        }
+        eprint!("{summary}");
+        self.output.write(&inputs, &scenario::to_json(&plan.scenarios))
+    }
+}

@@ -1,0 +1,92 @@
+//! The options by which commands name a device.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    device::adb::{Device, Server},
+    scenario::DeviceProfile,
+};
+use anyhow::{bail, ensure};
+use itertools::Itertools;
+
+use super::output::spare;
+
+#[derive(clap::Args)]
+pub struct Attached {
+    /// Use this device; repeat for more [default: $ANDROID_SERIAL, or else all that are attached]
+    #[arg(long = "serial", value_name = "SERIAL")]
+    pub serials: Vec<String>,
+    #[command(flatten)]
+    adb: Adb,
+}
+
+#[derive(clap::Args)]
+struct Adb {
+    /// The adb server, as PORT or HOST:PORT [default: the one that the adb command would use]
+    #[arg(long = "adb", value_name = "ADDRESS")]
+    server: Option<Server>,
+}
+
+/// The device that a command should aim at, from a file or from the device itself.
+#[derive(clap::Args)]
+pub struct Profile {
+    /// Aim at the device of this profile, as `aeting devices` prints it
+    #[arg(long, value_name = "FILE")]
+    device: Option<PathBuf>,
+    /// Aim at this attached device
+    #[arg(long, conflicts_with = "device")]
+    serial: Option<String>,
+    #[command(flatten)]
+    adb: Adb,
+}
+
+impl Attached {
+    /// The devices that were named, which must all work, or else those attached that do.
+    pub fn find(&self) -> anyhow::Result<Vec<Device>> {
+        let server = self.adb.server()?;
+        let from_environment = std::env::var("ANDROID_SERIAL")
+            .ok()
+            .filter(|serial| !serial.is_empty() && self.serials.is_empty());
+        let named = self
+            .serials
+            .iter()
+            .chain(&from_environment)
+            .unique()
+            .map(|serial| server.device(serial))
+            .collect_vec();
+        if !named.is_empty() {
+            named.iter().try_for_each(Device::check)?;
+            return Ok(named);
+        }
+        let (usable, unusable): (Vec<_>, Vec<_>) = server.devices()?.into_iter().partition_result();
+        ensure!(!usable.is_empty() || unusable.is_empty(), "{}", unusable.iter().join("\n"));
+        unusable.iter().for_each(|reason| eprintln!("warning: {reason}"));
+        Ok(usable)
+    }
+
+    pub fn only(&self) -> anyhow::Result<Device> {
+        match &self.find()?[..] {
+            [] => bail!("no device is attached"),
+            [only] => Ok(only.clone()),
+            all => bail!("choose one device with --serial: {}", all.iter().map(Device::serial).join(", ")),
+        }
+    }
+}
+
+impl Adb {
+    fn server(&self) -> anyhow::Result<Server> {
+        Ok(self.server.map_or_else(Server::from_environment, Ok)?)
+    }
+}
+
+impl Profile {
+    /// Reads the profile, unless the command's `out` would then overwrite it.
+    pub fn read(&self, out: Option<&Path>) -> anyhow::Result<Option<DeviceProfile>> {
+        self.device.as_deref().zip(out).map_or(Ok(()), |(profile, out)| spare(&[profile], out))?;
+        Ok(match (&self.device, &self.serial) {
+            (Some(path), _) => Some(DeviceProfile::read(path)?),
+            (_, Some(serial)) => Some(self.adb.server()?.device(serial).profile()?),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,51 @@
+//! The options of a report: its file, its form, and the coverage that it must show.
+
+use std::path::PathBuf;
+
+use crate::device::coverage::Coverage;
+
+use super::output::implied;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Html,
+}
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// The form of the report [default: by the ending of --out, or else text]
+    #[arg(long, short, value_enum)]
+    format: Option<Format>,
+    /// Write the report to this file
+    #[arg(long, short, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Gate {
+    /// Exit with 1 if less than this share of the changed methods ran
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_under: Option<f64>,
+}
+
+impl Output {
+    pub fn format(&self) -> Format {
+        self.format.or_else(|| implied(self.out.as_deref())).unwrap_or(Format::Text)
+    }
+}
+
+impl Gate {
+    pub fn passes(&self, coverage: &Coverage) -> bool {
+        let missed = self.fail_under.filter(|&least| coverage.percent() < least);
+        missed
+            .inspect(|least| eprintln!("Coverage is under the {least}% that --fail-under asks for."))
+            .is_none()
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let share = text.trim_end_matches('%').parse().ok();
+    share.filter(|share| (0.0..=100.0).contains(share)).ok_or("expected a number from 0 to 100")
+}

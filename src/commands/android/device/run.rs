@@ -1,0 +1,175 @@
+//! `aeting run`.
+
+use std::{ffi::OsString, fmt::Write, path::PathBuf, process::ExitCode, time::Duration};
+
+use crate::device::{
+    coverage::Outcome,
+    probe,
+    run::{Journal, Order, Results, Run, Settings, Strategy, Suite},
+};
+use anyhow::ensure;
+use clap::value_parser;
+use itertools::Itertools;
+
+use super::{
+    Attached,
+    builds::Compared,
+    change::{self, Change},
+    output::write,
+    progress::{self, Progress, seconds},
+    report::Gate,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder or file of tests, such as `aeting generate` writes
+    tests: PathBuf,
+    /// The folder for the results, which are added to any of the same change that are there
+    #[arg(long, short, value_name = "DIR", default_value = "aeting-results")]
+    out: PathBuf,
+    /// Go on with the latest run in that folder, as it was set up: the experiment's options are not read
+    #[arg(long)]
+    resume: bool,
+    /// If the installed app has another key or a later version, uninstall it first, which erases its data
+    #[arg(long)]
+    reinstall: bool,
+    #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
+    attached: Attached,
+    /// Fail a test that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value = "900", value_parser = seconds)]
+    timeout: Duration,
+    /// Wait this long for a lost device to come back
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
+    wait: Duration,
+    /// The Python that has pytest and uiautomator2
+    #[arg(long, value_name = "PROGRAM", default_value = if cfg!(windows) { "python" } else { "python3" })]
+    python: PathBuf,
+    /// Further arguments for pytest, such as `-k login`
+    #[arg(last = true, value_name = "PYTEST")]
+    arguments: Vec<OsString>,
+    #[command(flatten)]
+    change: change::Options,
+    #[command(flatten)]
+    experiment: Experiment,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The experiment")]
+struct Experiment {
+    /// aeting, aeting-no-monkey or monkey; repeat for more
+    #[arg(long = "strategy", value_name = "NAME", value_delimiter = ',', default_value = "aeting")]
+    strategies: Vec<Strategy>,
+    /// Run each strategy this many times
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=1000))]
+    repeat: u32,
+    /// Clear the app's data before each run
+    #[arg(long)]
+    fresh: bool,
+    /// The number that every Monkey's seed is derived from
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u32,
+    /// The events of each release of Monkey
+    #[arg(long, value_name = "N", default_value = "500", value_parser = value_parser!(u32).range(1..1 << 31))]
+    events: u32,
+    /// The time for the strategy monkey [default: what the aeting run of the same number took]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    duration: Option<Duration>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        ensure!(self.tests.exists(), "{}: there is no such file or folder", self.tests.display());
+        let change = self.change.read()?;
+        ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
+        if change.target.is_empty() {
+            return write(None, &[], "No method changed, so there is nothing to cover.\n")
+                .map(|()| ExitCode::SUCCESS);
+        }
+        let devices = self.attached.find()?;
+        ensure!(!devices.is_empty(), "no device is attached");
+        ensure!(!self.resume || self.out.is_dir(), "{} has no run to resume", self.out.display());
+        let mut journal = Journal::open(&self.out, &change.target)?;
+        let apk = self.apk(&change)?;
+
+        // In the Python package the program is Python itself, and `aeting` is on the PATH.
+        let command = std::env::current_exe().ok().filter(|path| path.file_stem() == Some("aeting".as_ref()));
+        let suite = Suite {
+            path: self.tests.clone(),
+            python: self.python.clone(),
+            arguments: self.arguments.clone(),
+            command,
+        };
+        let progress = Progress::new(&change.target, false);
+        let run = Run {
+            suite: &suite,
+            apk: apk.as_deref(),
+            may_uninstall: self.reinstall,
+            timeout: self.timeout,
+            patience: self.wait,
+            stop: progress::interrupt()?,
+            tell: &|event| progress.show(event),
+        };
+        run.execute(self.order(), &devices, &mut journal)?;
+        drop(progress);
+        self.report(&journal, &change)
+    }
+
+    /// The APK to install, which is probed here if two builds were given.
+    fn apk(&self, change: &Change) -> anyhow::Result<Option<PathBuf>> {
+        let Some(Compared { new, changes, .. }) = &change.compared else {
+            return Ok(self.change.apk.clone());
+        };
+        let probed = self.out.join("probed.apk");
+        if !(self.resume && probed.exists()) {
+            eprintln!("Putting probes in {} changed methods", change.target.len());
+            probe::instrument(new, changes, &probed, None)?;
+        }
+        Ok(Some(probed))
+    }
+
+    fn order(&self) -> Order {
+        let Experiment { ref strategies, repeat, fresh, seed, events, duration } = self.experiment;
+        let settings =
+            Settings { seed, events, fresh, monkey_seconds: duration.map(|time| time.as_secs_f64()) };
+        if self.resume {
+            Order::Resume
+        } else {
+            Order::New { strategies: strategies.clone(), repeat, settings }
+        }
+    }
+
+    fn report(&self, journal: &Journal, change: &Change) -> anyhow::Result<ExitCode> {
+        let results = journal.results();
+        let coverage = results.coverage(&results.featured());
+        journal.save("coverage.json", format!("{:#}\n", coverage.to_json()))?;
+        journal.save("coverage.html", coverage.to_html(change.screens()?.as_ref()))?;
+
+        let everything = results.coverage(results.latest());
+        let crashes = everything.crashes().iter().map(|crash| format!("\n{crash}")).join("");
+        let page = self.out.join("coverage.html");
+        let written =
+            write(None, &[], &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
+        everything.notes().for_each(|note| eprintln!("{note}"));
+        if !results.latest().iter().all(|&round| results.is_complete(round)) {
+            return Ok(ExitCode::from(3));
+        }
+        let is_fine = self.gate.passes(&coverage) && !everything.has_failures();
+        if is_fine { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) }
+    }
+}
+
+/// A line for each round of this command that has begun.
+fn summary(results: &Results) -> String {
+    let mut text = String::new();
+    for &round in results.latest().iter().filter(|&&round| !results.records(round).is_empty()) {
+        let counts = results.records(round).iter().counts_by(|record| record.outcome);
+        let outcomes = [Outcome::Passed, Outcome::Failed, Outcome::Crashed, Outcome::Skipped].into_iter();
+        let counts =
+            outcomes.filter_map(|outcome| Some(format!(", {} {outcome}", counts.get(&outcome)?))).join("");
+        let headline = results.coverage(&[round]).headline();
+        let _ = writeln!(text, "{round}: {headline} in {:.1} s{counts}", results.seconds(round));
+    }
+    text
+}

@@ -1,0 +1,101 @@
+//! Checking scripts, which is what the command does unless told otherwise.
+
+use std::{fs, io};
+
+use crate::report::fdr::{Dialect, Document, Encoding};
+use crate::report::{Detail, Style, html, junit, text};
+use crate::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
+use anyhow::Context;
+
+use super::arguments::{Arguments, Format};
+use super::console::{Console, is_closed_pipe};
+
+/// Runs the suite once, and gives the status to end with.
+pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, Run)> {
+    let format = arguments.format()?;
+    let suite = Suite {
+        overrides: arguments.overrides.clone(),
+        selection: Selection { index: arguments.index, patterns: arguments.patterns.clone() },
+        settings: arguments.settings(console.limits()),
+        baseline: arguments.baseline.as_ref().map(Baseline::read).transpose()?,
+        load_only: arguments.list || arguments.typecheck,
+        fail_fast: arguments.fail_fast,
+        draw: format == Format::Html || arguments.report.is_some(),
+        ..Suite::new(&arguments.paths)?
+    };
+    let to_save = arguments.save_baseline.as_ref().map(Baseline::open).transpose()?;
+    let printer = Printer {
+        arguments,
+        console,
+        format,
+        style: Style { detail: arguments.detail(), ..console.style },
+        is_suite: !matches!(suite.inputs[..], [Input::Named(_) | Input::Piped(_)]),
+    };
+
+    suite.confirm_overrides()?;
+    let (run, written) = console.relay(&suite, |record, step| printer.step(record, step));
+    suite.confirm(&run)?;
+    if let Some(path) = &arguments.report {
+        fs::write(path, html::page(&run, printer.style))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    match to_save {
+        Some(_) if run.cut_short => console.warn("the run stopped early, so the baseline was not saved\n"),
+        Some(mut baseline) => baseline.save(&run)?,
+        None => {}
+    }
+    match written.and_then(|()| printer.end(&run)) {
+        Ok(()) => Ok((run.status(), run)),
+        Err(error) if is_closed_pipe(&error) => Ok((run.tally().status(), run)),
+        Err(error) => Err(anyhow::Error::new(error).context("cannot write the output")),
+    }
+}
+
+struct Printer<'a> {
+    arguments: &'a Arguments,
+    console: &'a Console,
+    format: Format,
+    style: Style,
+    /// Whether there may be more than one script.
+    is_suite: bool,
+}
+
+impl Printer<'_> {
+    fn step(&self, record: &Record, step: Step<'_>) -> io::Result<()> {
+        let &Arguments { list, typecheck, .. } = self.arguments;
+        let detail = self.style.detail;
+        let in_full = detail == Detail::Full;
+        let dialect = Dialect {
+            brief: detail == Detail::Brief,
+            divide: in_full,
+            reveal_taus: in_full,
+            extended: true,
+            ..Dialect::default()
+        };
+        let output = match (self.format, step) {
+            (Format::Text, Step::Loaded) if list => text::list(record),
+            (Format::Text, _) if !list && !typecheck => text::step(record, step, self.is_suite, self.style),
+            (Format::Json, Step::Finished) if list => Document::new(dialect).list(record, Encoding::Json),
+            (Format::Json, Step::Finished) => {
+                Document::new(dialect).write(record, &record.cases, &record.prints, Encoding::Json)
+            }
+            _ => String::new(),
+        };
+        let written = self.console.print(&output);
+        self.console.warn(&text::errors(record, step, self.console.error_style));
+        written
+    }
+
+    fn end(&self, run: &Run) -> io::Result<()> {
+        let Arguments { list, typecheck, baseline, .. } = self.arguments;
+        self.console.print(&match self.format {
+            Format::Junit => junit::document(run, self.style),
+            Format::Html => html::page(run, self.style),
+            Format::Text if *typecheck => text::typechecked(run),
+            Format::Text if !list && (self.is_suite || baseline.is_some() || run.cut_short) => {
+                text::summary(run, self.style)
+            }
+            _ => String::new(),
+        })
+    }
+}

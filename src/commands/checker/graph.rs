@@ -1,0 +1,35 @@
+//! `--graph`: the states and transitions of one process.
+
+use crate::check::{Error, Session};
+use crate::report::{graph, text};
+use crate::suite::{Input, Status};
+
+use super::arguments::{Arguments, Format};
+use super::console::Console;
+
+pub fn run(process: &str, arguments: &Arguments, console: &Console) -> anyhow::Result<Status> {
+    let format = arguments.format()?;
+    let input = arguments.only_script()?.unwrap_or(Input::Piped(String::new()));
+    console.catch_interrupts();
+    let settings = arguments.settings(console.limits());
+    let script = input.load(&arguments.overrides).map_err(Error::from);
+    match script.and_then(|script| settings.graph(&mut Session::new(script), process)) {
+        Ok(found) => {
+            console.print(&match format {
+                Format::Aut => graph::aldebaran(&found),
+                Format::Svg => graph::diagram(&found, &[]).to_svg()?,
+                _ => graph::diagram(&found, &[]).to_dot(),
+            })?;
+            Ok(Status::Passed)
+        }
+        Err(error) => {
+            console.warn(&match &error {
+                Error::Script(refusal) => {
+                    text::diagnostics(&refusal.errors, &refusal.sources, console.error_style)
+                }
+                Error::Stopped(why) => format!("the graph is incomplete, and was not written: {why}\n"),
+            });
+            Ok(Status::from(&error))
+        }
+    }
+}
