@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Chromium, in which the HTML report is tested. Without it those tests say that they skipped.
+# Installs Chromium, in which the HTML report is tested.
 set -euo pipefail
 
 if ! command -v chromium > /dev/null && command -v apt-get > /dev/null && [ "$(id -u)" = 0 ]; then

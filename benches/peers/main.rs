@@ -94,13 +94,14 @@ fn memory(scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The targets are 1.5x the time of `[T=` for `[F=`, and 2.5x for `[FD=`.
+/// The targets are 1.5x the time of `[T=` for `[F=`, and 2.5x for `[FD=`. The specification may refuse all but one
+/// event, so the offer of every stable state is compared with its acceptances.
 fn models(scratch: &Path) -> Result<()> {
-    heading(&["`CHAOS(Events)` against", "`[T=`, s", "`[F=`", "`[FD=`"]);
+    heading(&["model", "`[T=`, s", "`[F=`", "`[FD=`"]);
     for family in &FAMILIES {
         let time = |model| -> Result<f64> {
-            let script =
-                family.script(scratch, family.size, Some(&format!("CHAOS(Events) [{model}= System")))?;
+            let assertion = format!("Live [{model}= System\nLive = |~| e : Events @ e -> Live");
+            let script = family.script(scratch, family.size, Some(&assertion))?;
             Ok(check(&script, &["--reduce", "none"], 5)?.0.seconds)
         };
         let traces = time("T")?;

@@ -102,12 +102,10 @@ pub fn has_tools() -> bool {
         std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(tool).exists())
     };
     let has_all = is_on_path("smali") && is_on_path("aapt2") && Path::new(FRAMEWORK).exists();
-    if !has_all {
-        eprintln!(
-            "skipped: smali, aapt2 or Android's resources are missing; .ci/setup.d/apk.sh installs them"
-        );
-    }
-    has_all
+    prerequisites::require(
+        has_all,
+        "smali, aapt2 or Android's resources are missing; .ci/setup.d/apk.sh installs them",
+    )
 }
 
 pub fn assemble_dex(classes: impl IntoIterator<Item = String>) -> Vec<u8> {

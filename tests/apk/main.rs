@@ -8,8 +8,6 @@ mod inputs;
 mod manual;
 mod mappings;
 mod mutants;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod proofs;
 mod real;
 mod scenarios;

@@ -1,18 +1,14 @@
-//! Published APKs against their reference answers. `AETING_APKS` names the folder: see docs/apk-evaluation.md.
+//! Published APKs against their reference answers. docs/apk-evaluation.md says how to get them.
 
 use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{aeting, build::has_tools, items, mutants::Disassembled, outside, strings};
+use crate::{aeting, build::has_tools, items, mutants::Disassembled, strings};
 
 fn folder() -> Option<PathBuf> {
-    let folder = std::env::var_os("AETING_APKS").map(PathBuf::from);
-    folder.or_else(|| {
-        eprintln!("skipped: AETING_APKS is not set");
-        None
-    })
+    prerequisites::downloaded("apks")
 }
 
 fn pair(name: &str, versions: [&str; 2]) -> Option<[PathBuf; 2]> {
@@ -26,7 +22,7 @@ fn changes([old, new]: &[PathBuf; 2]) -> Value {
 
 /// The rows of a reference table, less its header.
 fn reference(name: &str) -> Option<Vec<Vec<String>>> {
-    let text = fs::read_to_string(outside::find(&format!("android/{name}"))?).unwrap();
+    let text = fs::read_to_string(prerequisites::shared(&format!("android/{name}"))?).unwrap();
     Some(text.lines().skip(1).map(|line| line.split('\t').map(Into::into).collect()).collect())
 }
 
@@ -70,6 +66,7 @@ fn rebuilds_are_the_same_and_mutants_of_real_methods_show() {
 }
 
 #[test]
+#[ignore = "needs ICC-Bench, which no package registry has: see docs/apk-evaluation.md"]
 fn the_labelled_transitions_are_found_and_no_others() {
     let Some(folder) = folder().map(|folder| folder.join("icc")) else { return };
     let labelled =

@@ -6,8 +6,6 @@ mod exploring;
 mod formats;
 mod library;
 mod limits;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod page;
 mod refines;
 mod sandbox;

@@ -29,7 +29,7 @@ fn in_chromium(page: &str, probe: &str) -> Option<String> {
         chromium.arg("--no-sandbox");
     }
     let Ok(output) = chromium.arg(sandbox.path("page.html")).output() else {
-        eprintln!("skipped: chromium is not installed");
+        prerequisites::skip("chromium is not installed");
         return None;
     };
     let dom = String::from_utf8_lossy(&output.stdout);

@@ -7,7 +7,6 @@ use insta::assert_snapshot;
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use crate::outside;
 use crate::sandbox::{BROKEN, FAILING, HOSTILE, Ran, Sandbox, TOUR, finish, steady};
 
 fn refines(words: &str) -> Ran {
@@ -166,8 +165,10 @@ fn json_has_the_shape_and_the_verdicts_of_what_fdr_printed() {
         ("UoY-RoboStar+cspm-explain", "examples/hidden_deadlock.csp", "hidden_deadlock.json", "--divide"),
         ("divvany+AMCCP_CasperFDR", "documents/Normal/NS3.csp", "json_fdr.json", ""),
     ] {
-        let Some(script) = outside::find(&format!("corpus/scripts/{repository}/{script}")) else { return };
-        let saved = outside::find(&format!("corpus/fdr-output/{repository}/{saved}")).unwrap();
+        let Some(script) = prerequisites::shared(&format!("corpus/scripts/{repository}/{script}")) else {
+            return;
+        };
+        let saved = prerequisites::shared(&format!("corpus/fdr-output/{repository}/{saved}")).unwrap();
         let theirs: Value = serde_json::from_slice(&std::fs::read(saved).unwrap()).unwrap();
         let mut command = Sandbox::with(&[]).command(&["-q", "--format=json"]);
         command

@@ -50,10 +50,7 @@ pub fn has(words: &[&str]) -> bool {
         .stderr(Stdio::null())
         .status();
     let works = status.is_ok_and(|status| status.success());
-    if !works {
-        eprintln!("skipped: `{}` does not work here", words.join(" "));
-    }
-    works
+    prerequisites::require(works, &format!("`{}` does not work here", words.join(" ")))
 }
 
 pub fn has_module(name: &str) -> bool {

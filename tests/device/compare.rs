@@ -25,7 +25,7 @@ fn digits(value: &Value) -> String {
 
 #[test]
 fn the_thesis_s_tables_4_and_5_come_out() {
-    let Some(path) = crate::outside::find("data/thesis-coverage.csv") else { return };
+    let Some(path) = prerequisites::shared("data/thesis-coverage.csv") else { return };
     let rows = compare(std::fs::read(path).unwrap(), "json").json();
     let rows = rows.as_array().unwrap().iter().filter(|row| row["strategy"] == "aeting");
     let verdict = |sample: &Value| sample["normality"]["verdict"].clone();

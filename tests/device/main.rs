@@ -4,8 +4,6 @@
 mod bench;
 mod compare;
 mod logs;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod probes;
 mod protocol;
 mod runs;

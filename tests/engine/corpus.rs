@@ -9,8 +9,6 @@ use aeting::check::{Options, Reduce, Session, Verdict};
 use aeting::monitor::{Monitor, Progress, Stopped};
 use rayon::prelude::*;
 
-use crate::outside;
-
 /// Rows whose expectation we believe to be wrong. docs/corpus.md gives the reasons.
 const DISPUTED: &[(&str, RangeInclusive<usize>)] = &[
     ("CSPMJ/Examples/abp.csp", 0..=10),
@@ -72,7 +70,7 @@ impl<'a> Row<'a> {
 
 #[test]
 fn quick_rows_get_their_verdicts_under_every_setting() {
-    let Some(folder) = outside::find("corpus") else { return };
+    let Some(folder) = prerequisites::shared("corpus") else { return };
     let table = fs::read_to_string(folder.join("verdicts.tsv")).unwrap();
     let rows: Vec<_> = table.lines().skip(1).map(Row::parse).filter(|row| !row.is_disputed()).collect();
     let check_file = |rows: &[Row]| {

@@ -4,8 +4,6 @@ mod corpus;
 mod explanations;
 mod faults;
 mod laziness;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod scale;
 mod sizes;
 mod thesis;

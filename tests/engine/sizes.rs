@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use crate::{outcomes, outside, plain};
+use crate::{outcomes, plain};
 
 #[test]
 fn the_benchmark_families_have_their_known_sizes() {
-    let Some(folder) = outside::find("bench") else { return };
+    let Some(folder) = prerequisites::shared("bench") else { return };
     for row in fs::read_to_string(folder.join("sizes.tsv")).unwrap().lines().skip(1) {
         let [family, size, states, transitions] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")

@@ -4,7 +4,7 @@ use std::fs;
 
 use aeting::check::{Options, Violation};
 
-use crate::{outcomes, outside, trace};
+use crate::{outcomes, trace};
 
 /// The script above a caption, with the slips of its scanning mended.
 fn figure(thesis: &str, caption: &str) -> String {
@@ -16,7 +16,7 @@ fn figure(thesis: &str, caption: &str) -> String {
 
 #[test]
 fn figures_29_and_33_give_their_counterexamples() {
-    let Some(papers) = outside::find("papers") else { return };
+    let Some(papers) = prerequisites::shared("papers") else { return };
     let thesis = fs::read_to_string(papers.join("aeting-thesis.txt")).unwrap();
     for (caption, expected, last) in
         [("Figure 29 –", ["a", "b"], "c"), ("Figure 33 –", ["trans.P1.P2", "trans.P2.P5"], "Found")]

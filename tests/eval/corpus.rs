@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use aeting::check::{Error, Session};
 
 fn scripts(folder: &str) -> Vec<PathBuf> {
-    let tests = crate::outside::find(&format!("corpus/scripts/tomgr+libcspm/tests/evaluator/{folder}"));
+    let tests = prerequisites::shared(&format!("corpus/scripts/tomgr+libcspm/tests/evaluator/{folder}"));
     let entries = tests.into_iter().flat_map(|tests| tests.read_dir().unwrap());
     entries
         .map(|entry| entry.unwrap().path())

@@ -3,8 +3,6 @@
 mod corpus;
 mod faults;
 mod limits;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod processes;
 mod values;
 

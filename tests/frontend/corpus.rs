@@ -8,7 +8,7 @@ use aeting::types::Script;
 
 /// The corpus's folder, and the cells of one of its tables.
 fn table(name: &str) -> Option<(PathBuf, Vec<Vec<String>>)> {
-    let corpus = crate::outside::find("corpus")?;
+    let corpus = prerequisites::shared("corpus")?;
     let text = read(&corpus.join(name)).unwrap();
     Some((corpus, text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()))
 }

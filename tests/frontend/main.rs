@@ -7,8 +7,6 @@ mod files;
 mod fuzz;
 mod grammar;
 mod limits;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod printing;
 mod reading;
 mod scripts;
