@@ -7,6 +7,7 @@ use aeting_search as search;
 pub use aeting_search::monitor;
 
 pub mod ids;
+mod tuning;
 
 mod eval;
 pub mod lts;

@@ -20,13 +20,7 @@ use crate::compile::Generator;
 use crate::eval::Result;
 use crate::ids::StateId;
 use crate::search::{Any, Moves};
-
-/// The work of sifting one state, apart from comparing sets.
-const SIFT_WORK: usize = 24;
-/// A normal form with fewer nodes is cheap to make in full.
-const FEW_NODES: usize = 1 << 10;
-/// The work that sifting may always do before it has to pay.
-const TRIAL_WORK: u64 = 1 << 19;
+use crate::tuning::{ANTICHAIN_TRIAL_WORK, FEW_NODES, SUBSUMPTION_WORK};
 
 type Packed = SmallVec<[u64; 2]>;
 
@@ -79,9 +73,9 @@ impl Antichain {
         pace: &Pace,
         specification: &Specification,
     ) -> bool {
-        let each = (self.spent / self.sifted.max(1)).max(SIFT_WORK as u64);
+        let each = (self.spent / self.sifted.max(1)).max(SUBSUMPTION_WORK as u64);
         let saving = self.skipped > self.sifted / 8 || self.has_skipped() && self.spent < pace.compiling;
-        let share = TRIAL_WORK + pace.spent / 50 + pace.compiling / 8;
+        let share = ANTICHAIN_TRIAL_WORK + pace.spent / 50 + pace.compiling / 8;
         Self::applies(specification)
             && specification.extent().values > FEW_NODES
             && (saving || self.spent + search.frontier() * each < share)
@@ -110,7 +104,7 @@ impl Antichain {
         for pair in pairs {
             let (own, mut state) = (node(pair), Packed::from_slice(pair));
             layout.observer.add(width, &mut state, -(own.0 as i32));
-            let (least, mut work) = (self.least.entry(state).or_default(), SIFT_WORK);
+            let (least, mut work) = (self.least.entry(state).or_default(), SUBSUMPTION_WORK);
             if least.iter().any(|&other| is_proper_subset(members(other), members(own), &mut work)) {
                 subsumed.insert(Packed::from_slice(pair));
                 self.skipped += 1;

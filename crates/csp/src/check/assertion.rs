@@ -74,17 +74,17 @@ impl Check<'_> {
                 specification = Specification::new(self.compiler, Claim::DivergenceFree, mode)?;
                 Technique::Confluence
             }
-            Shortcut::Condense(condenser) => {
-                if condenser.table().is_none() {
-                    self.compiler.set_monitor(condenser.clone());
+            Shortcut::Minimise(minimiser) => {
+                if minimiser.table().is_none() {
+                    self.compiler.set_monitor(minimiser.clone());
                     let found = self.search(specification, process, mode, outcome);
                     self.compiler.set_monitor(self.options.monitor.clone());
-                    if found.is_ok() || condenser.table().is_none() {
+                    if found.is_ok() || minimiser.table().is_none() {
                         return found;
                     }
                     specification = self.sides(mode)?.0;
                 }
-                condenser.table().into_iter().for_each(|table| specification.use_table(table));
+                minimiser.table().into_iter().for_each(|table| specification.use_table(table));
                 Technique::Compose
             }
         };

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::exploration::{Answer, Exploration, Problem};
 use super::goal::Goal;
 use super::node::{After, Demand};
-use super::pacing::{COMPILER_WORK, Pace};
+use super::pacing::Pace;
 use super::product::{Fault, Pruner};
 use super::replay;
 use super::specification::Claim;
@@ -20,18 +20,16 @@ use crate::ids::{EventId, StateId};
 use crate::model::Model;
 use crate::monitor::Stopped;
 use crate::reduce::{
-    Closure, Composer, Ending, Flat, Halt, Meter, Next, Observer, Residue, Stubborn, Symbolic, View,
-    confluent_rules, leaping_share,
+    Closure, Composer, Ending, Halt, Meter, Next, Observed, Observer, Residue, Stubborn, Symbolic, View,
+    confluent_rules, confluent_share,
 };
 use crate::search::{Any, Moves};
-
-/// The least share of states that leaps must pass over.
-const LEAPING_SHARE: f64 = 0.3;
+use crate::tuning::{COMPILER_WORK, CONFLUENT_SHARE};
 
 /// The network as the claim sees it, and how far it has been minimised.
 pub(super) struct Ground {
     pub(super) model: Model,
-    flat: Flat,
+    flat: Observed,
     pub(super) composer: Composer,
 }
 
@@ -39,7 +37,7 @@ impl Ground {
     /// The ground of a complete network with no priority.
     pub(super) fn new(problem: &Problem, network: &Network, meter: &mut Meter) -> Result<Self, Stopped> {
         let goal = Goal::new(&problem.specification, network);
-        let flat = Flat::new(network, |event| goal.shown(event), meter)?;
+        let flat = Observed::new(network, |event| goal.shown(event), meter)?;
         Ok(Self { model: goal.model, composer: Composer::new(&flat.network, goal.model), flat })
     }
 
@@ -88,15 +86,15 @@ impl Explicit {
     /// a guess at the logarithm of the factor that is saved.
     pub(super) fn leap(&mut self, meter: &mut Meter) -> Result<Option<f64>, Halt> {
         let (network, system) = (&self.residue.network, &mut self.search.system);
-        if leaping_share(network, &system.generator, |_| true, meter)? < LEAPING_SHARE {
+        if confluent_share(network, &system.generator, |_| true, meter)? < CONFLUENT_SHARE {
             return Ok(None);
         }
         let confluent = confluent_rules(network, meter)?;
-        let share = leaping_share(network, &system.generator, |rule| confluent[rule], meter)?;
-        if share < LEAPING_SHARE {
+        let share = confluent_share(network, &system.generator, |rule| confluent[rule], meter)?;
+        if share < CONFLUENT_SHARE {
             return Ok(None);
         }
-        system.leap_by(confluent)?;
+        system.skip_confluent(confluent)?;
         self.technique = Technique::Confluence;
         Ok(Some(-2.0 * (1.0 - share.min(0.9)).ln()))
     }
@@ -107,7 +105,7 @@ impl Explicit {
             || self.pruner.as_ref().map_or((0, 0), |pruner| (take(&pruner.work), take(&pruner.dropped)));
         let mut answer = self.pace.advance(&mut self.search, problem, pruning)?;
         if let Some(Answer::Refuted(walks)) = &mut answer {
-            self.search.system.leap_by(Vec::new())?;
+            self.search.system.skip_confluent(Vec::new())?;
             walks.iter_mut().try_for_each(|walk| self.complete(problem, walk))?;
         }
         Ok(answer)

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use super::antichain::Antichain;
 use super::attempts::{Explicit, Ground, Saturation};
-use super::condense::Condenser;
 use super::exploration::{Answer, Exploration, Problem};
+use super::minimise_specification::Minimiser;
 use super::pacing::Pace;
 use super::race::{Race, paused};
 use super::specification::{Claim, Specification};
@@ -18,17 +18,8 @@ use crate::compile::{Compiler, Extent, Mode, System};
 use crate::eval::Result;
 use crate::model::Model;
 use crate::monitor::{Monitor, Progress};
-use crate::reduce::{Flat, Halt, Meter, is_confluent};
-
-/// The work that plain search does alone, so that small models keep their counts and shallow bugs their shortest traces.
-const OPENING: u64 = 1 << 22;
-/// The compiler's work on completing the leaves for a reduction that has been asked for: at first, and at most.
-const FIRST_COMPLETION: u64 = 1 << 14;
-const LAST_COMPLETION: u64 = 1 << 23;
-
-/// The work that a proof of confluence may take, and the reports' worth that a forced minimisation gets at once.
-const CONFLUENCE_WORK: u64 = 1 << 24;
-const FORCED_REPORTS: i64 = 1 << 10;
+use crate::reduce::{Halt, Meter, Observed, is_confluent};
+use crate::tuning::{CONFLUENCE_WORK, FIRST_COMPLETION, FORCED_REPORTS, LAST_COMPLETION, PLAIN_OPENING};
 
 /// What can be done about a specification that is a network too large to tabulate.
 pub(super) enum Shortcut {
@@ -37,7 +28,7 @@ pub(super) enum Shortcut {
     Deterministic,
     /// The process is deterministic unless it diverges.
     Confluent,
-    Condense(Arc<Condenser>),
+    Minimise(Arc<Minimiser>),
 }
 
 /// Looks at a specification before it is normalised.
@@ -58,7 +49,7 @@ pub(super) fn shortcut(
         return Ok(Shortcut::None);
     };
     let meter = &mut meter(CONFLUENCE_WORK, &options.monitor, Counts::default());
-    let flat = Flat::new(network, |event| event, meter)?;
+    let flat = Observed::new(network, |event| event, meter)?;
     if deterministic
         && options.reduce == Reduce::Auto
         && paused(is_confluent(&flat.network, meter))? == Some(true)
@@ -67,11 +58,11 @@ pub(super) fn shortcut(
         return Ok(if may_diverge { Shortcut::Confluent } else { Shortcut::Deterministic });
     }
     let model = if deterministic { Model::Traces } else { mode.model };
-    let condenser = Condenser::new(&flat.network, model, options.monitor.clone());
+    let minimiser = Minimiser::new(&flat.network, model, options.monitor.clone());
     if options.reduce == Reduce::Compose {
-        condenser.work(FORCED_REPORTS)?;
+        minimiser.work(FORCED_REPORTS)?;
     }
-    Ok(Shortcut::Condense(Arc::new(condenser)))
+    Ok(Shortcut::Minimise(Arc::new(minimiser)))
 }
 
 /// Decides a problem, given the plain search of its system, not yet started. The walks of a refutation are of that
@@ -158,7 +149,7 @@ fn choose(problem: &mut Problem, plain: &mut Exploration) -> Result<(Answer, Tec
         || problem.specification.untabulated().is_none();
     let haste = problem.compiler.haste();
     let (mut pace, mut race, mut antichain) = (Pace::default(), Race::new(), Antichain::default());
-    let mut horizon = if reducible { OPENING / haste.pow(2) } else { u64::MAX };
+    let mut horizon = if reducible { PLAIN_OPENING / haste.pow(2) } else { u64::MAX };
     loop {
         let reach = pace.spent.saturating_add(pace.next(plain));
         if reach > horizon {

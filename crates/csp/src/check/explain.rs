@@ -14,7 +14,7 @@ use super::product::Fault;
 use super::replay::{Ending, Refutation};
 use super::specification::Claim;
 use super::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
-use crate::compile::{Anatomy, Compiler, NodeId, Offer, Step};
+use crate::compile::{Compiler, Components, NodeId, Offer, Step};
 use crate::eval::{Evaluator, Result};
 use crate::ids::EventId;
 
@@ -39,40 +39,47 @@ impl Names {
         ids.into_iter().map(|id| self.event(evaluator, id)).collect()
     }
 
-    fn take(&mut self, compiler: &Compiler, anatomy: &mut Anatomy, step: &Step) -> Move {
-        let (dissection, evaluator) = (anatomy.take(compiler, step), &compiler.evaluator);
+    fn take(&mut self, compiler: &Compiler, tracked: &mut Components, step: &Step) -> Move {
+        let (participation, evaluator) = (tracked.take(compiler, step), &compiler.evaluator);
         let share = |(node, event, state): (NodeId, _, _)| Share {
             component: node.index(),
             event: self.event(evaluator, event),
             state,
         };
-        let shares: Vec<_> = dissection.shares.into_iter().map(share).collect();
-        Move { event: shares[0].event.clone(), revealed: self.event(evaluator, dissection.revealed), shares }
+        let shares: Vec<_> = participation.shares.into_iter().map(share).collect();
+        Move {
+            event: shares[0].event.clone(),
+            revealed: self.event(evaluator, participation.revealed),
+            shares,
+        }
     }
 
     fn components(
         &mut self,
         compiler: &mut Compiler,
-        anatomy: &Anatomy,
+        tracked: &Components,
         offer: Option<&Offer>,
     ) -> Result<(Vec<Component>, Closed)> {
         let indices = |nodes: &[NodeId]| nodes.iter().map(|node| node.index()).collect();
-        let (mut components, organs) = (Vec::new(), anatomy.organs(compiler, offer)?);
-        let closed =
-            organs.iter().enumerate().filter_map(|(index, organ)| Some((index, organ.interior?))).collect();
-        for mut organ in organs {
+        let (mut components, states) = (Vec::new(), tracked.states(compiler, offer)?);
+        let closed = states
+            .iter()
+            .enumerate()
+            .filter_map(|(index, component)| Some((index, component.interior?)))
+            .collect();
+        for mut component in states {
             let evaluator = &compiler.evaluator;
-            organ.waits.sort_by(|a, b| order(evaluator, a.0, b.0));
-            let waits = organ
+            component.waits.sort_by(|a, b| order(evaluator, a.0, b.0));
+            let waits = component
                 .waits
                 .iter()
                 .map(|(event, partners)| (self.event(evaluator, *event), indices(partners)))
                 .collect();
-            let offers = self.events(evaluator, &organ.offers);
+            let offers = self.events(evaluator, &component.offers);
             components.push(Component {
-                name: organ.name,
-                sketch: organ.sketch,
-                operands: indices(&organ.operands),
+                name: component.name,
+                sketch: component.description,
+                operands: indices(&component.operands),
                 offers,
                 waits,
             });
@@ -123,14 +130,14 @@ impl Names {
         let Problem { compiler, specification, .. } = problem;
         let node = Arc::clone(specification.node(compiler, refutation.node)?);
         exploration.system.with_network(compiler, |compiler, system, network| {
-            let mut anatomy = Anatomy::new(system, network);
-            let moves = refutation.steps.iter().map(|step| self.take(compiler, &mut anatomy, step)).collect();
+            let mut tracked = Components::new(system, network);
+            let moves = refutation.steps.iter().map(|step| self.take(compiler, &mut tracked, step)).collect();
             let offer = if let Ending::Fault(Fault::Refusal(offer)) = &refutation.ending {
                 Some(offer)
             } else {
                 None
             };
-            let (components, closed) = self.components(compiler, &anatomy, offer)?;
+            let (components, closed) = self.components(compiler, &tracked, offer)?;
             let evaluator = &compiler.evaluator;
             let violation = match &refutation.ending {
                 Ending::Cycle(start) => Violation::Divergence(*start),
@@ -139,7 +146,7 @@ impl Names {
                 }
                 Ending::Fault(Fault::Move { rule, target, after }) => {
                     let next =
-                        self.take(compiler, &mut anatomy, &system.generator.step(network, *rule, target));
+                        self.take(compiler, &mut tracked, &system.generator.step(network, *rule, target));
                     match after {
                         Some(offer) => Violation::Revival { offered: self.events(evaluator, offer), next },
                         None => Violation::Event(next),

@@ -5,18 +5,15 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::product::{Finding, Lack, Product, Pruner, Silence, Watch};
-use super::specification::{Specification, TRANSITIONS_PER_SPECULATION};
+use super::product::{Finding, Lack, Product, Pruner, TauMoves, Watch};
+use super::specification::Specification;
 use super::{Counts, Options, Reduce};
 use crate::compile::{Change, Compiler, Generator, System, Walk};
 use crate::eval::Result;
 use crate::search::{Any, Moves, Path, Search};
-
-/// Divergence is looked for at this many states, then each time they have grown by this factor, and at the end.
-const FIRST_CYCLE_CHECK: u64 = 1 << 8;
-const CYCLE_CHECK_GROWTH: u64 = 8;
-/// A search that needs no new nodes still works ahead on the specification, after this many transitions.
-const LEAST_PAYMENT: u64 = 1 << 16;
+use crate::tuning::{
+    CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK, SPECULATION_INTERVAL, TRANSITIONS_PER_SPECULATION,
+};
 
 /// What every attempt at one assertion shares.
 pub(super) struct Problem<'a> {
@@ -133,7 +130,7 @@ impl Exploration {
     }
 
     fn expand_level(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
-        if self.search.transitions() - self.paid >= LEAST_PAYMENT {
+        if self.search.transitions() - self.paid >= SPECULATION_INTERVAL {
             self.pay_specification(problem)?;
         }
         self.refresh(problem)?;
@@ -287,7 +284,7 @@ impl Exploration {
                     system.generator.layout.clone(),
                     |rule| suspects[rule],
                 );
-                silent.map(|silent| silent.leaping_as(&system.generator))
+                silent.map(|silent| silent.skipping_as(&system.generator))
             });
             (suspects, generator.transpose())
         });
@@ -296,8 +293,8 @@ impl Exploration {
         }
         let (generator, product) =
             (generator?, Product { generator: &self.system.generator, watch: &self.watch, pruner: None });
-        let silence = Silence { product, generator: generator.as_ref(), suspects: &suspects };
-        let Some((cycle, ply)) = self.search.cycle(&silence, &*problem.options.monitor)? else {
+        let taus = TauMoves { product, generator: generator.as_ref(), suspects: &suspects };
+        let Some((cycle, ply)) = self.search.cycle(&taus, &*problem.options.monitor)? else {
             return Ok(None);
         };
         let stem = self.path(problem, &cycle.states[0], ply)?;

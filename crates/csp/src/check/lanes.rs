@@ -1,19 +1,9 @@
 //! Whose turn it is: the share of work that each runner gets beside plain search, by how it has done so far.
 
-/// A runner's work for each hundred of plain search's: while it has shown nothing, while it is ahead, and while it is
-/// so far ahead that plain search is worth keeping only for a shallow fault.
-const TRIAL: u64 = 2;
-const LEAD: u64 = 800;
-const LONG_LEAD: u64 = 3200;
-/// The factor on a trial beside a leader, which keeps its part of the whole work.
-const BESIDE_LEADER: u64 = 1 + LEAD / 100;
-/// The search of a residue is ahead of plain search from the start, but may be just as hopeless. So it yields to any
-/// other leader, and where much has been saved already, the others get this factor for their first work.
-const RESIDUE_BESIDE_LEADER: u64 = 100;
-const BESIDE_VAST_RESIDUE: u64 = 64;
-const PATIENCE: u64 = 1 << 24;
-/// The least work in one turn.
-const TURN: u64 = 1 << 16;
+use crate::tuning::{
+    BESIDE_LEADER, BESIDE_VAST_RESIDUE, LEAD_SHARE, LEAST_TURN, LONG_LEAD_SHARE, PATIENCE,
+    RESIDUE_BESIDE_LEADER, TRIAL_SHARE,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Runner {
@@ -34,9 +24,9 @@ impl Runner {
     fn trial(self) -> u64 {
         match self {
             // These soon end, and other runners wait for them.
-            Self::Preparing | Self::Confluence => 5 * TRIAL,
-            Self::Symbolic | Self::Diving => 2 * TRIAL,
-            _ => TRIAL,
+            Self::Preparing | Self::Confluence => 5 * TRIAL_SHARE,
+            Self::Symbolic | Self::Diving => 2 * TRIAL_SHARE,
+            _ => TRIAL_SHARE,
         }
     }
 }
@@ -76,8 +66,10 @@ impl Lanes {
     /// Gives a runner a short first turn. One that starts again keeps its account.
     pub(super) fn enter(&mut self, runner: Runner) {
         match self.lanes.iter_mut().find(|lane| lane.runner == runner) {
-            Some(lane) => lane.turn = TURN,
-            None => self.lanes.push(Lane { runner, spent: 0, turn: TURN, standing: Standing::Unproven }),
+            Some(lane) => lane.turn = LEAST_TURN,
+            None => {
+                self.lanes.push(Lane { runner, spent: 0, turn: LEAST_TURN, standing: Standing::Unproven })
+            }
         }
     }
 
@@ -102,7 +94,7 @@ impl Lanes {
             lane.spent += spent;
             // A step that did not fit into its turn gets a longer one.
             let longer = if spent < lane.turn / 2 { lane.turn.saturating_mul(2) } else { 0 };
-            lane.turn = next.unwrap_or(longer.max(lane.spent / 4)).max(TURN);
+            lane.turn = next.unwrap_or(longer.max(lane.spent / 4)).max(LEAST_TURN);
             lane.standing = standing;
         }
     }
@@ -110,10 +102,10 @@ impl Lanes {
     fn share(&self, lane: &Lane) -> u64 {
         let led = self.lanes.iter().any(|lane| lane.standing != Standing::Unproven);
         match (lane.standing, lane.runner) {
-            (Standing::FarAhead, _) => LONG_LEAD,
-            (Standing::Ahead, _) => LEAD,
+            (Standing::FarAhead, _) => LONG_LEAD_SHARE,
+            (Standing::Ahead, _) => LEAD_SHARE,
             (_, Runner::Residue) if led => RESIDUE_BESIDE_LEADER,
-            (_, Runner::Residue) => LEAD,
+            (_, Runner::Residue) => LEAD_SHARE,
             (_, runner) if led => runner.trial() * BESIDE_LEADER,
             (_, runner) if lane.spent >= PATIENCE => runner.trial(),
             (_, runner) if self.vast => runner.trial() * BESIDE_VAST_RESIDUE,

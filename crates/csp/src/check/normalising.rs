@@ -8,15 +8,7 @@ use crate::eval::{Error, MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Node, Normaliser, Rows, compress};
 use crate::model::Model;
-
-/// Visits to states and transitions in a unit of the compiler's work.
-const VISITS_PER_WORK: usize = 8;
-/// How often each row is visited even when nodes do not overlap.
-const PASSES: usize = 3;
-/// So many visits beyond those pay for a unit of work on completing the process.
-const REVISITS_PER_WORK: usize = 2;
-/// A complete process of no more than this size is minimised at once.
-const SMALL: usize = 1 << 16;
+use crate::tuning::{NORMALISING_PASSES, REVISITS_PER_WORK, SMALL_SPECIFICATION, VISITS_PER_WORK};
 
 pub(super) struct Normalising {
     pub(super) term: TermId,
@@ -52,7 +44,7 @@ impl Normalising {
     /// Starts on a process, of which the nodes are to keep what `model` sees.
     pub(super) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, model: Model) -> Result<Self> {
         let (machine, normaliser) = (compiler.machine(term, mode)?, Normaliser::new(model));
-        let (minimal, ahead, settled) = (None, Some(0), PASSES * size(compiler.lts(machine)));
+        let (minimal, ahead, settled) = (None, Some(0), NORMALISING_PASSES * size(compiler.lts(machine)));
         let mut new = Self {
             term,
             machine,
@@ -76,7 +68,7 @@ impl Normalising {
         let visits = self.normaliser.take_work();
         self.expanded += 1;
         self.visits += visits;
-        self.settled += PASSES * (size(compiler.lts(self.machine)) - before);
+        self.settled += NORMALISING_PASSES * (size(compiler.lts(self.machine)) - before);
         compiler.spend_on(self.term, self.normaliser.node_count(), 4 + visits / VISITS_PER_WORK)?;
         Ok(node)
     }
@@ -102,7 +94,7 @@ impl Normalising {
         self.overlaps |= revisits > 0;
         compiler.speculate(self.machine, work + (revisits / REVISITS_PER_WORK) as u64)?;
         let lts = compiler.lts(self.machine);
-        let fresh = self.visits == 0 && size(lts) <= SMALL;
+        let fresh = self.visits == 0 && size(lts) <= SMALL_SPECIFICATION;
         if !lts.is_complete() || !fresh && !self.overlaps {
             return Ok(false);
         }

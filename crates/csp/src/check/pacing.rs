@@ -2,11 +2,7 @@
 
 use super::exploration::{Answer, Exploration, Problem};
 use crate::eval::Result;
-
-/// A unit of the compiler's work, in the units of [`crate::reduce::Meter`].
-pub(super) const COMPILER_WORK: u64 = 8;
-/// The work of a level, however small.
-const LEVEL_WORK: u64 = 32;
+use crate::tuning::{COMPILER_WORK, LEVEL_WORK};
 
 /// The work that a search has done, level by level.
 #[derive(Default)]

@@ -11,9 +11,7 @@ use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
 use crate::model::Model;
 use crate::search::{BATCH, Expansion, Moves, Origin, Space, Width};
-
-/// How many (node, rule) pairs are worked out in advance. Later nodes look their events up.
-const DENSE_PAIRS: usize = 1 << 19;
+use crate::tuning::DENSE_PAIRS;
 
 /// Drops moves that a search can do without. It sees only states that are not themselves bad.
 pub(super) trait Pruner: Send + Sync {
@@ -342,14 +340,14 @@ impl Space for Product<'_> {
 }
 
 /// The τ steps of a product that could lie on a cycle. They leave the node as it is.
-pub(super) struct Silence<'a> {
+pub(super) struct TauMoves<'a> {
     pub(super) product: Product<'a>,
     /// The generator of just the suspect rules, unless a priority makes those depend on the others.
     pub(super) generator: Option<&'a Generator>,
     pub(super) suspects: &'a [bool],
 }
 
-impl Space for Silence<'_> {
+impl Space for TauMoves<'_> {
     #[inline(always)]
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
         let from = moves.len();

@@ -2,22 +2,15 @@
 
 use super::attempts::{Explicit, Ground, Saturation};
 use super::chooser::meter;
-use super::dive::Dive;
+use super::depth_first::DepthFirst;
 use super::exploration::{Answer, Exploration, Problem};
 use super::lanes::{Lanes, Runner, Standing};
-use super::pacing::{COMPILER_WORK, Pace};
+use super::pacing::Pace;
 use super::specification::Claim;
 use super::{Counts, Technique};
 use crate::eval::Result;
 use crate::reduce::{Halt, Meter};
-
-/// How many times faster than plain search saturation must be finding states, to count as ahead and as far ahead.
-const AHEAD: f64 = 1.5;
-const FAR_AHEAD: f64 = 16.0;
-/// The logarithm of the least shrinking that is worth a search of its own.
-const WORTHWHILE_GAIN: f64 = std::f64::consts::LN_2;
-/// The same for a shrinking which shows that the network is vast.
-const VAST_GAIN: f64 = 6.0 * WORTHWHILE_GAIN;
+use crate::tuning::{COMPILER_WORK, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, VAST_GAIN, WORTHWHILE_GAIN};
 
 /// How a turn ended.
 enum Turn {
@@ -41,7 +34,7 @@ pub(super) struct Race {
     leaper: Option<(Explicit, f64)>,
     stubborn: Option<Explicit>,
     saturation: Option<Saturation>,
-    dive: Dive,
+    dive: DepthFirst,
 }
 
 impl Race {
@@ -214,8 +207,11 @@ impl Race {
             }
             None => {
                 let lead = saturation.symbolic.rate() / rate;
-                let standing =
-                    if lead > FAR_AHEAD { Standing::FarAhead } else { Standing::ahead_if(lead > AHEAD) };
+                let standing = if lead > SYMBOLIC_FAR_AHEAD {
+                    Standing::FarAhead
+                } else {
+                    Standing::ahead_if(lead > SYMBOLIC_AHEAD)
+                };
                 Turn::Paused { standing, next: None }
             }
         })

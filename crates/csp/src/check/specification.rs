@@ -10,13 +10,7 @@ use crate::eval::{EventSetId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{self, Acceptance, Compression, Lts, Transition, compress};
 use crate::model::Model;
-
-/// A new specification is normalised for this much work, for each state that a new machine may tabulate.
-const EAGER_WORK: u64 = 8;
-/// For this many transitions searched, one unit of work goes to rows and nodes that are not needed yet.
-pub(super) const TRANSITIONS_PER_SPECULATION: u64 = 32;
-/// Another goes for each transition, up to this factor on the work of the nodes that were needed.
-const KEEN_FACTOR: u64 = 8;
+use crate::tuning::{EAGER_NORMALISING_WORK, SPECULATION_FACTOR, TRANSITIONS_PER_SPECULATION};
 
 /// What is claimed of a process.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,7 +101,7 @@ impl Specification {
 
     /// Normalises a little, so that a small specification is minimal before a search starts.
     pub(super) fn warm_up(&mut self, compiler: &mut Compiler) -> Result<()> {
-        self.speculate(compiler, EAGER_WORK * compiler.eager_states as u64)
+        self.speculate(compiler, EAGER_NORMALISING_WORK * compiler.eager_states as u64)
     }
 
     fn replace(&mut self, nodes: impl Iterator<Item = Node>) {
@@ -176,7 +170,7 @@ impl Specification {
         {
             let before = compiler.work();
             let normal = source.expand(compiler, id)?;
-            self.credit += KEEN_FACTOR * (compiler.work() - before);
+            self.credit += SPECULATION_FACTOR * (compiler.work() - before);
             let nodes = source.normaliser.node_count();
             let node = self.interpret(normal.afters, normal.acceptances, normal.divergent);
             self.nodes.resize(nodes, None);

@@ -11,10 +11,7 @@ use super::{Compiler, NodeId, Part, Priority, Rule};
 use crate::eval::{Operator, OrderId, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition};
-
-/// An operator may multiply its operands' rules up to this many, and beyond it by this factor.
-const MANY_RULES: usize = 1 << 17;
-const MAX_GROWTH: usize = 32;
+use crate::tuning::{MANY_RULES, MAX_RULE_GROWTH};
 
 /// An event of the leaf that holds the mode of a switch. In mode 0 the operator stands, and in mode `1 + i` it has
 /// become operand `i`.
@@ -169,7 +166,7 @@ impl Flattening<'_> {
         };
         let given: usize = operands.iter().map(|rules| rules.len()).sum();
         let joint = || firings.iter().filter(|firing| firing.takes.len() > 1);
-        if joint().map(size).fold(0, usize::saturating_add) <= MANY_RULES.max(given * MAX_GROWTH) {
+        if joint().map(size).fold(0, usize::saturating_add) <= MANY_RULES.max(given * MAX_RULE_GROWTH) {
             return None;
         }
         let worst = joint().max_by_key(|firing| size(firing))?;

@@ -9,12 +9,8 @@ use super::{LeafId, Network};
 use crate::ids::StateId;
 use crate::lts::Lts;
 use crate::search::{Any, Width};
+use crate::tuning::{GROUP_TRANSITIONS, GROUP_VALUES, SPARE_BITS};
 
-/// The most values that a shared field may have, and the most transitions summed over those values.
-const GROUP_VALUES: usize = 256;
-const GROUP_TRANSITIONS: usize = 1 << 13;
-/// The least room that a growing field has, and the most bits that any field has.
-const SPARE_BITS: u32 = 3;
 const MAX_BITS: u32 = 30;
 
 /// Some adjacent bits of one word.

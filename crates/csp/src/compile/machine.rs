@@ -9,10 +9,8 @@ use super::{Compiler, Mode, descend};
 use crate::eval::{MachineId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
+use crate::tuning::EAGER_WORK;
 
-/// A new machine is tabulated up to this many states, or this much work. The rest waits until a search reaches it.
-pub(super) const EAGER_STATES: usize = 1 << 12;
-const EAGER_WORK: u64 = 1 << 21;
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 1000;
 

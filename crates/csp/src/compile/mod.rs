@@ -3,9 +3,10 @@
 //! A process is split into a skeleton of operators over leaves. Each leaf is tabulated by stepping terms, the skeleton
 //! is flattened into the rules of a [`Network`], and a [`Generator`] gives the successors of its packed states.
 
-mod anatomy;
 mod canonical;
 mod chase;
+mod components;
+mod describe;
 mod explorer;
 mod flatten;
 mod generator;
@@ -13,16 +14,15 @@ mod layout;
 mod machine;
 mod network;
 mod operators;
-mod silence;
 mod skeleton;
-mod sketch;
 mod stepper;
 mod system;
+mod tau_cycles;
 mod wrappers;
 
 use std::sync::Arc;
 
-pub(crate) use anatomy::{Anatomy, Interior};
+pub(crate) use components::{Components, Interior};
 pub(crate) use generator::{Generator, Offer};
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use machine::MachineRows;
@@ -34,6 +34,7 @@ use crate::eval::{Evaluator, MachineId, Result, TermId};
 use crate::model::Model;
 use crate::monitor::{Monitor, Progress, Stopped, Unlimited};
 use crate::syntax::descend;
+use crate::tuning::EAGER_STATES;
 
 /// Units of work between two calls of the monitor. A unit is about a tenth of a microsecond.
 const REPORT_EVERY: u64 = 1 << 13;
@@ -69,7 +70,7 @@ impl Compiler {
     pub(crate) fn new() -> Self {
         Self {
             evaluator: Evaluator::new(),
-            eager_states: machine::EAGER_STATES,
+            eager_states: EAGER_STATES,
             monitor: Arc::new(Unlimited),
             canon: canonical::Canon::default(),
             rows: FxHashMap::default(),
@@ -89,7 +90,7 @@ impl Compiler {
 
     /// How many times sooner than usual a machine counts as large. It is 1, except in tests.
     pub(crate) fn haste(&self) -> u64 {
-        (machine::EAGER_STATES / self.eager_states).max(1) as u64
+        (EAGER_STATES / self.eager_states).max(1) as u64
     }
 
     /// The work done so far, which is the same on every run.

@@ -14,13 +14,7 @@ use super::{Compiler, LeafId, Mode, NodeId, descend};
 use crate::eval::{MachineId, Operator, OrderId, Result, Term, TermId, Wrapper};
 use crate::ids::EventId;
 use crate::model::Model;
-
-/// How many switching operators and prefixes are looked through for a network.
-const MAX_SWITCHES: usize = 64;
-/// How deeply they may nest in a skeleton. Below that a process is stepped as a term.
-const MAX_SWITCH_DEPTH: usize = 12;
-/// How many operands such an operator may have.
-const MAX_OPERANDS: usize = 16;
+use crate::tuning::{MAX_OPERANDS, MAX_SWITCH_DEPTH, MAX_SWITCHES};
 
 pub(super) enum Kind {
     Leaf,
@@ -188,7 +182,7 @@ impl Compiler {
             },
             _ => return Ok((Kind::Leaf, Rc::default())),
         };
-        let mut survey = Survey { path: Vec::new(), switches: 0, networks: 0 };
+        let mut survey = NetworkScan { path: Vec::new(), switches: 0, networks: 0 };
         if place.may_switch && survey.is_flat(self, term)? && survey.networks > 0 {
             if place.in_switch {
                 return Ok(switch);
@@ -209,14 +203,14 @@ fn targets(row: &[(EventId, TermId)]) -> Option<Rc<[TermId]>> {
 }
 
 /// Looks below a switching operator for networks.
-struct Survey {
+struct NetworkScan {
     /// The terms above the one in hand, each with whether it has been reached from within itself.
     path: Vec<(TermId, bool)>,
     switches: usize,
     networks: usize,
 }
 
-impl Survey {
+impl NetworkScan {
     /// Whether the term has a finite skeleton: no recursion, within sight, passes through a network.
     fn is_flat(&mut self, compiler: &mut Compiler, written: TermId) -> Result<bool> {
         let term = match compiler.evaluator.force(written) {

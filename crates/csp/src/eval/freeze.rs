@@ -7,10 +7,7 @@ use super::limits::{MAX_ITEMS, MAX_MEMBERS, endless_sequence};
 use super::set::Set;
 use super::value::{Callee, Closure, Value, expected};
 use super::{Evaluator, Result};
-
-/// A set that is part of a state is listed up to this size. A larger one is known by its shape, which at worst
-/// gives one state two names.
-const LISTED_IN_STATES: u64 = 1 << 12;
+use crate::tuning::LISTED_IN_STATES;
 
 impl Evaluator {
     #[inline]

@@ -7,11 +7,9 @@ use super::datum::Datum;
 use super::expr::Frame;
 use super::value::{Value, expected};
 use super::{Evaluator, Result};
+use crate::tuning::COPIED_MAP_SIZE;
 
 type Entries = Vec<(Datum, Value)>;
-
-/// A map of this size is simply copied when it is updated.
-const SMALL: usize = 64;
 
 /// The updates of a large map share its entries, so that each takes time in the square root of its size.
 #[derive(Default)]
@@ -50,7 +48,7 @@ impl Map {
             Ok(at) => recent[at].1 = value,
             Err(at) => recent.insert(at, (key, value)),
         }
-        if self.settled.len() <= SMALL || recent.len() > self.settled.len().isqrt() {
+        if self.settled.len() <= COPIED_MAP_SIZE || recent.len() > self.settled.len().isqrt() {
             return Self::settled(merged(&self.settled, &recent));
         }
         Value::Map(Rc::new(Self { settled: self.settled.clone(), recent }))

@@ -9,21 +9,7 @@ use super::code::BodyId;
 use super::datum::{Data, Datum, Rows};
 use super::value::Value;
 use super::{Evaluator, Result};
-
-/// The credit of a function each time that it is tried.
-const TRIAL: i64 = 256;
-
-/// What a lookup costs, in steps.
-const LOOKUP: u64 = 2;
-
-/// The most that one result adds to a credit, so that it cannot pay for a long run of fruitless lookups.
-const MAX_SAVING: u64 = 256;
-
-/// A set that is not stored yet is part of a key only up to this size.
-const SMALL: usize = 32;
-
-/// Everything is forgotten when about this many words are held.
-const MAX_WEIGHT: usize = 1 << 23;
+use crate::tuning::{MEMO_CREDIT, MEMO_KEY_MEMBERS, MEMO_LOOKUP_STEPS, MEMO_MAX_SAVING, MEMO_WORDS};
 
 /// How remembering has paid for one function.
 #[derive(Default)]
@@ -38,7 +24,7 @@ impl Credit {
     #[inline]
     pub fn is_due(&self) -> bool {
         let balance = self.balance.get();
-        self.balance.set(if balance == 0 { TRIAL } else { balance + i64::from(balance < 0) });
+        self.balance.set(if balance == 0 { MEMO_CREDIT } else { balance + i64::from(balance < 0) });
         balance >= 0
     }
 
@@ -46,7 +32,7 @@ impl Credit {
         let balance = self.balance.get();
         if balance > 0 && balance + amount <= 0 {
             self.trials.set((self.trials.get() + 1).min(24));
-            self.balance.set(-TRIAL << self.trials.get());
+            self.balance.set(-MEMO_CREDIT << self.trials.get());
         } else if balance > 0 || amount > 0 {
             self.balance.set(balance.max(0) + amount);
         }
@@ -70,7 +56,7 @@ impl Evaluator {
         let credit = &self.bodies[body.index()].credit;
         if let Some(row) = key.as_ref().and_then(|key| self.memo.calls.find(key)) {
             let (value, steps) = &self.memo.results[row];
-            credit.add((steps - LOOKUP).min(MAX_SAVING) as i64);
+            credit.add((steps - MEMO_LOOKUP_STEPS).min(MEMO_MAX_SAVING) as i64);
             self.stack.truncate(floor);
             return Ok(value.clone());
         }
@@ -93,7 +79,9 @@ impl Evaluator {
                 Value::Int(value) => self.store.int(*value),
                 Value::Data(datum) => *datum,
                 Value::Function(closure) => closure.frozen.get()?,
-                Value::Set(set) if set.index.get().is_some() || set.as_listed()?.len() <= SMALL => {
+                Value::Set(set)
+                    if set.index.get().is_some() || set.as_listed()?.len() <= MEMO_KEY_MEMBERS =>
+                {
                     Datum::set(self.store.intern_set(set))
                 }
                 _ => return None,
@@ -114,10 +102,10 @@ impl Memo {
             }
             _ => return,
         };
-        if steps <= LOOKUP {
+        if steps <= MEMO_LOOKUP_STEPS {
             return;
         }
-        if self.weight > MAX_WEIGHT {
+        if self.weight > MEMO_WORDS {
             *self = Self::default();
         }
         if self.calls.intern(key) == self.results.len() {

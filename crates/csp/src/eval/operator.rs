@@ -8,13 +8,7 @@ use super::set::Set;
 use super::value::{Value, expected};
 use super::{Error, Evaluator, EventSetId, Operator, RelationId, Result, Term, TermId};
 use crate::ids::EventId;
-
-/// An operand with the same operator is taken apart if it has no more operands than this.
-const FLATTENED: usize = 64;
-
-/// Within so many nested choices any offer is merged into the choice around it. Further in only small ones are,
-/// so that a choice which a recursion builds one branch at a time does not take quadratic time.
-const SHALLOW: usize = 8;
+use crate::tuning::{FLATTENED_OPERANDS, MERGED_CHOICE_DEPTH};
 
 /// The operands of an external choice so far.
 struct Choice {
@@ -96,7 +90,11 @@ impl Evaluator {
         }
         let parts = operands.iter().flat_map(|operand| {
             match self.deferred(*operand).is_none().then(|| self.term(*operand)) {
-                Some(Term::Apply(inner, parts)) if *inner == operator && parts.len() <= FLATTENED => parts,
+                Some(Term::Apply(inner, parts))
+                    if *inner == operator && parts.len() <= FLATTENED_OPERANDS =>
+                {
+                    parts
+                }
                 _ => std::slice::from_ref(operand),
             }
         });
@@ -185,7 +183,7 @@ impl Evaluator {
                     _ => (None, None),
                 }
             }
-            (Term::Apply(Operator::ExternalChoice, parts), None) if parts.len() <= FLATTENED => {
+            (Term::Apply(Operator::ExternalChoice, parts), None) if parts.len() <= FLATTENED_OPERANDS => {
                 (None, Some(parts.clone()))
             }
             _ => (None, None),
@@ -195,7 +193,8 @@ impl Evaluator {
                 Some(Term::Offer(transitions))
                     if (offer.is_some() || parts.is_some())
                         && transitions.first().is_none_or(|&(event, _)| event != EventId::TAU)
-                        && (self.choices <= SHALLOW || transitions.len() <= FLATTENED) =>
+                        && (self.choices <= MERGED_CHOICE_DEPTH
+                            || transitions.len() <= FLATTENED_OPERANDS) =>
                 {
                     choice.transitions.extend_from_slice(transitions);
                 }

@@ -10,18 +10,10 @@ use super::limits::{MAX_ITEMS, endless_sequence};
 use super::set::Set;
 use super::value::{Recipe, State, Value, Values, expected};
 use super::{Error, Evaluator, Result};
-
-/// How many items are made or copied ahead of need.
-const BATCH: usize = 128;
+use crate::tuning::{LENGTH_NOTE_INTERVAL, SEQUENCE_BATCH, SLICE_FIRST_ITEMS};
 
 /// How many bindings in a row a comprehension may reject.
 const MAX_REJECTED: usize = 2 * MAX_ITEMS;
-
-/// Counting a sequence notes the remaining length at one run in so many, so that counting its tail is quick.
-const MILESTONE: usize = 16;
-
-/// How many items of a slice are copied when its first is needed.
-const GLANCE: usize = 4;
 
 fn lazy_slice(items: &Rc<Values>, range: Range<usize>) -> Value {
     if range.is_empty() { Value::NIL } else { Value::thunk(Recipe::Slice(items.clone(), range)) }
@@ -91,7 +83,7 @@ impl Evaluator {
             }
             sequence = run.rest.clone();
             runs += 1;
-            if runs % MILESTONE == 0 {
+            if runs % LENGTH_NOTE_INTERVAL == 0 {
                 milestones.push((run, counted));
             }
         };
@@ -180,7 +172,7 @@ impl Evaluator {
                 return self.evaluated(Value::prepend(items, right));
             };
             items.0.push(item);
-            if items.0.len() == BATCH || !rest.is_evaluated() {
+            if items.0.len() == SEQUENCE_BATCH || !rest.is_evaluated() {
                 self.steps(items.0.len())?;
                 return Ok(Value::prepend(items, lazy_append(rest, right)));
             }
@@ -202,7 +194,7 @@ impl Evaluator {
 
     pub(super) fn count_from(&mut self, from: i64, to: Option<i64>) -> Result<Value> {
         let end = to.unwrap_or(i64::MAX);
-        let last = from.saturating_add(BATCH as i64 - 1).min(end);
+        let last = from.saturating_add(SEQUENCE_BATCH as i64 - 1).min(end);
         let rest = if last < end { Value::thunk(Recipe::Range(last + 1, to)) } else { Value::NIL };
         self.step()?;
         Ok(Value::prepend(Values((from..=last).map(Value::Int).collect()), rest))
@@ -214,7 +206,7 @@ impl Evaluator {
             Recipe::Concat(sequences) => self.concat(sequences.clone()),
             Recipe::Range(from, to) => self.count_from(*from, *to),
             Recipe::Slice(items, range) => {
-                let middle = range.end.min(range.start + GLANCE);
+                let middle = range.end.min(range.start + SLICE_FIRST_ITEMS);
                 let first = Values(items.0[range.start..middle].into());
                 Ok(Value::prepend(first, lazy_slice(items, middle..range.end)))
             }

@@ -9,9 +9,7 @@ use itertools::Itertools;
 use super::datum::{Data, Datum, Store};
 use super::intervals::Intervals;
 use crate::syntax::descend;
-
-/// Sets of integers up to this size are always listed.
-const SMALL: u64 = 256;
+use crate::tuning::LISTED_INTEGERS;
 
 /// A set. Two with different shapes may still have the same members, unless both are listed.
 pub(super) struct Set {
@@ -27,7 +25,7 @@ pub(super) struct Set {
 pub(super) enum Shape {
     /// Ascending and distinct.
     Listed(Data),
-    /// More than [`SMALL`] integers.
+    /// More than [`LISTED_INTEGERS`] integers.
     Ints(Intervals),
     Chars,
     Processes,
@@ -136,7 +134,7 @@ fn edited(mut many: &[Datum], few: &[Datum], add: bool) -> Rc<Set> {
 
 impl Store {
     pub fn ints(&mut self, intervals: Intervals) -> Rc<Set> {
-        if intervals.count() > SMALL {
+        if intervals.count() > LISTED_INTEGERS {
             return Set::new(Shape::Ints(intervals));
         }
         Set::of(intervals.iter().map(|value| self.int(value)))

@@ -13,9 +13,7 @@ use super::tau_loops::TauOrder;
 use super::{Lts, strong, tau_loops};
 use crate::model::Model;
 use crate::monitor::Stopped;
-
-/// Signing can take quadratic time on a τ-chain that splits one state at a time. Others need far fewer passes.
-const PASSES: usize = 32;
+use crate::tuning::BRANCHING_PASSES;
 
 /// The quotient by branching bisimilarity or, past the budget, by strong. Its only τ-cycles are self-loops.
 pub(super) fn factor<'a>(lts: &'a Lts, model: Model, effort: &mut Effort) -> Result<Cow<'a, Lts>, Stopped> {
@@ -23,7 +21,8 @@ pub(super) fn factor<'a>(lts: &'a Lts, model: Model, effort: &mut Effort) -> Res
     if lts.has_tau() {
         let order = TauOrder::new(&lts, effort)?;
         let colours = strong::colours(&lts, |state| order.divergent[state.index()]);
-        match branching_classes(&lts, &colours, &order.ranks, effort.budget(PASSES, &lts), effort)? {
+        match branching_classes(&lts, &colours, &order.ranks, effort.budget(BRANCHING_PASSES, &lts), effort)?
+        {
             Some(classes) if classes.is_discrete() => return Ok(lts),
             Some(classes) => return classes.quotient(&lts, InnerTau::Inert, effort).map(Cow::Owned),
             None => {}

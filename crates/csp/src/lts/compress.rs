@@ -3,13 +3,11 @@
 use std::borrow::Cow;
 
 use super::effort::{Effort, Poll};
-use super::weak::Silence;
+use super::weak::TauSteps;
 use super::{Compression, Lts, diamond, normal, strong, tau_loops, weak};
 use crate::model::Model;
 use crate::monitor::Stopped;
-
-/// What `minimise` will spend on a normal form, which may be exponentially large.
-const NORMAL_PASSES: usize = 32;
+use crate::tuning::NORMAL_PASSES;
 
 /// Compresses a complete system. There is no result if the compression is unsound in the model or changes nothing.
 ///
@@ -37,8 +35,8 @@ pub fn compress(
         Compression::Explicate => Ok(None),
         Compression::StrongBisimulation => strong::factor(lts, effort),
         Compression::TauLoopFactor => tau_loops::factor(lts, model, effort),
-        Compression::DelayBisimulation => weak::factor(lts, Silence::Before, model, effort).map(changed),
-        Compression::WeakBisimulation => weak::factor(lts, Silence::Around, model, effort).map(changed),
+        Compression::DelayBisimulation => weak::factor(lts, TauSteps::Before, model, effort).map(changed),
+        Compression::WeakBisimulation => weak::factor(lts, TauSteps::Around, model, effort).map(changed),
         // Acceptances do not say which events can follow a refusal, nor where they lead.
         Compression::Diamond | Compression::Normal if model.sees_past_refusals() => Ok(None),
         Compression::Diamond => diamond::eliminate(lts, model, effort).map(changed),
@@ -52,7 +50,7 @@ pub fn compress(
 /// quotient, or its normal form where that is sound and smaller. Only in F and FD can it bring in labels.
 pub(crate) fn minimise(lts: &Lts, model: Model, poll: Poll) -> Result<Option<Lts>, Stopped> {
     let effort = &mut Effort::new(poll);
-    let weak = weak::factor(lts, Silence::Around, model, effort)?;
+    let weak = weak::factor(lts, TauSteps::Around, model, effort)?;
     if model.sees_past_refusals() || normal::is_determinised(&weak) {
         return Ok(changed(weak));
     }

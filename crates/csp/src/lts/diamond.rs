@@ -14,9 +14,7 @@ use super::{Acceptance, Lts, Transition, branching, strong};
 use crate::ids::StateId;
 use crate::model::Model;
 use crate::monitor::Stopped;
-
-/// Rows can grow quadratically, and the system is then better off with its τ steps.
-const PASSES: usize = 32;
+use crate::tuning::DIAMOND_PASSES;
 
 /// The system with labels in place of τ, or past the budget its branching quotient.
 pub(super) fn eliminate<'a>(
@@ -29,7 +27,7 @@ pub(super) fn eliminate<'a>(
         return Ok(lts);
     }
     let order = TauOrder::new(&lts, effort)?;
-    let budget = effort.budget(PASSES, &lts);
+    let budget = effort.budget(DIAMOND_PASSES, &lts);
     let mut entered = vec![false; lts.state_count()];
     entered[StateId::INITIAL.index()] = true;
     lts.states().flat_map(|state| lts.visible(state)).for_each(|step| entered[step.target.index()] = true);

@@ -14,12 +14,11 @@ use super::{Lts, Transition, branching, strong};
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
 use crate::monitor::Stopped;
-
-const PASSES: usize = 8;
+use crate::tuning::WEAK_PASSES;
 
 /// Where τ steps may stand in a compound step.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Silence {
+pub(super) enum TauSteps {
     /// Before the event: delay bisimilarity.
     Before,
     /// On both sides: weak bisimilarity.
@@ -29,7 +28,7 @@ pub(super) enum Silence {
 /// The quotient, which keeps divergence outside the traces model.
 pub(super) fn factor<'a>(
     lts: &'a Lts,
-    silence: Silence,
+    steps_allowed: TauSteps,
     model: Model,
     effort: &mut Effort,
 ) -> Result<Cow<'a, Lts>, Stopped> {
@@ -38,7 +37,7 @@ pub(super) fn factor<'a>(
         return Ok(lts);
     }
     let order = TauOrder::new(&lts, effort)?;
-    let Some(saturated) = saturate(&lts, silence, &order, effort)? else { return Ok(lts) };
+    let Some(saturated) = saturate(&lts, steps_allowed, &order, effort)? else { return Ok(lts) };
     let colours = strong::colours(&lts, |state| order.divergent[state.index()]);
     let classes = strong_classes(&saturated, &colours, effort)?;
     if classes.is_discrete() {
@@ -50,13 +49,13 @@ pub(super) fn factor<'a>(
 /// The system of compound steps, in which τ stands for any number of τ steps.
 fn saturate(
     lts: &Lts,
-    silence: Silence,
+    steps_allowed: TauSteps,
     order: &TauOrder,
     effort: &mut Effort,
 ) -> Result<Option<Lts>, Stopped> {
-    let budget = effort.budget(PASSES, lts);
+    let budget = effort.budget(WEAK_PASSES, lts);
     let stay = |state| Transition { event: EventId::TAU, target: state };
-    if silence == Silence::Before {
+    if steps_allowed == TauSteps::Before {
         return inherit(lts, order, budget, effort, |state, row| {
             row.push(stay(state));
             row.extend_from_slice(lts.visible(state));

@@ -10,14 +10,11 @@ use fixedbitset::FixedBitSet;
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::compose::{Move, Product};
+use super::compose::{Merge, Move};
 use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, Part};
 use crate::ids::{EventId, StateId};
-
-/// A rule with more parts makes too many pairs, and so does a product of more states.
-const MAX_PARTS: usize = 8;
-const MAX_PAIRS: usize = 1 << 30;
+use crate::tuning::{EXCLUSION_PAIRS, EXCLUSION_PARTS};
 
 /// Some leaves, each with the states that it can be in.
 type Whereabouts = Vec<(LeafId, FixedBitSet)>;
@@ -46,8 +43,10 @@ impl Exclusion {
         let mut pairs = BTreeSet::new();
         for (index, rule) in network.rules.iter().enumerate() {
             rule.parts.iter().for_each(|part| rules_of[part.leaf.index()].push(index));
-            let moving =
-                rule.parts.iter().filter(|part| rule.parts.len() <= MAX_PARTS && changing.contains(part));
+            let moving = rule
+                .parts
+                .iter()
+                .filter(|part| rule.parts.len() <= EXCLUSION_PARTS && changing.contains(part));
             pairs.extend(moving.map(|part| part.leaf).array_combinations::<2>());
         }
         for pair in pairs {
@@ -84,7 +83,7 @@ fn reach(
 ) -> Result<Vec<Vec<FixedBitSet>>, Halt> {
     let tables = pair.map(|leaf| network.leaves[leaf.index()].clone());
     let [left, right] = tables.each_ref().map(|lts| lts.state_count());
-    if left * right > MAX_PAIRS {
+    if left * right > EXCLUSION_PAIRS {
         return Ok(Vec::new());
     }
     let event = |rule: usize, leaf| {
@@ -92,7 +91,7 @@ fn reach(
     };
     let moves: Vec<_> = rules.map(|rule| pair.map(|leaf| event(rule, leaf))).unique().collect();
     meter.spend(8 * moves.len() + left * right / 256)?;
-    let product = Product::new(tables, moves.into_iter().map(|events| Move { events, label: EventId::TAU }));
+    let product = Merge::new(tables, moves.into_iter().map(|events| Move { events, label: EventId::TAU }));
     let mut rows =
         vec![vec![FixedBitSet::with_capacity(right); left], vec![FixedBitSet::with_capacity(left); right]];
     let mut stack = vec![[StateId::INITIAL; 2]];

@@ -4,16 +4,16 @@
 mod compose;
 mod confluence;
 mod exclusion;
-mod flat;
 mod meter;
+mod observed;
 mod sample;
 mod stubborn;
 mod symbolic;
 
 pub(crate) use compose::{Composer, Residue};
 pub(crate) use confluence::{confluent_rules, is_confluent};
-pub(crate) use flat::Flat;
 pub(crate) use meter::{Halt, Meter};
-pub(crate) use sample::leaping_share;
+pub(crate) use observed::Observed;
+pub(crate) use sample::confluent_share;
 pub(crate) use stubborn::{Closure, Stubborn};
 pub(crate) use symbolic::{Ending, Next, Observer, Symbolic, View};

@@ -4,21 +4,18 @@ use super::{Halt, Meter};
 use crate::compile::{Generator, Network};
 use crate::ids::EventId;
 use crate::search::{Any, Moves, hash};
-
-/// The most steps of a walk, and the most work.
-const STEPS: u64 = 1 << 10;
-const WORK: u64 = 1 << 17;
+use crate::tuning::{SAMPLE_STEPS, SAMPLE_WORK};
 
 /// The share of states with a τ move that is `eligible`, and that no other move there gets in the way of.
-pub(crate) fn leaping_share(
+pub(crate) fn confluent_share(
     network: &Network,
     generator: &Generator,
     eligible: impl Fn(usize) -> bool,
     meter: &mut Meter,
 ) -> Result<f64, Halt> {
-    let (layout, width, end) = (&generator.layout, Any(generator.layout.words), meter.spent() + WORK);
+    let (layout, width, end) = (&generator.layout, Any(generator.layout.words), meter.spent() + SAMPLE_WORK);
     let (mut state, mut moves, mut steps, mut leaps) = (vec![0; width.0], Moves::default(), 0, 0);
-    while steps < STEPS && meter.spent() < end {
+    while steps < SAMPLE_STEPS && meter.spent() < end {
         moves.set_len(0);
         generator.expand(width, &state, &mut moves);
         meter.charge(4 + network.leaves.len() / 8 + moves.len() * (2 + width.0 / 4))?;

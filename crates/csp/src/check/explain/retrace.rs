@@ -28,7 +28,7 @@ struct Retracing<'a> {
     /// For each but the first, the one that it was reached from and the rule.
     origins: Vec<(usize, u32)>,
     /// The τ moves after the last event, with their rules.
-    silences: DiGraphMap<usize, u32>,
+    taus: DiGraphMap<usize, u32>,
 }
 
 /// The walk and the offer at its end, unless finding them takes more moves than `budget` has left.
@@ -41,7 +41,7 @@ pub(super) fn retrace(
     let width = Any(generator.layout.words);
     let reached = IndexSet::from_iter([(smallvec![0; width.0], 0)]);
     let mut search =
-        Retracing { network, generator, reached, origins: vec![(0, 0)], silences: DiGraphMap::new() };
+        Retracing { network, generator, reached, origins: vec![(0, 0)], taus: DiGraphMap::new() };
     let (mut moves, mut source) = (Moves::default(), 0);
     while let Some((state, done)) = search.reached.get_index(source).filter(|_| *budget > 0).cloned() {
         moves.set_len(0);
@@ -67,7 +67,7 @@ pub(super) fn retrace(
                 let (target, is_new) = search.reached.insert_full((target.into(), after));
                 search.origins.extend(is_new.then_some((source, rule)));
                 if done == events.len() && *finale == Finale::Diverges {
-                    search.silences.add_edge(source, target, rule);
+                    search.taus.add_edge(source, target, rule);
                 }
             }
         }
@@ -90,7 +90,7 @@ impl Retracing<'_> {
 
     /// The walk to the nearest τ-cycle, and once round it.
     fn lasso(&self) -> Option<Walk> {
-        let graph = &self.silences;
+        let graph = &self.taus;
         let components = kosaraju_scc(graph).into_iter();
         let cyclic = components.filter(|nodes| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]));
         let entry = cyclic.flatten().min()?;

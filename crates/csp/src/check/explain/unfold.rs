@@ -10,12 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Names;
 use super::retrace::{Finale, retrace};
 use crate::check::{Component, Counterexample, Event, Move, Share, Violation};
-use crate::compile::{Anatomy, Compiler, Extent, Interior, System};
+use crate::compile::{Compiler, Components, Extent, Interior, System};
 use crate::ids::EventId;
-
-/// The moves that may be looked at for one counterexample, and what opening a leaf counts as besides.
-const BUDGET: usize = 1 << 18;
-const OPENING: usize = 1 << 10;
+use crate::tuning::{UNFOLDING_LEAF_MOVES, UNFOLDING_MOVES};
 
 /// The components that can be opened, by index.
 pub(super) type Closed = Vec<(usize, Interior)>;
@@ -35,9 +32,9 @@ impl Names {
         if !whole.refusals.is_empty() || matches!(whole.violation, Violation::Revival { .. }) {
             return;
         }
-        let (mut pending, mut budget) = (VecDeque::from(closed), BUDGET);
+        let (mut pending, mut budget) = (VecDeque::from(closed), UNFOLDING_MOVES);
         while let Some((leaf, interior)) = pending.pop_front().filter(|_| budget > 0) {
-            budget = budget.saturating_sub(OPENING + whole.moves.len());
+            budget = budget.saturating_sub(UNFOLDING_LEAF_MOVES + whole.moves.len());
             if let Some(account) = self.account(compiler, whole, leaf, interior, &mut budget) {
                 let offset = whole.components.len();
                 pending.extend(account.closed.iter().map(|&(index, interior)| (index + offset, interior)));
@@ -67,10 +64,10 @@ impl Names {
             *budget = budget.saturating_sub(network.rules.len());
             let (walk, offer) = retrace((network, &system.generator), &events, &finale, budget)?;
             let (before, after) = walk.steps.split_at(walk.steps.len() - usize::from(forbidden.is_some()));
-            let mut anatomy = Anatomy::new(system, network);
-            let mut moves = before.iter().map(|step| self.take(compiler, &mut anatomy, step)).collect_vec();
-            let (components, closed) = self.components(compiler, &anatomy, offer.as_ref()).ok()?;
-            moves.extend(after.iter().map(|step| self.take(compiler, &mut anatomy, step)));
+            let mut tracked = Components::new(system, network);
+            let mut moves = before.iter().map(|step| self.take(compiler, &mut tracked, step)).collect_vec();
+            let (components, closed) = self.components(compiler, &tracked, offer.as_ref()).ok()?;
+            moves.extend(after.iter().map(|step| self.take(compiler, &mut tracked, step)));
             Some(Account { cycle: walk.cycle.map(|start| moves.len() - start), moves, components, closed })
         })
     }

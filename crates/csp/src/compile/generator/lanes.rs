@@ -12,15 +12,11 @@ use super::masked::{BLOCK_WORDS, Lookup, MAX_WORDS, Masked, NO_FIELD};
 use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, Network, Part, Rule};
 use crate::search::Any;
+use crate::tuning::{EVEN_LOOKUPS, MAX_MENUS};
 
 const MAX_LANES: usize = MAX_WORDS * 64;
 /// Rules are worth a look up to this many, since those that can never be taken get no lane.
 const MAX_RULES: usize = 4 * MAX_LANES;
-/// Past this many menus they no longer stay cached.
-const MAX_MENUS: usize = 1 << 14;
-
-/// Up to this many lookups are made for every lane, so that the loop over them is predicted.
-const EVEN_LOOKUPS: usize = 2;
 
 /// One of the targets that a side can have: the first, the second and so on.
 struct Choice {
@@ -34,7 +30,7 @@ struct Choice {
 
 /// What the values of one field can do.
 #[derive(Default)]
-struct Survey {
+struct FieldChoices {
     choices: Range<usize>,
     /// The different lists of choices that its values have.
     menus: IndexSet<Vec<usize>, FxBuildHasher>,
@@ -89,8 +85,8 @@ impl Masked {
 }
 
 impl Builder<'_> {
-    fn survey(&mut self, field: usize) -> Option<Survey> {
-        let (mut survey, mut menu, first) = (Survey::default(), Vec::new(), self.choices.len());
+    fn survey(&mut self, field: usize) -> Option<FieldChoices> {
+        let (mut survey, mut menu, first) = (FieldChoices::default(), Vec::new(), self.choices.len());
         for value in 0..self.layout.groups[field].extent.values {
             menu.clear();
             for (part, same) in offers(self.network, self.layout, field, value) {
@@ -117,7 +113,7 @@ impl Builder<'_> {
                 return None;
             }
         }
-        Some(Survey { choices: first..self.choices.len(), ..survey })
+        Some(FieldChoices { choices: first..self.choices.len(), ..survey })
     }
 
     /// The rule and the choices of each lane, unless there are too many.
@@ -144,7 +140,7 @@ impl Builder<'_> {
         Some(lanes)
     }
 
-    fn add_menus(&mut self, survey: &Survey, lanes: usize) {
+    fn add_menus(&mut self, survey: &FieldChoices, lanes: usize) {
         let flip = |mask: &mut [u64; MAX_WORDS], lane: usize| mask[lane / 64] ^= 1 << (lane % 64);
         let mut others = [0; MAX_WORDS];
         let own = self.choices[survey.choices.clone()].iter().flat_map(|choice| &choice.lanes).copied();
@@ -163,7 +159,7 @@ impl Builder<'_> {
     }
 
     /// Keeps the steps that are looked up, of a field whose menus are numbered from `first`.
-    fn add_rows(&mut self, field: usize, survey: &Survey, first: u32) {
+    fn add_rows(&mut self, field: usize, survey: &FieldChoices, first: u32) {
         let Masked { slots, steps, fields, .. } = &mut self.masked;
         let looked_up = |choice: &Choice| choice.step.is_none() && !choice.lanes.is_empty();
         for choice in self.choices[survey.choices.clone()].iter_mut().filter(|choice| looked_up(choice)) {

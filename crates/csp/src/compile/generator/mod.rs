@@ -1,9 +1,9 @@
 //! The successors of a packed state: the inner loop of every search.
 
 mod batch;
+mod confluence;
 mod driven;
 mod lanes;
-mod leaps;
 mod masked;
 mod offers;
 mod plan;
@@ -12,8 +12,8 @@ mod sides;
 
 use std::sync::Arc;
 
+use self::confluence::ConfluentMoves;
 use self::driven::Driven;
-use self::leaps::Leaps;
 use self::masked::Masked;
 use self::offers::Labels;
 pub(crate) use self::offers::Offer;
@@ -31,7 +31,7 @@ pub(crate) struct Generator {
     tables: Tables,
     ranking: Option<Ranking>,
     labels: Labels,
-    leaps: Option<Arc<Leaps>>,
+    confluent: Option<Arc<ConfluentMoves>>,
 }
 
 enum Tables {
@@ -49,7 +49,7 @@ impl Generator {
         Ok(Self {
             tables: Tables::new(network, &layout, &keep)?,
             layout,
-            leaps: None,
+            confluent: None,
             events: network.rules.iter().map(|rule| rule.event).collect(),
             ranking: network.priority.as_ref().map(Ranking::new),
             labels: Labels::new(network),
@@ -88,8 +88,8 @@ impl Generator {
         if let Some(ranking) = &self.ranking {
             ranking.cut(width, from, moves);
         }
-        if let Some(leaps) = &self.leaps {
-            leaps.settle(width, from, moves);
+        if let Some(confluent) = &self.confluent {
+            confluent.settle(width, from, moves);
         }
         true
     }
@@ -104,8 +104,8 @@ impl Generator {
     pub(crate) fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) {
         let Tables::Masked(masked) = &self.tables else { unreachable!("only masks take batches") };
         masked.expand_all(width, states, moves);
-        if let Some(leaps) = &self.leaps {
-            leaps.settle(width, 0, moves);
+        if let Some(confluent) = &self.confluent {
+            confluent.settle(width, 0, moves);
         }
     }
 }

@@ -11,10 +11,7 @@ use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, LeafId, Network, Part, Rule};
 use crate::ids::StateId;
 use crate::monitor::Stopped;
-
-/// A table is dense if it then has at most this many cells, or this many for each of its transitions.
-const SMALL_TABLE: usize = 1 << 19;
-const CELLS_PER_TRANSITION: usize = 24;
+use crate::tuning::{CELLS_PER_TRANSITION, SMALL_TABLE};
 
 /// What the parts of a rule that lie in one field are asked for. It is filed under the first of them.
 struct Use {

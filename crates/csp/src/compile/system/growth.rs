@@ -6,9 +6,7 @@ use crate::compile::{Compiler, Extent, Layout, LeafId};
 use crate::eval::{MachineId, Result};
 use crate::monitor::Stopped;
 use crate::search::Any;
-
-/// What a row counts as when another system has already paid for it.
-const LEAST_ROW_WORK: u64 = 16;
+use crate::tuning::LEAST_ROW_WORK;
 
 /// A leaf whose machine was not complete when it was last looked at.
 pub(super) struct Growing {
@@ -188,6 +186,6 @@ impl System {
             None => self.generator.layout.clone(),
         };
         self.generator = build(compiler, &self.network, layout)?;
-        Ok(self.generator.leap_by(&self.network, &self.confluent)?)
+        Ok(self.generator.skip_confluent(&self.network, &self.confluent)?)
     }
 }

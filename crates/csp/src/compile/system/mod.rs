@@ -149,9 +149,9 @@ impl System {
     }
 
     /// Has each move go on by the rules that are `confluent`. The network must be complete, and they must form no cycle.
-    pub(crate) fn leap_by(&mut self, confluent: Vec<bool>) -> Result<()> {
+    pub(crate) fn skip_confluent(&mut self, confluent: Vec<bool>) -> Result<()> {
         self.confluent = confluent;
-        Ok(self.generator.leap_by(&self.network, &self.confluent)?)
+        Ok(self.generator.skip_confluent(&self.network, &self.confluent)?)
     }
 
     /// Calls `work` with the network as far as it is known.

@@ -14,12 +14,10 @@ use crate::syntax::{
     BinaryOp, Builtin, Collection, Definition, Expr, ExprId, Literal, Pattern, Span, Statement, SymbolId,
     descend,
 };
+use crate::tuning::ANALYSIS_DEPTH;
 
 /// How many levels of a tree lie between two [`Deep`] marks.
 const LEVELS: usize = 12;
-
-/// How far into an expression the analyses of cost and strictness look.
-const HORIZON: usize = 5;
 
 impl Lowering<'_> {
     pub(super) fn is_deep(&self) -> bool {
@@ -162,7 +160,7 @@ impl Lowering<'_> {
     fn call(&mut self, function: ExprId, arguments: &[ExprId]) -> Op {
         let (mut head, mut groups) = (function, vec![arguments]);
         while let Expr::Call(inner, arguments) = &self.script[head]
-            && groups.len() < HORIZON
+            && groups.len() < ANALYSIS_DEPTH
         {
             head = *inner;
             groups.insert(0, arguments);
@@ -278,7 +276,7 @@ impl Lowering<'_> {
         let body = self.new_body(self.script.span(expr));
         if self.is_closed(|this| this.fill(body, |this| this.value(expr))).1 {
             Lazy::Shared(body, OnceCell::new())
-        } else if self.is_arithmetic(expr, HORIZON) {
+        } else if self.is_arithmetic(expr, ANALYSIS_DEPTH) {
             Lazy::Guess(Box::new(self.value(expr)), self.site(body))
         } else {
             Lazy::Thunk(self.site(body))
@@ -288,7 +286,7 @@ impl Lowering<'_> {
     fn is_arithmetic(&self, expr: ExprId, horizon: usize) -> bool {
         use BinaryOp::{Add, Divide, Modulo, Multiply, Subtract};
         match self.script[expr] {
-            Expr::Literal(_) | Expr::Symbol(_) => horizon < HORIZON,
+            Expr::Literal(_) | Expr::Symbol(_) => horizon < ANALYSIS_DEPTH,
             Expr::Binary(Add | Subtract | Multiply | Divide | Modulo, left, right) if horizon > 0 => {
                 self.is_arithmetic(left, horizon - 1) && self.is_arithmetic(right, horizon - 1)
             }
@@ -307,7 +305,7 @@ impl Lowering<'_> {
             match self.script[pattern] {
                 Pattern::Wildcard => {}
                 Pattern::Variable(symbol) => {
-                    bits |= u64::from(self.needs(clauses[0].body, symbol, HORIZON)) << at
+                    bits |= u64::from(self.needs(clauses[0].body, symbol, ANALYSIS_DEPTH)) << at
                 }
                 _ => {
                     bits = 1 << at;

@@ -8,9 +8,7 @@ use crate::eval::code::{
 };
 use crate::eval::datum::Datum;
 use crate::syntax::{self, ExprId, Literal, PatternId, SymbolId, descend};
-
-/// Fewer clauses than this are tried in turn.
-const INDEXED: usize = 8;
+use crate::tuning::INDEXED_CLAUSES;
 
 /// The patterns in each pair of brackets of a clause, and its result.
 pub(super) type ClauseParts<'a> = (&'a [Box<[PatternId]>], ExprId);
@@ -141,7 +139,7 @@ impl Lowering<'_> {
 /// Indexes many clauses by the argument that the first of them looks at first.
 fn index(clauses: &[Clause]) -> Option<Box<ClauseIndex>> {
     let (argument, first) = clauses[0].patterns.first()?;
-    if clauses.len() < INDEXED || head(first).is_none() {
+    if clauses.len() < INDEXED_CLAUSES || head(first).is_none() {
         return None;
     }
     let mut index = ClauseIndex { argument: *argument, by_head: FxHashMap::default(), others: Vec::new() };

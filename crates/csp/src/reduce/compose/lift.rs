@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::product::{Move, Pair, Product};
+use super::merge::{Merge, Move, Pair};
 use super::wiring::Operands;
 use super::{Composer, Residue};
 use crate::compile::{LeafId, Part, RuleId, Step, Walk};
@@ -258,7 +258,7 @@ impl Lifting<'_> {
 /// For each state of a product that lies on a τ-cycle, a τ move to another such.
 type Loops = FxHashMap<Pair, (Move, Pair)>;
 
-fn silent_loops(product: &Product, meter: &mut Meter) -> Result<Loops, Stopped> {
+fn silent_loops(product: &Merge, meter: &mut Meter) -> Result<Loops, Stopped> {
     let (lts, states) = product.tabulate(usize::MAX, meter)?.expect("there is no cap");
     let component = components(&lts, |event| event == EventId::TAU);
     let mut loops = Loops::default();
@@ -277,7 +277,7 @@ fn silent_loops(product: &Product, meter: &mut Meter) -> Result<Loops, Stopped> 
 /// A way for a product to do the deeds of `component`: its moves, with none for a deed that is no move, and the
 /// state after each. The search goes on from as far through the deeds as it has got, by the fewest τ moves.
 fn follow(
-    product: &Product,
+    product: &Merge,
     component: &Lts,
     deeds: &[(usize, Deed)],
     loops: &Loops,

@@ -7,7 +7,7 @@
 //! aside. What is left at any time, the *residue*, has the same meaning as the network.
 
 mod lift;
-mod product;
+mod merge;
 mod whole;
 mod wiring;
 
@@ -18,7 +18,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::product::{Move, Product};
+pub(super) use self::merge::{Merge, Move};
 use self::whole::tabulate;
 use self::wiring::{Operands, Wiring};
 use super::{Halt, Meter};
@@ -27,22 +27,12 @@ use crate::ids::EventId;
 use crate::lts::{Compression, Lts, compress, minimise, unlabel};
 use crate::model::Model;
 use crate::monitor::Stopped;
-
-/// How many neighbours each new component is tried with.
-const NEIGHBOURS: usize = 3;
-/// The first cap on the states and transitions of a product, and its growth when nothing more fits.
-const FIRST_CAP: usize = 1 << 12;
-const CAP_GROWTH: usize = 4;
-/// Past this cap, a search of the residue is cheaper than minimising it.
-const LAST_CAP: usize = 1 << 26;
-/// The work of minimising, for each state and transition, and the memory.
-const MINIMISE_WORK: usize = 24;
-const MINIMISE_BYTES: usize = 64;
+use crate::tuning::{CAP_GROWTH, FIRST_CAP, LAST_CAP, MINIMISE_BYTES, MINIMISE_WORK, NEIGHBOURS};
 
 struct Component {
     lts: Arc<Lts>,
     /// What it is an equivalent of, unless it is a leaf of the network.
-    origin: Option<(Operands, Product)>,
+    origin: Option<(Operands, Merge)>,
     /// The events that change its state somewhere.
     changing: FxHashSet<EventId>,
     /// The first of the network's leaves in it.
@@ -149,7 +139,7 @@ impl Composer {
     }
 
     /// Goes on until the residue fits into one table, and minimises that. There is none past the last cap.
-    pub(crate) fn condense(&mut self, meter: &mut Meter) -> Result<Option<Lts>, Halt> {
+    pub(crate) fn minimise_whole(&mut self, meter: &mut Meter) -> Result<Option<Lts>, Halt> {
         while self.cap <= LAST_CAP {
             meter.spend(1)?;
             self.advance(meter)?;
@@ -233,7 +223,7 @@ impl Composer {
     fn evaluate(&self, operands: Operands, cap: usize, meter: &mut Meter) -> Result<Option<Trial>, Stopped> {
         let interface = self.wiring.interface(operands);
         meter.charge(interface.work)?;
-        let product = Product::new(self.tables(operands), interface.moves.iter().copied());
+        let product = Merge::new(self.tables(operands), interface.moves.iter().copied());
         let Some((lts, _)) = product.tabulate(cap, meter)? else { return Ok(None) };
         Ok(Some(Trial {
             moves: interface.moves,
@@ -252,7 +242,7 @@ impl Composer {
             self.evaluate(operands, usize::MAX, meter)?.expect("there is no cap")
         };
         meter.charge(interface.work + size(&lts))?;
-        let product = Product::new(self.tables(operands), interface.moves.iter().copied());
+        let product = Merge::new(self.tables(operands), interface.moves.iter().copied());
         self.wiring.merge(interface, &lts);
         self.gain += (states as f64 / lts.state_count() as f64).ln();
         operands.iter().flatten().for_each(|operand| self.components[operand.index()].merged = true);

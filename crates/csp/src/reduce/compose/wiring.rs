@@ -4,16 +4,14 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::product::{Events, Move};
+use super::merge::{Events, Move};
 use crate::compile::{LeafId, Network, Part, Rule};
 use crate::ids::EventId;
 use crate::lts::Lts;
+use crate::tuning::CLOSE_PARTS;
 
 /// One component or two. Components are numbered like leaves, the network's own first.
 pub(super) type Operands = [Option<LeafId>; 2];
-
-/// A rule with more parts says little about which of them belong together.
-const CLOSE_PARTS: usize = 8;
 
 /// What a rule is apart from the operands: its event and its other parts.
 type Context = (EventId, SmallVec<[Part; 2]>);

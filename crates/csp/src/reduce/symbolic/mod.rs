@@ -25,10 +25,7 @@ use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, RuleId, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::Acceptance;
-
-/// The work of each order in the first heat, beyond that of setting it up, and how it grows from heat to heat.
-const FIRST_HEAT: u64 = 1 << 16;
-const HEAT_GROWTH: u64 = 4;
+use crate::tuning::{FIRST_ROUND_WORK, ROUND_GROWTH};
 
 /// What a specification makes of an event.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,7 +74,8 @@ pub(crate) struct Symbolic {
 impl Symbolic {
     /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
     pub(crate) fn new(network: Arc<Network>, divergence: bool) -> Self {
-        let (orders, heat) = (order::candidates(&network), FIRST_HEAT + 4 * set_up_work(&network) as u64);
+        let (orders, heat) =
+            (order::candidates(&network), FIRST_ROUND_WORK + 4 * set_up_work(&network) as u64);
         let suspects = if divergence { network.suspects() } else { Vec::new() };
         let suspects = suspects.into_iter().positions(|suspect| suspect).map(RuleId::new).collect();
         Self { network, suspects, orders, searches: Vec::new(), running: 0, left: heat, heat }
@@ -126,7 +124,7 @@ impl Symbolic {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.truncate(ranked.len().div_ceil(2));
         self.searches = ranked.into_iter().map(|(_, search)| search).collect();
-        self.heat *= HEAT_GROWTH;
+        self.heat *= ROUND_GROWTH;
         (self.running, self.left) = (0, self.heat);
     }
 }

@@ -8,9 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{LeafId, Network};
-
-/// The weight of a rule that changes two leaves. One that only reads either weighs 1.
-const CHANGE: u64 = 16;
+use crate::tuning::CHANGE_WEIGHT;
 
 /// For each leaf, the others that it shares rules with, and how much.
 struct Ties(Vec<Vec<(usize, u64)>>);
@@ -48,7 +46,7 @@ impl Ties {
                 for second in rule.parts[at + 1..].iter().take(3) {
                     let both =
                         [first, second].iter().all(|part| changing[part.leaf.index()].contains(&part.event));
-                    let weight = if both { CHANGE } else { 1 } * 64 / (rule.parts.len() as u64 - 1);
+                    let weight = if both { CHANGE_WEIGHT } else { 1 } * 64 / (rule.parts.len() as u64 - 1);
                     *ties[first.leaf.index()].entry(second.leaf.index()).or_default() += weight;
                     *ties[second.leaf.index()].entry(first.leaf.index()).or_default() += weight;
                 }

@@ -60,7 +60,7 @@ struct Branch {
 
 /// One step of a task at one level: the leaf's two values, and the task below.
 #[derive(Clone, Copy)]
-struct Share {
+struct LevelStep {
     from: StateId,
     to: StateId,
     task: Task,
@@ -70,7 +70,7 @@ struct Share {
 /// One level's results, and the node being made there. Only one is at a time, since each call goes down a level.
 struct Level {
     branches: Vec<Branch>,
-    shares: Vec<Share>,
+    shares: Vec<LevelStep>,
     values: Vec<StateId>,
     waiting: VecDeque<StateId>,
     /// The results without saturation, and with.
@@ -154,7 +154,7 @@ impl Engine {
 
     /// Lists the steps of a task that may add something.
     #[inline(always)]
-    fn split(&self, level: usize, task: Task, shares: &mut Vec<Share>) {
+    fn split(&self, level: usize, task: Task, shares: &mut Vec<LevelStep>) {
         let relation = self.relations.get(task.relation);
         let passing = relation.passing(task.relation, level);
         let [sources, mut targets, mut dones] =
@@ -167,7 +167,7 @@ impl Engine {
             let mut share = |to, target, relation, cause| {
                 let task = Task { target, source, relation, done };
                 if !self.is_idle(task) {
-                    shares.push(Share { from, to, task, cause });
+                    shares.push(LevelStep { from, to, task, cause });
                 }
             };
             if passing != RelationId::NONE {
@@ -192,7 +192,7 @@ impl Engine {
         &mut self,
         level: usize,
         target: SetId,
-        shares: &[Share],
+        shares: &[LevelStep],
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
     ) -> Result<SetId, Halt> {
@@ -227,7 +227,7 @@ impl Engine {
                 let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
                 self.apply::<true>(
                     level,
-                    Share { from, to: arrow.target, task, cause: Cause::Closing },
+                    LevelStep { from, to: arrow.target, task, cause: Cause::Closing },
                     log,
                     meter,
                 )?;
@@ -241,7 +241,7 @@ impl Engine {
     fn apply<const CLOSE: bool>(
         &mut self,
         level: usize,
-        Share { from, to, task, cause }: Share,
+        LevelStep { from, to, task, cause }: LevelStep,
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
     ) -> Result<(), Halt> {

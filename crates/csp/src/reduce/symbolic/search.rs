@@ -10,10 +10,11 @@ use super::forest::{Edge, SetId};
 use super::relation::{RelationId, Relations};
 use super::saturate::{Engine, Task};
 use super::witness::Retracing;
-use super::{Ending, FIRST_HEAT, Next, Observer, View};
+use super::{Ending, Next, Observer, View};
 use crate::compile::{LeafId, Network, RuleId, Step, Walk};
 use crate::ids::{EventId, StateId};
 use crate::reduce::{Halt, Meter};
+use crate::tuning::FIRST_ROUND_WORK;
 
 /// The rules of a network, by what they show.
 pub(super) struct Rules {
@@ -92,7 +93,7 @@ impl Search {
 
     /// How many states it has found for each unit of work. A little work says nothing, and counts as more.
     pub(super) fn rate(&mut self) -> f64 {
-        self.states() / self.spent.max(FIRST_HEAT) as f64
+        self.states() / self.spent.max(FIRST_ROUND_WORK) as f64
     }
 
     /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
@@ -175,18 +176,18 @@ impl Search {
         Ok(())
     }
 
-    fn silence(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
+    fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
         self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
     }
 
     /// The states that τ-cycles lead to, in a set that is closed under τ. Its images shrink to those.
     fn past_cycles(&mut self, mut set: SetId, meter: &mut Meter) -> Result<SetId, Halt> {
-        let silence = self.engine.relations.of(self.rules.suspects.iter().copied(), meter)?;
+        let tau_moves = self.engine.relations.of(self.rules.suspects.iter().copied(), meter)?;
         loop {
             meter.spend(4)?;
             let image = self.engine.absorb::<false>(
                 0,
-                Task { target: SetId::EMPTY, source: set, relation: silence, done: SetId::EMPTY },
+                Task { target: SetId::EMPTY, source: set, relation: tau_moves, done: SetId::EMPTY },
                 meter,
             )?;
             if std::mem::replace(&mut set, image) == image {
@@ -223,8 +224,8 @@ impl Search {
             return self.retrace(index, state, last, meter).map(Some);
         }
         let Some(acceptances) = &view.acceptances else { return Ok(None) };
-        let silence = self.silence(meter)?;
-        let mut short = self.engine.refusing(0, set, silence, meter)?;
+        let tau_moves = self.tau_moves(meter)?;
+        let mut short = self.engine.refusing(0, set, tau_moves, meter)?;
         for acceptance in acceptances {
             short = self.lacking(short, acceptance, meter)?;
         }

@@ -61,7 +61,7 @@ impl Retracing<'_> {
     /// Goes back through a set in which every state has a τ-predecessor until one comes again, and keeps that cycle.
     pub(super) fn circle(&mut self, set: SetId, meter: &mut Meter) -> Result<(), Halt> {
         let suspects = self.rules.suspects.iter().copied();
-        let silence = self.engine.relations.of(suspects, meter)?;
+        let tau_moves = self.engine.relations.of(suspects, meter)?;
         let mut seen = FxHashMap::default();
         loop {
             meter.charge(self.state.len())?;
@@ -69,7 +69,7 @@ impl Retracing<'_> {
                 self.steps.drain(..first);
                 return Ok(());
             }
-            let task = Task { target: SetId::EMPTY, source: set, relation: silence, done: SetId::EMPTY };
+            let task = Task { target: SetId::EMPTY, source: set, relation: tau_moves, done: SetId::EMPTY };
             let shifts = self.undo::<false>(0, task, meter)?;
             self.record(&self.rules.suspects, shifts);
         }

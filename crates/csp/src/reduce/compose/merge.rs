@@ -26,13 +26,13 @@ pub(in crate::reduce) struct Move {
     pub(in crate::reduce) label: EventId,
 }
 
-pub(in crate::reduce) struct Product {
+pub(in crate::reduce) struct Merge {
     pub(super) operands: [Arc<Lts>; 2],
     /// For each operand and event, the moves in which it is the first to take part.
     led: [FxHashMap<EventId, SmallVec<[Move; 1]>>; 2],
 }
 
-impl Product {
+impl Merge {
     pub(in crate::reduce) fn new(operands: [Arc<Lts>; 2], moves: impl IntoIterator<Item = Move>) -> Self {
         let mut led = [FxHashMap::<_, SmallVec<_>>::default(), FxHashMap::default()];
         for step in moves {

@@ -11,7 +11,7 @@ use crate::lts::{Lts, Transition, unlabel};
 use crate::monitor::Stopped;
 
 /// A flat network, and the one that it stands for. The rules keep their numbers, and the leaves' states theirs.
-pub(crate) struct Flat {
+pub(crate) struct Observed {
     pub(crate) network: Arc<Network>,
     original: Network,
 }
@@ -32,7 +32,7 @@ impl Fresh {
     }
 }
 
-impl Flat {
+impl Observed {
     /// Flattens a complete network with no priority. Its rules show what `shown` makes of their events.
     pub(crate) fn new(
         original: &Network,

@@ -11,7 +11,7 @@ use crate::monitor::Stopped;
 use crate::search::{Any, Comparer, Job, Moves, Width, dispatch};
 
 /// The τ rules that are taken as part of the move that enables them.
-pub(super) struct Leaps {
+pub(super) struct ConfluentMoves {
     tables: Tables,
     /// For each rule, whether it can bring a leaf to a state that offers one of them.
     wakes: Vec<bool>,
@@ -19,29 +19,30 @@ pub(super) struct Leaps {
 
 impl Generator {
     /// Makes each move go on by the rules that are `confluent`. They must form no cycle, in a complete network.
-    pub(crate) fn leap_by(&mut self, network: &Network, confluent: &[bool]) -> Result<(), Stopped> {
-        let leaps = confluent.contains(&true).then(|| Leaps::new(network, &self.layout, confluent));
-        self.leaps = leaps.transpose()?.map(Arc::new);
+    pub(crate) fn skip_confluent(&mut self, network: &Network, confluent: &[bool]) -> Result<(), Stopped> {
+        let skipped =
+            confluent.contains(&true).then(|| ConfluentMoves::new(network, &self.layout, confluent));
+        self.confluent = skipped.transpose()?.map(Arc::new);
         Ok(())
     }
 
     /// This generator, with the leaps of another that has the same layout.
-    pub(crate) fn leaping_as(self, other: &Self) -> Self {
-        Self { leaps: other.leaps.clone(), ..self }
+    pub(crate) fn skipping_as(self, other: &Self) -> Self {
+        Self { confluent: other.confluent.clone(), ..self }
     }
 
     /// The steps of a move by a rule.
     pub(crate) fn steps(&self, network: &Network, source: &[u64], rule: u32, target: &[u64]) -> Vec<Step> {
-        let Some(leaps) = &self.leaps else { return vec![self.step(network, rule, target)] };
+        let Some(skipped) = &self.confluent else { return vec![self.step(network, rule, target)] };
         let (width, observer) = (Any(self.layout.words), self.layout.observer);
         let (mut source, mut moves, mut spare) = (source.to_vec(), Moves::default(), Moves::default());
         let observed = observer.get(width, target) as i32 - observer.get(width, &source) as i32;
         observer.add(width, &mut source, observed);
         self.tables.expand(width, &source, &mut moves);
-        let leap = |(_, start): (u32, &[u64])| {
+        let unfold = |(_, start): (u32, &[u64])| {
             let (mut state, mut steps) = (start.to_vec(), vec![self.step(network, rule, start)]);
-            while leaps.wakes[rule as usize]
-                && let Some(rule) = leaps.take_one(width, &mut state, &mut spare)
+            while skipped.wakes[rule as usize]
+                && let Some(rule) = skipped.take_one(width, &mut state, &mut spare)
             {
                 steps.push(self.step(network, rule, &state));
             }
@@ -50,7 +51,7 @@ impl Generator {
         moves
             .iter(width)
             .filter(|&(label, _)| label == rule)
-            .find_map(leap)
+            .find_map(unfold)
             .expect("the move was made this way")
     }
 
@@ -62,11 +63,11 @@ impl Generator {
     }
 }
 
-impl Leaps {
+impl ConfluentMoves {
     fn new(network: &Network, layout: &Layout, confluent: &[bool]) -> Result<Self, Stopped> {
-        let leaping = network.rules.iter().zip(confluent).filter(|(_, confluent)| **confluent);
+        let chosen = network.rules.iter().zip(confluent).filter(|(_, confluent)| **confluent);
         let (wanted, mut waking): (FxHashSet<Part>, FxHashSet<Part>) =
-            (leaping.flat_map(|(rule, _)| rule.parts.iter().copied()).collect(), FxHashSet::default());
+            (chosen.flat_map(|(rule, _)| rule.parts.iter().copied()).collect(), FxHashSet::default());
         for (leaf, lts) in (0..).map(LeafId).zip(&network.leaves) {
             let part = |step: &Transition| Part { leaf, event: step.event };
             let ready: Vec<_> = lts
@@ -91,7 +92,7 @@ impl Leaps {
     #[inline(never)]
     pub(super) fn settle<W: Width>(&self, width: W, from: usize, moves: &mut Moves) {
         let mut spare = moves.spare_moves.take().unwrap_or_default();
-        dispatch(Settle { leaps: self, width, from, moves, spare: &mut spare });
+        dispatch(Settle { confluent: self, width, from, moves, spare: &mut spare });
         moves.spare_moves = Some(spare);
     }
 
@@ -110,7 +111,7 @@ impl Leaps {
 }
 
 struct Settle<'a, W> {
-    leaps: &'a Leaps,
+    confluent: &'a ConfluentMoves,
     width: W,
     from: usize,
     moves: &'a mut Moves,
@@ -123,8 +124,8 @@ impl<W: Width> Job for Settle<'_, W> {
     #[inline(always)]
     fn run(self, _: impl Comparer) {
         for (rule, target) in self.moves.iter_mut(self.width, self.from) {
-            while self.leaps.wakes[rule as usize]
-                && self.leaps.take_one(self.width, target, self.spare).is_some()
+            while self.confluent.wakes[rule as usize]
+                && self.confluent.take_one(self.width, target, self.spare).is_some()
             {}
         }
     }

@@ -10,9 +10,7 @@ use crate::compile::Walk;
 use crate::ids::EventId;
 use crate::reduce::{Halt, Meter};
 use crate::search::{Any, Moves};
-
-/// The work of looking up a state, apart from its words.
-const VISIT_WORK: usize = 6;
+use crate::tuning::VISIT_WORK;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
@@ -24,7 +22,7 @@ enum Mark {
 
 /// A search of the states of a plain search.
 #[derive(Default)]
-pub(super) struct Dive {
+pub(super) struct DepthFirst {
     /// Each state, with the one that it was first seen from.
     states: IndexMap<SmallVec<[u64; 2]>, (usize, Mark), FxBuildHasher>,
     /// A run of τ moves: each state, and the τ-successors that it has left.
@@ -35,7 +33,7 @@ pub(super) struct Dive {
     restarts: u32,
 }
 
-impl Dive {
+impl DepthFirst {
     /// How many states have been seen.
     pub(super) fn states(&self) -> usize {
         self.states.len()

@@ -11,15 +11,10 @@ use crate::lts::Lts;
 use crate::model::Model;
 use crate::monitor::{Monitor, Progress, Stopped};
 use crate::reduce::{Composer, Halt, Meter};
-
-/// The work that each report earns: an eighth of the compiler's, or twice it once minimising has paid.
-const TRIAL: i64 = 1 << 13;
-const LEAD: i64 = 1 << 17;
-/// The logarithm of the shrinking that counts as having paid.
-const TELLING_GAIN: f64 = 1.0;
+use crate::tuning::{MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN};
 
 /// A monitor for the compiler, which minimises a network meanwhile.
-pub(super) struct Condenser {
+pub(super) struct Minimiser {
     monitor: Arc<dyn Monitor>,
     stage: Mutex<Stage>,
 }
@@ -30,7 +25,7 @@ enum Stage {
     Ended(Option<Arc<Lts>>),
 }
 
-impl Condenser {
+impl Minimiser {
     /// Starts on a flat network.
     pub(super) fn new(network: &Arc<Network>, model: Model, monitor: Arc<dyn Monitor>) -> Self {
         Self { monitor, stage: Mutex::new(Stage::Merging(Box::new(Composer::new(network, model)), 0)) }
@@ -48,10 +43,10 @@ impl Condenser {
     pub(super) fn work(&self, reports: i64) -> Result<(), Stopped> {
         let mut stage = self.stage.lock().expect("no report panics");
         let Stage::Merging(composer, credit) = &mut *stage else { return Ok(()) };
-        *credit += reports * if composer.gain() > TELLING_GAIN { LEAD } else { TRIAL };
+        *credit += reports * if composer.gain() > TELLING_GAIN { MINIMISING_LEAD } else { MINIMISING_TRIAL };
         let Ok(allowance) = u64::try_from(*credit) else { return Ok(()) };
         let mut meter = Meter::new(allowance, &*self.monitor, Progress::Evaluating);
-        match composer.condense(&mut meter) {
+        match composer.minimise_whole(&mut meter) {
             Ok(table) => *stage = Stage::Ended(table.map(Arc::new)),
             Err(Halt::Spent) => *credit -= meter.spent() as i64,
             Err(Halt::Failed(error)) => return error.cause().map(drop).map_err(Stopped::clone),
@@ -60,7 +55,7 @@ impl Condenser {
     }
 }
 
-impl Monitor for Condenser {
+impl Monitor for Minimiser {
     fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
         self.monitor.observe(progress)?;
         if matches!(progress, Progress::Compiling { .. }) {

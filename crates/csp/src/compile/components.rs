@@ -11,9 +11,9 @@ use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 
 /// An operator or a leaf.
-pub(crate) struct Organ {
+pub(crate) struct ComponentState {
     pub(crate) name: Option<String>,
-    pub(crate) sketch: String,
+    pub(crate) description: String,
     pub(crate) operands: Vec<NodeId>,
     /// What it offers, τ aside.
     pub(crate) offers: Vec<EventId>,
@@ -30,14 +30,14 @@ pub(crate) struct Interior {
 }
 
 /// What each node shows in one step, ascending, with the name of the state that a leaf reaches.
-pub(crate) struct Dissection {
+pub(crate) struct Participation {
     pub(crate) shares: Vec<(NodeId, EventId, Option<String>)>,
     /// The event of the step, or the one that was hidden.
     pub(crate) revealed: EventId,
 }
 
 /// Follows a walk through a system.
-pub(crate) struct Anatomy<'a> {
+pub(crate) struct Components<'a> {
     skeleton: &'a Skeleton,
     network: &'a Network,
     parents: Vec<Option<NodeId>>,
@@ -48,7 +48,7 @@ pub(crate) struct Anatomy<'a> {
     originals: FxHashMap<LeafId, Vec<StateId>>,
 }
 
-impl<'a> Anatomy<'a> {
+impl<'a> Components<'a> {
     pub(crate) fn new(system: &'a System, network: &'a Network) -> Self {
         let skeleton = &system.skeleton;
         let (mut parents, mut owners) =
@@ -64,7 +64,7 @@ impl<'a> Anatomy<'a> {
     }
 
     /// Takes a step.
-    pub(crate) fn take(&mut self, compiler: &Compiler, step: &Step) -> Dissection {
+    pub(crate) fn take(&mut self, compiler: &Compiler, step: &Step) -> Participation {
         let rule = &self.network.rules[step.rule.index()];
         let mut shown = FxHashMap::<NodeId, (EventId, Option<String>)>::default();
         for (part, &target) in rule.parts.iter().zip(&step.targets).rev() {
@@ -83,7 +83,7 @@ impl<'a> Anatomy<'a> {
         shares.sort_unstable_by_key(|share| share.0);
         let revealed =
             shares.iter().map(|share| share.1).find(|&event| event != EventId::TAU).unwrap_or(EventId::TAU);
-        Dissection { shares, revealed }
+        Participation { shares, revealed }
     }
 
     /// The name of the state that a leaf reaches, if it has one and minimising has not made it ambiguous.
@@ -108,29 +108,33 @@ impl<'a> Anatomy<'a> {
     }
 
     /// Every node as it is now, with labelled leaves settled as in `offer`.
-    pub(crate) fn organs(&self, compiler: &mut Compiler, offer: Option<&Offer>) -> Result<Vec<Organ>> {
+    pub(crate) fn states(
+        &self,
+        compiler: &mut Compiler,
+        offer: Option<&Offer>,
+    ) -> Result<Vec<ComponentState>> {
         let mut initials = self.initials();
         for (leaf, acceptance) in offer.iter().flat_map(|offer| &offer.settled) {
             initials[leaf.index()].retain(|event| acceptance.contains(event));
         }
-        let organ = |(index, node): (usize, &super::skeleton::Node)| Organ {
+        let component = |(index, node): (usize, &super::skeleton::Node)| ComponentState {
             name: compiler.evaluator.name(node.written),
-            sketch: compiler.describe(node.written),
+            description: compiler.describe(node.written),
             operands: node.operands.clone(),
             offers: Vec::new(),
             waits: Vec::new(),
             interior: self.interior(compiler, NodeId::new(index)),
         };
-        let mut organs: Vec<_> = self.skeleton.nodes.iter().enumerate().map(organ).collect();
+        let mut states: Vec<_> = self.skeleton.nodes.iter().enumerate().map(component).collect();
         flatten(compiler, self.skeleton, &initials, false, |node, drafts| {
-            let offers = &mut organs[node.index()].offers;
+            let offers = &mut states[node.index()].offers;
             offers.extend(drafts.iter().map(|draft| draft.rule.event).filter(|&event| event != EventId::TAU));
             offers.dedup();
         })?;
         for ((leaf, event), partners) in self.waits(&initials) {
-            organs[self.owners[leaf.index()].index()].waits.push((event, partners));
+            states[self.owners[leaf.index()].index()].waits.push((event, partners));
         }
-        Ok(organs)
+        Ok(states)
     }
 
     /// There is none below a switch, which may not have started the leaf.

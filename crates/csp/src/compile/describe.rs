@@ -13,10 +13,10 @@ const BREADTH: usize = 2;
 
 impl Compiler {
     pub(super) fn describe(&self, term: TermId) -> String {
-        self.sketch(term, DEPTH)
+        self.describe_within(term, DEPTH)
     }
 
-    fn sketch(&self, term: TermId, depth: usize) -> String {
+    fn describe_within(&self, term: TermId, depth: usize) -> String {
         if let Some(name) = self.evaluator.name(term) {
             return name;
         }
@@ -46,7 +46,7 @@ impl Compiler {
             }
             Term::Apply(operator, operands) => joined(operands.iter().map(operand), symbol(operator)),
             Term::Wrap(wrapper, inner) => {
-                format!("{}({})", function(*wrapper), self.sketch(*inner, depth - 1))
+                format!("{}({})", function(*wrapper), self.describe_within(*inner, depth - 1))
             }
             Term::State(..) => "…".to_owned(),
         }
@@ -59,11 +59,11 @@ impl Compiler {
             Some(Term::Apply(..)) => 2,
             _ => 1,
         };
-        let sketch = self.sketch(term, depth);
+        let description = self.describe_within(term, depth);
         if parts > 1 && depth > 0 && self.evaluator.name(term).is_none() {
-            format!("({sketch})")
+            format!("({description})")
         } else {
-            sketch
+            description
         }
     }
 }

@@ -1,0 +1,198 @@
+//! The constants that trade one cost against another. None of them can change a verdict. Limits that a user can run
+//! into stand beside the errors that report them.
+//!
+//! Work is counted, never timed, so that a check takes the same course on every machine.
+
+// Evaluation
+
+/// The steps that remembering a function's results may lose, each time it is tried, before it is switched off.
+pub(crate) const MEMO_CREDIT: i64 = 256;
+/// What looking up a remembered result costs, in steps.
+pub(crate) const MEMO_LOOKUP_STEPS: u64 = 2;
+/// The most credit that one remembered result earns, so that it cannot pay for a long run of fruitless lookups.
+pub(crate) const MEMO_MAX_SAVING: u64 = 256;
+/// A set that is not stored yet is part of the key of a remembered result only up to this size.
+pub(crate) const MEMO_KEY_MEMBERS: usize = 32;
+/// All remembered results are forgotten when they hold about this many words.
+pub(crate) const MEMO_WORDS: usize = 1 << 23;
+/// Sets of integers up to this size are always listed.
+pub(crate) const LISTED_INTEGERS: u64 = 256;
+/// A set in a state is listed up to this size. A larger one is known by its shape, so one state may get two names.
+pub(crate) const LISTED_IN_STATES: u64 = 1 << 12;
+/// A map up to this size is simply copied when it is updated.
+pub(crate) const COPIED_MAP_SIZE: usize = 64;
+/// A function with this many clauses gets an index. Fewer are tried in turn.
+pub(crate) const INDEXED_CLAUSES: usize = 8;
+/// How far into an expression the analyses of cost and strictness look.
+pub(crate) const ANALYSIS_DEPTH: usize = 5;
+/// An operand with the same operator is taken apart if it has no more operands than this.
+pub(crate) const FLATTENED_OPERANDS: usize = 64;
+/// Deeper than so many nested choices, only small offers are merged outwards, which avoids quadratic time.
+pub(crate) const MERGED_CHOICE_DEPTH: usize = 8;
+/// How many items of a sequence are made or copied ahead of need.
+pub(crate) const SEQUENCE_BATCH: usize = 128;
+/// Counting a sequence notes the remaining length at one run in so many, so that counting its tail is quick.
+pub(crate) const LENGTH_NOTE_INTERVAL: usize = 16;
+/// How many items of a slice are copied when its first is needed.
+pub(crate) const SLICE_FIRST_ITEMS: usize = 4;
+
+// Compression
+
+/// The passes over a table that minimising will spend on its normal form, which may be exponentially large.
+pub(crate) const NORMAL_PASSES: usize = 32;
+/// The passes that diamond elimination may take. Rows can grow quadratically, and τ steps are then cheaper.
+pub(crate) const DIAMOND_PASSES: usize = 32;
+/// The passes that branching bisimulation may take. Only a τ-chain that splits state by state needs more.
+pub(crate) const BRANCHING_PASSES: usize = 32;
+/// The passes that adding the weak transitions of a table may take.
+pub(crate) const WEAK_PASSES: usize = 8;
+
+// Compilation
+
+/// A new machine is tabulated up to this many states. The rest waits until a search reaches it.
+pub(crate) const EAGER_STATES: usize = 1 << 12;
+/// The most work that goes into tabulating a new machine.
+pub(crate) const EAGER_WORK: u64 = 1 << 21;
+/// How many switching operators and prefixes are looked through for a network.
+pub(crate) const MAX_SWITCHES: usize = 64;
+/// How deeply switching operators may nest in a network. Below that a process is stepped as a term.
+pub(crate) const MAX_SWITCH_DEPTH: usize = 12;
+/// How many operands a switching operator in a network may have.
+pub(crate) const MAX_OPERANDS: usize = 16;
+/// An operator may always multiply its operands' rules up to this many.
+pub(crate) const MANY_RULES: usize = 1 << 17;
+/// Beyond `MANY_RULES`, an operator may multiply its operands' rules by this factor.
+pub(crate) const MAX_RULE_GROWTH: usize = 32;
+/// The most values of a field that several leaves share.
+pub(crate) const GROUP_VALUES: usize = 256;
+/// The most transitions of a shared field, summed over its values.
+pub(crate) const GROUP_TRANSITIONS: usize = 1 << 13;
+/// The least room that the field of a growing leaf has.
+pub(crate) const SPARE_BITS: u32 = 3;
+/// The work that a row counts as when another system has already paid for it.
+pub(crate) const LEAST_ROW_WORK: u64 = 16;
+/// A table of moves is always stored densely if it then has at most this many cells.
+pub(crate) const SMALL_TABLE: usize = 1 << 19;
+/// A larger table is stored densely if it then has at most this many cells for each transition.
+pub(crate) const CELLS_PER_TRANSITION: usize = 24;
+/// Past this many menus, those of the masked generator no longer stay in the processor's cache.
+pub(crate) const MAX_MENUS: usize = 1 << 14;
+/// Up to this many lookups are made for every lane, so that the processor predicts the loop over them.
+pub(crate) const EVEN_LOOKUPS: usize = 2;
+
+// Specifications and search
+
+/// A new specification is normalised for this much work, for each state that a new machine may tabulate.
+pub(crate) const EAGER_NORMALISING_WORK: u64 = 8;
+/// For this many transitions searched, one unit of work goes to rows and nodes that are not needed yet.
+pub(crate) const TRANSITIONS_PER_SPECULATION: u64 = 32;
+/// One more unit goes to them for each transition, up to this factor on the work of the nodes that were needed.
+pub(crate) const SPECULATION_FACTOR: u64 = 8;
+/// How many visits to states and transitions, while normalising, make one unit of the compiler's work.
+pub(crate) const VISITS_PER_WORK: usize = 8;
+/// How often normalising visits each row even when nodes do not overlap.
+pub(crate) const NORMALISING_PASSES: usize = 3;
+/// So many visits beyond those passes pay for a unit of work on tabulating the whole specification.
+pub(crate) const REVISITS_PER_WORK: usize = 2;
+/// A fully tabulated specification of no more than this size is minimised at once.
+pub(crate) const SMALL_SPECIFICATION: usize = 1 << 16;
+/// How many pairs of a specification node and a rule are worked out in advance. Later nodes look their events up.
+pub(crate) const DENSE_PAIRS: usize = 1 << 19;
+/// Divergence is first looked for when a search has this many states.
+pub(crate) const FIRST_CYCLE_CHECK: u64 = 1 << 8;
+/// Divergence is looked for again each time the states have grown by this factor, and at the end.
+pub(crate) const CYCLE_CHECK_GROWTH: u64 = 8;
+/// A search that needs no new nodes still works ahead on the specification, after this many transitions.
+pub(crate) const SPECULATION_INTERVAL: u64 = 1 << 16;
+/// The moves that may be looked at to show the inside of the leaves in one counterexample.
+pub(crate) const UNFOLDING_MOVES: usize = 1 << 18;
+/// The moves that looking inside one leaf counts as.
+pub(crate) const UNFOLDING_LEAF_MOVES: usize = 1 << 10;
+
+// The portfolio
+
+/// The work that plain search does alone, so that small models keep their counts and shallow faults short traces.
+pub(crate) const PLAIN_OPENING: u64 = 1 << 22;
+/// The least work in one turn of a technique.
+pub(crate) const LEAST_TURN: u64 = 1 << 16;
+/// A technique's work for each hundred of plain search's, while it has shown nothing.
+pub(crate) const TRIAL_SHARE: u64 = 2;
+/// The share of a technique that is ahead of plain search.
+pub(crate) const LEAD_SHARE: u64 = 800;
+/// The share of one so far ahead that plain search is worth keeping only for a shallow fault.
+pub(crate) const LONG_LEAD_SHARE: u64 = 3200;
+/// The factor on a trial's share while another technique leads, which keeps its part of the whole work.
+pub(crate) const BESIDE_LEADER: u64 = 1 + LEAD_SHARE / 100;
+/// The share of the search of a minimised network while another technique leads. It may be hopeless, so it yields.
+pub(crate) const RESIDUE_BESIDE_LEADER: u64 = 100;
+/// The factor on a trial's share once minimising has shown that the network is vast.
+pub(crate) const BESIDE_VAST_RESIDUE: u64 = 64;
+/// A trial gets the factors for a minimised network only until it has done this much work.
+pub(crate) const PATIENCE: u64 = 1 << 24;
+/// One unit of the compiler's work, in the units of the portfolio.
+pub(crate) const COMPILER_WORK: u64 = 8;
+/// The work of a level of a search, however small.
+pub(crate) const LEVEL_WORK: u64 = 32;
+
+// Techniques
+
+/// The compiler's first allowance for tabulating the leaves in full, when a reduction is forced. It then doubles.
+pub(crate) const FIRST_COMPLETION: u64 = 1 << 14;
+/// The largest such allowance. Leaves that are still growing after it are left to plain search.
+pub(crate) const LAST_COMPLETION: u64 = 1 << 23;
+/// The work that a proof of confluence may take, in a check of determinism.
+pub(crate) const CONFLUENCE_WORK: u64 = 1 << 24;
+/// When minimisation is forced, a specification starts with this many instalments of work.
+pub(crate) const FORCED_REPORTS: i64 = 1 << 10;
+/// The instalment of work on minimising a specification for each 8,192 units of the compiler's: an eighth as much.
+pub(crate) const MINIMISING_TRIAL: i64 = 1 << 13;
+/// The instalment once minimising has paid: twice the compiler's work.
+pub(crate) const MINIMISING_LEAD: i64 = 1 << 17;
+/// The logarithm of the shrinking of a specification that counts as having paid.
+pub(crate) const TELLING_GAIN: f64 = 1.0;
+/// The logarithm of the least shrinking of a network that is worth a search of its own.
+pub(crate) const WORTHWHILE_GAIN: f64 = std::f64::consts::LN_2;
+/// The logarithm of a shrinking which shows that the network is vast.
+pub(crate) const VAST_GAIN: f64 = 6.0 * WORTHWHILE_GAIN;
+/// How many times faster than plain search saturation must be finding states, to count as ahead.
+pub(crate) const SYMBOLIC_AHEAD: f64 = 1.5;
+/// The same, to count as far ahead.
+pub(crate) const SYMBOLIC_FAR_AHEAD: f64 = 16.0;
+/// Confluence is used only if at least this share of sampled states has a confluent move.
+pub(crate) const CONFLUENT_SHARE: f64 = 0.3;
+/// The most steps of the walk that samples those states.
+pub(crate) const SAMPLE_STEPS: u64 = 1 << 10;
+/// The most work of that walk.
+pub(crate) const SAMPLE_WORK: u64 = 1 << 17;
+/// A rule with more parts is not used to prove that two leaf states never occur together.
+pub(crate) const EXCLUSION_PARTS: usize = 8;
+/// Two leaves with more pairs of states are not compared in that proof.
+pub(crate) const EXCLUSION_PAIRS: usize = 1 << 30;
+/// The work of looking up a state in depth-first search, apart from its words.
+pub(crate) const VISIT_WORK: usize = 6;
+/// The work of testing one state against an antichain, apart from comparing sets.
+pub(crate) const SUBSUMPTION_WORK: usize = 24;
+/// A normal form with fewer nodes is cheap to make in full, so antichains are not tried.
+pub(crate) const FEW_NODES: usize = 1 << 10;
+/// The work that antichains may always do before they have to save any.
+pub(crate) const ANTICHAIN_TRIAL_WORK: u64 = 1 << 19;
+/// How many neighbours compositional minimisation tries to merge each new component with.
+pub(crate) const NEIGHBOURS: usize = 3;
+/// The first cap on the states and transitions of two merged components.
+pub(crate) const FIRST_CAP: usize = 1 << 12;
+/// The factor by which that cap grows when nothing more fits.
+pub(crate) const CAP_GROWTH: usize = 4;
+/// Past this cap, searching what is left of the network is cheaper than minimising it.
+pub(crate) const LAST_CAP: usize = 1 << 26;
+/// The work of minimising a component, for each state and transition.
+pub(crate) const MINIMISE_WORK: usize = 24;
+/// The memory for minimising a component, for each state and transition.
+pub(crate) const MINIMISE_BYTES: usize = 64;
+/// A rule with more parts says little about which of them should be merged.
+pub(crate) const CLOSE_PARTS: usize = 8;
+/// In ordering a decision diagram's levels, the weight of a rule that changes two leaves. One that reads weighs 1.
+pub(crate) const CHANGE_WEIGHT: u64 = 16;
+/// The work that each order of the levels gets in the first round of their comparison, beyond setting it up.
+pub(crate) const FIRST_ROUND_WORK: u64 = 1 << 16;
+/// The factor by which that work grows from round to round.
+pub(crate) const ROUND_GROWTH: u64 = 4;
