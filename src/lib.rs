@@ -57,10 +57,10 @@ pub use aeting_csp::{ids, lts};
 pub use aeting_cspm::text;
 #[doc(inline)]
 pub use aeting_cspm::{model, syntax, types};
-#[doc(hidden)]
-pub use aeting_report::repl;
 #[doc(inline)]
 pub use aeting_report::{diagram, report, suite, testing};
+#[doc(hidden)]
+pub use aeting_report::{files, repl};
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use aeting::syntax::check_syntax;
-use aeting::text::read;
 use aeting::types::Script;
 
 /// The corpus's folder, and the cells of one of its tables.
@@ -57,4 +56,8 @@ fn assertions_are_printed_as_in_fdrs_own_output() {
         }
     }
     assert!(compared >= 15, "{compared}");
+}
+
+fn read(path: &std::path::Path) -> std::io::Result<String> {
+    Ok(aeting::text::decode_marking(&std::fs::read(path)?))
 }

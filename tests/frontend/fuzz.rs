@@ -79,7 +79,7 @@ fn damaged_bytes_never_panic() {
                 }
             }
         }
-        let text = aeting::text::decode(&bytes);
+        let text = aeting::text::decode_marking(&bytes);
         survive(&text, || try_load(&text));
     });
 }

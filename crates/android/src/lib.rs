@@ -2,7 +2,7 @@
 
 use aeting_csp::{check, ids, lts, monitor};
 use aeting_cspm::{syntax, text};
-use aeting_report::diagram;
+use aeting_report::{diagram, files};
 
 pub mod route;
 pub mod scenario;

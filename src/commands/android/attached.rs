@@ -1,6 +1,6 @@
 //! The options by which commands name a device.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::{
     device::adb::{Device, Server},
@@ -8,8 +8,6 @@ use crate::{
 };
 use anyhow::{bail, ensure};
 use itertools::Itertools;
-
-use super::output::spare;
 
 #[derive(clap::Args)]
 pub struct Attached {
@@ -80,9 +78,7 @@ impl Adb {
 }
 
 impl Profile {
-    /// Reads the profile, unless the command's `out` would then overwrite it.
-    pub fn read(&self, out: Option<&Path>) -> anyhow::Result<Option<DeviceProfile>> {
-        self.device.as_deref().zip(out).map_or(Ok(()), |(profile, out)| spare(&[profile], out))?;
+    pub fn read(&self) -> anyhow::Result<Option<DeviceProfile>> {
         Ok(match (&self.device, &self.serial) {
             (Some(path), _) => Some(DeviceProfile::read(path)?),
             (_, Some(serial)) => Some(self.adb.server()?.device(serial).profile()?),

@@ -1,12 +1,20 @@
 //! Where a command's result goes, and in which format.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs::File,
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
+use crate::{
+    files::{self, Role},
+    pages::SETTINGS,
+    text::printable,
+};
 use anyhow::{Context, ensure};
+
+/// The role of the file that `--out` names.
+pub const OUT: Role = "the output";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -29,8 +37,8 @@ impl Output {
         self.format.or_else(|| implied(self.out.as_deref())) == Some(Format::Json)
     }
 
-    pub fn write(&self, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
-        write(self.out.as_deref(), inputs, text)
+    pub fn write(&self, text: &str) -> anyhow::Result<()> {
+        write(self.out.as_deref(), text)
     }
 }
 
@@ -39,21 +47,44 @@ pub fn implied<F: clap::ValueEnum>(out: Option<&Path>) -> Option<F> {
     F::from_str(out?.extension()?.to_str()?, true).ok()
 }
 
-/// Writes to `out`, which may not be one of `inputs`, or to the standard output if it is none or `-`.
-pub fn write(out: Option<&Path>, inputs: &[&Path], text: &str) -> anyhow::Result<()> {
-    let Some(out) = out.filter(|&out| out != "-") else {
-        return Ok(io::stdout().write_all(text.as_bytes())?);
-    };
-    spare(inputs, out)?;
-    fs::write(out, text).with_context(|| format!("cannot write {}", out.display()))
+/// Writes the result to `out`, or to the standard output if that is none or `-`.
+pub fn write(out: Option<&Path>, text: &str) -> anyhow::Result<()> {
+    write_as(out.unwrap_or("-".as_ref()), OUT, text)
 }
 
-/// Fails if writing `out` would destroy one of `inputs`, or a split in a folder that is one.
-pub fn spare(inputs: &[&Path], out: &Path) -> anyhow::Result<()> {
-    let Ok(existing) = out.canonicalize() else { return Ok(()) };
-    let is_split = existing.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apk"));
-    let holds = |input: PathBuf| input == existing || is_split && existing.parent() == Some(&input);
-    let is_input = inputs.iter().filter_map(|input| input.canonicalize().ok()).any(holds);
-    ensure!(!is_input, "{} is an input: name another file to write", out.display());
+/// Writes text in this role to a file, or to the standard output for `-`.
+pub fn write_as(path: &Path, role: Role, text: &str) -> anyhow::Result<()> {
+    if path == "-" {
+        return Ok(io::stdout().write_all(printable(text).as_bytes())?);
+    }
+    let text = if files::is_stream(path) { &printable(text) } else { text };
+    files::write(path, role, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Fails, before any work, if text cannot be written to `path`. A file of a kind that no command writes as text is
+/// refused even if this command does not read it, since naming it must be a slip.
+pub fn reserve(path: &Path, role: Role) -> anyhow::Result<()> {
+    if path == "-" {
+        return Ok(());
+    }
+    files::reserve(path, role).with_context(|| format!("cannot write {}", path.display()))?;
+    let is_source = |file: PathBuf| file.ends_with(SETTINGS) || file.extension().is_some_and(|it| it == "py");
+    ensure!(
+        files::is_stream(path) || !(path.canonicalize().is_ok_and(is_source) || is_binary(path)),
+        "cannot write {}: it is an input, such as an APK, a keystore, a Python file or {SETTINGS}: name another file to write",
+        path.display()
+    );
     Ok(())
+}
+
+/// Whether there is a file that has a NUL near its start, which is how Git tells that a file is not text.
+fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(8000).read_to_end(&mut start)).is_ok()
+        && crate::text::decode_marking(&start).contains('\0')
+}
+
+/// Writes to the standard error. If that fails there is nowhere to say so.
+pub fn warn(text: &str) {
+    let _ = io::stderr().write_all(printable(text).as_bytes());
 }

@@ -26,6 +26,7 @@ pub fn run(line: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(arguments: &Arguments) -> anyhow::Result<Status> {
+    let _tracking = super::track_files();
     arguments.format()?;
     arguments.confirm_outputs()?;
     let console = Console::new(arguments.out.as_deref(), arguments.color);

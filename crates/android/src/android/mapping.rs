@@ -52,7 +52,8 @@ impl Mapping {
     /// Reads a `mapping.txt`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = crate::text::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+        let text =
+            crate::files::read_text(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
         let classes = Self::parse(&text).map_err(|reason| Error::Mapping { path: path.into(), reason })?;
         let mut heading = text.lines().take_while(|line| !line.contains("->"));
         let id = heading.find_map(|line| Some(line.split_once("pg_map_id:")?.1.trim().to_owned()));

@@ -102,7 +102,7 @@ impl Text {
     }
 
     pub fn read(file: &Path) -> Result<Self, Error> {
-        Ok(Self::new(file, crate::text::read(file).map_err(Error::unreadable(file))?))
+        Ok(Self::new(file, crate::files::read_text(file).map_err(Error::unreadable(file))?))
     }
 
     pub fn place(&self, offset: impl Into<usize>) -> Place {

@@ -107,7 +107,7 @@ pub fn to_json(scenarios: &[Scenario]) -> String {
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
-    crate::text::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })
+    crate::files::read_text(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })
 }
 
 fn is_hidden(path: &Path) -> bool {

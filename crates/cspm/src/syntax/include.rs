@@ -22,7 +22,7 @@ pub fn read_script(path: &Path) -> io::Result<String> {
     if bytes.len() > SourceMap::MAX_BYTES {
         return Err(io::Error::other(too_large()));
     }
-    Ok(crate::text::decode(&bytes))
+    Ok(crate::text::decode_marking(&bytes))
 }
 
 fn too_large() -> String {

@@ -11,6 +11,7 @@ use nom::{IResult, Parser};
 use super::token::{Claim, Kind, Names, Tag, Token, Tokens};
 use super::{Diagnostic, Literal, MAX_ERRORS, Span};
 use crate::model::Model;
+use crate::text::{UNDECODABLE, Undecodable};
 
 type Lexed<'a, T> = IResult<&'a str, T, ()>;
 
@@ -66,6 +67,7 @@ impl<'a> Lexer<'a> {
             let broken = line_break && !previous.joins_after();
             if self.rest.starts_with("include")
                 && let Ok((rest, path)) = include(self.rest)
+                && !path.contains(UNDECODABLE)
             {
                 let span = Span { start, end: self.end - rest.len() as u32 };
                 self.rest = &rest[line(rest).len()..];
@@ -182,12 +184,11 @@ fn token<'a>(text: &'a str, first: bool, out: &mut Output) -> Result<(&'a str, K
             let too_large = |_| fault(digits.len(), "this number does not fit in 64 bits", None);
             Ok(literal((rest, Literal::Int(digits.parse().map_err(too_large)?))))
         }
-        [b'\'', ..] => character(text).map(literal).map_err(|_| {
+        [b'\'', ..] => decodable(text, character(text).map_err(|_| {
             fault(1, "expected one character between single quotes", Some("a string takes double quotes"))
-        }),
-        [b'"', ..] => string(text)
-            .map(literal)
-            .map_err(|_| fault(line(text).len(), "this string is not closed on its line", None)),
+        })?).map(literal),
+        [b'"', ..] => decodable(text, string(text)
+            .map_err(|_| fault(line(text).len(), "this string is not closed on its line", None))?).map(literal),
         [b':', b'[', ..] => bracketed_tag(text).map(|(rest, tag)| (rest, Kind::Tag(tag))).map_err(|_| {
             let known = "known are `deadlock free`, `divergence free`, `livelock free`, `deterministic` and \
                  `has trace`, each with a model such as `[F]` or none, `tau priority`, `partial order reduce` and \
@@ -196,6 +197,16 @@ fn token<'a>(text: &'a str, first: bool, out: &mut Output) -> Result<(&'a str, K
         }),
         _ => symbol(text).ok_or_else(|| stray(text)),
     }
+}
+
+/// Refuses a literal at the start of `text` that holds bytes which are not text. They all decode alike, so
+/// different literals would be equal.
+fn decodable<'a>(text: &str, (rest, literal): (&'a str, Literal)) -> Result<(&'a str, Literal), Fault> {
+    let length = text.len() - rest.len();
+    if text[..length].contains(UNDECODABLE) {
+        return Err(Fault { length, message: Undecodable::MESSAGE.into(), note: None });
+    }
+    Ok((rest, literal))
 }
 
 /// The length of the identifier that `text` starts with, taking in `A::B::x`.
@@ -246,7 +257,7 @@ fn model(text: &str) -> Lexed<'_, Model> {
 fn stray(text: &str) -> Fault {
     let found = text.chars().next().unwrap_or_default();
     let (message, note) = match found {
-        char::REPLACEMENT_CHARACTER => ("this text is not UTF-8".into(), Some("outside comments, use ASCII")),
+        UNDECODABLE => (Undecodable::MESSAGE.into(), None),
         _ if found.is_ascii_graphic() => (format!("unexpected character `{found}`"), None),
         _ if found.is_ascii() => (format!("unexpected control character U+{:04X}", found as u32), None),
         _ => (
@@ -263,8 +274,7 @@ fn escape(text: &str) -> Lexed<'_, char> {
 }
 
 fn character(text: &str) -> Lexed<'_, Literal> {
-    // Bytes that are not UTF-8 all decode alike, so they cannot stand for different characters.
-    delimited(char('\''), alt((escape, none_of("\n\u{fffd}"))), char('\'')).map(Literal::Char).parse(text)
+    delimited(char('\''), alt((escape, none_of("\n"))), char('\'')).map(Literal::Char).parse(text)
 }
 
 fn string(text: &str) -> Lexed<'_, Literal> {

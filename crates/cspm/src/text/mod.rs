@@ -1,23 +1,34 @@
 //! Users' text, on its way in from a file and on its way out to a report.
 
+mod encoding;
 mod spelling;
 pub mod units;
 
-use std::{fs, io, path::Path};
-
+pub use encoding::{UNDECODABLE, Undecodable, decode, decode_marking};
 pub use spelling::{nearest, suggestion};
-
-/// Reads a text file, dropping a byte-order mark. Bytes that are not text become U+FFFD.
-pub fn read(path: &Path) -> io::Result<String> {
-    Ok(decode(&fs::read(path)?))
-}
-
-/// Decodes the bytes of a text file as [`read`] does.
-pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
-}
 
 /// Text on one line, with nothing that a terminal would act on or that XML cannot hold.
 pub fn inert(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+    let shown = |c: char| match c {
+        UNDECODABLE => char::REPLACEMENT_CHARACTER,
+        _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => ' ',
+        _ => c,
+    };
+    text.chars().map(shown).collect()
+}
+
+/// Lines of text with each character that a terminal would act on spelt out, as `\u001b`. Tabs and line ends stay.
+/// JSON, YAML and Python read that spelling as the character, so their strings keep their meaning.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        match c {
+            UNDECODABLE => shown.push(char::REPLACEMENT_CHARACTER),
+            _ if !c.is_control() || matches!(c, '\n' | '\t') || text[at..].starts_with("\r\n") => {
+                shown.push(c)
+            }
+            _ => shown += &format!("\\u{:04x}", u32::from(c)),
+        }
+    }
+    shown
 }

@@ -65,7 +65,7 @@ impl Baseline {
     /// Reads a baseline.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = crate::text::read(path).map_err(Error::reading(path))?;
+        let text = crate::files::read_text(path).map_err(Error::reading(path))?;
         let refuse = |cause: String| Error::Baseline { path: path.to_owned(), cause };
         let Stored::<serde::de::IgnoredAny> { version, .. } =
             serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;

@@ -27,7 +27,7 @@ impl Input {
             let mut bytes = Vec::new();
             let mut input = io::stdin().take(SourceMap::MAX_BYTES as u64 + 4);
             input.read_to_end(&mut bytes).map_err(Error::reading(path))?;
-            return Ok(vec![Self::Piped(crate::text::decode(&bytes))]);
+            return Ok(vec![Self::Piped(crate::text::decode_marking(&bytes))]);
         }
         if !path.is_dir() {
             return Ok(vec![Self::Named(path.to_owned())]);

@@ -33,10 +33,6 @@ impl Pair {
     pub fn compare(&self) -> anyhow::Result<Compared> {
         self.reading.compare(&self.old, &self.new)
     }
-
-    pub fn inputs(&self) -> Vec<&Path> {
-        self.reading.inputs(&[&self.old, &self.new])
-    }
 }
 
 /// Two builds, and what changed between them.
@@ -91,11 +87,6 @@ impl Reading {
             );
         }
         Ok(Build { apk, scope })
-    }
-
-    /// These builds and their mappings, which no output may overwrite.
-    pub fn inputs<'a>(&'a self, builds: &[&'a Path]) -> Vec<&'a Path> {
-        builds.iter().copied().chain(self.mappings.iter().map(PathBuf::as_path)).collect()
     }
 
     pub fn compare(&self, old: &Path, new: &Path) -> anyhow::Result<Compared> {

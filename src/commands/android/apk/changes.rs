@@ -20,9 +20,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let Compared { scope, changes, .. } = self.builds.compare()?;
-        let inputs = self.builds.inputs();
         if self.output.is_json() {
-            return self.output.write(&inputs, &(serde_json::to_string_pretty(&changes)? + "\n"));
+            return self.output.write(&(serde_json::to_string_pretty(&changes)? + "\n"));
         }
         let mut text = String::new();
         let (added, changed, removed) = (&changes.added, &changes.changed, &changes.removed);
@@ -45,6 +44,6 @@ impl Args {
             removed.len(),
             changes.recompiled.len()
         )?;
-        self.output.write(&inputs, &text)
+        self.output.write(&text)
     }
 }

@@ -30,6 +30,6 @@ impl Args {
             );
         }
         let write = if self.output.is_json() { scenario::to_json } else { android::instructions };
-        self.output.write(&self.reading.inputs(&[&self.app]), &write(&paths.scenarios))
+        self.output.write(&write(&paths.scenarios))
     }
 }

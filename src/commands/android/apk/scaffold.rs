@@ -33,7 +33,6 @@ impl Args {
         let (pages, links, out) = (count("@page_object"), count("@go_to"), self.out.display());
         output::write(
             None,
-            &[],
             &format!(
                 "Wrote {out}: page objects: {pages}, links: {links}. `aeting lint` shows what is left to link.\n"
             ),

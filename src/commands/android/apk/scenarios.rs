@@ -2,13 +2,15 @@
 
 use std::{fmt::Write, path::PathBuf};
 
-use crate::{android, scenario};
+use crate::{android, files::Role, scenario};
 
 use super::{
     super::attached::Profile,
     builds::Pair,
     output::{self, Output},
 };
+
+const UNREACHED: Role = "the list of unreached methods";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,13 +30,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let api_level = super::builds::api_level(self.device.read(self.output.out.as_deref())?.as_ref());
+        self.unreached.iter().try_for_each(|file| output::reserve(file, UNREACHED))?;
+        let api_level = super::builds::api_level(self.device.read()?.as_ref());
         let compared = self.builds.compare()?;
         let plan = compared.model(api_level).scenarios(&compared.changes, self.routes as usize);
-        let inputs = self.builds.inputs();
-        if self.unreached.is_some() {
+        if let Some(file) = &self.unreached {
             let json = serde_json::json!({ "version": 1, "unreached": plan.unreached });
-            output::write(self.unreached.as_deref(), &inputs, &format!("{json:#}\n"))?;
+            output::write_as(file, UNREACHED, &format!("{json:#}\n"))?;
         }
         let mut summary = String::new();
         for android::Unreached { method, reason } in &plan.unreached {
@@ -48,9 +50,9 @@ impl Args {
             "Scenarios: {count} ({rooted} needing root), for {reached} of the {all} methods to cover"
         )?;
         if !self.output.is_json() {
-            return self.output.write(&inputs, &(android::instructions(&plan.scenarios) + &summary));
+            return self.output.write(&(android::instructions(&plan.scenarios) + &summary));
         }
         eprint!("{summary}");
-        self.output.write(&inputs, &scenario::to_json(&plan.scenarios))
+        self.output.write(&scenario::to_json(&plan.scenarios))
     }
 }

@@ -1,6 +1,6 @@
 //! The options that say which methods are to be covered, and in which app.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::{
     android::Apk,
@@ -43,9 +43,8 @@ pub struct Change<'a> {
 }
 
 impl Options {
-    pub fn files(&self) -> Vec<&Path> {
-        let given = [&self.apk, &self.old, &self.new, &self.changes].into_iter().filter_map(Option::as_deref);
-        self.reading.inputs(&given.collect::<Vec<_>>())
+    pub fn is_given(&self) -> bool {
+        [&self.apk, &self.new, &self.changes].iter().any(|file| file.is_some())
     }
 
     pub fn read(&self) -> anyhow::Result<Change<'_>> {

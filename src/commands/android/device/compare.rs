@@ -32,6 +32,6 @@ impl Args {
             Format::Json => format!("{:#}\n", comparison.to_json()),
             Format::Html => comparison.to_html(),
         };
-        write(self.output.out.as_deref(), &tables, &text)
+        write(self.output.out.as_deref(), &text)
     }
 }

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use crate::device::{
     coverage::Coverage,
-    run::{JOURNAL, Results, Round, Strategy, Watch},
+    run::{Results, Round, Strategy, Watch},
 };
 use anyhow::{bail, ensure};
 use itertools::Itertools;
@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::{
     Attached,
     change::{self, Change},
-    output::{spare, write},
+    output::{reserve, write},
     progress::{self, Progress},
     report::{Format, Gate, Output},
 };
@@ -57,20 +57,12 @@ struct Live {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let journals = self.sources.iter().map(|source| source.join(JOURNAL)).collect_vec();
-        let inputs = self
-            .sources
-            .iter()
-            .chain(&journals)
-            .map(PathBuf::as_path)
-            .chain(self.change.files())
-            .collect_vec();
-        self.output.out.iter().chain(&self.live.save).try_for_each(|out| spare(&inputs, out))?;
+        self.live.save.iter().try_for_each(|log| reserve(log, "the saved log"))?;
         if let [folder] = &self.sources[..]
             && folder.is_dir()
         {
             let results = Results::read(folder)?;
-            let change = self.change.files().first().map(|_| self.change.read()).transpose()?;
+            let change = self.change.is_given().then(|| self.change.read()).transpose()?;
             let is_same = change.as_ref().is_none_or(|change| change.target == *results.target());
             ensure!(is_same, "{} holds the results of another change", folder.display());
             return self.report(&results.coverage(&self.rounds(&results)?), change.as_ref());
@@ -111,7 +103,7 @@ impl Args {
             Format::Json => format!("{:#}\n", coverage.to_json()),
             Format::Html => coverage.to_html(change.map(Change::screens).transpose()?.flatten().as_ref()),
         };
-        let written = write(self.output.out.as_deref(), &[], &text);
+        let written = write(self.output.out.as_deref(), &text);
         if self.output.out.is_some() && written.is_ok() {
             eprintln!("{}", coverage.headline());
         }

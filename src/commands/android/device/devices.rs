@@ -26,6 +26,6 @@ impl Args {
             [only] if self.attached.serials.len() == 1 => serde_json::to_string_pretty(only),
             all => serde_json::to_string_pretty(all),
         };
-        write(self.out.as_deref(), &[], &(json? + "\n"))
+        write(self.out.as_deref(), &(json? + "\n"))
     }
 }

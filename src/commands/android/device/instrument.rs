@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use crate::device::probe;
+use anyhow::Context;
 
-use super::{
-    builds::Reading,
-    output::{spare, write},
-};
+use super::{builds::Reading, output::write};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +25,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        spare(&self.reading.inputs(&[&self.old, &self.new]), &self.out)?;
+        self.keystore.iter().try_for_each(|keystore| crate::files::note_read(keystore))?;
+        crate::files::reserve(&self.out, "the probed build")
+            .with_context(|| format!("cannot write {}", self.out.display()))?;
         let compared = self.reading.compare(&self.old, &self.new)?;
         let target =
             probe::instrument(&compared.new, &compared.changes, &self.out, self.keystore.as_deref())?;
@@ -37,7 +37,6 @@ impl Args {
         };
         write(
             None,
-            &[],
             &format!("Wrote {} with probes in {} changed methods.{rest}\n", self.out.display(), target.len()),
         )
     }

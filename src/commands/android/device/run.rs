@@ -84,7 +84,7 @@ impl Args {
         let change = self.change.read()?;
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
         if change.target.is_empty() {
-            return write(None, &[], "No method changed, so there is nothing to cover.\n")
+            return write(None, "No method changed, so there is nothing to cover.\n")
                 .map(|()| ExitCode::SUCCESS);
         }
         let devices = self.attached.find()?;
@@ -150,7 +150,7 @@ impl Args {
         let crashes = everything.crashes().iter().map(|crash| format!("\n{crash}")).join("");
         let page = self.out.join("coverage.html");
         let written =
-            write(None, &[], &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
+            write(None, &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
         everything.notes().for_each(|note| eprintln!("{note}"));
         if !results.latest().iter().all(|&round| results.is_complete(round)) {
             return Ok(ExitCode::from(3));

@@ -51,7 +51,7 @@ impl Args {
             let status = command.status().with_context(|| format!("cannot run {}", program.display()))?;
             return Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(3).into());
         }
-        write(None, &[], &format!("export ANDROID_ADB_SERVER_PORT={}\n", simulator.server().0.port()))?;
+        write(None, &format!("export ANDROID_ADB_SERVER_PORT={}\n", simulator.server().0.port()))?;
         let serials = (1..=self.devices.len()).map(|number| format!("simulated-{number}")).join(", ");
         eprintln!(
             "Serving {serials} at {} until Ctrl-C. That line leads aeting and adb here.",

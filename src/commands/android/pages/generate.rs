@@ -78,7 +78,7 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let device = self.device.read(None)?;
+        let device = self.device.read()?;
         let pages = self.pages.clone().unwrap_or_else(|| self.out.join("pages"));
         let (scenarios, reach) = match (&self.scenarios, &self.old, &self.new) {
             (Some(file), ..) => (scenario::read(file)?, None),
@@ -95,7 +95,7 @@ impl Args {
         let options = testgen::Options { replay: self.replay, only_mapped, given: self.given };
         let report = Report { summary: testgen::generate(&suite, &scenarios, &options, &self.out)?, reach };
         let text = if self.format == Format::Json { super::json(&report)? } else { report.text()? };
-        output::write(None, &[], &text)?;
+        output::write(None, &text)?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -38,7 +38,7 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { path, format, out, question, app } = self;
         let format = format.or_else(|| output::implied(out.as_deref())).unwrap_or(Format::Dot);
-        let write = |text: String| output::write(out.as_deref(), &app.reading.inputs(&[&path]), &text);
+        let write = |text: String| output::write(out.as_deref(), &text);
         let marks_route = question.to.is_some();
         if app.kind.is_some() || android::is_app(&path) {
             ensure!(
@@ -55,7 +55,7 @@ impl Args {
             return Ok(ExitCode::SUCCESS);
         }
 
-        let (router, query) = question.load(&path, out.as_deref())?;
+        let (router, query) = question.load(&path)?;
         let route = if marks_route { router.route(&query)? } else { None };
         write(match format {
             Format::Dot => router.links().diagram(route.as_ref()).to_dot(),

@@ -38,7 +38,7 @@ impl Args {
         let draft = Suite::draft_settings(&self.pages, &windows.collect::<Vec<_>>())?;
         let path = self.out.unwrap_or_else(|| self.pages.join(SETTINGS));
         if path.as_os_str() == "-" {
-            output::write(None, &[], &draft)?;
+            output::write(None, &draft)?;
             return Ok(ExitCode::SUCCESS);
         }
         match File::create_new(&path).and_then(|mut file| file.write_all(draft.as_bytes())) {
@@ -49,7 +49,6 @@ impl Args {
         }
         output::write(
             None,
-            &[],
             &format!("wrote {}: check its guesses, then run `aeting lint`\n", path.display()),
         )?;
         Ok(ExitCode::SUCCESS)

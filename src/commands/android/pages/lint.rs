@@ -22,7 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let suite = Suite::load(&self.pages, self.device.read(self.output.out.as_deref())?.as_ref())?;
+        let suite = Suite::load(&self.pages, self.device.read()?.as_ref())?;
         let findings = suite.lint(&self.given)?;
         let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
         let text = if self.output.is_json() {
@@ -33,7 +33,7 @@ impl Args {
                 (suite.links().pages().len(), suite.links().links().len(), findings.len() - faults);
             format!("{lines}pages: {pages}, links: {links}, faults: {faults}, notes: {notes}\n")
         };
-        self.output.write(&[&self.pages], &text)?;
+        self.output.write(&text)?;
         Ok(ExitCode::from(u8::from(faults > 0)))
     }
 }

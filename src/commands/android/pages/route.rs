@@ -46,10 +46,10 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn load(self, pages: &Path, out: Option<&Path>) -> anyhow::Result<(Router, Query)> {
+    pub fn load(self, pages: &Path) -> anyhow::Result<(Router, Query)> {
         let Self { device, from, to, mut given, requires, avoid, via, without } = self;
         let asked = given.clone();
-        let router = Router::new(source::links(pages, device.read(out)?.as_ref(), &mut given)?);
+        let router = Router::new(source::links(pages, device.read()?.as_ref(), &mut given)?);
         for Condition { flag, .. } in asked.iter().map(|text| Condition::parse(text)) {
             if !requires.contains(&flag) && router.flags().all(|known| known != flag) {
                 let advice = text::suggestion(&text::nearest(&flag, router.flags()));
@@ -74,8 +74,8 @@ pub struct Model {
 impl Model {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         self.question.to.as_ref().context("say with --to which page the route ends on")?;
-        let (router, query) = self.question.load(&self.pages, self.out.as_deref())?;
-        output::write(self.out.as_deref(), &[&self.pages], &router.cspm(&query)?)?;
+        let (router, query) = self.question.load(&self.pages)?;
+        output::write(self.out.as_deref(), &router.cspm(&query)?)?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -101,8 +101,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { pages, question, alternatives, tour, output } = self;
-        let (router, query) = question.load(&pages, output.out.as_deref())?;
-        let write = |text: String| output.write(&[&pages], &text);
+        let (router, query) = question.load(&pages)?;
+        let write = |text: String| output.write(&text);
         if tour {
             let tour = router.tour(&query)?;
             write(if output.is_json() { json(&tour)? } else { tour.to_string() })?;

@@ -53,8 +53,8 @@ pub struct Links {
 
 impl Links {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let links = links(&self.pages, self.device.read(self.out.as_deref())?.as_ref(), &mut Vec::new())?;
-        output::write(self.out.as_deref(), &[&self.pages], &links.to_json(self.all))?;
+        let links = links(&self.pages, self.device.read()?.as_ref(), &mut Vec::new())?;
+        output::write(self.out.as_deref(), &links.to_json(self.all))?;
         Ok(ExitCode::SUCCESS)
     }
 }

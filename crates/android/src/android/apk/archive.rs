@@ -1,7 +1,7 @@
 //! The zip layer: finds the APKs that make up an app, and inflates their entries within limits.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{BufReader, Cursor, Read, Seek},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
@@ -60,7 +60,8 @@ fn open_all(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Archive>
 
 impl Archive {
     fn open(path: &Path) -> Result<Self, Error> {
-        let file = File::open(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+        let file =
+            crate::files::open(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
         Self::new(path.into(), Box::new(BufReader::new(file)))
     }
 

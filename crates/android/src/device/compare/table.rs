@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::key;
-use crate::{device::Error, text};
+use crate::device::Error;
 
 const COLUMNS: [&str; 5] = ["app", "changed_methods", "strategy", "run", "covered"];
 
@@ -43,7 +43,8 @@ pub fn to_csv(rows: &[Row]) -> Vec<u8> {
 
 /// Reads a table. Its header may have a title above it, and its columns may come in any order.
 pub fn read(path: &Path) -> Result<Vec<Row>, Error> {
-    let text = text::read(path).map_err(Error::at(path))?.replace("\r\n", "\n").replace('\r', "\n");
+    let text =
+        crate::files::read_text(path).map_err(Error::at(path))?.replace("\r\n", "\n").replace('\r', "\n");
     let at = |line, problem| Error::Line { path: path.to_owned(), line, problem };
     let found = b",;\t|".iter().find_map(|&separator| {
         let reader = csv::ReaderBuilder::new()

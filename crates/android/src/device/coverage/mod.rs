@@ -11,7 +11,6 @@ mod tracker;
 
 use std::{
     collections::BTreeSet,
-    fs::File,
     io::{self, BufRead, BufReader, Read},
     path::Path,
 };
@@ -70,8 +69,11 @@ impl<'a> Coverage<'a> {
     /// Adds a saved logcat or an ART method trace, whichever the file is. `-` is standard input.
     pub fn read(&mut self, path: &Path) -> Result<(), Error> {
         let mut read = || {
-            let source: Box<dyn Read> =
-                if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+            let source: Box<dyn Read> = if path == Path::new("-") {
+                Box::new(io::stdin())
+            } else {
+                Box::new(crate::files::open(path)?)
+            };
             let mut source = BufReader::new(source);
             match source.fill_buf()? {
                 start if trace::is_trace(start) => {

@@ -42,7 +42,7 @@ impl Results {
     /// Reads the folder that `aeting run` wrote, or is still writing.
     pub fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(JOURNAL);
-        let results = parse(&path, &fs::read(&path).map_err(Error::at(&path))?)?;
+        let results = parse(&path, &crate::files::read_as(&path, ROLE).map_err(Error::at(&path))?)?;
         results.ok_or_else(|| Error::at(&path)(invalid("it holds no results")))
     }
 
@@ -62,6 +62,8 @@ impl Results {
     }
 }
 
+const ROLE: crate::files::Role = "the results of a run";
+
 /// The bytes up to the last line end. What follows was being written when the power went.
 fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1)]
@@ -69,9 +71,9 @@ fn whole_lines(bytes: &[u8]) -> &[u8] {
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<Option<Results>, Error> {
     let mut results: Option<Results> = None;
-    for (line, text) in
-        (1..).zip(text::decode(whole_lines(bytes)).lines()).filter(|(_, text)| !text.trim().is_empty())
-    {
+    let lines =
+        text::decode(whole_lines(bytes)).map_err(|error| Error::at(path)(std::io::Error::from(error)))?;
+    for (line, text) in (1..).zip(lines.lines()).filter(|(_, text)| !text.trim().is_empty()) {
         let at = |problem: String| Error::Line { path: path.to_owned(), line, problem };
         match (
             serde_json::from_str(text).map_err(|error| at(format!("the entry is damaged: {error}")))?,

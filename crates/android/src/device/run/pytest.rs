@@ -16,10 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::{Outcome, feed::TICK, monkey::Monkey};
-use crate::{
-    device::{Error, adb::Device},
-    text,
-};
+use crate::device::{Error, adb::Device};
 
 /// How long pytest may take to list the tests.
 const COLLECTING: Duration = Duration::from_secs(300);
@@ -120,7 +117,8 @@ impl Pytest {
                 Err(RecvTimeoutError::Timeout) => return None,
                 Err(RecvTimeoutError::Disconnected) => {
                     self.close(CLOSING);
-                    let said = text::read(&self.output).unwrap_or_default();
+                    let said = std::fs::read(&self.output).unwrap_or_default();
+                    let said = String::from_utf8_lossy(&said);
                     return Some(Err(said.trim().lines().tail(40).join("\n")));
                 }
             }

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use crate::{
     device::{Error, error::invalid},
     scenario::full_window,
-    text,
 };
 
 /// The version of the stored form of an app.
@@ -125,7 +124,7 @@ impl App {
             return Self::of_apk(path);
         }
         let read = || -> io::Result<Self> {
-            serde_json::from_str::<Self>(&text::read(path)?)?.checked().map_err(invalid)
+            serde_json::from_str::<Self>(&crate::files::read_text(path)?)?.checked().map_err(invalid)
         };
         read().map_err(Error::at(path))
     }
