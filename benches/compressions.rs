@@ -2,6 +2,7 @@
 
 use aeting::lts::{Compression, Lts, compress};
 use aeting::model::Model;
+use aeting::monitor::Meter;
 use criterion::{Criterion, SamplingMode, Throughput};
 use itertools::iproduct;
 
@@ -71,7 +72,8 @@ fn main() {
             .throughput(Throughput::Elements(lts.transition_count() as u64));
         for &compression in compressions {
             group.bench_function(format!("{compression:?}"), |bencher| {
-                bencher.iter(|| compress(&lts, compression, Model::FailuresDivergences, &mut |_| Ok(())));
+                bencher
+                    .iter(|| compress(&lts, compression, Model::FailuresDivergences, &mut Meter::default()));
             });
         }
         group.finish();

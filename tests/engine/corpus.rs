@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use aeting::check::{Options, Reduce, Session, Verdict};
-use aeting::monitor::{Monitor, Progress, Stopped};
+use aeting::monitor::{Monitor, Progress, Stop};
 use rayon::prelude::*;
 
 /// Rows whose expectation we believe to be wrong. docs/corpus.md gives the reasons.
@@ -28,12 +28,12 @@ const OTHER_SETTINGS: [Reduce; 5] =
 struct Budget(AtomicU32);
 
 impl Monitor for Budget {
-    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stop> {
         let cost = if matches!(progress, Progress::Searching { states: ..5000, .. }) { 1 } else { 6 };
         if self.0.fetch_add(cost, Ordering::Relaxed) < BUDGET {
             Ok(())
         } else {
-            Err(Stopped("too slow for a test".into()))
+            Err(Stop::Cancelled("too slow for a test".into()))
         }
     }
 }
@@ -59,7 +59,7 @@ impl<'a> Row<'a> {
         let options =
             Options { threads: 1, reduce, monitor: Arc::new(Budget(0.into())), ..Options::default() };
         let outcome = session.check(self.index, &options);
-        if matches!(&outcome.verdict, Verdict::Undecided(why) if why.0.contains("too slow")) {
+        if matches!(&outcome.verdict, Verdict::Undecided(why) if why.reason().contains("too slow")) {
             return false;
         }
         let Self { file, index, holds } = *self;

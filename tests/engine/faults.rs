@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use aeting::check::{Options, Session, Verdict};
-use aeting::monitor::{Monitor, Progress, Stopped};
+use aeting::monitor::{Monitor, Progress, Stop};
 
 use crate::{holds, outcomes, plain};
 
@@ -68,8 +68,8 @@ fn a_fault_met_by_a_shared_machine_is_met_again() {
 struct StopAt(AtomicU32);
 
 impl Monitor for StopAt {
-    fn observe(&self, _: Progress<'_>) -> Result<(), Stopped> {
-        if self.0.fetch_sub(1, Ordering::Relaxed) == 0 { Err(Stopped("stop".into())) } else { Ok(()) }
+    fn observe(&self, _: Progress<'_>) -> Result<(), Stop> {
+        if self.0.fetch_sub(1, Ordering::Relaxed) == 0 { Err(Stop::Cancelled("stop".into())) } else { Ok(()) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use aeting::monitor::{Monitor, Progress, Stopped, Unlimited};
+use aeting::monitor::{Monitor, Progress, Stop, Unlimited};
 
 use crate::{assert_faults, assert_process_faults, assert_values, check, load};
 
@@ -91,8 +91,12 @@ fn endless_evaluation_is_an_error() {
 struct Impatient(AtomicUsize);
 
 impl Monitor for Impatient {
-    fn observe(&self, _: Progress<'_>) -> Result<(), Stopped> {
-        if self.0.fetch_add(1, Ordering::Relaxed) < 2 { Ok(()) } else { Err(Stopped("enough".to_owned())) }
+    fn observe(&self, _: Progress<'_>) -> Result<(), Stop> {
+        if self.0.fetch_add(1, Ordering::Relaxed) < 2 {
+            Ok(())
+        } else {
+            Err(Stop::Cancelled("enough".to_owned()))
+        }
     }
 }
 

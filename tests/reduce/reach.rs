@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use aeting::check::{Options, Reduce, Technique, Verdict};
-use aeting::monitor::{Monitor, Progress, Stopped};
+use aeting::monitor::{Monitor, Progress, Stop};
 
 use crate::{check, under};
 
@@ -140,10 +140,10 @@ fn a_diagram_counts_the_states_that_plain_search_does() {
 struct Impatient(AtomicU32);
 
 impl Monitor for Impatient {
-    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stop> {
         if matches!(progress, Progress::Searching { .. }) {
             self.0.fetch_add(1, Ordering::Relaxed);
-            return Err(Stopped("enough".into()));
+            return Err(Stop::Cancelled("enough".into()));
         }
         Ok(())
     }
@@ -154,7 +154,7 @@ fn the_monitor_stops_each_reduction_at_once() {
     for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
         let monitor = Arc::new(Impatient(AtomicU32::new(0)));
         let outcome = check(&sized(RELAY, 200), &Options { monitor: monitor.clone(), ..under(reduce) });
-        assert_eq!(outcome.verdict, Verdict::Undecided(Stopped("enough".into())), "{reduce:?}");
+        assert_eq!(outcome.verdict, Verdict::Undecided(Stop::Cancelled("enough".into())), "{reduce:?}");
         assert_eq!(monitor.0.load(Ordering::Relaxed), 1);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aeting::check::{Options, Outcome, Reduce, Session, Violation};
 use aeting::model::Model;
-use aeting::monitor::{Monitor, Progress, Stopped};
+use aeting::monitor::{Monitor, Progress, Stop};
 use itertools::Itertools;
 
 use crate::counterexample::{is_path, refutes};
@@ -22,10 +22,10 @@ pub const EVERY_SETTING: [Reduce; 6] =
 struct Patience(AtomicUsize);
 
 impl Monitor for Patience {
-    fn observe(&self, _: Progress<'_>) -> Result<(), Stopped> {
+    fn observe(&self, _: Progress<'_>) -> Result<(), Stop> {
         match self.0.fetch_add(1, Ordering::Relaxed) {
             0..5000 => Ok(()),
-            _ => Err(Stopped("the check does not end".into())),
+            _ => Err(Stop::Cancelled("the check does not end".into())),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Each function of `aeting::lts` against its naive definition.
 
 use aeting::ids::{EventId, StateId};
+use aeting::limits::Limits;
 use aeting::lts::{Compression, Lts, components, compress, failure_watchdog, trace_watchdog};
 use aeting::model::Model;
-use aeting::monitor::Stopped;
+use aeting::monitor::{Limit, Meter, Stop};
 use itertools::{Itertools, iproduct};
 
 use crate::random::{Case, Dice, for_all};
@@ -86,7 +87,7 @@ fn meaning(lts: &Lts) -> Graph {
 }
 
 fn compressed(lts: &Lts, compression: Compression, model: Model) -> Lts {
-    compress(lts, compression, model, &mut |_| Ok(())).unwrap().unwrap_or_else(|| lts.clone())
+    compress(lts, compression, model, &mut Meter::default()).unwrap().unwrap_or_else(|| lts.clone())
 }
 
 /// A labelled table with one event hidden, so that labels and τ steps meet.
@@ -111,7 +112,9 @@ fn every_compression_keeps_the_meaning_in_every_model_and_only_normal_grows() {
     for_all(150, roll, |graph| {
         let lts = table(graph);
         for (compression, model) in iproduct!(MEANING_PRESERVING, Model::ALL) {
-            let Some(result) = compress(&lts, compression, model, &mut |_| Ok(())).unwrap() else { continue };
+            let Some(result) = compress(&lts, compression, model, &mut Meter::default()).unwrap() else {
+                continue;
+            };
             let small = compression == Compression::Normal || result.state_count() <= lts.state_count();
             ensure(small && equivalent(graph, &meaning(&result), model), (compression, model))?;
         }
@@ -127,7 +130,9 @@ fn every_compression_keeps_the_meaning_of_labels() {
             let lts = hidden(&compressed(&table(graph), first, model), event_ids()[3]);
             let expected = meaning(&lts);
             for second in MEANING_PRESERVING {
-                let Some(result) = compress(&lts, second, model, &mut |_| Ok(())).unwrap() else { continue };
+                let Some(result) = compress(&lts, second, model, &mut Meter::default()).unwrap() else {
+                    continue;
+                };
                 ensure(equivalent(&expected, &meaning(&result), model), (first, second, model))?;
             }
         }
@@ -262,8 +267,9 @@ fn a_watchdog_barks_or_deadlocks_exactly_when_refinement_fails() {
     for_all(100, roll, |graph| {
         let ids = event_ids();
         let (events, bark) = (EVENTS.map(|event| ids[event as usize]), ids[BARK as usize]);
-        let traces = meaning(&trace_watchdog(&table(graph), &events, bark, &mut |_| Ok(())).unwrap());
-        let failures = meaning(&failure_watchdog(&table(graph), &events, bark, &mut |_| Ok(())).unwrap());
+        let traces = meaning(&trace_watchdog(&table(graph), &events, bark, &mut Meter::default()).unwrap());
+        let failures =
+            meaning(&failure_watchdog(&table(graph), &events, bark, &mut Meter::default()).unwrap());
         let others = (0..graph.rows.len()).map(|state| graph.rooted_at(state));
         for partner in graph.simpler().into_iter().chain(others) {
             let refines = |model| Claim::Refines(model).faults(graph, &partner).is_empty();
@@ -307,7 +313,7 @@ fn large_systems_shrink_to_their_known_sizes() {
 fn an_exponential_normal_form_stops_when_told_to() {
     let guess = [(0, 2, 0), (0, 3, 0), (0, 2, 1)];
     let lts = Lts::from_triples(iproduct!(1..40, [2, 3]).map(|(at, event)| (at, event, at + 1)).chain(guess));
-    let stop = Stopped("enough".into());
-    let result = compress(&lts, Compression::Normal, Model::Traces, &mut |_| Err(stop.clone()));
-    assert_eq!(result.err(), Some(stop));
+    let guard = Limits { max_states: Some(1000), ..Limits::default() }.guard("normal");
+    let result = compress(&lts, Compression::Normal, Model::Traces, &mut Meter::new(guard).on("guess"));
+    assert!(matches!(result, Err(Stop::Limit(Limit::States, _))));
 }

@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 
 /// Words in a [`Line`].
 pub const LINE_WORDS: usize = 8;
@@ -24,13 +24,13 @@ pub enum Block {
 
 impl Block {
     /// At least `lines` zeroed lines.
-    pub fn new(lines: usize) -> Result<Self, Stopped> {
+    pub fn new(lines: usize) -> Result<Self, Stop> {
         let bytes = lines * size_of::<Line>();
         if bytes < HUGE_PAGE / 2 {
             return Ok(Self::Small(vec![Line::zeroed(); lines]));
         }
         let bytes = bytes.next_multiple_of(HUGE_PAGE);
-        let map = MmapMut::map_anon(bytes + HUGE_PAGE).map_err(|_| out_of_memory())?;
+        let map = MmapMut::map_anon(bytes + HUGE_PAGE).map_err(|_| Stop::out_of_memory())?;
         let start = map.as_ptr().align_offset(HUGE_PAGE);
         // Huge pages only make the table faster, so a refusal does not matter.
         #[cfg(target_os = "linux")]
@@ -53,10 +53,6 @@ impl Block {
             Self::Mapped(map, aligned) => bytemuck::cast_slice_mut(&mut map[aligned.clone()]),
         }
     }
-}
-
-pub fn out_of_memory() -> Stopped {
-    Stopped("the system has no more memory to give".into())
 }
 
 /// Starts loading `items[index]`, if there is one.

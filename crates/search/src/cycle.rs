@@ -3,12 +3,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::block::out_of_memory;
 use super::exchange::{Crew, Repeats, Tally, append};
 use super::levels::sorted;
 use super::partition::Partition;
 use super::{Any, Expansion, Moves, Path, Search, Space, Width, with_width};
-use crate::monitor::{Monitor, Progress, Stopped};
+use crate::monitor::{Meter, Stop};
 
 /// The number of edges into each state of a partition, and the states that a pass picked.
 #[repr(align(128))]
@@ -44,8 +43,7 @@ impl<S: Space> Space for Sources<'_, S> {
 struct Peeling<'a> {
     crew: Crew<'a>,
     degrees: Vec<Degrees<'a>>,
-    monitor: &'a dyn Monitor,
-    progress: Progress<'static>,
+    meter: &'a mut Meter,
 }
 
 impl Peeling<'_> {
@@ -56,11 +54,11 @@ impl Peeling<'_> {
         space: &impl Space,
         mut states: &[u64],
         pick: impl Fn(&mut u32) -> bool + Sync,
-    ) -> Result<Vec<u64>, Stopped> {
+    ) -> Result<Vec<u64>, Stop> {
         let mut all = Vec::new();
         while !states.is_empty() {
             states = &states[self.crew.expand(width, space, states, self.degrees.len(), Repeats::Keep)..];
-            self.crew.collect(&mut Tally::default());
+            self.meter.charge(self.crew.collect(&mut Tally::default()))?;
             self.crew.each(&mut self.degrees, |index, Degrees { partition, counts, picked }| {
                 for targets in self.crew.inbox(index) {
                     partition.locate(width, targets, |slot, state| {
@@ -74,9 +72,6 @@ impl Peeling<'_> {
                 append(&mut all, &degrees.picked)?;
                 degrees.picked.clear();
             }
-            if !states.is_empty() {
-                self.monitor.observe(self.progress)?;
-            }
         }
         Ok(all)
     }
@@ -87,28 +82,27 @@ impl Peeling<'_> {
         width: W,
         edges: &impl Space,
         mut states: &[u64],
-    ) -> Result<Vec<u64>, Stopped> {
+    ) -> Result<Vec<u64>, Stop> {
         let (mut all, mut tally) = (Vec::new(), Tally::default());
         while !states.is_empty() {
             states = &states
                 [self.crew.expand(width, &Sources(edges), states, self.degrees.len(), Repeats::Keep)..];
-            self.crew.collect(&mut tally);
+            self.meter.charge(self.crew.collect(&mut tally))?;
             append(&mut all, &tally.bad)?;
             tally.bad.clear();
-            self.monitor.observe(self.progress)?;
         }
         Ok(all)
     }
 
     /// The states that have an edge and cannot be peeled away.
-    fn core<W: Width>(&mut self, width: W, edges: &impl Space, states: &[u64]) -> Result<Vec<u64>, Stopped> {
+    fn core<W: Width>(&mut self, width: W, edges: &impl Space, states: &[u64]) -> Result<Vec<u64>, Stop> {
         let sources = self.sources(width, edges, states)?;
         if sources.is_empty() {
             return Ok(sources);
         }
         for Degrees { partition, counts, .. } in &mut self.degrees {
-            self.monitor.reserve(partition.slots(width) * size_of::<u32>())?;
-            counts.try_reserve_exact(partition.slots(width)).map_err(|_| out_of_memory())?;
+            self.meter.reserve(partition.slots(width) * size_of::<u32>())?;
+            counts.try_reserve_exact(partition.slots(width)).map_err(|_| Stop::out_of_memory())?;
             counts.resize(partition.slots(width), 0);
         }
         self.pass(width, edges, &sources, |count| {
@@ -129,19 +123,16 @@ impl Peeling<'_> {
 impl Search {
     /// A cycle of `edges` among the states up to the current level, which must not have been expanded or else
     /// have led nowhere new, and the level of its first state.
-    pub fn cycle(
-        &mut self,
-        edges: &impl Space,
-        monitor: &dyn Monitor,
-    ) -> Result<Option<(Path, usize)>, Stopped> {
-        let (words, progress) = (self.words, self.progress());
+    pub fn cycle(&mut self, edges: &impl Space) -> Result<Option<(Path, usize)>, Stop> {
+        let words = self.words;
+        self.meter.set_progress(self.progress());
         let degrees = self
             .shares
             .iter()
             .map(|share| Degrees { partition: &share.partition, counts: Vec::new(), picked: Vec::new() })
             .collect();
         let core = self.exchange.share(self.found.len() / words, |crew| {
-            let mut peeling = Peeling { crew, degrees, monitor, progress };
+            let mut peeling = Peeling { crew, degrees, meter: &mut self.meter };
             with_width!(words, |width| peeling.core(width, edges, &self.found))
         })?;
         Ok(self.cycle_within(edges, &core))

@@ -9,7 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::block::{Comparer, Job, dispatch};
 use super::recent::Recent;
 use super::{BATCH, Expansion, Moves, Space, Width, hash};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 
 /// Fewer states are quicker one by one.
 const LEAST_BATCH: usize = 8;
@@ -30,6 +30,8 @@ pub struct Tally {
 #[derive(Default)]
 #[repr(align(128))]
 pub struct Worker {
+    /// The work of the round, in the units of the meter.
+    work: usize,
     moves: Moves,
     recent: Recent,
     owners: Vec<u16>,
@@ -60,7 +62,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
     #[inline(always)]
     fn run(self, _: impl Comparer) {
         let Self {
-            worker: Worker { moves, recent, owners, outboxes, tally },
+            worker: Worker { work, moves, recent, owners, outboxes, tally },
             width,
             space,
             states,
@@ -78,6 +80,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
                 expand_each(width, space, batch, moves, tally);
             }
             tally.transitions += moves.len() as u64;
+            *work += 4 * moves.len() + 2 * batch.len();
             let sifts = W::NARROW && repeats == Repeats::MayDrop && outboxes.len() > 1;
             let targets = if sifts { recent.sift(width, states, moves) } else { moves.targets(width, 0) };
             gathered += targets.len() + BATCH * words;
@@ -185,13 +188,16 @@ impl Crew<'_> {
         self.0.iter().map(move |worker| &worker.outboxes[partition][..])
     }
 
-    /// Moves the workers' findings into `total`.
-    pub fn collect(&mut self, total: &mut Tally) {
-        for Worker { tally, .. } in self.0.iter_mut() {
+    /// Moves the workers' findings into `total`, and gives the work that they took.
+    pub fn collect(&mut self, total: &mut Tally) -> usize {
+        let mut all = 0;
+        for Worker { work, tally, .. } in self.0.iter_mut() {
+            all += std::mem::take(work);
             total.transitions += std::mem::take(&mut tally.transitions);
             total.bad.append(&mut tally.bad);
             total.pending.append(&mut tally.pending);
         }
+        all
     }
 }
 
@@ -204,10 +210,10 @@ fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut T) +
 }
 
 /// Appends to a vector that may be most of memory, growing it in small steps.
-pub fn append(to: &mut Vec<u64>, words: &[u64]) -> Result<(), Stopped> {
+pub fn append(to: &mut Vec<u64>, words: &[u64]) -> Result<(), Stop> {
     if to.capacity() - to.len() < words.len() {
         let step = if to.len() < 1 << 20 { to.len() } else { to.len() / 8 };
-        to.try_reserve_exact(words.len() + step).map_err(|_| super::block::out_of_memory())?;
+        to.try_reserve_exact(words.len() + step).map_err(|_| Stop::out_of_memory())?;
     }
     to.extend_from_slice(words);
     Ok(())

@@ -5,20 +5,18 @@ use std::ops::Range;
 use super::exchange::{Exchange, Repeats, Tally, append, owner};
 use super::partition::Partition;
 use super::{Space, Width, with_width};
-use crate::monitor::{Monitor, Progress, Stopped};
+use crate::monitor::{Meter, Progress, Stop};
 
 /// A search keeps one partition until it has this many states, since a narrow level is not worth sorting.
 const SPLIT_STATES: usize = 1 << 14;
 const SLICE_STATES: usize = 32;
-/// Transitions between two calls of the monitor.
-const REPORT_EVERY: u64 = 1 << 14;
 
 /// A partition, and what its owner has to hand back from a round.
 #[repr(align(128))]
 pub struct Share {
     pub partition: Partition,
     fresh: Vec<u64>,
-    outcome: Result<(), Stopped>,
+    outcome: Result<(), Stop>,
 }
 
 impl Share {
@@ -37,12 +35,12 @@ pub struct Search {
     /// Where each level ends in `found`. The last is the current level.
     pub ends: Vec<usize>,
     tally: Tally,
-    next_report: u64,
+    pub(crate) meter: Meter,
 }
 
 impl Search {
     /// A search whose current level is `initial` alone.
-    pub fn new(initial: &[u64], threads: usize) -> Result<Self, Stopped> {
+    pub fn new(initial: &[u64], threads: usize, meter: Meter) -> Result<Self, Stop> {
         let mut search = Self {
             words: initial.len(),
             shares: Vec::new(),
@@ -50,7 +48,7 @@ impl Search {
             found: initial.to_vec(),
             ends: vec![initial.len()],
             tally: Tally::default(),
-            next_report: 0,
+            meter,
         };
         with_width!(search.words, |width| search.repartition(width, 1))?;
         Ok(search)
@@ -82,13 +80,8 @@ impl Search {
     }
 
     /// Expands the current level, or only some states from [`Self::take_pending`] once the space has been extended.
-    pub fn expand(
-        &mut self,
-        space: &impl Space,
-        only: Option<&[u64]>,
-        monitor: &dyn Monitor,
-    ) -> Result<(), Stopped> {
-        with_width!(self.words, |width| self.absorb(width, space, only, monitor))
+    pub fn expand(&mut self, space: &impl Space, only: Option<&[u64]>) -> Result<(), Stop> {
+        with_width!(self.words, |width| self.absorb(width, space, only))
     }
 
     /// Takes the states that the space could not expand, ascending and end to end.
@@ -122,7 +115,7 @@ impl Search {
     }
 
     /// Spreads the states found over `count` new partitions.
-    fn repartition<W: Width>(&mut self, width: W, count: usize) -> Result<(), Stopped> {
+    fn repartition<W: Width>(&mut self, width: W, count: usize) -> Result<(), Stop> {
         let mut sorted = vec![Vec::new(); count];
         for state in self.found.chunks_exact(width.words()) {
             sorted[owner(state, count)].extend_from_slice(state);
@@ -135,13 +128,7 @@ impl Search {
     }
 
     /// Adds the successors of `given`, or else of the current level, to the next level.
-    fn absorb<W: Width>(
-        &mut self,
-        width: W,
-        space: &impl Space,
-        given: Option<&[u64]>,
-        monitor: &dyn Monitor,
-    ) -> Result<(), Stopped> {
+    fn absorb<W: Width>(&mut self, width: W, space: &impl Space, given: Option<&[u64]>) -> Result<(), Stop> {
         let mut rest = given.map_or(self.level(self.ply()), |states| 0..states.len());
         if self.shares.len() == 1
             && rest.len() > 64 * self.words
@@ -150,7 +137,7 @@ impl Search {
             self.repartition(width, (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024))?;
         }
         let (words, ply) = (self.words, self.ply() as u64);
-        let Self { shares, exchange, found, tally, next_report, .. } = self;
+        let Self { shares, exchange, found, tally, meter, .. } = self;
         exchange.share(rest.len() / words, |mut crew| {
             while !rest.is_empty() {
                 rest.start += crew.expand(
@@ -160,17 +147,16 @@ impl Search {
                     shares.len(),
                     Repeats::MayDrop,
                 );
-                crew.collect(tally);
-                if tally.transitions >= *next_report {
-                    *next_report = tally.transitions + REPORT_EVERY;
+                let work = crew.collect(tally);
+                if meter.count(work) {
                     let states = (found.len() / words) as u64;
-                    monitor.observe(Progress::Searching { ply, states, transitions: tally.transitions })?;
+                    meter.check(Progress::Searching { ply, states, transitions: tally.transitions })?;
                     reserve(
                         width,
                         shares,
                         crew.len(),
                         |index| crew.inbox(index).map(<[u64]>::len).sum(),
-                        monitor,
+                        meter,
                     )?;
                 }
                 crew.each(shares, |index, Share { partition, fresh, outcome }| {
@@ -187,7 +173,7 @@ impl Search {
 
 /// Moves the partitions' new states to `found`, a slice of each in turn. That keeps them roughly in the order in which
 /// they were made, so that neighbours are expanded together.
-fn gather(words: usize, shares: &mut [Share], found: &mut Vec<u64>) -> Result<(), Stopped> {
+fn gather(words: usize, shares: &mut [Share], found: &mut Vec<u64>) -> Result<(), Stop> {
     let slices = (shares[0].fresh.len() / words / SLICE_STATES).max(1);
     for slice in 0..slices {
         for Share { fresh, .. } in shares.iter() {
@@ -205,8 +191,8 @@ fn reserve<W: Width>(
     shares: &[Share],
     workers: usize,
     incoming_words: impl Fn(usize) -> usize,
-    monitor: &dyn Monitor,
-) -> Result<(), Stopped> {
+    meter: &Meter,
+) -> Result<(), Stop> {
     let is_growing = |&(index, share): &(usize, &Share)| {
         share.partition.is_nearly_full(width, incoming_words(index) / width.words())
     };
@@ -214,7 +200,7 @@ fn reserve<W: Width>(
         shares.iter().enumerate().filter(is_growing).map(|(_, share)| share.partition.growth(width));
     let bytes =
         growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
-    if bytes > 0 { monitor.reserve(bytes) } else { Ok(()) }
+    meter.reserve(bytes)
 }
 
 /// The least `most` of some states, ascending.

@@ -4,8 +4,8 @@
 //! that is always present. Wide states lie in an arena, and a slot holds part of the hash and their number.
 
 use super::Width;
-use super::block::{Block, Comparer, Job, LINE_WORDS, Line, dispatch, out_of_memory, prefetch};
-use crate::monitor::Stopped;
+use super::block::{Block, Comparer, Job, LINE_WORDS, Line, dispatch, prefetch};
+use crate::monitor::Stop;
 
 /// How many states ahead of its lookup a line is fetched.
 const LOOKAHEAD: usize = 32;
@@ -46,12 +46,7 @@ impl Partition {
     }
 
     /// Adds `states`, and appends those that are new to `fresh`.
-    pub fn insert<W: Width>(
-        &mut self,
-        width: W,
-        states: &[u64],
-        fresh: &mut Vec<u64>,
-    ) -> Result<(), Stopped> {
+    pub fn insert<W: Width>(&mut self, width: W, states: &[u64], fresh: &mut Vec<u64>) -> Result<(), Stop> {
         let mut rest = states;
         while !rest.is_empty() {
             if self.is_nearly_full(width, 0) {
@@ -103,18 +98,18 @@ impl Partition {
     }
 
     #[cold]
-    fn grow<W: Width>(&mut self, width: W) -> Result<(), Stopped> {
+    fn grow<W: Width>(&mut self, width: W) -> Result<(), Stop> {
         let mut block = Block::new(self.grown_lines(width))?;
         let lines = block.lines_mut();
         let words = if W::NARROW { width.words() } else { 1 };
         if !W::NARROW {
             let room = lines.len() * LINE_WORDS;
             if room > u32::MAX as usize {
-                return Err(out_of_memory());
+                return Err(Stop::out_of_memory());
             }
             self.arena
                 .try_reserve_exact(room * width.words() - self.arena.len())
-                .map_err(|_| out_of_memory())?;
+                .map_err(|_| Stop::out_of_memory())?;
         }
         // A line's place rises with the hash, so this reads and writes both tables nearly in order.
         let mut filled = vec![0u8; lines.len()];

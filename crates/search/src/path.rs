@@ -1,9 +1,9 @@
 //! The way to a state, found by expanding the earlier levels again, so that the search need keep no parents.
 
 use super::{Expansion, Moves, Search, Space, Width, with_width};
-use crate::monitor::{Monitor, Stopped};
+use crate::monitor::Stop;
 
-/// States scanned between two calls of the monitor.
+/// States scanned between two charges of the meter.
 const STRIDE: usize = 1 << 16;
 
 /// A walk through a space: one more state than it has labels.
@@ -42,16 +42,11 @@ impl Scan {
 
 impl Search {
     /// A shortest path to `state`, which is in level `ply`.
-    pub fn path(
-        &mut self,
-        space: &impl Space,
-        state: &[u64],
-        ply: usize,
-        monitor: &dyn Monitor,
-    ) -> Result<Path, Stopped> {
+    pub fn path(&mut self, space: &impl Space, state: &[u64], ply: usize) -> Result<Path, Stop> {
         let mut path = Path { states: vec![state.into()], labels: Vec::new() };
         let mut scans: Vec<_> = (0..self.exchange.threads()).map(|_| Scan::default()).collect();
-        let (words, progress) = (self.words, self.progress());
+        let words = self.words;
+        self.meter.set_progress(self.progress());
         for earlier in (0..ply).rev() {
             let (level, child) = (&self.found[self.level(earlier)], &path.states[path.labels.len()]);
             self.exchange.share(level.len() / words, |crew| {
@@ -61,9 +56,7 @@ impl Search {
                         let parents = stride.chunks(each).nth(index).unwrap_or_default();
                         with_width!(words, |width| scan.look(width, space, parents, child));
                     });
-                    if stride.len() > STRIDE / 16 {
-                        monitor.observe(progress)?;
-                    }
+                    self.meter.charge(16 * stride.len())?;
                 }
                 Ok(())
             })?;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::{Error, LinkId, PageId, Query, Route, Router, machines::Place, query::Search};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 
 /// Routes that differ only in when they act on the device count as one. This many are tried for each that is found.
 const REORDERINGS: usize = 500;
@@ -40,7 +40,7 @@ impl Router {
         search: &Search,
         root: &[LinkId],
         taken: Vec<LinkId>,
-    ) -> Result<Option<Vec<LinkId>>, Stopped> {
+    ) -> Result<Option<Vec<LinkId>>, Stop> {
         let mut rest = self.advanced(search, root);
         rest.not_first = taken;
         let with_root = |links: Vec<LinkId>| [root, &links].concat();

@@ -10,7 +10,7 @@ use petgraph::{
 use serde::Serialize;
 
 use super::{Condition, Error, Hop, PageId, Query, Router, query::Search};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 
 /// How many reachable pages the text names.
 const NAMED: usize = 20;
@@ -76,7 +76,7 @@ impl Router {
     }
 
     /// The search from the last waypoint that can be reached to the next.
-    fn first_failing_leg(&self, whole: Search) -> Result<Search, Stopped> {
+    fn first_failing_leg(&self, whole: Search) -> Result<Search, Stop> {
         let mut leg = Search { via: Vec::new(), ..whole.clone() };
         for (passed, &goal) in whole.via.iter().enumerate() {
             let via = whole.via[..passed].to_vec();
@@ -90,7 +90,7 @@ impl Router {
     }
 
     /// What the shortest route that ignores flags needs of those to blame, each with the page that could give it.
-    fn unmet_on_the_way(&self, search: &Search) -> Result<Vec<(Unmet, Option<PageId>)>, Stopped> {
+    fn unmet_on_the_way(&self, search: &Search) -> Result<Vec<(Unmet, Option<PageId>)>, Stop> {
         let (machines, start) = (&self.machines, &search.bounds.start);
         let attempt = |tracked: &bitvec::slice::BitSlice| {
             let requires =

@@ -13,7 +13,7 @@ use crate::{
     check::{Composition, Reaction, Survey},
     ids::{EventId, StateId, id},
     lts::{Lts, Transition},
-    monitor::Stopped,
+    monitor::Stop,
 };
 
 id! {
@@ -140,12 +140,12 @@ impl Machines {
         start: &Place,
         tracked: &BitSlice,
         observer: &[Vec<(EventId, Reaction)>],
-    ) -> Result<Option<Vec<LinkId>>, Stopped> {
+    ) -> Result<Option<Vec<LinkId>>, Stop> {
         let trace = self.composition.counterexample(&self.states(start, tracked), observer)?;
         Ok(trace.map(|trace| self.links_of(trace)))
     }
 
-    pub fn survey(&self, start: &Place, tracked: &BitSlice) -> Result<Survey, Stopped> {
+    pub fn survey(&self, start: &Place, tracked: &BitSlice) -> Result<Survey, Stop> {
         self.composition.survey(&self.states(start, tracked))
     }
 

@@ -8,7 +8,7 @@ use super::{
     machines::{FlagId, Place},
 };
 use crate::{
-    monitor::Stopped,
+    monitor::Stop,
     text::{self, suggestion},
 };
 
@@ -62,7 +62,7 @@ pub enum Error {
     NoStart,
     /// The search reached a limit.
     #[error(transparent)]
-    Stopped(#[from] Stopped),
+    Stopped(#[from] Stop),
 }
 
 /// Where a search starts, and what it keeps away from.

@@ -12,7 +12,7 @@ use super::{
     observer::AnyLink,
     query::{Bounds, Search},
 };
-use crate::{check::Reaction, ids::EventId, monitor::Stopped};
+use crate::{check::Reaction, ids::EventId, monitor::Stop};
 
 /// A Link Structure, compiled for the checker.
 pub struct Router {
@@ -51,7 +51,7 @@ impl Router {
         Route::new(&self.links, bounds.start.page, links)
     }
 
-    pub(super) fn solve(&self, search: &Search) -> Result<Option<Vec<LinkId>>, Stopped> {
+    pub(super) fn solve(&self, search: &Search) -> Result<Option<Vec<LinkId>>, Stop> {
         if !search.hopeless.is_empty() {
             return Ok(None);
         }
@@ -95,7 +95,7 @@ impl Router {
         start: &Place,
         tracked: &mut BitVec,
         observer: &[Vec<(EventId, Reaction)>],
-    ) -> Result<Option<Vec<LinkId>>, Stopped> {
+    ) -> Result<Option<Vec<LinkId>>, Stop> {
         self.refine_with(start, tracked, |tracked| self.machines.counterexample(start, tracked, observer))
     }
 
@@ -103,8 +103,8 @@ impl Router {
         &self,
         start: &Place,
         tracked: &mut BitVec,
-        ask: impl Fn(&BitSlice) -> Result<Option<Vec<LinkId>>, Stopped>,
-    ) -> Result<Option<Vec<LinkId>>, Stopped> {
+        ask: impl Fn(&BitSlice) -> Result<Option<Vec<LinkId>>, Stop>,
+    ) -> Result<Option<Vec<LinkId>>, Stop> {
         while let Some(links) = ask(tracked)? {
             let (mut place, mut sound) = (start.clone(), true);
             for &link in &links {
@@ -122,7 +122,7 @@ impl Router {
     }
 
     /// Each counterexample leads to a new page, and whatever opens up from there is taken without asking again.
-    pub(super) fn reachable_within(&self, bounds: &Bounds) -> Result<Vec<PageId>, Stopped> {
+    pub(super) fn reachable_within(&self, bounds: &Bounds) -> Result<Vec<PageId>, Stop> {
         let machines = &self.machines;
         let mut unseen = AnyLink::new(self.links.links().len(), bounds, machines);
         let on_device = self.links.numbered_links().filter(|(_, link)| link.hop.target().is_none());

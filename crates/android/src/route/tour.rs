@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer, ser::SerializeStruct};
 use super::{
     Call, Error, Hop, LinkId, LinkStructure, Query, Route, Router, machines::Place, observer::AnyLink,
 };
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 
 /// Routes that between them take every link that can be taken.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl Router {
         })
     }
 
-    fn to_nearest(&self, place: &Place, left: &AnyLink) -> Result<Option<Vec<LinkId>>, Stopped> {
+    fn to_nearest(&self, place: &Place, left: &AnyLink) -> Result<Option<Vec<LinkId>>, Stop> {
         let at_hand = self.machines.offered(place.page);
         let at_hand =
             at_hand.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());

@@ -10,7 +10,7 @@ use super::{Counterexample, Counts, Options, Outcome, Reduce, Technique, Verdict
 use crate::compile::{Compiler, Mode, System};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::syntax::{Assertion, ExprId, Property};
 use crate::types::Script;
 
@@ -123,10 +123,9 @@ impl Check<'_> {
         for walk in &walks {
             let Some(refutation) = plain.replay(&mut problem, walk)? else {
                 let technique = outcome.technique.name();
-                return Err(Stopped(format!(
-                    "internal error: the {technique} search gave a trace that does not replay"
-                ))
-                .into());
+                return Err(
+                    Stop::bug(format!("the {technique} search gave a trace that does not replay")).into()
+                );
             };
             counterexamples.push(self.names.explain(&mut problem, &mut plain, &refutation)?);
         }

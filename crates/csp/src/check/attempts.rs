@@ -18,7 +18,7 @@ use crate::compile::{Generator, Network, RuleId, System, Walk};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::reduce::{
     Closure, Composer, Ending, Halt, Meter, Next, Observed, Observer, Residue, Stubborn, Symbolic, View,
     confluent_rules, confluent_share,
@@ -35,19 +35,14 @@ pub(super) struct Ground {
 
 impl Ground {
     /// The ground of a complete network with no priority.
-    pub(super) fn new(problem: &Problem, network: &Network, meter: &mut Meter) -> Result<Self, Stopped> {
+    pub(super) fn new(problem: &Problem, network: &Network, meter: &mut Meter) -> Result<Self, Stop> {
         let goal = Goal::new(&problem.specification, network);
         let flat = Observed::new(network, |event| goal.shown(event), meter)?;
         Ok(Self { model: goal.model, composer: Composer::new(&flat.network, goal.model), flat })
     }
 
     /// An answer about a residue, as one about the network.
-    pub(super) fn lift(
-        &self,
-        residue: &Residue,
-        answer: Answer,
-        meter: &mut Meter,
-    ) -> Result<Answer, Stopped> {
+    pub(super) fn lift(&self, residue: &Residue, answer: Answer, meter: &mut Meter) -> Result<Answer, Stop> {
         let Answer::Refuted(walks) = answer else { return Ok(answer) };
         let lift = |walk: &Walk| Ok(self.flat.lift(&self.composer.lift(residue, walk, meter)?));
         walks.iter().map(lift).collect::<Result<_, _>>().map(Answer::Refuted)

@@ -87,9 +87,12 @@ pub(super) fn decide(problem: &mut Problem, plain: &mut Exploration) -> Result<(
 }
 
 /// A meter for work beside a search that has got so far.
-pub(super) fn meter(allowance: u64, monitor: &Arc<dyn Monitor>, counts: Counts) -> Meter<'_> {
+pub(super) fn meter(allowance: u64, monitor: &Arc<dyn Monitor>, counts: Counts) -> Meter {
     let Counts { states, transitions, plies } = counts;
-    Meter::new(allowance, &**monitor, Progress::Searching { ply: plies, states, transitions })
+    let mut meter = Meter::new(Arc::clone(monitor));
+    meter.set_progress(Progress::Searching { ply: plies, states, transitions });
+    meter.allow(allowance);
+    meter
 }
 
 /// The answer of one reduction of the network, if it applies.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::compile::{Extent, Generator, Layout, LeafId, Network, Part, Rule};
 use crate::ids::{EventId, StateId};
 use crate::lts::Lts;
-use crate::monitor::{Stopped, Unlimited};
+use crate::monitor::{Meter, Stop};
 use crate::search::{Any, Expansion, Moves, Search, Space, Width};
 
 #[doc(hidden)]
@@ -33,7 +33,7 @@ pub enum Reaction {
 
 /// Complete, unlabelled transition systems in alphabetised parallel. It can be shared among threads.
 pub struct Composition {
-    generator: Result<Generator, Stopped>,
+    generator: Result<Generator, Stop>,
 }
 
 impl Composition {
@@ -66,17 +66,17 @@ impl Composition {
         &self,
         start: &[StateId],
         observer: &[Vec<(EventId, Reaction)>],
-    ) -> Result<Option<Vec<EventId>>, Stopped> {
+    ) -> Result<Option<Vec<EventId>>, Stop> {
         if observer.len() > OBSERVER_STATES {
-            return Err(Stopped(format!("the query has more than {OBSERVER_STATES} stages")));
+            return Err(Stop::too_large(format!("the query has more than {OBSERVER_STATES} stages")));
         }
-        let generator = self.generator.as_ref().map_err(Stopped::clone)?;
+        let generator = self.generator.as_ref().map_err(Stop::clone)?;
         let (space, mut search) = (
             Observed { is_done: AtomicBool::new(false), generator, observer },
-            Search::new(&generator.layout.pack(start), 1)?,
+            Search::new(&generator.layout.pack(start), 1, Meter::default())?,
         );
         let last = loop {
-            search.expand(&space, None, &Unlimited)?;
+            search.expand(&space, None)?;
             let bad = search.take_bad(1);
             if !bad.is_empty() {
                 break bad;
@@ -86,15 +86,15 @@ impl Composition {
             within_limit(&search)?;
         };
         space.is_done.store(false, Relaxed);
-        let path = search.path(&space, &last, search.ply(), &Unlimited)?;
+        let path = search.path(&space, &last, search.ply())?;
         let forbidden = space.react(Any(last.len()), &last, &mut Moves::default());
         Ok(Some(path.labels.iter().map(|&rule| generator.events[rule as usize]).chain(forbidden).collect()))
     }
 }
 
-fn within_limit(search: &Search) -> Result<(), Stopped> {
+fn within_limit(search: &Search) -> Result<(), Stop> {
     if search.states() > MAX_STATES {
-        return Err(Stopped(format!("the search passed {MAX_STATES} states")));
+        return Err(Stop::too_large(format!("the search passed {MAX_STATES} states")));
     }
     Ok(())
 }

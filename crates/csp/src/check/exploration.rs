@@ -10,6 +10,7 @@ use super::specification::Specification;
 use super::{Counts, Options, Reduce};
 use crate::compile::{Change, Compiler, Generator, System, Walk};
 use crate::eval::Result;
+use crate::monitor::Meter;
 use crate::search::{Any, Moves, Path, Search};
 use crate::tuning::{
     CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK, SPECULATION_INTERVAL, TRANSITIONS_PER_SPECULATION,
@@ -60,7 +61,11 @@ impl Exploration {
         pruner: Option<Arc<dyn Pruner>>,
     ) -> Result<Self> {
         system.update(problem.compiler, problem.specification.extent())?;
-        let search = Search::new(&vec![0; system.generator.layout.words], problem.options.threads)?;
+        let search = Search::new(
+            &vec![0; system.generator.layout.words],
+            problem.options.threads,
+            Meter::new(problem.options.monitor.clone()),
+        )?;
         let (watch, version) = (Watch::new(&problem.specification), problem.specification.version());
         let (next_cycle_check, seeks_divergence) =
             (FIRST_CYCLE_CHECK, problem.specification.model.sees_divergence());
@@ -147,7 +152,7 @@ impl Exploration {
                 watch: &self.watch,
                 pruner: self.pruner.as_deref(),
             };
-            self.search.expand(&product, pending.as_deref(), &*problem.options.monitor)?;
+            self.search.expand(&product, pending.as_deref())?;
             let states = pending.insert(self.search.take_pending());
             if states.is_empty() {
                 break;
@@ -174,7 +179,7 @@ impl Exploration {
     pub(super) fn walks_to_faults(&mut self, problem: &mut Problem) -> Result<Vec<Walk>> {
         let mut walks = Vec::new();
         for (state, ply) in std::mem::take(&mut self.bad) {
-            let path = self.path(problem, &state, ply)?;
+            let path = self.path(&state, ply)?;
             walks.push(self.walk(problem, &[path]));
         }
         Ok(walks)
@@ -231,7 +236,11 @@ impl Exploration {
         }
         if change == Change::Layout {
             // The old states go first, since the two searches may not fit in memory together.
-            self.search = Search::new(&vec![0; self.system.generator.layout.words], problem.options.threads)?;
+            self.search = Search::new(
+                &vec![0; self.system.generator.layout.words],
+                problem.options.threads,
+                Meter::new(problem.options.monitor.clone()),
+            )?;
             (self.bad, self.next_cycle_check, self.paid, self.paid_leaves) =
                 (Vec::new(), FIRST_CYCLE_CHECK, 0, (0, 0));
             self.restarts += 1;
@@ -250,10 +259,10 @@ impl Exploration {
         self.watch.follow(&problem.specification, events, all);
     }
 
-    fn path(&mut self, problem: &Problem, state: &[u64], ply: usize) -> Result<Path> {
+    fn path(&mut self, state: &[u64], ply: usize) -> Result<Path> {
         let product =
             Product { generator: &self.system.generator, watch: &self.watch, pruner: self.pruner.as_deref() };
-        Ok(self.search.path(&product, state, ply, &*problem.options.monitor)?)
+        Ok(self.search.path(&product, state, ply)?)
     }
 
     /// The walk along a path, and then round a cycle if there is a second.
@@ -294,10 +303,10 @@ impl Exploration {
         let (generator, product) =
             (generator?, Product { generator: &self.system.generator, watch: &self.watch, pruner: None });
         let taus = TauMoves { product, generator: generator.as_ref(), suspects: &suspects };
-        let Some((cycle, ply)) = self.search.cycle(&taus, &*problem.options.monitor)? else {
+        let Some((cycle, ply)) = self.search.cycle(&taus)? else {
             return Ok(None);
         };
-        let stem = self.path(problem, &cycle.states[0], ply)?;
+        let stem = self.path(&cycle.states[0], ply)?;
         Ok(Some(self.walk(problem, &[stem, cycle])))
     }
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use crate::compile::Network;
 use crate::lts::Lts;
 use crate::model::Model;
-use crate::monitor::{Monitor, Progress, Stopped};
+use crate::monitor::{Monitor, Progress, Stop};
 use crate::reduce::{Composer, Halt, Meter};
 use crate::tuning::{MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN};
 
@@ -40,31 +40,32 @@ impl Minimiser {
     }
 
     /// Does so many reports' worth of work.
-    pub(super) fn work(&self, reports: i64) -> Result<(), Stopped> {
+    pub(super) fn work(&self, reports: i64) -> Result<(), Stop> {
         let mut stage = self.stage.lock().expect("no report panics");
         let Stage::Merging(composer, credit) = &mut *stage else { return Ok(()) };
         *credit += reports * if composer.gain() > TELLING_GAIN { MINIMISING_LEAD } else { MINIMISING_TRIAL };
         let Ok(allowance) = u64::try_from(*credit) else { return Ok(()) };
-        let mut meter = Meter::new(allowance, &*self.monitor, Progress::Evaluating);
+        let mut meter = Meter::new(Arc::clone(&self.monitor));
+        meter.allow(allowance);
         match composer.minimise_whole(&mut meter) {
             Ok(table) => *stage = Stage::Ended(table.map(Arc::new)),
             Err(Halt::Spent) => *credit -= meter.spent() as i64,
-            Err(Halt::Failed(error)) => return error.cause().map(drop).map_err(Stopped::clone),
+            Err(Halt::Failed(error)) => return error.cause().map(drop).map_err(Stop::clone),
         }
         Ok(())
     }
 }
 
 impl Monitor for Minimiser {
-    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stop> {
         self.monitor.observe(progress)?;
         if matches!(progress, Progress::Compiling { .. }) {
             self.work(1)?;
         }
-        self.table().map_or(Ok(()), |_| Err(Stopped("the specification has been minimised".into())))
+        self.table().map_or(Ok(()), |_| Err(Stop::Paused))
     }
 
-    fn reserve(&self, bytes: usize) -> Result<(), Stopped> {
+    fn reserve(&self, bytes: usize) -> Result<(), Stop> {
         self.monitor.reserve(bytes)
     }
 }

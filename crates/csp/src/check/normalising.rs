@@ -99,7 +99,7 @@ impl Normalising {
             return Ok(false);
         }
         let minimal =
-            compress(lts, Compression::WeakBisimulation, self.model, &mut compiler.poll(self.term))?;
+            compress(lts, Compression::WeakBisimulation, self.model, &mut compiler.meter_for(self.term))?;
         self.start_on(minimal.unwrap_or_else(|| lts.clone()));
         Ok(true)
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Counterexample, Technique};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::syntax::{Assertion, Diagnostic};
 
 /// Whether an assertion holds as it is written, `not` included.
@@ -14,7 +14,7 @@ pub enum Verdict {
     /// It does not hold.
     Failed,
     /// The monitor stopped the check, or memory ran out.
-    Undecided(Stopped),
+    Undecided(Stop),
     /// Evaluating or compiling its processes failed.
     Error(Diagnostic),
 }

@@ -11,7 +11,7 @@ use super::{Event, Options, Outcome};
 use crate::compile::{Compiler, Mode};
 use crate::eval::{self, TermId};
 use crate::model::Model;
-use crate::monitor::{Monitor, Stopped, Unlimited};
+use crate::monitor::{Monitor, Stop, Unlimited};
 use crate::syntax::{Assertion, Diagnostics, ExprId};
 use crate::types::{Expected, Script};
 
@@ -26,7 +26,7 @@ pub enum Error {
     Script(#[from] Diagnostics),
     /// The monitor stopped the work.
     #[error(transparent)]
-    Stopped(#[from] Stopped),
+    Stopped(#[from] Stop),
 }
 
 /// A state of a process, which has meaning only in the session that gave it. Equal states are equal.

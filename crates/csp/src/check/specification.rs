@@ -256,7 +256,7 @@ impl Specification {
             }
         }
         let Some(least) =
-            compress(&whole, Compression::StrongBisimulation, self.model, &mut compiler.poll(term))?
+            compress(&whole, Compression::StrongBisimulation, self.model, &mut compiler.meter_for(term))?
         else {
             return Ok(());
         };

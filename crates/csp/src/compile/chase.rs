@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Change, Compiler, Layout, LeafId, Part, Rule, System};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::search::Any;
 
 /// How many τ moves in a row are followed.
@@ -59,7 +59,8 @@ impl Chase {
                 marked.copy_from_slice(&self.state);
             }
         }
-        Err(Stopped(format!("chase followed {MAX_MOVES} internal steps and found no stable state")).into())
+        Err(Stop::too_large(format!("chase followed {MAX_MOVES} internal steps and found no stable state"))
+            .into())
     }
 
     fn leaf_state(&self, system: &System, leaf: LeafId) -> StateId {

@@ -8,7 +8,7 @@ use super::{Compiler, Mode, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::search::{Moves, Width, hash, with_width};
 
 /// Packed states, numbered in order of insertion.
@@ -80,7 +80,7 @@ impl Explorer {
             self.row(compiler, StateId::new(next))?.write(StateId::new(next), &mut lts);
             next += 1;
             if lts.transition_count() >= 1 << 31 {
-                return Err(Stopped(format!(
+                return Err(Stop::too_large(format!(
                     "{} has too many transitions to tabulate",
                     compiler.describe(name)
                 ))

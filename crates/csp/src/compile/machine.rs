@@ -277,7 +277,8 @@ impl Compiler {
         if let Some(minimal) = minimal {
             return Ok(Arc::clone(minimal));
         }
-        let smaller = compress(lts, Compression::StrongBisimulation, mode.model, &mut self.poll(*written))?;
+        let smaller =
+            compress(lts, Compression::StrongBisimulation, mode.model, &mut self.meter_for(*written))?;
         let minimal = smaller.map_or_else(|| Arc::clone(lts), Arc::new);
         Ok(Arc::clone(self.machines[id.index()].minimal.insert(minimal)))
     }

@@ -32,12 +32,12 @@ pub(crate) use system::{Change, System};
 
 use crate::eval::{Evaluator, MachineId, Result, TermId};
 use crate::model::Model;
-use crate::monitor::{Monitor, Progress, Stopped, Unlimited};
+use crate::monitor::{Meter, Monitor, Progress};
 use crate::syntax::descend;
 use crate::tuning::EAGER_STATES;
 
-/// Units of work between two calls of the monitor. A unit is about a tenth of a microsecond.
-const REPORT_EVERY: u64 = 1 << 13;
+/// What a unit of the compiler's work costs on the meter.
+const UNIT: usize = 8;
 
 /// What a machine is compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +53,7 @@ pub(crate) struct Compiler {
     pub(crate) evaluator: Evaluator,
     /// How many states of a new machine are tabulated before any search.
     pub(crate) eager_states: usize,
-    monitor: Arc<dyn Monitor>,
+    meter: Meter,
     canon: canonical::Canon,
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
     machines: Vec<machine::Machine>,
@@ -62,8 +62,6 @@ pub(crate) struct Compiler {
     building: Vec<TermId>,
     /// The process that is being tabulated, and its states so far.
     growing: Option<(TermId, usize)>,
-    spent: u64,
-    next_report: u64,
 }
 
 impl Compiler {
@@ -71,21 +69,20 @@ impl Compiler {
         Self {
             evaluator: Evaluator::new(),
             eager_states: EAGER_STATES,
-            monitor: Arc::new(Unlimited),
+            meter: Meter::default(),
             canon: canonical::Canon::default(),
             rows: FxHashMap::default(),
             machines: Vec::new(),
             by_term: FxHashMap::default(),
             building: Vec::new(),
             growing: None,
-            spent: 0,
-            next_report: REPORT_EVERY,
         }
     }
 
     pub(crate) fn set_monitor(&mut self, monitor: Arc<dyn Monitor>) {
         self.evaluator.set_monitor(Arc::clone(&monitor));
-        (self.monitor, self.growing) = (monitor, None);
+        self.meter.set_monitor(monitor);
+        self.growing = None;
     }
 
     /// How many times sooner than usual a machine counts as large. It is 1, except in tests.
@@ -95,21 +92,21 @@ impl Compiler {
 
     /// The work done so far, which is the same on every run.
     pub(crate) fn work(&self) -> u64 {
-        self.spent + self.evaluator.work() / 2
+        self.meter.spent() / UNIT as u64 + self.evaluator.work() / 2
     }
 
     /// Counts some work, and now and then lets the monitor stop it.
     #[inline]
     fn spend(&mut self, work: usize) -> Result<()> {
-        self.spent += work as u64;
-        if self.spent >= self.next_report {
-            self.next_report = self.spent + REPORT_EVERY;
-            match self.growing {
-                Some((term, states)) => self.poll(term)(states)?,
-                None => self.monitor.observe(Progress::Evaluating)?,
-            }
-        }
-        Ok(())
+        if self.meter.count(work.saturating_mul(UNIT)) { self.report() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn report(&mut self) -> Result<()> {
+        let Some((term, states)) = self.growing else { return Ok(self.meter.check(Progress::Evaluating)?) };
+        Ok(self
+            .meter
+            .check(Progress::Compiling { component: &self.describe(term), states: states as u64 })?)
     }
 
     /// Counts some work on a process that has this many states so far.
@@ -120,11 +117,8 @@ impl Compiler {
         spent
     }
 
-    /// What tells the monitor how many states a process has so far.
-    pub(crate) fn poll(&self, term: TermId) -> impl FnMut(usize) -> Result<(), Stopped> {
-        move |states| {
-            self.monitor
-                .observe(Progress::Compiling { component: &self.describe(term), states: states as u64 })
-        }
+    /// A meter for compressing a process. Its work does not count as the compiler's.
+    pub(crate) fn meter_for(&self, term: TermId) -> Meter {
+        self.meter.fork().on(&self.describe(term))
     }
 }

@@ -45,21 +45,21 @@ impl Compiler {
             Wrapper::Compress(Compression::Deter) => {
                 let (lts, model) =
                     (self.whole(inner, within(Model::FailuresDivergences))?, Model::FailuresDivergences);
-                compress(&lts, Compression::Deter, model, &mut self.poll(written))?.map_or(lts, Arc::new)
+                compress(&lts, Compression::Deter, model, &mut self.meter_for(written))?.map_or(lts, Arc::new)
             }
             Wrapper::Compress(compression) => {
                 let lts = self.whole(inner, mode)?;
-                compress(&lts, compression, mode.model, &mut self.poll(written))?.map_or(lts, Arc::new)
+                compress(&lts, compression, mode.model, &mut self.meter_for(written))?.map_or(lts, Arc::new)
             }
             Wrapper::TraceWatchdog(events, bark) => {
                 let (lts, events) =
                     (self.whole(inner, within(Model::Traces))?, self.evaluator.members(events)?);
-                Arc::new(trace_watchdog(&lts, &events, bark, &mut self.poll(written))?)
+                Arc::new(trace_watchdog(&lts, &events, bark, &mut self.meter_for(written))?)
             }
             Wrapper::FailureWatchdog(events, bark) => {
                 let (lts, events) =
                     (self.whole(inner, within(Model::Failures))?, self.evaluator.members(events)?);
-                Arc::new(failure_watchdog(&lts, &events, bark, &mut self.poll(written))?)
+                Arc::new(failure_watchdog(&lts, &events, bark, &mut self.meter_for(written))?)
             }
         };
         Ok((table, Source::Table))

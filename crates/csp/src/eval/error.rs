@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::syntax::{Diagnostic, Span};
 
 /// How many enclosing calls an error names.
@@ -15,7 +15,7 @@ pub struct Error(Arc<Cause>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Cause {
     Fault { diagnostic: Diagnostic, overflow: bool, calls: usize },
-    Stopped(Stopped),
+    Stopped(Stop),
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -34,7 +34,7 @@ impl Error {
     }
 
     /// The fault in the script, or else why the work was stopped.
-    pub fn cause(&self) -> Result<&Diagnostic, &Stopped> {
+    pub fn cause(&self) -> Result<&Diagnostic, &Stop> {
         match &*self.0 {
             Cause::Fault { diagnostic, .. } => Ok(diagnostic),
             Cause::Stopped(stopped) => Err(stopped),
@@ -79,8 +79,8 @@ impl From<Diagnostic> for Error {
     }
 }
 
-impl From<Stopped> for Error {
-    fn from(stopped: Stopped) -> Self {
+impl From<Stop> for Error {
+    fn from(stopped: Stop) -> Self {
         Self(Arc::new(Cause::Stopped(stopped)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::datum::CAPACITY;
 use super::{Error, Evaluator, Result};
-use crate::monitor::{Progress, Stopped};
+use crate::monitor::{Progress, Stop};
 
 /// The most members that a set may have when it is listed, and the most transitions of one state.
 pub(super) const MAX_MEMBERS: u64 = 1 << 24;
@@ -20,11 +20,11 @@ const MAX_STRETCHES: usize = 80;
 /// The stack that the levels between two checks can use.
 const RED_ZONE: usize = 256 << 10;
 
-/// The steps between two calls of the monitor.
-const STEPS: u64 = 1 << 14;
+/// What a step of evaluation costs on the meter.
+pub(super) const STEP_WORK: usize = 4;
 
 /// The steps that may go into a value which may never be needed.
-const BRIEF: u64 = 4 * STEPS;
+const BRIEF: u64 = 1 << 16;
 
 #[cold]
 pub(super) fn too_many_members() -> Error {
@@ -56,33 +56,36 @@ impl Evaluator {
 
     #[inline]
     pub(super) fn steps(&mut self, count: usize) -> Result<()> {
-        self.work += count as u64;
-        if self.work < self.next_report { Ok(()) } else { self.report() }
+        if self.meter.count(count.saturating_mul(STEP_WORK)) { self.report() } else { Ok(()) }
     }
 
     #[cold]
     fn report(&mut self) -> Result<()> {
-        self.next_report = self.work + STEPS;
-        if self.work >= self.deadline {
-            return Err(Stopped("an evaluation ahead of need took too long".into()).into());
+        self.meter.check(Progress::Evaluating)?;
+        if self.work() >= self.deadline {
+            return Err(Stop::Paused.into());
         }
         if self.store.load().max(self.terms.len()) > CAPACITY {
-            return Err(Stopped(format!("more than {CAPACITY} distinct values or processes")).into());
+            return Err(Stop::too_large(format!("more than {CAPACITY} distinct values or processes")).into());
         }
-        Ok(self.monitor.observe(Progress::Evaluating)?)
+        Ok(())
     }
 
     /// Runs something, unless it fails or takes long. It ends as if the monitor had stopped it, so that nothing
     /// within it takes that for a fault and keeps it.
     pub(super) fn briefly<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         let (outer, height) = (self.deadline, self.stack.len());
-        let deadline = outer.min(self.work + BRIEF);
+        let deadline = outer.min(self.work() + BRIEF);
         self.deadline = deadline;
         let result = run(self);
         self.deadline = outer;
         self.stack.truncate(height);
         match result {
-            Err(stopped) if stopped.cause().is_err() && self.work < deadline => Err(stopped),
+            Err(stopped)
+                if stopped.cause().is_err_and(|stop| *stop != Stop::Paused || self.work() < deadline) =>
+            {
+                Err(stopped)
+            }
             result => Ok(result.ok()),
         }
     }

@@ -61,10 +61,10 @@ impl Evaluator {
             return Ok(value.clone());
         }
         credit.add(-1);
-        let before = self.work;
+        let before = self.work();
         let value = self.enter(body, floor)?;
         if let Some(key) = key {
-            self.memo.remember(&key, &value, self.work - before);
+            self.memo.remember(&key, &value, self.work() - before);
         }
         Ok(value)
     }

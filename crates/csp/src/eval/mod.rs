@@ -53,7 +53,7 @@ use self::set::Set;
 pub(crate) use self::term::*;
 use self::value::{Closure, Value};
 use crate::ids::EventId;
-use crate::monitor::{Monitor, Unlimited};
+use crate::monitor::{Meter, Monitor};
 use crate::syntax::{ExprId, SourceMap};
 use crate::types::Script;
 
@@ -83,9 +83,7 @@ pub struct Evaluator {
     stretches: usize,
     /// How many external choices are being built.
     choices: usize,
-    monitor: Arc<dyn Monitor>,
-    work: u64,
-    next_report: u64,
+    meter: Meter,
     /// The work at which an evaluation ahead of need is given up.
     deadline: u64,
 }
@@ -117,9 +115,7 @@ impl Evaluator {
             stack: Vec::new(),
             stretches: 0,
             choices: 0,
-            monitor: Arc::new(Unlimited),
-            work: 0,
-            next_report: 0,
+            meter: Meter::default(),
             deadline: u64::MAX,
         };
         let first = [evaluator.offer(&mut []), evaluator.offer(&mut [(EventId::TICK, TermId::STOP)])];
@@ -129,12 +125,12 @@ impl Evaluator {
 
     /// Sets what hears of progress and can stop an evaluation. One that was stopped can be asked for again.
     pub fn set_monitor(&mut self, monitor: Arc<dyn Monitor>) {
-        self.monitor = monitor;
+        self.meter.set_monitor(monitor);
     }
 
     /// The steps of evaluation so far, which are the same on every run.
     pub fn work(&self) -> u64 {
-        self.work
+        self.meter.spent() / limits::STEP_WORK as u64
     }
 
     /// Evaluates an expression of the top level, and makes something of its value.

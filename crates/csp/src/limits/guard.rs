@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::memory::{self, Usage};
 use super::{Limits, Reading};
-use crate::monitor::{Monitor, Progress, Stopped};
+use crate::monitor::{Limit, Monitor, Progress, Stop};
 use crate::text::units::{counted, grouped, size};
 
 /// How old a reading of memory may be. Tasks shorter than this never pay for one.
@@ -72,21 +72,27 @@ impl Guard {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The first limit that has been passed, in words.
-    fn breach(&self, seen: &mut Seen, states: u64, now: Duration) -> Option<String> {
+    /// The first limit that has been passed.
+    fn breach(&self, seen: &mut Seen, states: u64, now: Duration) -> Option<Stop> {
         if self.limits.interrupted() {
-            return Some("interrupted".to_owned());
+            return Some(Stop::Cancelled("interrupted".to_owned()));
         }
         if let Some(timeout) = self.limits.timeout.filter(|&timeout| now > timeout) {
-            return Some(format!("reached the time limit of {} s", timeout.as_secs_f64()));
+            return Some(Stop::Limit(
+                Limit::Time,
+                format!("reached the time limit of {} s", timeout.as_secs_f64()),
+            ));
         }
         if let Some(most) = self.limits.max_states.filter(|&most| states > most) {
-            return Some(format!("reached the limit of {}", counted(most, "state")));
+            return Some(Stop::Limit(
+                Limit::States,
+                format!("reached the limit of {}", counted(most, "state")),
+            ));
         }
         (now >= seen.sampled + SAMPLE_INTERVAL).then(|| self.memory_breach(seen, 0, now))?
     }
 
-    fn memory_breach(&self, seen: &mut Seen, wanted: u64, now: Duration) -> Option<String> {
+    fn memory_breach(&self, seen: &mut Seen, wanted: u64, now: Duration) -> Option<Stop> {
         let Usage { resident, mapped } = memory::usage();
         (seen.sampled, seen.reserved, seen.resident) = (now, 0, resident);
         // A table may double between two readings, so the last sixteenth is left for that.
@@ -103,7 +109,7 @@ impl Guard {
             return self.memory_breach(seen, wanted, now);
         }
         seen.out_of_memory = true;
-        Some(breach)
+        Some(Stop::Limit(Limit::Memory, breach))
     }
 }
 
@@ -130,7 +136,8 @@ impl Seen {
         self.component.as_ref().filter(|growth| now <= growth.at * 2 + SAMPLE_INTERVAL)
     }
 
-    fn stopped(&self, breach: &str, now: Duration) -> Stopped {
+    /// Adds to a stop how far the task got.
+    fn stopped(&self, mut stop: Stop, now: Duration) -> Stop {
         let reach = match (self.search, self.growing(now)) {
             (Some((ply, states)), _) => {
                 format!("at ply {}, after {}", grouped(ply), counted(states, "state"))
@@ -141,16 +148,19 @@ impl Seen {
         let growth = self.growing(now).map(|Growth { name, states, .. }| {
             format!("; {name} was growing, and had {}", counted(*states, "state"))
         });
-        Stopped(format!("{breach} {reach}{}", growth.unwrap_or_default()))
+        if let Stop::Limit(_, reason) | Stop::Cancelled(reason) = &mut stop {
+            *reason = format!("{reason} {reach}{}", growth.unwrap_or_default());
+        }
+        stop
     }
 }
 
 impl Monitor for Guard {
-    fn observe(&self, progress: Progress<'_>) -> Result<(), Stopped> {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stop> {
         let (mut seen, now) = (self.seen(), self.start.elapsed());
         let states = seen.note(progress, now);
         if let Some(breach) = self.breach(&mut seen, states, now) {
-            return Err(seen.stopped(&breach, now));
+            return Err(seen.stopped(breach, now));
         }
         if let Some(spectator) = self.limits.spectator.as_ref().filter(|_| now >= seen.shown + SHOW_INTERVAL)
         {
@@ -172,14 +182,14 @@ impl Monitor for Guard {
         Ok(())
     }
 
-    fn reserve(&self, bytes: usize) -> Result<(), Stopped> {
+    fn reserve(&self, bytes: usize) -> Result<(), Stop> {
         let (mut seen, now) = (self.seen(), self.start.elapsed());
         seen.reserved = seen.reserved.saturating_add(bytes as u64);
         if seen.reserved < SAMPLE_BYTES {
             return Ok(());
         }
         match self.memory_breach(&mut seen, bytes as u64, now) {
-            Some(breach) => Err(seen.stopped(&breach, now)),
+            Some(breach) => Err(seen.stopped(breach, now)),
             None => Ok(()),
         }
     }
@@ -197,10 +207,13 @@ mod tests {
         seen.note(Progress::Compiling { component: "Small", states: 4 }, at(4));
         seen.note(Progress::Searching { ply: 7, states: 1204, transitions: 0 }, at(4));
         assert_eq!(
-            seen.stopped("stopped", at(5)).0,
+            seen.stopped(Stop::Cancelled("stopped".into()), at(5)).reason(),
             "stopped at ply 7, after 1,204 states; Count(0) was growing, and had 9,000 states"
         );
-        assert_eq!(seen.stopped("stopped", at(60)).0, "stopped at ply 7, after 1,204 states");
+        assert_eq!(
+            seen.stopped(Stop::Cancelled("stopped".into()), at(60)).reason(),
+            "stopped at ply 7, after 1,204 states"
+        );
     }
 
     #[test]

@@ -1,9 +1,8 @@
 //! Strongly connected components, by Tarjan's algorithm without recursion.
 
-use super::effort::Effort;
 use super::{Lts, Transition};
 use crate::ids::{EventId, StateId};
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// For each state, the number of its strongly connected component over the transitions whose events `keep` accepts.
 /// The numbers are dense, and no such transition leads to a higher one. A transition lies on a cycle exactly when
@@ -17,21 +16,20 @@ use crate::monitor::Stopped;
 /// assert_eq!(components(&lts, |event| event == EventId::TAU), [0, 0, 1]);
 /// ```
 pub fn components(lts: &Lts, keep: impl Fn(EventId) -> bool) -> Vec<u32> {
-    number(lts, |state| lts.row(state), keep, &mut Effort::new(&mut |_| Ok(())))
-        .expect("the poll never fails")
+    number(lts, |state| lts.row(state), keep, &mut Meter::default()).expect("nothing limits the meter")
 }
 
 /// The components over τ alone.
-pub(super) fn tau_components(lts: &Lts, effort: &mut Effort) -> Result<Vec<u32>, Stopped> {
-    number(lts, |state| lts.taus(state), |_| true, effort)
+pub(super) fn tau_components(lts: &Lts, meter: &mut Meter) -> Result<Vec<u32>, Stop> {
+    number(lts, |state| lts.taus(state), |_| true, meter)
 }
 
 fn number<'a>(
     lts: &Lts,
     row: impl Fn(StateId) -> &'a [Transition],
     keep: impl Fn(EventId) -> bool,
-    effort: &mut Effort,
-) -> Result<Vec<u32>, Stopped> {
+    meter: &mut Meter,
+) -> Result<Vec<u32>, Stop> {
     const NONE: u32 = u32::MAX;
     let mut numbers = vec![NONE; lts.state_count()];
     // For a state on `open`, the lowest place there that it is known to reach.
@@ -45,7 +43,7 @@ fn number<'a>(
                 lowest[state.index()] = open.len() as u32;
                 path.push((state, open.len(), steps));
                 open.push(state);
-                effort.spend(1 + steps.len(), lts.state_count())?;
+                meter.charge_at(1 + steps.len(), lts.state_count())?;
             }
             let Some((state, place, steps)) = path.last_mut() else { break };
             match steps.first() {

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::acceptance::minimal_acceptances;
-use super::effort::Effort;
+use super::budget::Budget;
 use super::marks::Marks;
 use super::normaliser::Node;
 use super::subsets::Gathering;
@@ -13,21 +13,17 @@ use super::tau_loops::TauOrder;
 use super::{Acceptance, Lts, Transition, branching, strong};
 use crate::ids::StateId;
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 use crate::tuning::DIAMOND_PASSES;
 
 /// The system with labels in place of τ, or past the budget its branching quotient.
-pub(super) fn eliminate<'a>(
-    lts: &'a Lts,
-    model: Model,
-    effort: &mut Effort,
-) -> Result<Cow<'a, Lts>, Stopped> {
-    let lts = branching::factor(lts, model, effort)?;
+pub(super) fn eliminate<'a>(lts: &'a Lts, model: Model, meter: &mut Meter) -> Result<Cow<'a, Lts>, Stop> {
+    let lts = branching::factor(lts, model, meter)?;
     if !lts.has_tau() {
         return Ok(lts);
     }
-    let order = TauOrder::new(&lts, effort)?;
-    let budget = effort.budget(DIAMOND_PASSES, &lts);
+    let order = TauOrder::new(&lts, meter)?;
+    let budget = Budget::ample(DIAMOND_PASSES, &lts, meter);
     let mut entered = vec![false; lts.state_count()];
     entered[StateId::INITIAL.index()] = true;
     lts.states().flat_map(|state| lts.visible(state)).for_each(|step| entered[step.target.index()] = true);
@@ -42,13 +38,13 @@ pub(super) fn eliminate<'a>(
     };
     for &state in order.ascending.iter().filter(|state| entered[state.index()]) {
         diamond.nodes[state.index()] = Some(diamond.node(state));
-        effort.spend(std::mem::take(&mut diamond.work), lts.state_count())?;
-        if effort.exceeds(budget) {
+        meter.charge_at(std::mem::take(&mut diamond.work), lts.state_count())?;
+        if budget.is_spent(meter) {
             return Ok(lts);
         }
     }
     let reached = reachable(diamond.nodes);
-    Ok(Cow::Owned(strong::factor(&reached, effort)?.unwrap_or(reached)))
+    Ok(Cow::Owned(strong::factor(&reached, meter)?.unwrap_or(reached)))
 }
 
 struct Diamond<'a> {

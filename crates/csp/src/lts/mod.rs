@@ -2,11 +2,11 @@
 
 mod acceptance;
 mod branching;
+mod budget;
 mod chaos;
 mod components;
 mod compress;
 mod diamond;
-mod effort;
 mod graph;
 mod marks;
 mod normal;
@@ -25,7 +25,6 @@ pub(crate) use acceptance::is_subset;
 pub use components::components;
 pub use compress::compress;
 pub(crate) use compress::minimise;
-pub use effort::Poll;
 pub use graph::{Acceptance, Lts, Transition};
 pub(crate) use normaliser::{Node, Normaliser, Rows};
 pub(crate) use unlabel::unlabel;

@@ -2,12 +2,12 @@
 //! "Model-checking CSP", 1994). It is the subset construction and then strong bisimulation. `deter` is the same
 //! machine offering all that it can.
 
-use super::effort::{Budget, Effort};
+use super::budget::Budget;
 use super::normaliser::{Node, Normaliser};
 use super::{Lts, branching, strong};
 use crate::ids::StateId;
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// Whether a system has no τ and no two transitions of a state on one event.
 pub(super) fn is_determinised(lts: &Lts) -> bool {
@@ -15,23 +15,18 @@ pub(super) fn is_determinised(lts: &Lts) -> bool {
 }
 
 /// The normal form, however large.
-pub(super) fn normalise(lts: &Lts, model: Model, effort: &mut Effort) -> Result<Lts, Stopped> {
-    normalise_with(lts, model, effort, |node| node)
+pub(super) fn normalise(lts: &Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stop> {
+    normalise_with(lts, model, meter, |node| node)
 }
 
 /// The deterministic process with the same traces. Where the model sees a divergence, it stops there.
-pub(super) fn deter(lts: &Lts, model: Model, effort: &mut Effort) -> Result<Lts, Stopped> {
-    normalise_with(lts, model, effort, |node| Node { afters: node.afters, ..Node::default() })
+pub(super) fn deter(lts: &Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stop> {
+    normalise_with(lts, model, meter, |node| Node { afters: node.afters, ..Node::default() })
 }
 
-fn normalise_with(
-    lts: &Lts,
-    model: Model,
-    effort: &mut Effort,
-    edit: fn(Node) -> Node,
-) -> Result<Lts, Stopped> {
-    let lts = branching::factor(lts, model, effort)?;
-    let normal = determinise(&lts, model, Budget::UNLIMITED, effort, edit)?;
+fn normalise_with(lts: &Lts, model: Model, meter: &mut Meter, edit: fn(Node) -> Node) -> Result<Lts, Stop> {
+    let lts = branching::factor(lts, model, meter)?;
+    let normal = determinise(&lts, model, Budget::UNLIMITED, meter, edit)?;
     Ok(normal.expect("an unlimited budget is never exceeded"))
 }
 
@@ -40,20 +35,20 @@ pub(super) fn determinise(
     mut lts: &Lts,
     model: Model,
     budget: Budget,
-    effort: &mut Effort,
+    meter: &mut Meter,
     edit: fn(Node) -> Node,
-) -> Result<Option<Lts>, Stopped> {
+) -> Result<Option<Lts>, Stop> {
     let mut normaliser = Normaliser::new(model);
     let mut subsets = Lts::default();
     let mut next = StateId::INITIAL;
     while next.index() < normaliser.node_count() {
         let Ok(node) = normaliser.expand(next, &mut lts);
         edit(node).write(next, &mut subsets);
-        effort.spend(normaliser.take_work(), normaliser.node_count())?;
-        if effort.exceeds(budget) {
+        meter.charge_at(normaliser.take_work(), normaliser.node_count())?;
+        if budget.is_spent(meter) {
             return Ok(None);
         }
         next = StateId::new(next.index() + 1);
     }
-    Ok(Some(strong::factor(&subsets, effort)?.unwrap_or(subsets)))
+    Ok(Some(strong::factor(&subsets, meter)?.unwrap_or(subsets)))
 }

@@ -1,10 +1,9 @@
 //! Merges the states of each class of an equivalence into one.
 
 use super::acceptance::minimal_acceptances;
-use super::effort::Effort;
 use super::{Lts, Transition};
 use crate::ids::{EventId, StateId};
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// An equivalence on states. Classes are numbered in order of their first members, so the start stays the start.
 pub(super) struct Classes {
@@ -44,7 +43,7 @@ impl Classes {
     }
 
     /// The system in which a class has the transitions and the labels of all its members.
-    pub(super) fn quotient(&self, lts: &Lts, inner: InnerTau, effort: &mut Effort) -> Result<Lts, Stopped> {
+    pub(super) fn quotient(&self, lts: &Lts, inner: InnerTau, meter: &mut Meter) -> Result<Lts, Stop> {
         let class_of = |state: StateId| self.class_of[state.index()];
         let mut states: Vec<StateId> = lts.states().collect();
         states.sort_unstable_by_key(|&state| (class_of(state), state));
@@ -59,7 +58,7 @@ impl Classes {
                         row.push(Transition { event, target: class_of(target) });
                     }
                 }
-                effort.spend(1 + lts.row(state).len(), self.count)?;
+                meter.charge_at(1 + lts.row(state).len(), self.count)?;
             }
             quotient.set_row(class, row.drain(..));
             let mut labels = members.iter().filter_map(|&state| lts.label(state)).peekable();

@@ -15,16 +15,16 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::Lts;
-use super::effort::{Budget, Effort};
+use super::budget::Budget;
 use super::partition::{BlockId, Partition};
 use super::quotient::Classes;
 use crate::ids::{EventId, StateId};
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// The coarsest strong bisimulation that keeps apart states of different colours, which are numbered from 0.
-pub(super) fn strong_classes(lts: &Lts, colours: &[u32], effort: &mut Effort) -> Result<Classes, Stopped> {
+pub(super) fn strong_classes(lts: &Lts, colours: &[u32], meter: &mut Meter) -> Result<Classes, Stop> {
     let mut refiner = Refiner::new(lts, colours, None);
-    refiner.refine(Budget::UNLIMITED, effort)?;
+    refiner.refine(Budget::UNLIMITED, meter)?;
     Ok(refiner.classes())
 }
 
@@ -35,10 +35,10 @@ pub(super) fn branching_classes(
     colours: &[u32],
     ranks: &[u32],
     budget: Budget,
-    effort: &mut Effort,
-) -> Result<Option<Classes>, Stopped> {
+    meter: &mut Meter,
+) -> Result<Option<Classes>, Stop> {
     let mut refiner = Refiner::new(lts, colours, Some(ranks));
-    Ok(refiner.refine(budget, effort)?.then(|| refiner.classes()))
+    Ok(refiner.refine(budget, meter)?.then(|| refiner.classes()))
 }
 
 struct Refiner<'a> {
@@ -74,18 +74,18 @@ impl<'a> Refiner<'a> {
     }
 
     /// Splits blocks until all are stable, and says whether the budget sufficed.
-    fn refine(&mut self, budget: Budget, effort: &mut Effort) -> Result<bool, Stopped> {
+    fn refine(&mut self, budget: Budget, meter: &mut Meter) -> Result<bool, Stop> {
         while let Some(block) = self.agenda.pop() {
-            if effort.exceeds(budget) {
+            if budget.is_spent(meter) {
                 return Ok(false);
             }
-            let cost = self.list_dirty_states(block) + self.group(block, effort)?;
+            let cost = self.list_dirty_states(block) + self.group(block, meter)?;
             let parts = self.partition.split(block, &self.dirty, &self.group_of, &mut self.sizes);
             if parts.end == self.lts.state_count() {
                 break;
             }
             self.agenda.record(block, parts.end, cost);
-            self.soil_predecessors(block, parts, effort)?;
+            self.soil_predecessors(block, parts, meter)?;
         }
         Ok(true)
     }
@@ -111,7 +111,7 @@ impl<'a> Refiner<'a> {
     }
 
     /// Groups the dirty states by signature. None belongs with the clean states, which reach no new block.
-    fn group(&mut self, block: BlockId, effort: &mut Effort) -> Result<usize, Stopped> {
+    fn group(&mut self, block: BlockId, meter: &mut Meter) -> Result<usize, Stop> {
         self.sizes.clear();
         if let [only] = self.dirty[..] {
             self.group_of[only.index()] = 0;
@@ -127,7 +127,7 @@ impl<'a> Refiner<'a> {
             self.sizes.resize(self.signatures.count(), 0);
             self.sizes[group as usize] += 1;
             let work = 1 + self.lts.row(state).len();
-            effort.spend(work, self.partition.block_count())?;
+            meter.charge_at(work, self.partition.block_count())?;
             cost += work;
         }
         Ok(cost)
@@ -166,8 +166,8 @@ impl<'a> Refiner<'a> {
         &mut self,
         block: BlockId,
         parts: std::ops::Range<usize>,
-        effort: &mut Effort,
-    ) -> Result<(), Stopped> {
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
         if parts.is_empty() {
             return Ok(());
         }
@@ -186,7 +186,7 @@ impl<'a> Refiner<'a> {
                     self.agenda.soil(source, &mut self.partition);
                 }
             }
-            effort.spend(1 + others.of(state).len() + taus.of(state).len(), parts.end)?;
+            meter.charge_at(1 + others.of(state).len() + taus.of(state).len(), parts.end)?;
         }
         Ok(())
     }

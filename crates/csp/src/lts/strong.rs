@@ -4,19 +4,18 @@
 use rustc_hash::FxHashMap;
 
 use super::Lts;
-use super::effort::Effort;
 use super::quotient::InnerTau;
 use super::refinement::strong_classes;
 use crate::ids::StateId;
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// The quotient by strong bisimilarity, unless no two states are bisimilar.
-pub(super) fn factor(lts: &Lts, effort: &mut Effort) -> Result<Option<Lts>, Stopped> {
+pub(super) fn factor(lts: &Lts, meter: &mut Meter) -> Result<Option<Lts>, Stop> {
     if lts.state_count() < 2 {
         return Ok(None);
     }
-    let classes = strong_classes(lts, &colours(lts, |_| false), effort)?;
-    (!classes.is_discrete()).then(|| classes.quotient(lts, InnerTau::Loops, effort)).transpose()
+    let classes = strong_classes(lts, &colours(lts, |_| false), meter)?;
+    (!classes.is_discrete()).then(|| classes.quotient(lts, InnerTau::Loops, meter)).transpose()
 }
 
 /// Numbers the states so that two are equal when they agree on their label and on a flag.

@@ -3,23 +3,22 @@
 
 use super::Lts;
 use super::components::tau_components;
-use super::effort::Effort;
 use super::quotient::{Classes, InnerTau};
 use crate::ids::StateId;
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// The system with no τ-cycles but self-loops, and in the traces model none at all, unless it is so already.
-pub(super) fn factor(lts: &Lts, model: Model, effort: &mut Effort) -> Result<Option<Lts>, Stopped> {
+pub(super) fn factor(lts: &Lts, model: Model, meter: &mut Meter) -> Result<Option<Lts>, Stop> {
     if !lts.has_tau() {
         return Ok(None);
     }
-    let classes = Classes::new(tau_components(lts, effort)?.into_iter());
+    let classes = Classes::new(tau_components(lts, meter)?.into_iter());
     let inner = if model.sees_refusals() { InnerTau::Loops } else { InnerTau::Vanishes };
     if classes.is_discrete() && (inner == InnerTau::Loops || !lts.states().any(|state| loops(lts, state))) {
         return Ok(None);
     }
-    classes.quotient(lts, inner, effort).map(Some)
+    classes.quotient(lts, inner, meter).map(Some)
 }
 
 fn loops(lts: &Lts, state: StateId) -> bool {
@@ -37,8 +36,8 @@ pub(super) struct TauOrder {
 }
 
 impl TauOrder {
-    pub(super) fn new(lts: &Lts, effort: &mut Effort) -> Result<Self, Stopped> {
-        let ranks = tau_components(lts, effort)?;
+    pub(super) fn new(lts: &Lts, meter: &mut Meter) -> Result<Self, Stop> {
+        let ranks = tau_components(lts, meter)?;
         let mut ascending = vec![StateId::INITIAL; ranks.len()];
         lts.states().for_each(|state| ascending[ranks[state.index()] as usize] = state);
         let mut divergent = vec![false; ranks.len()];

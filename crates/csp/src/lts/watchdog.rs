@@ -3,21 +3,20 @@
 //! can be compressed together.
 
 use super::acceptance::minimal_acceptances;
-use super::effort::{Effort, Poll};
 use super::normaliser::Node;
 use super::{Acceptance, Lts, Transition, normal, unlabel};
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 
 /// The deterministic process with the traces of a complete system, except that each of `events` that the system
 /// cannot do leads to `bark -> STOP`.
 ///
 /// # Errors
 ///
-/// The first error of `poll`.
-pub fn trace_watchdog(lts: &Lts, events: &[EventId], bark: EventId, poll: Poll) -> Result<Lts, Stopped> {
-    watchdog(lts, events, bark, Model::Traces, &mut Effort::new(poll))
+/// The meter's request to stop.
+pub fn trace_watchdog(lts: &Lts, events: &[EventId], bark: EventId, meter: &mut Meter) -> Result<Lts, Stop> {
+    watchdog(lts, events, bark, Model::Traces, meter)
 }
 
 /// The trace watchdog, which can also stably offer any set that meets all acceptances of the system. So it can
@@ -26,9 +25,14 @@ pub fn trace_watchdog(lts: &Lts, events: &[EventId], bark: EventId, poll: Poll) 
 ///
 /// # Errors
 ///
-/// The first error of `poll`.
-pub fn failure_watchdog(lts: &Lts, events: &[EventId], bark: EventId, poll: Poll) -> Result<Lts, Stopped> {
-    watchdog(lts, events, bark, Model::Failures, &mut Effort::new(poll)).map(|labelled| unlabel(&labelled))
+/// The meter's request to stop.
+pub fn failure_watchdog(
+    lts: &Lts,
+    events: &[EventId],
+    bark: EventId,
+    meter: &mut Meter,
+) -> Result<Lts, Stop> {
+    watchdog(lts, events, bark, Model::Failures, meter).map(|labelled| unlabel(&labelled))
 }
 
 fn watchdog(
@@ -36,9 +40,9 @@ fn watchdog(
     events: &[EventId],
     bark: EventId,
     model: Model,
-    effort: &mut Effort,
-) -> Result<Lts, Stopped> {
-    let normal = normal::normalise(lts, model, effort)?;
+    meter: &mut Meter,
+) -> Result<Lts, Stop> {
+    let normal = normal::normalise(lts, model, meter)?;
     let (barking, stopped) = (StateId::new(normal.state_count()), StateId::new(normal.state_count() + 1));
     let (mut watchdog, mut barks) = (Lts::default(), false);
     for state in normal.states() {
@@ -46,9 +50,9 @@ fn watchdog(
         let forbidden = events.iter().filter(|&&event| normal.afters(state, event).is_empty());
         afters.extend(forbidden.map(|&event| Transition { event, target: barking }));
         barks |= afters.len() > normal.visible(state).len();
-        effort.spend(afters.len(), normal.state_count())?;
+        meter.charge_at(afters.len(), normal.state_count())?;
         let labelled = model.sees_refusals();
-        let acceptances = if labelled { transversals(&normal, state, effort)? } else { Vec::new() };
+        let acceptances = if labelled { transversals(&normal, state, meter)? } else { Vec::new() };
         Node { afters, acceptances, divergent: false, labelled }.write(state, &mut watchdog);
     }
     if barks {
@@ -59,13 +63,13 @@ fn watchdog(
 }
 
 /// The least sets that meet every acceptance of a state, by Berge's algorithm.
-fn transversals(lts: &Lts, state: StateId, effort: &mut Effort) -> Result<Vec<Acceptance>, Stopped> {
+fn transversals(lts: &Lts, state: StateId, meter: &mut Meter) -> Result<Vec<Acceptance>, Stop> {
     let initials = lts.taus(state).is_empty().then(|| lts.initials(state).collect::<Acceptance>());
     let mut least = vec![Acceptance::default()];
     for acceptance in lts.label(state).unwrap_or(initials.as_slice()) {
         let mut grown = Vec::new();
         for set in least {
-            effort.spend((1 + set.len()) * acceptance.len(), lts.state_count())?;
+            meter.charge_at((1 + set.len()) * acceptance.len(), lts.state_count())?;
             if set.iter().any(|event| acceptance.binary_search(event).is_ok()) {
                 grown.push(set.into_vec());
             } else {

@@ -6,14 +6,14 @@
 
 use std::borrow::Cow;
 
-use super::effort::{Budget, Effort};
+use super::budget::Budget;
 use super::quotient::InnerTau;
 use super::refinement::strong_classes;
 use super::tau_loops::TauOrder;
 use super::{Lts, Transition, branching, strong};
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::{Meter, Stop};
 use crate::tuning::WEAK_PASSES;
 
 /// Where τ steps may stand in a compound step.
@@ -30,20 +30,20 @@ pub(super) fn factor<'a>(
     lts: &'a Lts,
     steps_allowed: TauSteps,
     model: Model,
-    effort: &mut Effort,
-) -> Result<Cow<'a, Lts>, Stopped> {
-    let lts = branching::factor(lts, model, effort)?;
+    meter: &mut Meter,
+) -> Result<Cow<'a, Lts>, Stop> {
+    let lts = branching::factor(lts, model, meter)?;
     if !lts.has_tau() {
         return Ok(lts);
     }
-    let order = TauOrder::new(&lts, effort)?;
-    let Some(saturated) = saturate(&lts, steps_allowed, &order, effort)? else { return Ok(lts) };
+    let order = TauOrder::new(&lts, meter)?;
+    let Some(saturated) = saturate(&lts, steps_allowed, &order, meter)? else { return Ok(lts) };
     let colours = strong::colours(&lts, |state| order.divergent[state.index()]);
-    let classes = strong_classes(&saturated, &colours, effort)?;
+    let classes = strong_classes(&saturated, &colours, meter)?;
     if classes.is_discrete() {
         return Ok(lts);
     }
-    classes.quotient(&lts, InnerTau::Inert, effort).map(Cow::Owned)
+    classes.quotient(&lts, InnerTau::Inert, meter).map(Cow::Owned)
 }
 
 /// The system of compound steps, in which τ stands for any number of τ steps.
@@ -51,24 +51,24 @@ fn saturate(
     lts: &Lts,
     steps_allowed: TauSteps,
     order: &TauOrder,
-    effort: &mut Effort,
-) -> Result<Option<Lts>, Stopped> {
-    let budget = effort.budget(WEAK_PASSES, lts);
+    meter: &mut Meter,
+) -> Result<Option<Lts>, Stop> {
+    let budget = Budget::ample(WEAK_PASSES, lts, meter);
     let stay = |state| Transition { event: EventId::TAU, target: state };
     if steps_allowed == TauSteps::Before {
-        return inherit(lts, order, budget, effort, |state, row| {
+        return inherit(lts, order, budget, meter, |state, row| {
             row.push(stay(state));
             row.extend_from_slice(lts.visible(state));
         });
     }
-    let Some(closures) = inherit(lts, order, budget, effort, |state, row| row.push(stay(state)))? else {
+    let Some(closures) = inherit(lts, order, budget, meter, |state, row| row.push(stay(state)))? else {
         return Ok(None);
     };
     let steps = || lts.states().flat_map(|state| lts.visible(state));
-    if !effort.affords(steps().map(|step| closures.row(step.target).len()).sum(), budget) {
+    if !budget.affords(steps().map(|step| closures.row(step.target).len()).sum(), meter) {
         return Ok(None);
     }
-    inherit(lts, order, budget, effort, |state, row| {
+    inherit(lts, order, budget, meter, |state, row| {
         row.push(stay(state));
         for step in lts.visible(state) {
             row.extend(closures.row(step.target).iter().map(|end| Transition { event: step.event, ..*end }));
@@ -81,19 +81,19 @@ fn inherit(
     lts: &Lts,
     order: &TauOrder,
     budget: Budget,
-    effort: &mut Effort,
+    meter: &mut Meter,
     own: impl Fn(StateId, &mut Vec<Transition>),
-) -> Result<Option<Lts>, Stopped> {
+) -> Result<Option<Lts>, Stop> {
     let (mut joined, mut row) = (Lts::default(), Vec::new());
     for &state in &order.ascending {
         own(state, &mut row);
         for tau in lts.taus(state).iter().filter(|tau| tau.target != state) {
             row.extend_from_slice(joined.row(tau.target));
-            if !effort.affords(row.len(), budget) {
+            if !budget.affords(row.len(), meter) {
                 return Ok(None);
             }
         }
-        effort.spend(row.len(), lts.state_count())?;
+        meter.charge_at(row.len(), lts.state_count())?;
         joined.set_row(state, row.drain(..));
     }
     Ok(Some(joined))

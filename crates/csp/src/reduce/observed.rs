@@ -8,7 +8,7 @@ use super::Meter;
 use crate::compile::{LeafId, Network, Part, Rule, Step, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition, unlabel};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 
 /// A flat network, and the one that it stands for. The rules keep their numbers, and the leaves' states theirs.
 pub(crate) struct Observed {
@@ -38,7 +38,7 @@ impl Observed {
         original: &Network,
         shown: impl Fn(EventId) -> EventId,
         meter: &mut Meter,
-    ) -> Result<Self, Stopped> {
+    ) -> Result<Self, Stop> {
         let parts = original.rules.iter().flat_map(|rule| &rule.parts).map(|part| part.event);
         let rows =
             original.leaves.iter().flat_map(|leaf| leaf.states().filter_map(|state| leaf.row(state).last()));

@@ -48,7 +48,7 @@ impl From<check::Error> for Exception {
     fn from(error: check::Error) -> Self {
         match error {
             check::Error::Script(refusal) => refusal.into(),
-            check::Error::Stopped(why) => Self(Undecided::new_err(why.0)),
+            check::Error::Stopped(why) => Self(Undecided::new_err(why.to_string())),
         }
     }
 }

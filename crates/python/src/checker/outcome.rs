@@ -38,7 +38,7 @@ impl Outcome {
 
     #[getter]
     fn reason(&self) -> Option<&str> {
-        if let Verdict::Undecided(why) = &self.0.verdict { Some(&why.0) } else { None }
+        if let Verdict::Undecided(why) = &self.0.verdict { Some(why.reason()) } else { None }
     }
 
     #[getter]

@@ -58,7 +58,9 @@ impl From<check::Error> for Reply {
         let status = Status::from(&error);
         match error {
             check::Error::Script(errors) => Self { errors: Some(errors), status, ..String::new().into() },
-            check::Error::Stopped(why) => Self { status, ..format!("undecided: {}\n", inert(&why.0)).into() },
+            check::Error::Stopped(why) => {
+                Self { status, ..format!("undecided: {}\n", inert(why.reason())).into() }
+            }
         }
     }
 }

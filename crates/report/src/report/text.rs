@@ -33,7 +33,7 @@ pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> Strin
             Err(error) => {
                 let status = Status::from(error);
                 let reason = if let check::Error::Stopped(why) = error {
-                    indented([why.0.clone()])
+                    indented([why.to_string()])
                 } else {
                     String::new()
                 };
@@ -119,7 +119,7 @@ pub(super) fn explanation(outcome: &Outcome, style: Style) -> String {
         indented(heading.into_iter().chain(counterexample_lines(counterexample, in_depth, style)))
     };
     match &outcome.verdict {
-        Verdict::Undecided(why) => indented([inert(&why.0)]),
+        Verdict::Undecided(why) => indented([inert(why.reason())]),
         _ if style.detail == Detail::Brief => String::new(),
         Verdict::Failed if outcome.assertion.negated => indented(["the claim after `not` holds".to_owned()]),
         _ => outcome.counterexamples.iter().enumerate().map(explain).collect(),

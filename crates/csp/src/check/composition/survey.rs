@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Composition, within_limit};
 use crate::compile::Generator;
 use crate::ids::{EventId, StateId};
-use crate::monitor::{Stopped, Unlimited};
+use crate::monitor::{Meter, Stop};
 use crate::search::{Expansion, Moves, Search, Space, Width};
 
 /// How each state was first reached. States are numbered in the order found, so by depth.
@@ -22,15 +22,15 @@ pub struct Survey {
 impl Composition {
     /// Searches everything that can be reached from `start`, a state of each component.
     #[doc(hidden)]
-    pub fn survey(&self, start: &[StateId]) -> Result<Survey, Stopped> {
-        let generator = self.generator.as_ref().map_err(Stopped::clone)?;
+    pub fn survey(&self, start: &[StateId]) -> Result<Survey, Stop> {
+        let generator = self.generator.as_ref().map_err(Stop::clone)?;
         let initial = generator.layout.pack(start);
         let survey =
             Survey { states: IndexSet::from_iter([SmallVec::from_slice(&initial)]), parents: Vec::new() };
         let space = Surveyed { generator, survey: Mutex::new(survey) };
-        let mut search = Search::new(&initial, 1)?;
+        let mut search = Search::new(&initial, 1, Meter::default())?;
         loop {
-            search.expand(&space, None, &Unlimited)?;
+            search.expand(&space, None)?;
             if !search.advance() {
                 return Ok(space.survey.into_inner().expect("the search did not panic"));
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Generator, Tables};
 use crate::compile::{Layout, LeafId, Network, Part, RuleId, Step};
 use crate::lts::Transition;
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::search::{Any, Comparer, Job, Moves, Width, dispatch};
 
 /// The τ rules that are taken as part of the move that enables them.
@@ -19,7 +19,7 @@ pub(super) struct ConfluentMoves {
 
 impl Generator {
     /// Makes each move go on by the rules that are `confluent`. They must form no cycle, in a complete network.
-    pub(crate) fn skip_confluent(&mut self, network: &Network, confluent: &[bool]) -> Result<(), Stopped> {
+    pub(crate) fn skip_confluent(&mut self, network: &Network, confluent: &[bool]) -> Result<(), Stop> {
         let skipped =
             confluent.contains(&true).then(|| ConfluentMoves::new(network, &self.layout, confluent));
         self.confluent = skipped.transpose()?.map(Arc::new);
@@ -64,7 +64,7 @@ impl Generator {
 }
 
 impl ConfluentMoves {
-    fn new(network: &Network, layout: &Layout, confluent: &[bool]) -> Result<Self, Stopped> {
+    fn new(network: &Network, layout: &Layout, confluent: &[bool]) -> Result<Self, Stop> {
         let chosen = network.rules.iter().zip(confluent).filter(|(_, confluent)| **confluent);
         let (wanted, mut waking): (FxHashSet<Part>, FxHashSet<Part>) =
             (chosen.flat_map(|(rule, _)| rule.parts.iter().copied()).collect(), FxHashSet::default());

@@ -20,7 +20,7 @@ pub(crate) use self::offers::Offer;
 use self::ranking::Ranking;
 use super::{Layout, LeafId, Network};
 use crate::ids::{EventId, StateId};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::search::{Moves, Width};
 
 /// A network, compiled to tables. Moves are labelled with the indices of their rules.
@@ -41,11 +41,7 @@ enum Tables {
 
 impl Generator {
     /// The generator of the rules that `keep` accepts, with a row for each value whose leaves are tabulated.
-    pub(crate) fn new(
-        network: &Network,
-        layout: Layout,
-        keep: impl Fn(usize) -> bool,
-    ) -> Result<Self, Stopped> {
+    pub(crate) fn new(network: &Network, layout: Layout, keep: impl Fn(usize) -> bool) -> Result<Self, Stop> {
         Ok(Self {
             tables: Tables::new(network, &layout, &keep)?,
             layout,
@@ -57,7 +53,7 @@ impl Generator {
     }
 
     /// Takes in the new row of a growing leaf, which has no event that the rules do not know.
-    pub(super) fn follow(&mut self, network: &Network, leaf: LeafId, state: StateId) -> Result<(), Stopped> {
+    pub(super) fn follow(&mut self, network: &Network, leaf: LeafId, state: StateId) -> Result<(), Stop> {
         let Tables::Driven(driven) = &mut self.tables else {
             unreachable!("masks are made of complete leaves")
         };
@@ -111,7 +107,7 @@ impl Generator {
 }
 
 impl Tables {
-    fn new(network: &Network, layout: &Layout, keep: &dyn Fn(usize) -> bool) -> Result<Self, Stopped> {
+    fn new(network: &Network, layout: &Layout, keep: &dyn Fn(usize) -> bool) -> Result<Self, Stop> {
         match Masked::new(network, layout, keep) {
             Some(masked) => Ok(Self::Masked(masked)),
             None => Driven::new(network, layout, keep).map(Self::Driven),

@@ -10,7 +10,7 @@ use super::driven::{Driven, Entry, Partner, Rest, Row, Table, UNWILLING};
 use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, LeafId, Network, Part, Rule};
 use crate::ids::StateId;
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::tuning::{CELLS_PER_TRANSITION, SMALL_TABLE};
 
 /// What the parts of a rule that lie in one field are asked for. It is filed under the first of them.
@@ -100,9 +100,9 @@ impl Driven {
         network: &Network,
         layout: &Layout,
         keep: impl Fn(usize) -> bool,
-    ) -> Result<Self, Stopped> {
+    ) -> Result<Self, Stop> {
         if layout.groups.len() >= usize::from(u16::MAX) {
-            return Err(Stopped(format!(
+            return Err(Stop::too_large(format!(
                 "the process has {} components, which is too many",
                 network.leaves.len()
             )));
@@ -192,7 +192,7 @@ impl Driven {
         layout: &Layout,
         table: usize,
         value: usize,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Stop> {
         let (first, start) = (self.entries.len(), self.cells.len());
         let mut cells = SmallVec::<[(u32, i32); 32]>::new();
         for (part, same) in offers(network, layout, table, value) {
@@ -219,7 +219,7 @@ impl Driven {
             self.cells.extend(cells.iter().map(|cell| cell.0 as i32).chain(cells.iter().map(|cell| cell.1)));
         }
         if self.cells.len().max(self.entries.len()).max(self.choices.len()) >= 1 << 30 {
-            return Err(Stopped("a component has too many transitions to tabulate".into()));
+            return Err(Stop::too_large("a component has too many transitions to tabulate"));
         }
         let (count, rows) = (self.entries.len() - first, &mut self.tables[table].rows);
         rows.resize(rows.len().max(value + 1), Row::MISSING);

@@ -4,7 +4,7 @@ use super::{System, build};
 use crate::compile::flatten::{Flat, flatten};
 use crate::compile::{Compiler, Extent, Layout, LeafId};
 use crate::eval::{MachineId, Result};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::search::Any;
 use crate::tuning::LEAST_ROW_WORK;
 
@@ -43,7 +43,7 @@ impl System {
     pub(in crate::compile) fn extend(&mut self, compiler: &mut Compiler, state: &[u64]) -> Result<Change> {
         self.demand(compiler, state)?;
         match self.update(compiler, Extent::UNIT)? {
-            Change::Layout => Err(Stopped("a component has too many states to tabulate".into()).into()),
+            Change::Layout => Err(Stop::too_large("a component has too many states to tabulate").into()),
             change => Ok(change),
         }
     }

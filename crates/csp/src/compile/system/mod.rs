@@ -193,7 +193,7 @@ impl System {
 fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<Generator> {
     let transitions: usize = network.leaves.iter().map(|leaf| leaf.transition_count()).sum();
     if transitions > 1 << 20 {
-        compiler.monitor.reserve(transitions * 24)?;
+        compiler.meter.reserve(transitions * 24)?;
     }
     compiler.spend(transitions / 4)?;
     Ok(Generator::new(network, layout, |_| true)?)

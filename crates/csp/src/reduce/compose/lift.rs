@@ -16,7 +16,7 @@ use super::{Composer, Residue};
 use crate::compile::{LeafId, Part, RuleId, Step, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, components, is_subset};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::reduce::Meter;
 
 /// A moment of the walk.
@@ -53,7 +53,7 @@ struct Lifting<'a> {
 
 impl Composer {
     /// A walk of the network that shows all that a walk of a residue does.
-    pub(crate) fn lift(&self, residue: &Residue, walk: &Walk, meter: &mut Meter) -> Result<Walk, Stopped> {
+    pub(crate) fn lift(&self, residue: &Residue, walk: &Walk, meter: &mut Meter) -> Result<Walk, Stop> {
         let mut laps = 2;
         loop {
             let deeds = vec![Vec::new(); self.components.len()];
@@ -159,7 +159,7 @@ impl Lifting<'_> {
     }
 
     /// Hands a component's deeds to its operands.
-    fn undo(&mut self, component: LeafId, meter: &mut Meter) -> Result<(), Stopped> {
+    fn undo(&mut self, component: LeafId, meter: &mut Meter) -> Result<(), Stop> {
         let deeds = std::mem::take(&mut self.deeds[component.index()]);
         let whole = &self.composer.components[component.index()];
         let Some((operands, product)) = &whole.origin else {
@@ -258,7 +258,7 @@ impl Lifting<'_> {
 /// For each state of a product that lies on a τ-cycle, a τ move to another such.
 type Loops = FxHashMap<Pair, (Move, Pair)>;
 
-fn silent_loops(product: &Merge, meter: &mut Meter) -> Result<Loops, Stopped> {
+fn silent_loops(product: &Merge, meter: &mut Meter) -> Result<Loops, Stop> {
     let (lts, states) = product.tabulate(usize::MAX, meter)?.expect("there is no cap");
     let component = components(&lts, |event| event == EventId::TAU);
     let mut loops = Loops::default();
@@ -282,7 +282,7 @@ fn follow(
     deeds: &[(usize, Deed)],
     loops: &Loops,
     meter: &mut Meter,
-) -> Result<Vec<(Option<Move>, Pair)>, Stopped> {
+) -> Result<Vec<(Option<Move>, Pair)>, Stop> {
     let mut reached = IndexMap::<(usize, Pair), (usize, Option<Move>), FxBuildHasher>::default();
     reached.insert((0, Pair::default()), (0, None));
     let mut open = BinaryHeap::from([(0, Reverse(0))]);

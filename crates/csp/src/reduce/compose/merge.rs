@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::reduce::Meter;
 
 /// A state of each operand.
@@ -70,7 +70,7 @@ impl Merge {
     }
 
     /// The reachable product and the pair that each state is, unless it has more than `most` states and transitions.
-    pub(super) fn tabulate(&self, most: usize, meter: &mut Meter) -> Result<Option<(Lts, Pairs)>, Stopped> {
+    pub(super) fn tabulate(&self, most: usize, meter: &mut Meter) -> Result<Option<(Lts, Pairs)>, Stop> {
         let mut states = Pairs::from_iter([Pair::default()]);
         let (mut lts, mut row) = (Lts::default(), Vec::new());
         let mut next = 0;

@@ -26,7 +26,7 @@ use crate::compile::{LeafId, Network, Part, Rule};
 use crate::ids::EventId;
 use crate::lts::{Compression, Lts, compress, minimise, unlabel};
 use crate::model::Model;
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::tuning::{CAP_GROWTH, FIRST_CAP, LAST_CAP, MINIMISE_BYTES, MINIMISE_WORK, NEIGHBOURS};
 
 struct Component {
@@ -201,7 +201,7 @@ impl Composer {
         (MINIMISE_WORK * left.saturating_mul(right).min(self.cap)) as u64
     }
 
-    fn propose(&mut self, component: LeafId, meter: &mut Meter) -> Result<(), Stopped> {
+    fn propose(&mut self, component: LeafId, meter: &mut Meter) -> Result<(), Stop> {
         let changes = |part: Part| self.components[part.leaf.index()].changing.contains(&part.event);
         for neighbour in self.wiring.neighbours(component, changes).into_iter().take(NEIGHBOURS) {
             let pair = [component.min(neighbour), component.max(neighbour)];
@@ -220,7 +220,7 @@ impl Composer {
     }
 
     /// Minimises a product, if it fits the cap.
-    fn evaluate(&self, operands: Operands, cap: usize, meter: &mut Meter) -> Result<Option<Trial>, Stopped> {
+    fn evaluate(&self, operands: Operands, cap: usize, meter: &mut Meter) -> Result<Option<Trial>, Stop> {
         let interface = self.wiring.interface(operands);
         meter.charge(interface.work)?;
         let product = Merge::new(self.tables(operands), interface.moves.iter().copied());
@@ -233,7 +233,7 @@ impl Composer {
     }
 
     /// Replaces the operands by an equivalent of their product.
-    fn merge(&mut self, operands: Operands, trial: Trial, meter: &mut Meter) -> Result<(), Stopped> {
+    fn merge(&mut self, operands: Operands, trial: Trial, meter: &mut Meter) -> Result<(), Stop> {
         let interface = self.wiring.interface(operands);
         // Merges of their neighbours since the trial may have changed which moves can be told apart.
         let Trial { states, lts, .. } = if trial.moves == interface.moves {
@@ -261,13 +261,15 @@ fn size(lts: &Lts) -> usize {
 }
 
 /// The smallest equivalent without labels that can be had cheaply.
-fn shrink(lts: Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stopped> {
+fn shrink(lts: Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stop> {
     if size(&lts) > FIRST_CAP {
-        meter.monitor().reserve(MINIMISE_BYTES * size(&lts))?;
+        meter.reserve(MINIMISE_BYTES * size(&lts))?;
     }
     meter.charge(256 + MINIMISE_WORK * size(&lts))?;
-    let poll = &mut |_| meter.charge(1 << 17);
-    let weak = compress(&lts, Compression::WeakBisimulation, model, poll)?.unwrap_or(lts);
-    let normal = minimise(&weak, model, poll)?.map(|normal| unlabel(&normal));
+    let own = &mut meter.fork();
+    let weak = compress(&lts, Compression::WeakBisimulation, model, own)?.unwrap_or(lts);
+    let normal = minimise(&weak, model, own)?.map(|normal| unlabel(&normal));
+    // The estimate above stands for the first part of the work.
+    meter.charge(own.spent().saturating_sub(1 << 17) as usize)?;
     Ok(normal.filter(|normal| size(normal) < size(&weak)).unwrap_or(weak))
 }

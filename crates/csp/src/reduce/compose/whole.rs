@@ -7,12 +7,12 @@ use smallvec::{SmallVec, smallvec};
 use crate::compile::{Extent, Network, System};
 use crate::ids::StateId;
 use crate::lts::{Lts, Transition};
-use crate::monitor::Stopped;
+use crate::monitor::Stop;
 use crate::reduce::Meter;
 use crate::search::{Any, Moves};
 
 /// The reachable states of a flat network, unless it has more than `most` states and transitions.
-pub(super) fn tabulate(network: &Network, most: usize, meter: &mut Meter) -> Result<Option<Lts>, Stopped> {
+pub(super) fn tabulate(network: &Network, most: usize, meter: &mut Meter) -> Result<Option<Lts>, Stop> {
     meter.charge(network.leaves.iter().map(|leaf| 4 * leaf.transition_count()).sum())?;
     let Ok(system) = System::of_network(network.clone(), Extent::UNIT) else { return Ok(None) };
     let generator = &system.generator;

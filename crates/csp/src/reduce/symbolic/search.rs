@@ -198,7 +198,7 @@ impl Search {
 
     /// A walk round a τ-cycle in `spinning`, a part of a node's set in which every state has a τ-predecessor.
     fn lasso(&mut self, index: usize, spinning: SetId, meter: &mut Meter) -> Result<Walk, Halt> {
-        meter.lift_allowance();
+        meter.allow(u64::MAX);
         let Self { network, order, rules, engine, .. } = self;
         let state = engine.forest.pick(spinning, SetId::EMPTY);
         let mut back = Retracing { network, order, rules, engine, state, steps: Vec::new() };
@@ -269,7 +269,7 @@ impl Search {
         last: Option<Step>,
         meter: &mut Meter,
     ) -> Result<Walk, Halt> {
-        meter.lift_allowance();
+        meter.allow(u64::MAX);
         let Self { network, order, rules, engine, reached, .. } = self;
         let mut back = Retracing { network, order, rules, engine, state, steps: Vec::from_iter(last) };
         loop {

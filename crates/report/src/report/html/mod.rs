@@ -90,7 +90,7 @@ fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Ma
                 (listing.link(&record.sources, outcome.assertion.span))
             }
             @match &outcome.verdict {
-                Verdict::Undecided(why) => p { (inert(&why.0)) },
+                Verdict::Undecided(why) => p { (inert(why.reason())) },
                 Verdict::Error(error) => pre.remarks.error { (markup(&error.render(&record.sources))) },
                 Verdict::Failed if count == 0 => p { "The claim after " code { "not" } " holds." },
                 Verdict::Passed | Verdict::Failed => {},
