@@ -30,12 +30,21 @@
 //! | run assertions under `cargo test` | [`testing`] |
 //! | write text, FDR's formats, JUnit, HTML, DOT and SVG | [`report`], [`diagram`] |
 //!
-//! # The Android side
+//! # Features
 //!
-//! This is the default feature `android`. With `default-features = false`, only the checker is built.
+//! All are on by default. With `default-features = false`, only the checker is built, with its text reports.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `formats` | baselines, FDR's formats, JUnit, HTML and SVG |
+//! | `harness` | `testing::harness` |
+//! | `cli` | the commands |
+//! | `android` | the Android side |
 #![cfg_attr(
     feature = "android",
     doc = "
+# The Android side
+
 | To | See |
 |---|---|
 | find what changed between two APKs, and scenarios that reach it | [`android`], [`scenario`] |

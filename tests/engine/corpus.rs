@@ -57,7 +57,7 @@ impl<'a> Row<'a> {
     /// Whether the budget suffices. If it does, the verdict has to be right.
     fn is_decided(&self, session: &mut Session, reduce: Reduce) -> bool {
         let options =
-            Options { threads: 1, reduce, monitor: Arc::new(Budget(0.into())), ..Options::default() };
+            Options::default().with_threads(1).with_reduce(reduce).with_monitor(Arc::new(Budget(0.into())));
         let outcome = session.check(self.index, &options);
         if matches!(&outcome.verdict, Verdict::Undecided(why) if why.reason().contains("too slow")) {
             return false;

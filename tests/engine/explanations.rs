@@ -44,6 +44,6 @@ fn a_renamed_event_is_shown_as_each_component_sees_it() {
 #[test]
 fn several_counterexamples_come_shortest_first() {
     let script = "channel a, b, c\nassert RUN({a}) [T= (a -> b -> STOP) |~| (a -> a -> c -> STOP)";
-    let outcome = outcomes(script, &Options { counterexamples: 5, ..plain(1) }).remove(0);
+    let outcome = outcomes(script, &plain(1).with_counterexamples(5)).remove(0);
     assert!(outcome.counterexamples.iter().map(|found| found.trace().count()).eq([1, 2]));
 }

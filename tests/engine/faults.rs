@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use aeting::check::{Options, Session, Verdict};
+use aeting::check::{Session, Verdict};
 use aeting::monitor::{Monitor, Progress, Stop};
 
 use crate::{holds, outcomes, plain};
@@ -82,7 +82,7 @@ fn a_check_that_was_stopped_anywhere_leaves_the_next_one_right() {
     for stop in 0.. {
         let mut session = Session::from_source("test.csp", script).unwrap();
         session.set_eager_states(4);
-        let first = session.check(0, &Options { monitor: Arc::new(StopAt(stop.into())), ..plain(1) });
+        let first = session.check(0, &plain(1).with_monitor(Arc::new(StopAt(stop.into()))));
         assert_eq!(session.check(0, &plain(1)).holds(), Some(false), "after a stop at report {stop}");
         if first.holds().is_some() {
             assert!(stop > 3, "the check is too short to be stopped");

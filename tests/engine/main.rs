@@ -11,7 +11,7 @@ mod thesis;
 use aeting::check::{Options, Outcome, Reduce, Session};
 
 fn plain(threads: usize) -> Options {
-    Options { threads, reduce: Reduce::None, ..Options::default() }
+    Options::default().with_threads(threads).with_reduce(Reduce::None)
 }
 
 /// The outcome of each assertion of a script.

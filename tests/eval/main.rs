@@ -34,7 +34,7 @@ fn assert_faults(script: &str, cases: &[(&str, &str)]) {
 }
 
 fn check(session: &mut Session, assertion: &str) -> Outcome {
-    let options = Options { threads: 1, reduce: Reduce::None, ..Options::default() };
+    let options = Options::default().with_threads(1).with_reduce(Reduce::None);
     session.check_text(assertion, &options).unwrap_or_else(|errors| panic!("{errors}"))
 }
 

@@ -25,7 +25,7 @@ proptest! {
         case.names = names.into_iter().take(case.names.len()).map(String::from).collect();
         let model = Router::new(case.structure()).cspm(&case.query()).unwrap();
         let mut session = Session::from_source("model.csp", &model).unwrap_or_else(|error| panic!("{error}\n{model}"));
-        let outcome = session.check(0, &Options { threads: 1, ..Options::default() });
+        let outcome = session.check(0, &Options::default().with_threads(1));
         let expected = if case.distance().is_some() { Verdict::Failed } else { Verdict::Passed };
         prop_assert_eq!(outcome.verdict, expected, "{}", model);
         prop_assert_eq!(outcome.counterexamples.first().map(|it| it.trace().count()), case.distance(), "{}", model);

@@ -12,5 +12,5 @@ fn check(text: &str, options: &Options) -> Outcome {
 }
 
 fn under(reduce: Reduce) -> Options {
-    Options { reduce, ..Options::default() }
+    Options::default().with_reduce(reduce)
 }

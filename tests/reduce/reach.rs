@@ -97,14 +97,13 @@ fn a_deep_divergence_under_a_priority_is_found_depth_first() {
 #[test]
 fn asking_for_more_counterexamples_keeps_the_shortest() {
     let claim = "Table [| Events |] (RUN(Events) [] dine.0 -> STOP [] take.1.1 -> STOP) :[deadlock free]";
-    let outcome = check(&claiming(TABLE, claim), &Options { counterexamples: 3, ..Options::default() });
+    let outcome = check(&claiming(TABLE, claim), &Options::default().with_counterexamples(3));
     assert_eq!(outcome.counterexamples[0].moves.len(), 1);
 }
 
 #[test]
 fn the_choice_and_its_trace_do_not_depend_on_the_threads() {
-    let [one, three] =
-        [1, 3].map(|threads| check(&faulty(TABLE), &Options { threads, ..Options::default() }));
+    let [one, three] = [1, 3].map(|threads| check(&faulty(TABLE), &Options::default().with_threads(threads)));
     assert_ne!(one.technique, Technique::Plain);
     assert_eq!(
         (one.technique, one.counts, one.counterexamples),
@@ -153,7 +152,7 @@ impl Monitor for Impatient {
 fn the_monitor_stops_each_reduction_at_once() {
     for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
         let monitor = Arc::new(Impatient(AtomicU32::new(0)));
-        let outcome = check(&sized(RELAY, 200), &Options { monitor: monitor.clone(), ..under(reduce) });
+        let outcome = check(&sized(RELAY, 200), &under(reduce).with_monitor(monitor.clone()));
         assert_eq!(outcome.verdict, Verdict::Undecided(Stop::Cancelled("enough".into())), "{reduce:?}");
         assert_eq!(monitor.0.load(Ordering::Relaxed), 1);
     }

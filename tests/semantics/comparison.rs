@@ -31,7 +31,10 @@ impl Monitor for Patience {
 }
 
 pub fn options(reduce: Reduce, threads: usize) -> Options {
-    Options { reduce, threads, monitor: Arc::new(Patience(AtomicUsize::new(0))), ..Options::default() }
+    Options::default()
+        .with_reduce(reduce)
+        .with_threads(threads)
+        .with_monitor(Arc::new(Patience(AtomicUsize::new(0))))
 }
 
 /// A session over the shared declarations and this text.
@@ -149,7 +152,7 @@ impl<'a> Comparison<'a> {
             let (specification, process) = self.graphs(question);
             let faults = question.claim.faults(specification, process);
             for &(reduce, threads) in settings {
-                let options = Options { counterexamples: self.counterexamples, ..options(reduce, threads) };
+                let options = options(reduce, threads).with_counterexamples(self.counterexamples);
                 let outcome = session.check(index, &options);
                 let fault = match outcome.holds() == Some(faults.is_empty()) {
                     true => self.flaw(question, &outcome, reduce, faults.nearest),

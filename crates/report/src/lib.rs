@@ -1,5 +1,8 @@
 //! Suites, baselines, output formats and diagrams. Use them through the crate `aeting`.
 
+// Some private items serve only the optional formats. A build with the formats still finds dead code.
+#![cfg_attr(not(feature = "formats"), allow(dead_code, unused_imports))]
+
 use aeting_csp::{check, explore, limits};
 use aeting_cspm::{syntax, text, types};
 

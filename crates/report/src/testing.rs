@@ -18,10 +18,7 @@
 //! ```
 
 use std::cell::RefCell;
-use std::process::ExitCode;
 use std::sync::Arc;
-
-use libtest_mimic::{Arguments, Trial};
 
 use crate::check::Session;
 use crate::report::{Style, text};
@@ -73,7 +70,10 @@ pub fn assert_passes(suite: &Suite) {
 }
 
 /// Runs each assertion as a test, with the arguments and the output of `cargo test`.
-pub fn harness(suite: &Suite) -> Result<ExitCode, Error> {
+#[cfg(feature = "harness")]
+pub fn harness(suite: &Suite) -> Result<std::process::ExitCode, Error> {
+    use libtest_mimic::{Arguments, Trial};
+
     let trials = cases(suite)?.into_iter().map(|case| Trial::test(case.name(), move || Ok(case.run()?)));
     Ok(libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code())
 }
@@ -126,7 +126,7 @@ impl TestCase {
         let entry = loaded.entries.get(at).filter(|entry| entry.name == record.selected[at].name);
         let entry =
             entry.ok_or_else(|| Failure("the script has changed since its tests were listed".to_owned()))?;
-        let checked = suite.settings.check_and_make_room(&mut loaded.session, &entry.assertion);
+        let checked = loaded.session.check_and_make_room(&entry.assertion, &suite.settings);
         let case = suite.case(input, entry.clone(), checked);
         LAST.set(Some(loaded));
         judge(case.standing(), Step::Checked(&case))

@@ -1,36 +1,50 @@
 //! The memory of a hash table: zeroed cache lines, on huge pages when there are enough of them, and the
 //! processor's means of fetching and comparing a line at a time.
-#![allow(unsafe_code, reason = "prefetch and vector instructions have no safe form")]
+#![allow(unsafe_code, reason = "casts of memory, prefetch and vector instructions have no safe form")]
 
 use bytemuck::{Pod, Zeroable};
-use memmap2::MmapMut;
 
 use crate::monitor::Stop;
 
 /// Words in a [`Line`].
 pub const LINE_WORDS: usize = 8;
+#[cfg(feature = "os")]
 const HUGE_PAGE: usize = 2 << 20;
 
 /// One cache line.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct Line(pub(crate) [u64; LINE_WORDS]);
 
+// SAFETY: a line is an array of integers, and its alignment equals its size, so it has no padding.
+unsafe impl Zeroable for Line {}
+// SAFETY: as for `Zeroable`.
+unsafe impl Pod for Line {}
+
 pub enum Block {
-    Small(Vec<Line>),
+    Heap(Vec<Line>),
     /// A mapping, and the part of it that is aligned to huge pages.
-    Mapped(MmapMut, std::ops::Range<usize>),
+    #[cfg(feature = "os")]
+    Mapped(memmap2::MmapMut, std::ops::Range<usize>),
 }
 
 impl Block {
     /// At least `lines` zeroed lines.
     pub fn new(lines: usize) -> Result<Self, Stop> {
-        let bytes = lines * size_of::<Line>();
-        if bytes < HUGE_PAGE / 2 {
-            return Ok(Self::Small(vec![Line::zeroed(); lines]));
+        #[cfg(feature = "os")]
+        if lines >= HUGE_PAGE / 2 / size_of::<Line>() {
+            return Self::mapped(lines * size_of::<Line>());
         }
+        let mut block = Vec::new();
+        block.try_reserve_exact(lines).map_err(|_| Stop::out_of_memory())?;
+        block.resize(lines, Line::zeroed());
+        Ok(Self::Heap(block))
+    }
+
+    #[cfg(feature = "os")]
+    fn mapped(bytes: usize) -> Result<Self, Stop> {
         let bytes = bytes.next_multiple_of(HUGE_PAGE);
-        let map = MmapMut::map_anon(bytes + HUGE_PAGE).map_err(|_| Stop::out_of_memory())?;
+        let map = memmap2::MmapMut::map_anon(bytes + HUGE_PAGE).map_err(|_| Stop::out_of_memory())?;
         let start = map.as_ptr().align_offset(HUGE_PAGE);
         // Huge pages only make the table faster, so a refusal does not matter.
         #[cfg(target_os = "linux")]
@@ -41,7 +55,8 @@ impl Block {
     #[inline(always)]
     pub fn lines(&self) -> &[Line] {
         match self {
-            Self::Small(lines) => lines,
+            Self::Heap(lines) => lines,
+            #[cfg(feature = "os")]
             Self::Mapped(map, aligned) => bytemuck::cast_slice(&map[aligned.clone()]),
         }
     }
@@ -49,7 +64,8 @@ impl Block {
     #[inline(always)]
     pub fn lines_mut(&mut self) -> &mut [Line] {
         match self {
-            Self::Small(lines) => lines,
+            Self::Heap(lines) => lines,
+            #[cfg(feature = "os")]
             Self::Mapped(map, aligned) => bytemuck::cast_slice_mut(&mut map[aligned.clone()]),
         }
     }

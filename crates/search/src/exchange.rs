@@ -3,11 +3,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 use super::block::{Comparer, Job, dispatch};
 use super::recent::Recent;
+use super::threads::{Pool, each};
 use super::{BATCH, Expansion, Moves, Space, Width, hash};
 use crate::monitor::Stop;
 
@@ -124,7 +122,7 @@ pub fn owner(state: &[u64], partitions: usize) -> usize {
 /// The workers of a search.
 pub struct Exchange {
     workers: Vec<Worker>,
-    pool: Option<ThreadPool>,
+    pool: Option<Pool>,
 }
 
 impl Exchange {
@@ -142,7 +140,7 @@ impl Exchange {
         if threads > 1 && states >= PARALLEL_STATES {
             if self.pool.is_none() {
                 // One thread gives the same answer, so it does not matter if no more can be had.
-                self.pool = ThreadPoolBuilder::new().num_threads(threads).build().ok();
+                self.pool = Pool::new(threads);
             }
             if let Some(pool) = &self.pool {
                 return pool.install(|| work(Crew(&mut self.workers)));
@@ -198,14 +196,6 @@ impl Crew<'_> {
             total.pending.append(&mut tally.pending);
         }
         all
-    }
-}
-
-fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-    if parallel {
-        items.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, item)| work(index, item));
-    } else {
-        items.iter_mut().enumerate().for_each(|(index, item)| work(index, item));
     }
 }
 

@@ -13,6 +13,7 @@ mod moves;
 mod partition;
 mod path;
 mod recent;
+mod threads;
 mod width;
 
 pub use block::{Comparer, Job, dispatch};
@@ -20,6 +21,7 @@ pub use levels::Search;
 pub use moves::{Moves, Origin};
 pub use partition::hash;
 pub use path::Path;
+pub use threads::available_threads;
 pub use width::{Any, Narrow, Width};
 
 /// The most narrow states that a space is asked to expand at once.

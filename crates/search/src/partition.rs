@@ -42,7 +42,7 @@ pub struct Partition {
 impl Partition {
     pub fn new(initial: &[u64], peers: usize) -> Self {
         let origin = [initial[0], initial[initial.len().min(2) - 1]];
-        Self { block: Block::Small(Vec::new()), len: 0, origin, arena: Vec::new(), peers }
+        Self { block: Block::Heap(Vec::new()), len: 0, origin, arena: Vec::new(), peers }
     }
 
     /// Adds `states`, and appends those that are new to `fresh`.

@@ -4,12 +4,13 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::check::Reduce;
+use crate::check::{Options, Reduce};
 use crate::limits::Limits;
 use crate::report::Detail;
-use crate::suite::{Input, Settings};
+use crate::suite::Input;
 use crate::text::units::{parse_count, parse_seconds, parse_size};
 use anyhow::ensure;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, ColorChoice, Parser, ValueEnum, ValueHint};
 
 const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 bad input or usage; 3 undecided at a \
@@ -82,7 +83,7 @@ pub struct Arguments {
     #[arg(short = 'j', long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Search and limits")]
     threads: Option<u16>,
     /// The reductions to use
-    #[arg(long, value_name = "HOW", default_value = "auto", help_heading = "Search and limits")]
+    #[arg(long, value_name = "HOW", default_value = "auto", value_parser = reduce_parser(), help_heading = "Search and limits")]
     reduce: Reduce,
     /// Give up on an assertion after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Search and limits")]
@@ -126,15 +127,19 @@ pub enum Format {
     Aut,
 }
 
+fn reduce_parser() -> impl TypedValueParser<Value = Reduce> {
+    let values = Reduce::ALL.iter().map(|reduce| PossibleValue::new(reduce.name()).help(reduce.summary()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Reduce>())
+}
+
 impl Arguments {
-    pub fn settings(&self, limits: Limits) -> Settings {
+    pub fn settings(&self, limits: Limits) -> Options {
         let &Self { timeout, max_states, max_memory, reduce, .. } = self;
-        Settings {
-            threads: self.threads.map_or(0, usize::from),
-            reduce,
-            counterexamples: self.counterexamples.get(),
-            limits: Limits { timeout, max_states, max_memory, ..limits },
-        }
+        Options::default()
+            .with_threads(self.threads.map_or(0, usize::from))
+            .with_reduce(reduce)
+            .with_counterexamples(self.counterexamples.get())
+            .with_limits(limits.with_timeout(timeout).with_max_states(max_states).with_max_memory(max_memory))
     }
 
     /// The format that is asked for, or that the name of the output file implies.

@@ -88,7 +88,7 @@ impl Console {
         let is_watched =
             io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let spectator = is_watched.then(|| Arc::clone(&self.progress) as Arc<dyn Spectator>);
-        Limits { interrupts: vec![Arc::clone(&self.interrupt)], spectator, ..Limits::default() }
+        Limits::default().with_interrupt(Arc::clone(&self.interrupt)).with_spectator(spectator)
     }
 
     pub fn print(&self, text: &str) -> io::Result<()> {

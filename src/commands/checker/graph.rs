@@ -1,6 +1,7 @@
 //! `--graph`: the states and transitions of one process.
 
 use crate::check::{Error, Session};
+use crate::explore::Graph;
 use crate::report::{graph, text};
 use crate::suite::{Input, Status};
 
@@ -13,7 +14,7 @@ pub fn run(process: &str, arguments: &Arguments, console: &Console) -> anyhow::R
     console.catch_interrupts();
     let settings = arguments.settings(console.limits());
     let script = input.load(&arguments.overrides).map_err(Error::from);
-    match script.and_then(|script| settings.graph(&mut Session::new(script), process)) {
+    match script.and_then(|script| Graph::of(&mut Session::new(script), process, &settings.limits)) {
         Ok(found) => {
             console.print(&match format {
                 Format::Aut => graph::aldebaran(&found),

@@ -5,11 +5,11 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::{io, slice};
 
-use crate::check::{self, Outcome, Verdict};
+use crate::check::{self, Options, Outcome, Verdict};
 use crate::report::fdr::plain::Plain;
 use crate::report::fdr::{Dialect, Document, Encoding, LICENCE, NOTICE};
 use crate::report::{Style, text};
-use crate::suite::{Case, Printed, Record, Settings, Status, Step, Suite};
+use crate::suite::{Case, Printed, Record, Status, Step, Suite};
 use anyhow::bail;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, ValueParser};
 use clap::{Arg, ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
@@ -130,12 +130,10 @@ fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
         console.print(&format!("{NOTICE}\n"))?;
         return Ok(Status::Passed);
     }
-    let mut settings = Settings {
-        threads: flags.refinement_bfs_workers.map_or(0, usize::from),
-        counterexamples: flags.refinement_desired_counterexample_count.get(),
-        limits: console.limits(),
-        ..Settings::default()
-    };
+    let mut settings = Options::default()
+        .with_threads(flags.refinement_bfs_workers.map_or(0, usize::from))
+        .with_counterexamples(flags.refinement_desired_counterexample_count.get())
+        .with_limits(console.limits());
     settings.limits.spectator.take_if(|_| flags.quiet);
     let suite = Suite { settings, load_only: flags.typecheck, sequential: true, ..Suite::new(&flags.paths)? };
 

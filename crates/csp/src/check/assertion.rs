@@ -1,12 +1,11 @@
 //! Checks one assertion: evaluates its processes, has it decided, and explains a failure.
 
-use std::time::Instant;
-
 use super::chooser::Shortcut;
 use super::explain::Names;
 use super::exploration::{Answer, Exploration, Problem};
 use super::specification::{Claim, Specification};
 use super::{Counterexample, Counts, Options, Outcome, Reduce, Technique, Verdict, Violation, chooser};
+use crate::clock::Instant;
 use crate::compile::{Compiler, Mode, System};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::model::Model;
@@ -108,9 +107,7 @@ impl Check<'_> {
             specification.warm_up(self.compiler)?;
         }
         let system = System::new(self.compiler, process, mode, specification.extent())?;
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = if self.options.threads == 0 { cores() } else { self.options.threads };
-        let options = Options { threads, ..self.options.clone() };
+        let options = self.options.clone();
         let mut problem =
             Problem { compiler: self.compiler, specification, options, counts: Counts::default() };
         let mut plain = Exploration::new(&mut problem, system, None)?;

@@ -42,6 +42,7 @@ impl fmt::Display for Event {
 
 /// One move of the checked process.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Move {
     /// What the whole process shows.
     pub event: Event,
@@ -60,6 +61,7 @@ impl Move {
 
 /// One component's part in a [`Move`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Share {
     /// An index into [`Counterexample::components`].
     pub component: usize,
@@ -71,6 +73,7 @@ pub struct Share {
 
 /// An operator or a leaf of the checked process. A compression is an operator, unless it is too large to look into.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Component {
     /// As the user wrote it, such as `Phil(3)`, if it has a name.
     pub name: Option<String>,
@@ -115,6 +118,7 @@ pub enum Violation {
 
 /// What the specification allows after the trace of a counterexample.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Allowed {
     /// The specification, as the user wrote it, if it has a name.
     pub name: Option<String>,
@@ -128,6 +132,7 @@ pub struct Allowed {
 
 /// A behaviour that refutes a claim.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counterexample {
     /// The moves from the start, τ steps included.
     pub moves: Vec<Move>,

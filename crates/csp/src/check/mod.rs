@@ -26,6 +26,6 @@ mod specification;
 #[doc(hidden)]
 pub use composition::{Composition, Reaction, Survey};
 pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
-pub use options::{Options, Reduce, Technique};
+pub use options::{Options, Reduce, Technique, UnknownReduce};
 pub use outcome::{Counts, Outcome, Verdict};
 pub use session::{Error, Session, State};

@@ -21,6 +21,7 @@ pub enum Verdict {
 
 /// The size of a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counts {
     /// States visited.
     pub states: u64,
@@ -32,6 +33,7 @@ pub struct Counts {
 
 /// The result of checking one assertion.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     /// What was checked.
     pub assertion: Assertion,

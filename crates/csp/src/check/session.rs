@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::assertion::Check;
 use super::explain::{Names, order};
-use super::{Event, Options, Outcome};
+use super::{Event, Options, Outcome, Verdict};
 use crate::compile::{Compiler, Mode};
 use crate::eval::{self, TermId};
+use crate::limits::{Guard, Limits, memory};
 use crate::model::Model;
-use crate::monitor::{Monitor, Stop, Unlimited};
+use crate::monitor::{Monitor, Progress, Stop, Unlimited};
+use crate::search::available_threads;
 use crate::syntax::{Assertion, Diagnostics, ExprId};
 use crate::types::{Expected, Script};
 
@@ -57,7 +59,10 @@ impl Session {
     /// A session over a script that has been loaded.
     pub fn new(script: Script) -> Self {
         let (names, written) = Default::default();
-        Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited), written }
+        let mut session =
+            Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited), written };
+        session.limit(&Limits::default(), "");
+        session
     }
 
     /// Loads a file.
@@ -86,6 +91,12 @@ impl Session {
         self.monitor = monitor;
     }
 
+    /// Holds everything but checks to these limits, whose clock starts now. Progress is reported under `task`.
+    pub fn limit(&mut self, limits: &Limits, task: &str) -> &mut Self {
+        self.set_monitor(limits.guard(task));
+        self
+    }
+
     /// Sets how many states of a component are tabulated before a search reaches them. With few, small tests take
     /// the paths that large scripts take.
     #[doc(hidden)]
@@ -111,11 +122,38 @@ impl Session {
 
     /// Checks an assertion of this session's script.
     pub fn check_assertion(&mut self, assertion: &Assertion, options: &Options) -> Outcome {
+        self.check_under(options.limits.guard(&assertion.text), assertion, options)
+    }
+
+    /// Checks an assertion, and then clears the session if it holds memory that the next check may need. The
+    /// guard tells how much memory was used.
+    #[doc(hidden)]
+    pub fn check_and_make_room(&mut self, assertion: &Assertion, options: &Options) -> (Outcome, Arc<Guard>) {
+        let guard = options.limits.guard(&assertion.text);
+        let outcome = self.check_under(Arc::clone(&guard), assertion, options);
+        if matches!(outcome.verdict, Verdict::Undecided(_)) || guard.memory_is_short() {
+            self.clear();
+        }
+        (outcome, guard)
+    }
+
+    fn check_under(&mut self, guard: Arc<Guard>, assertion: &Assertion, options: &Options) -> Outcome {
+        let threads = if options.threads == 0 { available_threads() } else { options.threads };
+        let monitor = Arc::new(Guarded { guard, monitor: Arc::clone(&options.monitor) });
+        let options = &options.clone().with_threads(threads).with_monitor(monitor);
         let Self { script, compiler, names, .. } = self;
         compiler.set_monitor(Arc::clone(&options.monitor));
         let outcome = Check { script, assertion, options, compiler, names }.run();
         self.compiler.set_monitor(Arc::clone(&self.monitor));
         outcome
+    }
+
+    /// Frees every value and machine that has been worked out. States and events from before lose their meaning.
+    pub fn clear(&mut self) {
+        let monitor = Arc::clone(&self.monitor);
+        *self = Self::new(self.script.clone());
+        self.set_monitor(monitor);
+        memory::release();
     }
 
     /// The value of an expression, as a script would write it.
@@ -180,5 +218,23 @@ impl Session {
             }
             Err(stopped) => stopped.clone().into(),
         }
+    }
+}
+
+/// The monitor of a check: its limits, and then the caller's own monitor.
+struct Guarded {
+    guard: Arc<Guard>,
+    monitor: Arc<dyn Monitor>,
+}
+
+impl Monitor for Guarded {
+    fn observe(&self, progress: Progress<'_>) -> Result<(), Stop> {
+        self.guard.observe(progress)?;
+        self.monitor.observe(progress)
+    }
+
+    fn reserve(&self, bytes: usize) -> Result<(), Stop> {
+        self.guard.reserve(bytes)?;
+        self.monitor.reserve(bytes)
     }
 }

@@ -44,7 +44,7 @@ pub(super) fn endless_recursion() -> Error {
 /// Whether there is stack enough to go on until the next check.
 #[inline]
 pub(super) fn has_stack() -> bool {
-    stacker::remaining_stack().is_some_and(|left| left > RED_ZONE)
+    crate::stack::has_room(RED_ZONE)
 }
 
 impl Evaluator {
@@ -103,7 +103,7 @@ impl Evaluator {
             return Err(endless_recursion());
         }
         self.stretches += 1;
-        let result = stacker::grow(STRETCH, || level(self));
+        let result = crate::stack::grow(STRETCH, || level(self)).unwrap_or_else(|| Err(endless_recursion()));
         self.stretches -= 1;
         result
     }

@@ -1,6 +1,6 @@
 //! Priority orders on events. Rank 0 is that of τ and ✓.
 
-use bitvec::vec::BitVec;
+use fixedbitset::FixedBitSet;
 use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -15,7 +15,7 @@ pub(super) enum Order {
     /// The events of each rank, the highest first.
     Levels(Vec<EventSetId>),
     /// The events of ranks 1 and up, ascending, and for each rank the ranks below it.
-    Partial(Vec<Datum>, Vec<BitVec>),
+    Partial(Vec<Datum>, Vec<FixedBitSet>),
 }
 
 impl Evaluator {
@@ -69,13 +69,13 @@ impl Evaluator {
         }
         let sorted = toposort(&graph, None)
             .map_err(|cycle| fault(events[cycle.node_id().index() - 1], "is on a cycle of the order"))?;
-        let mut below = vec![BitVec::new(); events.len() + 1];
+        let mut below = vec![FixedBitSet::new(); events.len() + 1];
         for &higher in sorted.iter().rev() {
-            let mut row = BitVec::new();
+            let mut row = FixedBitSet::new();
             for lower in graph.neighbors(higher) {
-                row.resize(below.len(), false);
+                row.grow(below.len());
                 row |= &below[lower.index()];
-                row.set(lower.index(), true);
+                row.insert(lower.index());
             }
             below[higher.index()] = row;
         }
@@ -96,7 +96,7 @@ impl Evaluator {
     pub(crate) fn outranks(&self, order: OrderId, higher: u32, lower: u32) -> bool {
         match &self.orders[order.index()] {
             Order::Levels(_) => higher < lower,
-            Order::Partial(_, below) => below[higher as usize].get(lower as usize).is_some_and(|bit| *bit),
+            Order::Partial(_, below) => below[higher as usize].contains(lower as usize),
         }
     }
 }

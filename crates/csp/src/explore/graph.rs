@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::check::{Counterexample, Error, Event, Session, State};
+use crate::limits::Limits;
 use crate::monitor::{Monitor, Progress};
 
 /// A labelled transition system. Its states are numbered breadth first, from 0 for the initial one.
@@ -39,6 +40,14 @@ pub struct Transition {
 }
 
 impl Graph {
+    /// The graph of a process given as text.
+    pub fn of(session: &mut Session, process: &str, limits: &Limits) -> Result<Self, Error> {
+        let guard = limits.guard(process);
+        session.set_monitor(guard.clone());
+        let start = session.process(process)?;
+        Self::explore(session, process, start, &*guard)
+    }
+
     /// Everything that can be reached from `start`.
     pub fn explore(
         session: &mut Session,

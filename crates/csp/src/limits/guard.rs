@@ -1,10 +1,11 @@
 //! The monitor that holds one task to its limits, and says how far a stopped task got.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::memory::{self, Usage};
 use super::{Limits, Reading};
+use crate::clock::Instant;
 use crate::monitor::{Limit, Monitor, Progress, Stop};
 use crate::text::units::{counted, grouped, size};
 

@@ -5,16 +5,15 @@
 //! use aeting::limits::Limits;
 //!
 //! let text = "channel up\nCount(n) = up -> Count(n + 1)\nassert Count(0) :[deadlock free]";
-//! let limits = Limits { max_states: Some(1000), ..Limits::default() };
-//! let options = Options { monitor: limits.guard("counting"), ..Options::default() };
+//! let limits = Limits::default().with_max_states(1000);
+//! let options = Options::default().with_limits(limits);
 //! let outcome = Session::from_source("count.csp", text)?.check(0, &options);
 //! assert!(matches!(outcome.verdict, Verdict::Undecided(_)));
 //! # Ok::<(), aeting::syntax::Diagnostics>(())
 //! ```
 
 mod guard;
-#[doc(hidden)]
-pub mod memory;
+pub(crate) mod memory;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,6 +23,7 @@ pub use guard::Guard;
 
 /// When to give up on a task. By default only memory is limited.
 #[derive(Clone, Default)]
+#[non_exhaustive]
 pub struct Limits {
     /// The longest that one task may take.
     pub timeout: Option<Duration>,
@@ -45,6 +45,7 @@ pub trait Spectator: Send + Sync {
 
 /// How a long task is going.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Reading<'a> {
     /// What is being worked on.
     pub task: &'a str,
@@ -61,6 +62,37 @@ pub struct Reading<'a> {
 }
 
 impl Limits {
+    /// Sets [`Self::timeout`].
+    #[must_use]
+    pub fn with_timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: timeout.into(), ..self }
+    }
+
+    /// Sets [`Self::max_states`].
+    #[must_use]
+    pub fn with_max_states(self, max_states: impl Into<Option<u64>>) -> Self {
+        Self { max_states: max_states.into(), ..self }
+    }
+
+    /// Sets [`Self::max_memory`].
+    #[must_use]
+    pub fn with_max_memory(self, max_memory: impl Into<Option<u64>>) -> Self {
+        Self { max_memory: max_memory.into(), ..self }
+    }
+
+    /// Sets [`Self::spectator`].
+    #[must_use]
+    pub fn with_spectator(self, spectator: Option<Arc<dyn Spectator>>) -> Self {
+        Self { spectator, ..self }
+    }
+
+    /// Adds a flag to [`Self::interrupts`].
+    #[must_use]
+    pub fn with_interrupt(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.interrupts.push(flag);
+        self
+    }
+
     /// The monitor of one task, whose clock starts now.
     pub fn guard(&self, task: &str) -> Arc<Guard> {
         Arc::new(Guard::new(self.clone(), task))

@@ -1,31 +1,17 @@
 //! Reading a script's files, and splicing each included one's tokens into those of the file that names it.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::lexer::{Include, Lexer, Output};
 use super::source::Source;
 use super::token::{Kind, Token, Tokens};
-use super::{Diagnostic, MAX_STRUCTURE_NESTING, SourceMap, Span};
+use super::{Diagnostic, Files, MAX_STRUCTURE_NESTING, SourceMap, Span};
 
 /// How many `include` lines one script may follow.
 const MAX_INCLUDES: usize = 10_000;
 
-/// Reads a script's file, but no further than is needed to see that it is too large.
-pub fn read_script(path: &Path) -> io::Result<String> {
-    let file = File::open(path)?;
-    let most = SourceMap::MAX_BYTES as u64 + 1;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
-    file.take(most).read_to_end(&mut bytes)?;
-    if bytes.len() > SourceMap::MAX_BYTES {
-        return Err(io::Error::other(too_large()));
-    }
-    Ok(crate::text::decode_marking(&bytes))
-}
-
-fn too_large() -> String {
+pub(super) fn too_large() -> String {
     format!("a script may hold at most {} MiB of text", SourceMap::MAX_BYTES >> 20)
 }
 
@@ -49,8 +35,8 @@ pub(super) fn add_source(
 }
 
 /// The tokens of `root` with all its includes, closed by [`Kind::End`].
-pub(super) fn tokens(root: &Arc<Source>, sources: &mut SourceMap, out: Output) -> Tokens {
-    let mut splicer = Splicer { sources, out, open: Vec::new(), followed: 0 };
+pub(super) fn tokens(root: &Arc<Source>, files: &dyn Files, sources: &mut SourceMap, out: Output) -> Tokens {
+    let mut splicer = Splicer { files, sources, out, open: Vec::new(), followed: 0 };
     splicer.splice(root, None);
     close(splicer.out.tokens, root.base)
 }
@@ -63,6 +49,7 @@ pub(super) fn close(mut tokens: Tokens, base: u32) -> Tokens {
 }
 
 struct Splicer<'a, 'b> {
+    files: &'a dyn Files,
     sources: &'a mut SourceMap,
     out: Output<'b>,
     /// The files being read, the root first, each with its canonical path once that has been needed.
@@ -103,32 +90,29 @@ impl Splicer<'_, '_> {
             |file: &Source| Path::new(&file.name).parent().unwrap_or(Path::new("")).join(include.path);
         let near = beside(from);
         // FDR's manual starts from the including file, and its code from the root file.
-        let path = [near.clone(), beside(&self.open[0].0)].into_iter().find(|path| path.is_file());
-        let path = path.ok_or_else(|| missing(&near, include))?;
-        let unreadable = |cause: io::Error| error(format!("cannot read `{}`: {cause}", path.display()));
-        let canonical = path.canonicalize().map_err(unreadable)?;
+        let found = [near.clone(), beside(&self.open[0].0)]
+            .into_iter()
+            .find_map(|path| Some((self.files.canonical(&path)?, path)));
+        let (canonical, path) = found.ok_or_else(|| missing(self.files, &near, include))?;
 
         let (root, root_path) = &mut self.open[0];
-        root_path.get_or_insert_with(|| Path::new(&root.name).canonicalize().unwrap_or_default());
+        root_path.get_or_insert_with(|| self.files.canonical(Path::new(&root.name)).unwrap_or_default());
         if let Some(first) = self.open.iter().position(|(_, open)| open.as_ref() == Some(&canonical)) {
             let cycle =
                 self.open[first..].iter().chain([&self.open[first]]).map(|(file, _)| file.name.as_str());
             return Err(error(format!("include cycle: {}", cycle.collect::<Vec<_>>().join(" -> "))));
         }
-        let text = read_script(&path).map_err(unreadable)?;
+        let text = self
+            .files
+            .read(&path)
+            .map_err(|cause| error(format!("cannot read `{}`: {cause}", path.display())))?;
         Ok((add_source(self.sources, &path.to_string_lossy(), text, include.span)?, canonical))
     }
 }
 
-fn missing(path: &Path, include: &Include) -> Diagnostic {
+fn missing(files: &dyn Files, path: &Path, include: &Include) -> Diagnostic {
     let error = Diagnostic::new(include.span, format!("cannot find the included file `{}`", path.display()));
-    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
-    let siblings: Vec<_> = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-        .collect();
+    let siblings = files.names_in(path.parent().unwrap_or(Path::new("")));
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
     error.suggest(&wanted, siblings.iter().map(String::as_str).filter(|&sibling| sibling != wanted))
 }

@@ -6,13 +6,13 @@
 mod annotation;
 mod builtin;
 mod diagnostic;
+mod files;
 mod include;
 mod layout;
 mod lexer;
 mod parser;
 mod printer;
 mod program;
-#[doc(hidden)]
 mod reader;
 mod resolve;
 mod source;
@@ -21,39 +21,34 @@ mod token;
 mod tree;
 
 #[doc(hidden)]
+pub use crate::stack::descend;
+#[doc(hidden)]
 pub use annotation::{Annotation, Class, TypeExpr, TypeName};
 #[doc(hidden)]
 pub use builtin::Builtin;
 pub use diagnostic::{Diagnostic, Diagnostics};
-#[doc(hidden)]
-pub use include::read_script;
+#[cfg(feature = "os")]
+pub use files::Disk;
+pub(crate) use files::default_files;
+pub use files::{Buffers, Files};
 #[doc(hidden)]
 pub use program::*;
 pub use program::{Assertion, Print, Property};
 pub use reader::check_syntax;
-#[doc(hidden)]
-pub use reader::{Read, Reader};
-#[doc(hidden)]
-pub use resolve::Outline;
+pub(crate) use reader::{Read, Reader};
+pub(crate) use resolve::Outline;
 pub use source::{Location, SourceMap, Span};
 #[doc(hidden)]
 pub use tree::*;
 
 /// How deeply expressions may nest. A written-out `[]`, `|~|`, `|||` or `;` of any length is one level.
-pub const MAX_NESTING: usize = 100_000;
+pub const MAX_NESTING: usize = if cfg!(feature = "os") { 100_000 } else { 400 };
 
 /// How deeply includes, modules, `Timed` sections and the types in annotations may nest.
 const MAX_STRUCTURE_NESTING: usize = 200;
 
 /// A phase stops looking for errors once it has found this many.
 pub(crate) const MAX_ERRORS: usize = 50;
-
-/// Runs one level of a recursion over the tree, on a new stretch of stack if this one is nearly used up.
-#[inline]
-#[doc(hidden)]
-pub fn descend<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}
 
 fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::new(span, format!("this expression is nested more than {MAX_NESTING} levels deep"))

@@ -1,12 +1,15 @@
 //! Takes texts through every step from lexing to name resolution, into one growing [`Program`].
 
+use std::sync::Arc;
+
+use super::files::default_files;
 use super::include::{self, add_source};
 use super::lexer::Output;
 use super::parser::{Level, Parse};
 use super::resolve::{Outline, Resolver, Scopes};
 use super::surface::Forms;
 use super::token::{Names, Tokens};
-use super::{Assertion, Diagnostic, Diagnostics, ExprId, Program, Span};
+use super::{Assertion, Diagnostic, Diagnostics, ExprId, Files, Program, Span};
 
 /// The errors of a text that does not parse, or else what it gave. Errors in names are in the [`Outline`], so
 /// that type errors can be reported with them.
@@ -22,7 +25,7 @@ pub type Read<T> = Result<(T, Outline), Vec<Diagnostic>>;
 /// assert_eq!(refused.lines(), ["part.csp:1:9: expected an expression, found the end of the text"]);
 /// ```
 pub fn check_syntax(name: &str, text: &str) -> Result<(), Diagnostics> {
-    let mut reader = Reader::default();
+    let mut reader = Reader::new(default_files());
     let parsed = reader.parse(name, text.into(), &mut Forms::default(), |parse, tokens| {
         parse.declarations(tokens, Level::Top)
     });
@@ -30,14 +33,19 @@ pub fn check_syntax(name: &str, text: &str) -> Result<(), Diagnostics> {
 }
 
 /// A program, and the names that further text can use.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Reader {
     pub program: Program,
+    files: Arc<dyn Files>,
     names: Names,
     scopes: Scopes,
 }
 
 impl Reader {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self { program: Program::default(), files, names: Names::default(), scopes: Scopes::default() }
+    }
+
     /// Reads the root text. Each override is a constant's name and the expression to use for it.
     pub fn script(&mut self, name: &str, text: String, overrides: &[(String, String)]) -> Read<()> {
         let mut forms = Forms::default();
@@ -101,6 +109,7 @@ impl Reader {
         let source = add_source(sources, name, text, Span::NONE).map_err(|error| vec![error])?;
         let tokens = include::tokens(
             &source,
+            &*self.files,
             sources,
             Output { tokens: Tokens::default(), names, errors: &mut errors },
         );

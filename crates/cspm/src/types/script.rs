@@ -1,13 +1,14 @@
 //! The front end's entry points.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::checker::{Checker, Knowledge};
 use super::display::Display;
 use super::table::{Type, TypeId};
 use crate::syntax::{
-    Assertion, Definition, Diagnostic, Diagnostics, ExprId, Outline, Program, Read, Reader, Span, SymbolId,
-    read_script,
+    Assertion, Definition, Diagnostic, Diagnostics, ExprId, Files, Outline, Program, Read, Reader, Span,
+    SymbolId, default_files,
 };
 
 /// What a further expression has to be.
@@ -44,20 +45,34 @@ pub struct Script {
 impl Script {
     /// Loads a file. Each override is a top-level constant's name and the expression to use for it.
     pub fn load(path: &Path, overrides: &[(String, String)]) -> Result<Self, Diagnostics> {
-        let text = read_script(path).map_err(|cause| Diagnostics {
+        Self::load_from(default_files(), path, overrides)
+    }
+
+    /// As [`Self::load`], but the script and all that it includes come from `files`.
+    pub fn load_from(
+        files: Arc<dyn Files>,
+        path: &Path,
+        overrides: &[(String, String)],
+    ) -> Result<Self, Diagnostics> {
+        let text = files.read(path).map_err(|cause| Diagnostics {
             errors: vec![Diagnostic::new(Span::NONE, format!("cannot read `{}`: {cause}", path.display()))],
             sources: Default::default(),
         })?;
-        Self::read(&path.to_string_lossy(), text, overrides)
+        Self::read(files, &path.to_string_lossy(), text, overrides)
     }
 
     /// Loads a text as if it were the file `name`, which includes are relative to.
     pub fn from_text(name: &str, text: &str, overrides: &[(String, String)]) -> Result<Self, Diagnostics> {
-        Self::read(name, text.trim_start_matches('\u{feff}').into(), overrides)
+        Self::read(default_files(), name, text.trim_start_matches('\u{feff}').into(), overrides)
     }
 
-    fn read(name: &str, text: String, overrides: &[(String, String)]) -> Result<Self, Diagnostics> {
-        let mut script = Self { reader: Reader::default(), types: Knowledge::default() };
+    fn read(
+        files: Arc<dyn Files>,
+        name: &str,
+        text: String,
+        overrides: &[(String, String)],
+    ) -> Result<Self, Diagnostics> {
+        let mut script = Self { reader: Reader::new(files), types: Knowledge::default() };
         let read = script.reader.script(name, text, overrides);
         script.check(read, |checker, ()| {
             checker.program.assertions().iter().for_each(|assertion| checker.assertion(assertion))

@@ -10,7 +10,8 @@ use pyo3::types::PyDict;
 use super::Fallible;
 use super::keywords::{Keywords, overrides, settings};
 use crate::desk::Desk;
-use aeting::suite::{Baseline, Selection, Settings, Suite};
+use aeting::check::Options;
+use aeting::suite::{Baseline, Selection, Suite};
 use aeting::testing;
 
 /// One assertion as a test.
@@ -48,7 +49,7 @@ pub(super) fn cases(
     let mut suite = Suite {
         overrides: overrides(define)?,
         selection: Selection { index: None, patterns: Vec::from_iter(pattern) },
-        settings: self::settings(Settings::default(), settings)?,
+        settings: self::settings(Options::default(), settings)?,
         baseline: baseline.map(Baseline::read).transpose()?,
         ..Suite::new(paths)?
     };

@@ -1,18 +1,16 @@
 //! The keywords that stand for the command's options.
 
-use clap::ValueEnum;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 
-use aeting::check::Reduce;
-use aeting::suite::Settings;
+use aeting::check::Options;
 use aeting::text::units::{parse_count, parse_seconds, parse_size};
 
 pub(super) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 
 /// `base`, with what the keywords change. Values are read as the command's are.
-pub(super) fn settings(mut base: Settings, keywords: Keywords<'_, '_>) -> PyResult<Settings> {
+pub(super) fn settings(mut base: Options, keywords: Keywords<'_, '_>) -> PyResult<Options> {
     for (keyword, value) in keywords.into_iter().flatten() {
         let (keyword, text) = (keyword.to_string(), value.to_string());
         let given = Some(text.as_str()).filter(|_| !value.is_none());
@@ -22,7 +20,7 @@ pub(super) fn settings(mut base: Settings, keywords: Keywords<'_, '_>) -> PyResu
         match keyword.as_str() {
             "threads" => base.threads = value.extract::<usize>()?.min(1024),
             "counterexamples" => base.counterexamples = value.extract::<std::num::NonZero<usize>>()?.get(),
-            "reduce" => base.reduce = Reduce::from_str(&text, true).map_err(|error| wrong(&error))?,
+            "reduce" => base.reduce = text.parse().map_err(|error| wrong(&error))?,
             "timeout" => {
                 limits.timeout = given.map(parse_seconds).transpose().map_err(|error| wrong(&error))?
             }

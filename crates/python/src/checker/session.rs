@@ -13,15 +13,16 @@ use super::keywords::{Keywords, overrides, settings};
 use super::outcome::Outcome;
 use super::{Fallible, ScriptError};
 use crate::desk::Desk;
-use aeting::check::{self, Event, Verdict};
-use aeting::suite::{Input, Settings};
+use aeting::check::{self, Event, Options, Verdict};
+use aeting::explore;
+use aeting::suite::Input;
 use aeting::types::Script;
 
 /// A loaded script. Threads can share it, and take turns.
 #[pyclass(frozen, module = "aeting.csp")]
 pub(super) struct Session {
     desk: Arc<Desk<check::Session>>,
-    settings: Settings,
+    settings: Options,
     /// Whether states have been handed out, which making room after a check would invalidate.
     is_walked: Arc<AtomicBool>,
     /// The script's assertions, as text.
@@ -41,7 +42,7 @@ impl Session {
         let assertions =
             PyList::new(py, script.assertions().iter().map(|assertion| &assertion.text))?.unbind();
         let desk = Arc::new(Desk::new(move || check::Session::new(script))?);
-        let mut settings = settings(Settings::default(), keywords)?;
+        let mut settings = settings(Options::default(), keywords)?;
         settings.limits.interrupts.push(desk.interrupt());
         Ok(Self { desk, settings, is_walked: Arc::default(), assertions })
     }
@@ -53,7 +54,7 @@ impl Session {
         question: impl FnOnce(&mut check::Session) -> Fallible<T> + Send + 'static,
     ) -> Fallible<T> {
         let settings = self.settings.clone();
-        self.desk.ask(py, move |session| question(settings.limit(session, "")))?
+        self.desk.ask(py, move |session| question(session.limit(&settings.limits, "")))?
     }
 }
 
@@ -116,8 +117,8 @@ impl Session {
                 }
             };
             let outcome = match is_walked.load(Ordering::Relaxed) {
-                true => settings.check(session, &assertion),
-                false => settings.check_and_make_room(session, &assertion).0,
+                true => session.check_assertion(&assertion, &settings),
+                false => session.check_and_make_room(&assertion, &settings).0,
             };
             match outcome {
                 check::Outcome { verdict: Verdict::Error(error), .. } => {
@@ -144,7 +145,7 @@ impl Session {
         settings: Option<&Bound<'_, PyDict>>,
     ) -> Fallible<Graph> {
         let settings = self::settings(self.settings.clone(), settings)?;
-        self.ask(py, move |session| Ok(Graph::from(settings.graph(session, &process)?)))
+        self.ask(py, move |session| Ok(Graph::from(explore::Graph::of(session, &process, &settings.limits)?)))
     }
 }
 

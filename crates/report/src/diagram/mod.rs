@@ -13,7 +13,9 @@
 //! ```
 
 mod dot;
+#[cfg(feature = "formats")]
 mod layout;
+#[cfg(feature = "formats")]
 mod svg;
 
 /// The most nodes and edges, taken together, that are drawn as SVG.
@@ -153,6 +155,7 @@ impl Diagram {
 
     /// The diagram as one `<svg>` element, to save as a file or to put in an HTML page. The Nth node is the
     /// group with `data-node="N"`, and the Nth edge the one with `data-edge="N"`.
+    #[cfg(feature = "formats")]
     pub fn to_svg(&self) -> Result<String, TooLarge> {
         match self.nodes.len() + self.edges.len() {
             size if size > SVG_LIMIT => Err(TooLarge(size)),

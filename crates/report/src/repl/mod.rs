@@ -14,17 +14,17 @@ use std::path::Path;
 use itertools::Itertools;
 
 use self::command::Command;
-use crate::check::{self, Session, Verdict};
+use crate::check::{self, Options, Session, Verdict};
 use crate::explore::Probe;
 use crate::report::{Style, text};
-use crate::suite::{Input, Selection, Settings, Status, renew};
+use crate::suite::{Input, Selection, Status};
 use crate::syntax::{Assertion, Builtin, Diagnostic, Diagnostics, Span, check_syntax};
 use crate::text::inert;
 use crate::types::Script;
 
 /// A script, the definitions added to it, and perhaps a process being stepped through.
 pub struct Repl {
-    settings: Settings,
+    settings: Options,
     style: Style,
     /// What `:reload` reads.
     source: Option<(Input, Vec<(String, String)>)>,
@@ -72,7 +72,7 @@ fn mistake(message: impl Into<String>) -> check::Error {
 
 impl Repl {
     /// A prompt with no script yet.
-    pub fn new(settings: Settings, style: Style) -> Self {
+    pub fn new(settings: Options, style: Style) -> Self {
         let empty = Script::from_text("<no script>", "", &[]).expect("an empty script loads");
         Self { settings, style, source: None, session: Session::new(empty), probe: None }
     }
@@ -103,11 +103,11 @@ impl Repl {
     /// Does what a line asks.
     pub fn answer(&mut self, line: &str) -> Reply {
         let line = line.trim();
-        self.settings.limit(&mut self.session, line);
+        self.session.limit(&self.settings.limits, line);
         let reply = self.obey(line).unwrap_or_else(Reply::from);
         // What a stopped task built is of no use, but a probe's states would go with it.
         if reply.status == Status::Undecided && self.probe.is_none() {
-            renew(&mut self.session);
+            self.session.clear();
         }
         reply
     }
@@ -193,8 +193,8 @@ impl Repl {
         let (mut reply, mut errors) = (Reply::from(String::new()), Vec::new());
         for assertion in assertions {
             let outcome = match self.probe {
-                Some(_) => self.settings.check(&mut self.session, assertion),
-                None => self.settings.check_and_make_room(&mut self.session, assertion).0,
+                Some(_) => self.session.check_assertion(assertion, &self.settings),
+                None => self.session.check_and_make_room(assertion, &self.settings).0,
             };
             reply.text += &text::outcome(&outcome, self.style);
             reply.status = reply.status.max(Status::from(&outcome.verdict));

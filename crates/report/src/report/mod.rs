@@ -10,9 +10,12 @@
 //! # Ok::<(), aeting::syntax::Diagnostics>(())
 //! ```
 
+#[cfg(feature = "formats")]
 pub mod fdr;
 pub mod graph;
+#[cfg(feature = "formats")]
 pub mod html;
+#[cfg(feature = "formats")]
 pub mod junit;
 mod story;
 mod style;

@@ -106,6 +106,7 @@ impl Style {
 }
 
 /// Text of any number of lines, to stand in XML or HTML.
+#[cfg(feature = "formats")]
 pub(super) fn markup(text: &str) -> maud::Markup {
     maud::html! { (text.split('\n').map(inert).join("\n")) }
 }

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use itertools::Itertools;
+#[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Error, Run, Status};
@@ -22,6 +23,7 @@ pub struct Baseline {
     scripts: BTreeMap<String, Verdicts>,
 }
 
+#[cfg(feature = "formats")]
 #[derive(Serialize, Deserialize)]
 struct Stored<Scripts> {
     version: u64,
@@ -29,19 +31,23 @@ struct Stored<Scripts> {
 }
 
 /// What is recorded of one script.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(
-    untagged,
-    expecting = "expected each verdict to be \"passed\", \"failed\", \"undecided\" or \"error\""
+#[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "formats",
+    derive(Serialize, Deserialize),
+    serde(
+        untagged,
+        expecting = "expected each verdict to be \"passed\", \"failed\", \"undecided\" or \"error\""
+    )
 )]
 pub(super) enum Verdicts {
     Refused(Refused),
     Loaded(BTreeMap<String, Status>),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "lowercase"))]
 pub(super) enum Refused {
-    #[serde(rename = "error")]
     Error,
 }
 
@@ -61,6 +67,7 @@ impl Verdicts {
     }
 }
 
+#[cfg(feature = "formats")]
 impl Baseline {
     /// Reads a baseline.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -111,7 +118,9 @@ impl Baseline {
         let written = text.map_err(io::Error::from).and_then(|text| fs::write(&self.path, text + "\n"));
         written.map_err(Error::writing(&self.path))
     }
+}
 
+impl Baseline {
     pub(super) fn verdicts(&self, script: &Path) -> Option<&Verdicts> {
         self.scripts.get(&self.key(script))
     }

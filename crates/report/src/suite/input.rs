@@ -3,8 +3,6 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::Error;
 use crate::syntax::{Diagnostics, SourceMap};
 use crate::types::Script;
@@ -32,26 +30,8 @@ impl Input {
         if !path.is_dir() {
             return Ok(vec![Self::Named(path.to_owned())]);
         }
-        let visible =
-            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         let mut found = Vec::new();
-        for entry in
-            WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
-        {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() && Self::is_script(entry.path()) => {
-                    found.push(Self::Found(entry.into_path()));
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    let place = error.path().unwrap_or(path).to_owned();
-                    // A link that loops or dangles hides no script, unless it is one.
-                    if error.loop_ancestor().is_none() && (place.exists() || Self::is_script(&place)) {
-                        return Err(Error::reading(&place)(error.into()));
-                    }
-                }
-            }
-        }
+        walk(path, &mut Vec::new(), &mut found)?;
         if found.is_empty() { Err(Error::NoScripts(path.to_owned())) } else { Ok(found) }
     }
 
@@ -85,4 +65,31 @@ impl Input {
         let paths = sources.files().filter_map(|(name, _)| Path::new(name).canonicalize().ok());
         paths.filter(|path| Some(path) != own.as_ref()).collect()
     }
+}
+
+/// Appends the scripts under a folder, following links and skipping hidden names. `ancestors` holds the canonical
+/// paths of the folders being walked, so that a link back to one of them is not followed.
+fn walk(folder: &Path, ancestors: &mut Vec<PathBuf>, found: &mut Vec<Input>) -> Result<(), Error> {
+    let canonical = folder.canonicalize().map_err(Error::reading(folder))?;
+    if ancestors.contains(&canonical) {
+        return Ok(());
+    }
+    ancestors.push(canonical);
+    let names = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = names.map_err(Error::reading(folder))?;
+    names.sort_unstable();
+    for name in names.into_iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")) {
+        let path = folder.join(name);
+        match path.metadata() {
+            Ok(entry) if entry.is_dir() => walk(&path, ancestors, found)?,
+            Ok(entry) if entry.is_file() && Input::is_script(&path) => found.push(Input::Found(path)),
+            // A dangling link is an error only if it is named as a script.
+            Err(cause) if Input::is_script(&path) || !path.is_symlink() => {
+                return Err(Error::reading(&path)(cause));
+            }
+            _ => {}
+        }
+    }
+    ancestors.pop();
+    Ok(())
 }

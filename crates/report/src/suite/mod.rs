@@ -15,7 +15,6 @@ mod input;
 mod record;
 mod schedule;
 mod selection;
-mod settings;
 mod worker;
 
 use std::io;
@@ -27,10 +26,8 @@ pub use input::Input;
 pub use record::{Case, Entry, Printed, Record, Run, Status, Tally};
 pub use schedule::Step;
 pub use selection::Selection;
-pub use settings::Settings;
-pub(crate) use settings::renew;
 
-use crate::check::Outcome;
+use crate::check::{Options, Outcome};
 use crate::limits::Guard;
 use crate::syntax::Diagnostics;
 use crate::types::Script;
@@ -87,7 +84,7 @@ pub struct Suite {
     /// The assertions to check. `print` statements run only if these are all.
     pub selection: Selection,
     /// How each is checked.
-    pub settings: Settings,
+    pub settings: Options,
     /// The verdicts to expect. Without one, every assertion is expected to pass.
     pub baseline: Option<Baseline>,
     /// Whether to load the scripts and stop.

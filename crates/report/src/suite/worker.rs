@@ -8,10 +8,10 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::baseline::Verdicts;
-use super::{Case, Input, Printed, Record, Settings, Suite, renew};
-use crate::check::{Outcome, Session};
+use super::{Case, Input, Printed, Record, Suite};
+use crate::check::{Options, Outcome, Session};
 use crate::explore::Graph;
-use crate::limits::{Guard, Limits};
+use crate::limits::Guard;
 use crate::syntax::{Assertion, ExprId, Property};
 
 const SKETCH_STATES: u64 = 40;
@@ -30,14 +30,14 @@ pub(super) enum Finding {
 /// What the threads of one run share.
 pub(super) struct Workshop<'a> {
     suite: &'a Suite,
-    settings: &'a Settings,
+    settings: &'a Options,
     /// With several threads: held shared during a check, and alone to repeat one that ran out of memory.
     floor: Option<RwLock<()>>,
     fragments: OnceLock<HashSet<PathBuf>>,
 }
 
 impl<'a> Workshop<'a> {
-    pub(super) fn new(suite: &'a Suite, settings: &'a Settings, shared: bool) -> Self {
+    pub(super) fn new(suite: &'a Suite, settings: &'a Options, shared: bool) -> Self {
         Self { suite, settings, floor: shared.then(RwLock::default), fragments: OnceLock::new() }
     }
 
@@ -112,9 +112,9 @@ impl<'a> Workshop<'a> {
     fn print(&self, session: &mut Session, report: &dyn Fn(Finding)) {
         let statements = session.script().prints().to_vec().into_iter().enumerate();
         for (index, statement) in statements.take_while(|_| !self.settings.limits.interrupted()) {
-            let value = self.settings.limit(session, &statement.text).print(index);
+            let value = session.limit(&self.settings.limits, &statement.text).print(index);
             if matches!(value, Err(crate::check::Error::Stopped(_))) {
-                renew(session);
+                session.clear();
             }
             report(Finding::Print(Printed { statement, value }));
         }
@@ -122,13 +122,13 @@ impl<'a> Workshop<'a> {
 
     fn check(&self, session: &mut Session, assertion: &Assertion) -> (Outcome, Arc<Guard>) {
         let in_company = self.floor.as_ref().map(RwLock::read);
-        let (outcome, guard) = self.settings.check_and_make_room(session, assertion);
+        let (outcome, guard) = session.check_and_make_room(assertion, self.settings);
         drop(in_company);
         match &self.floor {
             // The memory may have been another script's.
             Some(floor) if guard.out_of_memory() => {
                 let _alone = floor.write();
-                self.settings.check_and_make_room(session, assertion)
+                session.check_and_make_room(assertion, self.settings)
             }
             _ => (outcome, guard),
         }
@@ -138,10 +138,10 @@ impl<'a> Workshop<'a> {
     fn sketch(&self, session: &mut Session, process: ExprId) -> Option<Graph> {
         let script = session.script();
         let title = script.sources().text(script.span(process)).split_whitespace().join(" ");
-        let limits = Limits { timeout: Some(SKETCH_TIME), max_states: None, ..self.settings.limits.clone() };
+        let limits = self.settings.limits.clone().with_timeout(SKETCH_TIME).with_max_states(None);
         session.set_monitor(limits.guard(&title));
         let start = session.state_of(process).ok()?;
-        let small = Limits { max_states: Some(SKETCH_STATES), ..limits }.guard(&title);
+        let small = limits.with_max_states(SKETCH_STATES).guard(&title);
         Graph::explore(session, &title, start, &*small)
             .ok()
             .filter(|graph| graph.transitions.len() <= SKETCH_TRANSITIONS)

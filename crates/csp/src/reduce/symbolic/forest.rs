@@ -26,9 +26,9 @@ pub(super) struct Edge {
     pub(super) below: SetId,
 }
 
-/// Stack that is left before a recursion over the levels takes more, and how much it takes.
+/// Runs one level of a recursion over the levels of a diagram.
 pub(super) fn deeper<T>(call: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 << 10, 4 << 20, call)
+    crate::stack::descend(call)
 }
 
 /// All the nodes. None is ever freed.

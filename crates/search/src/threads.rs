@@ -1,0 +1,55 @@
+//! The threads of a search. Without the feature `os`, all work is done on the caller's thread.
+
+pub use self::system::{Pool, available_threads};
+
+/// Applies `work` to each item and its index. If `parallel`, the threads of the installed pool share them.
+pub fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+    match parallel {
+        #[cfg(feature = "os")]
+        true => {
+            use rayon::prelude::*;
+            items.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, item)| work(index, item));
+        }
+        _ => items.iter_mut().enumerate().for_each(|(index, item)| work(index, item)),
+    }
+}
+
+#[cfg(feature = "os")]
+mod system {
+    /// How many threads can run at once.
+    pub fn available_threads() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    pub struct Pool(rayon::ThreadPool);
+
+    impl Pool {
+        pub fn new(threads: usize) -> Option<Self> {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok().map(Self)
+        }
+
+        pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+            self.0.install(work)
+        }
+    }
+}
+
+#[cfg(not(feature = "os"))]
+mod system {
+    /// How many threads can run at once.
+    pub fn available_threads() -> usize {
+        1
+    }
+
+    pub enum Pool {}
+
+    impl Pool {
+        pub fn new(_threads: usize) -> Option<Self> {
+            None
+        }
+
+        pub fn install<R>(&self, _work: impl FnOnce() -> R) -> R {
+            match *self {}
+        }
+    }
+}
