@@ -313,7 +313,7 @@ fn large_systems_shrink_to_their_known_sizes() {
 fn an_exponential_normal_form_stops_when_told_to() {
     let guess = [(0, 2, 0), (0, 3, 0), (0, 2, 1)];
     let lts = Lts::from_triples(iproduct!(1..40, [2, 3]).map(|(at, event)| (at, event, at + 1)).chain(guess));
-    let guard = Limits { max_states: Some(1000), ..Limits::default() }.guard("normal");
+    let guard = Limits::default().with_max_states(1000).guard("normal");
     let result = compress(&lts, Compression::Normal, Model::Traces, &mut Meter::new(guard).on("guess"));
     assert!(matches!(result, Err(Stop::Limit(Limit::States, _))));
 }
