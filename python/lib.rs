@@ -5,7 +5,7 @@ macro_rules! sources {
 }
 
 /// The name and the text of each file.
-pub const FILES: [(&str, &str); 12] = sources![
+pub const FILES: [(&str, &str); 16] = sources![
     "__init__.py",
     "backends.py",
     "decorators.py",
@@ -14,8 +14,19 @@ pub const FILES: [(&str, &str); 12] = sources![
     "locators.py",
     "navigation.py",
     "pages.py",
+    "redaction.py",
+    "reports.py",
     "routing.py",
     "screen.py",
     "shell.py",
-    "suite.py"
+    "spellings.txt",
+    "suite.py",
+    "undo.py"
 ];
+
+/// The keyword of Android's UiSelector that `key` is a spelling of.
+pub fn locator_keyword(key: &str) -> Option<&'static str> {
+    let key = key.trim_start_matches("android:").replace(['_', '-', ' '], "");
+    let mut rows = include_str!("aeting/spellings.txt").lines().filter(|line| !line.starts_with('#'));
+    rows.find(|row| row.split(' ').any(|spelling| spelling.eq_ignore_ascii_case(&key)))?.split(' ').next()
+}

@@ -13,27 +13,27 @@ if TYPE_CHECKING:
     from .pages import Widget
     from .suite import Suite, connect
 
-__all__ = [
-    "AppCrashed",
-    "Call",
-    "Device",
-    "Lost",
-    "Router",
-    "Suite",
-    "Tour",
-    "Unavailable",
-    "Widget",
-    "WidgetNotFound",
-    "action",
-    "connect",
-    "device_action",
-    "entry_point",
-    "generate",
-    "go_to",
-    "launch_app",
-    "lint",
-    "page_object",
-]
+    __all__ = [
+        "AppCrashed",
+        "Call",
+        "Device",
+        "Lost",
+        "Router",
+        "Suite",
+        "Tour",
+        "Unavailable",
+        "Widget",
+        "WidgetNotFound",
+        "action",
+        "connect",
+        "device_action",
+        "entry_point",
+        "generate",
+        "go_to",
+        "launch_app",
+        "lint",
+        "page_object",
+    ]
 
 _HOMES = {
     "_native": ("Call", "Router", "Tour", "generate", "lint"),
@@ -50,6 +50,12 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name == "csp":
             return __import__(name, globals(), level=1)
+        if name == "__all__":
+            # The copy beside generated tests has no extension, and `import *` must work there too.
+            from importlib.util import find_spec
+
+            homes = [home for home in _HOMES if find_spec(f"{__name__}.{home}")]
+            return sorted(name for home in homes for name in _HOMES[home])
         for home, names in _HOMES.items():
             if name in names:
                 value = globals()[name] = getattr(__import__(home, globals(), level=1), name)
@@ -57,4 +63,4 @@ if not TYPE_CHECKING:
         raise AttributeError(f"module 'aeting' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *__getattr__("__all__")})

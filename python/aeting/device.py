@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import warnings
 from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager
 from functools import reduce
@@ -10,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from .backends import backend_for
 from .errors import AppCrashed, Lost, Unavailable, is_verdict
-from .navigation import Navigator, after, holds
+from .navigation import Navigator
 from .pages import Namespace, Page, Widget, arguments_of, equip
 from .routing import Call
 from .screen import Screen
-from .shell import Shell, monkey_events
+from .shell import Shell, is_monkey_safe, monkey_events
+from .undo import Undo, sigterm_interrupts
 
 if TYPE_CHECKING:
     from .suite import Suite
@@ -34,6 +36,10 @@ class Device:
         self._suite, self._shell, self._screen = suite, Shell(backend), Screen(backend, suite.popups)
         self._navigator = Navigator(suite, self._screen, self._shell, self._take)
         self._instances: dict[type, Any] = {}
+        self._undo = Undo(suite, self._shell, self._navigator, self._take)
+        if suite.actions and (identity := backend.identity()) not in suite.recovered:
+            suite.recovered.add(identity)
+            self._undo.recover()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -113,7 +119,13 @@ class Device:
             for command in action.get("shell", ()):
                 self.shell(command)
 
-        self._navigator.hop(self._suite.links_of(None, name), call)
+        links = self._suite.links_of(None, name)
+
+        def noted_call() -> None:
+            with self._undo.acting(links[0]):
+                call()
+
+        self._navigator.hop(links, noted_call)
 
     def open_window(self, window: str) -> None:
         """Starts the app on a window, and waits for it."""
@@ -157,16 +169,38 @@ class Device:
         """Gives up a mission that cannot be carried out."""
         raise Unavailable(reason)
 
-    def run(self, last_step: Callable[[], None], monkey: Callable[[], None]) -> None:
-        """Carries out both missions, the second even if the first fails, and reports the worse end."""
+    def run(
+        self, last_step: Callable[[], None], monkey: Callable[[], None], destructive_calls: Sequence[str] = ()
+    ) -> None:
+        """Carries out both missions, the second even if the first fails, and reports the worse end.
+
+        Monkey is left out if the app has `destructive_calls` that it could set off.
+        """
         __tracebackhide__ = True
+        missions = [lambda: self._watched(last_step)]
+        if monkey_events() and destructive_calls and not is_monkey_safe():
+            warnings.warn(
+                f"Monkey is left out, as it could set off {', '.join(destructive_calls)}: use `aeting run`, "
+                "which disarms such calls, or set AETING_ALLOW_DESTRUCTIVE=1",
+                stacklevel=2,
+            )
+        elif monkey_events():
+            missions.append(monkey)
         errors: list[Exception] = []
-        missions = [lambda: self._watched(last_step), *([monkey] if monkey_events() else []), self._restore]
-        for mission in missions:
+
+        def attempt(mission: Callable[[], None]) -> None:
+            __tracebackhide__ = True
             try:
                 mission()
             except Exception as error:  # noqa: BLE001
                 errors.append(error)
+
+        with sigterm_interrupts():
+            try:
+                for mission in missions:
+                    attempt(mission)
+            finally:
+                attempt(self._undo.restore)
         for failure in errors:
             if not isinstance(failure, Unavailable):
                 raise failure
@@ -187,11 +221,3 @@ class Device:
                 process = re.search(r"Process: ([\w.]+)", report)
                 if process and process[1] in apps:
                     raise AppCrashed(report)
-
-    def _restore(self) -> None:
-        """Undoes actions on the device, such as turning Wi-Fi off, where another action can."""
-        for name in self._suite.actions:
-            link, given = self._suite.links_of(None, name)[0], self._suite.given
-            is_closer = after(link, self.flags) ^ given < self.flags ^ given
-            if is_closer and holds(link.get("requires", ()), self.flags) and self._navigator.has_acted:
-                self._take(link)

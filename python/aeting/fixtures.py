@@ -1,9 +1,14 @@
 """The pytest plugin for tests that people write with page objects."""
 
+from collections.abc import Iterator
+
 import pytest
 
 from .device import Device
 from .suite import Suite
+from .undo import sigterm_interrupts
+
+pytest_plugins = ["aeting.reports"]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -19,6 +24,9 @@ def aeting_suite(pytestconfig: pytest.Config) -> Suite:
 
 
 @pytest.fixture
-def aeting_device(aeting_suite: Suite) -> Device:
+def aeting_device(aeting_suite: Suite, pytestconfig: pytest.Config) -> Iterator[Device]:
     """The device that `ANDROID_SERIAL` names, with those page objects. Its flags last from test to test."""
-    return aeting_suite.connect()
+    device = aeting_suite.connect()
+    pytestconfig.add_cleanup(device._undo.restore)
+    with sigterm_interrupts():
+        yield device

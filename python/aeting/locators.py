@@ -2,26 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 Selector = dict[str, Any]
 
-_KEYWORDS = """text textContains textMatches textStartsWith className classNameMatches description
-    descriptionContains descriptionMatches descriptionStartsWith checkable checked clickable longClickable
-    scrollable enabled focusable focused selected packageName resourceId resourceIdMatches index instance
-    xpath uiautomator"""
-
-_SPELLINGS = {keyword.lower(): keyword for keyword in _KEYWORDS.split()} | {
-    "id": "resourceId",
-    "title": "text",
-    "linktext": "text",
-    "desc": "description",
-    "contentdesc": "description",
-    "contentdescription": "description",
-    "accessibilityid": "description",
-    "class": "className",
-    "androiduiautomator": "uiautomator",
-}
+_TABLE = Path(__file__).with_name("spellings.txt").read_text(encoding="utf-8").splitlines()
+_ROWS = [line.split() for line in _TABLE if not line.startswith("#")]
+_SPELLINGS = {spelling.lower(): row[0] for row in _ROWS for spelling in row}
 
 
 def _keyword(key: object) -> str | None:

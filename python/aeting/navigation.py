@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import locators
 from .errors import AppCrashed, Lost, Unavailable, is_verdict
+from .redaction import redact
 from .routing import Call
 from .screen import Screen, shows
 from .shell import Shell
@@ -65,7 +66,6 @@ class Navigator:
         self._broken: set[str] = set()
         self._doubted: list[str] = []
         self._last_stray = ""
-        self.has_acted = False
 
     def change(self, effects: Mapping[str, Any]) -> None:
         self._believe(after(effects, self.flags))
@@ -108,7 +108,6 @@ class Navigator:
         finally:
             _HOP.reset(token)
         if link.get("device"):
-            self.has_acted = True
             self.change(link)
         elif not self._arrive(links):
             raise _OffRoute if is_planned else Lost(self._last_stray)
@@ -153,7 +152,7 @@ class Navigator:
         stayed = error and not link.get("entry") and (link["page"] in showing or not showing)
         self.page = link["page"] if stayed else self._likeliest(showing)
         self._last_stray = f"{label}() led to {self.page or window}, not to {link['target']}"
-        self._last_stray += f" ({error!r})" if error else ""
+        self._last_stray += redact(f" ({error!r})") if error else ""
         self._strays[label] += 1
         is_doubt = bool(requires) and self._strays[label] == 1
         if is_doubt:

@@ -128,11 +128,22 @@ def equip(instance: Any, device: "Device", parts: Container[str] = ()) -> None:
         instance.device = device
 
 
+def _variable(argument: object) -> str | None:
+    return argument["env"] if isinstance(argument, dict) and list(argument) == ["env"] else None
+
+
+def variables_of(link: Call) -> list[str]:
+    """The environment variables that a link's arguments name."""
+    return [
+        name for it in (*link.get("args", ()), *link.get("kwargs", {}).values()) if (name := _variable(it))
+    ]
+
+
 def arguments_of(link: Call) -> tuple[list[Any], dict[str, Any]]:
     """What a link's method is called with. `{"env": "NAME"}` is an environment variable."""
 
     def value(it: Any) -> Any:
-        return os.environ[it["env"]] if isinstance(it, dict) and list(it) == ["env"] else it
+        return os.environ[name] if (name := _variable(it)) else it
 
     keywords = {name: value(it) for name, it in link.get("kwargs", {}).items()}
     return [value(it) for it in link.get("args", ())], keywords

@@ -9,6 +9,7 @@ from typing import Any
 
 from .backends import Backend
 from .errors import AppCrashed, Lost, Unavailable, is_verdict
+from .redaction import redact
 
 __tracebackhide__ = is_verdict
 
@@ -26,6 +27,11 @@ def monkey_events() -> int:
     return int(os.environ.get("AETING_MONKEY_EVENTS", "500"))
 
 
+def is_monkey_safe() -> bool:
+    """Whether `aeting run` installed a disarmed build, or the user allows destructive calls."""
+    return "1" in (os.environ.get("AETING_DISARMED"), os.environ.get("AETING_ALLOW_DESTRUCTIVE"))
+
+
 class Shell:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -38,13 +44,15 @@ class Shell:
         try:
             if not outer:
                 with suppress(Unavailable):
-                    self._quietly(["log", "-t", "AETing", "aeting:step " + " ".join(words.splitlines())])
+                    line = " ".join(redact(words).splitlines())
+                    self.quietly(["log", "-t", "AETing", f"aeting:step {line}"])
             yield
         finally:
             self._within_step = outer
 
-    def _quietly(self, words: Sequence[str]) -> None:
-        self._backend.shell(shlex.join(words), 60)
+    def quietly(self, words: Sequence[str]) -> str:
+        """Runs a command that is no step of the test."""
+        return self._backend.shell(shlex.join(words), 60)
 
     def run(self, command: str | Sequence[str], timeout: float = 60) -> str:
         """Runs a command line, or a list of words that each stay one word."""
@@ -99,15 +107,20 @@ class Shell:
         self.run(["input", "keyevent", name if is_code else f"KEYCODE_{_KEYS.get(name, name)}"])
 
     def monkey(self, package: str) -> None:
-        """Lets Monkey loose in one app, with no system keys and no way into the quick settings."""
+        """Runs Monkey in one app, with no system keys and no way into the quick settings."""
         events, seed = monkey_events(), int(os.environ.get("AETING_MONKEY_SEED", "1"))
         command = ["monkey", "-p", package, "-s", str(seed), "--throttle", "100"]
         command += ["--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0", str(events)]
-        self._quietly(["cmd", "statusbar", "send-disable-flag", "statusbar-expansion"])
+        self.quietly(["cmd", "statusbar", "send-disable-flag", "statusbar-expansion"])
         try:
             output = self.run(command, timeout=60 + events / 2).replace("\r\n", "\n")
+        except KeyboardInterrupt:
+            # Monkey outlives the connection that started it.
+            if processes := re.findall(r"\b\d+\b", self.quietly(["pidof", "com.android.commands.monkey"])):
+                self.quietly(["kill", *processes])
+            raise
         finally:
-            self._quietly(["cmd", "statusbar", "send-disable-flag", "none"])
+            self.quietly(["cmd", "statusbar", "send-disable-flag", "none"])
         if crash := _CRASH.search(output):
             raise AppCrashed(f"under Monkey, with the seed {seed}:\n{crash[0]}")
         if "No activities found to run" in output:

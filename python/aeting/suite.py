@@ -12,9 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import decorators
+from . import decorators, redaction
 from .device import Device
 from .navigation import launch_app
+from .pages import variables_of
 from .routing import Call, Solver, embedded, solver_for
 
 _VERSION = 1
@@ -39,10 +40,13 @@ class Suite:
         self._links: dict[tuple[str | None, str], list[Call]] = {}
         self._parts: dict[str, set[str]] = {}
         for link in described["links"]:
+            redaction.protect(variables_of(link))
             self._links.setdefault((link["page"], link["method"]), []).append(link)
             if "." in link["method"]:
                 self._parts.setdefault(link["page"], set()).add(link["method"].partition(".")[0])
         self._flags: dict[Hashable, set[str]] = {}
+        # The devices on which what an earlier run left undone has been seen to.
+        self.recovered: set[Hashable] = set()
         self._modules: dict[Path, ModuleType] = {}
         roots = [str((folder / root).resolve()) for root in described["roots"]]
         # Tests import plain classes by name. Decorated ones are loaded by path, and need shadow nothing.

@@ -150,7 +150,7 @@ fn the_command_gates_on_coverage_and_names_bad_input() {
     coverage(&["one.log", "--fail-under", "25%"]).expect(1, &["1 of 8"]);
     coverage(&["quiet.log"]).expect(0, &["no probe line"]);
     coverage(&["letter.txt"]).expect(2, &["letter.txt: it is neither a logcat"]);
-    coverage(&["one.log", "--out", "./one.log"]).expect(2, &["is an input"]);
+    coverage(&["one.log", "--out", "./one.log"]).expect(2, &["name another file"]);
     coverage(&["one.log", "--fail-under", "101"]).expect(2, &["0 to 100"]);
     bench.aeting(&["coverage", "one.log"]).expect(2, &["say which change"]);
 }

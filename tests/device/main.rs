@@ -3,6 +3,7 @@
 
 mod bench;
 mod compare;
+mod guards;
 mod logs;
 mod probes;
 mod protocol;

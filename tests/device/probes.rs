@@ -1,6 +1,6 @@
 //! `aeting instrument`, and the whole way from two APKs to a coverage page.
 
-use std::{fs, io::Write, path::Path};
+use std::{fs, io::Write, path::Path, process::Stdio};
 
 use aeting::device::simulator::{
     App,
@@ -10,7 +10,11 @@ use itertools::Itertools;
 use serde_json::json;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use crate::bench::{Bench, has, has_module};
+use crate::{
+    bench::{Bench, Ended, has, has_module},
+    guards::until,
+    runs::{log, signal},
+};
 
 const FRAMEWORK: &str = "/usr/share/android-framework-res/framework-res.apk";
 
@@ -73,8 +77,13 @@ fn has_tools() -> bool {
 
 /// Builds `VERSION.apk`, unsigned, with a stored library and a library class of `padding` methods.
 fn build(bench: &Bench, version: &str, padding: usize) {
+    build_with(bench, version, padding, "");
+}
+
+/// As `build`, with some more methods in the library class.
+fn build_with(bench: &Bench, version: &str, padding: usize, more: &str) {
     let methods = (0..padding).map(|number| format!(".method native m{number}()V\n.end method\n")).join("");
-    bench.write("0.smali", format!(".class Llibrary/Large;\n.super Ljava/lang/Object;\n{methods}"));
+    bench.write("0.smali", format!(".class Llibrary/Large;\n.super Ljava/lang/Object;\n{methods}{more}"));
     bench.write("1.smali", CLASSES[0].replace("VERSION", version));
     bench.write("2.smali", CLASSES[1].replace("VERSION", version));
     bench.write("AndroidManifest.xml", MANIFEST);
@@ -124,7 +133,8 @@ fn a_probed_apk_is_sound_and_its_generated_tests_run() {
     build(&bench, "2", 0);
     instrument(&bench);
     let refusals = [
-        (["1.apk", "2.apk", "./2.apk"], "is an input"),
+        (["1.apk", "2.apk", "./2.apk"], "name another file"),
+        (["1.apk", "2.apk", "home/debug.keystore"], "name another file"),
         (["1.apk", "probed.apk", "other.apk"], "has probes already"),
         (["2.apk", "2.apk", "other.apk"], "nothing to probe"),
     ];
@@ -135,7 +145,7 @@ fn a_probed_apk_is_sound_and_its_generated_tests_run() {
         .command("aeting", &["instrument", "1.apk", "2.apk", "--out", "other.apk"])
         .env("PATH", "")
         .output();
-    crate::bench::Ended::from(bare.unwrap()).expect(2, &["apt install libsmali-java apksigner"]);
+    Ended::from(bare.unwrap()).expect(2, &["apt install libsmali-java apksigner"]);
     assert!(!bench.path("other.apk").exists());
 
     if !has_module("pytest") || !has_module("uiautomator2") {
@@ -178,5 +188,86 @@ fn probed_classes_leave_a_full_dex_file() {
         build(&bench, "2", (1 << 16) - 9);
         instrument(&bench);
         bench.call("aapt", &["list", "probed.apk"]).expect(0, &["classes2.dex"]);
+    }
+}
+
+/// Destructive calls in a class that does not change: one with a range of registers and a result, and one in a `try`.
+const WIPING: &str = "
+.method static reset(Landroid/app/admin/DevicePolicyManager;Ljava/lang/String;I)Z
+    .registers 3
+    invoke-virtual/range {p0 .. p2}, Landroid/app/admin/DevicePolicyManager;->resetPassword(Ljava/lang/String;I)Z
+    move-result p0
+    return p0
+.end method
+.method static wipe(Landroid/content/Context;)V
+    .registers 1
+    :try
+    invoke-static {p0}, Landroid/os/RecoverySystem;->rebootWipeUserData(Landroid/content/Context;)V
+    :caught
+    return-void
+    .catch Ljava/io/IOException; {:try .. :caught} :caught
+.end method";
+
+#[test]
+fn monkey_runs_only_where_destructive_calls_are_disarmed_or_allowed() {
+    if !has_tools() || !has_module("pytest") || !has_module("uiautomator2") {
+        return;
+    }
+    let bench = Bench::with_apps(&[Ok], &[]);
+    build_with(&bench, "1", 0, WIPING);
+    build_with(&bench, "2", 0, WIPING);
+    let calls = "DevicePolicyManager.resetPassword, RecoverySystem.rebootWipeUserData";
+    let builds = ["--old", "1.apk", "--new", "2.apk"];
+    bench
+        .aeting(&[&["generate", "--out", "tests"], &builds[..]].concat())
+        .expect(0, &["only in a disarmed build", calls]);
+    bench.aeting(&["instrument", "1.apk", "2.apk", "-o", "armed.apk", "--allow-destructive"]).expect(0, &[]);
+    bench.write("changes.json", bench.aeting(&["changes", "1.apk", "2.apk", "--format", "json"]).out);
+
+    let run = |options: &[&str]| bench.aeting(&[&["run", "tests", "--events", "1"], options].concat());
+    let monkeys = || log(&bench).matches("adb shell monkey").count();
+    run(&["--apk", "armed.apk"]).expect(0, &["Monkey is left out", calls]);
+    run(&["--apk", "armed.apk", "--strategy", "monkey"]).expect(2, &[calls, "--allow-destructive"]);
+    run(&["--changes", "changes.json", "--app", "org.tiny", "--strategy", "monkey", "-o", "other"])
+        .expect(2, &[calls]);
+    bench.call("python3", &["-m", "pytest", "tests"]).expect(0, &["Monkey is left out", calls]);
+    assert_eq!(monkeys(), 0);
+
+    run(&["--apk", "armed.apk", "--allow-destructive"]).expect(0, &[]);
+    let allowed = monkeys();
+    assert_ne!(allowed, 0);
+    run(&builds).expect(0, &[]);
+    assert_eq!(monkeys(), 2 * allowed);
+    let code = bench.call("dexdump", &["-d", "aeting-results/probed.apk"]).expect(0, &[]).out;
+    assert!(!code.contains(".resetPassword") && !code.contains(".rebootWipeUserData"));
+    assert_eq!(code.matches("AetingProbes1;.disarmed:()Z //").count(), 2);
+
+    // Another build that changes the same methods would mix its results with this one's.
+    run(&["--apk", "aeting-results/probed.apk", "--resume"]).expect(0, &[]);
+    build_with(&bench, "3", 0, WIPING);
+    run(&["--old", "1.apk", "--new", "3.apk", "--resume"]).expect(2, &["began on another build"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_instrument_that_is_stopped_leaves_nothing() {
+    if !has_tools() {
+        return;
+    }
+    let bench = Bench::new(&[]);
+    build(&bench, "1", 0);
+    build(&bench, "2", 0);
+    fs::create_dir(bench.path("scratch")).unwrap();
+    let is_empty = || fs::read_dir(bench.path("scratch")).unwrap().next().is_none();
+    let is_busy =
+        || fs::read_dir(bench.path("scratch")).unwrap().flatten().any(|entry| entry.path().is_dir());
+    for name in ["INT", "TERM"] {
+        let mut command =
+            bench.command("aeting", &["instrument", "1.apk", "2.apk", "-o", "scratch/probed.apk"]);
+        let child = command.env("TMPDIR", bench.path("scratch")).stderr(Stdio::piped()).spawn().unwrap();
+        until(is_busy);
+        signal(&child, name);
+        Ended::from(child.wait_with_output().unwrap()).expect(3, &["nothing written"]);
+        assert!(is_empty());
     }
 }

@@ -20,15 +20,15 @@ use crate::bench::{Bench, Ended, has_module, notes};
 
 const FIRST: Round = Round { strategy: Strategy::Aeting, run: 1 };
 
-fn bench(conditions: &[Condition]) -> Option<Bench> {
+pub fn bench(conditions: &[Condition]) -> Option<Bench> {
     has_module("pytest").then(|| Bench::new(conditions))
 }
 
-fn command(bench: &Bench, tests: &str, options: &[&str]) -> Command {
+pub fn command(bench: &Bench, tests: &str, options: &[&str]) -> Command {
     bench.command("aeting", &[&["run", &notes(tests), "--changes", &notes("changes.json")], options].concat())
 }
 
-fn run(bench: &Bench, tests: &str, options: &[&str]) -> Ended {
+pub fn run(bench: &Bench, tests: &str, options: &[&str]) -> Ended {
     command(bench, tests, options).output().unwrap().into()
 }
 
@@ -40,14 +40,14 @@ fn outcomes(bench: &Bench) -> Vec<Outcome> {
     results(bench).records(FIRST).iter().map(|record| record.outcome).collect()
 }
 
-fn log(bench: &Bench) -> String {
+pub fn log(bench: &Bench) -> String {
     bench.device(1).shell(&["logcat", "-d"]).unwrap()
 }
 
-/// Sends the signal that Ctrl-C does.
-fn interrupt(child: &Child) {
+/// Sends a signal, such as the `INT` of Ctrl-C.
+pub fn signal(child: &Child, name: &str) {
     assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success()
     );
 }
 
@@ -156,7 +156,7 @@ fn ctrl_c_keeps_what_the_test_under_way_covered() {
         thread::sleep(Duration::from_millis(50));
     }
     run(&bench, "faulty.py", &[]).expect(2, &["in use by another run"]);
-    interrupt(&child);
+    signal(&child, "INT");
     Ended::from(child.wait_with_output().unwrap()).expect(3, &["Covered 1 of 8"]);
 
     let resumed = command(&bench, "faulty.py", &[&["--resume"], &chosen[..]].concat())
@@ -262,7 +262,7 @@ fn a_person_s_exploring_is_followed_live() {
     assert_eq!(lines.next().unwrap().trim(), "1/8  Lorg/notes/Lab;->export()V");
     assert!(lines.next().unwrap().starts_with("Crash: java.io.IOError"));
 
-    interrupt(&child);
+    signal(&child, "INT");
     let mut report = String::new();
     child.stdout.take().unwrap().read_to_string(&mut report).unwrap();
     assert!(child.wait().unwrap().success());

@@ -249,7 +249,7 @@ links = [
         "self.device.on(LoginPage(self.driver)).log_in(\"ada\", password=os.environ[\"SECRET\"])",
     ];
     has(&test, &parts);
-    assert!(!test.contains("pytest_plugins"), "the fixture is in scope");
+    assert!(!test.contains("_aeting.fixtures"), "the fixture is in scope");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn generate(
         let summary = testgen::generate(
             &load(&pages, device)?,
             &scenarios,
-            &testgen::Options { replay, only_mapped, given },
+            &testgen::Options { replay, only_mapped, given, ..Default::default() },
             &out,
         );
         summary.map_err(|error| match &error {

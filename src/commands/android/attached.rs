@@ -11,7 +11,8 @@ use itertools::Itertools;
 
 #[derive(clap::Args)]
 pub struct Attached {
-    /// Use this device; repeat for more [default: $ANDROID_SERIAL, or else all that are attached]
+    /// Use this device; repeat for more [default: $ANDROID_SERIAL, or else the only device, or else
+    /// every emulator]
     #[arg(long = "serial", value_name = "SERIAL")]
     pub serials: Vec<String>,
     #[command(flatten)]
@@ -40,7 +41,45 @@ pub struct Profile {
 
 impl Attached {
     /// The devices that were named, which must all work, or else those attached that do.
-    pub fn find(&self) -> anyhow::Result<Vec<Device>> {
+    pub fn all(&self) -> anyhow::Result<Vec<Device>> {
+        Ok(self.find()?.0)
+    }
+
+    /// The devices to work on. Where several are attached, a physical one is used only if it is named.
+    pub fn chosen(&self) -> anyhow::Result<Vec<Device>> {
+        let (devices, is_clear) = self.find()?;
+        ensure!(!devices.is_empty(), "no device is attached");
+        if is_clear {
+            return Ok(devices);
+        }
+        let (mut emulators, mut physical) = (Vec::new(), Vec::new());
+        for device in devices {
+            if device.is_physical()? { &mut physical } else { &mut emulators }.push(device);
+        }
+        let rule = format!(
+            "with several devices attached, a physical one is used only when --serial names it: {}",
+            physical.iter().map(Device::serial).join(", ")
+        );
+        ensure!(!emulators.is_empty(), rule);
+        if !physical.is_empty() {
+            eprintln!("note: {rule}");
+        }
+        Ok(emulators)
+    }
+
+    pub fn only(&self) -> anyhow::Result<Device> {
+        match self.find()? {
+            (devices, _) if devices.is_empty() => bail!("no device is attached"),
+            (mut devices, true) if devices.len() == 1 => Ok(devices.remove(0)),
+            (devices, false) if devices.len() == 1 && !devices[0].is_physical()? => Ok(devices[0].clone()),
+            (all, _) => {
+                bail!("choose one device with --serial: {}", all.iter().map(Device::serial).join(", "))
+            }
+        }
+    }
+
+    /// The usable devices, and whether it is clear that they are meant: they were named, or no other is attached.
+    fn find(&self) -> anyhow::Result<(Vec<Device>, bool)> {
         let server = self.adb.server()?;
         let from_environment = std::env::var("ANDROID_SERIAL")
             .ok()
@@ -54,20 +93,13 @@ impl Attached {
             .collect_vec();
         if !named.is_empty() {
             named.iter().try_for_each(Device::check)?;
-            return Ok(named);
+            return Ok((named, true));
         }
         let (usable, unusable): (Vec<_>, Vec<_>) = server.devices()?.into_iter().partition_result();
         ensure!(!usable.is_empty() || unusable.is_empty(), "{}", unusable.iter().join("\n"));
         unusable.iter().for_each(|reason| eprintln!("warning: {reason}"));
-        Ok(usable)
-    }
-
-    pub fn only(&self) -> anyhow::Result<Device> {
-        match &self.find()?[..] {
-            [] => bail!("no device is attached"),
-            [only] => Ok(only.clone()),
-            all => bail!("choose one device with --serial: {}", all.iter().map(Device::serial).join(", ")),
-        }
+        let is_alone = usable.len() + unusable.len() == 1;
+        Ok((usable, is_alone))
     }
 }
 

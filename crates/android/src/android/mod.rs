@@ -40,6 +40,6 @@ pub use self::{
     scope::Scope,
 };
 pub(crate) use self::{
-    framework::{Via, broadcasts::is_protected},
+    framework::{Via, broadcasts::is_protected, destructive::destructive_call},
     model::{Cause, Delay, Event, EventId, Link, PlaceId, PlaceKind},
 };

@@ -8,6 +8,7 @@ use std::{
 
 /// A failure, worded for the user.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
@@ -36,6 +37,9 @@ pub enum Error {
     /// What was asked for cannot be done with these inputs. The text says what to do instead.
     #[error("{0}")]
     Usage(String),
+    /// The work was stopped before it had a result.
+    #[error("stopped, with nothing written")]
+    Stopped,
     /// Another program is missing, or failed.
     #[error("{program} {problem}")]
     Program {

@@ -15,6 +15,7 @@ pub(super) const SEEN: &str = "aeting-seen.jsonl";
 /// A kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(into = "&str")]
+#[non_exhaustive]
 pub enum Kind {
     /// A link names no page.
     LinkToNowhere,

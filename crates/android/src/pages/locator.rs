@@ -49,20 +49,17 @@ impl Locator {
 
     /// Sets the attribute that a key names in any of the spellings of Android, uiautomator2 and Appium.
     pub(super) fn set(&mut self, key: &str, value: &str) {
-        let key = key.trim_start_matches("android:").replace(['_', '-', ' '], "").to_lowercase();
-        let field = match &*key {
-            "id" | "resourceid" => &mut self.id,
-            "text" | "title" | "name" | "linktext" => &mut self.text,
-            "textcontains" | "textstartswith" => &mut self.text_contains,
-            "description" | "desc" | "contentdesc" | "contentdescription" | "accessibilityid" => {
-                &mut self.description
+        // `By.NAME` finds a text. It is not in the table, as the runtime would take any dictionary with a name for a widget.
+        let is_name = key.trim_start_matches("android:").eq_ignore_ascii_case("name");
+        let (field, value) = match aeting_runtime::locator_keyword(if is_name { "text" } else { key }) {
+            Some("resourceId") => {
+                (&mut self.id, value.trim_start_matches(['@', '+']).trim_start_matches("id/"))
             }
-            "class" | "classname" => &mut self.class_name,
+            Some("text") => (&mut self.text, value),
+            Some("textContains" | "textStartsWith") => (&mut self.text_contains, value),
+            Some("description") => (&mut self.description, value),
+            Some("className") => (&mut self.class_name, value),
             _ => return,
-        };
-        let value = match &*key {
-            "id" | "resourceid" => value.trim_start_matches(['@', '+']).trim_start_matches("id/"),
-            _ => value,
         };
         if !value.is_empty() {
             *field = Some(value.into());

@@ -40,6 +40,7 @@ impl Query {
 
 /// Why a query has no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// It names a page that there is not.
     #[error("there is no page `{name}`{}", suggestion(nearest))]

@@ -27,6 +27,7 @@ const VERSION: u32 = 1;
 /// A chain of steps, of which the last exercises a change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
+#[non_exhaustive]
 pub struct Scenario {
     /// A title for people.
     pub name: Option<String>,
@@ -36,6 +37,9 @@ pub struct Scenario {
     pub covers: Vec<String>,
     /// Whether a step is refused to the adb shell of a device that is not rooted.
     pub needs_root: bool,
+    /// The methods that the app calls which erase data or change the device's password. No step sets them off, but
+    /// Monkey could, so the scenario's tests leave it out unless the installed build is disarmed.
+    pub destructive_calls: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,12 +53,16 @@ struct Stored {
     covers: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     needs_root: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    destructive_calls: Vec<String>,
 }
 
 impl TryFrom<Stored> for Scenario {
     type Error = String;
 
-    fn try_from(Stored { version, name, steps, covers, needs_root }: Stored) -> Result<Self, String> {
+    fn try_from(
+        Stored { version, name, steps, covers, needs_root, destructive_calls }: Stored,
+    ) -> Result<Self, String> {
         if let Some(version) = version.filter(|&version| version > VERSION) {
             return Err(format!(
                 "scenario format {version} is newer than this program, which reads {VERSION}"
@@ -63,12 +71,12 @@ impl TryFrom<Stored> for Scenario {
         if steps.is_empty() {
             return Err("a scenario needs at least one step".into());
         }
-        Ok(Self { name, steps, covers, needs_root })
+        Ok(Self { name, steps, covers, needs_root, destructive_calls })
     }
 }
 
 impl From<Scenario> for Stored {
-    fn from(Scenario { name, steps, covers, needs_root }: Scenario) -> Self {
-        Self { version: Some(VERSION), name, steps, covers, needs_root }
+    fn from(Scenario { name, steps, covers, needs_root, destructive_calls }: Scenario) -> Self {
+        Self { version: Some(VERSION), name, steps, covers, needs_root, destructive_calls }
     }
 }

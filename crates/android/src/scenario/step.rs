@@ -20,6 +20,7 @@ pub struct Step {
 
 /// What a step does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Action {
     /// Touches a widget.
     Touch {
@@ -56,6 +57,7 @@ pub enum Action {
 
 /// How a finger sets off a callback.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Gesture {
     /// A tap.
     Click,
@@ -127,6 +129,7 @@ pub struct Intent {
 /// The value of an extra of an [`Intent`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged, expecting = "an extra is a string, a whole number, true or false")]
+#[non_exhaustive]
 pub enum Extra {
     /// A `boolean`.
     Bool(bool),

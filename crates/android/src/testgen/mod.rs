@@ -1,6 +1,6 @@
 //! Scenarios and page objects, made into pytest files.
 //!
-//! Each test has two missions: to perform its scenario's last step, and to let Monkey loose on that step's screen.
+//! Each test has two missions: to perform its scenario's last step, and to run Monkey from that step's screen.
 //!
 //! ```
 //! use aeting::{pages::Suite, scenario, testgen};
@@ -28,6 +28,7 @@ use rustc_hash::FxHashMap;
 
 pub use files::{Written, write_files};
 pub use summary::{Account, Outcome, Summary, Way};
+pub(crate) use support::DESTRUCTIVE_CALLS;
 
 use crate::{pages::Suite, route, scenario::Located};
 use plan::Planner;
@@ -42,10 +43,13 @@ pub struct Options {
     pub only_mapped: bool,
     /// Flags that are on when tests start, besides those of the suite's settings.
     pub given: Vec<String>,
+    /// Whether Monkey runs even in an app that has [destructive calls](crate::scenario::Scenario::destructive_calls).
+    pub allow_destructive: bool,
 }
 
 /// Why tests could not be generated.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A search for a route failed.
     #[error(transparent)]
@@ -110,7 +114,7 @@ pub fn generate(
     let unwritable = |cause| Error::Unwritable { path: out.into(), cause };
     let folder = std::fs::create_dir_all(out).and_then(|()| out.canonicalize()).map_err(unwritable)?;
     let setting = Setting::new(suite, &folder);
-    let mut files = support::files(suite, &planner, &folder);
+    let mut files = support::files(suite, &planner, scripts.keys(), &folder);
     files.extend(
         scripts.iter().map(|(missions, script)| (script.file().into(), script.text(missions, &setting))),
     );

@@ -18,7 +18,7 @@ use crate::{
 /// The longest that a test's name is, before any number.
 const NAME_LENGTH: usize = 80;
 
-/// The packages of Android's own windows, which Monkey is never let into.
+/// The packages of Android's own windows, in which Monkey is never run.
 const SYSTEM: [&str; 2] = ["android", "com.android.systemui"];
 
 /// The statements that take the device to a page.
@@ -44,6 +44,8 @@ pub(super) struct Missions {
     pub last_step: String,
     /// What the second mission does on arriving.
     pub monkey: Vec<String>,
+    /// The app's destructive calls, which keep Monkey out of a build that is not disarmed.
+    pub destructive_calls: Vec<String>,
 }
 
 pub(super) struct Plan {
@@ -239,6 +241,11 @@ impl<'a> Planner<'a> {
             notes.push("only Monkey acts, as nothing identifies the widget".into());
         }
         notes.extend(scenario.needs_root.then(|| "needs root".into()));
+        if !self.options.allow_destructive && !scenario.destructive_calls.is_empty() {
+            missions.destructive_calls.clone_from(&scenario.destructive_calls);
+            let calls = scenario.destructive_calls.join(", ");
+            notes.push(format!("Monkey runs only in a disarmed build, as the app calls {calls}"));
+        }
 
         if matches!(last.action, Action::LaunchActivity(_)) {
             missions.monkey.push(missions.last_step.clone());

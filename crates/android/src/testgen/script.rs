@@ -18,6 +18,8 @@ pub(super) struct Setting<'a> {
     fixture: Option<&'a str>,
     /// Whether pytest would not find the fixture by itself.
     imports_fixture: bool,
+    /// Whether a link takes an argument from the environment, which pytest's reports must not show.
+    has_secrets: bool,
 }
 
 impl<'a> Setting<'a> {
@@ -32,6 +34,7 @@ impl<'a> Setting<'a> {
                 .fixture()
                 .and_then(|it| it.file.as_deref())
                 .is_some_and(|file| !is_in_scope(file)),
+            has_secrets: suite.links().links().iter().any(|link| link.arguments.reads_environment()),
         }
     }
 }
@@ -69,10 +72,12 @@ impl Script<'_> {
         standard.iter().try_for_each(|import| writeln!(out, "{import}\n"))?;
         writeln!(out, "from {}_aeting import connect", if setting.is_package { "." } else { "" })?;
         classes.iter().try_for_each(|import| writeln!(out, "{import}"))?;
-        match (setting.imports_fixture, setting.is_package) {
-            (false, _) => Ok(()),
-            (true, false) => writeln!(out, "\npytest_plugins = [\"_aeting.fixtures\"]"),
-            (true, true) => writeln!(out, "\npytest_plugins = [f\"{{__package__}}._aeting.fixtures\"]"),
+        let fixtures =
+            if setting.is_package { r#"f"{__package__}._aeting.fixtures""# } else { r#""_aeting.fixtures""# };
+        let plugins = [(setting.imports_fixture, fixtures), (setting.has_secrets, r#""aeting.reports""#)];
+        match plugins.iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, name)| name).join(", ").as_str() {
+            "" => Ok(()),
+            names => writeln!(out, "\npytest_plugins = [{names}]"),
         }
     }
 
@@ -95,13 +100,15 @@ impl Script<'_> {
         };
         tuple(out, "scenarios", self.scenarios.iter().map(titled))?;
         tuple(out, "covers", self.scenarios.iter().flat_map(|located| &located.scenario.covers).cloned())?;
+        tuple(out, "destructive_calls", missions.destructive_calls.iter().cloned())?;
 
         let constructs_pages = !missions.imports.1.is_empty();
         let mut body = vec![format!("self.device = connect({})", setting.fixture.unwrap_or_default())];
         if constructs_pages {
             body.push(format!("self.driver = {}", setting.fixture.unwrap_or("self.device.driver")));
         }
-        body.push("self.device.run(self.perform_last_step_action, self.perform_monkey)".into());
+        let guard = if missions.destructive_calls.is_empty() { "" } else { ", self.destructive_calls" };
+        body.push(format!("self.device.run(self.perform_last_step_action, self.perform_monkey{guard})"));
         let parameter = setting.fixture.map(|fixture| format!(", {fixture}")).unwrap_or_default();
         method(out, "test_missions", &parameter, &body)
     }

@@ -9,6 +9,7 @@ use crate::text::units;
 /// How a test gets to its last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Way {
     /// By a route through the page objects.
     Route,
@@ -24,6 +25,7 @@ pub enum Way {
 
 /// A test that stands for a scenario.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The test's file.
     pub file: String,
@@ -40,6 +42,7 @@ pub struct Outcome {
 
 /// What became of one scenario.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Account {
     /// Where it came from.
     pub scenario: String,
@@ -55,6 +58,7 @@ pub struct Account {
 
 /// What a run of the generator did.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Summary {
     /// How many tests the folder now has.
     pub tests: usize,

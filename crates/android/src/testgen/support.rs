@@ -3,7 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::plan::Planner;
+use itertools::Itertools;
+
+use super::plan::{Missions, Planner};
 use crate::pages::Suite;
 
 /// Keeps formatters from editing generated files, which could then not be generated again.
@@ -32,13 +34,26 @@ from . import SUITE
 globals().update(SUITE.fixtures())
 "#;
 
-pub(super) fn files(suite: &Suite, planner: &Planner<'_>, out: &Path) -> Vec<(PathBuf, String)> {
+/// The file in a folder of tests that lists the app's destructive calls, one a line, if it has any. `aeting run` reads
+/// it when it is given no APK to look in.
+pub(crate) const DESTRUCTIVE_CALLS: &str = "_aeting/destructive-calls.txt";
+
+pub(super) fn files<'a>(
+    suite: &Suite,
+    planner: &Planner<'_>,
+    tests: impl Iterator<Item = &'a Missions>,
+    out: &Path,
+) -> Vec<(PathBuf, String)> {
     let package = Path::new("_aeting");
     let mut files = vec![
         (package.join("__init__.py"), format!("{HEADER}{INIT}")),
         (package.join("suite.json"), suite.describe(planner.links(), planner.given(), &out.join(package))),
         (package.join("links.json"), planner.links().to_json(true)),
     ];
+    let calls = tests.flat_map(|test| &test.destructive_calls).unique().join("\n");
+    if !calls.is_empty() {
+        files.push((DESTRUCTIVE_CALLS.into(), calls + "\n"));
+    }
     if suite.fixture().is_some() {
         files.push((package.join("fixtures.py"), format!("{HEADER}{FIXTURES}")));
     }

@@ -119,12 +119,8 @@ impl Live {
             device.require(target.package())?;
         }
         let progress = Progress::new(target, true);
-        let watch = Watch {
-            device: &device,
-            save: self.save.as_deref(),
-            duration: self.duration,
-            stop: progress::interrupt()?,
-        };
+        let mut watch = Watch::new(&device, progress::interrupt()?);
+        (watch.save, watch.duration) = (self.save.as_deref(), self.duration);
         Ok(watch.run(coverage, &|event| progress.show(event))?)
     }
 }

@@ -21,7 +21,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let profiles: Vec<_> = self.attached.find()?.iter().map(Device::profile).try_collect()?;
+        let profiles: Vec<_> = self.attached.all()?.iter().map(Device::profile).try_collect()?;
         let json = match &profiles[..] {
             [only] if self.attached.serials.len() == 1 => serde_json::to_string_pretty(only),
             all => serde_json::to_string_pretty(all),

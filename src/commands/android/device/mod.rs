@@ -32,6 +32,16 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self.dispatch() {
+            Err(error) if matches!(error.downcast_ref(), Some(crate::device::Error::Stopped)) => {
+                eprintln!("Stopped, with nothing written.");
+                Ok(ExitCode::from(3))
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn dispatch(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Run(args) => return args.run(),
             Self::Coverage(args) => return args.run(),

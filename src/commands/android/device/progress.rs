@@ -53,6 +53,17 @@ impl<'a> Progress<'a> {
                 Some(format!("warning: {}; waiting for it to come back", inert(&reason.to_string())))
             }
             Event::Following(device) => Some(format!("Following {}; Ctrl-C stops", device.serial())),
+            Event::MonkeyLeftOut(calls) => Some(format!(
+                "warning: Monkey is left out, as it could set off {}: give --old and --new, so that a disarmed build \
+                 is installed, or --allow-destructive",
+                inert(&calls.join(", "))
+            )),
+            Event::Restored(device, keys) => {
+                Some(format!("Put back on {}: {}", device.serial(), keys.join(", ")))
+            }
+            Event::NotRestored(reason) => {
+                Some(format!("warning: {}; the next run puts its settings back", inert(&reason.to_string())))
+            }
             Event::Crash(crash) => Some(crash.headline()),
             Event::Began { round, tests, records } => {
                 *covered = records.iter().flat_map(hits).collect();
@@ -70,10 +81,11 @@ impl<'a> Progress<'a> {
                     covered.len()
                 )))
             }
+            _ => None,
         };
         self.bar.set_position(covered.len() as u64);
         if let Some(line) = line {
-            // A run must outlive a reader that has gone.
+            // The run goes on even if nobody reads the standard error any more.
             let _ = self.bar.suspend(|| writeln!(io::stderr(), "{line}"));
         }
     }
@@ -87,7 +99,7 @@ pub const ENDINGS: &[c_int] = &[
     signal_hook::consts::SIGHUP,
 ];
 
-/// A flag that Ctrl-C sets. A second Ctrl-C ends the program at once.
+/// A flag that Ctrl-C sets. A second Ctrl-C ends the program at once. A command calls this only once.
 pub fn interrupt() -> anyhow::Result<&'static AtomicBool> {
     static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
     for &signal in ENDINGS {

@@ -37,11 +37,17 @@ impl Output {
 }
 
 impl Gate {
+    /// Whether the coverage is enough. If not, it says why.
     pub fn passes(&self, coverage: &Coverage) -> bool {
-        let missed = self.fail_under.filter(|&least| coverage.percent() < least);
-        missed
-            .inspect(|least| eprintln!("Coverage is under the {least}% that --fail-under asks for."))
-            .is_none()
+        let Some(least) = self.fail_under else { return true };
+        if coverage.target().is_empty() {
+            eprintln!("--fail-under does not pass, as there is no changed method to cover.");
+        } else if coverage.percent() < least {
+            eprintln!("Coverage is under the {least}% that --fail-under asks for.");
+        } else {
+            return true;
+        }
+        false
     }
 }
 

@@ -1,11 +1,13 @@
 //! `aeting run`.
 
-use std::{ffi::OsString, fmt::Write, path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    ffi::OsString, fmt::Write, path::PathBuf, process::ExitCode, sync::atomic::AtomicBool, time::Duration,
+};
 
 use crate::device::{
-    coverage::Outcome,
+    coverage::{Coverage, Outcome},
     probe,
-    run::{Journal, Order, Results, Run, Settings, Strategy, Suite},
+    run::{Event, Journal, Order, Results, Run, Settings, Strategy, Suite},
 };
 use anyhow::ensure;
 use clap::value_parser;
@@ -33,6 +35,9 @@ pub struct Args {
     /// If the installed app has another key or a later version, uninstall it first, which erases its data
     #[arg(long)]
     reinstall: bool,
+    /// Do not disarm the calls that wipe data or change the device's password, and let Monkey run all the same
+    #[arg(long)]
+    allow_destructive: bool,
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
@@ -84,55 +89,51 @@ impl Args {
         let change = self.change.read()?;
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
         if change.target.is_empty() {
-            return write(None, "No method changed, so there is nothing to cover.\n")
-                .map(|()| ExitCode::SUCCESS);
+            let written = write(None, "No method changed, so there is nothing to cover.\n");
+            let passes = self.gate.passes(&Coverage::new(&change.target));
+            return if passes { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) };
         }
-        let devices = self.attached.find()?;
-        ensure!(!devices.is_empty(), "no device is attached");
+        let devices = self.attached.chosen()?;
         ensure!(!self.resume || self.out.is_dir(), "{} has no run to resume", self.out.display());
         let mut journal = Journal::open(&self.out, &change.target)?;
-        let apk = self.apk(&change)?;
+        let stop = progress::interrupt()?;
+        let apk = self.apk(&change, stop)?;
 
         // In the Python package the program is Python itself, and `aeting` is on the PATH.
         let command = std::env::current_exe().ok().filter(|path| path.file_stem() == Some("aeting".as_ref()));
-        let suite = Suite {
-            path: self.tests.clone(),
-            python: self.python.clone(),
-            arguments: self.arguments.clone(),
-            command,
-        };
+        let mut suite = Suite::new(&self.tests);
+        (suite.python, suite.arguments, suite.command) =
+            (self.python.clone(), self.arguments.clone(), command);
         let progress = Progress::new(&change.target, false);
-        let run = Run {
-            suite: &suite,
-            apk: apk.as_deref(),
-            may_uninstall: self.reinstall,
-            timeout: self.timeout,
-            patience: self.wait,
-            stop: progress::interrupt()?,
-            tell: &|event| progress.show(event),
-        };
+        let tell = |event: Event| progress.show(event);
+        let mut run = Run::new(&suite, stop);
+        run.apk = apk.as_deref();
+        run.build = change.compared.as_ref().map(|compared| compared.new.path());
+        (run.allow_destructive, run.may_uninstall) = (self.allow_destructive, self.reinstall);
+        (run.timeout, run.wait, run.tell) = (self.timeout, self.wait, &tell);
         run.execute(self.order(), &devices, &mut journal)?;
         drop(progress);
         self.report(&journal, &change)
     }
 
     /// The APK to install, which is probed here if two builds were given.
-    fn apk(&self, change: &Change) -> anyhow::Result<Option<PathBuf>> {
+    fn apk(&self, change: &Change, stop: &AtomicBool) -> anyhow::Result<Option<PathBuf>> {
         let Some(Compared { new, changes, .. }) = &change.compared else {
             return Ok(self.change.apk.clone());
         };
         let probed = self.out.join("probed.apk");
-        if !(self.resume && probed.exists()) {
-            eprintln!("Putting probes in {} changed methods", change.target.len());
-            probe::instrument(new, changes, &probed, None)?;
-        }
+        eprintln!("Putting probes in {} changed methods", change.target.len());
+        let mut options = probe::Options::default();
+        (options.allow_destructive, options.stop) = (self.allow_destructive, Some(stop));
+        probe::instrument_with(new, changes, &probed, options)?;
         Ok(Some(probed))
     }
 
     fn order(&self) -> Order {
         let Experiment { ref strategies, repeat, fresh, seed, events, duration } = self.experiment;
-        let settings =
-            Settings { seed, events, fresh, monkey_seconds: duration.map(|time| time.as_secs_f64()) };
+        let mut settings = Settings::default();
+        (settings.seed, settings.events, settings.fresh) = (seed, events, fresh);
+        settings.monkey_seconds = duration.map(|time| time.as_secs_f64());
         if self.resume {
             Order::Resume
         } else {
@@ -155,7 +156,11 @@ impl Args {
         if !results.latest().iter().all(|&round| results.is_complete(round)) {
             return Ok(ExitCode::from(3));
         }
-        let is_fine = self.gate.passes(&coverage) && !everything.has_failures();
+        let untried = results.latest().iter().filter(|&&round| results.is_all_skipped(round)).collect_vec();
+        untried
+            .iter()
+            .for_each(|round| eprintln!("Every test of {round} was skipped, so nothing was tested."));
+        let is_fine = self.gate.passes(&coverage) && untried.is_empty() && !everything.has_failures();
         if is_fine { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) }
     }
 }

@@ -27,7 +27,7 @@ pub struct Args {
     /// An app that is installed from the start: a description in JSON, or an APK; repeat for more
     #[arg(long = "app", value_name = "FILE")]
     apps: Vec<PathBuf>,
-    /// A device for each word: ok, rooted, unauthorised, full, flaky or dying
+    /// A device for each word: ok, rooted, unauthorised, full, flaky, dying or physical
     #[arg(long, value_name = "CONDITION,..", value_delimiter = ',', default_value = "ok")]
     devices: Vec<Condition>,
     /// A command to run against the devices, which last until it ends

@@ -46,6 +46,9 @@ pub struct Args {
     /// A flag that is on when the tests start; repeat for more
     #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     given: Vec<String>,
+    /// Let steps and Monkey set off calls that wipe data or change the device's password
+    #[arg(long)]
+    allow_destructive: bool,
     /// How to print the summary
     #[arg(long, short, value_enum, default_value = "text")]
     format: Format,
@@ -92,7 +95,12 @@ impl Args {
             );
         }
         let only_mapped = self.only_mapped || self.pages.is_none();
-        let options = testgen::Options { replay: self.replay, only_mapped, given: self.given };
+        let options = testgen::Options {
+            replay: self.replay,
+            only_mapped,
+            given: self.given,
+            allow_destructive: self.allow_destructive,
+        };
         let report = Report { summary: testgen::generate(&suite, &scenarios, &options, &self.out)?, reach };
         let text = if self.format == Format::Json { super::json(&report)? } else { report.text()? };
         output::write(None, &text)?;
@@ -108,6 +116,7 @@ impl Args {
     ) -> anyhow::Result<(Vec<Located>, Option<Reach>)> {
         let compared = self.reading.compare(old, new)?;
         let model = compared.model(builds::api_level(device));
+        let model = if self.allow_destructive { model.allowing_destructive() } else { model };
         if self.pages.is_none() {
             let files = model.scaffold();
             ensure!(

@@ -174,6 +174,11 @@ impl Program {
         self.classes.iter()
     }
 
+    /// Every method that the code names, whether or not the app defines it.
+    pub fn references(&self) -> impl Iterator<Item = &Member> {
+        self.dexes.iter().flat_map(|dex| dex.methods.iter())
+    }
+
     pub fn class(&self, name: &str) -> Option<&Class> {
         self.by_name.get(name).map(|&index| &self.classes[index])
     }

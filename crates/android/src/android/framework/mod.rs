@@ -1,6 +1,7 @@
 //! What Android itself does, as far as the analysis needs to know it.
 
 pub(crate) mod broadcasts;
+pub(crate) mod destructive;
 pub(crate) mod lifecycle;
 mod via;
 

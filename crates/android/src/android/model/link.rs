@@ -46,7 +46,7 @@ pub(super) fn join(apk: &Apk, drafts: Vec<Draft>) -> Parts {
     }
     requests.into_iter().for_each(|request| linker.resolve(request));
     linker.resolve_signals();
-    linker.spread_destruction();
+    linker.parts.mark_destructive(apk);
     linker.parts
 }
 
@@ -160,20 +160,6 @@ impl<'a> Linker<'a> {
             events.extend(choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default());
         }
         events
-    }
-
-    /// An event is destructive if what it sets off is.
-    fn spread_destruction(&mut self) {
-        let events = &mut self.parts.events;
-        let mut causes = vec![Vec::new(); events.len()];
-        for (index, event) in events.iter().enumerate() {
-            event.links.iter().flat_map(|link| &link.events).for_each(|effect| causes[effect.0].push(index));
-        }
-        let mut pending = events.iter().positions(|event| event.is_destructive).collect_vec();
-        while let Some(index) = pending.pop() {
-            events[index].is_destructive = true;
-            pending.append(&mut causes[index]);
-        }
     }
 
     /// Gives a target to the calls that name none, now that it is known who opens and binds what.

@@ -1,6 +1,7 @@
 //! The model of an app: its screens and components, every event that can happen in them, the code that each
 //! event runs, and where it leads. Graphs, scenarios and page objects are all views of this.
 
+mod destructive;
 mod event;
 mod explore;
 mod link;
@@ -45,6 +46,8 @@ pub(crate) struct Parts {
     pub callbacks: BTreeSet<(MethodId, MethodId)>,
     /// A component or a screen, and a method that Android calls on it by name.
     pub entries: BTreeSet<(PlaceId, MethodId)>,
+    /// The destructive methods that the app calls, unless they are allowed.
+    pub destructive_calls: Vec<String>,
 }
 
 impl Parts {

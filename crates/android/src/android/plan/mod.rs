@@ -47,7 +47,7 @@ impl Model<'_> {
             }
             let way = ways.way(last);
             let needs_root = way.iter().any(|one| one.needs_root());
-            // Going round the user's way, or leaving a screen, is only worth it for what nothing else covers.
+            // A step that a user would not take, or that leaves the screen, is kept only if nothing else covers its methods.
             let is_detour = match &self[last.to[0]].cause {
                 Cause::Key(_) | Cause::Stop => true,
                 Cause::Open | Cause::Start(_) if last.from.is_none() => {
@@ -62,7 +62,9 @@ impl Model<'_> {
             covered.iter().for_each(|&method| *counts.entry(method).or_default() += 1);
             let steps = routes::chain(&way);
             let covers = covered.iter().map(|&method| self.descriptor(method)).sorted().collect();
-            scenarios.push(Scenario { name: steps.last().map(english::sentence), steps, covers, needs_root });
+            let (name, destructive_calls) =
+                (steps.last().map(english::sentence), self.parts.destructive_calls.clone());
+            scenarios.push(Scenario { name, steps, covers, needs_root, destructive_calls });
         }
         let unreached = self.unreached(changes, &ways, |method| counts.contains_key(&method));
         Plan { scenarios: merged(scenarios), unreached }

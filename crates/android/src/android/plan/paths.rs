@@ -226,6 +226,7 @@ impl<'m> Walker<'m> {
             steps: chain(&moves.iter().collect_vec()),
             covers: Vec::new(),
             needs_root: moves.iter().any(Move::needs_root),
+            destructive_calls: self.model.parts.destructive_calls.clone(),
         }
     }
 }

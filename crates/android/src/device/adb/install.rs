@@ -1,6 +1,6 @@
 //! Installing an APK, without losing the app's data unless that is allowed.
 
-use std::{fs::File, path::Path, time::Duration};
+use std::{path::Path, time::Duration};
 
 use super::Device;
 use crate::device::Error;
@@ -8,7 +8,7 @@ use crate::device::Error;
 const STAGED: &str = "/data/local/tmp/aeting.apk";
 
 /// A large app takes minutes to copy and compile.
-const PATIENCE: Duration = Duration::from_secs(900);
+const TIME_LIMIT: Duration = Duration::from_secs(900);
 
 /// The refusals that uninstalling overcomes, and what each means.
 const CONFLICTS: [(&str, &str); 3] = [
@@ -21,8 +21,8 @@ impl Device {
     /// Installs `apk` over `package`, keeping its data. Where Android refuses that because of the key or the
     /// version, and only if `may_uninstall`, the app and its data are removed first.
     pub fn install(&self, apk: &Path, package: &str, may_uninstall: bool) -> Result<(), Error> {
-        let mut file = File::open(apk).map_err(Error::at(apk))?;
-        self.request(PATIENCE, move |client| client.push(&mut file, STAGED))?;
+        let mut file = crate::files::open(apk).map_err(Error::at(apk))?;
+        self.request(TIME_LIMIT, move |client| client.push(&mut file, STAGED))?;
         let installed = self.install_staged(package, may_uninstall);
         installed.and(self.shell(&["rm", "-f", STAGED]).map(drop))
     }
@@ -60,7 +60,7 @@ impl Device {
 
     /// Runs `pm`, which tells success in words: before Android 7 its exit status says nothing.
     fn package_manager(&self, words: &[&str]) -> Result<Result<(), String>, Error> {
-        let output = self.shell_within(PATIENCE, words)?;
+        let output = self.shell_within(TIME_LIMIT, words)?;
         let succeeded = output.lines().any(|line| line.trim() == "Success");
         Ok(if succeeded { Ok(()) } else { Err(output.trim().to_owned()) })
     }

@@ -26,9 +26,9 @@ use super::{Error, log::Mark, log::TAG};
 const DEFAULT_PORT: u16 = 5037;
 
 /// How long a device may take over an ordinary request.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// Follows a command's output. A connection that breaks looks otherwise like a command that ends.
+/// Is printed after each command's output. Without it, a connection that breaks would look like a command that ends.
 const END: &str = "aeting-exit:";
 
 const UNAUTHORISED: &str = "it is unauthorised: unlock it and accept the USB debugging prompt";
@@ -73,7 +73,7 @@ impl Server {
 
     /// Each attached device, or the reason why it cannot be used.
     pub fn devices(self) -> Result<Vec<Result<Device, Error>>, Error> {
-        let listed = within(PATIENCE, move || {
+        let listed = within(TIME_LIMIT, move || {
             let mut server = ADBServer::new(self.0);
             (!server.should_start_server()).then(|| server.devices())
         });
@@ -130,7 +130,7 @@ impl Device {
 
     /// Runs a command whose `words` stay text whatever they hold, and returns all that it printed.
     pub fn shell(&self, words: &[&str]) -> Result<String, Error> {
-        self.shell_within(PATIENCE, words)
+        self.shell_within(TIME_LIMIT, words)
     }
 
     /// Fails unless the device takes commands.

@@ -11,7 +11,23 @@ impl Device {
         let apps = versions(&self.shell(&["dumpsys", "package", "packages"])?);
         Ok(DeviceProfile { serial: Some(self.serial.clone()), apps, ..facts(&self.shell(&["getprop"])?) })
     }
+
+    /// Whether it may be somebody's phone: nothing shows it to be an emulator or another virtual device.
+    pub fn is_physical(&self) -> Result<bool, Error> {
+        let properties = self.shell(&["getprop"])?;
+        Ok(!properties.lines().any(|line| VIRTUAL.iter().any(|start| line.starts_with(start))))
+    }
 }
+
+/// How the lines of `getprop` begin on the SDK's emulator, Cuttlefish and Genymotion.
+const VIRTUAL: [&str; 6] = [
+    "[ro.kernel.qemu]: [1]",
+    "[ro.boot.qemu]: [1]",
+    "[ro.hardware]: [goldfish",
+    "[ro.hardware]: [ranchu",
+    "[ro.hardware]: [cutf_",
+    "[ro.hardware]: [vbox86",
+];
 
 /// Reads lines such as `[ro.product.model]: [Pixel 8]`.
 fn facts(properties: &str) -> DeviceProfile {

@@ -11,11 +11,12 @@ use crate::{device::log::Header, text::inert};
 const LINE_LIMIT: usize = 400;
 
 /// How many lines of other processes may come between two of a report's.
-const PATIENCE: usize = 50;
+const GAP_LIMIT: usize = 50;
 
 /// How an app failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum CrashKind {
     /// An uncaught exception.
     Exception,
@@ -143,7 +144,7 @@ impl Report {
         }
         self.strangers = if is_ours { 0 } else { self.strangers + 1 };
         let is_whole = self.crash.kind == CrashKind::Freeze && is_ours && line.starts_with("Reason: ");
-        !is_whole && self.strangers < PATIENCE && self.lines.len() < LINE_LIMIT
+        !is_whole && self.strangers < GAP_LIMIT && self.lines.len() < LINE_LIMIT
     }
 
     /// Whether a line with no header reads like the report's next.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// How a test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Outcome {
     /// It did all that it set out to.
     Passed,

@@ -46,15 +46,24 @@ impl Archive {
         names.map_while(read).collect::<Result<_, _>>().map_err(Error::at(&self.path))
     }
 
-    /// Writes a copy in which each of `files` replaces the entry of its name, or is added.
-    pub fn copy_to(&mut self, out: &Path, files: &[(String, PathBuf)]) -> Result<(), Error> {
+    pub fn fingerprint(&mut self) -> Result<u64, Error> {
+        // FNV-1a, which never changes between releases.
+        let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        (0..self.zip.len()).try_fold(0xcbf2_9ce4_8422_2325, |hash, index| {
+            let entry = self.zip.by_index_raw(index).map_err(Error::at(&self.path))?;
+            Ok(entry.name_raw().iter().copied().chain(entry.crc32().to_le_bytes()).fold(hash, step))
+        })
+    }
+
+    /// Writes a copy in which each of `entries` replaces the entry of its name, or is added.
+    pub fn copy_to(&mut self, out: &Path, entries: &[(String, PathBuf)]) -> Result<(), Error> {
         let mut copy = || -> io::Result<()> {
-            let mut writer = ZipWriter::new(BufWriter::new(File::create(out)?));
+            let mut writer = ZipWriter::new(BufWriter::new(File::create_new(out)?));
             let code_method = self.zip.by_name("classes.dex")?.compression();
             for index in 0..self.zip.len() {
                 let mut entry = self.zip.by_index_raw(index)?;
                 let name = entry.name()?.into_owned();
-                if files.iter().any(|(replaced, _)| *replaced == name) {
+                if entries.iter().any(|(replaced, _)| *replaced == name) {
                     continue;
                 }
                 if entry.compression() == CompressionMethod::Stored {
@@ -64,7 +73,7 @@ impl Archive {
                     writer.raw_copy_file(entry)?;
                 }
             }
-            for (name, path) in files {
+            for (name, path) in entries {
                 writer.start_file(name, options(name, code_method))?;
                 io::copy(&mut File::open(path)?, &mut writer)?;
             }

@@ -1,7 +1,8 @@
 //! Log probes: a copy of an APK in which each changed method says when it is entered.
 //!
-//! Only the DEX files that hold a changed method pass through baksmali and smali. Every other entry keeps
-//! its bytes.
+//! The copy is also disarmed: a call that would erase data or change the device's password only logs a line.
+//! Only the DEX files that hold a changed method or such a call pass through baksmali and smali. Every other entry
+//! keeps its bytes.
 //!
 //! ```no_run
 //! use aeting::android::{Apk, Changes, Scope};
@@ -18,8 +19,11 @@ mod smali;
 mod tools;
 
 use std::{
-    env, fs,
+    env,
+    fs::File,
+    io::{self, Write},
     path::{Path, PathBuf},
+    sync::atomic::AtomicBool,
 };
 
 use ddc_dex::DexFile;
@@ -27,7 +31,14 @@ use rustc_hash::FxHashSet;
 
 use self::{archive::Archive, smali::Probe, tools::Tool};
 use super::{Error, coverage::Target, log::Mark};
-use crate::android::{Apk, Changes};
+use crate::{
+    android::{Apk, Changes, destructive_call},
+    files::{self, Role},
+};
+
+/// The role in which the copy is written.
+#[doc(hidden)]
+pub const ROLE: Role = "the probed build";
 
 /// The most methods, and the most fields, that one DEX file can name.
 const REFERENCE_LIMIT: usize = 1 << 16;
@@ -35,7 +46,19 @@ const REFERENCE_LIMIT: usize = 1 << 16;
 /// The first API level that loads a second DEX file by itself.
 const MULTIDEX: u32 = 21;
 
-/// Writes to `out` a copy of `new` with a probe in each method of `changes` that has code, aligned and
+/// How a build is probed.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// The debug keystore to sign with, in place of the Android SDK's. It is made if need be.
+    pub keystore: Option<&'a Path>,
+    /// Whether [destructive calls](Apk::destructive_calls) are left as they are.
+    pub allow_destructive: bool,
+    /// Once it is set, the work ends with [`Error::Stopped`] and leaves no file behind.
+    pub stop: Option<&'a AtomicBool>,
+}
+
+/// Writes to `out` a copy of `new` with a probe in each method of `changes` that has code, disarmed, aligned and
 /// signed. The key is the Android SDK's debug key, or the one of that form in `keystore`. It is made if need be.
 pub fn instrument(
     new: &Apk,
@@ -43,6 +66,11 @@ pub fn instrument(
     out: &Path,
     keystore: Option<&Path>,
 ) -> Result<Target, Error> {
+    instrument_with(new, changes, out, Options { keystore, ..Options::default() })
+}
+
+/// As [`instrument`], with every option.
+pub fn instrument_with(new: &Apk, changes: &Changes, out: &Path, options: Options) -> Result<Target, Error> {
     let mut archive = Archive::open(new.path())?;
     let code = archive.code()?;
     if code.iter().any(|(_, dex)| probed_in(dex).next().is_some()) {
@@ -56,17 +84,16 @@ pub fn instrument(
         return Err(Error::Usage("no method with code changed, so there is nothing to probe".into()));
     }
     Tool::require_all()?;
+    let keystore = tools::keystore(options)?;
+    files::spare([new.path(), &keystore], out).map_err(Error::at(out))?;
 
-    // The result is made beside `out`, so that it can take that name in one step.
-    let beside = std::path::absolute(out).and_then(|out| tempfile::tempdir_in(out.with_file_name("")));
-    let (beside, work) =
-        (beside.map_err(Error::at(out))?, tempfile::tempdir().map_err(Error::at(&env::temp_dir()))?);
+    let work = tempfile::tempdir().map_err(Error::at(&env::temp_dir()))?;
     let (mut written, mut file_count) = (Vec::new(), code.len());
     for (index, (name, dex)) in code.iter().enumerate() {
         let classes: FxHashSet<_> =
             dex.class_defs.iter().map(|class| dex.type_name(class.class_idx)).collect();
         let probes: Vec<_> = waiting.extract_if(.., |probe| classes.contains(probe.class())).collect();
-        if probes.is_empty() {
+        if probes.is_empty() && (options.allow_destructive || !is_armed(dex)) {
             continue;
         }
         let is_full =
@@ -76,7 +103,7 @@ pub fn instrument(
                 "{name} has no room for probes, and the app loads no other DEX file"
             )));
         }
-        let rewritten = rewrite(dex, &probes, index + 1, is_full, work.path())?;
+        let rewritten = rewrite(dex, &probes, index + 1, is_full, work.path(), options)?;
         file_count += usize::from(is_full);
         written.extend([name.clone(), format!("classes{file_count}.dex")].into_iter().zip(rewritten));
     }
@@ -84,10 +111,11 @@ pub fn instrument(
         return Err(Error::Usage(format!("{} is in a split APK: instrument a universal APK", probe.listed)));
     }
 
-    let (unsigned, signed) = (work.path().join("unsigned.apk"), beside.path().join("signed.apk"));
+    let (unsigned, signed) = (work.path().join("unsigned.apk"), work.path().join("signed.apk"));
     archive.copy_to(&unsigned, &written)?;
-    tools::sign(&unsigned, &signed, keystore)?;
-    fs::rename(signed, out).map_err(Error::at(out))?;
+    tools::sign(&unsigned, &signed, &keystore, options.stop)?;
+    files::write_with(out, ROLE, |file| io::copy(&mut File::open(signed)?, file).map(drop))
+        .map_err(Error::at(out))?;
     Ok(Target::of_change(new, changes))
 }
 
@@ -95,6 +123,24 @@ pub fn instrument(
 pub fn probed(apk: &Apk) -> Result<Target, Error> {
     let code = Archive::open(apk.path())?.code()?;
     Ok(Target::new(apk.package(), code.iter().flat_map(|(_, dex)| probed_in(dex))))
+}
+
+/// A number that tells builds apart: it is made of the names and checksums of an APK's entries.
+pub(super) fn fingerprint(apk: &Path) -> Result<u64, Error> {
+    Archive::open(apk)?.fingerprint()
+}
+
+/// Writes a new file in the temporary folder, where there is nothing of the user's to protect.
+fn write_temporary(path: &Path, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    File::create_new(path)?.write_all(bytes.as_ref())
+}
+
+/// Whether the code makes a destructive call.
+fn is_armed(dex: &DexFile) -> bool {
+    let mut methods = (0..dex.method_count() as u32).map(|index| dex.method(index));
+    methods.any(|method| {
+        destructive_call(dex.type_name(method.class_idx), dex.string(method.name_idx)).is_some()
+    })
 }
 
 fn probed_in(dex: &DexFile) -> impl Iterator<Item = &str> {
@@ -111,10 +157,11 @@ fn rewrite(
     number: usize,
     is_full: bool,
     work: &Path,
+    options: Options,
 ) -> Result<Vec<PathBuf>, Error> {
     let [original, kept, moved] =
         ["original.dex", "kept", "moved"].map(|name| work.join(format!("{number}-{name}")));
-    fs::write(&original, dex.raw()).map_err(Error::at(&original))?;
+    write_temporary(&original, dex.raw()).map_err(Error::at(&original))?;
     // smali picks the format's version by API level, and the app must go on loading where it did.
     let api = match &dex.raw()[4..7] {
         b"035" => "23",
@@ -122,11 +169,11 @@ fn rewrite(
         b"038" => "27",
         _ => "28",
     };
-    Tool::BAKSMALI.run(&[&"disassemble", &"--api", &api, &"-o", &kept, &original])?;
-    smali::insert(probes, number, &kept, if is_full { &moved } else { &kept })?;
+    Tool::BAKSMALI.run(&[&"disassemble", &"--api", &api, &"-o", &kept, &original], options.stop)?;
+    smali::insert(probes, number, !options.allow_destructive, &kept, if is_full { &moved } else { &kept })?;
     let assemble = |folder: PathBuf| {
         let file = folder.with_extension("dex");
-        let said = Tool::SMALI.run(&[&"assemble", &"--api", &api, &"-o", &file, &folder])?;
+        let said = Tool::SMALI.run(&[&"assemble", &"--api", &api, &"-o", &file, &folder], options.stop)?;
         // smali exits with 0 when it finds an error.
         if file.exists() { Ok(file) } else { Err(Tool::SMALI.failed(&said)) }
     };

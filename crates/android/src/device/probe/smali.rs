@@ -3,6 +3,8 @@
 //! A probed method begins with a static call that takes no argument, so it needs no register and may come
 //! before a constructor's call of `super`. The callee logs the method's descriptor, at most ten times a
 //! second: a method that runs for every frame would otherwise push the others' lines out of the log.
+//!
+//! A destructive call is disarmed by a static call in its place, which logs a line and returns `false`.
 
 use std::{fmt::Write, fs, path::Path};
 
@@ -10,12 +12,16 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 
-use crate::device::{
-    Error,
-    log::{Mark, TAG},
+use crate::{
+    android::destructive_call,
+    device::{
+        Error,
+        log::{Mark, TAG},
+    },
 };
 
-/// The methods that the probes' class names besides one for each probe.
+/// The methods that the probes' class names besides one for each probe. The one that disarms takes the place of those
+/// that it replaces.
 pub const OVERHEAD: usize = 3;
 
 const QUIET_MILLISECONDS: u32 = 100;
@@ -41,8 +47,15 @@ impl Probe {
 }
 
 /// Probes the classes under `source`, and moves them to `target` with the probes' own class, which is the
-/// `number`th. That class joins a probed package, so it counts as the app's code.
-pub fn insert(probes: &[Probe], number: usize, source: &Path, target: &Path) -> Result<(), Error> {
+/// `number`th. That class joins a probed package, so it counts as the app's code. With `disarm`, the classes that make
+/// destructive calls are disarmed and moved too.
+pub fn insert(
+    probes: &[Probe],
+    number: usize,
+    disarm: bool,
+    source: &Path,
+    target: &Path,
+) -> Result<(), Error> {
     let packages =
         probes.iter().map(|probe| probe.class().rfind('/').map_or("L", |end| &probe.class()[..=end]));
     let owner =
@@ -50,7 +63,8 @@ pub fn insert(probes: &[Probe], number: usize, source: &Path, target: &Path) -> 
     let classes: FxHashSet<_> = probes.iter().map(Probe::class).collect();
     let mut calls: FxHashMap<_, _> = probes.iter().map(|probe| probe.stored.as_str()).zip(0..).collect();
 
-    let mut texts = vec![probe_class(&owner, probes)];
+    let mut texts = Vec::new();
+    let mut has_disarmed = false;
     for entry in WalkDir::new(source)
         .sort_by_file_name()
         .into_iter()
@@ -60,8 +74,10 @@ pub fn insert(probes: &[Probe], number: usize, source: &Path, target: &Path) -> 
         let path = entry.path();
         let text = fs::read_to_string(path).map_err(Error::at(path))?;
         let class = text.lines().next().map_or("", last_word);
-        if classes.contains(class) {
-            texts.push(with_calls(&text, class, &owner, &mut calls));
+        let disarmed = disarm.then(|| disarmed(&text, &owner)).flatten();
+        has_disarmed |= disarmed.is_some();
+        if classes.contains(class) || disarmed.is_some() {
+            texts.push(with_calls(disarmed.as_ref().unwrap_or(&text), class, &owner, &mut calls));
             fs::remove_file(path).map_err(Error::at(path))?;
         }
     }
@@ -71,8 +87,9 @@ pub fn insert(probes: &[Probe], number: usize, source: &Path, target: &Path) -> 
             problem: format!("did not give the code of {missed}"),
         });
     }
+    texts.push(probe_class(&owner, probes) + &if has_disarmed { disarming_method() } else { String::new() });
     fs::create_dir_all(target).map_err(Error::at(target))?;
-    let write = |(index, text)| fs::write(target.join(format!("probed-{index}.smali")), text);
+    let write = |(index, text)| super::write_temporary(&target.join(format!("probed-{index}.smali")), text);
     texts.into_iter().enumerate().try_for_each(write).map_err(Error::at(target))
 }
 
@@ -94,6 +111,34 @@ fn with_calls(text: &str, class: &str, owner: &str, calls: &mut FxHashMap<&str, 
         }
     }
     probed
+}
+
+/// A class's text with its destructive calls replaced, if it has any.
+fn disarmed(text: &str, owner: &str) -> Option<String> {
+    let is_destructive = |line: &str| {
+        let callee =
+            line.trim_start().strip_prefix("invoke-").and_then(|call| last_word(call).split_once("->"));
+        callee.and_then(|(class, method)| destructive_call(class, method.split_once('(')?.0)).is_some()
+    };
+    text.lines().any(is_destructive).then(|| {
+        let harmless = format!("    invoke-static {{}}, {owner}->disarmed()Z");
+        text.lines().map(|line| if is_destructive(line) { &harmless } else { line }).join("\n")
+    })
+}
+
+fn disarming_method() -> String {
+    format!(
+        r#"
+.method public static disarmed()Z
+    .registers 2
+    const-string v0, "{TAG}"
+    const-string v1, "A destructive call was left out, as this build is disarmed."
+    invoke-static {{v0, v1}}, Landroid/util/Log;->i(Ljava/lang/String;Ljava/lang/String;)I
+    const/4 v0, 0x0
+    return v0
+.end method
+"#
+    )
 }
 
 fn probe_class(owner: &str, probes: &[Probe]) -> String {

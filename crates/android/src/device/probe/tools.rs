@@ -4,12 +4,17 @@ use std::{
     env,
     ffi::OsStr,
     fs,
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::Duration,
 };
 
 use itertools::Itertools;
 
+use super::Options;
 use crate::device::Error;
 
 /// Every debug keystore has these: the Android SDK fixes them.
@@ -17,8 +22,9 @@ const ALIAS: &str = "androiddebugkey";
 const PASSWORD: &str = "android";
 
 /// Short runs end before Java's optimising compiler pays off. A default heap is too small for a full DEX
-/// file on a small machine.
-const JAVA_OPTIONS: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MaxRAMPercentage=60";
+/// file on a small machine. A Java that is killed would leave its performance data in the temporary folder.
+const JAVA_OPTIONS: &str =
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MaxRAMPercentage=60 -XX:-UsePerfData";
 
 #[derive(Clone, Copy)]
 pub struct Tool {
@@ -58,14 +64,29 @@ impl Tool {
             .find(|path| path.is_file())
     }
 
-    /// Runs the program, and returns what it said.
-    pub fn run(self, arguments: &[&dyn AsRef<OsStr>]) -> Result<String, Error> {
-        let options = format!("{JAVA_OPTIONS} {}", env::var("JAVA_TOOL_OPTIONS").unwrap_or_default());
-        let mut command = Command::new(self.find().unwrap_or(self.name.into()));
-        let output = command.args(arguments).env("JAVA_TOOL_OPTIONS", options).output();
-        let output = output.map_err(|error| self.failed(&error.to_string()))?;
-        let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-        if output.status.success() { Ok(said) } else { Err(self.failed(&said)) }
+    /// Runs the program, and returns what it said. It is killed once `stop` is set.
+    pub fn run(self, arguments: &[&dyn AsRef<OsStr>], stop: Option<&AtomicBool>) -> Result<String, Error> {
+        let is_stopped = || stop.is_some_and(|stop| stop.load(Ordering::Relaxed));
+        let run = || -> io::Result<_> {
+            let options = format!("{JAVA_OPTIONS} {}", env::var("JAVA_TOOL_OPTIONS").unwrap_or_default());
+            let mut output = tempfile::tempfile()?;
+            let mut command = Command::new(self.find().unwrap_or(self.name.into()));
+            command.args(arguments).env("JAVA_TOOL_OPTIONS", options).stdin(Stdio::null());
+            let mut child = command.stdout(output.try_clone()?).stderr(output.try_clone()?).spawn()?;
+            while child.try_wait()?.is_none() && !is_stopped() {
+                thread::sleep(Duration::from_millis(10));
+            }
+            child.kill()?;
+            let (status, mut said) = (child.wait()?, Vec::new());
+            output.rewind().and_then(|()| output.read_to_end(&mut said))?;
+            Ok((status, String::from_utf8_lossy(&said).into_owned()))
+        };
+        match run() {
+            _ if is_stopped() => Err(Error::Stopped),
+            Ok((status, said)) if status.success() => Ok(said),
+            Ok((_, said)) => Err(self.failed(&said)),
+            Err(error) => Err(self.failed(&error.to_string())),
+        }
     }
 
     pub fn failed(self, said: &str) -> Error {
@@ -77,13 +98,13 @@ impl Tool {
     }
 }
 
-/// Signs with the debug key in `keystore`, or else with the SDK's. With that one, a probed APK installs over
-/// the same machine's debug builds.
-pub fn sign(unsigned: &Path, signed: &Path, keystore: Option<&Path>) -> Result<(), Error> {
+/// The keystore that the options name, or else the SDK's, made if need be. With the SDK's key, a probed APK installs
+/// over the same machine's debug builds.
+pub fn keystore(options: Options) -> Result<PathBuf, Error> {
     let home = env::var_os("ANDROID_USER_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".android")));
-    let keystore = keystore.map(Path::to_owned).or_else(|| Some(home?.join("debug.keystore")));
+    let keystore = options.keystore.map(Path::to_owned).or_else(|| Some(home?.join("debug.keystore")));
     let keystore = keystore.ok_or_else(|| Error::Usage("there is no home folder: give --keystore".into()))?;
     if !keystore.exists() {
         keystore.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(&keystore))?;
@@ -91,12 +112,17 @@ pub fn sign(unsigned: &Path, signed: &Path, keystore: Option<&Path>) -> Result<(
         Tool::KEYTOOL.run(&[
             &"-genkeypair", &"-keystore", &keystore, &"-alias", &ALIAS, &"-storepass", &PASSWORD, &"-keypass", &PASSWORD,
             &"-keyalg", &"RSA", &"-keysize", &"2048", &"-validity", &"10950", &"-dname", &"CN=Android Debug,O=Android,C=US",
-        ])?;
+        ], options.stop)?;
     }
+    Ok(keystore)
+}
+
+/// Signs with the debug key in `keystore`.
+pub fn sign(unsigned: &Path, signed: &Path, keystore: &Path, stop: Option<&AtomicBool>) -> Result<(), Error> {
     let password = format!("pass:{PASSWORD}");
     #[rustfmt::skip]
     Tool::APKSIGNER.run(&[
         &"sign", &"--ks", &keystore, &"--ks-key-alias", &ALIAS, &"--ks-pass", &password, &"--out", &signed, &unsigned,
-    ])?;
+    ], stop)?;
     Ok(())
 }

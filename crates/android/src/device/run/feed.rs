@@ -9,6 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::secrets::Secrets;
 use crate::device::{
     Error,
     adb::Device,
@@ -20,7 +21,7 @@ use crate::device::{
 pub(super) const TICK: Duration = Duration::from_millis(20);
 
 /// How long a mark may take to come back.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// The tags of crashes, freezes and native crashes.
 const FILTERS: [&str; 4] = ["AndroidRuntime:E", "ActivityManager:E", "DEBUG:F", "*:S"];
@@ -44,12 +45,15 @@ pub(super) struct Feed<'a> {
     chunks: Receiver<Vec<u8>>,
     decoder: Decoder,
     copy: Option<(PathBuf, File)>,
+    /// What has come since the copy was last added to.
+    unsaved: Vec<u8>,
 }
 
 struct Forward(SyncSender<Vec<u8>>);
 
 impl<'a> Feed<'a> {
-    /// Connects, and passes over all that was logged before now. What follows is also added to `copy`.
+    /// Connects, and passes over all that was logged before now. [`save`](Self::save) adds what follows to
+    /// `copy`.
     pub fn open(device: &'a Device, target: &Target, copy: Option<&Path>) -> Result<Self, Error> {
         let (sender, chunks) = mpsc::sync_channel(1024);
         let source = device.clone();
@@ -58,10 +62,10 @@ impl<'a> Feed<'a> {
             let words = [&["logcat", "-v", "threadtime", "-T", "1", &ours], &FILTERS[..]].concat();
             source.stream(&words, &mut Forward(sender));
         });
-        let mut feed = Self { device, chunks, decoder: Decoder::default(), copy: None };
+        let mut feed = Self { device, chunks, decoder: Decoder::default(), copy: None, unsaved: Vec::new() };
         feed.catch_up(&mut Tracker::new(&mut Coverage::new(target)))?;
         if let Some(path) = copy {
-            let file = File::options().create(true).append(true).open(path).map_err(Error::at(path))?;
+            let file = crate::files::append(path, "the saved log").map_err(Error::at(path))?;
             feed.copy = Some((path.to_owned(), file));
         }
         Ok(feed)
@@ -75,16 +79,24 @@ impl<'a> Feed<'a> {
             Err(RecvTimeoutError::Disconnected) => return Err(self.device.lost("its log broke off")),
         };
         self.decoder.feed(&chunk, tracker);
-        if let Some((path, file)) = &mut self.copy {
-            file.write_all(&chunk).map_err(Error::at(path))?;
+        if self.copy.is_some() {
+            self.unsaved.extend(chunk);
         }
         Ok(true)
+    }
+
+    /// Adds to the copy the whole lines that it lacks.
+    pub fn save(&mut self, secrets: &Secrets) -> Result<(), Error> {
+        let Some(((path, file), end)) = self.copy.as_mut().zip(memchr::memrchr(b'\n', &self.unsaved)) else {
+            return Ok(());
+        };
+        file.write_all(&secrets.redact_log(self.unsaved.drain(..=end).as_slice())).map_err(Error::at(path))
     }
 
     /// Passes on all that has been logged until now.
     pub fn catch_up(&mut self, tracker: &mut Tracker) -> Result<(), Error> {
         let (start, token) = (Instant::now(), fastrand::u64(..).to_string());
-        while start.elapsed() < PATIENCE {
+        while start.elapsed() < TIME_LIMIT {
             // The mark is repeated, since logcat may not have been listening yet.
             self.device.mark(Mark::Sync(&token))?;
             let marked = Instant::now();

@@ -3,7 +3,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Seek, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Record, Results, plan::Plan};
 use crate::{
     device::{Error, compare, coverage::Target, error::invalid},
-    text,
+    files, text,
 };
 
 /// The journal's name in its folder.
@@ -64,7 +64,7 @@ impl Results {
 
 const ROLE: crate::files::Role = "the results of a run";
 
-/// The bytes up to the last line end. What follows was being written when the power went.
+/// The bytes up to the last line end. Anything after it is an entry whose writing was cut short.
 fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1)]
 }
@@ -104,8 +104,7 @@ impl Journal {
             return taken("holds other files than results");
         }
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let mut file = opened.map_err(Error::at(&path))?;
+        let mut file = files::append(&path, "the journal").map_err(Error::at(&path))?;
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
             return taken("is in use by another run");
         }
@@ -116,7 +115,7 @@ impl Journal {
             return taken("holds the results of another change");
         }
         let kept = if known.is_some() { whole_lines(&bytes).len() as u64 } else { 0 };
-        file.set_len(kept).and_then(|()| file.seek(io::SeekFrom::End(0))).map_err(Error::at(&path))?;
+        file.set_len(kept).map_err(Error::at(&path))?;
         let results = known.unwrap_or_else(|| Results::empty(target.clone()));
         let mut journal = Self { folder: folder.to_owned(), file, results };
         if kept == 0 {
@@ -134,8 +133,8 @@ impl Journal {
 
     /// Replaces the file `name` in the folder, in one step.
     pub fn save(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-        let (path, draft) = (self.folder.join(name), self.folder.join(format!(".{name}.new")));
-        fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, &path)).map_err(Error::at(&path))
+        let path = self.folder.join(name);
+        files::write(&path, "a report of the run", bytes).map_err(Error::at(&path))
     }
 
     pub(super) fn save_table(&self) -> Result<(), Error> {

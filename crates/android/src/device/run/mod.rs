@@ -10,8 +10,10 @@ mod monkey;
 mod plan;
 mod pytest;
 mod queue;
+mod restore;
 mod results;
-mod station;
+mod runner;
+mod secrets;
 mod watch;
 
 use std::{
@@ -32,7 +34,7 @@ use self::{
     pytest::Pytest,
     queue::Queue,
     results::Work,
-    station::{Shared, Station},
+    runner::{Runner, Shared},
 };
 pub use self::{
     journal::{JOURNAL, Journal},
@@ -45,10 +47,13 @@ use super::{
     Error,
     adb::Device,
     coverage::{Crash, MethodId, Outcome},
+    probe,
 };
+use crate::android::Apk;
 
 /// What happens while a device is followed.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Event<'a> {
     /// The app is being installed on this device.
     Installing(&'a Device),
@@ -73,10 +78,17 @@ pub enum Event<'a> {
     Lost(&'a Error),
     /// This device's log is being followed, from now or once more.
     Following(&'a Device),
+    /// Tests run without their Monkey, as the app has these destructive calls and nothing has disarmed them.
+    MonkeyLeftOut(&'a [String]),
+    /// These settings of this device had been changed, by this run or by one that was killed, and were put back.
+    Restored(&'a Device, &'a [&'a str]),
+    /// A device's settings could not be put back, for this reason. The next run on it does that.
+    NotRestored(&'a Error),
 }
 
 /// Which rounds to run.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Order {
     /// New ones, numbered after those in the journal.
     New {
@@ -91,37 +103,108 @@ pub enum Order {
     Resume,
 }
 
+/// Whether Monkey could set off a call that erases data or changes the device's password.
+#[derive(PartialEq)]
+enum Hazard {
+    /// The APK that is installed has no such call.
+    Absent,
+    /// The app has such calls.
+    Present,
+    /// There is no APK to look in.
+    Unknown,
+    /// The user allows such calls.
+    Allowed,
+}
+
 /// A suite, and how to run it.
+#[non_exhaustive]
 pub struct Run<'a> {
     /// The tests.
     pub suite: &'a Suite,
     /// The APK to install first.
     pub apk: Option<&'a Path>,
+    /// The build that `apk` is a probed copy of, if the copy is made anew for each command.
+    pub build: Option<&'a Path>,
+    /// Whether Monkey runs even in an app that has [destructive calls](Apk::destructive_calls).
+    pub allow_destructive: bool,
     /// Whether an installed app that is in the way may be uninstalled, with its data.
     pub may_uninstall: bool,
     /// How long one test may take.
     pub timeout: Duration,
     /// How long a lost device is waited for.
-    pub patience: Duration,
+    pub wait: Duration,
     /// Ends the run once it is set.
     pub stop: &'a AtomicBool,
     /// Hears what happens, on any thread.
     pub tell: &'a (dyn Fn(Event) + Sync),
 }
 
-impl Run<'_> {
-    /// Carries out `order` on `devices`. It returns early, with no error, when it is stopped or every device is
-    /// lost: the journal's results tell which rounds are complete.
+impl<'a> Run<'a> {
+    /// A run that installs nothing and tells nobody what happens, with the command's time limits.
+    pub fn new(suite: &'a Suite, stop: &'a AtomicBool) -> Self {
+        Self {
+            suite,
+            apk: None,
+            build: None,
+            allow_destructive: false,
+            may_uninstall: false,
+            timeout: Duration::from_secs(900),
+            wait: Duration::from_secs(120),
+            stop,
+            tell: &|_| {},
+        }
+    }
+
+    /// Carries out `order` on `devices`, and then puts their settings back. It returns early, with no error, when it
+    /// is stopped or every device is lost: the journal's results tell which rounds are complete.
     pub fn execute(&self, order: Order, devices: &[Device], journal: &mut Journal) -> Result<(), Error> {
         let first = devices.first().ok_or_else(|| Error::Usage("no device is attached".into()))?;
         let plan = self.plan(order, first, journal)?;
+        let hazard = self.hazard(plan.as_ref().map_or(journal.results().latest(), |plan| &plan.rounds))?;
         let devices = self.prepare(devices, journal.results().target().package())?;
-        if let Some(plan) = plan {
-            journal.add(Entry::Plan(plan))?;
+        let planned = plan.map_or(Ok(()), |plan| journal.add(Entry::Plan(plan)));
+        let played = planned.and_then(|()| self.play_all(&devices, &hazard, journal));
+        at_once(&devices, |device| match restore::restore(device) {
+            Ok(keys) => self.tell_restored(device, &keys),
+            Err(error) => (self.tell)(Event::NotRestored(&error)),
+        });
+        played
+    }
+
+    fn tell_restored(&self, device: &Device, keys: &[&str]) {
+        if !keys.is_empty() {
+            (self.tell)(Event::Restored(device, keys));
         }
+    }
+
+    /// What Monkey could set off. It is an error if that rules out one of `rounds`.
+    fn hazard(&self, rounds: &[Round]) -> Result<Hazard, Error> {
+        let calls = match self.apk {
+            _ if self.allow_destructive => return Ok(Hazard::Allowed),
+            Some(apk) => Apk::open(apk)?.destructive_calls(),
+            None => self.suite.destructive_calls()?,
+        };
+        if calls.is_empty() {
+            return Ok(if self.apk.is_some() { Hazard::Absent } else { Hazard::Unknown });
+        }
+        let has = |strategy| rounds.iter().any(|round| round.strategy == strategy);
+        if has(Strategy::Monkey) {
+            return Err(Error::Usage(format!(
+                "Monkey could set off {}: give --old and --new, so that a disarmed build is installed, or \
+                 --allow-destructive",
+                calls.join(", ")
+            )));
+        }
+        if has(Strategy::Aeting) {
+            (self.tell)(Event::MonkeyLeftOut(&calls));
+        }
+        Ok(Hazard::Present)
+    }
+
+    fn play_all(&self, devices: &[&Device], hazard: &Hazard, journal: &mut Journal) -> Result<(), Error> {
         for round in journal.results().latest().to_vec() {
             if !journal.results().is_complete(round) && !self.is_stopped() {
-                self.play(round, &devices, journal)?;
+                self.play(round, devices, hazard, journal)?;
                 journal.save_table()?;
             }
             if !journal.results().is_complete(round) {
@@ -144,12 +227,21 @@ impl Run<'_> {
                 tests => Ok(tests),
             }
         };
+        let builds: Vec<_> = self.apk.into_iter().chain(self.build).map(probe::fingerprint).try_collect()?;
         let Order::New { strategies, repeat, settings } = order else {
             let plan = journal
                 .results()
                 .plans
                 .last()
                 .ok_or_else(|| Error::Usage("there is no run to resume".into()))?;
+            if !plan.builds.is_empty()
+                && !builds.is_empty()
+                && !builds.iter().any(|it| plan.builds.contains(it))
+            {
+                return Err(Error::Usage(
+                    "the run began on another build: resume with that one, or leave out --resume to test this one".into(),
+                ));
+            }
             let tests: rustc_hash::FxHashSet<_> = collect(&plan.rounds)?.into_iter().collect();
             return match plan.tests.iter().find(|&test| !tests.contains(test)) {
                 Some(gone) => Err(Error::Usage(format!(
@@ -159,7 +251,7 @@ impl Run<'_> {
             };
         };
         let rounds = journal.results().next_rounds(&strategies, repeat, &settings);
-        Ok(Some(Plan { tests: collect(&rounds)?, rounds, settings }))
+        Ok(Some(Plan { tests: collect(&rounds)?, rounds, settings, builds }))
     }
 
     /// The devices that have the app, after installing it. It is an error if none does.
@@ -169,7 +261,9 @@ impl Run<'_> {
                 (self.tell)(Event::Installing(device));
                 device.install(apk, package, self.may_uninstall)?;
             }
-            device.require(package).map(|()| device)
+            device.require(package)?;
+            self.tell_restored(device, &restore::save(device)?);
+            Ok(device)
         };
         let (ready, mut errors): (Vec<_>, Vec<_>) = at_once(devices, prepare).into_iter().partition_result();
         let last = errors.pop_if(|_| ready.is_empty());
@@ -177,7 +271,13 @@ impl Run<'_> {
         last.map_or(Ok(ready), Err)
     }
 
-    fn play(&self, round: Round, devices: &[&Device], journal: &mut Journal) -> Result<(), Error> {
+    fn play(
+        &self,
+        round: Round,
+        devices: &[&Device],
+        hazard: &Hazard,
+        journal: &mut Journal,
+    ) -> Result<(), Error> {
         let results = journal.results();
         let Some((plan, work)) = results.plan_of(round).zip(results.work(round)) else { return Ok(()) };
         let tests = if let Work::Tests(tests) = &work { Some(tests.len()) } else { None };
@@ -186,12 +286,13 @@ impl Run<'_> {
         let shared = Shared {
             run: self,
             round,
+            hazard,
             settings,
             target,
             queue: Queue::new(work),
             journal: Mutex::new(journal),
         };
-        at_once(devices, |device| Station::new(&shared, device).work()).into_iter().collect()
+        at_once(devices, |device| Runner::new(&shared, device).work()).into_iter().collect()
     }
 
     fn is_stopped(&self) -> bool {
@@ -199,7 +300,7 @@ impl Run<'_> {
     }
 }
 
-/// Works on every item, each on a thread of its own: the work is waiting, not computing.
+/// Works on every item, each on a thread of its own: the threads mostly wait for devices.
 fn at_once<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
         let threads = items.iter().map(|item| scope.spawn(|| work(item))).collect_vec();

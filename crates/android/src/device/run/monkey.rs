@@ -23,19 +23,19 @@ const OPTIONS: [&str; 8] =
 /// How long Monkey may take to start.
 const STARTING: Duration = Duration::from_secs(10);
 
-/// One release of Monkey.
+/// One run of Monkey.
 #[derive(Clone, Copy, Debug)]
 pub struct Monkey {
     pub seed: u32,
     pub events: u32,
 }
 
-/// A Monkey that is loose.
-pub struct Loose(Receiver<Result<String, Error>>);
+/// A Monkey that is running.
+pub struct Running(Receiver<Result<String, Error>>);
 
 impl Monkey {
-    /// Restarts the app and lets Monkey loose in it, logging both as steps.
-    pub fn release(self, device: &Device, package: &str) -> Result<Loose, Error> {
+    /// Restarts the app and starts Monkey in it, logging both as steps.
+    pub fn start(self, device: &Device, package: &str) -> Result<Running, Error> {
         let step = |words: &[&str]| device.mark(Mark::Step(&format!("adb shell {}", quote(words))));
         let stop = ["am", "force-stop", package];
         step(&stop).and_then(|()| device.shell(&stop))?;
@@ -52,12 +52,12 @@ impl Monkey {
                 device.shell_within(Duration::MAX, &words.iter().map(String::as_str).collect::<Vec<_>>()),
             )
         });
-        Ok(Loose(receiver))
+        Ok(Running(receiver))
     }
 }
 
-impl Loose {
-    /// How it ended, if it does so within a moment. Crashes are for the log to tell.
+impl Running {
+    /// How it ended, if it does so within a moment. Crashes are found in the log, and not here.
     pub fn verdict(&self) -> Option<Result<(Outcome, String), Error>> {
         let judge = |said: String| match said.contains("Events injected: ") {
             true => (Outcome::Passed, String::new()),
@@ -70,18 +70,18 @@ impl Loose {
     }
 
     /// Ends it, if it has not ended. It takes a moment to start, and until then it has no name to be found by.
-    pub fn catch(self, device: &Device) -> Result<(), Error> {
+    pub fn stop(self, device: &Device) -> Result<(), Error> {
         let start = Instant::now();
         while start.elapsed() < STARTING && self.0.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout)
         {
             kill(device)?;
         }
-        recall(device)
+        stop_any(device)
     }
 }
 
 /// Ends any Monkey on the device, and frees the status bar. Monkey outlives the connection that started it.
-pub fn recall(device: &Device) -> Result<(), Error> {
+pub fn stop_any(device: &Device) -> Result<(), Error> {
     kill(device)?;
     device.shell(&["cmd", "statusbar", "send-disable-flag", "none"]).map(drop)
 }

@@ -9,6 +9,7 @@ use crate::device::coverage::{Crash, MethodId, Outcome};
 /// A way to exercise the app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Strategy {
     /// The tests, each with its Monkey.
     Aeting,
@@ -29,6 +30,7 @@ pub struct Round {
 
 /// The choices that hold for every round, and again when a run resumes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Settings {
     /// What every Monkey's seed is derived from.
     pub seed: u32,
@@ -46,10 +48,14 @@ pub(super) struct Plan {
     pub rounds: Vec<Round>,
     pub tests: Vec<String>,
     pub settings: Settings,
+    /// The fingerprints of the APK that was installed, and of the build that it was made from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<u64>,
 }
 
 /// One test, or one release of Monkey, on one device.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Record {
     /// The round that it was part of.
     pub round: Round,
@@ -97,6 +103,12 @@ impl FromStr for Strategy {
 impl fmt::Display for Round {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} run {}", self.strategy.name(), self.run)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 1, events: 500, fresh: false, monkey_seconds: None }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     ffi::OsString,
-    fs::File,
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -15,17 +14,22 @@ use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::{Outcome, feed::TICK, monkey::Monkey};
-use crate::device::{Error, adb::Device};
+use super::{Hazard, Outcome, feed::TICK, monkey::Monkey, secrets::Secrets};
+use crate::{
+    device::{Error, adb::Device},
+    files,
+    testgen::DESTRUCTIVE_CALLS,
+};
 
 /// How long pytest may take to list the tests.
 const COLLECTING: Duration = Duration::from_secs(300);
 
-/// How long the session's fixtures may take to tidy up.
+/// How long a test that is interrupted, or the session's fixtures, may take to tidy up.
 const CLOSING: Duration = Duration::from_secs(10);
 
 /// Tests, and how to start pytest on them.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Suite {
     /// A file or a folder.
     pub path: PathBuf,
@@ -37,6 +41,24 @@ pub struct Suite {
     pub command: Option<PathBuf>,
 }
 
+impl Suite {
+    /// The tests in a file or a folder, run by the Python that is on the `PATH`.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let python = if cfg!(windows) { "python" } else { "python3" };
+        Self { path: path.into(), python: python.into(), arguments: Vec::new(), command: None }
+    }
+
+    /// The app's destructive calls, as `aeting generate` noted them beside these tests.
+    pub(super) fn destructive_calls(&self) -> Result<Vec<String>, Error> {
+        let folder = if self.path.is_file() { self.path.with_file_name("") } else { self.path.clone() };
+        let path = folder.join(DESTRUCTIVE_CALLS);
+        if !path.is_file() {
+            return Ok(Vec::new());
+        }
+        Ok(files::read_text(&path).map_err(Error::at(&path))?.lines().map(String::from).collect())
+    }
+}
+
 pub struct Pytest {
     child: Child,
     answers: Receiver<String>,
@@ -44,6 +66,7 @@ pub struct Pytest {
     output: PathBuf,
     is_busy: bool,
     pub tests: Vec<String>,
+    pub secrets: Secrets,
 }
 
 impl Pytest {
@@ -57,7 +80,8 @@ impl Pytest {
             .args(&suite.arguments);
         command.envs(suite.command.iter().map(|path| ("AETING_COMMAND", path)));
         command.envs(device.environment()).stdin(Stdio::piped()).stdout(Stdio::piped());
-        command.stderr(File::create(output).map_err(Error::at(output))?);
+        let log = files::append(output, "pytest's output").and_then(|log| log.set_len(0).map(|()| log));
+        command.stderr(log.map_err(Error::at(output))?);
         // Ctrl-C is for this process to handle: a test that it broke must not count as failed.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -69,7 +93,14 @@ impl Pytest {
         let (sender, answers) = mpsc::channel();
         let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
         thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut pytest = Self { child, answers, output: output.to_owned(), is_busy: true, tests: Vec::new() };
+        let mut pytest = Self {
+            child,
+            answers,
+            output: output.to_owned(),
+            is_busy: true,
+            tests: Vec::new(),
+            secrets: Secrets::default(),
+        };
         let problem = match pytest.answer(COLLECTING) {
             Some(Ok(tests)) => {
                 pytest.tests = tests;
@@ -82,8 +113,14 @@ impl Pytest {
     }
 
     /// Begins a test, whose own Monkey is to be `monkey`.
-    pub fn begin(&mut self, test: &str, monkey: Monkey) {
-        let environment = json!({ "AETING_MONKEY_SEED": monkey.seed.to_string(), "AETING_MONKEY_EVENTS": monkey.events.to_string() });
+    pub fn begin(&mut self, test: &str, monkey: Monkey, hazard: &Hazard) {
+        let flag = |is_on| if is_on { "1" } else { "0" };
+        let environment = json!({
+            "AETING_MONKEY_SEED": monkey.seed.to_string(),
+            "AETING_MONKEY_EVENTS": monkey.events.to_string(),
+            "AETING_DISARMED": flag(*hazard == Hazard::Absent),
+            "AETING_ALLOW_DESTRUCTIVE": flag(*hazard == Hazard::Allowed),
+        });
         self.is_busy = true;
         if let Some(requests) = &mut self.child.stdin {
             // If the process has died, the verdict will say so.
@@ -97,26 +134,35 @@ impl Pytest {
         Some(self.answer(TICK)?.unwrap_or_else(|said| (Outcome::Failed, format!("pytest died\n\n{said}"))))
     }
 
+    /// Ends the session, and gives the error in the teardown of its fixtures, if there is one.
+    pub fn finish(&mut self, limit: Duration) -> Option<String> {
+        drop(self.child.stdin.take());
+        match self.answer::<(Outcome, String)>(limit) {
+            Some(answer) => answer.ok().map(|(_, why)| why),
+            None => Some(format!("it took more than {} s (--timeout)", limit.as_secs_f64())),
+        }
+    }
+
     /// Whether it can take another test.
     pub fn is_ready(&self) -> bool {
         !self.is_busy
     }
 
-    /// The next answer, or the process's last words.
+    /// The next answer, or the end of what the process printed if it has ended.
     fn answer<T: DeserializeOwned>(&mut self, wait: Duration) -> Option<Result<T, String>> {
         let deadline = Instant::now() + wait;
         loop {
             match self.answers.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 // A site's start-up code may print before the worker takes over the output.
                 Ok(line) => {
-                    if let Ok(answer) = serde_json::from_str(&line) {
-                        self.is_busy = false;
+                    if let Ok((answer, secrets)) = serde_json::from_str(&line) {
+                        (self.is_busy, self.secrets) = (false, secrets);
                         return Some(Ok(answer));
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => return None,
                 Err(RecvTimeoutError::Disconnected) => {
-                    self.close(CLOSING);
+                    self.close();
                     let said = std::fs::read(&self.output).unwrap_or_default();
                     let said = String::from_utf8_lossy(&said);
                     return Some(Err(said.trim().lines().tail(40).join("\n")));
@@ -125,11 +171,11 @@ impl Pytest {
         }
     }
 
-    /// Ends the process, after giving it `grace` to end by itself.
-    fn close(&mut self, grace: Duration) {
+    /// Ends the process, after giving it time to end by itself. The end of its input interrupts a test.
+    fn close(&mut self) {
         drop(self.child.stdin.take());
         let start = Instant::now();
-        while start.elapsed() < grace && matches!(self.child.try_wait(), Ok(None)) {
+        while start.elapsed() < CLOSING && matches!(self.child.try_wait(), Ok(None)) {
             thread::sleep(TICK);
         }
         let _ = self.child.kill();
@@ -139,6 +185,6 @@ impl Pytest {
 
 impl Drop for Pytest {
     fn drop(&mut self) {
-        self.close(if self.is_busy { Duration::ZERO } else { CLOSING });
+        self.close();
     }
 }

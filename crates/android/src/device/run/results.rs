@@ -60,6 +60,12 @@ impl Results {
         }
     }
 
+    /// Whether `round` has run tests, and skipped them all.
+    pub fn is_all_skipped(&self, round: Round) -> bool {
+        let outcomes = self.records(round).iter().map(|record| record.outcome);
+        outcomes.filter(|&outcome| outcome != Outcome::Interrupted).all_equal_value() == Ok(Outcome::Skipped)
+    }
+
     /// The coverage of `rounds` taken together, with their tests laid end to end.
     pub fn coverage(&self, rounds: &[Round]) -> Coverage<'_> {
         let mut coverage = Coverage::new(&self.target);

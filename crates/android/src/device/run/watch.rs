@@ -10,6 +10,7 @@ use std::{
 use super::{
     Event,
     feed::{Feed, TICK, add_freeze_stacks},
+    secrets::Secrets,
 };
 use crate::device::{
     Error,
@@ -18,6 +19,7 @@ use crate::device::{
 };
 
 /// Follows a device while a person uses it.
+#[non_exhaustive]
 pub struct Watch<'a> {
     /// The device.
     pub device: &'a Device,
@@ -29,7 +31,12 @@ pub struct Watch<'a> {
     pub stop: &'a AtomicBool,
 }
 
-impl Watch<'_> {
+impl<'a> Watch<'a> {
+    /// A watch that lasts until `stop` is set, and saves nothing.
+    pub fn new(device: &'a Device, stop: &'a AtomicBool) -> Self {
+        Self { device, save: None, duration: None, stop }
+    }
+
     /// Adds what happens from now on to `coverage`. A device that drops off is waited for.
     pub fn run(&self, coverage: &mut Coverage, tell: &dyn Fn(Event)) -> Result<(), Error> {
         let start = Instant::now();
@@ -75,10 +82,11 @@ fn follow(
         if !feed.pump(tracker, 10 * TICK)? {
             tracker.close_report();
         }
+        feed.save(&Secrets::default())?;
         let coverage = tracker.coverage();
         coverage.hits().skip(hits).for_each(|(method, _)| tell(Event::Hit(method)));
         coverage.crashes()[crashes..].iter().for_each(|crash| tell(Event::Crash(crash)));
         (hits, crashes) = (coverage.covered(), coverage.crashes().len());
     }
-    feed.catch_up(tracker)
+    feed.catch_up(tracker).and_then(|()| feed.save(&Secrets::default()))
 }

@@ -1,14 +1,25 @@
 """Runs pytest under `aeting run`, one test at a time as it is asked to.
 
 Requests come on standard input and answers go to standard output, a JSON value a line. The first answer
-lists the tests. What pytest and the tests print goes to standard error.
+lists the tests, and a last one tells of any error in the teardown of the session's fixtures. Each comes with
+the secrets that the runtime knows of. What pytest and the tests print goes to standard error.
+
+If the input ends during a test, as when `aeting run` is stopped or killed, the test is interrupted as by
+Ctrl-C.
 """
 
 from __future__ import annotations
 
+import _thread
 import json
 import os
+import queue
+import signal
 import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
 from typing import Any, cast
 
 try:
@@ -16,20 +27,44 @@ try:
 except ImportError:
     sys.exit(f"pytest is not installed: run `{sys.executable} -m pip install pytest uiautomator2`")
 
+# The seconds that an interrupted test has to undo what it did to the device.
+GRACE = 10
+
 
 class Worker:
     """Takes the place of pytest's own loop over the tests."""
 
     def __init__(self) -> None:
-        self.requests = os.fdopen(os.dup(0), encoding="utf-8")
+        self.requests = os.fdopen(os.dup(0), "rb", buffering=0)
         self.answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self.reports: list[pytest.TestReport] = []
+        self.waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self.is_idle = False
+        # A process that is started in the background inherits an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=self.listen, daemon=True).start()
+
+    def listen(self) -> None:
+        for line in self.requests:
+            self.is_idle = False
+            self.waiting.put(line)
+        self.waiting.put(None)
+        if not self.is_idle:
+            if sys.platform == "win32":
+                _thread.interrupt_main()
+            else:
+                signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGINT)
+            time.sleep(GRACE)
+            os._exit(2)
 
     def answer(self, value: object) -> None:
-        text = json.dumps(value, ensure_ascii=False)
-        print(text.encode(errors="replace").decode(), file=self.answers, flush=True)
+        redaction = sys.modules.get("aeting.redaction")
+        text = json.dumps([value, redaction.spellings() if redaction else []], ensure_ascii=False)
+        self.is_idle = True
+        with suppress(BrokenPipeError):
+            print(text.encode(errors="replace").decode(), file=self.answers, flush=True)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.reports.append(report)
@@ -40,7 +75,7 @@ class Worker:
             raise session.Interrupted("the tests could not be collected")
         items = {item.nodeid: item for item in session.items}
         self.answer(list(items))
-        for line in self.requests:
+        for line in iter(self.waiting.get, None):
             request = json.loads(line)
             os.environ.update(request["environment"])
             self.reports.clear()
@@ -62,5 +97,18 @@ class Worker:
         return "passed", ""
 
 
+def main() -> int:
+    worker = Worker()
+    try:
+        return pytest.main(["-q", "--tb=short", "-p", "no:cacheprovider", *sys.argv[1:]], plugins=[worker])
+    except BaseException as error:
+        # pytest tears down the session's fixtures after its last report, and lets their errors through.
+        if not worker.is_idle:
+            raise
+        summary = traceback.format_exception_only(type(error), error)[0].strip()
+        worker.answer(("failed", f"{summary}\n\n{traceback.format_exc()}"))
+        return 1
+
+
 if __name__ == "__main__":
-    sys.exit(pytest.main(["-q", "--tb=short", "-p", "no:cacheprovider", *sys.argv[1:]], plugins=[Worker()]))
+    sys.exit(main())

@@ -1,6 +1,6 @@
 //! An APK as a simulated device installs it: its signer, its probes and its model.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use super::{
     app::{App, Build},
@@ -14,7 +14,8 @@ use crate::{
 impl App {
     pub(super) fn of_apk(path: &Path) -> Result<Self, Error> {
         let apk = Apk::open(path)?;
-        let certificate = certificate(&fs::read(path).map_err(Error::at(path))?).unwrap_or_default().to_vec();
+        let certificate =
+            certificate(&crate::files::read(path).map_err(Error::at(path))?).unwrap_or_default().to_vec();
         let probed = probe::probed(&apk)?;
         let app = model::play(&Model::new(&apk, &Scope::new(&[&apk], &[])?, Some(super::API_LEVEL)), &probed);
         Ok(Self { build: Some(Build { certificate, probed }), ..app })

@@ -47,6 +47,7 @@ const API_LEVEL: u32 = 34;
 
 /// What is right or wrong with a simulated device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Condition {
     /// Nothing is wrong.
     Ok,
@@ -60,17 +61,20 @@ pub enum Condition {
     Flaky,
     /// It drops off during its second test, for good.
     Dying,
+    /// It passes for a phone, where the others pass for emulators.
+    Physical,
 }
 
 impl Condition {
     /// Every condition, by name.
-    pub const NAMES: [(&str, Self); 6] = [
+    pub const NAMES: [(&str, Self); 7] = [
         ("ok", Self::Ok),
         ("rooted", Self::Rooted),
         ("unauthorised", Self::Unauthorised),
         ("full", Self::Full),
         ("flaky", Self::Flaky),
         ("dying", Self::Dying),
+        ("physical", Self::Physical),
     ];
 }
 

@@ -1,6 +1,6 @@
 //! `pm`: installing, clearing and removing apps, with Android's refusals.
 
-use std::{fs, sync::Arc};
+use std::{io::Write, sync::Arc};
 
 use super::{
     App, Condition,
@@ -56,8 +56,8 @@ pub fn install(phone: &Phone, apk: &[u8]) -> Answer {
         return Err("Failure [INSTALL_FAILED_INSUFFICIENT_STORAGE]\n".into());
     }
     let read = || -> Result<App, Box<dyn std::error::Error>> {
-        let file = tempfile::NamedTempFile::new()?;
-        fs::write(&file, apk)?;
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(apk)?;
         Ok(App::of_apk(file.path())?)
     };
     let app = read().map_err(|error| format!("Failure [INSTALL_PARSE_FAILED_NOT_APK: {error}]\n"))?;

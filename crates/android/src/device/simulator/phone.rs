@@ -37,6 +37,10 @@ pub struct State {
     pub hidden: Vec<Frame>,
     /// The system's flags, such as `wifi`, which apps can require like their own.
     pub flags: BTreeSet<String>,
+    /// What `settings put` stored, by namespace and key.
+    pub settings: BTreeMap<[String; 2], String>,
+    /// Whether `dumpsys battery` has put a state in place of the real one.
+    pub is_battery_faked: bool,
     pub files: BTreeMap<String, Arc<[u8]>>,
     pub log: Log,
     /// The reports of freezes.

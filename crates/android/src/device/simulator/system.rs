@@ -1,7 +1,7 @@
 //! The system's switches, the broadcasts that they set off, and what it tells of itself.
 
 use super::{
-    API_LEVEL,
+    API_LEVEL, Condition,
     activities::Intent,
     phone::{Phone, State},
     screen::{HEIGHT, WIDTH},
@@ -52,6 +52,7 @@ impl State {
                 .for_each(|(flag, is_on)| self.switch(flag, is_on)),
             _ => return,
         }
+        self.is_battery_faked = words[0] != "reset";
         self.announce(BATTERY_CHANGED);
     }
 }
@@ -60,6 +61,14 @@ impl State {
 pub fn run(phone: &Phone, words: &[&str]) -> Option<Answer> {
     let state = &mut *phone.state();
     match *words {
+        ["settings", "put", space, key, value] => {
+            drop(state.settings.insert([space, key].map(String::from), value.into()))
+        }
+        ["settings", "delete", space, key] => drop(state.settings.remove(&[space, key].map(String::from))),
+        _ => {}
+    }
+    match *words {
+        ["dumpsys", "battery"] => return describe(phone, state, words).map(Ok),
         ["svc", flag, verb] => state.switch(flag, verb == "enable"),
         ["cmd", "connectivity", "airplane-mode", verb] => state.switch("airplane", verb == "enable"),
         ["dumpsys" | "cmd", "battery", ref rest @ ..] => state.battery(rest),
@@ -73,7 +82,7 @@ pub fn run(phone: &Phone, words: &[&str]) -> Option<Answer> {
             state.announce("android.intent.action.CONFIGURATION_CHANGED");
         }
         ["wm", "dismiss-keyguard"] => state.announce("android.intent.action.USER_PRESENT"),
-        ["cmd", "statusbar", ..] | ["settings", "put", ..] | ["dumpsys", "deviceidle", ..] => {}
+        ["cmd", "statusbar", ..] | ["settings", "put" | "delete", ..] | ["dumpsys", "deviceidle", ..] => {}
         ["kill", .., pid] => drop(state.monkey.take_if(|monkey| monkey.to_string() == pid)),
         _ => return describe(phone, state, words).map(Ok),
     }
@@ -86,6 +95,7 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
         ("gsm.sim.operator.iso-country", "br"),
         ("ro.build.version.release", "14"),
         ("ro.build.version.sdk", &API_LEVEL.to_string()),
+        ("ro.kernel.qemu", if phone.condition == Condition::Physical { "" } else { "1" }),
         ("ro.product.cpu.abi", "arm64-v8a"),
         ("ro.product.locale", "en-US"),
         ("ro.product.manufacturer", "AETing"),
@@ -105,7 +115,23 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
         ["settings", "get", "global", name @ ("wifi_on" | "bluetooth_on" | "airplane_mode_on")] => {
             format!("{}\n", u8::from(state.flags.contains(name.split('_').next()?)))
         }
-        ["settings", "get", ..] => "null\n".into(),
+        ["settings", "get", "global", "mobile_data"] => {
+            format!("{}\n", u8::from(state.flags.contains("data")))
+        }
+        ["settings", "get", "secure", "location_mode"] => {
+            format!("{}\n", 3 * u8::from(state.flags.contains("location")))
+        }
+        ["settings", "get", space, key] => {
+            format!(
+                "{}\n",
+                state.settings.get(&[space, key].map(String::from)).map_or("null", String::as_str)
+            )
+        }
+        ["dumpsys", "battery"] => {
+            let faked =
+                if state.is_battery_faked { "  (UPDATES STOPPED -- use 'reset' to restart)\n" } else { "" };
+            format!("Current Battery Service state:\n{faked}")
+        }
         ["wm", "size"] => format!("Physical size: {WIDTH}x{HEIGHT}\n"),
         ["pidof", wanted] => {
             processes.filter(|&(name, _)| name == wanted).map(|(_, pid)| format!("{pid}\n")).collect()

@@ -4,7 +4,10 @@ use super::{
     super::{Atom, Effect, Machine, Role, Slot, Value},
     Call,
 };
-use crate::android::{dex::Dispatch, framework::Via};
+use crate::android::{
+    dex::Dispatch,
+    framework::{Via, destructive},
+};
 
 const INTENT: &str = "Landroid/content/Intent;";
 const PROPERTIES: [Slot; 6] =
@@ -45,12 +48,7 @@ impl<'p> Machine<'p> {
                     (call.argument("BroadcastReceiver")?, call.argument("IntentFilter")?);
                 self.emit(Effect::Register { receiver, filter, is_local: call.class.starts_with("Local") });
             }
-            (
-                "DevicePolicyManager",
-                "wipeData" | "wipeDevice" | "resetPassword" | "resetPasswordWithToken",
-            )
-            | ("RecoverySystem", "rebootWipeUserData")
-            | ("ActivityManager", "clearApplicationUserData") => self.emit(Effect::Destroy),
+            (class, name) if destructive::is_named(class, name) => self.emit(Effect::Destroy),
             (_, "unbindService") => self.emit(Effect::Signal(Via::UnbindService)),
             (_, "stopSelf" | "stopSelfResult") => self.emit(Effect::Signal(Via::StopService)),
             (_, "startForeground") => self.emit(Effect::Signal(Via::Notify)),

@@ -7,12 +7,13 @@ use std::{
 };
 
 use super::{
-    Event, Journal, Outcome, Record, Round, Run, Settings, Strategy,
+    Event, Hazard, Journal, Outcome, Record, Round, Run, Settings, Strategy,
     feed::{Feed, TICK, add_freeze_stacks},
     journal::Entry,
     monkey::{self, Monkey},
     pytest::Pytest,
     queue::{Job, Queue},
+    secrets::Secrets,
 };
 use crate::device::{
     Error,
@@ -24,22 +25,28 @@ use crate::device::{
 /// A test under which devices are lost this often is taken to be the cause.
 const LOSS_LIMIT: u32 = 3;
 
+/// The name under which an error in the teardown of the session's fixtures is recorded.
+const TEARDOWN: &str = "teardown of the session";
+
 /// What the devices of a round share.
 pub struct Shared<'a> {
     pub run: &'a Run<'a>,
     pub round: Round,
+    pub hazard: &'a Hazard,
     pub settings: Settings,
     pub target: Target,
     pub queue: Queue,
     pub journal: Mutex<&'a mut Journal>,
 }
 
-pub struct Station<'a> {
+pub struct Runner<'a> {
     shared: &'a Shared<'a>,
     device: &'a Device,
     pytest: Option<Pytest>,
+    /// The secrets of the latest pytest, which outlast it.
+    secrets: Secrets,
     /// Whether the app's data is still to be cleared.
-    is_stale: bool,
+    must_clear_data: bool,
 }
 
 type Verdict = (Outcome, String);
@@ -54,7 +61,7 @@ impl<'a> Shared<'a> {
     }
 }
 
-impl<'a> Station<'a> {
+impl<'a> Runner<'a> {
     pub fn new(shared: &'a Shared<'a>, device: &'a Device) -> Self {
         let has_begun = shared
             .journal()
@@ -62,7 +69,13 @@ impl<'a> Station<'a> {
             .records(shared.round)
             .iter()
             .any(|record| record.serial == device.serial());
-        Self { shared, device, pytest: None, is_stale: shared.settings.fresh && !has_begun }
+        Self {
+            shared,
+            device,
+            pytest: None,
+            secrets: Secrets::default(),
+            must_clear_data: shared.settings.fresh && !has_begun,
+        }
     }
 
     /// Works until the round is over. An error is one that waiting for the device would not cure.
@@ -91,19 +104,39 @@ impl<'a> Station<'a> {
                 }
             }
             match lost_at {
-                Some(time) if time.elapsed() >= run.patience => break,
+                Some(time) if time.elapsed() >= run.wait => break,
                 Some(_) => thread::sleep(10 * TICK),
                 None => {}
             }
         }
-        Ok(())
+        self.finish_session()
+    }
+
+    /// Has pytest tear down the session's fixtures. An error there counts as a test that failed.
+    fn finish_session(&mut self) -> Result<(), Error> {
+        let Shared { run, round, .. } = self.shared;
+        let Some(mut pytest) = self.pytest.take().filter(|_| !run.is_stopped()) else { return Ok(()) };
+        let Some(why) = pytest.finish(run.timeout) else { return Ok(()) };
+        let record = Record {
+            round: *round,
+            test: TEARDOWN.into(),
+            serial: self.device.serial().to_owned(),
+            seed: 0,
+            outcome: Outcome::Failed,
+            message: pytest.secrets.redact(&why),
+            seconds: 0.0,
+            hits: Vec::new(),
+            crashes: Vec::new(),
+        };
+        (run.tell)(Event::Finished(&record));
+        self.shared.journal().add(Entry::Test(record))
     }
 
     fn connect(&mut self) -> Result<Feed<'a>, Error> {
-        monkey::recall(self.device)?;
-        if self.is_stale {
+        monkey::stop_any(self.device)?;
+        if self.must_clear_data {
             self.device.clear(self.shared.target.package())?;
-            self.is_stale = false;
+            self.must_clear_data = false;
         }
         let copy = self.shared.journal().log(self.device.serial(), "logcat");
         Feed::open(self.device, &self.shared.target, Some(&copy))
@@ -127,7 +160,8 @@ impl<'a> Station<'a> {
                     (record.outcome == Outcome::Interrupted).then(|| Job { losses: job.losses + 1, ..job })
                 }
             };
-            let written = self.shared.journal().add(Entry::Test(record.clone()));
+            let written =
+                self.shared.journal().add(Entry::Test(record.clone())).and(feed.save(&self.secrets));
             queue.finish(next);
             (run.tell)(Event::Finished(&record));
             written.and(error.map_or(Ok(()), Err))?;
@@ -138,7 +172,9 @@ impl<'a> Station<'a> {
     /// Does a job. What ran before an error still counts.
     fn perform(&mut self, job: &Job, feed: &mut Feed) -> (Record, Option<Error>) {
         let Shared { round, settings, target, .. } = self.shared;
-        let events = if round.strategy == Strategy::AetingNoMonkey { 0 } else { settings.events };
+        let is_left_out =
+            round.strategy == Strategy::AetingNoMonkey || *self.shared.hazard == Hazard::Present;
+        let events = if is_left_out { 0 } else { settings.events };
         let monkey = Monkey { seed: settings.seed_of(*round, &job.name), events };
         let mut coverage = Coverage::new(target);
         let mut tracker = Tracker::new(&mut coverage);
@@ -151,7 +187,7 @@ impl<'a> Station<'a> {
         let seconds = start.elapsed().as_secs_f64();
         let verdict = verdict.and_then(|verdict| {
             if job.monkey.is_none() && self.pytest.is_none() {
-                monkey::recall(self.device)?;
+                monkey::stop_any(self.device)?;
             }
             // A test fails when its device goes, so a verdict stands only if the log is still whole.
             self.device
@@ -177,10 +213,10 @@ impl<'a> Station<'a> {
             serial: self.device.serial().to_owned(),
             seed: monkey.seed,
             outcome,
-            message,
+            message: self.secrets.redact(&message),
             seconds,
             hits: coverage.hits().collect(),
-            crashes: coverage.crashes().to_vec(),
+            crashes: coverage.crashes().iter().map(|crash| self.secrets.redact_crash(crash)).collect(),
         };
         (record, verdict.err())
     }
@@ -196,24 +232,25 @@ impl<'a> Station<'a> {
         let Shared { run, target, .. } = self.shared;
         if let Some((_, seconds)) = job.monkey {
             let start = Instant::now();
-            let loose = monkey.release(self.device, target.package())?;
+            let running = monkey.start(self.device, target.package())?;
             let is_out_of_time =
                 || (start.elapsed().as_secs_f64() >= seconds).then(|| Ok((Outcome::Passed, String::new())));
-            let verdict = self.follow(feed, tracker, || loose.verdict().or_else(is_out_of_time))?;
-            loose.catch(self.device)?;
+            let verdict = self.follow(feed, tracker, || running.verdict().or_else(is_out_of_time))?;
+            running.stop(self.device)?;
             return match verdict {
                 (Outcome::Failed, why) => Err(self.device.refused(format!("Monkey did not start: {why}"))),
                 verdict => Ok(verdict),
             };
         }
         let mut pytest = self.pytest.take().expect("it was started for this job");
-        pytest.begin(&job.name, monkey);
+        pytest.begin(&job.name, monkey, self.shared.hazard);
         let start = Instant::now();
         let late =
             || (Outcome::Failed, format!("it took more than {} s (--timeout)", run.timeout.as_secs_f64()));
         let verdict = self.follow(feed, tracker, || {
             pytest.verdict().or_else(|| (start.elapsed() >= run.timeout).then(late)).map(Ok)
         });
+        self.secrets = pytest.secrets.clone();
         self.pytest = Some(pytest).filter(Pytest::is_ready);
         verdict
     }
