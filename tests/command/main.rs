@@ -1,8 +1,10 @@
 //! The `aeting-check` command, run as users and their tools run it.
 
+mod baselines;
 mod checking;
 mod explanations;
 mod exploring;
+mod files;
 mod formats;
 mod library;
 mod limits;

@@ -63,7 +63,7 @@ fn against_a_baseline_only_a_changed_verdict_fails() {
         (&stuck, &live, 1, "Passed, but the baseline has failed"),
         (&live, &stuck, 1, "Failed, but the baseline has passed"),
         (&live, &extended, 1, "Failed, and not in the baseline"),
-        (&extended, &live, 0, "no longer in the script"),
+        (&extended, &live, 1, "no longer in the script"),
         (BROKEN, BROKEN, 0, "does not load, as in the baseline"),
         (BROKEN, &live, 1, "loads, but the baseline has an error"),
         (&live, BROKEN, 2, "1 error"),

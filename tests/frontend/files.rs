@@ -81,7 +81,10 @@ fn wrong_files_are_named() {
             &["b.csp:1:1: `x` is defined twice", "included twice"],
         ),
         (&[("a.csp", b"{\\rtf1 P = STOP}")], &["rich-text"]),
-        (&[("a.csp", b"caf\xe9 = 1")], &["a.csp:1:4: this text is not UTF-8"]),
+        (
+            &[("a.csp", b"caf\xe9 = 1")],
+            &["a.csp:1:4: this text is not UTF-8: save the file in that encoding"],
+        ),
     ];
     for (files, words) in cases {
         let errors = load_files(files).unwrap_err().lines();

@@ -23,13 +23,23 @@ use std::sync::Arc;
 use crate::check::Session;
 use crate::report::{Style, text};
 use crate::suite::{Entry, Error, Input, Record, Status, Step, Suite};
+use crate::text::inert;
 
-/// One assertion of a suite, or the loading of a script that has an error.
+/// One assertion of a suite or of its baseline, or the loading of a script that has an error or is gone.
 #[derive(Clone)]
 pub struct TestCase {
     subject: Arc<Subject>,
+    part: Part,
+}
+
+/// What a case tests of its script.
+#[derive(Clone, Copy)]
+enum Part {
+    Loading,
     /// An index into the record's selected assertions.
-    entry: Option<usize>,
+    Assertion(usize),
+    /// An index into the assertions that only the baseline has.
+    Removed(usize),
 }
 
 /// What the cases of one script share.
@@ -87,11 +97,13 @@ pub fn cases(suite: &Suite) -> Result<Vec<TestCase>, Error> {
     let run = suite.run();
     suite.confirm(&run)?;
     for record in run.records {
-        let Some(input) = inputs.find(|input| input.path() == record.path).cloned() else { continue };
-        let loading = (record.errors_expected || !record.errors.is_empty()).then_some(None);
-        let entries = loading.into_iter().chain((0..record.selected.len()).map(Some));
+        let input = if record.is_gone { None } else { inputs.find(|input| input.path() == record.path) };
+        let input = input.cloned().unwrap_or_else(|| Input::Named(record.path.clone()));
+        let parts = (record.loading_counts().then_some(Part::Loading).into_iter())
+            .chain((0..record.selected.len()).map(Part::Assertion))
+            .chain((0..record.removed.len()).map(Part::Removed));
         let subject = Arc::new(Subject { suite: Arc::clone(&suite), input, record });
-        cases.extend(entries.map(|entry| TestCase { subject: Arc::clone(&subject), entry }));
+        cases.extend(parts.map(|part| TestCase { subject: Arc::clone(&subject), part }));
     }
     Ok(cases)
 }
@@ -100,11 +112,12 @@ impl TestCase {
     /// The script's path and the assertion.
     pub fn name(&self) -> String {
         let record = &self.subject.record;
-        format!(
-            "{}: {}",
-            record.name(),
-            self.entry.map_or("the script loads", |at| &record.selected[at].name)
-        )
+        let part = match self.part {
+            Part::Loading => "the script loads",
+            Part::Assertion(at) => &record.selected[at].name,
+            Part::Removed(at) => &record.removed[at],
+        };
+        inert(&format!("{}: {part}", record.name()))
     }
 
     /// Checks it. It passes if the assertion holds, or has the verdict that the suite's baseline expects.
@@ -114,11 +127,17 @@ impl TestCase {
             Status::Passed => Ok(()),
             _ => Err(Failure(describe(record, step, false).trim_end().to_owned())),
         };
-        let Some(at) = self.entry else { return judge(record.load_standing(), Step::Loaded) };
+        let at = match self.part {
+            Part::Loading => return judge(record.load_standing(), Step::Loaded),
+            Part::Removed(at) => {
+                return Err(Failure(format!("{}: {}", inert(&record.removed[at]), text::REMOVED)));
+            }
+            Part::Assertion(at) => at,
+        };
         let mut loaded = match LAST.take() {
             Some(last) if Arc::ptr_eq(&last.subject, &self.subject) => last,
             _ => {
-                let script = suite.load(input).map_err(|refusal| Failure(refusal.to_string()))?;
+                let script = suite.load(input).0.map_err(|refusal| Failure(refusal.to_string()))?;
                 let entries = suite.selection.entries(&script);
                 Loaded { subject: Arc::clone(&self.subject), session: Session::new(script), entries }
             }
@@ -127,7 +146,7 @@ impl TestCase {
         let entry =
             entry.ok_or_else(|| Failure("the script has changed since its tests were listed".to_owned()))?;
         let checked = loaded.session.check_and_make_room(&entry.assertion, &suite.settings);
-        let case = suite.case(input, entry.clone(), checked);
+        let case = suite.case(record, entry.clone(), checked);
         LAST.set(Some(loaded));
         judge(case.standing(), Step::Checked(&case))
     }

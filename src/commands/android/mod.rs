@@ -15,7 +15,7 @@ mod device;
 mod output;
 mod pages;
 
-use std::{ffi::OsString, io, path::PathBuf, process::ExitCode};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
@@ -36,7 +36,7 @@ enum Command {
 
 /// Runs the command line. The wheel's script calls this too.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    let matches = Command::command().get_matches_from(arguments);
+    let matches = super::parse(Command::command(), arguments);
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let _tracking = super::track_files();
     let outcome = reserve_out(&matches).and_then(|()| match command {
@@ -45,9 +45,6 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Device(command) => command.run(),
     });
     outcome.unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         eprintln!("error: {error:#}");
         ExitCode::from(2)
     })

@@ -55,7 +55,11 @@ pub fn write(out: Option<&Path>, text: &str) -> anyhow::Result<()> {
 /// Writes text in this role to a file, or to the standard output for `-`.
 pub fn write_as(path: &Path, role: Role, text: &str) -> anyhow::Result<()> {
     if path == "-" {
-        return Ok(io::stdout().write_all(printable(text).as_bytes())?);
+        return match io::stdout().write_all(printable(text).as_bytes()) {
+            // The reader has seen enough, as `head` does. The command still ends with the status of its result.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        };
     }
     let text = if files::is_stream(path) { &printable(text) } else { text };
     files::write(path, role, text).with_context(|| format!("cannot write {}", path.display()))

@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::check::{Options, Reduce};
+use crate::files::{self, Role, Tracking};
 use crate::limits::Limits;
 use crate::report::Detail;
-use crate::suite::Input;
+use crate::suite::{Baseline, Input};
 use crate::text::units::{parse_count, parse_seconds, parse_size};
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, ColorChoice, Parser, ValueEnum, ValueHint};
+
+pub const OUT: Role = "the output";
+pub const REPORT: Role = "the report";
 
 const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 bad input or usage; 3 undecided at a \
                            limit.\nLinked or copied to the name `refines`, this program takes the flags of FDR's command.";
@@ -183,24 +187,36 @@ impl Arguments {
         }
     }
 
-    /// Refuses, before any work, to write where nothing can be written, or over another file of the run.
-    pub fn confirm_outputs(&self) -> anyhow::Result<()> {
-        let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let out = self.out.as_ref().filter(|&out| out != "-");
-        for written in out.into_iter().chain(&self.report) {
-            let (name, target) = (written.display(), place(written));
-            let folder = target.as_deref().and_then(Path::parent);
-            ensure!(folder.is_some_and(Path::is_dir), "cannot write {name}: no such folder");
-            let is_script = written.exists() && target.as_deref().is_some_and(Input::is_script);
-            let mut others = self.paths.iter().chain(&self.baseline).chain(&self.save_baseline);
+    /// The files to be written, each with its role.
+    pub fn outputs(&self) -> impl Iterator<Item = (&Path, Role)> {
+        let out = self.out.as_deref().filter(|&out| out != "-");
+        let all =
+            [(out, OUT), (self.report.as_deref(), REPORT), (self.save_baseline.as_deref(), Baseline::ROLE)];
+        all.into_iter().filter_map(|(path, role)| Some((path?, role)))
+    }
+
+    /// Starts a run. It refuses to write over a script or a baseline, even one that the run does not read, since
+    /// naming it must be a slip.
+    pub fn start(&self) -> anyhow::Result<Tracking> {
+        for (path, role) in self.outputs().filter(|(path, _)| path.is_file() && !files::is_stream(path)) {
+            let is_script = path.canonicalize().is_ok_and(|path| Input::is_script(&path));
             ensure!(
-                !is_script && others.all(|other| place(other) != target),
-                "{name} is a script or a baseline, and would be overwritten"
+                !is_script && (role == Baseline::ROLE || Baseline::read(path).is_err()),
+                "{} is a script or a baseline, and would be overwritten",
+                path.display()
             );
         }
-        let are_apart = out.zip(self.report.as_ref()).is_none_or(|(out, report)| place(out) != place(report));
-        ensure!(are_apart, "--out and --report name the same file");
-        Ok(())
+        let tracking = crate::commands::track_files();
+        self.paths.iter().filter(|&path| path != "-").try_for_each(|path| files::note_read(path))?;
+        self.reserve_outputs()?;
+        Ok(tracking)
+    }
+
+    /// Refuses to write where nothing can be written, or over a file that the run is known to use otherwise.
+    pub fn reserve_outputs(&self) -> anyhow::Result<()> {
+        self.outputs().try_for_each(|(path, role)| {
+            files::reserve(path, role).with_context(|| format!("cannot write {}", path.display()))
+        })
     }
 }
 

@@ -1,13 +1,14 @@
 //! Checking scripts, which is what the command does unless told otherwise.
 
-use std::{fs, io};
+use std::io;
 
+use crate::files;
 use crate::report::fdr::{Dialect, Document, Encoding};
 use crate::report::{Detail, Style, html, junit, text};
 use crate::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
 use anyhow::Context;
 
-use super::arguments::{Arguments, Format};
+use super::arguments::{Arguments, Format, REPORT};
 use super::console::{Console, is_closed_pipe};
 
 /// Runs the suite once, and gives the status to end with.
@@ -23,6 +24,11 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         draw: format == Format::Html || arguments.report.is_some(),
         ..Suite::new(&arguments.paths)?
     };
+    if arguments.outputs().any(|(path, _)| path.is_file()) {
+        // Loading tells which files the scripts include, and one of those may be about to be replaced.
+        suite.inputs.iter().for_each(|input| drop(input.load(&[])));
+        arguments.reserve_outputs()?;
+    }
     let to_save = arguments.save_baseline.as_ref().map(Baseline::open).transpose()?;
     let printer = Printer {
         arguments,
@@ -35,20 +41,35 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
     suite.confirm_overrides()?;
     let (run, written) = console.relay(&suite, |record, step| printer.step(record, step));
     suite.confirm(&run)?;
+    // Each of the three files is written whatever becomes of the others.
+    let written = written.and_then(|()| printer.end(&run)).and_then(|()| console.finish());
+    let saved = match to_save {
+        Some(_) if run.cut_short => {
+            console.warn("the run stopped early, so the baseline was not saved\n");
+            Ok(())
+        }
+        Some(mut baseline) => baseline.save(&run),
+        None => Ok(()),
+    };
     if let Some(path) = &arguments.report {
-        fs::write(path, html::page(&run, printer.style))
+        files::write(path, REPORT, html::page(&run, printer.style))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    match to_save {
-        Some(_) if run.cut_short => console.warn("the run stopped early, so the baseline was not saved\n"),
-        Some(mut baseline) => baseline.save(&run)?,
-        None => {}
+    saved?;
+    match written {
+        Err(error) if !is_closed_pipe(&error) => {
+            Err(anyhow::Error::new(error).context("cannot write the output"))
+        }
+        Err(_) if is_all_checked(&suite, &run) => Ok((run.tally().status(), run)),
+        _ => Ok((run.status(), run)),
     }
-    match written.and_then(|()| printer.end(&run)) {
-        Ok(()) => Ok((run.status(), run)),
-        Err(error) if is_closed_pipe(&error) => Ok((run.tally().status(), run)),
-        Err(error) => Err(anyhow::Error::new(error).context("cannot write the output")),
-    }
+}
+
+/// Whether a run that was stopped had no assertion left to check.
+fn is_all_checked(suite: &Suite, run: &Run) -> bool {
+    let reached = run.records.iter().filter(|record| !record.is_gone).count() + run.fragments.len();
+    let is_checked = |record: &Record| record.cases.len() == record.selected.len();
+    suite.load_only || (reached == suite.inputs.len() && run.records.iter().all(is_checked))
 }
 
 struct Printer<'a> {

@@ -1,4 +1,4 @@
-//! The two streams, the progress line and Ctrl-C.
+//! The two streams, the progress line, Ctrl-C and SIGTERM.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
+use crate::files;
 use crate::limits::{Limits, Reading, Spectator};
 use crate::report::{Style, text};
 use crate::suite::{Record, Run, Status, Step, Suite};
+use crate::text::printable;
 use clap::ColorChoice;
 use signal_hook::consts::SIGINT;
 use terminal_size::{Width, terminal_size_of};
+
+use super::arguments::OUT;
 
 /// Returns to the start of the line and erases it.
 const ERASE: &str = "\r\x1b[K";
@@ -20,17 +24,26 @@ const CLEAR: &str = "\x1b[2J\x1b[H";
 
 pub struct Console {
     out: Option<PathBuf>,
-    /// Made at the first write, so that a command that fails early leaves the old file alone.
-    file: Mutex<Option<File>>,
+    /// None until the first write, so that a command that fails early leaves the old file alone.
+    sink: Mutex<Option<Sink>>,
     is_unread: AtomicBool,
     catching: Once,
+    catching_termination: Once,
     /// The look of results.
     pub style: Style,
     /// The look of errors.
     pub error_style: Style,
-    /// Set by Ctrl-C.
+    /// Set by Ctrl-C and by SIGTERM.
     pub interrupt: Arc<AtomicBool>,
     progress: Arc<ProgressLine>,
+}
+
+/// Where the results go that are not for standard output.
+enum Sink {
+    /// The text so far, which replaces the file when it is whole.
+    Held(String),
+    /// A pipe or a device, which takes the text as it comes.
+    Stream(File),
 }
 
 /// A line on standard error that is overwritten.
@@ -53,8 +66,9 @@ impl Console {
             style.width = columns(io::stdout()).unwrap_or(style.width);
         }
         let error_style = Style { colour: colours(anstream::AutoStream::choice(&io::stderr())), ..style };
-        let (file, is_unread, interrupt, progress) = Default::default();
-        Self { out, file, is_unread, catching: Once::new(), style, error_style, interrupt, progress }
+        let (sink, is_unread, interrupt, progress) = Default::default();
+        let (catching, catching_termination) = (Once::new(), Once::new());
+        Self { out, sink, is_unread, catching, catching_termination, style, error_style, interrupt, progress }
     }
 
     /// Makes Ctrl-C stop the work, so that what is known can be printed. A second one ends the process.
@@ -66,6 +80,27 @@ impl Console {
         });
     }
 
+    /// Makes SIGTERM, which is how CI ends a job, do what Ctrl-C does. A second one cannot be what ends the process,
+    /// since `timeout` sends two at once, so the process ends if it is still there ten seconds later.
+    pub fn catch_termination(&self) {
+        #[cfg(unix)]
+        self.catching_termination.call_once(|| {
+            use signal_hook::{consts::SIGTERM, iterator::Signals, low_level::emulate_default_handler};
+            let (interrupt, (ready, is_ready)) =
+                (Arc::clone(&self.interrupt), std::sync::mpsc::channel::<()>());
+            // If any of this fails, SIGTERM just ends the process.
+            let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+                let mut signals = Signals::new([SIGTERM]).ok()?;
+                drop(ready);
+                signals.forever().next()?;
+                interrupt.store(true, Ordering::Relaxed);
+                std::thread::sleep(std::time::Duration::from_secs(10));
+                emulate_default_handler(SIGTERM).ok()
+            });
+            let _ = is_ready.recv();
+        });
+    }
+
     /// Runs a suite until it ends, Ctrl-C is pressed, or printing one of its steps fails.
     pub fn relay(
         &self,
@@ -73,6 +108,7 @@ impl Console {
         mut print: impl FnMut(&Record, Step<'_>) -> io::Result<()> + Send,
     ) -> (Run, io::Result<()>) {
         self.catch_interrupts();
+        self.catch_termination();
         let mut written = Ok(());
         let run = suite.run_with(|record, step| {
             if written.is_ok() {
@@ -91,7 +127,9 @@ impl Console {
         Limits::default().with_interrupt(Arc::clone(&self.interrupt)).with_spectator(spectator)
     }
 
+    /// Writes results. A file does not have them until [`Self::finish`].
     pub fn print(&self, text: &str) -> io::Result<()> {
+        let text = with_only_colours(text);
         let _erased = self.progress.erase();
         let Some(path) = &self.out else {
             let mut out = io::stdout().lock();
@@ -99,11 +137,30 @@ impl Console {
             self.is_unread.fetch_or(written.as_ref().is_err_and(is_closed_pipe), Ordering::Relaxed);
             return written;
         };
-        let written = match &mut *self.file.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(file) => file.write_all(text.as_bytes()),
-            none => File::create(path).and_then(|file| none.insert(file).write_all(text.as_bytes())),
-        };
-        written.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+        let mut sink = self.sink();
+        match &mut *sink {
+            Some(Sink::Held(held)) => held.push_str(&text),
+            Some(Sink::Stream(stream)) => stream.write_all(text.as_bytes()).map_err(naming(path))?,
+            None if files::is_stream(path) => {
+                let mut stream = files::append(path, OUT).map_err(naming(path))?;
+                stream.write_all(text.as_bytes()).map_err(naming(path))?;
+                *sink = Some(Sink::Stream(stream));
+            }
+            None => *sink = Some(Sink::Held(text)),
+        }
+        Ok(())
+    }
+
+    /// Replaces the output file with what has been printed since it was last replaced, if anything has.
+    pub fn finish(&self) -> io::Result<()> {
+        match (&self.out, self.sink().take_if(|sink| matches!(sink, Sink::Held(_)))) {
+            (Some(path), Some(Sink::Held(text))) => files::write(path, OUT, text).map_err(naming(path)),
+            _ => Ok(()),
+        }
+    }
+
+    fn sink(&self) -> MutexGuard<'_, Option<Sink>> {
+        self.sink.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether the reader of standard output has gone.
@@ -113,14 +170,18 @@ impl Console {
 
     /// Makes what follows replace the earlier output, in a file or on a terminal.
     pub fn start_afresh(&self) -> io::Result<()> {
-        *self.file.lock().unwrap_or_else(PoisonError::into_inner) = None;
-        if self.out.is_none() && io::stdout().is_terminal() { self.print(CLEAR) } else { Ok(()) }
+        self.sink().take_if(|sink| matches!(sink, Sink::Held(_)));
+        if self.out.is_none() && io::stdout().is_terminal() {
+            io::stdout().write_all(CLEAR.as_bytes())
+        } else {
+            Ok(())
+        }
     }
 
     /// Writes to standard error. If that fails there is nowhere to say so.
     pub fn warn(&self, text: &str) {
         let _erased = self.progress.erase();
-        let _ = io::stderr().write_all(text.as_bytes());
+        let _ = io::stderr().write_all(with_only_colours(text).as_bytes());
     }
 }
 
@@ -160,6 +221,21 @@ fn columns(stream: impl Stream) -> Option<usize> {
     terminal_size_of(stream).map(|(Width(width), _)| width.into())
 }
 
+fn naming(path: &Path) -> impl FnOnce(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+/// The text with every control character spelt out, except in the sequences that set colours. The reports clean the
+/// names in them, and this keeps one that they miss from moving the cursor or setting the terminal's title.
+fn with_only_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let first = printable(pieces.next().unwrap_or_default());
+    pieces.fold(first, |shown, piece| {
+        let is_colour = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m');
+        shown + if is_colour { "\x1b[" } else { "\\u001b[" } + &printable(piece)
+    })
+}
+
 /// Whether the reader of our output has gone, which is no error.
 pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
@@ -168,8 +244,9 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
 /// Says what stopped the command, and gives the status to end with.
 pub fn complain(error: &anyhow::Error) -> Status {
     if error.downcast_ref().is_some_and(is_closed_pipe) {
-        return Status::Passed;
+        // The work was left unfinished.
+        return Status::Undecided;
     }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
     Status::Error
 }

@@ -13,34 +13,52 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use crate::suite::Status;
-use clap::{CommandFactory, Parser};
+use anyhow::Context;
+use clap::{CommandFactory, FromArgMatches};
 
 use arguments::Arguments;
-use console::Console;
+use console::{Console, is_closed_pipe};
 
 /// Runs a command line, whose first word is the name that the command was called by.
 pub fn run(line: Vec<OsString>) -> ExitCode {
     let is_refines = line.first().is_some_and(|name| Path::new(name).file_stem() == Some("refines".as_ref()));
-    let status = if is_refines { refines::run(line) } else { dispatch(&Arguments::parse_from(line)) };
+    let status = if is_refines {
+        refines::run(line)
+    } else {
+        let matches = super::parse(Arguments::command(), line);
+        dispatch(&Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+    };
     ExitCode::from(status.unwrap_or_else(|error| console::complain(&error)).exit_code())
 }
 
 fn dispatch(arguments: &Arguments) -> anyhow::Result<Status> {
-    let _tracking = super::track_files();
     arguments.format()?;
-    arguments.confirm_outputs()?;
     let console = Console::new(arguments.out.as_deref(), arguments.color);
-    if let Some(shell) = arguments.completions {
-        let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Arguments::command(), "aeting-check", &mut script);
-        console.print(&String::from_utf8(script)?)?;
-        return Ok(Status::Passed);
+    if arguments.watch {
+        return watch::run(arguments, &console);
     }
-    match arguments {
+    let _tracking = arguments.start()?;
+    let status = match arguments {
+        Arguments { completions: Some(shell), .. } => completions(*shell, &console),
         Arguments { graph: Some(process), .. } => graph::run(process, arguments, &console),
         Arguments { repl: true, .. } => prompt::converse(arguments, &console),
         Arguments { eval, .. } if !eval.is_empty() => prompt::evaluate(arguments, &console),
-        Arguments { watch: true, .. } => watch::run(arguments, &console),
         _ => check::run(arguments, &console).map(|(status, _)| status),
+    };
+    let checks_nothing = arguments.completions.is_some() || arguments.graph.is_some();
+    match status {
+        Err(error) if checks_nothing && error.downcast_ref().is_some_and(is_closed_pipe) => {
+            Ok(Status::Passed)
+        }
+        status => {
+            status.and_then(|status| console.finish().map(|()| status).context("cannot write the output"))
+        }
     }
+}
+
+fn completions(shell: clap_complete::Shell, console: &Console) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "aeting-check", &mut script);
+    console.print(&String::from_utf8(script)?)?;
+    Ok(Status::Passed)
 }

@@ -1,12 +1,13 @@
 //! `--repl` and `--eval`: the library's prompt, with a line editor or without.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use crate::repl::{Repl, Reply};
 use crate::report::{Style, text};
 use crate::suite::Status;
+use crate::text::decode_marking;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
@@ -18,6 +19,7 @@ use super::console::Console;
 /// Answers the lines of `--eval`.
 pub fn evaluate(arguments: &Arguments, console: &Console) -> anyhow::Result<Status> {
     let (mut repl, mut status) = start(arguments, console)?;
+    console.catch_termination();
     for line in &arguments.eval {
         if status != Status::Error {
             status = status.max(show(&repl.answer(line), console)?);
@@ -29,36 +31,48 @@ pub fn evaluate(arguments: &Arguments, console: &Console) -> anyhow::Result<Stat
 /// Answers lines until there are no more.
 pub fn converse(arguments: &Arguments, console: &Console) -> anyhow::Result<Status> {
     let (mut repl, loading) = start(arguments, console)?;
-    let is_interactive = io::stdin().is_terminal();
-    if loading == Status::Error && !is_interactive {
+    if io::stdin().is_terminal() {
+        return edit_lines(repl, console);
+    }
+    if loading == Status::Error {
         return Ok(loading);
     }
+    for line in io::stdin().lock().split(b'\n') {
+        let reply = repl.answer(&decode_marking(&line?));
+        show(&reply, console)?;
+        if reply.is_last || console.interrupt.load(Ordering::Relaxed) {
+            break;
+        }
+    }
+    Ok(Status::Passed)
+}
+
+/// Answers what is typed at a terminal.
+fn edit_lines(mut repl: Repl, console: &Console) -> anyhow::Result<Status> {
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
     let mut editor =
         Editor::<Vocabulary, DefaultHistory>::with_config(config.max_history_size(1000)?.build())?;
     // History is a convenience: there may be none yet, or nowhere to keep it.
-    let history = history_file().filter(|_| is_interactive);
+    let history = history_file();
     if let Some(file) = &history {
         let _ = editor.load_history(file);
     }
-    if is_interactive {
-        console.warn("Type an expression or an assertion, or :help.\n");
-    }
+    console.warn("Type an expression or an assertion, or :help.\n");
     loop {
-        editor.set_helper(is_interactive.then(|| Vocabulary(repl.vocabulary())));
-        let line = match editor.readline(if is_interactive { repl.prompt() } else { "" }) {
+        editor.set_helper(Some(Vocabulary(repl.vocabulary())));
+        let line = match editor.readline(repl.prompt()) {
             Ok(line) => line,
-            Err(ReadlineError::Interrupted) if is_interactive => continue,
-            Err(ReadlineError::Eof | ReadlineError::Interrupted) => break,
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Eof) => break,
             Err(error) => return Err(error.into()),
         };
         if let Some(file) = &history {
             let _ = editor.append_history(file);
         }
-        let reply = repl.answer(line.trim_start_matches('\u{feff}'));
+        let reply = repl.answer(&line);
         show(&reply, console)?;
-        let was_interrupted = console.interrupt.swap(false, Ordering::Relaxed);
-        if reply.is_last || (was_interrupted && !is_interactive) {
+        console.interrupt.store(false, Ordering::Relaxed);
+        if reply.is_last {
             break;
         }
     }
@@ -71,6 +85,7 @@ fn start(arguments: &Arguments, console: &Console) -> anyhow::Result<(Repl, Stat
     let mut repl = Repl::new(arguments.settings(console.limits()), style);
     let loaded =
         arguments.only_script()?.map_or(Ok(()), |input| repl.load(input, arguments.overrides.clone()));
+    arguments.reserve_outputs()?;
     let status = loaded.map_or_else(
         |refusal| show(&Reply::from(crate::check::Error::from(refusal)), console),
         |()| Ok(Status::Passed),

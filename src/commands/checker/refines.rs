@@ -10,6 +10,7 @@ use crate::report::fdr::plain::Plain;
 use crate::report::fdr::{Dialect, Document, Encoding, LICENCE, NOTICE};
 use crate::report::{Style, text};
 use crate::suite::{Case, Printed, Record, Status, Step, Suite};
+use crate::text::inert;
 use anyhow::bail;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, ValueParser};
 use clap::{Arg, ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
@@ -117,7 +118,7 @@ pub fn run(line: Vec<OsString>) -> anyhow::Result<Status> {
         let flag = Arg::new(name).long(name).value_name("VALUE").value_parser(values).ignore_case(true);
         flag.hide_possible_values(true).help_heading("Accepted, with no effect")
     });
-    let matches = Flags::command().args(inert).get_matches_from(line);
+    let matches = crate::commands::parse(Flags::command().args(inert), line);
     let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     check(&flags, &matches)
 }
@@ -222,7 +223,7 @@ impl<'a> Printer<'a> {
                 return if self.is_quiet {
                     Ok(())
                 } else {
-                    self.log(&format!("Checking {}\n", record.name()))
+                    self.log(&format!("Checking {}\n", inert(&record.name())))
                 };
             }
             _ => return Ok(()),
@@ -239,7 +240,7 @@ impl<'a> Printer<'a> {
         match step {
             Step::Checked(Case { outcome: Outcome { verdict: Verdict::Undecided(why), .. }, .. })
             | Step::Printed(Printed { value: Err(check::Error::Stopped(why)), .. }) => {
-                self.console.warn(&format!("undecided: {why}\n"));
+                self.console.warn(&format!("undecided: {}\n", inert(&why.to_string())));
             }
             _ => self.console.warn(&text::errors(record, step, Style::default())),
         }

@@ -12,7 +12,7 @@ use super::arguments::Arguments;
 use super::check;
 use super::console::{self, Console};
 
-/// Looking, rather than being told, also works on network drives and in containers.
+/// How often the files are polled. Unlike the system's notifications, polling works on network drives and in containers.
 const INTERVAL: Duration = Duration::from_millis(200);
 
 /// When each file was last written, and its size, if it exists.
@@ -24,11 +24,13 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<Status> {
         !arguments.paths.iter().any(|path| path.as_os_str() == "-"),
         "standard input cannot be watched"
     );
+    drop(arguments.start()?);
     console.catch_interrupts();
+    console.catch_termination();
     let mut read = Vec::new();
     loop {
         let before = stamps(arguments, &read);
-        let status = match check::run(arguments, console) {
+        let status = match arguments.start().and_then(|_tracking| check::run(arguments, console)) {
             Ok((status, run)) => {
                 let sources = run.records.iter().flat_map(|record| record.sources.files());
                 read = sources.map(|(name, _)| PathBuf::from(name)).collect();

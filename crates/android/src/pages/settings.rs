@@ -6,13 +6,20 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use toml::Spanned;
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
 
 use super::{
     Locator,
     error::{Error, Fault, Text},
 };
-use crate::route::Effects;
+use crate::{
+    files,
+    route::Effects,
+    text::{UNDECODABLE, Undecodable, decode_marking},
+};
 
 /// The name of the settings file, which lies in the folder of the page objects or just above it.
 pub const SETTINGS: &str = "aeting.toml";
@@ -123,7 +130,10 @@ impl SettingsFile {
             entries.map(|entry| entry.path().join(SETTINGS)).filter(|file| file.exists()).exactly_one().ok()
         };
         match near.or_else(below) {
-            Some(file) => Ok(Self::parse(Text::read(&file)?)?),
+            Some(file) => {
+                let bytes = files::read(&file).map_err(Error::unreadable(&file))?;
+                Ok(Self::parse(Text::new(&file, decode_marking(&bytes)))?)
+            }
             None => Ok(Self::none(folder)),
         }
     }
@@ -133,6 +143,12 @@ impl SettingsFile {
     }
 
     fn parse(text: Text) -> Result<Self, Fault> {
+        if text.content.contains(UNDECODABLE)
+            && let Some(start) = undecodable_in(DeTable::parse_recoverable(&text.content).0.get_ref())
+        {
+            let at = start + text.content[start..].find(UNDECODABLE).unwrap_or(0);
+            return Err(text.fault(at, Undecodable::MESSAGE));
+        }
         let settings: Settings = toml::from_str(&text.content)
             .map_err(|error| text.fault(error.span().map_or(0, |span| span.start), error.message()))?;
         let file = Self { text, settings };
@@ -153,4 +169,20 @@ impl SettingsFile {
     pub fn fault<T>(&self, at: &Spanned<T>, message: impl Into<String>) -> Fault {
         self.text.fault(at.span().start, message)
     }
+}
+
+/// Where a key or a string starts that holds bytes which are not text. In a comment they do no harm.
+fn undecodable_in(table: &DeTable<'_>) -> Option<usize> {
+    fn within(value: &Spanned<DeValue<'_>>) -> Option<usize> {
+        match value.get_ref() {
+            DeValue::String(text) => text.contains(UNDECODABLE).then(|| value.span().start),
+            DeValue::Array(items) => items.iter().find_map(within),
+            DeValue::Table(table) => undecodable_in(table),
+            _ => None,
+        }
+    }
+    let entries = table.iter().filter_map(|(key, value)| {
+        key.get_ref().contains(UNDECODABLE).then(|| key.span().start).or_else(|| within(value))
+    });
+    entries.min()
 }

@@ -9,6 +9,10 @@ use serde_json::error::Category;
 use walkdir::WalkDir;
 
 use super::Scenario;
+use crate::{
+    files,
+    text::{self, Undecodable},
+};
 
 /// Why a file of scenarios or a device profile could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -107,7 +111,13 @@ pub fn to_json(scenarios: &[Scenario]) -> String {
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
-    crate::files::read_text(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })
+    let bytes = files::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+    text::decode(&bytes).map_err(|Undecodable { line, column }| Error::Malformed {
+        path: path.into(),
+        line,
+        column,
+        message: Undecodable::MESSAGE.into(),
+    })
 }
 
 fn is_hidden(path: &Path) -> bool {

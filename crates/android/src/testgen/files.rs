@@ -1,7 +1,8 @@
 //! Writing generated files without ever losing someone's work.
 //!
 //! A ledger in the folder has the checksum of each file that was written. Only a file that still matches it is
-//! replaced or removed.
+//! replaced or removed. The ledger takes the new checksums before any file changes, so a run that is killed half way
+//! leaves nothing that the next one takes for an edit.
 
 use std::{
     collections::BTreeMap,
@@ -13,15 +14,23 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
+use crate::files::{self, Role};
 
 const LEDGER: &str = ".aeting-written.json";
 const VERSION: u32 = 1;
+const ROLE: Role = "a generated file";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Ledger {
     version: u32,
-    files: BTreeMap<String, String>,
+    files: Checksums,
+    /// What a run that has not finished was going to write.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pending: Checksums,
 }
+
+/// By the path within the folder, with `/` between its parts.
+type Checksums = BTreeMap<String, String>;
 
 /// What [`write_files`] did besides writing.
 #[derive(Clone, Debug, Default)]
@@ -33,43 +42,64 @@ pub struct Written {
 /// Makes a folder hold these files in place of those that were written there before. If any is in the way that was
 /// not written by this function, or has been edited, nothing is touched.
 pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written, Error> {
-    let ledger = folder.join(LEDGER);
-    let mut before = match read(&ledger)? {
-        Some(bytes) => {
-            serde_json::from_slice::<Ledger>(&bytes).map_err(|_| Error::InTheWay(ledger.clone()))?.files
-        }
-        None => BTreeMap::new(),
-    };
-    let mut after = Ledger { version: VERSION, files: BTreeMap::new() };
+    let ours = unedited(folder)?;
+    let mut wanted = Checksums::new();
     let mut changed = Vec::new();
     for (name, content) in files {
         let (key, path) = (name.iter().map(|part| part.to_string_lossy()).join("/"), folder.join(name));
-        match (read(&path)?, before.remove(&key)) {
-            (Some(present), _) if present == content.as_bytes() => {}
-            (Some(present), written) if written != Some(checksum(&present)) => {
-                return Err(Error::InTheWay(path));
-            }
+        match read(&path)? {
+            Some(present) if present == content.as_bytes() => {}
+            Some(_) if !ours.contains_key(&key) => return Err(Error::InTheWay(path)),
             _ => changed.push((path, content)),
         }
-        after.files.insert(key, checksum(content.as_bytes()));
+        wanted.insert(key, checksum(content.as_bytes()));
+    }
+    let removed = ours.keys().filter(|&name| !wanted.contains_key(name)).cloned().collect_vec();
+    if !removed.is_empty() && are_tests(&ours) != are_tests(&wanted) {
+        let kind = if are_tests(&ours) { "generated tests" } else { "scaffolded page objects" };
+        let cause = format!("it holds {kind}, which would be deleted: choose another folder");
+        return Err(unwritable(folder)(io::Error::other(cause)));
     }
 
     for parent in changed.iter().filter_map(|(path, _)| path.parent()).chain([folder]).unique() {
         fs::create_dir_all(parent).map_err(unwritable(parent))?;
     }
-    changed.iter().try_for_each(|(path, content)| fs::write(path, content).map_err(unwritable(path)))?;
-    let mut written = Written::default();
-    for (name, sum) in before {
-        let path = folder.join(&name);
-        let is_within = Path::new(&name).components().all(|part| matches!(part, Component::Normal(_)));
-        if is_within && read(&path).is_ok_and(|bytes| bytes.is_some_and(|bytes| checksum(&bytes) == sum)) {
-            fs::remove_file(&path).map_err(unwritable(&path))?;
-            written.removed.push(name);
-        }
+    // Tests that lie under the folder of the page objects were read with them, but they are nobody's work.
+    ours.keys().for_each(|name| files::forget(&folder.join(name)));
+    write_ledger(folder, ours, wanted.clone())?;
+    for (path, content) in changed {
+        files::write(&path, ROLE, content).map_err(unwritable(&path))?;
     }
-    let json = serde_json::to_string_pretty(&after).expect("a ledger has only string keys") + "\n";
-    fs::write(&ledger, json).map_err(unwritable(&ledger))?;
-    Ok(written)
+    for path in removed.iter().map(|name| folder.join(name)) {
+        files::remove(&path, ROLE).map_err(unwritable(&path))?;
+    }
+    write_ledger(folder, wanted, Checksums::new())?;
+    Ok(Written { removed })
+}
+
+/// The files of a folder that are as its ledger says they were written.
+fn unedited(folder: &Path) -> Result<Checksums, Error> {
+    let path = folder.join(LEDGER);
+    let ledger: Ledger = match read(&path)?.filter(|bytes| !bytes.is_empty()) {
+        Some(bytes) => serde_json::from_slice(&bytes).map_err(|_| Error::InTheWay(path))?,
+        None => Ledger::default(),
+    };
+    let is_unedited = |(name, sum): &(String, String)| {
+        Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+            && read(&folder.join(name)).is_ok_and(|bytes| bytes.is_some_and(|bytes| checksum(&bytes) == *sum))
+    };
+    Ok(ledger.files.into_iter().chain(ledger.pending).filter(is_unedited).collect())
+}
+
+fn write_ledger(folder: &Path, files: Checksums, pending: Checksums) -> Result<(), Error> {
+    let (path, ledger) = (folder.join(LEDGER), Ledger { version: VERSION, files, pending });
+    let json = serde_json::to_string_pretty(&ledger).expect("a ledger has only string keys") + "\n";
+    files::write(&path, ROLE, json).map_err(unwritable(&path))
+}
+
+/// Whether these are tests, which come with the package `_aeting`, or else page objects.
+fn are_tests(files: &Checksums) -> bool {
+    files.keys().any(|name| name.starts_with("_aeting/"))
 }
 
 /// The bytes of a file, if there is one. Anything but a plain file is in the way.

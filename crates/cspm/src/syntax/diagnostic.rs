@@ -5,6 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{SourceMap, Span};
+use crate::text::{UNDECODABLE, inert, printable};
 
 /// How many bytes of a line are shown from the start of a span.
 const LONGEST_MARK: usize = 120;
@@ -58,7 +59,7 @@ impl Diagnostic {
         let place = sources.locate(self.span).map(|place| format!("{place}: ")).unwrap_or_default();
         let notes =
             if self.notes.is_empty() { String::new() } else { format!(" ({})", self.notes.join("; ")) };
-        crate::text::inert(&format!("{place}{}{notes}", self.message))
+        inert(&format!("{place}{}{notes}", self.message))
     }
 
     /// The message, the place, the marked source line and the notes, without a final newline.
@@ -72,7 +73,7 @@ impl Diagnostic {
     }
 
     fn render_with(&self, sources: &SourceMap, renderer: &Renderer) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
         if let Some((source, range)) = sources.find(self.span) {
             let (number, start) = source.line(range.start);
             // Only the span's first line is shown, and the renderer trims that around the mark.
@@ -80,10 +81,12 @@ impl Diagnostic {
                 &source.text[range.start..source.text.floor_char_boundary(range.start + LONGEST_MARK)];
             let end = range.start + shown.find(['\r', '\n']).unwrap_or(shown.len());
             let mark = AnnotationKind::Primary.span(range.start - start..range.end.min(end) - start);
-            let line = Snippet::source(&source.text[start..end]).path(&source.name).line_start(number);
+            // Both characters take three bytes, so the mark stays in place.
+            let text = source.text[start..end].replace(UNDECODABLE, "\u{fffd}");
+            let line = Snippet::source(text).path(inert(&source.name)).line_start(number);
             group = group.element(line.annotation(mark));
         }
-        renderer.render(&[group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)))])
+        renderer.render(&[group.elements(self.notes.iter().map(|note| Level::NOTE.message(printable(note))))])
     }
 }
 

@@ -66,7 +66,10 @@ pub(super) fn reading(path: &Path, role: Role) -> io::Result<()> {
     let Some(uses) = &mut *uses() else { return Ok(()) };
     match uses.of(path) {
         Some(known) if known.is_pending && known.role != role => {
-            return Err(clash(path, &known.path, known.role));
+            let error = clash(path, &known.path, known.role);
+            // The write is now refused too, in case the reader makes nothing of this error.
+            uses.record(path, role, false);
+            return Err(error);
         }
         Some(_) => {}
         None => uses.record(path, role, false),

@@ -128,7 +128,8 @@ impl Repl {
                 self.open(input, overrides)
             }
             Command::Type => {
-                Ok(format!("{argument} :: {}\n", self.session.script_mut().type_of(argument)?).into())
+                Ok(format!("{} :: {}\n", inert(argument), self.session.script_mut().type_of(argument)?)
+                    .into())
             }
             Command::Assertions => {
                 let entries = Selection::default().entries(self.session.script());
@@ -147,7 +148,7 @@ impl Repl {
     }
 
     fn open(&mut self, input: Input, overrides: Vec<(String, String)>) -> Answer {
-        let name = input.path().display().to_string();
+        let name = inert(&input.path().to_string_lossy());
         self.load(input, overrides)?;
         Ok(format!("loaded {name}\n").into())
     }

@@ -16,16 +16,30 @@ struct Test {
     name: String,
     span: Span,
     time: Duration,
-    /// None if the run stopped before it.
+    /// None if it is skipped: the run stopped before it, or it is undecided as the baseline expects.
     standing: Option<Status>,
     message: String,
     details: String,
 }
 
+impl Test {
+    /// A test of something that has no place in a script.
+    fn unplaced(name: &str, standing: Status, message: &str) -> Self {
+        let (name, message, details) = (name.to_owned(), message.to_owned(), message.to_owned());
+        Self { name, span: Span::NONE, time: Duration::ZERO, standing: Some(standing), message, details }
+    }
+}
+
 /// The whole document.
 pub fn document(run: &Run, style: Style) -> String {
     let style = Style { colour: false, ..style };
-    let suites: Vec<_> = run.records.iter().map(|record| (record, tests(record, style))).collect();
+    let mut suites: Vec<_> = run.records.iter().map(|record| (record, tests(record, style))).collect();
+    // Scripts that were never reached have no record, so without this the document could show nothing amiss.
+    let whole_run = Record { path: "aeting-check".into(), ..Record::default() };
+    if run.cut_short && run.tally().status() == Status::Passed {
+        suites
+            .push((&whole_run, vec![Test::unplaced("the run finishes", Status::Undecided, "stopped early")]));
+    }
     let [tests, failures, errors, _] = counts(suites.iter().flat_map(|(_, tests)| tests));
     let root = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
@@ -77,9 +91,10 @@ fn tests(record: &Record, style: Style) -> Vec<Test> {
         details: text::step(record, step, false, style) + &text::errors(record, step, style),
     };
     let mut tests = Vec::new();
-    if !record.errors.is_empty() || record.errors_expected || record.selected.len() + record.filtered == 0 {
+    if record.loading_counts() || record.selected.len() + record.filtered == 0 {
         let error = record.errors.first();
-        let message = error.map_or("the baseline has an error", |error| &error.message);
+        let otherwise = if record.is_gone { text::GONE } else { "the baseline has an error" };
+        let message = error.map_or(otherwise, |error| &error.message);
         let span = error.map_or(Span::NONE, |error| error.span);
         tests.push(test("the script loads", span, record.load_standing(), message, Step::Loaded));
     }
@@ -97,17 +112,24 @@ fn tests(record: &Record, style: Style) -> Vec<Test> {
             &message(case),
             Step::Checked(case),
         );
-        tests.push(Test { time: case.outcome.time, ..checked });
+        let standing = checked
+            .standing
+            .filter(|&standing| (standing, case.status()) != (Status::Passed, Status::Undecided));
+        tests.push(Test { time: case.outcome.time, standing, ..checked });
     }
     for entry in &record.selected[record.cases.len()..] {
         let skipped = test(&entry.name, entry.assertion.span, Status::Passed, "not checked", Step::Finished);
         tests.push(Test { standing: None, ..skipped });
     }
+    tests.extend(record.removed.iter().map(|name| Test::unplaced(name, Status::Failed, text::REMOVED)));
     tests
 }
 
 fn message(case: &Case) -> String {
     match &case.outcome.verdict {
+        Verdict::Undecided(why) if case.standing() == Status::Passed => {
+            format!("{}: {why}", text::verdict(case))
+        }
         Verdict::Undecided(why) => why.to_string(),
         Verdict::Error(error) => error.message.clone(),
         Verdict::Passed | Verdict::Failed => text::verdict(case),

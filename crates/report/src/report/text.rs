@@ -13,6 +13,12 @@ use crate::text::units::{counted, grouped, size, time};
 
 const INDENT: &str = "    ";
 
+/// What is said of an assertion that only the baseline has.
+pub(crate) const REMOVED: &str = "in the baseline, but no longer in the script";
+
+/// What is said of a script that only the baseline has.
+pub(super) const GONE: &str = "in the baseline, but no longer in the suite";
+
 /// The verdict and the size of a check, and why it failed. An error is left to [`diagnostics`].
 pub fn outcome(outcome: &Outcome, style: Style) -> String {
     let status = Status::from(&outcome.verdict);
@@ -33,7 +39,7 @@ pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> Strin
             Err(error) => {
                 let status = Status::from(error);
                 let reason = if let check::Error::Stopped(why) = error {
-                    indented([why.to_string()])
+                    indented([inert(&why.to_string())])
                 } else {
                     String::new()
                 };
@@ -42,7 +48,8 @@ pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> Strin
         },
         Step::Checked(checked) => case(checked, style),
         Step::Finished => {
-            record.removed.iter().map(|name| format!("{}: no longer in the script\n", inert(name))).collect()
+            let verdict = style.status(Status::Failed, REMOVED);
+            record.removed.iter().map(|name| format!("{}: {verdict}\n", inert(name))).collect()
         }
     }
 }
@@ -50,6 +57,7 @@ pub fn step(record: &Record, step: Step<'_>, named: bool, style: Style) -> Strin
 fn loading(record: &Record, named: bool, style: Style) -> String {
     let standing = record.load_standing();
     match (record.errors.is_empty(), record.errors_expected) {
+        _ if record.is_gone => style.status(standing, GONE) + "\n",
         (true, false) if record.selected.len() + record.filtered == 0 => style.faint("no assertions") + "\n",
         (false, false) if named => style.status(standing, "does not load") + "\n",
         (true, true) => style.status(standing, "loads, but the baseline has an error") + "\n",
@@ -192,11 +200,11 @@ pub fn typechecked(run: &Run) -> String {
 
 /// What did not pass, and the totals.
 pub fn summary(run: &Run, style: Style) -> String {
-    let setbacks = run.records.iter().flat_map(setbacks).into_group_map();
+    let by_status = run.records.iter().flat_map(not_passed).into_group_map();
     let headings =
         [(Status::Undecided, "undecided"), (Status::Error, "errors"), (Status::Failed, "failures")];
     let lists = headings.iter().filter_map(|(status, heading)| {
-        Some(format!("\n{heading}:\n{}", indented(setbacks.get(status)?.iter().map(|name| inert(name)))))
+        Some(format!("\n{heading}:\n{}", indented(by_status.get(status)?.iter().map(|name| inert(name)))))
     });
     let word = match run.status() {
         Status::Passed => "ok",
@@ -217,13 +225,14 @@ pub(super) fn totals(run: &Run) -> String {
     )
 }
 
-fn setbacks(record: &Record) -> impl Iterator<Item = (Status, String)> {
+fn not_passed(record: &Record) -> impl Iterator<Item = (Status, String)> {
     let part = |name: &str| format!("{}: {name}", record.name());
     let prints = record.prints.iter().filter_map(move |Printed { statement, value }| {
         Some((Status::from(value.as_ref().err()?), part(&format!("print {}", statement.text))))
     });
     let cases = record.cases.iter().map(move |case| (case.standing(), part(&case.name)));
-    let all = [(record.load_standing(), record.name())].into_iter().chain(prints).chain(cases);
+    let removed = record.removed.iter().map(move |name| (Status::Failed, part(name)));
+    let all = [(record.load_standing(), record.name())].into_iter().chain(prints).chain(cases).chain(removed);
     all.filter(|&(status, _)| status != Status::Passed)
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Error;
+use crate::files;
 use crate::syntax::{Diagnostics, SourceMap};
 use crate::types::Script;
 
@@ -22,6 +23,8 @@ impl Input {
     /// The file at `path`, standard input for `-`, or the scripts under a folder in the order of their names.
     pub fn find(path: &Path) -> Result<Vec<Self>, Error> {
         if path == Path::new("-") {
+            // The shell may have connected it to a file.
+            files::note_read("/dev/stdin".as_ref()).map_err(Error::reading(path))?;
             let mut bytes = Vec::new();
             let mut input = io::stdin().take(SourceMap::MAX_BYTES as u64 + 4);
             input.read_to_end(&mut bytes).map_err(Error::reading(path))?;
@@ -51,10 +54,17 @@ impl Input {
 
     /// Loads it, with these constants overridden.
     pub fn load(&self, overrides: &[(String, String)]) -> Result<Script, Diagnostics> {
-        match self {
+        let loaded = match self {
             Self::Named(path) | Self::Found(path) => Script::load(path, overrides),
             Self::Piped(text) => Script::from_text("<stdin>", text, overrides),
+        };
+        for (name, _) in
+            loaded.as_ref().map_or_else(|refusal| &refusal.sources, |script| script.sources()).files()
+        {
+            // If the command was going to write this file, it is told so when it tries.
+            let _ = files::note_read(name.as_ref());
         }
+        loaded
     }
 
     /// The files that it includes, by their canonical paths.

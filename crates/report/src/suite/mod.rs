@@ -21,6 +21,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 pub use baseline::Baseline;
 pub use input::Input;
 pub use record::{Case, Entry, Printed, Record, Run, Status, Tally};
@@ -79,6 +81,8 @@ impl Error {
 pub struct Suite {
     /// The scripts, in the order of the report.
     pub inputs: Vec<Input>,
+    /// The folders that the scripts were found under. The baseline's scripts there must still exist.
+    pub folders: Vec<PathBuf>,
     /// Top-level constants, each with the expression to use for it. Of several scripts, not all need have it.
     pub overrides: Vec<(String, String)>,
     /// The assertions to check. `print` statements run only if these are all.
@@ -100,11 +104,13 @@ pub struct Suite {
 impl Suite {
     /// The suite of these files, and of every script under these folders.
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
-        let mut inputs = Vec::new();
+        let (mut inputs, mut folders) = (Vec::new(), Vec::new());
         for path in paths {
-            inputs.extend(Input::find(path.as_ref())?);
+            let path = path.as_ref();
+            inputs.extend(Input::find(path)?);
+            folders.extend(path.is_dir().then(|| path.to_owned()));
         }
-        Ok(Self { inputs, ..Self::default() })
+        Ok(Self { inputs, folders, ..Self::default() })
     }
 
     /// Checks everything.
@@ -136,26 +142,42 @@ impl Suite {
         self.selection.confirm(run)
     }
 
-    pub(crate) fn load(&self, input: &Input) -> Result<Script, Diagnostics> {
+    /// Loads a script, and tells which of the overrides it took.
+    pub(crate) fn load(&self, input: &Input) -> (Result<Script, Diagnostics>, Vec<(String, String)>) {
         let mut own = self.overrides.clone();
         loop {
-            let refusal = match input.load(&own) {
-                Err(refusal) if self.inputs.len() > 1 => refusal,
-                loaded => return loaded,
+            let loaded = input.load(&own);
+            let unknown = loaded
+                .as_ref()
+                .err()
+                .filter(|_| self.inputs.len() > 1)
+                .and_then(Diagnostics::unknown_override);
+            let Some(at) = own.iter().position(|(name, _)| unknown == Some(name)) else {
+                return (loaded, own);
             };
-            let unknown = own.iter().position(|(name, _)| refusal.unknown_override() == Some(name));
-            own.remove(unknown.ok_or(refusal)?);
+            own.remove(at);
         }
+    }
+
+    /// A record for each script that the baseline has under the suite's folders, and that no longer exists.
+    fn gone(&self) -> Vec<Record> {
+        let Some(baseline) = &self.baseline else { return Vec::new() };
+        let expected = baseline.expected(self);
+        let paths = self.folders.iter().flat_map(|folder| baseline.missing_under(folder, &expected));
+        paths.unique().map(|path| Record { path, is_gone: true, ..Record::default() }).collect()
     }
 
     /// An outcome, with what the baseline has for it.
     pub(crate) fn case(
         &self,
-        input: &Input,
+        record: &Record,
         Entry { index, name, .. }: Entry,
         (outcome, guard): (Outcome, Arc<Guard>),
     ) -> Case {
-        let recorded = self.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path())?.of(&name));
+        let recorded = self
+            .baseline
+            .as_ref()
+            .and_then(|baseline| baseline.verdicts(&record.path, &record.overrides)?.of(&name));
         let is_new = self.baseline.is_some() && recorded.is_none();
         Case {
             index,

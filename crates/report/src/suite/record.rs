@@ -148,8 +148,12 @@ pub struct Record {
     pub prints: Vec<Printed>,
     /// The results of the first of `selected`: of all, unless the run was cut short.
     pub cases: Vec<Case>,
-    /// The assertions that the baseline has and the script no longer does.
+    /// The assertions that the baseline has and the script no longer does. Each counts as a failure.
     pub removed: Vec<String>,
+    /// Whether the baseline has it and the suite no longer does, which counts as a failure.
+    pub is_gone: bool,
+    /// Those of the suite's overrides that it has constants for.
+    pub overrides: Vec<(String, String)>,
 }
 
 impl Record {
@@ -160,15 +164,28 @@ impl Record {
 
     /// What its loading counts as.
     pub fn load_standing(&self) -> Status {
+        if self.is_gone {
+            return Status::Failed;
+        }
         let status = if self.errors.is_empty() { Status::Passed } else { Status::Error };
         status.against(self.errors_expected.then_some(Status::Error))
     }
 
+    /// Whether its loading is a result in itself: it has an error, was expected to have one, or is gone.
+    pub(crate) fn loading_counts(&self) -> bool {
+        self.is_gone || self.errors_expected || !self.errors.is_empty()
+    }
+
+    /// Whether the baseline has something of it that is no longer there.
+    pub(super) fn has_lost(&self) -> bool {
+        self.is_gone || !self.removed.is_empty()
+    }
+
     /// What counts of it: each assertion, and whatever else went wrong.
     pub fn tally(&self) -> Tally {
-        let load = (self.errors_expected || !self.errors.is_empty()).then(|| self.load_standing());
+        let load = self.loading_counts().then(|| self.load_standing());
         let prints = self.prints.iter().filter_map(|print| print.value.as_ref().err().map(Status::from));
-        let mut tally = Tally::default();
+        let mut tally = Tally { failed: self.removed.len(), ..Tally::default() };
         for status in self.cases.iter().map(Case::standing).chain(load).chain(prints) {
             *match status {
                 Status::Passed => &mut tally.passed,
@@ -186,7 +203,7 @@ impl Record {
 pub struct Tally {
     /// Those that pass, or fail as the baseline expects.
     pub passed: usize,
-    /// Those that fail, or differ from the baseline.
+    /// Those that fail, differ from the baseline, or are only in the baseline.
     pub failed: usize,
     /// Those stopped by a limit.
     pub undecided: usize,
@@ -209,8 +226,10 @@ impl Tally {
 /// What became of a suite.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
-    /// The scripts that were reached, in order.
+    /// The baseline's scripts that no longer exist, and then the scripts that were reached, in order.
     pub records: Vec<Record>,
+    /// The files that were passed over, because they load only as part of another script.
+    pub fragments: Vec<PathBuf>,
     /// Whether it was interrupted, or stopped at a failure.
     pub cut_short: bool,
     /// How long it took.

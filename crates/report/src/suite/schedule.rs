@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Instant;
 
-use super::worker::{Finding, Workshop};
+use super::worker::{Examiner, Finding};
 use super::{Case, Printed, Record, Run, Status, Suite};
 
 /// As much stack as a main thread has.
@@ -43,19 +43,26 @@ pub(super) fn run(suite: &Suite, listen: impl FnMut(&Record, Step<'_>) -> bool +
     let halted = Arc::new(AtomicBool::new(false));
     let mut settings = suite.settings.clone();
     settings.limits.interrupts.push(Arc::clone(&halted));
-    let waiting = suite.inputs.iter().map(|_| Vec::new()).collect();
-    let queue =
-        Mutex::new(Queue { suite, listen, waiting, head: 0, open: None, finished: Vec::new(), halted });
+    let gone = suite.gone();
+    let first = gone.len();
+    let waiting = (0..first + suite.inputs.len()).map(|_| Vec::new()).collect();
+    let mut queue = Queue { suite, listen, waiting, head: 0, open: None, finished: Vec::new(), halted };
+    for (index, record) in gone.into_iter().enumerate() {
+        queue.push(index, Finding::Script(record));
+        queue.push(index, Finding::End);
+    }
+    let queue = Mutex::new(queue);
 
     let workers = workers(suite);
-    let workshop = Workshop::new(suite, &settings, workers > 1);
+    let examiner = Examiner::new(suite, &settings, workers > 1);
     let next = AtomicUsize::new(0);
     let work = || {
         while !settings.limits.interrupted() {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(input) = suite.inputs.get(index) else { break };
-            let push = |finding| queue.lock().unwrap_or_else(PoisonError::into_inner).push(index, finding);
-            workshop.examine(input, &push);
+            let push =
+                |finding| queue.lock().unwrap_or_else(PoisonError::into_inner).push(first + index, finding);
+            examiner.examine(input, &push);
             push(Finding::End);
         }
     };
@@ -68,7 +75,8 @@ pub(super) fn run(suite: &Suite, listen: impl FnMut(&Record, Step<'_>) -> bool +
     });
 
     let records = queue.into_inner().unwrap_or_else(PoisonError::into_inner).finished;
-    Run { records, cut_short: settings.limits.interrupted(), time: start.elapsed() }
+    let fragments = examiner.into_passed_over();
+    Run { records, fragments, cut_short: settings.limits.interrupted(), time: start.elapsed() }
 }
 
 fn workers(suite: &Suite) -> usize {
@@ -110,7 +118,10 @@ impl<Listen: FnMut(&Record, Step<'_>) -> bool> Queue<'_, Listen> {
                 record.cases.push(*case);
                 (wanted, standing)
             }
-            _ => (self.close(), Status::Passed),
+            (_, open) => {
+                let has_lost = open.as_ref().is_some_and(Record::has_lost);
+                (self.close(), if has_lost { Status::Failed } else { Status::Passed })
+            }
         };
         if !wanted || (self.suite.fail_fast && standing >= Status::Failed) {
             self.halted.store(true, Ordering::Relaxed);

@@ -25,7 +25,10 @@ impl Selection {
 
     /// Fails if a run that loaded all its scripts found nothing to select, which is most likely a slip.
     pub(super) fn confirm(&self, run: &Run) -> Result<(), Error> {
-        let idle = run.records.iter().all(|record| record.errors.is_empty() && record.selected.is_empty());
+        let idle = run
+            .records
+            .iter()
+            .all(|record| record.errors.is_empty() && record.selected.is_empty() && !record.has_lost());
         if self.is_all() || !idle || run.cut_short {
             return Ok(());
         }
@@ -53,9 +56,13 @@ impl Selection {
     }
 
     fn admits(&self, entry: &Entry, written: &str) -> bool {
-        let matches = |pattern: &String| contains(&entry.name, pattern) || contains(written, pattern);
         self.index.is_none_or(|index| index == entry.index)
-            && (self.patterns.is_empty() || self.patterns.iter().any(matches))
+            && (self.matches(&entry.name) || self.matches(written))
+    }
+
+    /// Whether the patterns allow an assertion with this text.
+    pub(super) fn matches(&self, text: &str) -> bool {
+        self.patterns.is_empty() || self.patterns.iter().any(|pattern| contains(text, pattern))
     }
 }
 

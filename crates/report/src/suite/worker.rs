@@ -2,21 +2,21 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::baseline::Verdicts;
-use super::{Case, Input, Printed, Record, Suite};
+use super::{Baseline, Case, Input, Printed, Record, Suite};
 use crate::check::{Options, Outcome, Session};
 use crate::explore::Graph;
 use crate::limits::Guard;
-use crate::syntax::{Assertion, ExprId, Property};
+use crate::syntax::{Assertion, Diagnostics, ExprId, Property};
 
-const SKETCH_STATES: u64 = 40;
-const SKETCH_TRANSITIONS: usize = 120;
-const SKETCH_TIME: Duration = Duration::from_secs(1);
+const DRAWN_STATES: u64 = 40;
+const DRAWN_TRANSITIONS: usize = 120;
+const DRAWN_TIME: Duration = Duration::from_secs(1);
 
 /// Something found of a script.
 pub(super) enum Finding {
@@ -28,46 +28,61 @@ pub(super) enum Finding {
 }
 
 /// What the threads of one run share.
-pub(super) struct Workshop<'a> {
+pub(super) struct Examiner<'a> {
     suite: &'a Suite,
     settings: &'a Options,
-    /// With several threads: held shared during a check, and alone to repeat one that ran out of memory.
-    floor: Option<RwLock<()>>,
+    /// With several threads, each check holds this for reading. A check that ran out of memory is repeated while
+    /// holding it for writing, so that no other runs beside it.
+    exclusion: Option<RwLock<()>>,
     fragments: OnceLock<HashSet<PathBuf>>,
+    passed_over: Mutex<Vec<PathBuf>>,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> Examiner<'a> {
     pub(super) fn new(suite: &'a Suite, settings: &'a Options, shared: bool) -> Self {
-        Self { suite, settings, floor: shared.then(RwLock::default), fragments: OnceLock::new() }
+        Self {
+            suite,
+            settings,
+            exclusion: shared.then(RwLock::default),
+            fragments: OnceLock::new(),
+            passed_over: Mutex::default(),
+        }
+    }
+
+    /// The files that have been passed over as parts of other scripts.
+    pub(super) fn into_passed_over(self) -> Vec<PathBuf> {
+        self.passed_over.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().sorted().collect()
     }
 
     pub(super) fn examine(&self, input: &Input, report: &dyn Fn(Finding)) {
-        let verdicts = self.suite.baseline.as_ref().and_then(|baseline| baseline.verdicts(input.path()));
-        let errors_expected = matches!(verdicts, Some(Verdicts::Refused(_)));
-        let record = Record { path: input.path().to_owned(), errors_expected, ..Record::default() };
-        let script = match self.suite.load(input) {
+        let Suite { baseline, selection, .. } = self.suite;
+        let (loaded, overrides) = self.suite.load(input);
+        let path = input.path();
+        let verdicts = baseline.as_ref().and_then(|baseline| baseline.verdicts(path, &overrides));
+        // A file that is missing does not load either, but that is not the error that was recorded.
+        let is_missing = matches!(input, Input::Named(_)) && !path.exists();
+        let errors_expected = matches!(verdicts, Some(Verdicts::Refused(_))) && !is_missing;
+        let record = Record { path: path.to_owned(), overrides, ..Record::default() };
+        let script = match loaded {
             Ok(script) => script,
-            Err(_) if self.is_fragment(input) => return,
-            Err(refusal) => {
-                return report(Finding::Script(Record {
-                    sources: refusal.sources,
-                    errors: refusal.errors,
-                    ..record
-                }));
+            Err(_) if self.is_fragment(input) => return self.pass_over(record, report),
+            Err(Diagnostics { sources, errors, .. }) => {
+                return report(Finding::Script(Record { sources, errors, errors_expected, ..record }));
             }
         };
 
-        let whole = self.suite.selection.is_all();
-        let selected = self.suite.selection.entries(&script);
+        let whole = selection.is_all();
+        let selected = selection.entries(&script);
         report(Finding::Script(Record {
             sources: script.sources().clone(),
             filtered: script.assertions().len() - selected.len(),
-            removed: verdicts
-                .filter(|_| whole)
-                .map(|verdicts| verdicts.besides(&selected))
+            removed: baseline
+                .as_ref()
+                .map(|baseline| baseline.removed(self.suite, path, &selected))
                 .unwrap_or_default(),
             selected: selected.clone(),
-            ..record
+            errors_expected,
+            ..record.clone()
         }));
         if self.suite.load_only {
             return;
@@ -79,14 +94,24 @@ impl<'a> Workshop<'a> {
         }
         for entry in selected.into_iter().take_while(|_| !self.settings.limits.interrupted()) {
             let checked = self.check(&mut session, &entry.assertion);
-            let mut case = self.suite.case(input, entry, checked);
+            let mut case = self.suite.case(&record, entry, checked);
             if self.suite.draw && case.outcome.holds().is_some() {
-                case.process_graph = self.sketch(&mut session, case.outcome.assertion.process);
+                case.process_graph = self.small_graph(&mut session, case.outcome.assertion.process);
                 if let Property::Refines(specification) = case.outcome.assertion.property {
-                    case.specification_graph = self.sketch(&mut session, specification);
+                    case.specification_graph = self.small_graph(&mut session, specification);
                 }
             }
             report(Finding::Case(Box::new(case)));
+        }
+    }
+
+    /// Leaves out a file that is only part of another script. If the baseline has it as a script, that is gone.
+    fn pass_over(&self, record: Record, report: &dyn Fn(Finding)) {
+        self.passed_over.lock().unwrap_or_else(PoisonError::into_inner).push(record.path.clone());
+        let is_expected =
+            |baseline: &Baseline| baseline.expected(self.suite).contains(&*baseline.key(&record.path));
+        if self.suite.baseline.as_ref().is_some_and(is_expected) {
+            report(Finding::Script(Record { is_gone: true, ..record }));
         }
     }
 
@@ -101,7 +126,8 @@ impl<'a> Workshop<'a> {
                 .map(|input| (input.path().canonicalize(), input.includes()))
                 .collect_vec();
             let included: HashSet<_> = scripts.iter().flat_map(|(_, includes)| includes).collect();
-            // Files that only include each other are part of nothing, and their errors have to be shown.
+            // Only a file that nothing includes can excuse the files that it includes. Otherwise two files that include
+            // each other would both be passed over, and their errors never shown.
             let wholes =
                 scripts.iter().filter(|(path, _)| !path.as_ref().is_ok_and(|path| included.contains(path)));
             wholes.flat_map(|(_, includes)| includes).cloned().collect()
@@ -121,13 +147,13 @@ impl<'a> Workshop<'a> {
     }
 
     fn check(&self, session: &mut Session, assertion: &Assertion) -> (Outcome, Arc<Guard>) {
-        let in_company = self.floor.as_ref().map(RwLock::read);
+        let shared = self.exclusion.as_ref().map(RwLock::read);
         let (outcome, guard) = session.check_and_make_room(assertion, self.settings);
-        drop(in_company);
-        match &self.floor {
+        drop(shared);
+        match &self.exclusion {
             // The memory may have been another script's.
-            Some(floor) if guard.out_of_memory() => {
-                let _alone = floor.write();
+            Some(exclusion) if guard.out_of_memory() => {
+                let _alone = exclusion.write();
                 session.check_and_make_room(assertion, self.settings)
             }
             _ => (outcome, guard),
@@ -135,15 +161,15 @@ impl<'a> Workshop<'a> {
     }
 
     /// The graph of a process, if it is small enough to read.
-    fn sketch(&self, session: &mut Session, process: ExprId) -> Option<Graph> {
+    fn small_graph(&self, session: &mut Session, process: ExprId) -> Option<Graph> {
         let script = session.script();
         let title = script.sources().text(script.span(process)).split_whitespace().join(" ");
-        let limits = self.settings.limits.clone().with_timeout(SKETCH_TIME).with_max_states(None);
+        let limits = self.settings.limits.clone().with_timeout(DRAWN_TIME).with_max_states(None);
         session.set_monitor(limits.guard(&title));
         let start = session.state_of(process).ok()?;
-        let small = limits.with_max_states(SKETCH_STATES).guard(&title);
+        let small = limits.with_max_states(DRAWN_STATES).guard(&title);
         Graph::explore(session, &title, start, &*small)
             .ok()
-            .filter(|graph| graph.transitions.len() <= SKETCH_TRANSITIONS)
+            .filter(|graph| graph.transitions.len() <= DRAWN_TRANSITIONS)
     }
 }

@@ -1,17 +1,13 @@
 //! `aeting init`.
 
-use std::{
-    fs::File,
-    io::{ErrorKind, Write},
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
 use crate::{
+    files,
     pages::{SETTINGS, Suite},
     scenario,
 };
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
 use super::output;
 
@@ -41,12 +37,10 @@ impl Args {
             output::write(None, &draft)?;
             return Ok(ExitCode::SUCCESS);
         }
-        match File::create_new(&path).and_then(|mut file| file.write_all(draft.as_bytes())) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                bail!("{} already exists; `--out -` prints a new draft", path.display())
-            }
-            written => written.with_context(|| format!("cannot write {}", path.display()))?,
-        }
+        let is_taken = !files::is_stream(&path) && path.metadata().is_ok_and(|file| file.len() > 0);
+        ensure!(!is_taken, "{} already exists; `--out -` prints a new draft", path.display());
+        files::write(&path, output::OUT, draft)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         output::write(
             None,
             &format!("wrote {}: check its guesses, then run `aeting lint`\n", path.display()),

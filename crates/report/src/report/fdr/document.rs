@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::behaviour::{Codes, Counterexample, Translator};
 use super::{Dialect, Encoding, LICENCE, NOTICE};
 use crate::check::{self, Outcome, Verdict};
+use crate::report::text::{GONE, REMOVED};
 use crate::suite::{Case, Entry, Printed, Record, Status};
 use crate::syntax::{SourceMap, Span};
 
@@ -27,6 +28,9 @@ struct File<'a, R> {
     event_map: BTreeMap<usize, &'a str>,
     warnings: [String; 0],
     errors: Vec<String>,
+    /// The assertions that only the baseline has. FDR does not have this key.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    removed: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -104,6 +108,8 @@ impl Document {
     }
 
     fn file<'a, R>(&'a mut self, record: &Record, results: Vec<R>, prints: &'a [Printed]) -> File<'a, R> {
+        let gone = record.is_gone.then(|| format!("{}: {GONE}", record.name()));
+        let lost = gone.into_iter().chain(record.removed.iter().map(|name| format!("{name}: {REMOVED}")));
         File {
             copyright_notice: NOTICE,
             license_type: LICENCE,
@@ -112,7 +118,8 @@ impl Document {
             file_name: record.name(),
             event_map: self.codes.take_used(),
             warnings: [],
-            errors: record.errors.iter().map(|error| error.one_line(&record.sources)).collect(),
+            errors: record.errors.iter().map(|error| error.one_line(&record.sources)).chain(lost).collect(),
+            removed: record.removed.clone(),
         }
     }
 
