@@ -10,7 +10,11 @@ const GUARDED: &str = "N = 1\nM = 1\nchannel a\nP = N > 0 & a -> P\nassert P :[d
 
 /// A suite that has lost the script `m/deep/b.csp`, and the one assertion of `m/c.csp`.
 fn depleted() -> Sandbox {
-    let sandbox = Sandbox::with(&[("m/a.csp", PASSING), ("m/deep/b.csp", FAILING), ("m/c.csp", FAILING)]);
+    let sandbox = Sandbox::with(&[
+        ("m/a.csp", "assert STOP [T= STOP"),
+        ("m/deep/b.csp", FAILING),
+        ("m/c.csp", FAILING),
+    ]);
     sandbox.run("m --save-baseline ci.json");
     std::fs::remove_dir_all(sandbox.path("m/deep")).unwrap();
     sandbox.write("m/c.csp", "");
@@ -35,9 +39,9 @@ fn what_the_selection_leaves_out_is_not_missed() {
     for (words, code) in [
         ("m/a.csp", 0),
         ("other", 0),
-        ("m --assert P:[dead", 0),
+        ("m --assert [T=", 0),
         ("m/a.csp m/c.csp", 1),
-        ("m --assert STOP", 1),
+        ("m --assert deadlock", 1),
         ("m --fail-fast", 1),
         (".", 1),
     ] {

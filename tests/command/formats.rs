@@ -74,7 +74,7 @@ fn a_script_cannot_send_codes_to_the_terminal() {
 fn a_file_that_cannot_serve_is_refused_by_name() {
     let sandbox = sandbox();
     for (words, complaint) in [
-        ("--save-baseline new.json --out ./new.json", "new.json is a script or a baseline"),
+        ("--save-baseline new.json --out ./new.json", "new.json: it is also the output"),
         ("--out both --report both", "name the same file"),
         ("--baseline missing.json", "cannot read missing.json: "),
         ("--save-baseline missing/new.json", "cannot write missing/new.json: "),

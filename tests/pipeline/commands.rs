@@ -115,6 +115,10 @@ fn bad_input_is_named_with_its_place() {
 fn no_command_writes_over_its_device_profile() {
     let workspace = Workspace::new(&[("d.json", "{}")]);
     for command in ["links", "lint", "graph", "route --to shop.cart", "model --to shop.cart"] {
-        workspace.expect(&format!("{command} SHOP/decorated --device d.json -o d.json"), 2, &["name another file"]);
+        workspace.expect(
+            &format!("{command} SHOP/decorated --device d.json -o d.json"),
+            2,
+            &["name another file"],
+        );
     }
 }
