@@ -47,6 +47,7 @@
 
 | To | See |
 |---|---|
+| go from two APKs to tests in one call | [`pipeline`] |
 | find what changed between two APKs, and scenarios that reach it | [`android`], [`scenario`] |
 | read Python page objects, and find routes between pages | [`pages`], [`route`] |
 | write pytest files | [`testgen`] |
@@ -57,7 +58,7 @@
 
 #[cfg(feature = "android")]
 #[doc(inline)]
-pub use aeting_android::{android, device, pages, route, scenario, testgen};
+pub use aeting_android::{android, device, pages, pipeline, route, scenario, testgen};
 #[doc(inline)]
 pub use aeting_csp::{check, explore, limits, monitor};
 #[doc(hidden)]

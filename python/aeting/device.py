@@ -14,7 +14,7 @@ from .errors import AppCrashed, Lost, Unavailable, is_verdict
 from .navigation import Navigator
 from .pages import Namespace, Page, Widget, arguments_of, equip
 from .routing import Call
-from .screen import Screen
+from .screen import Screen, shows
 from .shell import Shell, is_monkey_safe, monkey_events
 from .undo import Undo, sigterm_interrupts
 
@@ -133,7 +133,9 @@ class Device:
         self.wait_for(window)
 
     def wait_for(self, window: str) -> None:
-        if not self._screen.wait_for([window]):
+        # An activity that was started through an alias shows under that name, which its pages list too.
+        listed = [page["windows"] for page in self._suite.pages.values() if shows(window, page["windows"])]
+        if not self._screen.wait_for([window, *(it for windows in listed for it in windows)]):
             raise Lost(f"expected {window}, but {self._screen.window()} is showing")
 
     def shell(self, command: str | Sequence[str]) -> str:

@@ -47,6 +47,16 @@ impl Source {
         self
     }
 
+    /// Puts these elements into the empty `application` of the manifest.
+    pub fn with_components(self, elements: &str) -> Self {
+        self.replacing("<application>", &format!("<application>{elements}"))
+    }
+
+    /// Has aapt2 give every resource the same name, and shorten the paths of their files.
+    pub fn collapsed(self) -> Self {
+        self.with("collapsed", "")
+    }
+
     #[track_caller]
     pub fn replacing(mut self, old: &str, new: &str) -> Self {
         assert!(self.0.values().any(|text| text.contains(old)), "no file has {old}");
@@ -77,6 +87,11 @@ impl Source {
         run(folder, "aapt2 compile --dir res -o res.zip".split(' '));
         let link = "aapt2 link --manifest AndroidManifest.xml --emit-ids ids -o res.apk res.zip -I";
         run(folder, link.split(' ').chain([FRAMEWORK]));
+        if self.0.contains_key("collapsed") {
+            let flags = "--enable-resource-obfuscation --enable-resource-path-shortening";
+            run(folder, format!("aapt2 optimize {flags} -o short.apk res.apk").split(' '));
+            fs::rename(folder.join("short.apk"), folder.join("res.apk")).unwrap();
+        }
         let ids = fs::read_to_string(folder.join("ids")).unwrap_or_default();
         let ids: BTreeMap<_, _> =
             ids.lines().filter_map(|line| line.split_once(':')?.1.split_once(" = ")).collect();
@@ -91,7 +106,7 @@ impl Source {
             format!(".class {class}\n{}", if class.contains("constructor <init>") { "" } else { &constructor })
         });
         let mut entries = entries(&folder.join("res.apk"));
-        entries.push(("classes.dex".into(), assemble_dex(classes)));
+        entries.push(("classes.dex".into(), assemble_dex(classes, 28)));
         fs::write(folder.join("app.apk"), zip(&entries)).unwrap();
         folder.join("app.apk")
     }
@@ -108,12 +123,12 @@ pub fn has_tools() -> bool {
     )
 }
 
-pub fn assemble_dex(classes: impl IntoIterator<Item = String>) -> Vec<u8> {
+pub fn assemble_dex(classes: impl IntoIterator<Item = String>, api_level: u32) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     for (class, number) in classes.into_iter().zip(0..) {
         fs::write(folder.path().join(format!("{number}.smali")), class).unwrap();
     }
-    let errors = run(folder.path(), "smali assemble --api 28 -o classes.dex .".split(' '));
+    let errors = run(folder.path(), format!("smali assemble --api {api_level} -o classes.dex .").split(' '));
     fs::read(folder.path().join("classes.dex")).expect(&errors)
 }
 

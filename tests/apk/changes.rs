@@ -143,7 +143,7 @@ fn version(is_new: bool) -> Source {
     let only = method(if is_new { "come" } else { "gone" }, "return p0");
     let code = [
         class("sample/tiny/Cases", &(cases + &only)),
-        class("other/vendor/Library", &method("edited", if is_new { "return p0" } else { "return p1" })),
+        class("okhttp3/Library", &method("edited", if is_new { "return p0" } else { "return p1" })),
         lambdas("Inserted", if is_new { &[7, 1, 2] } else { &[1, 2] }),
         indirect(is_new),
         anonymous(if is_new { [2, 1] } else { [1, 2] }),
@@ -225,10 +225,10 @@ fn an_app_in_the_namespace_of_a_library_has_code_of_its_own() {
 fn a_library_counts_only_when_its_package_is_named() {
     let (Some(old), Some(new)) = (version(false).build(), version(true).build()) else { return };
     assert!(!aeting(&[&"changes", &old, &new]).text().contains("Library"));
-    let changes = aeting(&[&"changes", &old, &new, &"--package=other.vendor", &"--format=json"]).json();
-    assert_eq!(strings(&changes["changed"]), ["Lother/vendor/Library;->edited(II)I"]);
-    let mistyped = aeting(&[&"changes", &old, &new, &"--package=other.vender"]);
-    assert!(mistyped.status == 2 && mistyped.err.contains("other.vender"));
+    let changes = aeting(&[&"changes", &old, &new, &"--package=okhttp3", &"--format=json"]).json();
+    assert_eq!(strings(&changes["changed"]), ["Lokhttp3/Library;->edited(II)I"]);
+    let mistyped = aeting(&[&"changes", &old, &new, &"--package=okhttp4"]);
+    assert!(mistyped.status == 2 && mistyped.err.contains("okhttp4"));
 }
 
 #[test]

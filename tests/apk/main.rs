@@ -4,10 +4,12 @@
 mod build;
 mod changes;
 mod components;
+mod formats;
 mod inputs;
 mod manual;
 mod mappings;
 mod mutants;
+mod outside_code;
 mod proofs;
 mod real;
 mod scenarios;

@@ -6,8 +6,9 @@ use tempfile::NamedTempFile;
 
 use crate::{
     aeting,
-    build::Source,
+    build::{Source, notes},
     changes::{class, method},
+    strings,
 };
 
 /// A build with these short names, and its mapping as Windows saves it. R8 has merged the last method, which
@@ -39,7 +40,7 @@ fn builds() -> Option<[(PathBuf, NamedTempFile); 2]> {
 #[test]
 fn a_mapping_undoes_renaming_and_its_absence_is_pointed_out() {
     let Some([old, new]) = builds() else { return };
-    assert!(aeting(&[&"changes", &old.0, &new.0]).err.contains("looks obfuscated"));
+    assert!(aeting(&[&"changes", &old.0, &new.0]).err.contains("look obfuscated"));
     let mapped =
         aeting(&[&"changes", &old.0, &new.0, &"--mapping", &old.1.path(), &"--mapping", &new.1.path()]);
     assert_eq!(mapped.err, "");
@@ -57,4 +58,52 @@ fn the_mapping_of_another_build_is_refused() {
         "{}",
         ran.err
     );
+}
+
+#[test]
+fn a_method_that_lost_a_parameter_is_told_from_its_overloads() {
+    let build = |short: &str, code: &str| {
+        let overload = format!(".method static {short}()V\n.locals 0\nreturn-void\n.end method\n");
+        let mapping = format!(
+            "sample.tiny.Store -> sample.tiny.{short}:\n    1:2:int save(int,int):20:21 -> {short}\n    \
+             3:4:void load(java.lang.String):60:61 -> {short}\n      \
+             # {{\"id\":\"com.android.tools.r8.residualsignature\",\"signature\":\"()V\"}}\n"
+        );
+        let file = NamedTempFile::new().unwrap();
+        fs::write(&file, mapping).unwrap();
+        Some((
+            Source::of_code(&class(&format!("sample/tiny/{short}"), &(method(short, code) + &overload)))
+                .build()?,
+            file,
+        ))
+    };
+    let (Some(old), Some(new)) = (build("a", "return p0"), build("b", "return p1")) else { return };
+    let text =
+        aeting(&[&"changes", &old.0, &new.0, &"--mapping", &old.1.path(), &"--mapping", &new.1.path()])
+            .text();
+    assert!(text.starts_with("changed  Lsample/tiny/Store;->save(II)I\n1 to cover"), "{text}");
+}
+
+#[test]
+fn full_coverage_of_an_obfuscated_comparison_or_of_nothing_does_not_pass() {
+    let Some([old, new]) = builds() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let [log, listed] = ["log.txt", "changes.json"].map(|name| folder.path().join(name));
+    aeting(&[&"changes", &old.0, &new.0, &"--out", &listed]).text();
+    let changes: serde_json::Value = serde_json::from_slice(&fs::read(&listed).unwrap()).unwrap();
+    let methods = [strings(&changes["added"]), strings(&changes["changed"])].concat();
+    let hits = methods.iter().map(|method| format!("I/AETing  ( 4711): aeting:hit {method}\n"));
+    fs::write(&log, hits.collect::<String>()).unwrap();
+    for ran in [
+        aeting(&[&"coverage", &log, &"--fail-under=100", &"--changes", &listed]),
+        aeting(&[&"coverage", &log, &"--fail-under=100", &"--old", &old.0, &"--new", &new.0]),
+    ] {
+        assert!(
+            ran.status == 1 && ran.out.contains("(100.0%)") && ran.err.contains("obfuscated"),
+            "{}",
+            ran.err
+        );
+    }
+    let plain = notes(1).unwrap();
+    assert_eq!(aeting(&[&"coverage", &log, &"--fail-under=1", &"--old", &plain, &"--new", &plain]).status, 1);
 }

@@ -98,7 +98,7 @@ impl Disassembled {
         let mut entries = self.entries.clone();
         let dexes = entries.iter_mut().filter(|(name, _)| name.starts_with("classes"));
         dexes.zip(2..).for_each(|((name, _), number)| *name = format!("classes{number}.dex"));
-        entries.push(("classes.dex".into(), assemble_dex(classes)));
+        entries.push(("classes.dex".into(), assemble_dex(classes, 28)));
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, zip(&entries)).unwrap();
         let new = Apk::open(&file).unwrap();

@@ -111,3 +111,10 @@ fn the_edits_to_api_demos_become_tests() {
         items(&summary["scenarios"]).iter().flat_map(|scenario| strings(&scenario["covers"])).collect();
     assert!(covered.len() * 10 >= set.len() * 9, "{} of {}", covered.len(), set.len());
 }
+
+#[test]
+fn the_calls_of_a_whole_large_app_are_refused_as_svg_before_its_model_is_made() {
+    let Some([_, app]) = pair("appium-uiautomator2-server", ["9.11.2", "10.6.6"]) else { return };
+    let ran = aeting(&[&"graph", &app, &"--kind=calls", &"--package=*", &"--format=svg"]);
+    assert!(ran.status == 2 && ran.err.starts_with("error: the graph has more than"), "{}", ran.err);
+}

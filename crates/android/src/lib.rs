@@ -12,3 +12,5 @@ pub mod pages;
 
 pub mod device;
 pub mod testgen;
+
+pub mod pipeline;

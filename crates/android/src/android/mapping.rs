@@ -23,10 +23,26 @@ pub struct Mapping {
 #[derive(Clone, Default)]
 struct Class {
     original: Arc<str>,
-    /// For each name in the build: the source's name, with its type or prototype.
-    members: FxHashMap<String, Vec<(Arc<str>, String)>>,
+    /// By name in the build.
+    members: FxHashMap<String, Vec<Member>>,
     /// The other classes whose code R8 inlined or merged into this one.
     guests: FxHashSet<String>,
+}
+
+#[derive(Clone)]
+struct Member {
+    /// Its name in the source.
+    name: Arc<str>,
+    /// Its type or prototype in the source.
+    signature: String,
+    /// Its type or prototype in the build, with the build's names, if R8 altered more than those names.
+    residual: Option<String>,
+}
+
+/// The signature in the comment that R8 writes under a member whose type or parameters it altered.
+fn residual_signature(line: &str) -> Option<String> {
+    let comment = line.trim_start().strip_prefix('#').filter(|text| text.contains("r8.residualsignature"))?;
+    Some(serde_json::from_str::<serde_json::Value>(comment).ok()?["signature"].as_str()?.into())
 }
 
 fn type_descriptor(java: &str) -> String {
@@ -81,8 +97,15 @@ impl Mapping {
 
     fn parse(text: &str) -> Result<FxHashMap<String, Class>, String> {
         let mut classes: Vec<(String, Class)> = Vec::new();
-        let mut previous_range = None;
+        let (mut previous_name, mut previous_range) = ("", None);
         for (index, line) in text.lines().enumerate() {
+            if let Some(residual) = residual_signature(line)
+                && let Some(members) =
+                    classes.last_mut().and_then(|(_, class)| class.members.get_mut(previous_name))
+                && let Some(member) = members.last_mut()
+            {
+                member.residual = Some(residual);
+            }
             if line.trim().is_empty() || line.trim_start().starts_with('#') {
                 continue;
             }
@@ -124,8 +147,9 @@ impl Mapping {
             if range.is_some() && range == previous_range {
                 members.pop();
             }
-            previous_range = range;
-            members.push((original.rsplit('.').next().unwrap_or(original).into(), signature));
+            (previous_name, previous_range) = (obfuscated, range);
+            let name = original.rsplit('.').next().unwrap_or(original).into();
+            members.push(Member { name, signature, residual: None });
         }
         if classes.is_empty() {
             return Err("it names no class".into());
@@ -150,15 +174,18 @@ impl Mapping {
     /// The source's name for a member that `class` declares. `signature` already has the source's names.
     pub(crate) fn member(&self, class: &str, name: &str, signature: &str) -> Option<&Arc<str>> {
         let members = self.classes.get(class)?.members.get(name)?;
-        let (name, _) = members.iter().find(|(_, declared)| declared == signature)?;
-        Some(name)
+        let is_residual =
+            |member: &&Member| member.residual.as_ref().is_some_and(|it| self.signature(it) == signature);
+        let found =
+            members.iter().find(is_residual).or_else(|| members.iter().find(|it| it.signature == signature));
+        Some(&found?.name)
     }
 
     /// The source's name for a member whose signature R8 changed, if only one had this short name.
     pub(crate) fn only_member(&self, class: &str, name: &str, is_method: bool) -> Option<&Arc<str>> {
         let members = self.classes.get(class)?.members.get(name)?;
-        let mut names = members.iter().filter(|(_, declared)| declared.starts_with('(') == is_method);
-        let (first, _) = names.next()?;
-        names.all(|(name, _)| name == first).then_some(first)
+        let mut alike = members.iter().filter(|member| member.signature.starts_with('(') == is_method);
+        let first = &alike.next()?.name;
+        alike.all(|member| member.name == *first).then_some(first)
     }
 }

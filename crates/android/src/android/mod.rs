@@ -13,7 +13,7 @@
 //! # Ok::<(), aeting::android::Error>(())
 //! ```
 
-// Each of these imports only those before it: names, error, mapping, dex, framework, apk, scope, changes, flow,
+// Each of these imports only those before it: libraries, names, error, mapping, dex, framework, apk, scope, changes, flow,
 // model, graph, plan, scaffold.
 mod apk;
 mod changes;
@@ -22,6 +22,7 @@ mod error;
 mod flow;
 mod framework;
 mod graph;
+mod libraries;
 mod mapping;
 mod model;
 mod names;
@@ -31,7 +32,7 @@ mod scope;
 
 pub use self::{
     apk::{Apk, is_app},
-    changes::Changes,
+    changes::{Changes, Part},
     error::Error,
     graph::{Edge, Graph, GraphKind, Hidden, Node, Trigger},
     mapping::Mapping,
@@ -40,6 +41,10 @@ pub use self::{
     scope::Scope,
 };
 pub(crate) use self::{
+    changes::abridged,
+    dex::container as dex_container,
     framework::{Via, broadcasts::is_protected, destructive::destructive_call},
+    graph::has_more_calls_than,
     model::{Cause, Delay, Event, EventId, Link, PlaceId, PlaceKind},
+    names::{author, java_name},
 };

@@ -1,13 +1,14 @@
 //! The spellings of a class's name, and what a name tells of who wrote the class.
 
-/// Libraries that an app may share a namespace with, or take its components from.
+pub(crate) use super::libraries::{is_library, library};
+
+/// Namespaces that many unrelated authors share, so that one more segment is needed to name an author.
 #[rustfmt::skip]
-const LIBRARIES: &[&str] = &[
-    "Landroid/support/", "Landroid/arch/", "Landroid/databinding/", "Landroidx/", "Lkotlin/", "Lkotlinx/",
-    "Ljava/", "Ljavax/", "Lj$/", "Lcom/google/android/gms/", "Lcom/google/android/material/",
-    "Lcom/google/firebase/", "Lcom/google/common/", "Lcom/google/gson/", "Lcom/google/protobuf/",
-    "Lcom/android/tools/r8/", "Lio/flutter/", "Lcom/facebook/react/", "Lcom/unity3d/", "Lorg/apache/cordova/",
-    "Lleakcanary/", "Lcom/squareup/leakcanary/",
+const SHARED: &[&str] = &[
+    "com.example", "org.example", "com.github", "io.github", "com.gitlab", "io.gitlab", "org.codeberg",
+    "net.sourceforge", "org.apache", "com.android", "com.google", "com.google.android",
+    "com.google.android.apps", "uk.co", "uk.ac", "uk.org", "jp.co", "kr.co", "nz.co", "za.co", "br.com",
+    "au.com", "cn.com", "co.uk", "com.facebook", "com.squareup",
 ];
 
 /// `Lcom/example/Main;` for `com.example.Main`.
@@ -25,8 +26,15 @@ pub(crate) fn simple_name(class: &str) -> &str {
     class.rsplit(['/', '.']).next().unwrap_or(class).trim_end_matches(';')
 }
 
-pub(crate) fn is_library(class: &str) -> bool {
-    LIBRARIES.iter().any(|library| class.starts_with(library))
+/// The part of a package name that names its author: `org.mozilla` in `org.mozilla.fenix`.
+pub(crate) fn author_of_package(package: &str) -> String {
+    let mut prefixes = package.match_indices('.').skip(1).map(|(end, _)| &package[..end]);
+    prefixes.find(|prefix| !SHARED.contains(prefix)).unwrap_or(package).into()
+}
+
+/// The author of a class such as `org.mozilla.fenix.Main`.
+pub(crate) fn author(class: &str) -> String {
+    author_of_package(class.rsplit_once('.').map_or("", |(package, _)| package))
 }
 
 /// The name of the outermost class, without its package.
@@ -46,4 +54,22 @@ pub(crate) fn has_short_name(class: &str) -> bool {
     let is_no_word =
         name.starts_with(char::is_lowercase) || name.ends_with(|last: char| last.is_ascii_digit());
     (matches!(name.len(), 1 | 2) || name.len() == 3 && is_no_word) && !is_resource_class(class)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::author_of_package;
+
+    #[test]
+    fn an_author_is_two_segments_unless_many_share_them() {
+        for (package, expected) in [
+            ("io.appium.uiautomator2.server", "io.appium"),
+            ("sample.app", "sample.app"),
+            ("app", "app"),
+            ("com.example.app.debug", "com.example.app"),
+            ("com.google.android.apps.photos.beta", "com.google.android.apps.photos"),
+        ] {
+            assert_eq!(author_of_package(package), expected);
+        }
+    }
 }

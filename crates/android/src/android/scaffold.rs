@@ -172,6 +172,19 @@ impl Scaffold<'_> {
         )
     }
 
+    /// A page's window as a Python value, which is a tuple if its activity has aliases. The one that the launcher
+    /// opens comes first, since tests start the first.
+    fn windows(&self, page: PlaceId) -> String {
+        let (apk, own) = (self.model.apk(), self.model[page].window.clone().unwrap_or_default());
+        let aliases = apk.aliases().filter(|(_, activity)| *activity == own).map(|(alias, _)| alias);
+        let mut windows = std::iter::once(own.clone()).chain(aliases).collect_vec();
+        windows.sort_by_key(|window| window.split_once('/').map(|(_, name)| name) != apk.launcher());
+        match &windows[..] {
+            [only] => string(only),
+            _ => format!("({})", windows.iter().map(|window| string(window)).format(", ")),
+        }
+    }
+
     /// A page's class, and the names that it needs.
     fn class(&self, place: PlaceId) -> (String, Vec<&'static str>) {
         let model = self.model;
@@ -213,7 +226,7 @@ impl Scaffold<'_> {
             word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
         };
         let class: String = self.pages[&place].split('_').map(capitalised).collect();
-        let window = string(model[place].window.as_deref().unwrap_or_default());
+        let window = self.windows(place);
         let widgets: String =
             page.widgets.iter().map(|(finder, name)| format!("    {name} = Widget({finder})\n")).collect();
         let text = format!(

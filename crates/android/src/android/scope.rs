@@ -7,78 +7,66 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Apk, Error,
-    names::{descriptor, has_short_name, is_library, is_resource_class},
+    names::{author, author_of_package, descriptor, is_library, is_resource_class},
 };
 
-/// Namespaces that many unrelated authors share, so that one more segment is needed to name an author.
-#[rustfmt::skip]
-const SHARED: &[&str] = &[
-    "com.example", "org.example", "com.github", "io.github", "com.gitlab", "io.gitlab", "org.codeberg",
-    "net.sourceforge", "org.apache", "com.android", "com.google", "com.google.android",
-    "com.google.android.apps", "uk.co", "uk.ac", "uk.org", "jp.co", "kr.co", "nz.co", "za.co", "br.com",
-    "au.com", "cn.com", "co.uk", "com.facebook", "com.squareup",
-];
-
-/// The packages whose classes count as the app's own.
+/// The classes that count as the app's own: all but those of known libraries, or those of some chosen packages.
 #[derive(Clone, Debug)]
 pub struct Scope {
     packages: Vec<String>,
-    /// The start of each package's descriptors, and whether a library's classes count under it.
-    prefixes: Vec<(String, bool)>,
-    /// Whether short names count too, since R8 moves an app's classes out of its packages.
-    obfuscated: bool,
-    /// Other classes into which R8 has moved code of these packages.
+    /// Whether the user chose the packages, so that no class outside them counts.
+    is_chosen: bool,
+    /// The starts of descriptors under which every class counts, even one of a known library.
+    prefixes: Vec<String>,
+    /// Other classes into which R8 has moved code that counts.
     hosts: FxHashSet<Arc<str>>,
 }
 
 impl Scope {
-    /// The given packages, or if there are none, the author's: those of the app id and its entry classes.
+    /// The given packages, or if there are none, every class outside the known libraries.
     pub fn new(builds: &[&Apk], packages: &[String]) -> Result<Self, Error> {
-        let chosen = !packages.is_empty();
-        let packages: Vec<String> = match chosen {
-            true => packages.iter().map(|name| dotted(name)).collect(),
-            false => builds.iter().flat_map(|apk| author_packages(apk)).sorted().dedup().collect(),
-        };
-        if let Some(package) = packages.iter().find(|name| chosen && !builds.iter().any(|apk| has(apk, name)))
-        {
+        if packages.is_empty() {
+            return Ok(Self::whole(builds));
+        }
+        let packages = packages.iter().map(|name| dotted(name)).collect_vec();
+        if let Some(package) = packages.iter().find(|name| !builds.iter().any(|apk| has(apk, name))) {
             return Err(Error::EmptyPackage { package: package.clone() });
         }
-        Ok(Self::of(builds, packages, chosen))
+        Ok(Self::of(builds, packages, true))
     }
 
-    /// Packages that the user has `chosen` may be a library's. So may the app's, if it is that library's sample.
-    fn of(builds: &[&Apk], packages: Vec<String>, chosen: bool) -> Self {
-        let prefixes =
-            packages.iter().map(|name| (prefix(name), chosen || is_library(&prefix(name)))).collect();
-        let obfuscated = !chosen && builds.iter().any(|apk| apk.looks_obfuscated());
-        let mut scope = Self { packages, prefixes, obfuscated, hosts: FxHashSet::default() };
+    fn whole(builds: &[&Apk]) -> Self {
+        Self::of(builds, builds.iter().flat_map(|apk| author_packages(apk)).sorted().dedup().collect(), false)
+    }
+
+    /// A chosen package may be a library's. So may the app's own, if the app is that library's sample.
+    fn of(builds: &[&Apk], packages: Vec<String>, is_chosen: bool) -> Self {
+        let prefixes = packages.iter().map(|name| prefix(name));
+        let prefixes = prefixes.filter(|prefix| is_chosen || is_library(prefix)).collect();
+        let mut scope = Self { packages, is_chosen, prefixes, hosts: FxHashSet::default() };
         let mappings = builds.iter().filter_map(|apk| apk.mapping.as_ref());
         scope.hosts = mappings.flat_map(|mapping| mapping.hosts(|class| scope.contains(class))).collect();
         scope
     }
 
-    /// The packages, each of which includes those below it. An empty name stands for all of them.
+    /// The chosen packages, or else the author's, judged by the manifest. Each includes those below it, and an
+    /// empty name stands for all of them.
     pub fn packages(&self) -> &[String] {
         &self.packages
     }
 
-    /// This scope, the author's packages, and those of every component that is not a known library's. A change
-    /// in a few packages is still reached through the whole app.
-    pub(crate) fn with_components(&self, apk: &Apk) -> impl Fn(&str) -> bool {
-        let classes = apk.manifest.components.iter().map(|component| &component.class).collect();
-        let packages =
-            author_packages(apk).into_iter().chain(authors(classes)).sorted().dedup().collect_vec();
-        let whole = Self::of(&[apk], packages, false);
+    /// Whether a class is in this scope or outside the known libraries. A change in a few chosen packages is still
+    /// reached through the whole app.
+    pub(crate) fn with_whole_app(&self, apk: &Apk) -> impl Fn(&str) -> bool {
+        let whole = Self::whole(&[apk]);
         move |class| self.contains(class) || whole.contains(class)
     }
 
     pub(crate) fn contains(&self, class: &str) -> bool {
-        let is_under = |(prefix, with_libraries): &(String, bool)| {
-            class.starts_with(prefix) && (*with_libraries || !is_library(class))
-        };
-        let is_renamed = self.obfuscated && has_short_name(class) && !is_library(class);
-        (self.prefixes.iter().any(is_under) || is_renamed || self.hosts.contains(class))
-            && !is_resource_class(class)
+        let counts = self.prefixes.iter().any(|prefix| class.starts_with(prefix))
+            || !self.is_chosen && !is_library(class)
+            || self.hosts.contains(class);
+        counts && !is_resource_class(class)
     }
 }
 
@@ -98,7 +86,7 @@ fn has(apk: &Apk, package: &str) -> bool {
 
 fn authors(classes: Vec<&String>) -> Vec<String> {
     let own = classes.into_iter().filter(|class| !is_library(&descriptor(class)));
-    own.map(|class| author(class.rsplit_once('.').map_or("", |(package, _)| package))).collect()
+    own.map(|class| author(class)).collect()
 }
 
 fn author_packages(apk: &Apk) -> Vec<String> {
@@ -113,7 +101,7 @@ fn author_packages(apk: &Apk) -> Vec<String> {
             |package: &&str| manifest.components.iter().any(|own| own.class.starts_with(package));
         packages.extend([&manifest.package, unsuffixed].into_iter().find(has_component).map(String::from));
     } else {
-        packages.push(author(&manifest.package));
+        packages.push(author_of_package(&manifest.package));
     }
     packages.retain(|package| has(apk, package));
     if packages.is_empty() {
@@ -123,28 +111,4 @@ fn author_packages(apk: &Apk) -> Vec<String> {
         packages.push(String::new());
     }
     packages
-}
-
-/// The part of a package name that names its author: `org.mozilla` in `org.mozilla.fenix`.
-fn author(package: &str) -> String {
-    let mut prefixes = package.match_indices('.').skip(1).map(|(end, _)| &package[..end]);
-    prefixes.find(|prefix| !SHARED.contains(prefix)).unwrap_or(package).into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::author;
-
-    #[test]
-    fn an_author_is_two_segments_unless_many_share_them() {
-        for (package, expected) in [
-            ("io.appium.uiautomator2.server", "io.appium"),
-            ("sample.app", "sample.app"),
-            ("app", "app"),
-            ("com.example.app.debug", "com.example.app"),
-            ("com.google.android.apps.photos.beta", "com.google.android.apps.photos"),
-        ] {
-            assert_eq!(author(package), expected);
-        }
-    }
 }

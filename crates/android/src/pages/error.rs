@@ -45,6 +45,7 @@ pub struct Fault {
 
 /// Why page objects could not be loaded.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file or folder could not be opened.
     #[error("cannot read {}: {cause}", path.display())]

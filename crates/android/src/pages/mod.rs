@@ -17,6 +17,7 @@ mod candidates;
 mod decorators;
 mod describe;
 mod draft;
+mod encoding;
 mod error;
 mod evaluate;
 mod fixture;

@@ -5,18 +5,26 @@ use std::path::{Path, PathBuf};
 use ruff_python_ast::{
     AnyNodeRef, Expr, ModModule, Stmt,
     statement_visitor::{self, StatementVisitor},
+    token::TokenKind,
     visitor::source_order::{SourceOrderVisitor, TraversalSignal},
 };
 use ruff_text_size::{Ranged, TextSize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::error::{Error, Text};
+use super::{
+    encoding,
+    error::{Error, Text},
+};
+use crate::text::{UNDECODABLE, decode_marking};
 
 /// How deeply a file's syntax may nest. Python itself allows 200 brackets and 100 blocks.
 const MAX_NESTING: usize = 500;
 
 /// The largest file that is parsed.
 const MAX_BYTES: usize = 1 << 30;
+
+const NOT_IN_ENCODING: &str = "this text is not valid in the file's encoding, which is UTF-8 unless a `# coding:` line \
+    names another: save the file as UTF-8";
 
 /// A parsed Python file.
 pub(super) struct Source {
@@ -31,15 +39,28 @@ pub(super) struct Source {
 impl Source {
     /// Parses the file at the absolute `path`, which messages call `shown`.
     pub fn parse(shown: &Path, path: PathBuf, is_outside: bool) -> Result<Self, Error> {
-        let text = Text::read(shown)?;
+        let bytes = crate::files::read(shown).map_err(Error::unreadable(shown))?;
+        let text = encoding::decode(&bytes).map_err(|name| {
+            let text = Text::new(shown, decode_marking(&bytes));
+            let message = format!("the encoding `{name}` is not supported: save the file as UTF-8");
+            text.fault(text.content.find(&name).unwrap_or(0), message)
+        })?;
+        let text = Text::new(shown, text);
         if text.content.len() > MAX_BYTES {
             return Err(text.fault(0_usize, "a Python file may hold at most 1 GiB").into());
         }
         let parsed = ruff_python_parser::parse_unchecked_source(&text.content, Default::default());
-        let error = parsed
-            .errors()
-            .first()
-            .map(|it| text.fault(it.location.start(), format!("syntax error: {}", it.error)));
+        let is_in_comment = |offset: usize| {
+            let tokens = parsed.tokens();
+            let token = tokens.get(tokens.partition_point(|token| usize::from(token.end()) <= offset));
+            token.is_some_and(|token| token.kind() == TokenKind::Comment)
+        };
+        let mut undecodable = text.content.match_indices(UNDECODABLE).map(|(offset, _)| offset);
+        let undecodable = undecodable.find(|&offset| !is_in_comment(offset));
+        let error = undecodable.map(|offset| text.fault(offset, NOT_IN_ENCODING)).or_else(|| {
+            let error = parsed.errors().first()?;
+            Some(text.fault(error.location.start(), format!("syntax error: {}", error.error)))
+        });
         let tree = parsed.into_syntax();
         let mut nesting = Nesting::default();
         nesting.visit_body(&tree.body);

@@ -160,6 +160,14 @@ impl Suite {
         &self.links
     }
 
+    /// Lets each page that shows in the window of an activity, or of its alias, show in both.
+    pub(crate) fn add_alias(&mut self, alias: &str, activity: &str) {
+        for page in self.pages.iter_mut().filter(|page| page.shows_in(activity) != page.shows_in(alias)) {
+            let missing = if page.shows_in(alias) { activity } else { alias };
+            page.windows.push(missing.into());
+        }
+    }
+
     /// The Link Structure alone.
     pub fn into_links(self) -> LinkStructure {
         self.links

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use crate::{android, scenario};
 
-use super::{builds::Reading, output::Output};
+use super::{
+    builds::{Destructive, Reading},
+    output::Output,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,11 +20,14 @@ pub struct Args {
     limit: u32,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    destructive: Destructive,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let paths = self.reading.read(&self.app)?.model().paths(self.limit as usize);
+        let paths =
+            self.reading.read(&self.app)?.model(&self.destructive.options()).paths(self.limit as usize);
         if paths.is_cut {
             eprintln!("note: the app has more than {} prime paths; --limit raises the cap", self.limit);
         } else if paths.scenarios.is_empty() {

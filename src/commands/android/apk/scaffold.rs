@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::testgen;
-use anyhow::ensure;
+use crate::pipeline::Scaffolded;
 
-use super::{builds::Reading, output};
+use super::{
+    builds::{Destructive, Reading},
+    output,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,21 +18,15 @@ pub struct Args {
     /// The folder for the page objects; a file that you wrote or edited there is never overwritten
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    destructive: Destructive,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let files = self.reading.read(&self.app)?.model().scaffold();
-        ensure!(!files.is_empty(), "{} has no activity to make a page object of", self.app.display());
-        testgen::write_files(&self.out, &files)?;
-        let count = |decorator| {
-            files
-                .iter()
-                .flat_map(|(_, text)| text.lines())
-                .filter(|line| line.trim_start().starts_with(decorator))
-                .count()
-        };
-        let (pages, links, out) = (count("@page_object"), count("@go_to"), self.out.display());
+        let Scaffolded { pages, links, .. } =
+            self.reading.read(&self.app)?.scaffold(&self.out, &self.destructive.options())?;
+        let out = self.out.display();
         output::write(
             None,
             &format!(

@@ -6,7 +6,7 @@ use crate::{android, files::Role, scenario};
 
 use super::{
     super::attached::Profile,
-    builds::Pair,
+    builds::{Destructive, Pair, warn},
     output::{self, Output},
 };
 
@@ -26,20 +26,24 @@ pub struct Args {
     /// Also write the methods that no scenario reaches to this file, as JSON
     #[arg(long, value_name = "FILE")]
     unreached: Option<PathBuf>,
+    #[command(flatten)]
+    destructive: Destructive,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         self.unreached.iter().try_for_each(|file| output::reserve(file, UNREACHED))?;
-        let api_level = super::builds::api_level(self.device.read()?.as_ref());
+        let mut options = self.destructive.options();
+        (options.device, options.routes) = (self.device.read()?, self.routes as usize);
         let compared = self.builds.compare()?;
-        let plan = compared.model(api_level).scenarios(&compared.changes, self.routes as usize);
+        warn(&compared.warnings(options.device.as_ref()));
+        let plan = compared.scenarios(&options);
         if let Some(file) = &self.unreached {
             let json = serde_json::json!({ "version": 1, "unreached": plan.unreached });
             output::write_as(file, UNREACHED, &format!("{json:#}\n"))?;
         }
         let mut summary = String::new();
-        for android::Unreached { method, reason } in &plan.unreached {
+        for android::Unreached { method, reason, .. } in &plan.unreached {
             writeln!(summary, "Not reached: {method}\n  {reason}")?;
         }
         let all = compared.changes.to_be_covered().len();
@@ -49,6 +53,7 @@ impl Args {
             summary,
             "Scenarios: {count} ({rooted} needing root), for {reached} of the {all} methods to cover"
         )?;
+        compared.changes.notes().iter().try_for_each(|note| writeln!(summary, "{note}"))?;
         if !self.output.is_json() {
             return self.output.write(&(android::instructions(&plan.scenarios) + &summary));
         }

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use crate::{
-    android::Apk,
+    android::{Apk, Changes},
     device::{
         coverage::{ScreenMap, Target},
         probe,
     },
+    pipeline::{self, Comparison},
 };
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 
-use super::builds::{Build, Compared, Reading};
+use super::builds::Reading;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The change")]
@@ -38,7 +39,9 @@ pub struct Options {
 pub struct Change<'a> {
     pub target: Target,
     /// The two builds, if they were given.
-    pub compared: Option<Compared>,
+    pub compared: Option<Comparison>,
+    /// Why the target says nothing of what was edited, if that is so.
+    pub unreliable: Option<String>,
     options: &'a Options,
 }
 
@@ -50,23 +53,33 @@ impl Options {
     pub fn read(&self) -> anyhow::Result<Change<'_>> {
         let builds = self.old.as_deref().zip(self.new.as_deref());
         let compared = builds.map(|(old, new)| self.reading.compare(old, new)).transpose()?;
-        let target = match (&compared, &self.changes, &self.apk) {
-            (Some(compared), ..) => Target::of_change(&compared.new, &compared.changes),
-            (_, Some(path), _) => Target::read_changes(path, self.app.as_deref())?,
+        let (target, unreliable) = match (&compared, &self.changes, &self.apk) {
+            (Some(compared), ..) => {
+                (Target::of_change(&compared.new, &compared.changes), compared.changes.unreliable.clone())
+            }
+            (_, Some(path), _) => {
+                let target = Target::read_changes(path, self.app.as_deref())?;
+                let changes: Changes = serde_json::from_str(&crate::files::read_text(path)?)
+                    .with_context(|| format!("cannot read {}", path.display()))?;
+                changes.notes().iter().for_each(|note| eprintln!("{note}"));
+                (target, changes.unreliable)
+            }
             (.., Some(path)) => {
-                let target = probe::probed(&Apk::open(path)?)?;
+                let apk = Apk::open(path)?;
+                let target = probe::probed(&apk)?;
                 ensure!(
                     !target.is_empty(),
                     "{} has no probes: make one that has with `aeting instrument`",
                     path.display()
                 );
-                target
+                let unreliable = apk.was_compared_obfuscated(target.methods().map(|(_, method)| method));
+                (target, unreliable)
             }
             _ => bail!(
                 "say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE"
             ),
         };
-        Ok(Change { target, compared, options: self })
+        Ok(Change { target, compared, unreliable, options: self })
     }
 }
 
@@ -74,7 +87,11 @@ impl Change<'_> {
     /// The app's screens, if there is an APK to find them in.
     pub fn screens(&self) -> anyhow::Result<Option<ScreenMap>> {
         let probed = self.options.apk.as_deref().map(|path| self.options.reading.read(path)).transpose()?;
-        let model = probed.as_ref().map(Build::model).or_else(|| Some(self.compared.as_ref()?.model(None)));
+        let options = pipeline::Options::default();
+        let model = probed
+            .as_ref()
+            .map(|build| build.model(&options))
+            .or_else(|| Some(self.compared.as_ref()?.model(&options)));
         Ok(model.map(|model| ScreenMap::new(&model, &self.target)))
     }
 }

@@ -4,10 +4,13 @@ use std::{
     ffi::OsString, fmt::Write, path::PathBuf, process::ExitCode, sync::atomic::AtomicBool, time::Duration,
 };
 
-use crate::device::{
-    coverage::{Coverage, Outcome},
-    probe,
-    run::{Event, Journal, Order, Results, Run, Settings, Strategy, Suite},
+use crate::{
+    device::{
+        coverage::{Coverage, Outcome},
+        probe,
+        run::{Event, Journal, Order, Results, Run, Settings, Strategy, Suite},
+    },
+    pipeline::Comparison,
 };
 use anyhow::ensure;
 use clap::value_parser;
@@ -15,7 +18,6 @@ use itertools::Itertools;
 
 use super::{
     Attached,
-    builds::Compared,
     change::{self, Change},
     output::write,
     progress::{self, Progress, seconds},
@@ -118,7 +120,7 @@ impl Args {
 
     /// The APK to install, which is probed here if two builds were given.
     fn apk(&self, change: &Change, stop: &AtomicBool) -> anyhow::Result<Option<PathBuf>> {
-        let Some(Compared { new, changes, .. }) = &change.compared else {
+        let Some(Comparison { new, changes, .. }) = &change.compared else {
             return Ok(self.change.apk.clone());
         };
         let probed = self.out.join("probed.apk");

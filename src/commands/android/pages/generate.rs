@@ -1,22 +1,13 @@
 //! `aeting generate`.
 
-use std::{
-    fmt::Write,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
-use crate::{
-    android::{self, Unreached},
-    scenario::{self, DeviceProfile, Located},
-    testgen::{self, Summary},
-};
-use anyhow::ensure;
+use crate::pipeline::{self, Comparison};
 
 use super::{
     Profile,
-    apk::builds::{self, Reading},
-    output, source,
+    apk::builds::{Destructive, Reading, warn},
+    output,
 };
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -46,9 +37,8 @@ pub struct Args {
     /// A flag that is on when the tests start; repeat for more
     #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     given: Vec<String>,
-    /// Let steps and Monkey set off calls that wipe data or change the device's password
-    #[arg(long)]
-    allow_destructive: bool,
+    #[command(flatten)]
+    destructive: Destructive,
     /// How to print the summary
     #[arg(long, short, value_enum, default_value = "text")]
     format: Format,
@@ -64,90 +54,31 @@ pub struct Args {
     reading: Reading,
 }
 
-/// What the tests for two builds cover.
-#[derive(serde::Serialize)]
-struct Reach {
-    to_cover: usize,
-    unreached: Vec<Unreached>,
-}
-
-#[derive(serde::Serialize)]
-struct Report {
-    #[serde(flatten)]
-    summary: Summary,
-    #[serde(flatten)]
-    reach: Option<Reach>,
-}
-
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let device = self.device.read()?;
-        let pages = self.pages.clone().unwrap_or_else(|| self.out.join("pages"));
-        let (scenarios, reach) = match (&self.scenarios, &self.old, &self.new) {
-            (Some(file), ..) => (scenario::read(file)?, None),
-            (_, Some(old), Some(new)) => self.analyse([old, new], device.as_ref(), &pages)?,
+        let mut options = self.destructive.options();
+        options.device = self.device.read()?;
+        options.tests.replay = self.replay;
+        options.tests.only_mapped = self.only_mapped;
+        options.tests.given = self.given;
+        let report = match (self.pages.as_deref(), &self.scenarios, &self.old, &self.new) {
+            (Some(pages), Some(scenarios), ..) => pipeline::generate(pages, scenarios, &self.out, &options),
+            (pages, _, Some(old), Some(new)) => {
+                Comparison::new(old, new, &self.reading.options())?.generate(pages, &self.out, &options)
+            }
             _ => unreachable!("the options require one or the other"),
         };
-        let suite = source::load(&pages, device.as_ref())?;
-        if suite.lacks_fixture() {
-            eprintln!(
-                "warning: no driver fixture was found, so the page objects get a uiautomator2 device; name your `fixture` in aeting.toml"
-            );
-        }
-        let only_mapped = self.only_mapped || self.pages.is_none();
-        let options = testgen::Options {
-            replay: self.replay,
-            only_mapped,
-            given: self.given,
-            allow_destructive: self.allow_destructive,
-        };
-        let report = Report { summary: testgen::generate(&suite, &scenarios, &options, &self.out)?, reach };
-        let text = if self.format == Format::Json { super::json(&report)? } else { report.text()? };
-        output::write(None, &text)?;
+        let report = report.map_err(|error| match error {
+            // The caller knows a search that stopped at a limit by this type.
+            pipeline::Error::Tests(error) => anyhow::Error::from(error),
+            pipeline::Error::NoActivity(_) => anyhow::anyhow!("{error}: give --pages"),
+            _ => error.into(),
+        })?;
+        warn(&report.warnings);
+        output::write(
+            None,
+            &if self.format == Format::Json { super::json(&report)? } else { report.to_string() },
+        )?;
         Ok(ExitCode::SUCCESS)
-    }
-
-    /// The scenarios for what changed. Unless page objects were given, it also scaffolds some.
-    fn analyse(
-        &self,
-        [old, new]: [&Path; 2],
-        device: Option<&DeviceProfile>,
-        pages: &Path,
-    ) -> anyhow::Result<(Vec<Located>, Option<Reach>)> {
-        let compared = self.reading.compare(old, new)?;
-        let model = compared.model(builds::api_level(device));
-        let model = if self.allow_destructive { model.allowing_destructive() } else { model };
-        if self.pages.is_none() {
-            let files = model.scaffold();
-            ensure!(
-                !files.is_empty(),
-                "{} has no activity to make a page object of: give --pages",
-                new.display()
-            );
-            testgen::write_files(pages, &files)?;
-        }
-        let plan = model.scenarios(&compared.changes, android::ROUTES);
-        let numbered = plan.scenarios.into_iter().zip(1..);
-        let scenarios =
-            numbered.map(|(scenario, number)| Located { origin: format!("scenario {number}"), scenario });
-        let reach = Reach { to_cover: compared.changes.to_be_covered().len(), unreached: plan.unreached };
-        Ok((scenarios.collect(), Some(reach)))
-    }
-}
-
-impl Report {
-    fn text(&self) -> Result<String, std::fmt::Error> {
-        let mut text = self.summary.to_string();
-        if let Some(Reach { to_cover, unreached }) = &self.reach {
-            for Unreached { method, reason } in unreached {
-                writeln!(text, "not reached: {method}\n  {reason}")?;
-            }
-            writeln!(
-                text,
-                "the tests aim at {} of the {to_cover} methods to cover",
-                to_cover - unreached.len()
-            )?;
-        }
-        Ok(text)
     }
 }

@@ -45,7 +45,7 @@ impl Args {
                 !marks_route,
                 "a route is marked on page objects: `aeting scaffold` makes some from an APK"
             );
-            let graph = apk::graph::draw(&path, &app)?;
+            let graph = apk::graph::draw(&path, &app, format == Format::Svg)?;
             write(match format {
                 Format::Dot => graph.to_diagram(|_| None).to_dot(),
                 Format::Svg => graph.to_diagram(|_| None).to_svg()?,

@@ -28,7 +28,7 @@ pub fn links(
 }
 
 /// Loads page objects, with a warning for whatever had to be left out.
-pub fn load(path: &Path, device: Option<&DeviceProfile>) -> anyhow::Result<Suite> {
+fn load(path: &Path, device: Option<&DeviceProfile>) -> anyhow::Result<Suite> {
     let suite = Suite::load(path, device)?;
     suite.left_out().iter().for_each(|finding| eprintln!("warning: {finding}"));
     Ok(suite)

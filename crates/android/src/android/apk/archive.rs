@@ -7,6 +7,8 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use zip::ZipArchive;
 
 use crate::android::Error;
@@ -20,11 +22,16 @@ pub(super) const MANIFEST: &str = "AndroidManifest.xml";
 trait Source: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Source for T {}
 
+/// What the zip directory declares of a file's inflated bytes.
+pub(super) struct Entry {
+    pub size: u64,
+    pub checksum: u32,
+}
+
 /// One zip file.
 pub(super) struct Archive {
     pub path: PathBuf,
-    /// Each entry's name and inflated size, as the zip directory declares it.
-    entries: Vec<(String, u64)>,
+    pub entries: IndexMap<String, Entry, FxBuildHasher>,
     zip: Mutex<ZipArchive<Box<dyn Source>>>,
 }
 
@@ -51,11 +58,27 @@ fn open_all(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Archive>
     let entries = fs::read_dir(folder).map_err(|cause| Error::Unreadable { path: folder.into(), cause })?;
     let mut paths: Vec<_> = entries
         .flatten()
-        .filter(|entry| wanted(&entry.file_name().to_string_lossy().to_lowercase()))
+        .filter(|entry| {
+            let name = entry.file_name().to_string_lossy().to_lowercase();
+            wanted(&name) && !is_mac_metadata(&name)
+        })
         .map(|entry| entry.path())
         .collect();
     paths.sort();
     paths.iter().map(|path| Archive::open(path)).collect()
+}
+
+/// Whether this is the `._name` file in which macOS keeps a file's attributes, in a zip archive or on a foreign disk.
+fn is_mac_metadata(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.starts_with("._"))
+}
+
+/// The place of an entry among the DEX files that Android loads, from 1.
+pub(super) fn dex_number(name: &str) -> Option<u32> {
+    match name.strip_prefix("classes")?.strip_suffix(".dex")? {
+        "" => Some(1),
+        digits => digits.parse().ok(),
+    }
 }
 
 impl Archive {
@@ -77,10 +100,13 @@ impl Archive {
         if starts_as_zip && zip.offset() != 0 {
             return Err(Error::Truncated { path });
         }
-        let mut entries = Vec::with_capacity(zip.len());
+        let mut entries = IndexMap::default();
         for index in 0..zip.len() {
             match zip.by_index_raw(index) {
-                Ok(entry) => entries.push((String::from_utf8_lossy(entry.name_raw()).into(), entry.size())),
+                Ok(entry) => {
+                    let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+                    entries.insert(name, Entry { size: entry.size(), checksum: entry.crc32() });
+                }
                 Err(error) => {
                     return Err(Error::Damaged { path, part: "zip".into(), reason: error.to_string() });
                 }
@@ -97,8 +123,10 @@ impl Archive {
             return Err(Error::Bundle { path: self.path.clone() });
         }
         // bundletool adds standalone copies of the whole app beside the splits.
-        let folder = if self.names().any(|name| name.starts_with("splits/")) { "splits/" } else { "" };
-        let is_split = |name: &str| name.starts_with(folder) && name.ends_with(".apk");
+        let is_in_splits = |name: &str| name.starts_with("splits/") || name.contains("/splits/");
+        let has_folder = self.names().any(is_in_splits);
+        let is_split =
+            |name: &str| name.ends_with(".apk") && !is_mac_metadata(name) && is_in_splits(name) == has_folder;
         self.within(CODE_LIMIT_MIB, "its APKs", is_split)?;
         let splits: Vec<_> = self.names().filter(|name| is_split(name)).collect();
         if splits.is_empty() {
@@ -109,27 +137,23 @@ impl Archive {
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|(name, _)| name.as_str())
+        self.entries.keys().map(String::as_str)
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.zip.lock().unwrap_or_else(PoisonError::into_inner).index_for_name(name).is_some()
+        self.entries.contains_key(name)
     }
 
     /// The DEX entries, in the order that Android searches them.
     pub fn dex_names(&self) -> Result<Vec<&str>, Error> {
-        let number = |name: &str| match name.strip_prefix("classes")?.strip_suffix(".dex")? {
-            "" => Some(1),
-            digits => digits.parse::<u32>().ok(),
-        };
-        self.within(CODE_LIMIT_MIB, "its code", |name| number(name).is_some())?;
-        let mut names: Vec<_> = self.names().filter(|name| number(name).is_some()).collect();
-        names.sort_by_key(|name| number(name));
+        self.within(CODE_LIMIT_MIB, "its code", |name| dex_number(name).is_some())?;
+        let mut names: Vec<_> = self.names().filter(|name| dex_number(name).is_some()).collect();
+        names.sort_by_key(|name| dex_number(name));
         Ok(names)
     }
 
     fn within(&self, limit_mib: u64, what: &str, counted: impl Fn(&str) -> bool) -> Result<(), Error> {
-        let sizes = self.entries.iter().filter(|(name, _)| counted(name)).map(|&(_, size)| size);
+        let sizes = self.entries.iter().filter(|(name, _)| counted(name)).map(|(_, entry)| entry.size);
         if sizes.fold(0, u64::saturating_add) > limit_mib << 20 {
             return Err(Error::TooLarge { path: self.path.clone(), what: what.into(), limit_mib });
         }

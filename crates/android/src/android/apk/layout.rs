@@ -8,7 +8,7 @@ use super::{
     Apk,
     address::Address,
     manifest::qualify,
-    resources::{Element, reference},
+    resources::{Element, id_attribute, reference},
 };
 use crate::scenario::Widget;
 
@@ -122,7 +122,9 @@ impl Reader<'_> {
     }
 
     fn text(&self, element: &Element, name: &str) -> Option<String> {
-        self.apk.resources.attribute(element, name).filter(|text| !text.is_empty())
+        // A text with bytes that are no characters cannot be matched on a device, so it counts as unknown.
+        let is_usable = |text: &String| !text.is_empty() && !text.contains(char::REPLACEMENT_CHARACTER);
+        self.apk.resources.attribute(element, name).filter(is_usable)
     }
 
     fn class(&self, element: &Element, name: &str) -> Option<String> {
@@ -134,7 +136,7 @@ impl Reader<'_> {
         let texts = ["text", "title", "hint", "contentDescription", "key"].into_iter();
         let attributes = (texts
             .filter_map(|name| Some((format!("android:{name}"), self.text(element, name)?))))
-        .chain(name.iter().map(|name| ("android:id".into(), format!("@{name}"))));
+        .chain(id_attribute(name.as_deref()).map(|id| ("android:id".into(), id)));
         let widget = Widget { class, attributes: attributes.collect() };
         Control {
             kind,

@@ -30,8 +30,10 @@ pub(crate) struct Component {
     pub enabled: bool,
     /// The permission that a caller needs.
     pub permission: Option<String>,
+    /// The permissions that a caller needs to read from a provider, and to write to it.
+    pub read_permission: Option<String>,
+    pub write_permission: Option<String>,
     pub shows_when_locked: bool,
-
     pub authorities: Vec<String>,
     pub filters: Vec<Filter>,
 }
@@ -71,8 +73,8 @@ impl Manifest {
                 .unwrap_or(1),
             application: applications().find_map(|app| app.attr("name")).map(|name| qualify(package, name)),
             components: applications()
-                .flat_map(Element::childrens)
-                .filter_map(|element| Component::new(package, element, resources))
+                .flat_map(|application| application.childrens().map(move |element| (application, element)))
+                .filter_map(|(application, element)| Component::new(package, application, element, resources))
                 .collect(),
         }
     }
@@ -88,7 +90,7 @@ pub(crate) fn qualify(package: &str, name: &str) -> String {
 }
 
 impl Component {
-    fn new(package: &str, element: &Element, resources: &Resources) -> Option<Self> {
+    fn new(package: &str, application: &Element, element: &Element, resources: &Resources) -> Option<Self> {
         let kind = match element.name() {
             "activity" | "activity-alias" => ComponentKind::Activity,
             "service" => ComponentKind::Service,
@@ -102,16 +104,23 @@ impl Component {
         let name = class("name")?;
         let filters: Vec<_> =
             children(element, "intent-filter").map(|filter| Filter::new(filter, resources)).collect();
+        // An alias inherits no permission.
+        let inherited =
+            resources.attribute(application, "permission").filter(|_| element.name() != "activity-alias");
+        let permission =
+            |name| text(name).or(text("permission")).or(inherited.clone()).filter(|it| !it.is_empty());
         Some(Self {
             kind,
             class: class("targetActivity").unwrap_or_else(|| name.clone()),
             name,
             exported: flag("exported").unwrap_or(!filters.is_empty()),
-            // A resource here varies with the device, and so is true on some.
-            enabled: element.attr("enabled") != Some("false"),
-            permission: text("permission"),
+            enabled: ![application, element]
+                .iter()
+                .any(|element| resources.is_always_false(element, "enabled")),
+            permission: permission("permission"),
+            read_permission: permission("readPermission"),
+            write_permission: permission("writePermission"),
             shows_when_locked: flag("showWhenLocked").or(flag("showOnLockScreen")).unwrap_or(false),
-
             authorities: text("authorities").iter().flat_map(|all| all.split(';')).map(Into::into).collect(),
             filters,
         })

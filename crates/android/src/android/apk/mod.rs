@@ -2,9 +2,11 @@
 
 pub(crate) mod address;
 mod archive;
+pub(crate) mod contents;
 pub(crate) mod layout;
 pub(crate) mod manifest;
 pub(crate) mod resources;
+mod strings;
 
 use std::{
     fs::File,
@@ -12,6 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::{
@@ -21,7 +24,7 @@ use self::{
 };
 use super::{
     Error, Mapping,
-    dex::{Dex, Program},
+    dex::{Dex, Program, container},
     names::{has_short_name, is_library, is_resource_class},
 };
 
@@ -84,6 +87,14 @@ impl Apk {
         launcher.map(|component| component.name.as_str())
     }
 
+    /// The window of each activity alias, with that of the activity behind it. Android gives a window the name
+    /// through which it was started.
+    pub(crate) fn aliases(&self) -> impl Iterator<Item = (String, String)> {
+        let window = |name: &str| format!("{}/{name}", self.package());
+        let aliases = self.manifest.components.iter().filter(|component| component.name != component.class);
+        aliases.map(move |alias| (window(&alias.name), window(&alias.class)))
+    }
+
     /// Whether R8 seems to have renamed the code, and no mapping has undone that: at least three classes, and a
     /// quarter of those outside known libraries, have names like `a` or `b0`.
     pub fn looks_obfuscated(&self) -> bool {
@@ -142,7 +153,9 @@ fn read_code(archives: &[Archive]) -> Result<Vec<Dex>, Error> {
         entries.extend(archive.dex_names()?.into_iter().map(|name| (archive, name)));
     }
     let read = |&(archive, name): &(&Archive, &str)| {
-        Dex::parse(archive.read(name)?).map_err(|reason| archive.damaged(name, reason))
+        let files = container::split(archive.read(name)?);
+        let parsed = files.and_then(|files| files.into_iter().map(Dex::parse).collect::<Result<Vec<_>, _>>());
+        parsed.map_err(|reason| archive.damaged(name, reason))
     };
-    entries.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+    entries.par_iter().map(read).collect::<Vec<_>>().into_iter().flatten_ok().collect()
 }

@@ -1,23 +1,65 @@
 //! Resource tables and compiled XML, across the splits of an app.
 
+use std::sync::OnceLock;
+
 use apk_info_axml::{
     ARSC, AXML,
     structs::{ResTableConfig, ResTableEntry, ResourceValue, ResourceValueType, system_types},
 };
 pub(crate) use apk_info_xml::Element;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::archive::Archive;
+use super::{archive::Archive, strings};
 use crate::android::Error;
 
-const TABLE: &str = "resources.arsc";
+pub(super) const TABLE: &str = "resources.arsc";
 const NESTING_LIMIT: usize = 256;
 /// References that lead to references are followed this far, which ends cycles.
 const REFERENCE_LIMIT: usize = 8;
+/// The names that aapt2 and other obfuscators give to every resource alike.
+const COLLAPSED: &[&str] = &["0_resource_name_obfuscated", "(name removed)", ""];
 
 pub(crate) struct Resources {
-    archives: Vec<Archive>,
+    pub(super) archives: Vec<Archive>,
     tables: Vec<ARSC>,
+    /// The names that several resources have, found on first use.
+    shared_names: OnceLock<FxHashSet<String>>,
+}
+
+/// A resource's value in one configuration.
+pub(super) struct Entry<'r> {
+    pub id: u32,
+    pub table: &'r ARSC,
+    pub configuration: &'r ResTableConfig,
+    pub value: &'r ResTableEntry,
+}
+
+/// Whether a resource id is the app's, and not Android's.
+pub(super) fn is_own(id: u32) -> bool {
+    id >> 24 >= 2
+}
+
+/// Whether [`Resources::own_name`] made this name up, so that no device knows the resource by it.
+pub(crate) fn is_collapsed(name: &str) -> bool {
+    name.contains("/0x")
+}
+
+/// What a widget's `android:id` says, if the id has a name by which a test can find the widget.
+pub(crate) fn id_attribute(name: Option<&str>) -> Option<String> {
+    name.filter(|name| !is_collapsed(name)).map(|name| format!("@{name}"))
+}
+
+/// Reads the value of an entry, unless it is a style, an array or another map.
+pub(super) fn read_value<T>(entry: &ResTableEntry, read: impl FnOnce(&ResourceValue) -> T) -> Option<T> {
+    match entry {
+        ResTableEntry::Default(entry) => Some(read(&entry.value)),
+        ResTableEntry::Compact(entry) => {
+            let data_type = ((entry.flags >> 8) as u8).into();
+            Some(read(&ResourceValue { size: 8, res: 0, data_type, data: entry.data }))
+        }
+        _ => None,
+    }
 }
 
 /// The resource id in an attribute value such as `@7f0a0001`.
@@ -27,7 +69,8 @@ pub(crate) fn reference(value: &str) -> Option<u32> {
 }
 
 pub(super) fn read_xml(archive: &Archive, name: &str) -> Result<Element, Error> {
-    let bytes = archive.read(name)?;
+    let mut bytes = archive.read(name)?;
+    strings::join_surrogates(&mut bytes);
     if nesting(&bytes) > NESTING_LIMIT {
         return Err(Error::TooDeep { path: archive.path.clone(), part: name.into(), limit: NESTING_LIMIT });
     }
@@ -53,21 +96,60 @@ fn nesting(bytes: &[u8]) -> usize {
 impl Resources {
     pub(super) fn read_tables(archives: &[Archive]) -> Result<Vec<ARSC>, Error> {
         let read = |archive: &Archive| {
-            ARSC::new(&mut &archive.read(TABLE)?[..]).map_err(|error| archive.damaged(TABLE, error))
+            let mut bytes = archive.read(TABLE)?;
+            strings::join_surrogates(&mut bytes);
+            ARSC::new(&mut &bytes[..]).map_err(|error| archive.damaged(TABLE, error))
         };
         archives.iter().filter(|archive| archive.has(TABLE)).map(read).collect()
     }
 
     pub(super) fn new(archives: Vec<Archive>, tables: Vec<ARSC>) -> Self {
-        Self { archives, tables }
+        Self { archives, tables, shared_names: OnceLock::new() }
     }
 
-    /// The name of one of the app's resources, such as `id/save`.
+    /// Every value of every resource.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let packages =
+            self.tables.iter().flat_map(|table| table.packages().map(move |package| (table, package)));
+        let configurations = packages.flat_map(|(table, package)| {
+            package.resources.iter().map(move |(configuration, types)| (table, package, configuration, types))
+        });
+        configurations.flat_map(|(table, package, configuration, types)| {
+            types.iter().flat_map(move |(&type_id, of_type)| {
+                let present = of_type.entries.iter().enumerate();
+                let present = present.filter(|(_, value)| !matches!(value, ResTableEntry::NoEntry));
+                present.filter_map(move |(position, value)| {
+                    let index = of_type
+                        .entry_ids
+                        .as_ref()
+                        .map_or(Some(position as u16), |ids| ids.get(position).copied())?;
+                    let id = package.header.id << 24 | u32::from(type_id) << 16 | u32::from(index);
+                    Some(Entry { id, table, configuration, value })
+                })
+            })
+        })
+    }
+
+    fn stored_name(&self, id: u32) -> Option<String> {
+        self.tables.iter().filter(|_| is_own(id)).find_map(|table| table.get_resource_name(id))
+    }
+
+    /// The name of one of the app's resources, such as `id/save`. Where an obfuscator has collapsed the names into
+    /// one, the number stands in: `id/0x7f010002`.
     pub fn own_name(&self, id: u32) -> Option<String> {
-        if id >> 24 < 2 {
-            return None;
-        }
-        self.tables.iter().find_map(|table| table.get_resource_name(id))
+        let name = self.stored_name(id)?;
+        let shared = self.shared_names.get_or_init(|| {
+            let ids: FxHashSet<_> = self.entries().map(|entry| entry.id).collect();
+            // Each package has its own names.
+            let names = ids.into_iter().filter_map(|id| Some((id >> 24, self.stored_name(id)?)));
+            names.duplicates().map(|(_, name)| name).collect()
+        });
+        let (kind, key) = name.split_once('/')?;
+        Some(if COLLAPSED.contains(&key) || shared.contains(&name) {
+            format!("{kind}/{id:#010x}")
+        } else {
+            name
+        })
     }
 
     /// The name of a resource of the app or of Android, such as `android:id/list`.
@@ -89,21 +171,25 @@ impl Resources {
                 let each = package.resources.values().filter_map(move |types| types.get(&type_id));
                 default.into_iter().chain(each.filter_map(move |entries| entries.find(id as u16)))
             });
-            entries.filter_map(|entry| {
-                let text = |value: &ResourceValue| match value.data_type {
-                    ResourceValueType::Reference => format!("@{:08x}", value.data),
-                    _ => table.value_to_string(value),
-                };
-                match entry {
-                    ResTableEntry::Default(entry) => Some(text(&entry.value)),
-                    ResTableEntry::Compact(entry) => {
-                        let data_type = ((entry.flags >> 8) as u8).into();
-                        Some(text(&ResourceValue { size: 8, res: 0, data_type, data: entry.data }))
-                    }
-                    _ => None,
-                }
-            })
+            let text = move |value: &ResourceValue| match value.data_type {
+                ResourceValueType::Reference => format!("@{:08x}", value.data),
+                _ => table.value_to_string(value),
+            };
+            entries.filter_map(move |entry| read_value(entry, text))
         })
+    }
+
+    /// Whether an attribute is `false` on every device.
+    pub fn is_always_false(&self, element: &Element, name: &str) -> bool {
+        let mut values: Vec<String> = element.attr(name).into_iter().map(Into::into).collect();
+        for _ in 0..REFERENCE_LIMIT {
+            let resolve = |value: String| match reference(&value).map(|id| self.values(id).collect_vec()) {
+                Some(each) if !each.is_empty() => each,
+                _ => vec![value],
+            };
+            values = values.into_iter().flat_map(resolve).unique().collect();
+        }
+        values == ["false"]
     }
 
     /// A resource's text in the default language.

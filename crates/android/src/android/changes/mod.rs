@@ -7,23 +7,39 @@ mod equivalence;
 mod generated;
 mod inline;
 mod positional;
+mod resources;
 mod state;
 mod symbols;
 mod terms;
+mod unanalysed;
+
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::unanalysed::Part;
 use self::{equivalence::Side, positional::Pairs, symbols::Symbols};
 use super::{
     Apk, Error, Scope,
+    apk::contents::Contents,
     dex::{Body, MethodId, Program},
+    names::has_short_name,
+};
+use crate::text::{
+    inert,
+    units::{counted, grouped},
 };
 
+/// A note names this many things, and counts the rest.
+const NAMED_IN_NOTE: usize = 5;
+
 /// How the methods of two builds differ. Each list holds sorted descriptors, such as `Lpkg/Class;->name(I)V`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct Changes {
     /// Methods that only the new build has.
     pub added: Vec<String>,
@@ -33,6 +49,13 @@ pub struct Changes {
     pub removed: Vec<String>,
     /// Methods that differ only in form, and helpers that only a newer build tool added.
     pub recompiled: Vec<String>,
+    /// For each known library, and each package outside the chosen ones, how many methods differ. They are not to
+    /// be covered.
+    pub libraries: BTreeMap<String, usize>,
+    /// What else differs, by name. Nothing here puts a method in the set to be covered.
+    pub unanalysed: BTreeMap<Part, Vec<String>>,
+    /// Why the lists of methods say nothing of what was edited, if that is so.
+    pub unreliable: Option<String>,
     /// The added and changed methods of the new build that have code to run, sorted.
     #[serde(skip)]
     pub(crate) methods: Vec<MethodId>,
@@ -74,7 +97,11 @@ impl Changes {
                 new_package,
             });
         }
-        let mut sides = [Symbols::new(old), Symbols::new(new)];
+        let contents = rayon::join(|| Contents::of(&old.resources), || Contents::of(&new.resources)).into();
+        let [old_resources, new_resources] = resources::pair([&old.resources, &new.resources], &contents);
+        let mut sides = [Symbols::new(old, old_resources), Symbols::new(new, new_resources)];
+        let unanalysed = unanalysed::outside_code(&sides, &contents);
+        let libraries = unanalysed::outside_scope(&sides, scope);
         let positional = positional::pair(&mut sides, scope);
         let counterparts = counterparts(&sides, &positional, scope);
         let pairs = counterparts.iter().map(|(&method, &before)| (before, method));
@@ -109,6 +136,9 @@ impl Changes {
             changed: descriptors(&new.program, &changed),
             removed: descriptors(&old.program, &removed),
             recompiled: descriptors(&new.program, &having(&verdicts, Verdict::Recompiled)),
+            libraries,
+            unanalysed,
+            unreliable: unreliable(old, new),
             methods: added
                 .into_iter()
                 .chain(changed)
@@ -123,6 +153,22 @@ impl Changes {
         self.added.iter().merge(&self.changed).map(String::as_str).collect()
     }
 
+    /// A line on the libraries that differ, if any does, and one on each part that differs and is not analysed.
+    pub fn notes(&self) -> Vec<String> {
+        let libraries = (!self.libraries.is_empty()).then(|| {
+            let total = counted(self.libraries.values().sum::<usize>() as u64, "method");
+            let largest = self.libraries.iter().sorted_by_key(|&(_, count)| Reverse(count));
+            let names =
+                largest.map(|(name, count)| format!("{name} ({})", grouped(*count as u64))).collect_vec();
+            format!("not counted: the builds differ in {total} of libraries: {}", abridged(&names))
+        });
+        let parts = self.unanalysed.iter().map(|(part, names)| match part {
+            Part::Manifest => format!("not analysed: the builds differ in {part}"),
+            _ => format!("not analysed: the builds differ in {part}: {}", abridged(names)),
+        });
+        libraries.into_iter().chain(parts).collect()
+    }
+
     /// The methods to be covered that are among these.
     pub(crate) fn among<'a>(&'a self, methods: &'a [MethodId]) -> impl Iterator<Item = MethodId> {
         methods.iter().copied().filter(|method| self.methods.binary_search(method).is_ok())
@@ -135,6 +181,50 @@ impl Changes {
             |&method| (new.program.member(method).to_string(), new.program.stored_descriptor(method));
         self.methods.iter().map(descriptors).sorted().collect()
     }
+}
+
+/// The first few of some names, and the number of the others.
+pub(crate) fn abridged(names: &[String]) -> String {
+    let shown = inert(&names.iter().take(NAMED_IN_NOTE).join(", "));
+    match names.len().saturating_sub(NAMED_IN_NOTE) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+impl Apk {
+    /// Why the methods that have probes in this build say nothing of what was edited, if that is so: the build is
+    /// obfuscated, and no mapping has given any of them another name than it has here.
+    pub fn was_compared_obfuscated<'m>(&self, probed: impl IntoIterator<Item = &'m str>) -> Option<String> {
+        let is_as_stored = |method: &str| {
+            let declared = || {
+                let (class, member) = method.split_once("->")?;
+                let (name, prototype) = member.split_at(member.find('(')?);
+                self.program.declared(class, name, prototype)
+            };
+            declared().is_some()
+        };
+        let probed = probed.into_iter().collect_vec();
+        // An edit to a class that R8 must keep, such as an activity, has the same name with a mapping and without.
+        let has_short_names = probed
+            .iter()
+            .filter_map(|method| method.split_once("->"))
+            .any(|(class, _)| has_short_name(class));
+        unreliable(self, self).filter(|_| has_short_names && probed.iter().copied().all(is_as_stored))
+    }
+}
+
+fn unreliable(old: &Apk, new: &Apk) -> Option<String> {
+    if new.program.classes().next().is_none() {
+        return Some(format!("{} has no DEX code, so it has no method to cover", new.path().display()));
+    }
+    let obfuscated = [old, new].into_iter().filter(|apk| apk.looks_obfuscated());
+    let paths = obfuscated.map(|apk| apk.path().display().to_string()).dedup().collect_vec();
+    let verb = if paths.len() == 1 { "looks" } else { "look" };
+    (!paths.is_empty()).then(|| {
+        let paths = paths.join(" and ");
+        format!("{paths} {verb} obfuscated, so renamed code passes for new code; give each build's R8 mapping with --mapping")
+    })
 }
 
 fn own_methods(program: &Program, scope: &Scope) -> Vec<MethodId> {

@@ -9,7 +9,7 @@ use std::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::compose;
+use super::{compose, resources::Identities};
 use crate::android::{
     Apk,
     dex::{Body, Dispatch, Flags, Instruction, Member, MethodId, Op},
@@ -24,7 +24,7 @@ pub(super) fn token(value: impl Hash) -> Token {
     hasher.finish()
 }
 
-/// A literal: a plain number, or a resource id, which is known by its name.
+/// A literal: a plain number, or a resource id, which is known by the token that it shares with its counterpart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Literal {
     Number(i64),
@@ -33,14 +33,15 @@ pub(super) enum Literal {
 
 pub(super) struct Symbols<'p> {
     pub apk: &'p Apk,
+    pub resources: Identities,
     /// Stand-ins for the names that the compiler numbers by position.
     pub classes: FxHashMap<&'p str, Token>,
     pub methods: FxHashMap<MethodId, Token>,
 }
 
 impl<'p> Symbols<'p> {
-    pub fn new(apk: &'p Apk) -> Self {
-        Self { apk, classes: FxHashMap::default(), methods: FxHashMap::default() }
+    pub fn new(apk: &'p Apk, resources: Identities) -> Self {
+        Self { apk, resources, classes: FxHashMap::default(), methods: FxHashMap::default() }
     }
 
     /// A method's instructions, less the debug information among them.
@@ -59,8 +60,8 @@ impl<'p> Symbols<'p> {
     }
 
     pub fn literal(&self, bits: i64) -> Literal {
-        let name = u32::try_from(bits).ok().and_then(|id| self.apk.resources.own_name(id));
-        name.map_or(Literal::Number(bits), |name| Literal::Resource(token(name)))
+        let identity = u32::try_from(bits).ok().and_then(|id| self.resources.get(&id));
+        identity.map_or(Literal::Number(bits), |&identity| Literal::Resource(identity))
     }
 
     pub fn class(&self, descriptor: &str) -> Token {

@@ -9,7 +9,7 @@ use ddc_dex::{
 };
 use rustc_hash::FxHashMap;
 
-use super::Mapping;
+use super::{Mapping, container};
 
 /// A field or method as an instruction names it. The class may only inherit it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(crate) struct Dex {
     pub(super) methods: Vec<Member>,
 }
 
-fn word(bytes: &[u8], at: usize) -> Option<usize> {
+pub(super) fn word(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
 }
 
@@ -50,7 +50,7 @@ fn verify(bytes: &[u8]) -> Result<(), String> {
     if header(0x20) != bytes.len() {
         return Err(format!("it has {} bytes, and its header says {}", bytes.len(), header(0x20)));
     }
-    if simd_adler32::adler32(&&bytes[12..]) as usize != header(8) {
+    if container::checksum(bytes) as usize != header(8) {
         return Err("its checksum is wrong".into());
     }
     let tables = [(0x38, 4), (0x40, 4), (0x48, 12), (0x50, 8), (0x58, 8), (0x60, 32)];

@@ -1,6 +1,7 @@
 //! The code of an app: the classes of all its DEX files as one hierarchy.
 
 mod body;
+pub(crate) mod container;
 mod file;
 mod lower;
 

@@ -116,7 +116,7 @@ pub(crate) struct Code<'p> {
 impl<'p> Code<'p> {
     pub fn new(apk: &'p Apk, scope: &Scope) -> Self {
         let program = &apk.program;
-        let is_followed = scope.with_components(apk);
+        let is_followed = scope.with_whole_app(apk);
         let followed: Vec<_> = program.classes().filter(|class| is_followed(&class.name)).collect();
         let lower = |method| {
             let body = program.body(method)?;

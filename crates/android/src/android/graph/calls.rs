@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builder, Node};
 use crate::android::{
-    Model,
+    Apk, Model, Scope,
     dex::{Dispatch, Flags, MethodId, Op},
     flow::Code,
     framework::lifecycle::is_lifecycle,
@@ -37,6 +37,19 @@ pub(super) fn build(model: &Model) -> Builder {
         graph.edge([place, callee], if is_listener { "listener" } else { "lifecycle" }, None);
     }
     graph
+}
+
+/// Whether the call graph surely has more than `limit` nodes and edges. This counts only the calls that instructions
+/// make, and stops at the limit, so it needs no model of the app.
+pub(crate) fn has_more_calls_than(apk: &Apk, scope: &Scope, limit: usize) -> bool {
+    let (code, seen) = (Code::new(apk, scope), FxHashSet::default());
+    let mut methods =
+        code.classes().flat_map(|class| class.methods()).filter(|&method| apk.program.has_code(method));
+    let mut size = 0;
+    methods.any(|method| {
+        size += 1 + calls_of(&code, method, &seen).iter().filter(|&&(.., kind)| kind == CALL).count();
+        size > limit
+    })
 }
 
 impl Model<'_> {

@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use self::builder::Builder;
 pub(crate) use self::{
+    calls::has_more_calls_than,
     components::LOCK_SCREEN,
     labels::{caption, short_name},
 };
@@ -23,19 +24,21 @@ use crate::scenario::Widget;
 const VERSION: u32 = 1;
 
 /// Which graph of an app.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum GraphKind {
-    /// The app's methods, and which may call which
+    /// The app's methods, and which may call which.
     Calls,
-    /// Activities, fragments and dialogs, and the widgets that lead from one to another
+    /// Activities, fragments and dialogs, and the widgets that lead from one to another.
     Screens,
-    /// Activities, services, receivers and providers as states, with the transitions between them
+    /// Activities, services, receivers and providers as states, with the transitions between them.
     Components,
 }
 
 /// A graph of an app.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Graph {
     version: u32,
     /// Which graph this is.
@@ -52,6 +55,7 @@ pub struct Graph {
 
 /// A method, a screen or a state.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Node {
     /// A descriptor, a component's name, or for a fragment or a dialog, that of its host, `#` and its own.
     pub id: String,
@@ -87,6 +91,7 @@ pub struct Node {
 
 /// An event, as a graph shows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
 pub struct Trigger {
     /// The callback.
     pub event: String,
@@ -103,6 +108,7 @@ pub struct Trigger {
 
 /// A call or a transition.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Edge {
     /// The id of the node that it leaves.
     pub source: String,
@@ -127,6 +133,7 @@ pub struct Edge {
 
 /// A spot where the analysis cannot see the way.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
 pub struct Hidden {
     /// The screen or component.
     pub place: String,

@@ -19,6 +19,7 @@ pub const ROUTES: usize = 3;
 
 /// How to exercise a change.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Plan {
     /// Scenarios whose last step may run a changed method, the shortest first.
     pub scenarios: Vec<Scenario>,

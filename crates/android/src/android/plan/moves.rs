@@ -139,7 +139,11 @@ impl Model<'_> {
                 shell(intent, trigger.unwrap_or_default())
             }
             Cause::Access(via) => {
-                shell(Intent::default(), vec![access(via, component?.authorities.first()?)])
+                let provider = component?;
+                let needed =
+                    if via == Via::Query { &provider.read_permission } else { &provider.write_permission };
+                is_allowed = provider.exported && needed.is_none();
+                shell(Intent::default(), vec![access(via, provider.authorities.first()?)])
             }
             _ => return None,
         };

@@ -9,7 +9,10 @@ use std::{
 use ddc_dex::DexFile;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use crate::device::{Error, error::invalid};
+use crate::{
+    android::dex_container,
+    device::{Error, error::invalid},
+};
 
 /// The extra field by which apksigner knows an entry's alignment, and keeps it.
 const ALIGNMENT_FIELD: u16 = 0xd935;
@@ -34,16 +37,25 @@ impl Archive {
         }
     }
 
-    /// The DEX files with their names, in the order that Android loads them.
+    /// The DEX files with their names, in the order that Android loads them. The parts of a container after its
+    /// first come last, under the next free names.
     pub fn code(&mut self) -> Result<Vec<(String, DexFile)>, Error> {
-        let names =
-            ["classes.dex".to_owned()].into_iter().chain((2..).map(|number| format!("classes{number}.dex")));
-        let read = |name: String| -> Option<io::Result<_>> {
-            let mut bytes = Vec::new();
-            let read = self.zip.by_name(&name).ok()?.read_to_end(&mut bytes);
-            Some(read.and_then(|_| DexFile::parse(bytes).map_err(invalid)).map(|dex| (name, dex)))
+        let names = || {
+            ["classes.dex".to_owned()].into_iter().chain((2..).map(|number| format!("classes{number}.dex")))
         };
-        names.map_while(read).collect::<Result<_, _>>().map_err(Error::at(&self.path))
+        let mut read = || -> io::Result<_> {
+            let (mut files, mut later_parts) = (Vec::new(), Vec::new());
+            for name in names() {
+                let (Ok(mut entry), mut bytes) = (self.zip.by_name(&name), Vec::new()) else { break };
+                entry.read_to_end(&mut bytes)?;
+                let mut parts = dex_container::split(bytes).map_err(invalid)?.into_iter();
+                files.extend(parts.next());
+                later_parts.extend(parts);
+            }
+            let parse = |(name, bytes)| Ok((name, DexFile::parse(bytes).map_err(invalid)?));
+            names().zip(files.into_iter().chain(later_parts)).map(parse).collect()
+        };
+        read().map_err(Error::at(&self.path))
     }
 
     pub fn fingerprint(&mut self) -> Result<u64, Error> {

@@ -17,6 +17,7 @@
 mod archive;
 mod smali;
 mod tools;
+mod version;
 
 use std::{
     env,
@@ -93,7 +94,8 @@ pub fn instrument_with(new: &Apk, changes: &Changes, out: &Path, options: Option
         let classes: FxHashSet<_> =
             dex.class_defs.iter().map(|class| dex.type_name(class.class_idx)).collect();
         let probes: Vec<_> = waiting.extract_if(.., |probe| classes.contains(probe.class())).collect();
-        if probes.is_empty() && (options.allow_destructive || !is_armed(dex)) {
+        let is_harmless = options.allow_destructive || !is_armed(dex);
+        if probes.is_empty() && is_harmless && !version::is_from_container(dex) {
             continue;
         }
         let is_full =
@@ -161,21 +163,19 @@ fn rewrite(
 ) -> Result<Vec<PathBuf>, Error> {
     let [original, kept, moved] =
         ["original.dex", "kept", "moved"].map(|name| work.join(format!("{number}-{name}")));
-    write_temporary(&original, dex.raw()).map_err(Error::at(&original))?;
-    // smali picks the format's version by API level, and the app must go on loading where it did.
-    let api = match &dex.raw()[4..7] {
-        b"035" => "23",
-        b"037" => "25",
-        b"038" => "27",
-        _ => "28",
-    };
+    version::write_for_baksmali(dex, &original).map_err(Error::at(&original))?;
+    let api = version::api_level(dex);
     Tool::BAKSMALI.run(&[&"disassemble", &"--api", &api, &"-o", &kept, &original], options.stop)?;
     smali::insert(probes, number, !options.allow_destructive, &kept, if is_full { &moved } else { &kept })?;
     let assemble = |folder: PathBuf| {
         let file = folder.with_extension("dex");
         let said = Tool::SMALI.run(&[&"assemble", &"--api", &api, &"-o", &file, &folder], options.stop)?;
         // smali exits with 0 when it finds an error.
-        if file.exists() { Ok(file) } else { Err(Tool::SMALI.failed(&said)) }
+        if !file.exists() {
+            return Err(Tool::SMALI.failed(&said));
+        }
+        version::restore(dex, &file).map_err(Error::at(&file))?;
+        Ok(file)
     };
     [kept].into_iter().chain(is_full.then_some(moved)).map(assemble).collect()
 }

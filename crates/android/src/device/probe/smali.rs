@@ -58,8 +58,13 @@ pub fn insert(
 ) -> Result<(), Error> {
     let packages =
         probes.iter().map(|probe| probe.class().rfind('/').map_or("L", |end| &probe.class()[..=end]));
-    let owner =
-        format!("{}AetingProbes{number};", packages.min_by_key(|package| package.len()).unwrap_or("L"));
+    let owner = format!(
+        "{}AetingProbes{number};",
+        packages
+            .filter(|package| !package.contains(char::is_whitespace))
+            .min_by_key(|package| package.len())
+            .unwrap_or("L")
+    );
     let classes: FxHashSet<_> = probes.iter().map(Probe::class).collect();
     let mut calls: FxHashMap<_, _> = probes.iter().map(|probe| probe.stored.as_str()).zip(0..).collect();
 
@@ -73,7 +78,7 @@ pub fn insert(
     {
         let path = entry.path();
         let text = fs::read_to_string(path).map_err(Error::at(path))?;
-        let class = text.lines().next().map_or("", last_word);
+        let class = &*text.lines().next().map(last_word).unwrap_or_default();
         let disarmed = disarm.then(|| disarmed(&text, &owner)).flatten();
         has_disarmed |= disarmed.is_some();
         if classes.contains(class) || disarmed.is_some() {
@@ -93,8 +98,15 @@ pub fn insert(
     texts.into_iter().enumerate().try_for_each(write).map_err(Error::at(target))
 }
 
-fn last_word(line: &str) -> &str {
-    line.rsplit(' ').next().unwrap_or_default()
+/// The descriptor that ends a line. baksmali puts a name that has spaces between backticks.
+fn last_word(line: &str) -> String {
+    let mut is_quoted = false;
+    let is_in_word = |&letter: &char| {
+        is_quoted ^= letter == '`';
+        is_quoted || letter != ' '
+    };
+    let length: usize = line.chars().rev().take_while(is_in_word).map(char::len_utf8).sum();
+    line[line.len() - length..].replace('`', "")
 }
 
 /// A class's text with a call at the start of each method in `calls`, which is struck off.
@@ -116,8 +128,8 @@ fn with_calls(text: &str, class: &str, owner: &str, calls: &mut FxHashMap<&str, 
 /// A class's text with its destructive calls replaced, if it has any.
 fn disarmed(text: &str, owner: &str) -> Option<String> {
     let is_destructive = |line: &str| {
-        let callee =
-            line.trim_start().strip_prefix("invoke-").and_then(|call| last_word(call).split_once("->"));
+        let callee = line.trim_start().strip_prefix("invoke-").map(last_word).unwrap_or_default();
+        let callee = callee.split_once("->");
         callee.and_then(|(class, method)| destructive_call(class, method.split_once('(')?.0)).is_some()
     };
     text.lines().any(is_destructive).then(|| {

@@ -2,6 +2,7 @@
 
 use super::{Cause, EventId, Explorer, Moment, Obstacle, PlaceKind, Shown, Site, Via};
 use crate::{
+    android::apk::resources::id_attribute,
     android::{
         apk::layout::{Control, ControlKind, LIST},
         dex::MethodId,
@@ -292,7 +293,7 @@ impl Explorer<'_> {
         if let Some(found) = self.find(site, |control| name.is_some() && control.name == name) {
             return Shown { value, ..found };
         }
-        let reference = ("id", name.as_ref().map(|name| format!("@{name}")));
+        let reference = ("id", id_attribute(name.as_deref()));
         let widget = match id {
             HOME => {
                 widget("android.widget.ImageButton", &[("contentDescription", Some("Navigate up".into()))])

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Cause, Destination, EventId, Explorer, HOST, Place, PlaceId, PlaceKind, Shown, Site, Via};
 use crate::{
+    android::apk::resources::id_attribute,
     android::{
         apk::layout::{Control, ControlKind},
         dex::MethodId,
@@ -167,7 +168,7 @@ impl Explorer<'_> {
         let name = id.and_then(|id| self.code.apk.resources.name(id));
         let fills_window = self.machine.peek(this, Slot::Root) != Value::EMPTY;
         let name = name.or_else(|| fills_window.then(|| "android:id/content".into()));
-        let attributes = (name.iter().map(|name| ("android:id".into(), format!("@{name}"))))
+        let attributes = (id_attribute(name.as_deref()).map(|id| ("android:id".into(), id)).into_iter())
             .chain(self.label(self.machine.peek(this, Slot::Label)).map(|label| (text.into(), label)));
         let widget = Widget {
             class: java_name(self.code.foreign_base(object.class)),

@@ -1,0 +1,108 @@
+//! Writing tests, for scenarios that are given or for the changes between two builds.
+
+use std::{collections::BTreeMap, fmt, path::Path};
+
+use serde::Serialize;
+
+use super::{Comparison, Error, Options, builds::scaffold};
+use crate::{
+    android::{Part, Unreached},
+    pages::Suite,
+    scenario::{self, Located},
+    testgen::{self, Summary},
+};
+
+/// What was generated. It displays and serialises as `aeting generate` prints it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The tests for each scenario.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// How much of the change they aim at, if they were made for two builds.
+    #[serde(flatten)]
+    pub reach: Option<Reach>,
+    /// What the user should be told besides.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+/// How much of a change some tests aim at.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Reach {
+    /// The number of added and changed methods.
+    pub to_cover: usize,
+    /// Those of them at which no test aims.
+    pub unreached: Vec<Unreached>,
+    /// As [`Changes::libraries`](crate::android::Changes::libraries).
+    pub libraries: BTreeMap<String, usize>,
+    /// As [`Changes::unanalysed`](crate::android::Changes::unanalysed).
+    pub unanalysed: BTreeMap<Part, Vec<String>>,
+    /// As [`Changes::unreliable`](crate::android::Changes::unreliable).
+    pub unreliable: Option<String>,
+    #[serde(skip)]
+    notes: Vec<String>,
+}
+
+/// Writes tests into the folder `out`, from a folder of page objects and a file or folder of scenarios.
+pub fn generate(pages: &Path, scenarios: &Path, out: &Path, options: &Options) -> Result<Report, Error> {
+    let scenarios = scenario::read(scenarios)?;
+    write(&Suite::load(pages, options.device.as_ref())?, &scenarios, out, &options.tests)
+}
+
+fn write(
+    suite: &Suite,
+    scenarios: &[Located],
+    out: &Path,
+    options: &testgen::Options,
+) -> Result<Report, Error> {
+    let mut warnings: Vec<_> = suite.left_out().iter().map(ToString::to_string).collect();
+    warnings.extend(suite.lacks_fixture().then(|| {
+        "no driver fixture was found, so the page objects get a uiautomator2 device; name your `fixture` in aeting.toml".into()
+    }));
+    Ok(Report { summary: testgen::generate(suite, scenarios, options, out)?, reach: None, warnings })
+}
+
+impl Comparison {
+    /// Writes tests for the changes into the folder `out`. Without a folder of `pages`, it first scaffolds page
+    /// objects in `out/pages`.
+    pub fn generate(&self, pages: Option<&Path>, out: &Path, options: &Options) -> Result<Report, Error> {
+        let (model, scaffolded, mut tests) = (self.model(options), out.join("pages"), options.tests.clone());
+        if pages.is_none() {
+            scaffold(&model, &scaffolded)?;
+            // A scaffolded page maps every widget of its screen, so a page that lacks one is another screen's.
+            tests.only_mapped = true;
+        }
+        let mut suite = Suite::load(pages.unwrap_or(&scaffolded), options.device.as_ref())?;
+        self.new.aliases().for_each(|(alias, activity)| suite.add_alias(&alias, &activity));
+
+        let changes = &self.changes;
+        let plan = model.scenarios(changes, options.routes);
+        let locate = |(scenario, number)| Located { origin: format!("scenario {number}"), scenario };
+        let scenarios: Vec<_> = plan.scenarios.into_iter().zip(1..).map(locate).collect();
+        let Report { summary, warnings, .. } = write(&suite, &scenarios, out, &tests)?;
+        let reach = Reach {
+            to_cover: changes.to_be_covered().len(),
+            unreached: plan.unreached,
+            libraries: changes.libraries.clone(),
+            unanalysed: changes.unanalysed.clone(),
+            unreliable: changes.unreliable.clone(),
+            notes: changes.notes(),
+        };
+        let warnings = [self.warnings(options.device.as_ref()), warnings].concat();
+        Ok(Report { summary, reach: Some(reach), warnings })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.summary)?;
+        let Some(Reach { to_cover, unreached, notes, .. }) = &self.reach else { return Ok(()) };
+        for Unreached { method, reason, .. } in unreached {
+            writeln!(out, "not reached: {method}\n  {reason}")?;
+        }
+        writeln!(out, "the tests aim at {} of the {to_cover} methods to cover", to_cover - unreached.len())?;
+        notes.iter().try_for_each(|note| writeln!(out, "{note}"))
+    }
+}
