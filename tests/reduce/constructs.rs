@@ -94,3 +94,17 @@ fn a_network_that_is_not_confluent_is_searched_for_nondeterminism() {
         assert_eq!(session.check(0, &under(Reduce::Auto)).holds(), Some(false), "{process}");
     }
 }
+
+#[test]
+fn a_refusal_on_the_way_shows_the_events_after_which_everything_is_allowed() {
+    let text = "channel a, b, c\nassert a -> DIV [] b -> c -> STOP [RD= a -> STOP [] b -> STOP";
+    for &reduce in Reduce::ALL {
+        let outcome = check(text, &under(reduce));
+        let (step, offer) = &outcome.counterexamples[0].refusals[0];
+        assert_eq!(
+            (*step, offer.iter().map(|event| event.name()).collect()),
+            (0, vec!["a", "b"]),
+            "{reduce:?}"
+        );
+    }
+}

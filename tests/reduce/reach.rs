@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
-use aeting::check::{Options, Reduce, Technique, Verdict};
+use aeting::check::{Options, Phase, Profile, Reduce, Technique, Verdict};
 use aeting::monitor::{Monitor, Progress, Stop};
 
 use crate::{check, under};
@@ -156,4 +157,28 @@ fn the_monitor_stops_each_reduction_at_once() {
         assert_eq!(outcome.verdict, Verdict::Undecided(Stop::Cancelled("enough".into())), "{reduce:?}");
         assert_eq!(monitor.0.load(Ordering::Relaxed), 1);
     }
+}
+
+#[test]
+fn the_profile_says_where_the_time_went_and_what_decided() {
+    let outcome = check(&faulty(TABLE), &under(Reduce::Symbolic));
+    let Profile { phases, trials, reason, .. } = &outcome.profile;
+    assert_eq!(reason, "the options forced decision diagrams");
+    let decided: Vec<_> = trials.iter().filter(|trial| trial.result == "decided").collect();
+    assert!(
+        matches!(decided[..], [trial] if trial.name == "decision diagrams" && trial.work > 0),
+        "{trials:?}"
+    );
+    for phase in [Phase::Evaluating, Phase::Compiling, Phase::Reducing, Phase::Explaining] {
+        assert!(phases.iter().any(|entered| entered.0 == phase), "{phase:?}");
+    }
+    assert!(phases.iter().map(|entered| entered.1).sum::<Duration>() <= outcome.time);
+}
+
+#[test]
+fn the_profile_says_why_a_technique_does_not_apply() {
+    let text = "external prioritise\nchannel a, b\nassert prioritise(RUN({a}) ||| RUN({b}), <{a}, {b}>) :[deadlock free]";
+    let trials = check(text, &under(Reduce::Stubborn)).profile.trials;
+    let stubborn = trials.iter().find(|trial| trial.name == "stubborn sets").unwrap();
+    assert_eq!(stubborn.result, "does not apply: the process is under a priority");
 }

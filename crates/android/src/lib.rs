@@ -1,6 +1,6 @@
 //! Change-driven Android test generation. Use it through the crate `aeting`.
 
-use aeting_csp::{check, ids, lts, monitor};
+use aeting_csp::{check, ids, limits, lts, monitor};
 use aeting_cspm::{syntax, text};
 use aeting_report::{diagram, files};
 

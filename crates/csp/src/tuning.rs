@@ -117,6 +117,8 @@ pub(crate) const PLAIN_OPENING: u64 = 1 << 22;
 pub(crate) const LEAST_TURN: u64 = 1 << 16;
 /// A technique's work for each hundred of plain search's, while it has shown nothing.
 pub(crate) const TRIAL_SHARE: u64 = 2;
+/// The same for one that soon ends, and that others wait for.
+pub(crate) const PREPARING_SHARE: u64 = 5 * TRIAL_SHARE;
 /// The share of a technique that is ahead of plain search.
 pub(crate) const LEAD_SHARE: u64 = 800;
 /// The share of one so far ahead that plain search is worth keeping only for a shallow fault.
@@ -136,18 +138,20 @@ pub(crate) const LEVEL_WORK: u64 = 32;
 
 // Techniques
 
-/// The compiler's first allowance for tabulating the leaves in full, when a reduction is forced. It then doubles.
-pub(crate) const FIRST_COMPLETION: u64 = 1 << 14;
-/// The largest such allowance. Leaves that are still growing after it are left to plain search.
-pub(crate) const LAST_COMPLETION: u64 = 1 << 23;
+/// The work on tabulating the leaves in full for a forced reduction. Leaves that need more are left to plain search.
+pub(crate) const FORCED_TABULATION: u64 = 1 << 27;
+/// That tabulation starts as if plain search had already done this much work.
+pub(crate) const FORCED_HEAD_START: u64 = 1 << 14;
 /// The work that a proof of confluence may take, in a check of determinism.
 pub(crate) const CONFLUENCE_WORK: u64 = 1 << 24;
 /// When minimisation is forced, a specification starts with this many instalments of work.
-pub(crate) const FORCED_REPORTS: i64 = 1 << 10;
-/// The instalment of work on minimising a specification for each 8,192 units of the compiler's: an eighth as much.
-pub(crate) const MINIMISING_TRIAL: i64 = 1 << 13;
+pub(crate) const FORCED_INSTALMENTS: u64 = 1 << 10;
+/// Minimising a specification gets an instalment of work each time the compiler has done this much.
+pub(crate) const INSTALMENT_INTERVAL: u64 = 1 << 13;
+/// That instalment, which is an eighth of the compiler's work.
+pub(crate) const MINIMISING_TRIAL: u64 = 1 << 13;
 /// The instalment once minimising has paid: twice the compiler's work.
-pub(crate) const MINIMISING_LEAD: i64 = 1 << 17;
+pub(crate) const MINIMISING_LEAD: u64 = 1 << 17;
 /// The logarithm of the shrinking of a specification that counts as having paid.
 pub(crate) const TELLING_GAIN: f64 = 1.0;
 /// The logarithm of the least shrinking of a network that is worth a search of its own.

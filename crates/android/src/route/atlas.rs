@@ -6,13 +6,13 @@ use bitvec::{slice::BitSlice, vec::BitVec};
 use rustc_hash::FxHashMap;
 
 use super::{Error, Query, Route, Router, machines::Place};
-use crate::{check::Survey, monitor::Stop};
+use crate::{check::Reachable, monitor::Stop};
 
 /// Up to this many flags, every choice of them gets a survey. With more, a choice of several is seldom made twice, and
 /// a single search is cheaper as it stops at its goal.
 const FEW_FLAGS: usize = 4;
 
-type Surveyed = Arc<OnceLock<Result<Survey, Stop>>>;
+type Surveyed = Arc<OnceLock<Result<Reachable, Stop>>>;
 
 /// A router that keeps the checker's counterexamples for every page, by the start and the flags that were tracked.
 pub(crate) struct Atlas {
@@ -48,7 +48,7 @@ impl Atlas {
             }
             let surveyed = self.surveyed(start, tracked);
             let survey =
-                surveyed.get_or_init(|| machines.survey(start, tracked)).as_ref().map_err(Stop::clone)?;
+                surveyed.get_or_init(|| machines.reachable(start, tracked)).as_ref().map_err(Stop::clone)?;
             Ok(machines.way_to(survey, tracked, search.goal, &search.requires))
         })?;
         Ok(links.map(|links| router.route_of(&search.bounds, router.postponed(links))))

@@ -4,16 +4,19 @@
 //! their requirement is met, and shows its value by an event of its own. It has a third state, in which it allows
 //! everything, so that a search can leave the flag out without compiling again.
 
+use std::sync::Arc;
+
 use bitvec::{slice::BitSlice, vec::BitVec};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::{Condition, Hop, LinkId, LinkStructure, PageId};
 use crate::{
-    check::{Composition, Reaction, Survey},
+    check::{Composition, Reachable},
     ids::{EventId, StateId, id},
-    lts::{Lts, Transition},
-    monitor::Stop,
+    limits::Limits,
+    lts::{After, Lts, Transition},
+    monitor::{Monitor, Stop},
 };
 
 id! {
@@ -23,6 +26,9 @@ id! {
 
 /// The events of links start after τ and ✓.
 const FIRST_LINK: usize = 2;
+
+/// The most states of one search, unless the caller sets other limits.
+const MAX_STATES: u64 = 20_000_000;
 
 /// The state of a flag's process in which it allows everything. Off is 0, and on is 1.
 const UNTRACKED: StateId = StateId(2);
@@ -43,6 +49,7 @@ struct Move {
 
 pub(super) struct Machines {
     composition: Composition,
+    pub monitor: Arc<dyn Monitor>,
     flags: IndexSet<String>,
     moves: Vec<Move>,
     /// The links out of each page, and lastly those from outside the app.
@@ -74,7 +81,16 @@ impl Machines {
         }
         let mut components = vec![navigation(&leaving, &moves)];
         components.extend(flag_processes(flags.len(), &moves));
-        Self { composition: Composition::new(components), flags, moves, leaving, entering, on_device }
+        let monitor = Limits::default().with_max_states(MAX_STATES).guard("routes");
+        Self {
+            composition: Composition::new(components),
+            monitor,
+            flags,
+            moves,
+            leaving,
+            entering,
+            on_device,
+        }
     }
 
     pub fn flag(&self, name: &str) -> Option<FlagId> {
@@ -139,20 +155,20 @@ impl Machines {
         &self,
         start: &Place,
         tracked: &BitSlice,
-        observer: &[Vec<(EventId, Reaction)>],
+        observer: &[Vec<(EventId, After)>],
     ) -> Result<Option<Vec<LinkId>>, Stop> {
-        let trace = self.composition.counterexample(&self.states(start, tracked), observer)?;
+        let trace = self.composition.counterexample(&self.states(start, tracked), observer, &self.monitor)?;
         Ok(trace.map(|trace| self.links_of(trace)))
     }
 
-    pub fn survey(&self, start: &Place, tracked: &BitSlice) -> Result<Survey, Stop> {
-        self.composition.survey(&self.states(start, tracked))
+    pub fn reachable(&self, start: &Place, tracked: &BitSlice) -> Result<Reachable, Stop> {
+        self.composition.reachable(&self.states(start, tracked), &self.monitor)
     }
 
-    /// The links of a survey's shortest counterexample to never being on a page with these flags, which it `tracked`.
+    /// The links of a shortest way to a page with these flags, among the places reached with those flags `tracked`.
     pub fn way_to(
         &self,
-        survey: &Survey,
+        reachable: &Reachable,
         tracked: &BitSlice,
         page: PageId,
         requires: &[(FlagId, bool)],
@@ -164,7 +180,11 @@ impl Machines {
         };
         let places = tracked.iter_ones().powerset().map(place);
         let goals = places.filter(|place| requires.iter().all(|&(flag, on)| place.flags[flag.index()] == on));
-        Some(self.links_of(self.composition.trace_to(survey, goals.map(|goal| self.states(&goal, tracked)))?))
+        Some(
+            self.links_of(
+                self.composition.trace_to(reachable, goals.map(|goal| self.states(&goal, tracked)))?,
+            ),
+        )
     }
 
     fn states(&self, place: &Place, tracked: &BitSlice) -> Vec<StateId> {

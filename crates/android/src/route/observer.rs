@@ -6,12 +6,12 @@ use super::{
     query::{Bounds, Search},
 };
 use crate::{
-    check::Reaction,
     ids::{EventId, StateId},
+    lts::After,
 };
 
-/// The reactions of each state of an observer, by event.
-pub(super) type Observer = Vec<Vec<(EventId, Reaction)>>;
+/// What each state of an observer makes of some events. A link that it ignores is not followed, so it is blocked.
+pub(super) type Observer = Vec<Vec<(EventId, After)>>;
 
 impl Bounds {
     /// The links that a route must not take.
@@ -53,7 +53,7 @@ impl Search {
         let own_first = usize::from(on_goal || !self.not_first.is_empty());
         let stages = pages.len() + self.requires.len();
         let go = |stage| {
-            if stage == stages { Reaction::Forbid } else { Reaction::Go(StateId::new(own_first + stage)) }
+            if stage == stages { After::Forbidden } else { After::Node(StateId::new(own_first + stage)) }
         };
         let all = |links: &mut dyn Iterator<Item = LinkId>, reaction| -> Vec<_> {
             links.map(|link| (event(link), reaction)).collect()
@@ -72,20 +72,20 @@ impl Search {
                 .filter(|it| staying.binary_search(it).is_err());
             let mut reactions = match seen {
                 0 => all(&mut away, go(pages.len() - 1)),
-                _ => all(&mut machines.offered(Some(self.goal)), Reaction::Block),
+                _ => all(&mut machines.offered(Some(self.goal)), After::Ignored),
             };
             reactions.push((machines.shows(condition), go(pages.len() + seen + 1)));
             observer.push(reactions);
         }
         if own_first == 1 {
             let stage = usize::from(on_goal);
-            let mut first = all(&mut self.not_first.iter().copied(), Reaction::Block);
+            let mut first = all(&mut self.not_first.iter().copied(), After::Ignored);
             first.extend(observer.get(stage).into_iter().flatten());
             first.extend(all(&mut machines.offered(self.bounds.start.page), go(stage)));
             observer.insert(0, first);
         }
 
-        let blocked = all(&mut self.bounds.blocked(machines), Reaction::Block);
+        let blocked = all(&mut self.bounds.blocked(machines), After::Ignored);
         for reactions in &mut observer {
             // Of two reactions to one event, the earlier counts.
             reactions.splice(..0, blocked.iter().copied());
@@ -97,34 +97,34 @@ impl Search {
 }
 
 /// An observer that forbids any of a shrinking set of links.
-pub(super) struct AnyLink([Vec<(EventId, Reaction)>; 1]);
+pub(super) struct AnyLink([Vec<(EventId, After)>; 1]);
 
 impl AnyLink {
-    const IGNORE: Reaction = Reaction::Go(StateId::INITIAL);
+    const ALLOWED: After = After::Node(StateId::INITIAL);
 
     /// Wants each of so many links, except those out of bounds.
     pub fn new(links: usize, bounds: &Bounds, machines: &Machines) -> Self {
         let mut reactions: Vec<_> =
-            (0..links).map(|link| (event(LinkId::new(link)), Reaction::Forbid)).collect();
-        bounds.blocked(machines).for_each(|link| reactions[link.index()].1 = Reaction::Block);
+            (0..links).map(|link| (event(LinkId::new(link)), After::Forbidden)).collect();
+        bounds.blocked(machines).for_each(|link| reactions[link.index()].1 = After::Ignored);
         Self([reactions])
     }
 
     pub fn wants(&self, link: LinkId) -> bool {
-        self.0[0][link.index()].1 == Reaction::Forbid
+        self.0[0][link.index()].1 == After::Forbidden
     }
 
     pub fn blocks(&self, link: LinkId) -> bool {
-        self.0[0][link.index()].1 == Reaction::Block
+        self.0[0][link.index()].1 == After::Ignored
     }
 
     pub fn forget(&mut self, link: LinkId) {
         if self.wants(link) {
-            self.0[0][link.index()].1 = Self::IGNORE;
+            self.0[0][link.index()].1 = Self::ALLOWED;
         }
     }
 
-    pub fn observer(&self) -> &[Vec<(EventId, Reaction)>] {
+    pub fn observer(&self) -> &[Vec<(EventId, After)>] {
         &self.0
     }
 }

@@ -12,7 +12,7 @@ use super::{
     observer::AnyLink,
     query::{Bounds, Search},
 };
-use crate::{check::Reaction, ids::EventId, monitor::Stop};
+use crate::{ids::EventId, limits::Limits, lts::After, monitor::Stop};
 
 /// A Link Structure, compiled for the checker.
 pub struct Router {
@@ -24,6 +24,14 @@ impl Router {
     /// Compiles a Link Structure.
     pub fn new(links: LinkStructure) -> Self {
         Self { machines: Machines::new(&links), links }
+    }
+
+    /// Holds all later searches to these limits, whose clock starts now. Without this, a search may have 20 million
+    /// states and most of the machine's memory.
+    #[must_use]
+    pub fn with_limits(mut self, limits: &Limits) -> Self {
+        self.machines.monitor = limits.guard("routes");
+        self
     }
 
     /// The Link Structure.
@@ -94,7 +102,7 @@ impl Router {
         &self,
         start: &Place,
         tracked: &mut BitVec,
-        observer: &[Vec<(EventId, Reaction)>],
+        observer: &[Vec<(EventId, After)>],
     ) -> Result<Option<Vec<LinkId>>, Stop> {
         self.refine_with(start, tracked, |tracked| self.machines.counterexample(start, tracked, observer))
     }

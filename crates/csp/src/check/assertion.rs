@@ -1,12 +1,15 @@
 //! Checks one assertion: evaluates its processes, has it decided, and explains a failure.
 
-use super::chooser::Shortcut;
 use super::explain::Names;
-use super::exploration::{Answer, Exploration, Problem};
+use super::exploration::Problem;
+use super::profile::Recorder;
 use super::specification::{Claim, Specification};
-use super::{Counterexample, Counts, Options, Outcome, Reduce, Technique, Verdict, Violation, chooser};
+use super::{
+    Counterexample, Counts, Options, Outcome, Phase, Profile, Reduce, Technique, Verdict, Violation,
+    portfolio,
+};
 use crate::clock::Instant;
-use crate::compile::{Compiler, Mode, System};
+use crate::compile::{Compiler, Mode};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::model::Model;
 use crate::monitor::Stop;
@@ -24,7 +27,7 @@ pub(super) struct Check<'a> {
 
 impl Check<'_> {
     pub(super) fn run(mut self) -> Outcome {
-        let start = Instant::now();
+        let (start, mut recorder) = (Instant::now(), Recorder::start());
         let mut outcome = Outcome {
             assertion: self.assertion.clone(),
             verdict: Verdict::Passed,
@@ -32,8 +35,9 @@ impl Check<'_> {
             technique: Technique::Plain,
             counts: Counts::default(),
             time: start.elapsed(),
+            profile: Profile::default(),
         };
-        match self.refute(&mut outcome) {
+        match self.refute(&mut outcome, &mut recorder) {
             Ok(counterexamples) => {
                 if counterexamples.is_empty() == self.assertion.negated {
                     outcome.verdict = Verdict::Failed;
@@ -47,7 +51,7 @@ impl Check<'_> {
                 };
             }
         }
-        outcome.time = start.elapsed();
+        (outcome.profile, outcome.time) = (recorder.finish(), start.elapsed());
         outcome
     }
 
@@ -60,62 +64,24 @@ impl Check<'_> {
     }
 
     /// The counterexamples to the claim, of which there are none if it is true.
-    fn refute(&mut self, outcome: &mut Outcome) -> Result<Vec<Counterexample>> {
+    fn refute(&mut self, outcome: &mut Outcome, recorder: &mut Recorder) -> Result<Vec<Counterexample>> {
         let mode = Mode { model: self.assertion.model, minimise: self.options.reduce != Reduce::None };
-        let (mut specification, process) = self.sides(mode)?;
-        let technique = match chooser::shortcut(self.compiler, &specification, mode, self.options)? {
-            Shortcut::None => Technique::Plain,
-            Shortcut::Deterministic => {
-                outcome.technique = Technique::Confluence;
-                return Ok(Vec::new());
-            }
-            Shortcut::Confluent => {
-                specification = Specification::new(self.compiler, Claim::DivergenceFree, mode)?;
-                Technique::Confluence
-            }
-            Shortcut::Minimise(minimiser) => {
-                if minimiser.table().is_none() {
-                    self.compiler.set_monitor(minimiser.clone());
-                    let found = self.search(specification, process, mode, outcome);
-                    self.compiler.set_monitor(self.options.monitor.clone());
-                    if found.is_ok() || minimiser.table().is_none() {
-                        return found;
-                    }
-                    specification = self.sides(mode)?.0;
-                }
-                minimiser.table().into_iter().for_each(|table| specification.use_table(table));
-                Technique::Compose
-            }
+        let (claim, process) = self.sides()?;
+        recorder.enter(Phase::Specification);
+        let mut problem = Problem {
+            specification: Specification::new(self.compiler, claim, mode)?,
+            compiler: self.compiler,
+            mode,
+            options: self.options,
+            recorder,
+            counts: Counts::default(),
+            technique: Technique::Plain,
+            helped_by: Technique::Plain,
         };
-        let found = self.search(specification, process, mode, outcome);
-        if outcome.technique == Technique::Plain || technique == Technique::Confluence {
-            outcome.technique = technique;
-        }
-        found
-    }
-
-    /// The counterexamples that a search of a process against a specification gives.
-    fn search(
-        &mut self,
-        mut specification: Specification,
-        process: TermId,
-        mode: Mode,
-        outcome: &mut Outcome,
-    ) -> Result<Vec<Counterexample>> {
-        specification.minimises = self.options.reduce != Reduce::Antichain;
-        if specification.minimises {
-            specification.warm_up(self.compiler)?;
-        }
-        let system = System::new(self.compiler, process, mode, specification.extent())?;
-        let options = self.options.clone();
-        let mut problem =
-            Problem { compiler: self.compiler, specification, options, counts: Counts::default() };
-        let mut plain = Exploration::new(&mut problem, system, None)?;
-        let decided = chooser::decide(&mut problem, &mut plain);
-        outcome.counts = problem.counts;
-        let answer;
-        (answer, outcome.technique) = decided?;
-        let Answer::Refuted(walks) = answer else { return Ok(Vec::new()) };
+        let decided = portfolio::decide(&mut problem, process);
+        (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
+        let Some((mut plain, walks)) = decided? else { return Ok(Vec::new()) };
+        problem.recorder.enter(Phase::Explaining);
         let mut counterexamples = Vec::new();
         for walk in &walks {
             let Some(refutation) = plain.replay(&mut problem, walk)? else {
@@ -132,29 +98,29 @@ impl Check<'_> {
         Ok(counterexamples)
     }
 
-    /// The specification, and the process that is searched against it.
-    fn sides(&mut self, mode: Mode) -> Result<(Specification, TermId)> {
-        let process = self.process(self.assertion.process)?;
+    /// The claim, and the process that is searched against it.
+    fn sides(&mut self) -> Result<(Claim, TermId)> {
+        let (process, model) = (self.process(self.assertion.process)?, self.assertion.model);
         let claim = match &self.assertion.property {
             Property::Refines(left) => {
                 let left = self.process(*left)?;
-                return Ok((Specification::of_process(self.compiler, left, mode)?, process));
+                Claim::refining(self.compiler, left, model)?
             }
             Property::DeadlockFree => Claim::DeadlockFree,
             Property::DivergenceFree => Claim::DivergenceFree,
             Property::Deterministic => Claim::Deterministic(process),
             Property::HasTrace(events) => {
                 let events = self.compiler.evaluator.events(self.script, events)?;
-                if mode.model == Model::Traces {
+                if model == Model::Traces {
                     let prefix =
                         |after, &event| self.compiler.evaluator.intern(Term::Offer([(event, after)].into()));
                     let trace = events.iter().rfold(TermId::STOP, prefix);
-                    return Ok((Specification::of_process(self.compiler, process, mode)?, trace));
+                    return Ok((Claim::refining(self.compiler, process, model)?, trace));
                 }
                 Claim::HasTrace(events)
             }
         };
-        Ok((Specification::new(self.compiler, claim, mode)?, process))
+        Ok((claim, process))
     }
 
     /// One side of the assertion, under its τ priority if it has one.

@@ -1,49 +1,37 @@
 //! Checks on tables that a program has built, with no script: compiled once, and asked many times.
 
-mod survey;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
-use crate::compile::{Extent, Generator, Layout, LeafId, Network, Part, Rule};
+use super::product::{Fault, Finding, Product, Watch};
+use crate::compile::{Extent, Generator, Layout, LeafId, Network, Part, Rule, SearchTree};
 use crate::ids::{EventId, StateId};
-use crate::lts::Lts;
-use crate::monitor::{Meter, Stop};
+use crate::lts::{After, Lts};
+use crate::monitor::{Meter, Monitor, Progress, Stop};
 use crate::search::{Any, Expansion, Moves, Search, Space, Width};
 
-#[doc(hidden)]
-pub use survey::Survey;
-
-/// The most states that an observer may have, and that one query may visit.
+/// The most states that an observer may have.
 const OBSERVER_STATES: usize = 1 << 16;
-const MAX_STATES: u64 = 20_000_000;
-
-/// How an observer answers an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reaction {
-    /// It allows the event, and goes to this state of its own.
-    Go(StateId),
-    /// It blocks the event, as a partner would.
-    Block,
-    /// It forbids the event, as a specification would.
-    Forbid,
-}
 
 /// Complete, unlabelled transition systems in alphabetised parallel. It can be shared among threads.
 pub struct Composition {
     generator: Result<Generator, Stop>,
+    /// The one rule of each event.
+    rules: FxHashMap<EventId, usize>,
 }
+
+/// Every state that can be reached from some start, each with a shortest trace.
+pub struct Reachable(SearchTree);
 
 impl Composition {
     /// Composes tables, each with its alphabet. Events are any ids from 2 up.
-    #[doc(hidden)]
     pub fn new(components: Vec<(Lts, Vec<EventId>)>) -> Self {
-        let (mut network, mut numbers) = (Network::default(), FxHashMap::default());
+        let (mut network, mut rules) = (Network::default(), FxHashMap::default());
         for (leaf, (lts, alphabet)) in components.into_iter().enumerate() {
             for event in alphabet {
-                let number = *numbers.entry(event).or_insert_with(|| {
+                let number = *rules.entry(event).or_insert_with(|| {
                     network.rules.push(Rule { event, ..Rule::default() });
                     network.rules.len() - 1
                 });
@@ -54,27 +42,33 @@ impl Composition {
             network.leaves.push(Arc::new(lts));
         }
         let layout = Layout::new(&network, &[], Extent { values: OBSERVER_STATES, growing: false }, false);
-        Self { generator: Generator::new(&network, layout, |_| true) }
+        Self { generator: Generator::new(&network, layout, |_| true), rules }
     }
 
     /// The shortest trace from `start` (a state of each component) that ends in an event that the observer forbids.
     ///
-    /// The observer starts in state 0, and has a list of reactions for each of its states, ascending by event. An
-    /// event that is not listed leaves it where it is.
-    #[doc(hidden)]
+    /// The observer starts in state 0, and lists what each of its states makes of some events. An event that is not
+    /// listed leaves it where it is.
     pub fn counterexample(
         &self,
         start: &[StateId],
-        observer: &[Vec<(EventId, Reaction)>],
+        observer: &[Vec<(EventId, After)>],
+        monitor: &Arc<dyn Monitor>,
     ) -> Result<Option<Vec<EventId>>, Stop> {
         if observer.len() > OBSERVER_STATES {
             return Err(Stop::too_large(format!("the query has more than {OBSERVER_STATES} stages")));
         }
-        let generator = self.generator.as_ref().map_err(Stop::clone)?;
-        let (space, mut search) = (
-            Observed { is_done: AtomicBool::new(false), generator, observer },
-            Search::new(&generator.layout.pack(start), 1, Meter::default())?,
-        );
+        let (generator, meter) = (self.generator.as_ref().map_err(Stop::clone)?, Meter::new(monitor.clone()));
+        meter.reserve(observer.len() * self.rules.len() * size_of::<After>())?;
+        let watch = Watch::of_table(observer.iter().enumerate().map(|(node, listed)| {
+            let mut afters = vec![After::Node(StateId::new(node)); self.rules.len()];
+            let by_rule = listed.iter().filter_map(|(event, after)| Some((*self.rules.get(event)?, *after)));
+            by_rule.for_each(|(rule, after)| afters[rule] = after);
+            afters.into()
+        }));
+        let product = Product { generator, watch: &watch };
+        let space = FirstFault { product, is_found: AtomicBool::new(false) };
+        let mut search = Search::new(&generator.layout.pack(start), 1, meter)?;
         let last = loop {
             search.expand(&space, None)?;
             let bad = search.take_bad(1);
@@ -83,58 +77,62 @@ impl Composition {
             } else if !search.advance() {
                 return Ok(None);
             }
-            within_limit(&search)?;
         };
-        space.is_done.store(false, Relaxed);
-        let path = search.path(&space, &last, search.ply())?;
-        let forbidden = space.react(Any(last.len()), &last, &mut Moves::default());
-        Ok(Some(path.labels.iter().map(|&rule| generator.events[rule as usize]).chain(forbidden).collect()))
+        space.is_found.store(false, Relaxed);
+        let mut rules = search.path(&space, &last, search.ply())?.labels;
+        match product.examine(Any(last.len()), &last, &mut Moves::default()).map_err(|finding| *finding) {
+            Err(Finding::Fault(Fault::Move { rule, .. })) => rules.push(rule),
+            _ => return Err(Stop::bug("a route does not end in a forbidden event")),
+        }
+        Ok(Some(rules.into_iter().map(|rule| generator.events[rule as usize]).collect()))
     }
-}
 
-fn within_limit(search: &Search) -> Result<(), Stop> {
-    if search.states() > MAX_STATES {
-        return Err(Stop::too_large(format!("the search passed {MAX_STATES} states")));
-    }
-    Ok(())
-}
-
-struct Observed<'a> {
-    /// Whether a bad state has been seen, so that the rest of its level need not be expanded.
-    is_done: AtomicBool,
-    generator: &'a Generator,
-    observer: &'a [Vec<(EventId, Reaction)>],
-}
-
-impl Observed<'_> {
-    /// Appends the moves that the observer allows, and gives the first event that it forbids.
-    #[inline(always)]
-    fn react<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Option<EventId> {
-        let (field, from, mut forbidden) = (self.generator.layout.observer, moves.len(), None);
-        let own = field.get(width, state);
-        let reactions = &self.observer[own];
-        self.generator.expand(width, state, moves);
-        moves.retain(width, from, |rule, target| {
-            let event = self.generator.events[rule as usize];
-            let Ok(at) = reactions.binary_search_by_key(&event, |reaction| reaction.0) else { return true };
-            match reactions[at].1 {
-                Reaction::Go(next) => field.add(width, target, next.0 as i32 - own as i32),
-                Reaction::Forbid => forbidden = forbidden.or(Some(event)),
-                Reaction::Block => {}
+    /// Searches everything that can be reached from `start`, a state of each component.
+    pub fn reachable(&self, start: &[StateId], monitor: &Arc<dyn Monitor>) -> Result<Reachable, Stop> {
+        let (generator, mut meter) =
+            (self.generator.as_ref().map_err(Stop::clone)?, Meter::new(monitor.clone()));
+        let (mut tree, width) = (SearchTree::new(&generator.layout.pack(start)), Any(generator.layout.words));
+        let (mut moves, mut source, mut transitions) = (Moves::default(), StateId::INITIAL, 0);
+        while source.index() < tree.states.len() {
+            moves.set_len(0);
+            generator.expand(width, tree.state(source), &mut moves);
+            moves.iter(width).for_each(|(rule, target)| _ = tree.reach(source, rule, target));
+            transitions += moves.len() as u64;
+            if meter.count(1 + moves.len() * (4 + width.0)) || source == StateId::INITIAL {
+                let (ply, states) = (tree.path_to(source).len() as u64, tree.states.len() as u64);
+                meter.check(Progress::Searching { ply, states, transitions })?;
             }
-            matches!(reactions[at].1, Reaction::Go(_))
-        });
-        forbidden
+            source.0 += 1;
+        }
+        Ok(Reachable(tree))
+    }
+
+    /// The shortest trace to any of some states, among those that [`Self::reachable`] found.
+    pub fn trace_to(
+        &self,
+        Reachable(tree): &Reachable,
+        goals: impl Iterator<Item = Vec<StateId>>,
+    ) -> Option<Vec<EventId>> {
+        let generator = self.generator.as_ref().ok()?;
+        let nearest = goals.filter_map(|goal| tree.states.find(&generator.layout.pack(&goal))).min()?;
+        Some(tree.path_to(nearest).into_iter().map(|(rule, _)| generator.events[rule as usize]).collect())
     }
 }
 
-impl Space for Observed<'_> {
+/// A product that leaves the rest of a level unexpanded once it has met a bad state. Only one thread may search it.
+struct FirstFault<'a> {
+    product: Product<'a>,
+    is_found: AtomicBool,
+}
+
+impl Space for FirstFault<'_> {
     #[inline(always)]
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
-        if self.is_done.load(Relaxed) || self.react(width, state, moves).is_none() {
+        if self.is_found.load(Relaxed) {
             return Expansion::Done;
         }
-        self.is_done.store(true, Relaxed);
-        Expansion::Bad
+        let expansion = self.product.expand(width, state, moves);
+        self.is_found.store(expansion == Expansion::Bad, Relaxed);
+        expansion
     }
 }

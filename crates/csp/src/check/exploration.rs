@@ -1,29 +1,64 @@
 //! Breadth-first search of a product, a level at a time. Between rounds it extends the leaves and the specification
 //! as far as the search has reached, in an order that does not depend on the number of threads.
 
-use std::sync::Arc;
-
 use indexmap::IndexSet;
 
-use super::product::{Finding, Lack, Product, Pruner, TauMoves, Watch};
+use super::portfolio::Pace;
+use super::product::{Finding, Lack, Product, TauMoves, Watch};
+use super::profile::Recorder;
+use super::reductions::Reductions;
 use super::specification::Specification;
-use super::{Counts, Options, Reduce};
-use crate::compile::{Change, Compiler, Generator, System, Walk};
+use super::{Counts, Options, Phase, Reduce, Technique};
+use crate::compile::{Change, Compiler, Extent, Generator, Mode, System, Walk};
 use crate::eval::Result;
-use crate::monitor::Meter;
+use crate::monitor::{Meter, Progress};
+use crate::reduce::Observed;
 use crate::search::{Any, Moves, Path, Search};
 use crate::tuning::{
-    CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK, SPECULATION_INTERVAL, TRANSITIONS_PER_SPECULATION,
+    COMPILER_WORK, CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK, SPECULATION_INTERVAL, TRANSITIONS_PER_SPECULATION,
 };
 
 /// What every attempt at one assertion shares.
 pub(super) struct Problem<'a> {
     pub(super) compiler: &'a mut Compiler,
     pub(super) specification: Specification,
+    pub(super) mode: Mode,
     /// With the number of threads filled in.
-    pub(super) options: Options,
+    pub(super) options: &'a Options,
+    pub(super) recorder: &'a mut Recorder,
     /// How far the latest search has got, which is reported if the check is stopped.
     pub(super) counts: Counts,
+    /// What decided the check.
+    pub(super) technique: Technique,
+    /// What has made the problem easier, and is named if plain search decides it.
+    pub(super) helped_by: Technique,
+}
+
+impl Problem<'_> {
+    /// A meter with an allowance, for work beside the latest search.
+    pub(super) fn meter(&self, allowance: u64) -> Meter {
+        let (Counts { states, transitions, plies }, mut meter) =
+            (self.counts, Meter::new(self.options.monitor.clone()));
+        meter.set_progress(Progress::Searching { ply: plies, states, transitions });
+        meter.allow(allowance);
+        meter
+    }
+
+    /// The specification's process, if it is too large to tabulate and is a network that reductions apply to.
+    pub(super) fn specification_network(&mut self) -> Result<Option<Observed>> {
+        let Some(term) = self.specification.untabulated() else { return Ok(None) };
+        let system = System::new(self.compiler, term, self.mode, Extent::UNIT)?;
+        let network =
+            system.complete().filter(|network| network.priority.is_none() && network.leaves.len() > 1);
+        Ok(network
+            .map(|network| Observed::new(network, |event| event, &mut self.meter(u64::MAX)))
+            .transpose()?)
+    }
+
+    /// A search that has only the initial state of a system.
+    fn start_search(&self, system: &System) -> Result<Search> {
+        Ok(Search::new(&vec![0; system.generator.layout.words], self.options.threads, self.meter(u64::MAX))?)
+    }
 }
 
 /// The end of a search.
@@ -37,7 +72,8 @@ pub(super) enum Answer {
 pub(super) struct Exploration {
     pub(super) system: System,
     watch: Watch,
-    pub(super) pruner: Option<Arc<dyn Pruner>>,
+    pub(super) reductions: Reductions,
+    pub(super) pace: Pace,
     /// Whether a τ-cycle refutes the claim.
     pub(super) seeks_divergence: bool,
     /// How often the search has started again.
@@ -55,24 +91,17 @@ pub(super) struct Exploration {
 
 impl Exploration {
     /// A search that has not yet expanded the initial state.
-    pub(super) fn new(
-        problem: &mut Problem,
-        mut system: System,
-        pruner: Option<Arc<dyn Pruner>>,
-    ) -> Result<Self> {
+    pub(super) fn new(problem: &mut Problem, mut system: System) -> Result<Self> {
         system.update(problem.compiler, problem.specification.extent())?;
-        let search = Search::new(
-            &vec![0; system.generator.layout.words],
-            problem.options.threads,
-            Meter::new(problem.options.monitor.clone()),
-        )?;
+        let search = problem.start_search(&system)?;
         let (watch, version) = (Watch::new(&problem.specification), problem.specification.version());
         let (next_cycle_check, seeks_divergence) =
             (FIRST_CYCLE_CHECK, problem.specification.model.sees_divergence());
         let mut exploration = Self {
             system,
             watch,
-            pruner,
+            reductions: Reductions::default(),
+            pace: Pace::default(),
             seeks_divergence,
             restarts: 0,
             search,
@@ -106,30 +135,29 @@ impl Exploration {
     }
 
     pub(super) fn product(&self) -> Product<'_> {
-        Product { generator: &self.system.generator, watch: &self.watch, pruner: None }
+        Product { generator: &self.system.generator, watch: &self.watch }
     }
 
-    /// Searches to the end.
-    pub(super) fn finish(&mut self, problem: &mut Problem) -> Result<Answer> {
-        loop {
-            if let Some(answer) = self.advance(problem)? {
-                return Ok(answer);
-            }
-        }
+    /// About what the next level will cost.
+    pub(super) fn next_work(&self) -> u64 {
+        self.frontier().saturating_mul(self.pace.each)
     }
 
     /// Expands one level, or starts again if states have to be packed in a new way.
     pub(super) fn advance(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
+        let (states, before, compiled) =
+            (self.frontier(), self.search.transitions(), problem.compiler.work());
         let advanced = self.expand_level(problem);
         problem.counts = self.counts();
+        let words = self.system.generator.layout.words as u64;
+        let pruning: u64 = self.reductions.pruners.iter().map(|pruner| pruner.take_work(words)).sum();
+        let moves = problem.counts.transitions.saturating_sub(before) * (3 + words) / 4;
+        let compiling = (problem.compiler.work() - compiled) * COMPILER_WORK;
+        self.pace.book(states, problem.counts.plies, moves + states * (1 + 2 * words) + pruning, compiling);
         if let Ok(Some(Answer::Holds)) = advanced {
             problem.counts.plies += 1;
             let Counts { states, transitions, plies } = problem.counts;
-            problem.options.monitor.observe(crate::monitor::Progress::Searching {
-                ply: plies - 1,
-                states,
-                transitions,
-            })?;
+            problem.options.monitor.observe(Progress::Searching { ply: plies - 1, states, transitions })?;
         }
         advanced
     }
@@ -147,12 +175,8 @@ impl Exploration {
         }
         let mut pending = None;
         loop {
-            let product = Product {
-                generator: &self.system.generator,
-                watch: &self.watch,
-                pruner: self.pruner.as_deref(),
-            };
-            self.search.expand(&product, pending.as_deref())?;
+            let product = Product { generator: &self.system.generator, watch: &self.watch };
+            self.search.expand(&self.reductions.wrap(product, product.generator), pending.as_deref())?;
             let states = pending.insert(self.search.take_pending());
             if states.is_empty() {
                 break;
@@ -187,6 +211,7 @@ impl Exploration {
 
     /// Works out what some states lack.
     pub(super) fn extend(&mut self, problem: &mut Problem, states: &[u64]) -> Result<Change> {
+        let outer = problem.recorder.enter(Phase::Extending);
         let (words, mut moves, mut lacks) =
             (self.system.generator.layout.words, Moves::default(), IndexSet::new());
         for state in states.chunks_exact(words) {
@@ -216,13 +241,18 @@ impl Exploration {
         self.system.earn(transitions - paid, plies - paid_plies);
         self.system.speculate(compiler, (transitions - paid) / TRANSITIONS_PER_SPECULATION)?;
         self.pay_specification(problem)?;
-        self.refresh(problem)
+        let change = self.refresh(problem)?;
+        problem.recorder.enter(outer);
+        Ok(change)
     }
 
     /// A complete specification can be minimised and packed tightly, so a long search pays towards that.
     fn pay_specification(&mut self, problem: &mut Problem) -> Result<()> {
         let paid = std::mem::replace(&mut self.paid, self.search.transitions());
-        problem.specification.keep_up(problem.compiler, self.paid - paid)
+        let outer = problem.recorder.enter(Phase::Extending);
+        problem.specification.keep_up(problem.compiler, self.paid - paid)?;
+        problem.recorder.enter(outer);
+        Ok(())
     }
 
     /// Catches up with the machines and the specification, which other searches may have extended too.
@@ -236,14 +266,16 @@ impl Exploration {
         }
         if change == Change::Layout {
             // The old states go first, since the two searches may not fit in memory together.
-            self.search = Search::new(
-                &vec![0; self.system.generator.layout.words],
-                problem.options.threads,
-                Meter::new(problem.options.monitor.clone()),
-            )?;
+            self.search = problem.start_search(&self.system)?;
+            self.reductions.pruners.retain(|pruner| pruner.survives_restart());
             (self.bad, self.next_cycle_check, self.paid, self.paid_leaves) =
                 (Vec::new(), FIRST_CYCLE_CHECK, 0, (0, 0));
             self.restarts += 1;
+        }
+        for canonicaliser in self.reductions.canonicalisers.iter_mut().filter(|_| change >= Change::Rules) {
+            self.system.with_network(problem.compiler, |_, system, network| {
+                canonicaliser.repack(network, &system.generator.layout)
+            })?;
         }
         self.follow(problem, change);
         Ok(change)
@@ -260,9 +292,8 @@ impl Exploration {
     }
 
     fn path(&mut self, state: &[u64], ply: usize) -> Result<Path> {
-        let product =
-            Product { generator: &self.system.generator, watch: &self.watch, pruner: self.pruner.as_deref() };
-        Ok(self.search.path(&product, state, ply)?)
+        let product = Product { generator: &self.system.generator, watch: &self.watch };
+        Ok(self.search.path(&self.reductions.wrap(product, product.generator), state, ply)?)
     }
 
     /// The walk along a path, and then round a cycle if there is a second.
@@ -272,7 +303,7 @@ impl Exploration {
             for (index, Path { states, labels }) in paths.iter().enumerate() {
                 walk.cycle = (index > 0).then_some(walk.steps.len());
                 for (ends, &rule) in states.windows(2).zip(labels) {
-                    walk.steps.extend(system.generator.steps(network, &ends[0], rule, &ends[1]));
+                    walk.steps.extend(self.reductions.steps(&system.generator, network, ends, rule));
                 }
             }
             walk
@@ -288,12 +319,9 @@ impl Exploration {
             let suspects = network.suspects();
             let apart = network.priority.is_none() && suspects.contains(&true);
             let generator = apart.then(|| {
-                let silent = Generator::new(
-                    &network.cyclic_part(&suspects),
-                    system.generator.layout.clone(),
-                    |rule| suspects[rule],
-                );
-                silent.map(|silent| silent.skipping_as(&system.generator))
+                Generator::new(&network.cyclic_part(&suspects), system.generator.layout.clone(), |rule| {
+                    suspects[rule]
+                })
             });
             (suspects, generator.transpose())
         });
@@ -301,9 +329,11 @@ impl Exploration {
             return Ok(None);
         }
         let (generator, product) =
-            (generator?, Product { generator: &self.system.generator, watch: &self.watch, pruner: None });
+            (generator?, Product { generator: &self.system.generator, watch: &self.watch });
         let taus = TauMoves { product, generator: generator.as_ref(), suspects: &suspects };
-        let Some((cycle, ply)) = self.search.cycle(&taus)? else {
+        let Some((cycle, ply)) =
+            self.search.cycle(&self.reductions.wrap(taus, product.generator).unpruned())?
+        else {
             return Ok(None);
         };
         let stem = self.path(&cycle.states[0], ply)?;

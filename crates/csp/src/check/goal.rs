@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::node::{After, Demand, Node};
+use super::node::{Demand, Node};
 use super::specification::Specification;
 use crate::compile::Network;
 use crate::ids::{EventId, StateId};
+use crate::lts::After;
 use crate::model::Model;
 
 /// A question with the same answer as the claim.

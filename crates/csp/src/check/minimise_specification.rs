@@ -1,71 +1,59 @@
-//! Compositional minimisation of a specification that is a large network.
+//! Compositional minimisation of a specification that is a large network, beside its lazy normalisation.
 //!
-//! The specification is normalised lazily, as ever, and is minimised a little each time that the compiler reports
-//! its progress. That is the only chance, since one τ-closure can take for ever. If the minimising ends first, it
-//! stops the check, which then starts again with the table.
+//! One τ-closure can take for ever, so the normaliser gives this its share of the work between two rows. If the
+//! minimising ends first, the check is paused, and starts again with the result.
 
-use std::sync::{Arc, Mutex};
-
-use crate::compile::Network;
+use super::Trial;
+use crate::clock::Instant;
+use crate::eval::Result;
 use crate::lts::Lts;
-use crate::model::Model;
-use crate::monitor::{Monitor, Progress, Stop};
-use crate::reduce::{Composer, Halt, Meter};
-use crate::tuning::{MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN};
+use crate::monitor::{Meter, Stop};
+use crate::reduce::Composer;
+use crate::tuning::{INSTALMENT_INTERVAL, MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN};
 
-/// A monitor for the compiler, which minimises a network meanwhile.
 pub(super) struct Minimiser {
-    monitor: Arc<dyn Monitor>,
-    stage: Mutex<Stage>,
-}
-
-enum Stage {
-    /// With the work that it may still do.
-    Merging(Box<Composer>, i64),
-    Ended(Option<Arc<Lts>>),
+    /// There is none once minimising has ended, with a table or without.
+    composer: Option<Composer>,
+    pub(super) table: Option<Lts>,
+    meter: Meter,
+    /// The work that it has earned in all, and the compiler's work when it last earned any.
+    earned: u64,
+    paid: u64,
+    pub(super) trial: Trial,
 }
 
 impl Minimiser {
-    /// Starts on a flat network.
-    pub(super) fn new(network: &Arc<Network>, model: Model, monitor: Arc<dyn Monitor>) -> Self {
-        Self { monitor, stage: Mutex::new(Stage::Merging(Box::new(Composer::new(network, model)), 0)) }
+    /// Starts with some instalments in hand, when the compiler has done so much work.
+    pub(super) fn new(composer: Composer, meter: Meter, instalments: u64, compiled: u64) -> Self {
+        let (name, result) = ("minimising the specification", "unfinished".into());
+        let trial = Trial { name, work: 0, time: Default::default(), result };
+        let (composer, earned) = (Some(composer), instalments * MINIMISING_TRIAL);
+        Self { composer, table: None, meter, earned, paid: compiled, trial }
     }
 
-    /// The table, once it has been made.
-    pub(super) fn table(&self) -> Option<Arc<Lts>> {
-        match &*self.stage.lock().expect("no report panics") {
-            Stage::Merging(..) => None,
-            Stage::Ended(table) => table.clone(),
+    /// Does its share beside the compiler's work so far. Once there is a table, it pauses the caller.
+    pub(super) fn keep_up(&mut self, compiled: u64) -> Result<()> {
+        if let Some(composer) = &mut self.composer {
+            let instalments = (compiled - self.paid) / INSTALMENT_INTERVAL;
+            if instalments == 0 && self.meter.spent() > 0 {
+                return Ok(());
+            }
+            self.paid += instalments * INSTALMENT_INTERVAL;
+            self.earned +=
+                instalments * if composer.gain() > TELLING_GAIN { MINIMISING_LEAD } else { MINIMISING_TRIAL };
+            let Some(allowance @ 1..) = self.earned.checked_sub(self.meter.spent()) else { return Ok(()) };
+            self.meter.allow(allowance);
+            let start = Instant::now();
+            let minimised = composer.minimise_whole(&mut self.meter);
+            (self.trial.work, self.trial.time) = (self.meter.spent(), self.trial.time + start.elapsed());
+            match minimised {
+                Ok(table) => (self.composer, self.table) = (None, table),
+                Err(error) => return if error.is_pause() { Ok(()) } else { Err(error) },
+            }
+            let result =
+                if self.table.is_some() { "finished, and the check started again" } else { "gave up" };
+            self.trial.result = result.into();
         }
-    }
-
-    /// Does so many reports' worth of work.
-    pub(super) fn work(&self, reports: i64) -> Result<(), Stop> {
-        let mut stage = self.stage.lock().expect("no report panics");
-        let Stage::Merging(composer, credit) = &mut *stage else { return Ok(()) };
-        *credit += reports * if composer.gain() > TELLING_GAIN { MINIMISING_LEAD } else { MINIMISING_TRIAL };
-        let Ok(allowance) = u64::try_from(*credit) else { return Ok(()) };
-        let mut meter = Meter::new(Arc::clone(&self.monitor));
-        meter.allow(allowance);
-        match composer.minimise_whole(&mut meter) {
-            Ok(table) => *stage = Stage::Ended(table.map(Arc::new)),
-            Err(Halt::Spent) => *credit -= meter.spent() as i64,
-            Err(Halt::Failed(error)) => return error.cause().map(drop).map_err(Stop::clone),
-        }
-        Ok(())
-    }
-}
-
-impl Monitor for Minimiser {
-    fn observe(&self, progress: Progress<'_>) -> Result<(), Stop> {
-        self.monitor.observe(progress)?;
-        if matches!(progress, Progress::Compiling { .. }) {
-            self.work(1)?;
-        }
-        self.table().map_or(Ok(()), |_| Err(Stop::Paused))
-    }
-
-    fn reserve(&self, bytes: usize) -> Result<(), Stop> {
-        self.monitor.reserve(bytes)
+        if self.table.is_some() { Err(Stop::Paused.into()) } else { Ok(()) }
     }
 }

@@ -1,31 +1,29 @@
 //! From assertions to verdicts and counterexamples.
 
-mod antichain;
 mod assertion;
-mod attempts;
-mod chooser;
 mod composition;
 mod counterexample;
-mod depth_first;
 mod explain;
 mod exploration;
 mod goal;
-mod lanes;
 mod minimise_specification;
 mod node;
 mod normalising;
 mod options;
 mod outcome;
-mod pacing;
+mod portfolio;
 mod product;
-mod race;
+mod profile;
+mod reductions;
 mod replay;
 mod session;
 mod specification;
+mod technique;
 
 #[doc(hidden)]
-pub use composition::{Composition, Reaction, Survey};
+pub use composition::{Composition, Reachable};
 pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
 pub use options::{Options, Reduce, Technique, UnknownReduce};
 pub use outcome::{Counts, Outcome, Verdict};
+pub use profile::{Phase, Profile, Trial};
 pub use session::{Error, Session, State};

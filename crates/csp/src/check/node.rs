@@ -1,7 +1,7 @@
 //! One node of a specification: which events may come next, and what a stable state must offer.
 
 use crate::ids::{EventId, StateId};
-use crate::lts::{Acceptance, Transition, is_subset};
+use crate::lts::{Acceptance, After, Transition, is_subset};
 
 /// What a stable state must offer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,16 +39,6 @@ fn includes_any(offer: &[EventId], mut sets: &[Acceptance]) -> bool {
         sets = longer;
     }
     sets.iter().any(included)
-}
-
-/// What a node makes of an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum After {
-    Node(StateId),
-    /// The claim is false.
-    Forbidden,
-    /// The claim says nothing about what follows.
-    Ignored,
 }
 
 /// One node of a specification.

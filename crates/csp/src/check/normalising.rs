@@ -3,6 +3,7 @@
 //! Its rows are tabulated on demand, since it may be infinite. But the subset construction can visit each state in
 //! thousands of nodes, and then it pays to tabulate them all, minimise, and start again.
 
+use super::minimise_specification::Minimiser;
 use crate::compile::{Compiler, MachineRows, Mode};
 use crate::eval::{Error, MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
@@ -15,6 +16,7 @@ pub(super) struct Normalising {
     machine: MachineId,
     model: Model,
     minimal: Option<Lts>,
+    pub(super) minimiser: Option<Minimiser>,
     pub(super) normaliser: Normaliser,
     /// The first node that has not been tried ahead of the search, unless that has met a fault.
     pub(super) ahead: Option<usize>,
@@ -26,13 +28,16 @@ pub(super) struct Normalising {
     overlaps: bool,
 }
 
-struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>);
+/// The rows of the process, or of its minimal equivalent once there is one.
+struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>, Option<&'a mut Minimiser>);
 
 impl Rows for ProcessRows<'_> {
     type Error = Error;
 
     fn tabulate(&mut self, state: StateId) -> Result<()> {
-        if self.1.is_some() { Ok(()) } else { self.0.tabulate(state) }
+        let Self(rows, None, minimiser) = self else { return Ok(()) };
+        minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(rows.0.work()))?;
+        rows.tabulate(state)
     }
 
     fn lts(&self) -> &Lts {
@@ -50,6 +55,7 @@ impl Normalising {
             machine,
             model,
             minimal,
+            minimiser: None,
             normaliser,
             ahead,
             expanded: 0,
@@ -63,7 +69,11 @@ impl Normalising {
 
     pub(super) fn expand(&mut self, compiler: &mut Compiler, id: StateId) -> Result<Node> {
         let before = size(compiler.lts(self.machine));
-        let rows = &mut ProcessRows(MachineRows(compiler, self.machine), self.minimal.as_ref());
+        let rows = &mut ProcessRows(
+            MachineRows(compiler, self.machine),
+            self.minimal.as_ref(),
+            self.minimiser.as_mut(),
+        );
         let node = self.normaliser.expand(id, rows)?;
         let visits = self.normaliser.take_work();
         self.expanded += 1;
@@ -80,7 +90,11 @@ impl Normalising {
         node: StateId,
         offer: &[EventId],
     ) -> Result<Option<StateId>> {
-        let rows = &mut ProcessRows(MachineRows(compiler, self.machine), self.minimal.as_ref());
+        let rows = &mut ProcessRows(
+            MachineRows(compiler, self.machine),
+            self.minimal.as_ref(),
+            self.minimiser.as_mut(),
+        );
         self.normaliser.restrict(node, offer, rows)
     }
 
@@ -89,6 +103,7 @@ impl Normalising {
         if self.minimal.is_some() {
             return Ok(false);
         }
+        self.minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(compiler.work()))?;
         let revisits = self.visits.saturating_sub(self.settled);
         self.settled += revisits;
         self.overlaps |= revisits > 0;

@@ -21,7 +21,7 @@ pub enum Technique {
     Antichain,
     /// Saturation of a decision diagram.
     Symbolic,
-    /// Search that leaps over the internal moves that decide nothing.
+    /// Search that skips the internal moves that decide nothing.
     Confluence,
     /// Depth-first search for a divergence.
     DepthFirst,

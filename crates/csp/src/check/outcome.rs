@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Counterexample, Technique};
+use super::{Counterexample, Profile, Technique};
 use crate::monitor::Stop;
 use crate::syntax::{Assertion, Diagnostic};
 
@@ -47,6 +47,8 @@ pub struct Outcome {
     pub counts: Counts,
     /// The time taken, with evaluation and compilation.
     pub time: Duration,
+    /// Where that time went, and what was tried.
+    pub profile: Profile,
 }
 
 impl Outcome {

@@ -4,20 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::node::{After, Demand, Node};
+use super::node::{Demand, Node};
 use super::specification::Specification;
 use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
-use crate::lts::Acceptance;
+use crate::lts::{Acceptance, After};
 use crate::model::Model;
 use crate::search::{BATCH, Expansion, Moves, Origin, Space, Width};
 use crate::tuning::DENSE_PAIRS;
-
-/// Drops moves that a search can do without. It sees only states that are not themselves bad.
-pub(super) trait Pruner: Send + Sync {
-    /// Of the moves from the `from`th on, keeps some. Their labels are rules, and the scratch is free to use.
-    fn prune(&self, generator: &Generator, state: &[u64], moves: &mut Moves, from: usize);
-}
 
 /// A node, made ready for one set of rules.
 #[derive(Clone)]
@@ -47,6 +41,13 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// The watch of a specification that is given as a table: what each node makes of each rule.
+    pub(super) fn of_table(nodes: impl Iterator<Item = Box<[After]>>) -> Self {
+        let node = Arc::new(Node::open(After::Forbidden, Demand::Nothing));
+        let guard = |dense| Guard { node: node.clone(), dense, inert: false, end: false, demands: false };
+        Self { guards: nodes.map(Some).map(guard).map(Some).collect(), ..Self::default() }
+    }
+
     pub(super) fn new(specification: &Specification) -> Self {
         let testing = matches!(specification.model, Model::RefusalTesting | Model::RefusalTestingDivergences);
         Self { refusal_testing: specification.sees_past_refusals().then_some(testing), ..Self::default() }
@@ -126,7 +127,6 @@ pub(super) enum Finding {
 pub(super) struct Product<'a> {
     pub(super) generator: &'a Generator,
     pub(super) watch: &'a Watch,
-    pub(super) pruner: Option<&'a dyn Pruner>,
 }
 
 impl Product<'_> {
@@ -297,14 +297,8 @@ fn forbidden(rule: u32, target: &[u64], after: Option<Acceptance>) -> Box<Findin
 impl Space for Product<'_> {
     #[inline(always)]
     fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
-        let from = moves.len();
         match self.examine(width, state, moves) {
-            Ok(()) => {
-                if let Some(pruner) = self.pruner {
-                    pruner.prune(self.generator, state, moves, from);
-                }
-                Expansion::Done
-            }
+            Ok(()) => Expansion::Done,
             Err(finding) if matches!(*finding, Finding::Lacks(_)) => Expansion::Pending,
             Err(_) => Expansion::Bad,
         }
@@ -312,10 +306,7 @@ impl Space for Product<'_> {
 
     #[inline(always)]
     fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) -> bool {
-        if !self.generator.takes_batches::<W>()
-            || self.pruner.is_some()
-            || self.watch.refusal_testing.is_some()
-        {
+        if !self.generator.takes_batches::<W>() || self.watch.refusal_testing.is_some() {
             return false;
         }
         let Some(Some(any)) = self.watch.guards.first() else { return false };

@@ -76,8 +76,10 @@ impl Exploration {
                 cycle_start = Some(state.clone());
             }
             if self.product().is_refusal_testing() {
-                refusals
-                    .extend(generator.plain_offer(moves.labels(0)).map(|offer| (taken, offer[..].into())));
+                // The product has dropped the moves after which everything is allowed, but they are on offer too.
+                let mut all = Moves::default();
+                generator.expand(width, &state, &mut all);
+                refusals.extend(generator.plain_offer(all.labels(0)).map(|offer| (taken, offer[..].into())));
             }
             let Some(target) = self.target(problem, step, &moves) else { return Ok(Attempt::Done(None)) };
             (state, taken) = (target, taken + 1);

@@ -3,12 +3,13 @@
 
 use std::sync::Arc;
 
-use super::node::{After, Demand, Node};
+use super::minimise_specification::Minimiser;
+use super::node::{Demand, Node};
 use super::normalising::Normalising;
 use crate::compile::{Compiler, Extent, Mode};
 use crate::eval::{EventSetId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
-use crate::lts::{self, Acceptance, Compression, Lts, Transition, compress};
+use crate::lts::{self, Acceptance, After, Compression, Lts, Transition, compress};
 use crate::model::Model;
 use crate::tuning::{EAGER_NORMALISING_WORK, SPECULATION_FACTOR, TRANSITIONS_PER_SPECULATION};
 
@@ -43,18 +44,19 @@ pub(super) struct Specification {
     pub(super) minimises: bool,
 }
 
-impl Specification {
-    /// The specification that `term` stands for on the left of a refinement.
-    pub(super) fn of_process(compiler: &mut Compiler, term: TermId, mode: Mode) -> Result<Self> {
+impl Claim {
+    /// The claim that a process refines `term`.
+    pub(super) fn refining(compiler: &mut Compiler, term: TermId, model: Model) -> Result<Self> {
         let canonical = compiler.canonical(term)?;
-        let claim = match *compiler.evaluator.term(canonical) {
-            Term::Chaos(set) => Claim::Within(term, set),
-            Term::Run(set) if mode.model == Model::Traces => Claim::Within(term, set),
-            _ => Claim::Refines(term),
-        };
-        Self::new(compiler, claim, mode)
+        Ok(match *compiler.evaluator.term(canonical) {
+            Term::Chaos(set) => Self::Within(term, set),
+            Term::Run(set) if model == Model::Traces => Self::Within(term, set),
+            _ => Self::Refines(term),
+        })
     }
+}
 
+impl Specification {
     pub(super) fn new(compiler: &mut Compiler, claim: Claim, mode: Mode) -> Result<Self> {
         let stay = After::Node(StateId::INITIAL);
         let (mut normalising, mut nodes) = (None, Vec::new());
@@ -94,9 +96,32 @@ impl Specification {
         self.normalising.as_ref().filter(|source| !source.is_minimal()).map(|source| source.term)
     }
 
-    /// Normalises this equivalent in place of the process. No node may have been expanded.
-    pub(super) fn use_table(&mut self, table: Arc<Lts>) {
-        self.normalising.iter_mut().for_each(|source| source.start_on(Lts::clone(&table)));
+    /// Has the process minimised beside its normalisation.
+    pub(super) fn minimise_by(&mut self, minimiser: Minimiser) {
+        if let Some(source) = &mut self.normalising {
+            source.minimiser = Some(minimiser);
+        }
+    }
+
+    /// Whether the minimiser has a table, so that the check should start again.
+    pub(super) fn awaits_restart(&self) -> bool {
+        self.normalising
+            .iter()
+            .flat_map(|source| &source.minimiser)
+            .any(|minimiser| minimiser.table.is_some())
+    }
+
+    pub(super) fn take_minimiser(&mut self) -> Option<Minimiser> {
+        self.normalising.as_mut()?.minimiser.take()
+    }
+
+    /// Forgets every node, and normalises this equivalent in place of the process.
+    pub(super) fn use_table(&mut self, table: Lts) {
+        if let Some(source) = &mut self.normalising {
+            source.start_on(table);
+            self.replace(std::iter::empty());
+            self.credit = 0;
+        }
     }
 
     /// Normalises a little, so that a small specification is minimal before a search starts.

@@ -1,41 +1,13 @@
 //! A network as one machine: its packed states are numbered as they are reached. This is what a compression,
 //! `chase`, `prioritise` or a specification reads.
 
-use hashbrown::HashTable;
-
 use super::chase::Chase;
-use super::{Compiler, Mode, System};
+use super::{Compiler, Mode, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
 use crate::monitor::Stop;
-use crate::search::{Moves, Width, hash, with_width};
-
-/// Packed states, numbered in order of insertion.
-#[derive(Default)]
-struct Numbering {
-    states: Vec<u64>,
-    /// Half of each state's hash, which spares most comparisons and all rehashing, and its number.
-    table: HashTable<(u32, u32)>,
-}
-
-impl Numbering {
-    #[inline(always)]
-    fn number(&mut self, width: impl Width, state: &[u64]) -> StateId {
-        let (words, tag) = (width.words(), (hash(state) >> 32) as u32);
-        let spread = |tag: u32| u64::from(tag) << 32 | u64::from(tag);
-        let same = |&(other, number): &(u32, u32)| {
-            other == tag && self.states[number as usize * words..][..words] == state[..words]
-        };
-        let fresh = self.table.len() as u32;
-        let number =
-            self.table.entry(spread(tag), same, |known| spread(known.0)).or_insert((tag, fresh)).get().1;
-        if number == fresh {
-            self.states.extend_from_slice(&state[..words]);
-        }
-        StateId(number)
-    }
-}
+use crate::search::{Moves, Width, with_width};
 
 /// The transitions and the label of one state.
 pub(super) struct Explored<'a> {
@@ -103,9 +75,7 @@ impl Explorer {
         compiler: &mut Compiler,
         state: StateId,
     ) -> Result<Vec<Acceptance>> {
-        let packed = smallvec::SmallVec::<[u64; 8]>::from_slice(
-            &self.numbering.states[state.index() * width.words()..][..width.words()],
-        );
+        let packed = smallvec::SmallVec::<[u64; 8]>::from_slice(self.numbering.state(width, state));
         let mut moves = std::mem::take(&mut self.moves);
         moves.set_len(0);
         while !self.system.generator.expand(width, &packed, &mut moves) {

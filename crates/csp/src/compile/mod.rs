@@ -13,6 +13,7 @@ mod generator;
 mod layout;
 mod machine;
 mod network;
+mod numbering;
 mod operators;
 mod skeleton;
 mod stepper;
@@ -23,10 +24,11 @@ mod wrappers;
 use std::sync::Arc;
 
 pub(crate) use components::{Components, Interior};
-pub(crate) use generator::{Generator, Offer};
+pub(crate) use generator::{ConfluentMoves, Generator, Offer};
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use machine::MachineRows;
 pub(crate) use network::{LeafId, Network, NodeId, Part, Priority, Rule, RuleId, Step, Walk};
+pub(crate) use numbering::{Numbering, SearchTree};
 use rustc_hash::FxHashMap;
 pub(crate) use system::{Change, System};
 

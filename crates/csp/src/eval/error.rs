@@ -41,6 +41,11 @@ impl Error {
         }
     }
 
+    /// Whether the work has only been paused, and can go on.
+    pub(crate) fn is_pause(&self) -> bool {
+        matches!(*self.0, Cause::Stopped(Stop::Paused))
+    }
+
     /// Whether an integer left the range of 64 bits.
     pub fn is_overflow(&self) -> bool {
         matches!(*self.0, Cause::Fault { overflow: true, .. })

@@ -30,6 +30,17 @@ pub(crate) use normaliser::{Node, Normaliser, Rows};
 pub(crate) use unlabel::unlabel;
 pub use watchdog::{failure_watchdog, trace_watchdog};
 
+/// What a node of a specification makes of an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum After {
+    /// It allows the event, and goes to this node.
+    Node(crate::ids::StateId),
+    /// The event refutes the claim.
+    Forbidden,
+    /// The claim says nothing about what follows, so a search does not follow the event.
+    Ignored,
+}
+
 /// A function from machines to machines that keeps their meaning (all but `Deter`, which refines it).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compression {

@@ -11,14 +11,15 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exclusion::Exclusion;
-use super::{Halt, Meter};
 use crate::compile::{Network, Rule};
+use crate::eval::Result;
 use crate::ids::{EventId, StateId};
 use crate::lts::Lts;
+use crate::monitor::Meter;
 
 /// Whether a flat network is seen to be confluent. Two rules are taken to be enabled together unless a leaf that
 /// they share is never ready for both.
-pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool, Halt> {
+pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool> {
     let leaves = leaves(network, meter)?;
     if !network.rules.iter().all(|rule| is_deterministic(&leaves, rule)) {
         return Ok(false);
@@ -44,7 +45,7 @@ pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool,
 
 /// For each rule of a flat network, whether a search may take it at once and forget the state before. Those are τ
 /// rules that commute with whatever can be enabled beside them, and that form no cycle.
-pub(crate) fn confluent_rules(network: &Network, meter: &mut Meter) -> Result<Vec<bool>, Halt> {
+pub(crate) fn confluent_rules(network: &Network, meter: &mut Meter) -> Result<Vec<bool>> {
     let (leaves, exclusion) = (leaves(network, meter)?, Exclusion::new(network, meter)?);
     let mut confluent = Vec::new();
     for (index, rule) in network.rules.iter().enumerate() {
@@ -65,7 +66,7 @@ pub(crate) fn confluent_rules(network: &Network, meter: &mut Meter) -> Result<Ve
         .collect())
 }
 
-fn leaves<'a>(network: &'a Network, meter: &mut Meter) -> Result<Vec<Leaf<'a>>, Halt> {
+fn leaves<'a>(network: &'a Network, meter: &mut Meter) -> Result<Vec<Leaf<'a>>> {
     let mut leaves = Vec::new();
     for lts in &network.leaves {
         meter.spend(4 * lts.transition_count())?;
@@ -124,7 +125,7 @@ enum Meeting {
 }
 
 /// The first rule must be deterministic.
-fn meeting(leaves: &[Leaf], first: &Rule, second: &Rule, meter: &mut Meter) -> Result<Meeting, Halt> {
+fn meeting(leaves: &[Leaf], first: &Rule, second: &Rule, meter: &mut Meter) -> Result<Meeting> {
     let mut meeting = Meeting::Commuting;
     meter.spend(first.parts.len())?;
     for part in &first.parts {

@@ -11,9 +11,10 @@ use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compose::{Merge, Move};
-use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, Part};
+use crate::eval::Result;
 use crate::ids::{EventId, StateId};
+use crate::monitor::Meter;
 use crate::tuning::{EXCLUSION_PAIRS, EXCLUSION_PARTS};
 
 /// Some leaves, each with the states that it can be in.
@@ -26,7 +27,7 @@ pub(super) struct Exclusion {
 
 impl Exclusion {
     /// The exclusions of a flat network.
-    pub(super) fn new(network: &Network, meter: &mut Meter) -> Result<Self, Halt> {
+    pub(super) fn new(network: &Network, meter: &mut Meter) -> Result<Self> {
         let (mut parts, mut changing) = (FxHashMap::<Part, Whereabouts>::default(), FxHashSet::default());
         let mut rules_of = vec![Vec::new(); network.leaves.len()];
         for (leaf, lts) in (0..).map(LeafId).zip(&network.leaves) {
@@ -80,7 +81,7 @@ fn reach(
     pair: [LeafId; 2],
     rules: impl Iterator<Item = usize>,
     meter: &mut Meter,
-) -> Result<Vec<Vec<FixedBitSet>>, Halt> {
+) -> Result<Vec<Vec<FixedBitSet>>> {
     let tables = pair.map(|leaf| network.leaves[leaf.index()].clone());
     let [left, right] = tables.each_ref().map(|lts| lts.state_count());
     if left * right > EXCLUSION_PAIRS {
@@ -113,7 +114,7 @@ fn note(
     rows: &[FixedBitSet],
     parts: &mut FxHashMap<Part, Whereabouts>,
     meter: &mut Meter,
-) -> Result<(), Halt> {
+) -> Result<()> {
     let lts = &network.leaves[leaf.index()];
     for (state, row) in lts.states().zip(rows) {
         meter.spend(lts.row(state).len() * (1 + row.len() / 1024))?;

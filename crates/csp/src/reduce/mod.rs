@@ -4,7 +4,6 @@
 mod compose;
 mod confluence;
 mod exclusion;
-mod meter;
 mod observed;
 mod sample;
 mod stubborn;
@@ -12,10 +11,7 @@ mod symbolic;
 
 pub(crate) use compose::{Composer, Residue};
 pub(crate) use confluence::{confluent_rules, is_confluent};
-pub(crate) use meter::Halt;
 pub(crate) use observed::Observed;
 pub(crate) use sample::confluent_share;
 pub(crate) use stubborn::{Closure, Stubborn};
-pub(crate) use symbolic::{Ending, Next, Observer, Symbolic, View};
-
-pub(crate) use crate::monitor::Meter;
+pub(crate) use symbolic::{Ending, Observer, Symbolic, View};

@@ -4,16 +4,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Meter;
 use crate::compile::{LeafId, Network, Part, Rule, Step, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition, unlabel};
-use crate::monitor::Stop;
+use crate::monitor::{Meter, Stop};
 
 /// A flat network, and the one that it stands for. The rules keep their numbers, and the leaves' states theirs.
 pub(crate) struct Observed {
     pub(crate) network: Arc<Network>,
-    original: Network,
+    pub(crate) original: Network,
 }
 
 /// Events that no leaf has yet.

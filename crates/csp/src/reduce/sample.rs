@@ -1,8 +1,9 @@
-//! A short walk through a network, to guess what share of its states confluent moves would leap over.
+//! A short walk through a network, to guess what share of its states confluent moves would skip.
 
-use super::{Halt, Meter};
 use crate::compile::{Generator, Network};
+use crate::eval::Result;
 use crate::ids::EventId;
+use crate::monitor::Meter;
 use crate::search::{Any, Moves, hash};
 use crate::tuning::{SAMPLE_STEPS, SAMPLE_WORK};
 
@@ -12,9 +13,9 @@ pub(crate) fn confluent_share(
     generator: &Generator,
     eligible: impl Fn(usize) -> bool,
     meter: &mut Meter,
-) -> Result<f64, Halt> {
+) -> Result<f64> {
     let (layout, width, end) = (&generator.layout, Any(generator.layout.words), meter.spent() + SAMPLE_WORK);
-    let (mut state, mut moves, mut steps, mut leaps) = (vec![0; width.0], Moves::default(), 0, 0);
+    let (mut state, mut moves, mut steps, mut skipped) = (vec![0; width.0], Moves::default(), 0, 0);
     while steps < SAMPLE_STEPS && meter.spent() < end {
         moves.set_len(0);
         generator.expand(width, &state, &mut moves);
@@ -33,11 +34,11 @@ pub(crate) fn confluent_share(
             let unopposed = leaves(rule).all(|leaf| matches!(uses[leaf.index()], (1, _) | (_, false)));
             generator.events[rule as usize] == EventId::TAU && eligible(rule as usize) && unopposed
         };
-        (steps, leaps) = (steps + 1, leaps + u32::from(moves.labels(0).iter().any(is_free)));
+        (steps, skipped) = (steps + 1, skipped + u32::from(moves.labels(0).iter().any(is_free)));
         match moves.iter(width).nth((hash(&[steps]) >> 32) as usize % moves.len().max(1)) {
             Some((_, target)) => state.copy_from_slice(target),
             None => state.fill(0),
         }
     }
-    Ok(f64::from(leaps) / steps as f64)
+    Ok(f64::from(skipped) / steps as f64)
 }

@@ -1,14 +1,11 @@
 //! Finds a way in which a system can perform given events and then end as given, by breadth-first search of its
 //! states paired with positions in the events.
 
-use indexmap::IndexSet;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxBuildHasher;
-use smallvec::{SmallVec, smallvec};
 
-use crate::compile::{Generator, Network, Offer, Step, Walk};
-use crate::ids::EventId;
+use crate::compile::{Generator, Network, Offer, SearchTree, Step, Walk};
+use crate::ids::{EventId, StateId};
 use crate::search::{Any, Moves};
 
 /// What a system has to do after the events.
@@ -23,12 +20,10 @@ pub(super) enum Finale {
 struct Retracing<'a> {
     network: &'a Network,
     generator: &'a Generator,
-    /// Each state that has been reached, with the number of events behind it.
-    reached: IndexSet<(SmallVec<[u64; 2]>, usize), FxBuildHasher>,
-    /// For each but the first, the one that it was reached from and the rule.
-    origins: Vec<(usize, u32)>,
+    /// Each state that has been reached, with one more word for the number of events behind it.
+    reached: SearchTree,
     /// The τ moves after the last event, with their rules.
-    taus: DiGraphMap<usize, u32>,
+    taus: DiGraphMap<StateId, u32>,
 }
 
 /// The walk and the offer at its end, unless finding them takes more moves than `budget` has left.
@@ -39,11 +34,12 @@ pub(super) fn retrace(
     budget: &mut usize,
 ) -> Option<(Walk, Option<Offer>)> {
     let width = Any(generator.layout.words);
-    let reached = IndexSet::from_iter([(smallvec![0; width.0], 0)]);
-    let mut search =
-        Retracing { network, generator, reached, origins: vec![(0, 0)], taus: DiGraphMap::new() };
-    let (mut moves, mut source) = (Moves::default(), 0);
-    while let Some((state, done)) = search.reached.get_index(source).filter(|_| *budget > 0).cloned() {
+    let reached = SearchTree::new(&vec![0; width.0 + 1]);
+    let mut search = Retracing { network, generator, reached, taus: DiGraphMap::new() };
+    let (mut moves, mut source) = (Moves::default(), StateId::INITIAL);
+    while source.index() < search.reached.states.len() && *budget > 0 {
+        let mut state = search.reached.state(source).to_vec();
+        let done = state.pop()? as usize;
         moves.set_len(0);
         // A state that lacks a row was not on the way when the check went by.
         let is_known = generator.expand(width, &state, &mut moves);
@@ -64,28 +60,24 @@ pub(super) fn retrace(
             let event = generator.events[rule as usize];
             if event == EventId::TAU || events.get(done) == Some(&event) {
                 let after = done + usize::from(event != EventId::TAU);
-                let (target, is_new) = search.reached.insert_full((target.into(), after));
-                search.origins.extend(is_new.then_some((source, rule)));
+                let target = search.reached.reach(source, rule, &[target, &[after as u64]].concat());
                 if done == events.len() && *finale == Finale::Diverges {
                     search.taus.add_edge(source, target, rule);
                 }
             }
         }
-        source += 1;
+        source.0 += 1;
     }
     search.lasso().map(|walk| (walk, None))
 }
 
 impl Retracing<'_> {
-    fn step(&self, rule: u32, target: usize) -> Step {
-        self.generator.step(self.network, rule, &self.reached[target].0)
+    fn step(&self, rule: u32, target: StateId) -> Step {
+        self.generator.step(self.network, rule, self.reached.state(target))
     }
 
-    fn steps_to(&self, last: usize) -> Vec<Step> {
-        let back = std::iter::successors(Some(last), |&at| Some(self.origins[at].0)).take_while(|&at| at > 0);
-        let mut steps: Vec<_> = back.map(|at| self.step(self.origins[at].1, at)).collect();
-        steps.reverse();
-        steps
+    fn steps_to(&self, last: StateId) -> Vec<Step> {
+        self.reached.path_to(last).into_iter().map(|(rule, target)| self.step(rule, target)).collect()
     }
 
     /// The walk to the nearest τ-cycle, and once round it.

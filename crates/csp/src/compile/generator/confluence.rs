@@ -1,70 +1,23 @@
 //! Moves that go on by confluent τ rules until none is enabled, so that a search never sees the states between.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 
-use super::{Generator, Tables};
-use crate::compile::{Layout, LeafId, Network, Part, RuleId, Step};
+use super::Tables;
+use crate::compile::{Layout, LeafId, Network, Part};
 use crate::lts::Transition;
 use crate::monitor::Stop;
-use crate::search::{Any, Comparer, Job, Moves, Width, dispatch};
+use crate::search::{Comparer, Job, Moves, Width, dispatch};
 
 /// The τ rules that are taken as part of the move that enables them.
-pub(super) struct ConfluentMoves {
+pub(crate) struct ConfluentMoves {
     tables: Tables,
     /// For each rule, whether it can bring a leaf to a state that offers one of them.
     wakes: Vec<bool>,
 }
 
-impl Generator {
-    /// Makes each move go on by the rules that are `confluent`. They must form no cycle, in a complete network.
-    pub(crate) fn skip_confluent(&mut self, network: &Network, confluent: &[bool]) -> Result<(), Stop> {
-        let skipped =
-            confluent.contains(&true).then(|| ConfluentMoves::new(network, &self.layout, confluent));
-        self.confluent = skipped.transpose()?.map(Arc::new);
-        Ok(())
-    }
-
-    /// This generator, with the leaps of another that has the same layout.
-    pub(crate) fn skipping_as(self, other: &Self) -> Self {
-        Self { confluent: other.confluent.clone(), ..self }
-    }
-
-    /// The steps of a move by a rule.
-    pub(crate) fn steps(&self, network: &Network, source: &[u64], rule: u32, target: &[u64]) -> Vec<Step> {
-        let Some(skipped) = &self.confluent else { return vec![self.step(network, rule, target)] };
-        let (width, observer) = (Any(self.layout.words), self.layout.observer);
-        let (mut source, mut moves, mut spare) = (source.to_vec(), Moves::default(), Moves::default());
-        let observed = observer.get(width, target) as i32 - observer.get(width, &source) as i32;
-        observer.add(width, &mut source, observed);
-        self.tables.expand(width, &source, &mut moves);
-        let unfold = |(_, start): (u32, &[u64])| {
-            let (mut state, mut steps) = (start.to_vec(), vec![self.step(network, rule, start)]);
-            while skipped.wakes[rule as usize]
-                && let Some(rule) = skipped.take_one(width, &mut state, &mut spare)
-            {
-                steps.push(self.step(network, rule, &state));
-            }
-            (state == target).then_some(steps)
-        };
-        moves
-            .iter(width)
-            .filter(|&(label, _)| label == rule)
-            .find_map(unfold)
-            .expect("the move was made this way")
-    }
-
-    /// The step by a rule to a state, with no leap.
-    pub(crate) fn step(&self, network: &Network, rule: u32, target: &[u64]) -> Step {
-        let parts = network.rules[rule as usize].parts.iter();
-        let targets = parts.map(|part| self.layout.leaf_state(Any(self.layout.words), target, part.leaf));
-        Step { rule: RuleId(rule), targets: targets.collect() }
-    }
-}
-
 impl ConfluentMoves {
-    fn new(network: &Network, layout: &Layout, confluent: &[bool]) -> Result<Self, Stop> {
+    /// The rules that are `confluent` must form no cycle, and the network must be complete.
+    pub(crate) fn new(network: &Network, layout: &Layout, confluent: &[bool]) -> Result<Self, Stop> {
         let chosen = network.rules.iter().zip(confluent).filter(|(_, confluent)| **confluent);
         let (wanted, mut waking): (FxHashSet<Part>, FxHashSet<Part>) =
             (chosen.flat_map(|(rule, _)| rule.parts.iter().copied()).collect(), FxHashSet::default());
@@ -90,10 +43,27 @@ impl ConfluentMoves {
 
     /// Moves each target, from the `from`th on, as far as these rules take it.
     #[inline(never)]
-    pub(super) fn settle<W: Width>(&self, width: W, from: usize, moves: &mut Moves) {
+    pub(crate) fn settle<W: Width>(&self, width: W, from: usize, moves: &mut Moves) {
         let mut spare = moves.spare_moves.take().unwrap_or_default();
         dispatch(Settle { confluent: self, width, from, moves, spare: &mut spare });
         moves.spare_moves = Some(spare);
+    }
+
+    /// Moves the target of a move by `rule` as far as these rules take it, and tells `step` of each move.
+    #[inline(always)]
+    pub(crate) fn settle_one<W: Width>(
+        &self,
+        width: W,
+        rule: u32,
+        target: &mut [u64],
+        spare: &mut Moves,
+        mut step: impl FnMut(u32, &[u64]),
+    ) {
+        while self.wakes[rule as usize]
+            && let Some(taken) = self.take_one(width, target, spare)
+        {
+            step(taken, target);
+        }
     }
 
     /// Takes a move, if there is one, and gives its rule.
@@ -124,9 +94,7 @@ impl<W: Width> Job for Settle<'_, W> {
     #[inline(always)]
     fn run(self, _: impl Comparer) {
         for (rule, target) in self.moves.iter_mut(self.width, self.from) {
-            while self.confluent.wakes[rule as usize]
-                && self.confluent.take_one(self.width, target, self.spare).is_some()
-            {}
+            self.confluent.settle_one(self.width, rule, target, self.spare, |_, _| ());
         }
     }
 }

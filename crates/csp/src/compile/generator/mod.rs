@@ -10,18 +10,16 @@ mod plan;
 mod ranking;
 mod sides;
 
-use std::sync::Arc;
-
-use self::confluence::ConfluentMoves;
+pub(crate) use self::confluence::ConfluentMoves;
 use self::driven::Driven;
 use self::masked::Masked;
 use self::offers::Labels;
 pub(crate) use self::offers::Offer;
 use self::ranking::Ranking;
-use super::{Layout, LeafId, Network};
+use super::{Layout, LeafId, Network, RuleId, Step};
 use crate::ids::{EventId, StateId};
 use crate::monitor::Stop;
-use crate::search::{Moves, Width};
+use crate::search::{Any, Moves, Width};
 
 /// A network, compiled to tables. Moves are labelled with the indices of their rules.
 pub(crate) struct Generator {
@@ -31,7 +29,6 @@ pub(crate) struct Generator {
     tables: Tables,
     ranking: Option<Ranking>,
     labels: Labels,
-    confluent: Option<Arc<ConfluentMoves>>,
 }
 
 enum Tables {
@@ -45,7 +42,6 @@ impl Generator {
         Ok(Self {
             tables: Tables::new(network, &layout, &keep)?,
             layout,
-            confluent: None,
             events: network.rules.iter().map(|rule| rule.event).collect(),
             ranking: network.priority.as_ref().map(Ranking::new),
             labels: Labels::new(network),
@@ -84,10 +80,14 @@ impl Generator {
         if let Some(ranking) = &self.ranking {
             ranking.cut(width, from, moves);
         }
-        if let Some(confluent) = &self.confluent {
-            confluent.settle(width, from, moves);
-        }
         true
+    }
+
+    /// The step of the network by a rule to a state.
+    pub(crate) fn step(&self, network: &Network, rule: u32, target: &[u64]) -> Step {
+        let parts = network.rules[rule as usize].parts.iter();
+        let targets = parts.map(|part| self.layout.leaf_state(Any(self.layout.words), target, part.leaf));
+        Step { rule: RuleId(rule), targets: targets.collect() }
     }
 
     /// Whether [`Self::expand_all`] can be used.
@@ -100,9 +100,6 @@ impl Generator {
     pub(crate) fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) {
         let Tables::Masked(masked) = &self.tables else { unreachable!("only masks take batches") };
         masked.expand_all(width, states, moves);
-        if let Some(confluent) = &self.confluent {
-            confluent.settle(width, 0, moves);
-        }
     }
 }
 

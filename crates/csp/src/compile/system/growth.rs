@@ -186,6 +186,6 @@ impl System {
             None => self.generator.layout.clone(),
         };
         self.generator = build(compiler, &self.network, layout)?;
-        Ok(self.generator.skip_confluent(&self.network, &self.confluent)?)
+        Ok(())
     }
 }

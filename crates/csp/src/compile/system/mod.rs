@@ -34,8 +34,6 @@ pub(crate) struct System {
     growing: Vec<Growing>,
     /// The events of each leaf that the rules know, ascending.
     alphabets: Vec<Vec<EventId>>,
-    /// The rules that the generator leaps by, if any.
-    confluent: Vec<bool>,
     minimise: bool,
     /// Whether the layout must never change.
     lasting: bool,
@@ -76,7 +74,6 @@ impl System {
             alphabets,
             minimise: false,
             lasting: false,
-            confluent: Vec::new(),
             credit: 0,
             row_work: 0,
             stale: false,
@@ -131,7 +128,6 @@ impl System {
                         alphabets,
                         minimise,
                         lasting,
-                        confluent: Vec::new(),
                         credit: 0,
                         row_work: 0,
                         stale: false,
@@ -146,12 +142,6 @@ impl System {
     /// The network, unless a leaf is still growing.
     pub(crate) fn complete(&self) -> Option<&Network> {
         self.growing.is_empty().then_some(&self.network)
-    }
-
-    /// Has each move go on by the rules that are `confluent`. The network must be complete, and they must form no cycle.
-    pub(crate) fn skip_confluent(&mut self, confluent: Vec<bool>) -> Result<()> {
-        self.confluent = confluent;
-        Ok(self.generator.skip_confluent(&self.network, &self.confluent)?)
     }
 
     /// Calls `work` with the network as far as it is known.

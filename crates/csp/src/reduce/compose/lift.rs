@@ -16,8 +16,7 @@ use super::{Composer, Residue};
 use crate::compile::{LeafId, Part, RuleId, Step, Walk};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, components, is_subset};
-use crate::monitor::Stop;
-use crate::reduce::Meter;
+use crate::monitor::{Meter, Stop};
 
 /// A moment of the walk.
 #[derive(Default)]

@@ -8,8 +8,7 @@ use smallvec::SmallVec;
 
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition};
-use crate::monitor::Stop;
-use crate::reduce::Meter;
+use crate::monitor::{Meter, Stop};
 
 /// A state of each operand.
 pub(super) type Pair = [StateId; 2];

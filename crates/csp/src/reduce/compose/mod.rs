@@ -21,12 +21,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use self::merge::{Merge, Move};
 use self::whole::tabulate;
 use self::wiring::{Operands, Wiring};
-use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, Part, Rule};
+use crate::eval::Result;
 use crate::ids::EventId;
 use crate::lts::{Compression, Lts, compress, minimise, unlabel};
 use crate::model::Model;
-use crate::monitor::Stop;
+use crate::monitor::{Meter, Stop};
 use crate::tuning::{CAP_GROWTH, FIRST_CAP, LAST_CAP, MINIMISE_BYTES, MINIMISE_WORK, NEIGHBOURS};
 
 struct Component {
@@ -71,6 +71,8 @@ pub(crate) struct Composer {
 #[derive(Clone)]
 pub(crate) struct Residue {
     pub(crate) network: Arc<Network>,
+    /// The logarithm of the factor by which minimising has shrunk it.
+    pub(crate) gain: f64,
     /// The component that each leaf is.
     components: Vec<LeafId>,
 }
@@ -111,13 +113,13 @@ impl Composer {
     }
 
     /// Minimises each leaf, and makes the merges that add no states.
-    pub(crate) fn tidy(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+    pub(crate) fn tidy(&mut self, meter: &mut Meter) -> Result<()> {
         let leaves = self.network.leaves.len();
         while self.components.len() < 2 * leaves {
             let leaf = LeafId::new(self.components.len() - leaves);
             let work = MINIMISE_WORK * size(&self.network.leaves[leaf.index()]);
             if meter.remaining() < work as u64 {
-                return Err(Halt::Spent);
+                return Err(Stop::Paused.into());
             }
             let trial = self.evaluate([Some(leaf), None], usize::MAX, meter)?.expect("there is no cap");
             self.merge([Some(leaf), None], trial, meter)?;
@@ -129,7 +131,7 @@ impl Composer {
     }
 
     /// Makes every merge that fits the cap, and raises it. Says whether there may be more to do.
-    pub(crate) fn advance(&mut self, meter: &mut Meter) -> Result<bool, Halt> {
+    pub(crate) fn advance(&mut self, meter: &mut Meter) -> Result<bool> {
         self.tidy(meter)?;
         self.merge_while(|_| true, meter)?;
         self.cap *= CAP_GROWTH;
@@ -139,7 +141,7 @@ impl Composer {
     }
 
     /// Goes on until the residue fits into one table, and minimises that. There is none past the last cap.
-    pub(crate) fn minimise_whole(&mut self, meter: &mut Meter) -> Result<Option<Lts>, Halt> {
+    pub(crate) fn minimise_whole(&mut self, meter: &mut Meter) -> Result<Option<Lts>> {
         while self.cap <= LAST_CAP {
             meter.spend(1)?;
             self.advance(meter)?;
@@ -161,20 +163,20 @@ impl Composer {
         });
         let leaves = components.iter().map(|component| self.components[component.index()].lts.clone());
         let network = Network { leaves: leaves.collect(), rules: rules.collect(), priority: None };
-        Residue { network: Arc::new(network), components }
+        Residue { network: Arc::new(network), gain: self.gain, components }
     }
 
     fn live(&self) -> impl Iterator<Item = LeafId> {
         (0..self.components.len()).filter(|&index| !self.components[index].merged).map(LeafId::new)
     }
 
-    fn merge_while(&mut self, allowed: impl Fn(usize) -> bool, meter: &mut Meter) -> Result<(), Halt> {
+    fn merge_while(&mut self, allowed: impl Fn(usize) -> bool, meter: &mut Meter) -> Result<()> {
         while let Some(&Reverse((growth, bound, pair))) = self.queue.peek().filter(|next| allowed(next.0.0)) {
             meter.spend(1)?;
             let stale = pair.iter().any(|operand| self.components[operand.index()].merged);
             let known = self.tried.remove(&pair);
             if !stale && known.is_none() && meter.remaining() < self.likely_work(pair) {
-                return Err(Halt::Spent);
+                return Err(Stop::Paused.into());
             }
             self.queue.pop();
             if stale {

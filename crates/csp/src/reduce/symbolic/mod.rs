@@ -21,24 +21,16 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use self::search::Search;
-use super::{Halt, Meter};
 use crate::compile::{LeafId, Network, RuleId, Walk};
+use crate::eval::Result;
 use crate::ids::{EventId, StateId};
-use crate::lts::Acceptance;
+use crate::lts::{Acceptance, After};
+use crate::monitor::Meter;
 use crate::tuning::{FIRST_ROUND_WORK, ROUND_GROWTH};
-
-/// What a specification makes of an event.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Next {
-    Forbidden,
-    Node(StateId),
-    /// Whatever follows is allowed.
-    Anything,
-}
 
 /// One node of a specification, as far as it bears on some events.
 pub(crate) struct View {
-    pub(crate) afters: Vec<Next>,
+    pub(crate) afters: Vec<After>,
     /// A stable state must offer all of one of these, if refusals matter.
     pub(crate) acceptances: Option<Vec<Acceptance>>,
 }
@@ -46,7 +38,7 @@ pub(crate) struct View {
 /// A normalised specification, which starts at [`StateId::INITIAL`].
 pub(crate) trait Observer {
     /// There is no view of a node that allows everything.
-    fn view(&mut self, node: StateId, events: &[EventId], meter: &mut Meter) -> Result<Option<View>, Halt>;
+    fn view(&mut self, node: StateId, events: &[EventId], meter: &mut Meter) -> Result<Option<View>>;
 }
 
 /// How a search ended.
@@ -92,7 +84,7 @@ impl Symbolic {
     }
 
     /// Goes on with the search.
-    pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
+    pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
         loop {
             if self.running == self.searches.len() {
                 match self.orders.pop() {
@@ -108,7 +100,9 @@ impl Symbolic {
             }
             let before = meter.spent();
             match meter.within(self.left, |meter| self.searches[self.running].run(observer, meter)) {
-                Err(Halt::Spent) => self.left = self.left.saturating_sub(meter.spent() - before),
+                Err(error) if error.is_pause() => {
+                    self.left = self.left.saturating_sub(meter.spent() - before)
+                }
                 ended => return ended,
             }
             if self.left == 0 {

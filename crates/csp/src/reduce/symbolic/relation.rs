@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::forest::deeper;
 use crate::compile::{LeafId, Network, RuleId};
+use crate::eval::Result;
 use crate::ids::{EventId, StateId, id};
-use crate::reduce::{Halt, Meter};
+use crate::monitor::Meter;
 
 id! {
     /// What some rules do to the leaves from some level down.
@@ -145,11 +146,11 @@ impl Relations {
         &mut self,
         rules: impl IntoIterator<Item = RuleId>,
         meter: &mut Meter,
-    ) -> Result<RelationId, Halt> {
+    ) -> Result<RelationId> {
         self.join(rules.into_iter().map(|rule| self.rules[rule.index()]).collect(), meter)
     }
 
-    fn join(&mut self, mut tails: Vec<TailId>, meter: &mut Meter) -> Result<RelationId, Halt> {
+    fn join(&mut self, mut tails: Vec<TailId>, meter: &mut Meter) -> Result<RelationId> {
         tails.sort_unstable_by_key(|&tail| (self.tails[tail.index()].level, tail));
         tails.dedup();
         meter.spend(4 + tails.len())?;
@@ -171,7 +172,7 @@ impl Relations {
     }
 
     /// The relation of some tails that start at one level, or else of `skip`, which starts lower.
-    fn prepend(&mut self, tails: &[TailId], skip: RelationId, meter: &mut Meter) -> Result<RelationId, Halt> {
+    fn prepend(&mut self, tails: &[TailId], skip: RelationId, meter: &mut Meter) -> Result<RelationId> {
         let level = self.tails[tails[0].index()].level;
         let mut steps = Vec::new();
         for Tail { event, rest, .. } in tails.iter().map(|tail| self.tails[tail.index()]) {

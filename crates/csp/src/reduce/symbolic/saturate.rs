@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::forest::{Edge, Forest, SetId, deeper};
 use super::memo::{Key, Memo};
 use super::relation::{RelationId, Relations};
+use crate::eval::Result;
 use crate::ids::StateId;
-use crate::reduce::{Halt, Meter};
+use crate::monitor::{Meter, Stop};
 
 /// Add to `target` the image of `source` under `relation`.
 #[derive(Clone, Copy)]
@@ -107,7 +108,7 @@ impl Engine {
         level: usize,
         task: Task,
         meter: &mut Meter,
-    ) -> Result<SetId, Halt> {
+    ) -> Result<SetId> {
         let Task { target, source, relation, .. } = task;
         if self.is_idle(task) {
             return Ok(target);
@@ -132,7 +133,7 @@ impl Engine {
         task: Task,
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
-    ) -> Result<SetId, Halt> {
+    ) -> Result<SetId> {
         let mut shares = std::mem::take(&mut self.levels[level].shares);
         self.split(level, task, &mut shares);
         meter.spend(12 + shares.len())?;
@@ -195,9 +196,9 @@ impl Engine {
         shares: &[LevelStep],
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
-    ) -> Result<SetId, Halt> {
+    ) -> Result<SetId> {
         if self.forest.is_full() {
-            return Err(Halt::Spent);
+            return Err(Stop::Paused.into());
         }
         let draft = &mut self.levels[level];
         for &Edge { value, below } in self.forest.edges(target) {
@@ -218,7 +219,7 @@ impl Engine {
     }
 
     /// Applies a level's τ rules to its draft until nothing is new.
-    fn close(&mut self, level: usize, log: &mut impl FnMut(Gain), meter: &mut Meter) -> Result<(), Halt> {
+    fn close(&mut self, level: usize, log: &mut impl FnMut(Gain), meter: &mut Meter) -> Result<()> {
         let closer = self.relations.get(self.closers[level]);
         while let Some(from) = self.levels[level].waiting.pop_front() {
             let branch = &mut self.levels[level].branches[from.index()];
@@ -244,7 +245,7 @@ impl Engine {
         LevelStep { from, to, task, cause }: LevelStep,
         log: &mut impl FnMut(Gain),
         meter: &mut Meter,
-    ) -> Result<(), Halt> {
+    ) -> Result<()> {
         meter.spend(1 + self.forest.take_work())?;
         let Branch { below: target, closed } = self.levels[level].branches[to.index()];
         let task = Task { target, ..task };
@@ -266,7 +267,7 @@ impl Engine {
         set: SetId,
         id: RelationId,
         meter: &mut Meter,
-    ) -> Result<SetId, Halt> {
+    ) -> Result<SetId> {
         if id == RelationId::NONE || set == SetId::EMPTY {
             return Ok(set);
         }

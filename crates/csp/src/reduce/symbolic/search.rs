@@ -10,10 +10,12 @@ use super::forest::{Edge, SetId};
 use super::relation::{RelationId, Relations};
 use super::saturate::{Engine, Task};
 use super::witness::Retracing;
-use super::{Ending, Next, Observer, View};
+use super::{Ending, Observer, View};
 use crate::compile::{LeafId, Network, RuleId, Step, Walk};
+use crate::eval::Result;
 use crate::ids::{EventId, StateId};
-use crate::reduce::{Halt, Meter};
+use crate::lts::After;
+use crate::monitor::Meter;
 use crate::tuning::FIRST_ROUND_WORK;
 
 /// The rules of a network, by what they show.
@@ -97,14 +99,14 @@ impl Search {
     }
 
     /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
-    pub(super) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
+    pub(super) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
         let before = meter.spent();
         let ended = self.saturate(observer, meter);
         self.spent += meter.spent() - before;
         ended
     }
 
-    fn saturate(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending, Halt> {
+    fn saturate(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
         if self.engine.forest.is_full() {
             return Ok(Ending::Undecided);
         }
@@ -138,9 +140,9 @@ impl Search {
     }
 
     /// Carries the set of a node across each event that it allows.
-    fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<(), Halt> {
+    fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<()> {
         for (event, &after) in view.afters.iter().enumerate() {
-            let Next::Node(target) = after else { continue };
+            let After::Node(target) = after else { continue };
             if self.reached.get(&target).is_some_and(|reached| reached.lax) {
                 continue;
             }
@@ -157,7 +159,7 @@ impl Search {
         relation: RelationId,
         cause: Option<Crossing>,
         meter: &mut Meter,
-    ) -> Result<(), Halt> {
+    ) -> Result<()> {
         let target = self.reached.get(&node).map_or(SetId::EMPTY, |reached| reached.set);
         let (source, done) = cause.map_or((self.start, SetId::EMPTY), |(index, _)| {
             (self.reached[index].set, self.reached[index].carried)
@@ -176,12 +178,12 @@ impl Search {
         Ok(())
     }
 
-    fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId, Halt> {
+    fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId> {
         self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
     }
 
     /// The states that τ-cycles lead to, in a set that is closed under τ. Its images shrink to those.
-    fn past_cycles(&mut self, mut set: SetId, meter: &mut Meter) -> Result<SetId, Halt> {
+    fn past_cycles(&mut self, mut set: SetId, meter: &mut Meter) -> Result<SetId> {
         let tau_moves = self.engine.relations.of(self.rules.suspects.iter().copied(), meter)?;
         loop {
             meter.spend(4)?;
@@ -197,7 +199,7 @@ impl Search {
     }
 
     /// A walk round a τ-cycle in `spinning`, a part of a node's set in which every state has a τ-predecessor.
-    fn lasso(&mut self, index: usize, spinning: SetId, meter: &mut Meter) -> Result<Walk, Halt> {
+    fn lasso(&mut self, index: usize, spinning: SetId, meter: &mut Meter) -> Result<Walk> {
         meter.allow(u64::MAX);
         let Self { network, order, rules, engine, .. } = self;
         let state = engine.forest.pick(spinning, SetId::EMPTY);
@@ -211,10 +213,10 @@ impl Search {
     }
 
     /// A walk that shows what a node does not allow, if its set has one.
-    fn refute(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<Option<Walk>, Halt> {
+    fn refute(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<Option<Walk>> {
         let set = self.reached[index].set;
         let forbidden =
-            view.afters.iter().zip(&self.rules.visible).filter(|(after, _)| **after == Next::Forbidden);
+            view.afters.iter().zip(&self.rules.visible).filter(|(after, _)| **after == After::Forbidden);
         let forbidden: Vec<RuleId> = forbidden.flat_map(|(_, rules)| rules).copied().collect();
         let relation = self.engine.relations.of(forbidden.iter().copied(), meter)?;
         let harmless = self.engine.refusing(0, set, relation, meter)?;
@@ -237,7 +239,7 @@ impl Search {
     }
 
     /// The states of a set that refuse at least one of some events.
-    fn lacking(&mut self, set: SetId, events: &[EventId], meter: &mut Meter) -> Result<SetId, Halt> {
+    fn lacking(&mut self, set: SetId, events: &[EventId], meter: &mut Meter) -> Result<SetId> {
         let mut lacking = SetId::EMPTY;
         for event in events {
             let Ok(event) = self.rules.events.binary_search(event) else { return Ok(set) };
@@ -268,7 +270,7 @@ impl Search {
         state: Vec<StateId>,
         last: Option<Step>,
         meter: &mut Meter,
-    ) -> Result<Walk, Halt> {
+    ) -> Result<Walk> {
         meter.allow(u64::MAX);
         let Self { network, order, rules, engine, reached, .. } = self;
         let mut back = Retracing { network, order, rules, engine, state, steps: Vec::from_iter(last) };

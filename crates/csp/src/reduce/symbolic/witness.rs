@@ -8,8 +8,9 @@ use super::relation::RelationId;
 use super::saturate::{Cause, Engine, Task};
 use super::search::Rules;
 use crate::compile::{LeafId, Network, RuleId, Step};
+use crate::eval::Result;
 use crate::ids::StateId;
-use crate::reduce::{Halt, Meter};
+use crate::monitor::Meter;
 
 /// One leaf's share in a step: the leaf, its source and its target.
 type Shift = (LeafId, StateId, StateId);
@@ -33,7 +34,7 @@ impl Retracing<'_> {
         level: usize,
         task: Task,
         meter: &mut Meter,
-    ) -> Result<Vec<Shift>, Halt> {
+    ) -> Result<Vec<Shift>> {
         if task.relation == RelationId::DONE || level == self.order.len() {
             return Ok(Vec::new());
         }
@@ -59,7 +60,7 @@ impl Retracing<'_> {
     }
 
     /// Goes back through a set in which every state has a τ-predecessor until one comes again, and keeps that cycle.
-    pub(super) fn circle(&mut self, set: SetId, meter: &mut Meter) -> Result<(), Halt> {
+    pub(super) fn circle(&mut self, set: SetId, meter: &mut Meter) -> Result<()> {
         let suspects = self.rules.suspects.iter().copied();
         let tau_moves = self.engine.relations.of(suspects, meter)?;
         let mut seen = FxHashMap::default();

@@ -1,0 +1,125 @@
+//! Pruners and canonicalisers: reductions that wrap the space of a search. Any number of them can be stacked, and
+//! whoever stacks two answers for their being sound together.
+
+use std::sync::Arc;
+
+use super::Technique;
+use crate::compile::{Generator, Layout, Network, Step};
+use crate::eval::Result;
+use crate::search::{Any, Expansion, Moves, Space, Width};
+
+/// Drops moves that a search can do without. It sees only states that are not themselves bad.
+pub(super) trait Pruner: Send + Sync {
+    fn name(&self) -> Technique;
+
+    /// Of the moves from the `from`th on, keeps some. Their labels are rules, and the scratch is free to use.
+    fn prune(&self, generator: &Generator, state: &[u64], moves: &mut Moves, from: usize);
+
+    /// The work since this was last asked, with that of making the moves that were dropped.
+    fn take_work(&self, _words: u64) -> u64 {
+        0
+    }
+
+    /// Whether it is still right once the search has started again, with states packed in a new way.
+    fn survives_restart(&self) -> bool {
+        true
+    }
+}
+
+/// Replaces states by representatives from which the claim has the same answer.
+pub(super) trait Canonicaliser: Send + Sync {
+    fn name(&self) -> Technique;
+
+    /// Replaces the target of each move from the `from`th on.
+    fn canonicalise(&self, width: Any, moves: &mut Moves, from: usize);
+
+    /// Replaces the target of one move, and gives `step` each further move of the network that this stands for.
+    fn retrace(&self, rule: u32, target: &mut [u64], step: &mut dyn FnMut(u32, &[u64]));
+
+    /// Follows a change in the rules or in the packing of states.
+    fn repack(&mut self, network: &Network, layout: &Layout) -> Result<()>;
+}
+
+/// The reductions of one search. The pruners go first, and each sees what the one before it has left.
+#[derive(Default)]
+pub(super) struct Reductions {
+    pub(super) pruners: Vec<Arc<dyn Pruner>>,
+    pub(super) canonicalisers: Vec<Box<dyn Canonicaliser>>,
+}
+
+impl Reductions {
+    /// The technique that reports name for a search with these reductions, if there are any.
+    pub(super) fn name(&self) -> Option<Technique> {
+        let pruner = self.pruners.first().map(|pruner| pruner.name());
+        self.canonicalisers.first().map(|canonicaliser| canonicaliser.name()).or(pruner)
+    }
+
+    pub(super) fn wrap<'a, S>(&'a self, space: S, generator: &'a Generator) -> Reduced<'a, S> {
+        Reduced { space, generator, pruners: &self.pruners, canonicalisers: &self.canonicalisers }
+    }
+
+    /// The steps of the network that one move of the reduced space stands for.
+    pub(super) fn steps(
+        &self,
+        generator: &Generator,
+        network: &Network,
+        ends: &[Box<[u64]>],
+        rule: u32,
+    ) -> Vec<Step> {
+        let (mut source, target) = (ends[0].to_vec(), &*ends[1]);
+        if self.canonicalisers.is_empty() {
+            return vec![generator.step(network, rule, target)];
+        }
+        let (width, observer, mut moves) = (Any(target.len()), generator.layout.observer, Moves::default());
+        let observed = observer.get(width, target) as i32 - observer.get(width, &source) as i32;
+        observer.add(width, &mut source, observed);
+        generator.expand(width, &source, &mut moves);
+        let retrace = |(_, start): (u32, &[u64])| {
+            let (mut state, mut steps) = (start.to_vec(), vec![generator.step(network, rule, start)]);
+            let step = &mut |rule, state: &[u64]| steps.push(generator.step(network, rule, state));
+            self.canonicalisers
+                .iter()
+                .for_each(|canonicaliser| canonicaliser.retrace(rule, &mut state, step));
+            (state == target).then_some(steps)
+        };
+        let mut by_rule = moves.iter(width).filter(|&(label, _)| label == rule);
+        by_rule.find_map(retrace).expect("the move was made this way")
+    }
+}
+
+/// A space with reductions around it.
+pub(super) struct Reduced<'a, S> {
+    space: S,
+    generator: &'a Generator,
+    pruners: &'a [Arc<dyn Pruner>],
+    canonicalisers: &'a [Box<dyn Canonicaliser>],
+}
+
+impl<S> Reduced<'_, S> {
+    /// The same states with all their moves.
+    pub(super) fn unpruned(self) -> Self {
+        Self { pruners: &[], ..self }
+    }
+}
+
+impl<S: Space> Space for Reduced<'_, S> {
+    #[inline(always)]
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
+        let from = moves.len();
+        let expansion = self.space.expand(width, state, moves);
+        if expansion == Expansion::Done {
+            self.pruners.iter().for_each(|pruner| pruner.prune(self.generator, state, moves, from));
+            self.canonicalisers.iter().for_each(|it| it.canonicalise(Any(width.words()), moves, from));
+        }
+        expansion
+    }
+
+    #[inline(always)]
+    fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) -> bool {
+        let done = self.pruners.is_empty() && self.space.expand_all(width, states, moves);
+        if done {
+            self.canonicalisers.iter().for_each(|it| it.canonicalise(Any(width.words()), moves, 0));
+        }
+        done
+    }
+}

@@ -1,0 +1,141 @@
+//! The ways to decide a check other than plain search. Each is one file and one line in [`all`]. The portfolio runs
+//! them through [`Technique`], whether the user forces one or leaves the choice open.
+
+mod antichain;
+mod compose;
+mod confluence;
+mod depth_first;
+mod preparation;
+mod residue;
+mod stubborn;
+mod symbolic;
+
+use self::preparation::Prepared;
+use super::exploration::{Answer, Exploration, Problem};
+use super::{Reduce, Technique as Name};
+use crate::compile::Walk;
+use crate::eval::Result;
+use crate::monitor::Meter;
+
+/// Every technique. Of two whose turns are due together, the earlier goes first.
+pub(super) fn all() -> Vec<Box<dyn Technique>> {
+    vec![
+        Box::<preparation::Preparation>::default(),
+        Box::<depth_first::DepthFirst>::default(),
+        Box::<confluence::Confluence>::default(),
+        Box::<residue::SmallestResidue>::default(),
+        Box::<compose::Merging>::default(),
+        Box::<symbolic::Saturation>::default(),
+        Box::<stubborn::StubbornSets>::default(),
+        Box::<antichain::Antichain>::default(),
+    ]
+}
+
+/// One attempt at a check, which can be run for a while and then set aside.
+pub(super) trait Technique {
+    fn about(&self) -> About;
+
+    /// Before any search starts, it may put an easier problem with the same answer in place of this one. It returns
+    /// true if it has proved the claim.
+    fn simplify(&mut self, _: &mut Problem) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether it can start. The portfolio asks again for as long as the answer is [`Applies::NotYet`].
+    fn applies(&mut self, context: &Context) -> Applies;
+
+    /// Works until it has an answer, or has nothing more to do, or the meter pauses it. An answer comes with the name
+    /// that reports give it, and its size is left in the problem's counts.
+    fn advance(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Option<(Answer, Name)>>;
+
+    /// The walk of the original system that a walk in its answer stands for.
+    fn lift(&self, _: &Context, walk: &Walk, _: &mut Meter) -> Result<Walk> {
+        Ok(walk.clone())
+    }
+
+    /// How it compares with plain search, which sets its share of the work.
+    fn standing(&self, _: &Context) -> Standing {
+        Standing::Unproven
+    }
+
+    /// The work of its next step, if it cannot pause within one.
+    fn next_step(&self, _: &Context) -> Option<u64> {
+        None
+    }
+}
+
+/// What the portfolio needs to know about a technique in advance.
+pub(super) struct About {
+    /// Its name in a [`Profile`](super::Profile).
+    pub(super) name: &'static str,
+    /// The choices under which it runs, besides [`Reduce::Auto`].
+    pub(super) forced_by: &'static [Reduce],
+    pub(super) schedule: Schedule,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Schedule {
+    /// It takes turns. While it is unproven, it gets this much work for each hundred of plain search's.
+    Turns(u64),
+    /// It helps plain search, and runs before each level to which it applies.
+    BeforeLevels,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Applies {
+    Yes,
+    NotYet,
+    /// With the reason, for the user.
+    No(&'static str),
+}
+
+/// How a technique compares with plain search.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    #[default]
+    Unproven,
+    /// It searches a smaller network, and so is ahead from the start, but may be just as hopeless.
+    Smaller,
+    /// The same, where the network has shrunk so much that plain search is unlikely to end.
+    FarSmaller,
+    Ahead,
+    FarAhead,
+}
+
+impl Standing {
+    fn ahead_if(ahead: bool) -> Self {
+        if ahead { Self::Ahead } else { Self::Unproven }
+    }
+}
+
+/// What the techniques of one check share.
+pub(super) struct Context<'a, 'p> {
+    pub(super) problem: &'a mut Problem<'p>,
+    pub(super) plain: &'a mut Exploration,
+    /// The network that the reductions work on, or else the answer that they give when asked whether they apply.
+    prepared: Result<Prepared, Applies>,
+}
+
+impl<'a, 'p> Context<'a, 'p> {
+    pub(super) fn new(problem: &'a mut Problem<'p>, plain: &'a mut Exploration) -> Self {
+        Self { problem, plain, prepared: Err(Applies::NotYet) }
+    }
+
+    pub(super) fn is_forced(&self) -> bool {
+        self.problem.options.reduce != Reduce::Auto
+    }
+
+    /// The answer of a technique that applies as soon as the network has been prepared.
+    fn once_prepared(&self) -> Applies {
+        self.prepared.as_ref().err().copied().unwrap_or(Applies::Yes)
+    }
+
+    /// The prepared network, for a technique that has waited for it.
+    fn prepared(&self) -> &Prepared {
+        self.prepared.as_ref().ok().expect("the technique waited for the network")
+    }
+
+    fn prepared_mut(&mut self) -> (&mut Prepared, &mut Problem<'p>) {
+        (self.prepared.as_mut().ok().expect("the technique waited for the network"), self.problem)
+    }
+}
