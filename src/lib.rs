@@ -22,7 +22,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | check assertions, evaluate expressions and read counterexamples | [`check`], [`model`] |
+//! | check assertions, evaluate expressions and read counterexamples | [`check`], [`model`], [`value`] |
 //! | load a script with constants replaced, and show its errors | [`types`], [`syntax`] |
 //! | limit time, states and memory, follow progress, or cancel | [`limits`], [`monitor`] |
 //! | get the graph of a process, or step through it | [`explore`] |
@@ -60,7 +60,7 @@
 #[doc(inline)]
 pub use aeting_android::{android, device, pages, pipeline, route, scenario, testgen};
 #[doc(inline)]
-pub use aeting_csp::{check, explore, limits, monitor};
+pub use aeting_csp::{check, explore, limits, monitor, value};
 #[doc(hidden)]
 pub use aeting_csp::{ids, lts};
 #[doc(hidden)]

@@ -5,6 +5,8 @@ from typing import Any, Literal, TypeAlias, TypedDict, final
 
 from typing_extensions import Unpack
 
+from .csp import Dotted
+
 _Path: TypeAlias = str | PathLike[str]
 
 class _Bounds(TypedDict, total=False):
@@ -109,6 +111,9 @@ class Session:
     def evaluate(self, expression: str) -> str:
         """The value of an expression, as a script would write it."""
 
+    def value(self, expression: str) -> Any:
+        """The value of an expression: a built-in Python value, a `Dotted` or an `Opaque`."""
+
     def type_of(self, expression: str) -> str: ...
     def check(self, assertion: str | int, **settings: Unpack[_Settings]) -> Outcome:
         """Checks an assertion given as text, or the script's assertion of this index."""
@@ -124,7 +129,7 @@ class State:
 
     @property
     def name(self) -> str | None: ...
-    def transitions(self) -> list[tuple[str, State]]: ...
+    def transitions(self) -> list[tuple[Dotted, State]]: ...
 
 @final
 class Outcome:
@@ -158,24 +163,60 @@ class Counterexample:
         self,
     ) -> Literal["trace", "refusal", "revival", "deadlock", "divergence", "nondeterminism", "missing"]: ...
     @property
-    def trace(self) -> list[str]:
+    def trace(self) -> list[Dotted]:
         """The visible events."""
 
     @property
-    def revealed(self) -> list[str]:
+    def revealed(self) -> list[Dotted]:
         """Every move, with hidden events named."""
 
     @property
-    def event(self) -> str | None:
+    def event(self) -> Dotted | None:
         """The event at fault after the trace."""
 
     @property
-    def offered(self) -> list[str] | None:
+    def offered(self) -> list[Dotted] | None:
         """What the process offers after the trace, where that is at fault."""
 
     @property
     def loop_start(self) -> int | None:
         """For a divergence, the index in `revealed` from which moves repeat."""
+
+    @property
+    def components(self) -> list[Component]:
+        """The parts of the checked process, which is itself the first. Operators precede their operands."""
+
+@final
+class Component:
+    """An operator or a leaf of the checked process, and its part in a counterexample."""
+
+    @property
+    def name(self) -> str | None:
+        """As the script has it, such as `Phil(3)`."""
+
+    @property
+    def description(self) -> str:
+        """Its name, or else the top of its structure."""
+
+    @property
+    def operands(self) -> list[int]:
+        """Indices into the counterexample's `components`. A leaf has none."""
+
+    @property
+    def trace(self) -> list[Dotted]:
+        """The events that it performed, before any hiding or renaming around it."""
+
+    @property
+    def state(self) -> str | None:
+        """For a leaf, the name of its state after the trace, if that has one."""
+
+    @property
+    def offers(self) -> list[Dotted]:
+        """What it offers after the trace."""
+
+    @property
+    def waits(self) -> dict[Dotted, list[int]]:
+        """For a leaf, each offer that is blocked, with the indices of the components that block it."""
 
 @final
 class Graph:
@@ -184,7 +225,7 @@ class Graph:
     @property
     def states(self) -> list[str | None]: ...
     @property
-    def transitions(self) -> list[tuple[int, str, int]]: ...
+    def transitions(self) -> list[tuple[int, Dotted, int]]: ...
     def to_dot(self) -> str: ...
     def to_svg(self) -> str: ...
     def to_aut(self) -> str: ...

@@ -1,5 +1,7 @@
 """The checker, from Python."""
 
+import json
+import pickle
 import re
 import shutil
 import signal
@@ -59,6 +61,93 @@ def test_expressions_are_evaluated(session):
         csp.Session.from_source("N = 1\nOn = false", define={"N": 5, "On": True}).evaluate("(N, On)")
         == "(5, true)"
     )
+
+
+VALUES = """
+datatype Colour = Red | Mix.{0..2}.Bool
+datatype List = Nil | Link.List
+channel paint : Colour.{0..1}
+channel post : {<1, 2>}.{{3}}
+nest(0) = Nil
+nest(n) = Link.nest(n - 1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("-4000000000", -4000000000),
+        ("(1, true, 'x')", (1, True, "x")),
+        ("<<1>, <>>", [[1], []]),
+        ('"a\\"b"', 'a"b'),
+        ("{1..3}", frozenset({1, 2, 3})),
+        ("{<1>, <>}", frozenset({(1,), ()})),
+        ("{{}, {(1, <2>)}}", frozenset({frozenset(), frozenset({(1, (2,))})})),
+        ("(| <1> => <2> |)", {(1,): [2]}),
+        ("{(| 1 => <2> |)}", frozenset({frozenset({(1, (2,))})})),
+        ("(Int, STOP, head)", (csp.Opaque("Int"), csp.Opaque("STOP"), csp.Opaque("head"))),
+    ],
+)
+def test_values_are_python_values(expression, expected):
+    value = csp.Session.from_source(VALUES).value(expression)
+    assert value == expected and type(value) is type(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "head", "fields"),
+    [
+        ("Red", "Red", ()),
+        ("paint", "paint", ()),
+        ("paint.Red", "paint", ("Red",)),
+        ("paint.Mix.2.true.1", "paint", ("Mix.2.true", 1)),
+        ("post.<1, 2>.{3}", "post", ((1, 2), frozenset({3}))),
+        ("1.2", None, (1, 2)),
+        ("Red.1", None, ("Red", 1)),
+    ],
+)
+def test_a_dotted_value_is_its_text_and_has_a_head_and_fields(text, head, fields):
+    value = csp.Session.from_source(VALUES).value(text)
+    for copy in [value, pickle.loads(pickle.dumps(value))]:
+        assert (copy, copy.head, copy.fields) == (text, head, fields)
+    assert value in {text} and json.dumps(value) == json.dumps(text)
+
+
+def test_a_deep_value_ends_in_text():
+    value, depth = csp.Session.from_source(VALUES).value("nest(5000)"), 0
+    while isinstance(value, csp.Dotted):
+        (value,), depth = value.fields, depth + 1
+    assert (depth, value) == (200, csp.Opaque("Link." * 4800 + "Nil"))
+
+
+def test_events_have_fields_wherever_they_appear():
+    session = csp.Session.from_source(VALUES + "P = paint.Mix.2.true.1 -> SKIP")
+    [(walked, _)] = session.process("P").transitions()
+    (_, drawn, _), (_, tick, _) = session.graph("P").transitions
+    refuted = session.check("STOP [T= P").counterexamples[0].event
+    for event in [walked, drawn, refuted]:
+        match event:
+            case csp.Dotted("paint", (csp.Dotted("Mix", (2, True)), 1)):
+                pass
+            case _:
+                pytest.fail(f"{event} has the fields {event.fields}")
+    assert (tick, tick.head, tick.fields) == ("✓", "✓", ())
+
+
+def test_a_counterexample_has_its_components():
+    script = """
+channel a, b, c
+Left = a -> Waiting
+Waiting = b -> Left
+Right = c -> b -> STOP
+System = (Left [| {b, c} |] Right) \\ {a}
+"""
+    (found,) = csp.Session.from_source(script).check("System :[deadlock free]").counterexamples
+    parts = found.components
+    left, right = (part for part in parts if not part.operands)
+    assert (parts[0].name, parts[0].trace, found.revealed) == ("System", [], ["a"])
+    assert (left.name, left.trace, left.state, left.offers) == ("Left", ["a"], "Waiting", ["b"])
+    assert (right.name, right.trace, right.state, right.offers) == ("Right", [], "Right", ["c"])
+    assert [parts[index] for index in left.waits["b"]] == [right]
 
 
 def test_assertions_are_checked_by_index_or_as_text(session):

@@ -110,3 +110,23 @@ fn several_errors_come_out_in_one_run_in_order() {
     assert_eq!(lines("P = Q [] 1\nx = nowhere + 1\nQ = true & 2\nassert x [T= P"), ["1", "2", "3", "4"]);
     assert_eq!(errors(&"x = )\n".repeat(1000)).len(), 50);
 }
+
+#[test]
+fn an_error_has_a_stable_code_and_a_range() {
+    for (text, code, marked) in [
+        ("P = a -> -> STOP", "syntax", "->"),
+        ("P = Q", "undefined", "Q"),
+        ("x = 1\nx = 2", "duplicate", "x"),
+        ("x = 1 + true", "type", "true"),
+        ("f(x) = x\ny = f(1, 2)", "arity", "f(1, 2)"),
+        ("x = STOP == STOP", "constraint", "STOP"),
+        ("instance I = M(1)", "undefined", "M"),
+        ("x :: Big a => a\nx = x", "annotation", "Big"),
+    ] {
+        let refused = try_load(text).unwrap_err();
+        let error = &refused.errors[0];
+        let (file, range) = refused.sources.range(error.span).unwrap();
+        assert_eq!((error.code.name(), file), (code, "t.csp"), "{text}");
+        assert!(text[range].starts_with(marked), "{refused}");
+    }
+}

@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
-use aeting::syntax::Diagnostics;
+use aeting::syntax::{Buffers, Code, Diagnostics, Disk};
 use aeting::types::Script;
 
 use crate::scripts::{EVERYTHING, load};
@@ -106,4 +107,34 @@ fn includes_that_multiply_are_stopped() {
         .chain([("40.csp", &b""[..])])
         .collect();
     assert!(load_files(&files).unwrap_err().lines()[0].contains("at most 10000 files"));
+}
+
+fn load_buffers(files: Buffers, path: impl AsRef<Path>) -> Result<Script, Diagnostics> {
+    Script::load_from(Arc::new(files), path.as_ref(), &[])
+}
+
+#[test]
+fn an_unsaved_buffer_takes_the_place_of_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let [main, saved, new] = ["main.csp", "saved.csp", "new.csp"].map(|name| folder.path().join(name));
+    fs::write(&main, "include \"./saved.csp\"").unwrap();
+    fs::write(&saved, "x = 1").unwrap();
+    let mut files = Buffers::over(Arc::new(Disk));
+    files.insert(&saved, "include \"new.csp\"");
+    files.insert(&new, "\u{feff}x = true");
+    assert_eq!(load_buffers(files.clone(), &main).unwrap().type_of("x").unwrap(), "Bool");
+    files.remove(&saved);
+    assert_eq!(load_buffers(files, &main).unwrap().type_of("x").unwrap(), "Int");
+}
+
+#[test]
+fn buffers_alone_hide_the_disk_and_report_cycles_and_misspellings() {
+    let mut files = Buffers::default();
+    files.insert("a.csp", "include \"lib/b.csp\"");
+    files.insert("lib/b.csp", "include \"../a.csp\"");
+    files.insert("typo.csp", "include \"lib/B.csp\"");
+    let refuse = |path| load_buffers(files.clone(), path).unwrap_err().errors.remove(0);
+    assert_eq!(refuse("a.csp").code, Code::IncludeCycle);
+    assert_eq!(refuse("typo.csp").notes, ["did you mean `b.csp`?"]);
+    assert_eq!(refuse("models/philosophers.csp").code, Code::Unreadable);
 }

@@ -11,6 +11,7 @@ pub use aeting_search::monitor;
 pub mod clock;
 pub mod ids;
 mod tuning;
+pub mod value;
 
 mod eval;
 pub mod lts;

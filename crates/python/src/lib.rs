@@ -2,8 +2,8 @@
 
 mod checker;
 mod commands;
-mod desk;
 mod router;
+mod session_thread;
 mod suite;
 
 use pyo3::prelude::*;

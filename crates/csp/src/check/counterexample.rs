@@ -4,12 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::ids::EventId;
+use crate::value::Dotted;
 
-/// An event, τ or ✓, with its name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// An event, τ or ✓, with its name and its fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     pub(super) id: EventId,
-    pub(super) name: Arc<str>,
+    pub(super) value: Arc<Dotted>,
 }
 
 impl Event {
@@ -20,7 +21,12 @@ impl Event {
 
     /// As a script would write it, or `τ` or `✓`.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.value.text
+    }
+
+    /// Its channel and its fields.
+    pub fn value(&self) -> &Dotted {
+        &self.value
     }
 
     /// Whether it is the internal action.
@@ -34,9 +40,15 @@ impl Event {
     }
 }
 
+impl std::hash::Hash for Event {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.id.hash(hasher);
+    }
+}
+
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name)
+        f.pad(self.name())
     }
 }
 

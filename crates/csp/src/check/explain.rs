@@ -20,16 +20,11 @@ use crate::ids::EventId;
 
 /// The events that have been named so far.
 #[derive(Default)]
-pub(super) struct Names(FxHashMap<EventId, Arc<str>>);
+pub(super) struct Names(FxHashMap<EventId, Event>);
 
 impl Names {
     pub(super) fn event(&mut self, evaluator: &Evaluator, id: EventId) -> Event {
-        let name = self.0.entry(id).or_insert_with(|| match id {
-            EventId::TAU => "τ".into(),
-            EventId::TICK => "✓".into(),
-            _ => evaluator.event_name(id).into(),
-        });
-        Event { id, name: Arc::clone(name) }
+        self.0.entry(id).or_insert_with(|| Event { id, value: Arc::new(evaluator.export_event(id)) }).clone()
     }
 
     /// Some events, in the order of their values.

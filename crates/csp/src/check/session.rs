@@ -16,6 +16,7 @@ use crate::monitor::{Monitor, Progress, Stop, Unlimited};
 use crate::search::available_threads;
 use crate::syntax::{Assertion, Diagnostics, ExprId};
 use crate::types::{Expected, Script};
+use crate::value::Value;
 
 /// What a process is compiled for when it is walked by hand.
 const WALKING: Mode = Mode { model: Model::FailuresDivergences, minimise: false };
@@ -160,6 +161,12 @@ impl Session {
     pub fn evaluate(&mut self, text: &str) -> Result<String, Error> {
         let expr = self.script.add_expression(text, Expected::Any)?;
         self.compiler.evaluator.show(&self.script, expr).map_err(|error| self.error(&error))
+    }
+
+    /// The value of an expression, as data.
+    pub fn value(&mut self, text: &str) -> Result<Value, Error> {
+        let expr = self.script.add_expression(text, Expected::Any)?;
+        self.compiler.evaluator.export(&self.script, expr).map_err(|error| self.error(&error))
     }
 
     /// The value of the script's `print` statement of this index.

@@ -33,6 +33,10 @@ impl Constructor {
     pub fn new(name: Box<str>, is_channel: bool, declared: Box<[GlobalId]>) -> Self {
         Self { name, is_channel, declared, fields: None, size: None, event: EventId::TAU }
     }
+
+    pub fn has_fields(&self) -> bool {
+        !self.declared.is_empty()
+    }
 }
 
 /// A dotted value that is being built.

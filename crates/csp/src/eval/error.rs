@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::monitor::Stop;
-use crate::syntax::{Diagnostic, Span};
+use crate::syntax::{Code, Diagnostic, Span};
 
 /// How many enclosing calls an error names.
 const MAX_CALLS: usize = 5;
@@ -24,12 +24,12 @@ impl Error {
     /// A fault whose place is filled in by the innermost expression that it passes through.
     #[cold]
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Diagnostic::new(Span::NONE, message).into()
+        Diagnostic::new(Code::Evaluation, Span::NONE, message).into()
     }
 
     #[cold]
     pub(super) fn overflow(message: String) -> Self {
-        let diagnostic = Diagnostic::new(Span::NONE, message);
+        let diagnostic = Diagnostic::new(Code::Overflow, Span::NONE, message);
         Self(Arc::new(Cause::Fault { diagnostic, overflow: true, calls: 0 }))
     }
 

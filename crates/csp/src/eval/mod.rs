@@ -14,6 +14,7 @@ mod deferred;
 mod dots;
 mod error;
 mod event;
+mod export;
 mod expr;
 mod freeze;
 mod intervals;

@@ -18,8 +18,10 @@ pub enum Class {
 }
 
 impl Class {
+    /// Every class.
     pub const ALL: [Self; 5] = [Self::Eq, Self::Ord, Self::Set, Self::Complete, Self::Yieldable];
 
+    /// Its name in an annotation.
     pub fn name(self) -> &'static str {
         match self {
             Self::Eq => "Eq",
@@ -34,13 +36,19 @@ impl Class {
 /// A written type whose names are `N`.
 #[derive(Clone, Debug)]
 pub enum TypeExpr<N = TypeName> {
+    /// A named type, or a variable.
     Name(N),
+    /// `{a}`.
     Set(Box<Self>),
+    /// `<a>`.
     Sequence(Box<Self>),
+    /// `(| key => value |)`.
     Map(Box<Self>, Box<Self>),
     /// In round brackets. One item is just that item.
     Tuple(Vec<Self>),
+    /// `(a, b) -> result`.
     Function(Vec<Self>, Box<Self>),
+    /// `a.b`.
     Dot(Box<Self>, Box<Self>),
     /// `field => rest`.
     Needs(Box<Self>, Box<Self>),
@@ -51,11 +59,17 @@ pub enum TypeExpr<N = TypeName> {
 /// What a name in a type stands for.
 #[derive(Clone, Copy, Debug)]
 pub enum TypeName {
+    /// The integers.
     Int,
+    /// The truth values.
     Bool,
+    /// The characters.
     Char,
+    /// The events.
     Event,
+    /// The processes.
     Proc,
+    /// A datatype of the script.
     Datatype(SymbolId),
     /// A variable of this annotation or of one around it.
     Variable(SymbolId),
@@ -68,6 +82,7 @@ pub enum TypeName {
 pub struct Annotation {
     /// The variables that it introduces.
     pub variables: Vec<(SymbolId, Vec<Class>)>,
+    /// The type itself.
     pub body: TypeExpr,
     /// Whether this is an instance's copy of an annotation in its module.
     pub in_instance: bool,

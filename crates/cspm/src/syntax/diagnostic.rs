@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{SourceMap, Span};
+use super::{Code, SourceMap, Span};
 use crate::text::{UNDECODABLE, inert, printable};
 
 /// How many bytes of a line are shown from the start of a span.
@@ -15,7 +15,10 @@ const UNKNOWN_OVERRIDE: &str = "the script has no constant `";
 
 /// An error in a script, with its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
+    /// What kind of error it is.
+    pub code: Code,
     /// What is wrong, in one line.
     pub message: String,
     /// Where, or [`Span::NONE`].
@@ -26,12 +29,12 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// An error at `span`.
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { message: message.into(), span, notes: Vec::new() }
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), span, notes: Vec::new() }
     }
 
     pub(super) fn unknown_override(name: &str) -> Self {
-        Self::new(Span::NONE, format!("{UNKNOWN_OVERRIDE}{name}` to replace"))
+        Self::new(Code::UnknownOverride, Span::NONE, format!("{UNKNOWN_OVERRIDE}{name}` to replace"))
     }
 
     /// Adds a note.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::lexer::{Include, Lexer, Output};
 use super::source::Source;
 use super::token::{Kind, Token, Tokens};
-use super::{Diagnostic, Files, MAX_STRUCTURE_NESTING, SourceMap, Span};
+use super::{Code, Diagnostic, Files, MAX_STRUCTURE_NESTING, SourceMap, Span};
 
 /// How many `include` lines one script may follow.
 const MAX_INCLUDES: usize = 10_000;
@@ -23,15 +23,14 @@ pub(super) fn add_source(
     span: Span,
 ) -> Result<Arc<Source>, Diagnostic> {
     if text.starts_with("{\\rtf") {
-        return Err(
-            Diagnostic::new(span, format!("`{name}` is a rich-text document")).note("save it as plain text")
-        );
+        return Err(Diagnostic::new(Code::Unreadable, span, format!("`{name}` is a rich-text document"))
+            .note("save it as plain text"));
     }
     // Where lines end in a bare carriage return, the first comment would otherwise take the whole file.
     if !text.trim_end().contains('\n') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
-    sources.add(name.into(), text).ok_or_else(|| Diagnostic::new(span, too_large()))
+    sources.add(name.into(), text).ok_or_else(|| Diagnostic::new(Code::TooLarge, span, too_large()))
 }
 
 /// The tokens of `root` with all its includes, closed by [`Kind::End`].
@@ -79,12 +78,15 @@ impl Splicer<'_, '_> {
     }
 
     fn open_file(&mut self, from: &Source, include: &Include) -> Result<(Arc<Source>, PathBuf), Diagnostic> {
-        let error = |message: String| Diagnostic::new(include.span, message);
+        let error = |code, message: String| Diagnostic::new(code, include.span, message);
         self.followed += 1;
         if self.followed > MAX_INCLUDES || self.open.len() > MAX_STRUCTURE_NESTING {
-            return Err(error(format!(
-                "a script may include at most {MAX_INCLUDES} files, at most {MAX_STRUCTURE_NESTING} deep"
-            )));
+            return Err(error(
+                Code::TooLarge,
+                format!(
+                    "a script may include at most {MAX_INCLUDES} files, at most {MAX_STRUCTURE_NESTING} deep"
+                ),
+            ));
         }
         let beside =
             |file: &Source| Path::new(&file.name).parent().unwrap_or(Path::new("")).join(include.path);
@@ -100,18 +102,25 @@ impl Splicer<'_, '_> {
         if let Some(first) = self.open.iter().position(|(_, open)| open.as_ref() == Some(&canonical)) {
             let cycle =
                 self.open[first..].iter().chain([&self.open[first]]).map(|(file, _)| file.name.as_str());
-            return Err(error(format!("include cycle: {}", cycle.collect::<Vec<_>>().join(" -> "))));
+            return Err(error(
+                Code::IncludeCycle,
+                format!("include cycle: {}", cycle.collect::<Vec<_>>().join(" -> ")),
+            ));
         }
         let text = self
             .files
             .read(&path)
-            .map_err(|cause| error(format!("cannot read `{}`: {cause}", path.display())))?;
+            .map_err(|cause| error(Code::Unreadable, format!("cannot read `{}`: {cause}", path.display())))?;
         Ok((add_source(self.sources, &path.to_string_lossy(), text, include.span)?, canonical))
     }
 }
 
 fn missing(files: &dyn Files, path: &Path, include: &Include) -> Diagnostic {
-    let error = Diagnostic::new(include.span, format!("cannot find the included file `{}`", path.display()));
+    let error = Diagnostic::new(
+        Code::Unreadable,
+        include.span,
+        format!("cannot find the included file `{}`", path.display()),
+    );
     let siblings = files.names_in(path.parent().unwrap_or(Path::new("")));
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
     error.suggest(&wanted, siblings.iter().map(String::as_str).filter(|&sibling| sibling != wanted))

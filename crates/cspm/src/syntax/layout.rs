@@ -35,7 +35,7 @@ pub(super) enum Flow {
 
 enum Shape<'a> {
     Text(&'a str),
-    /// With what parts two items on one line.
+    /// A group, with the separator that goes between two items on one line.
     Group(Flow, &'static str, Box<[Doc]>),
 }
 

@@ -9,7 +9,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::token::{Claim, Kind, Names, Tag, Token, Tokens};
-use super::{Diagnostic, Literal, MAX_ERRORS, Span};
+use super::{Code, Diagnostic, Literal, MAX_ERRORS, Span};
 use crate::model::Model;
 use crate::text::{UNDECODABLE, Undecodable};
 
@@ -80,7 +80,8 @@ impl<'a> Lexer<'a> {
                 }
                 Err(fault) => {
                     self.rest = &self.rest[fault.length..];
-                    let error = Diagnostic::new(Span { start, end: self.offset() }, fault.message);
+                    let error =
+                        Diagnostic::new(Code::Syntax, Span { start, end: self.offset() }, fault.message);
                     out.errors.push(fault.note.into_iter().fold(error, Diagnostic::note));
                     Kind::Invalid
                 }
@@ -129,7 +130,7 @@ impl<'a> Lexer<'a> {
         self.comments_as_in_fdr = false;
         block_comment(self.rest, 1).unwrap_or_else(|| {
             let span = Span { start: self.offset(), end: self.offset() + 2 };
-            let error = Diagnostic::new(span, "this comment is never closed with `-}`");
+            let error = Diagnostic::new(Code::Syntax, span, "this comment is never closed with `-}`");
             errors.push(error.note("`{-` always opens a comment: write `{ -1..1}` for a set"));
             self.rest.len()
         })

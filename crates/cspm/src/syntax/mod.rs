@@ -2,9 +2,9 @@
 //!
 //! `lexer` and `include` make tokens, `parser` makes the `surface` tree, and `resolve` makes the program.
 
-#[doc(hidden)]
 mod annotation;
 mod builtin;
+mod code;
 mod diagnostic;
 mod files;
 mod include;
@@ -26,6 +26,7 @@ pub use crate::stack::descend;
 pub use annotation::{Annotation, Class, TypeExpr, TypeName};
 #[doc(hidden)]
 pub use builtin::Builtin;
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics};
 #[cfg(feature = "os")]
 pub use files::Disk;
@@ -51,8 +52,12 @@ const MAX_STRUCTURE_NESTING: usize = 200;
 pub(crate) const MAX_ERRORS: usize = 50;
 
 fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::new(span, format!("this expression is nested more than {MAX_NESTING} levels deep"))
-        .note("give some of its parts names of their own")
+    Diagnostic::new(
+        Code::TooLarge,
+        span,
+        format!("this expression is nested more than {MAX_NESTING} levels deep"),
+    )
+    .note("give some of its parts names of their own")
 }
 
 /// "1 argument", "2 arguments".

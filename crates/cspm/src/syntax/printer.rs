@@ -49,7 +49,7 @@ impl<'a> Part<'a> for FormId {
     }
 }
 
-/// Its parts side by side, or in the flow and with the gap that come first.
+/// Builds a document from parts: side by side, or with a given flow and separator.
 macro_rules! doc {
     ($printer:ident, $flow:expr, $gap:literal; $($part:expr),+) => {{
         let parts = [$(Part::doc($part, $printer)),+];

@@ -77,7 +77,7 @@ impl SourceMap {
         self.sources.last().cloned()
     }
 
-    /// Takes the texts that a later state of this map has gained.
+    /// Adds the texts that a later copy of this map has and this one lacks.
     #[doc(hidden)]
     pub fn catch_up(&mut self, later: &Self) {
         self.sources.extend(later.sources.iter().skip(self.sources.len()).cloned());
@@ -110,6 +110,11 @@ impl SourceMap {
     /// The text of a span, as written.
     pub fn text(&self, span: Span) -> &str {
         self.find(span).map_or("", |(source, range)| &source.text[range])
+    }
+
+    /// The name of the text that a span is in, and the span's bytes there.
+    pub fn range(&self, span: Span) -> Option<(&str, std::ops::Range<usize>)> {
+        self.find(span).map(|(source, range)| (source.name.as_str(), range))
     }
 
     /// Where a span starts.

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::class::Classes;
 use super::table::{Extent, Solved, Table, Type, TypeId};
-use crate::syntax::{Class, Definition, Diagnostic, MAX_ERRORS, Outline, Program, Span, SymbolId};
+use crate::syntax::{Class, Code, Definition, Diagnostic, MAX_ERRORS, Outline, Program, Span, SymbolId};
 
-/// The steps that any text may take, and how many more each of its expressions earns.
+/// The budget of inference steps for any text, and the further steps allowed for each expression.
 const FUEL: (usize, usize) = (10_000_000, 200);
 
 /// How far inference has come with a symbol.
@@ -16,9 +16,9 @@ const FUEL: (usize, usize) = (10_000_000, 200);
 pub(super) enum Progress {
     #[default]
     Unseen,
-    /// Its turn in the present group has not come.
+    /// It is in the current group of definitions, and has not been checked yet.
     Queued,
-    /// It is in a `let`, and is taken when it is first needed.
+    /// It is in a `let`, and is checked when it is first used.
     Deferred,
     Started,
 }
@@ -151,7 +151,11 @@ impl Checker<'_> {
                 if self.table.require(Class::Eq, self.slots[constructor.index()].ty).is_err() {
                     let (datatype, constructor) =
                         (&self.program[datatype].name, &self.program[constructor].name);
-                    let error = Diagnostic::new(span, format!("values of `{datatype}` cannot be compared"));
+                    let error = Diagnostic::new(
+                        Code::Constraint,
+                        span,
+                        format!("values of `{datatype}` cannot be compared"),
+                    );
                     self.report(
                         error.note(format!("a field of `{constructor}` holds a process or a function")),
                     );
@@ -174,8 +178,11 @@ impl Checker<'_> {
             Ok(())
         });
         if open {
-            let error =
-                Diagnostic::new(entry.span, format!("the type of a field of `{}` is not known", entry.name));
+            let error = Diagnostic::new(
+                Code::Type,
+                entry.span,
+                format!("the type of a field of `{}` is not known", entry.name),
+            );
             self.report(
                 error.note(
                     "an empty set does not say what it is a set of: write `{1..0}`, or add an annotation",

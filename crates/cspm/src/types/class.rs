@@ -23,7 +23,7 @@ impl Classes {
         self.iter().any(|class| class == wanted || implies(class, wanted))
     }
 
-    /// Those that no other one implies.
+    /// The classes in this set that no other class in it implies.
     pub fn essential(self) -> impl Iterator<Item = Class> {
         self.iter().filter(move |&class| !self.iter().any(|other| implies(other, class)))
     }
@@ -35,7 +35,7 @@ fn implies(class: Class, weaker: Class) -> bool {
 }
 
 impl Table {
-    /// Makes a type belong to a class.
+    /// Requires a type to belong to a class.
     pub fn require(&mut self, class: Class, id: TypeId) -> Solved {
         use Class::{Complete, Eq, Ord, Yieldable};
         let (id, form) = self.resolve(id);
@@ -64,7 +64,7 @@ impl Table {
             (Type::Proc, _) => matches!(class, Class::Set | Complete),
             (Type::Needs(..), Complete) | (Type::Needs(..) | Type::Dot(..), Ord) => false,
             (_, Complete) => true,
-            // These are ordered by inclusion and by prefix, which take only equality.
+            // Ordering by inclusion or by prefix needs only equality of the members.
             (Type::Set(item) | Type::Sequence(item), Ord) => {
                 return self.deeper(|this| this.require(Eq, item));
             }
@@ -78,7 +78,7 @@ impl Table {
         self.deeper(|this| types.iter().try_for_each(|&each| this.require(class, each)))
     }
 
-    /// For a `Dot`, and a class that depends on how it is read.
+    /// Requires a class of a `Dot`, where the answer depends on how its parts are grouped.
     fn require_whole(&mut self, class: Class, id: TypeId) -> Solved {
         self.evaluate(id)?;
         match self.parts(id)?.as_slice() {

@@ -4,12 +4,12 @@ use super::checker::{Checker, Progress, Slot};
 use super::class::Classes;
 use super::table::{Extent, Solved, Table, Type, TypeId, Types};
 use crate::syntax::{
-    Annotation, Class, Clause, Definition, Diagnostic, Expr, ExprId, Pattern, Span, SymbolId, TypeExpr,
+    Annotation, Class, Clause, Code, Definition, Diagnostic, Expr, ExprId, Pattern, Span, SymbolId, TypeExpr,
     TypeName, descend,
 };
 
 impl Checker<'_> {
-    /// Gives a symbol the type that uses of it see until it is defined.
+    /// Gives a symbol a provisional type, for uses that come before its definition is checked.
     pub fn begin(&mut self, symbol: SymbolId, progress: Progress) {
         let (ty, generic) = match (&self.program[symbol].definition, self.program.annotations.get(&symbol)) {
             (Definition::Datatype(_), _) => {
@@ -129,7 +129,7 @@ impl Checker<'_> {
             return self.expect(body, expected);
         }
         let (mut found, span) = (self.infer(body), self.program.span(body));
-        // What is expected says how to read the dots. Without it they are read now, so that no use sees them.
+        // An expected type decides how dotted parts are grouped. Without one they are evaluated now, before any use.
         if let Type::Variable(..) = self.table.resolve(expected).1 {
             found = self.evaluated(found, span);
         }
@@ -196,6 +196,7 @@ impl Checker<'_> {
             let Some((fields, whole)) = self.settle(missing, span) else { continue };
             if given.len() > fields.len() && whole != TypeId::UNKNOWN {
                 self.report(Diagnostic::new(
+                    Code::Arity,
                     span,
                     format!("`{}` is given more fields than it has", entry.name),
                 ));

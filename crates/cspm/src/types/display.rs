@@ -7,7 +7,7 @@ use crate::syntax::{Program, descend};
 /// A type is cut short after about this many bytes.
 const LONGEST: usize = 600;
 
-/// Where a type stands, from the freest place to the tightest.
+/// The context of a type, which decides its brackets, from the lowest precedence to the highest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Free,
@@ -26,7 +26,7 @@ pub(super) struct Display<'a> {
 }
 
 impl<'a> Display<'a> {
-    /// For showing these types, and their parts.
+    /// A printer for these types and their parts.
     pub fn new(table: &'a mut Table, program: &'a Program, types: &[TypeId]) -> Self {
         let mut taken = Vec::new();
         for &each in types {

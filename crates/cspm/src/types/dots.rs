@@ -1,9 +1,9 @@
 //! The types of dotted values.
 //!
-//! A channel or constructor has the type `a => b => whole`, and the dot feeds it fields. While a part is still a
+//! A channel or constructor has the type `a => b => whole`, and each dot supplies a field. While a part is still a
 //! variable, nothing says how many fields it fills, so a `Dot` is left as it is for as long as possible. When it
 //! has to be read, FDR's rule is followed, since scripts depend on it: a variable in the middle fills one field,
-//! and one at the end fills all that are left.
+//! and one at the end fills all that are left. To *read* a dotted type is to evaluate it by that rule.
 
 use super::table::{Clash, Solved, Table, Type, TypeId, Types};
 
@@ -26,7 +26,7 @@ impl Parts {
         self.0.is_empty()
     }
 
-    /// Takes the next part. It is opened only now, because reading the others may have made it a `Dot`.
+    /// Takes the next part. It is split only now, because reading earlier parts may have solved it as a `Dot`.
     fn next(&mut self, table: &mut Table) -> Solved<(TypeId, Type)> {
         let mut next = self.0.pop().unwrap_or(TypeId::UNKNOWN);
         loop {
@@ -86,7 +86,7 @@ impl Table {
         Ok((fields, of))
     }
 
-    /// Reads every `Dot` in a type, feeding fields to whatever needs them.
+    /// Reads every `Dot` in a type, supplying fields to the channels and constructors that lack them.
     #[inline]
     pub fn evaluate(&mut self, id: TypeId) -> Solved {
         match self.resolve(id) {
@@ -115,7 +115,7 @@ impl Table {
         if parts.iter().any(takes_fields) {
             let read = self.read(Parts::of(&parts), Reach::All)?;
             let read = self.dot(&read);
-            // Reading may have come back to this very type, and finished it.
+            // A recursive call may already have evaluated this type.
             if self.follow(id).0 == id && self.follow(read).0 != id {
                 self.replace(id, Type::Link(read));
             }
@@ -169,7 +169,7 @@ impl Table {
             (_, Type::Extendable(fields, whole)) => {
                 self.unify(field, whole).map(|()| self.add(Type::Extendable(fields, rest)))
             }
-            // An unfinished field is finished first.
+            // A field that itself lacks fields takes the following parts first.
             (part, Type::Needs(..)) if !matches!(wanted, Type::Needs(..)) => {
                 let (fields, whole) = self.missing(part)?;
                 self.unify(field, whole).map(|()| self.needing(&fields, rest))
@@ -219,7 +219,7 @@ impl Table {
             matches!(form, Type::Event | Type::Data(_) | Type::Needs(..) | Type::Extendable(..));
         let read = match form {
             Type::Extendable(..) => self.read(Parts::of(&parts), Reach::One)?,
-            // The target says how far the parts reach: in `c.x.1`, the last may be a field of `x`.
+            // The target decides how the parts are grouped: in `c.x.1`, the last may be a field of `x`.
             _ if takes_fields => parts,
             _ => self.read(Parts::of(&parts), Reach::All)?,
         };
@@ -246,7 +246,7 @@ impl Table {
             self.unify(left_whole, right_whole)?;
             return self.align(Parts::of(&left), Parts::of(&right));
         }
-        // The known fields of an extendable type are the first ones, and what it has beyond them is open.
+        // The known fields of an extendable type are the first ones, and any further ones are still unknown.
         let (left, right) = (self.first_fields(&left, left_open)?, self.first_fields(&right, right_open)?);
         left.iter().zip(&right).try_for_each(|(&expected, &found)| self.unify(expected, found))?;
         let mut beyond =
@@ -287,7 +287,7 @@ impl Table {
             };
             others.0.push(other);
             if let Some(last) = rest.last_variable(self) {
-                // The variable finishes the head, and also takes all that follows on the other side.
+                // The variable stands for the head's missing fields, and for all later parts of the other list.
                 let (mut fields, whole) = self.missing(head)?;
                 let others = self.read(Parts(std::mem::take(&mut others.0)), Reach::All)?;
                 self.unify(whole, others[0])?;

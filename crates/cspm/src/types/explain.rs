@@ -1,14 +1,14 @@
-//! Putting a clash of types into the user's words.
+//! Error messages for types that do not unify.
 
 use super::checker::Checker;
 use super::display::Display;
 use super::table::{Clash, Type, TypeId};
-use crate::syntax::{Class, Definition, Diagnostic, Span};
+use crate::syntax::{Class, Code, Definition, Diagnostic, Span};
 
 const TOO_LARGE: &str = "the type of this is too large to check";
 
 impl Checker<'_> {
-    /// Makes what was found at `span` be what is expected there, or reports why not.
+    /// Unifies the type found at `span` with the type expected there, and reports a failure.
     #[inline]
     pub fn agree(&mut self, expected: TypeId, found: TypeId, span: Span) -> bool {
         self.table.place = span;
@@ -18,7 +18,7 @@ impl Checker<'_> {
             .is_ok()
     }
 
-    /// As [`Self::agree`], for a value that a pattern or a function takes: its dots are read first.
+    /// As [`Self::agree`], for a value that a pattern or a function takes. Its dotted types are evaluated first.
     #[inline]
     pub fn receive(&mut self, expected: TypeId, found: TypeId, span: Span) -> bool {
         if expected == found {
@@ -30,7 +30,7 @@ impl Checker<'_> {
         outcome.map_err(|clash| self.report_clash(clash, Some((expected, found)), span)).is_ok()
     }
 
-    /// A type with its dots read.
+    /// The type that results when each dot in a type has been evaluated (see `dots`).
     #[inline]
     pub fn evaluated(&mut self, ty: TypeId, span: Span) -> TypeId {
         self.table.place = span;
@@ -52,7 +52,7 @@ impl Checker<'_> {
         }
         let mut error = match clash {
             Clash::TooLarge if self.errors.iter().any(|error| error.message == TOO_LARGE) => return,
-            Clash::TooLarge => Diagnostic::new(span, TOO_LARGE),
+            Clash::TooLarge => Diagnostic::new(Code::TooLarge, span, TOO_LARGE),
             Clash::Differ(expected, found) => {
                 self.mismatch(whole.unwrap_or((expected, found)), (expected, found), span)
             }
@@ -60,7 +60,8 @@ impl Checker<'_> {
             Clash::Infinite => {
                 let (expected, found) = whole.unwrap_or_default();
                 let [expected, found] = self.show([expected, found]);
-                let error = Diagnostic::new(span, "the type of this would have to contain itself");
+                let error =
+                    Diagnostic::new(Code::Type, span, "the type of this would have to contain itself");
                 whole
                     .iter()
                     .fold(error, |error, _| error.note(format!("expected `{expected}`, found `{found}`")))
@@ -68,6 +69,7 @@ impl Checker<'_> {
             Clash::Split(ty) => {
                 let [ty] = self.show([ty]);
                 Diagnostic::new(
+                    Code::Type,
                     span,
                     format!("a dotted pattern that starts with a variable cannot split a value of `{ty}`"),
                 )
@@ -81,7 +83,7 @@ impl Checker<'_> {
         self.report(error);
     }
 
-    /// The name at `span`, if it is a channel's and the present definition has it in a pattern up to there.
+    /// The name at `span`, if it names a channel and an earlier pattern of the current definition uses it.
     fn channel_taken_for_variable(&self, span: Span) -> Option<&str> {
         let (program, start) = (self.program, self.program[self.owner?].span);
         let name = program.sources().text(span);
@@ -104,7 +106,7 @@ impl Checker<'_> {
         mut part: (TypeId, TypeId),
         span: Span,
     ) -> Diagnostic {
-        // Dots that cannot be read are shown by the field that is wrong.
+        // When a dotted type cannot be evaluated, the error shows only the field that is wrong.
         if let Err(clash) = self.table.evaluate(whole.0).and_then(|()| self.table.evaluate(whole.1)) {
             if let Clash::Differ(field, given) = clash {
                 part = (field, given);
@@ -112,7 +114,7 @@ impl Checker<'_> {
             whole = part;
         }
         let [expected, found, expected_part, found_part] = self.show([whole.0, whole.1, part.0, part.1]);
-        let mut error = Diagnostic::new(span, format!("expected `{expected}`, found `{found}`"));
+        let mut error = Diagnostic::new(Code::Type, span, format!("expected `{expected}`, found `{found}`"));
         if expected_part != expected && found_part != found && expected.len() + found.len() > 30 {
             error = error.note(format!("`{expected_part}` and `{found_part}` differ"));
         }
@@ -120,7 +122,7 @@ impl Checker<'_> {
         error
     }
 
-    /// The usual cause of finding one form of type for another.
+    /// A hint at the mistake that usually gives this pair of expected and found types.
     fn hint(&mut self, expected: TypeId, found: TypeId) -> Option<String> {
         Some(match (self.table.resolve(expected).1, self.table.resolve(found).1) {
             (Type::Event | Type::Data(_), Type::Needs(..)) => {
@@ -170,7 +172,7 @@ impl Checker<'_> {
             Class::Complete => format!("expected a complete value, found `{name}`"),
             Class::Yieldable => format!("expected an event or a datatype's value, found `{name}`"),
         };
-        let error = Diagnostic::new(span, message);
+        let error = Diagnostic::new(Code::Constraint, span, message);
         match (self.table.resolve(ty).1, class) {
             (Type::Rigid(..), _) => error.note(format!("add `{} {name} =>` to the annotation", class.name())),
             (Type::Needs(..), Class::Complete) => {

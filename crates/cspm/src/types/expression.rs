@@ -4,8 +4,8 @@ use super::checker::{Checker, Progress};
 use super::pattern::literal;
 use super::table::{Type, TypeId, Types};
 use crate::syntax::{
-    BinaryOp, Class, Collection, Definition, Diagnostic, Expr, ExprId, Span, Statement, SymbolId, UnaryOp,
-    arguments, descend,
+    BinaryOp, Class, Code, Collection, Definition, Diagnostic, Expr, ExprId, Span, Statement, SymbolId,
+    UnaryOp, arguments, descend,
 };
 
 impl Checker<'_> {
@@ -25,7 +25,7 @@ impl Checker<'_> {
         self.evaluated(ty, self.program.span(expr))
     }
 
-    /// Checks that an expression has a type, blaming as small a part of it as can be.
+    /// Checks that an expression has a type, and reports an error at the smallest part that is wrong.
     pub fn expect(&mut self, expr: ExprId, expected: TypeId) {
         match self.program[expr] {
             Expr::If(condition, yes, no) if self.table.resolve(expected).1.is_simple() => descend(|| {
@@ -94,7 +94,7 @@ impl Checker<'_> {
         exprs.iter().map(|&expr| self.infer(expr)).collect()
     }
 
-    /// The one type of several expressions.
+    /// The type that several expressions must share.
     fn alike(&mut self, exprs: impl IntoIterator<Item = ExprId>) -> TypeId {
         let mut exprs = exprs.into_iter();
         let Some(first) = exprs.next() else { return self.table.fresh() };
@@ -124,7 +124,8 @@ impl Checker<'_> {
         whole
     }
 
-    /// The type of `a.b.c`. Fields are fed at once while that takes no guess, so that a wrong one is blamed itself.
+    /// The type of `a.b.c`. Fields are supplied one by one while that is unambiguous, so an error points at its
+    /// field.
     pub fn dotted(&mut self, parts: &[TypeId], span: impl Fn(usize) -> Span) -> TypeId {
         let mut head = parts[0];
         for (index, &part) in parts.iter().enumerate().skip(1) {
@@ -234,7 +235,7 @@ impl Checker<'_> {
             }
             _ => format!("{name} is not a function"),
         };
-        self.report(Diagnostic::new(span, message).note(format!("its type is `{ty}`")));
+        self.report(Diagnostic::new(Code::Arity, span, message).note(format!("its type is `{ty}`")));
     }
 
     fn collection(&mut self, collection: Collection, items: &[ExprId], span: Span) -> TypeId {
@@ -258,7 +259,7 @@ impl Checker<'_> {
         if collection == Collection::Sequence { self.table.sequence(item) } else { self.table.set(item) }
     }
 
-    /// Checks statements whose generators range over what a `collection` does.
+    /// Checks the statements of a comprehension. `collection` says whether generators range over sets or sequences.
     pub fn statements(&mut self, statements: &[Statement], collection: Collection) {
         for &statement in statements {
             match statement {
@@ -277,7 +278,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Gives up on the variables of a type after an error, so that guesses about them cause no more.
+    /// Marks the variables of a type as unknown after an error, so that they cause no further errors.
     #[cold]
     pub fn abandon(&mut self, ty: TypeId) {
         _ = self.table.each_variable(ty, &mut |table, id, _| {

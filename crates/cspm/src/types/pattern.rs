@@ -14,7 +14,7 @@ pub(super) fn literal(literal: &Literal) -> TypeId {
 }
 
 impl Checker<'_> {
-    /// The type of a pattern, whose variables get theirs.
+    /// Infers the type of a pattern, and gives each of its variables a type.
     pub fn pattern(&mut self, pattern: PatternId) -> TypeId {
         match &self.program[pattern] {
             Pattern::Wildcard => self.table.fresh(),
@@ -53,7 +53,7 @@ impl Checker<'_> {
                 whole
             }
             Pattern::Set(member) => {
-                // Counting a set's members compares them.
+                // Matching a set by its size compares its members, so they need equality.
                 let member = self.alike_patterns(member.iter());
                 self.require(Class::Eq, member, program.pattern_span(pattern));
                 self.table.set(member)

@@ -1,4 +1,4 @@
-//! What the process operators and assertions ask of their parts.
+//! The types that process operators and assertions require of their operands.
 
 use super::checker::Checker;
 use super::table::{Type, TypeId, Types};

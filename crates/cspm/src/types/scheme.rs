@@ -46,7 +46,7 @@ impl Table {
         Ok(copy)
     }
 
-    /// A type of the same form, made of other [`Self::children`].
+    /// A type with the same outermost constructor, and with other [`Self::children`].
     fn rebuild(&mut self, form: Type, children: &[TypeId]) -> TypeId {
         let (first, last) = (children[0], children[children.len() - 1]);
         let form = match form {

@@ -7,12 +7,13 @@ use super::checker::{Checker, Knowledge};
 use super::display::Display;
 use super::table::{Type, TypeId};
 use crate::syntax::{
-    Assertion, Definition, Diagnostic, Diagnostics, ExprId, Files, Outline, Program, Read, Reader, Span,
-    SymbolId, default_files,
+    Assertion, Code, Definition, Diagnostic, Diagnostics, ExprId, Files, Outline, Program, Read, Reader,
+    Span, SymbolId, default_files,
 };
 
-/// What a further expression has to be.
+/// The type that an added expression must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Expected {
     /// Anything.
     Any,
@@ -55,7 +56,11 @@ impl Script {
         overrides: &[(String, String)],
     ) -> Result<Self, Diagnostics> {
         let text = files.read(path).map_err(|cause| Diagnostics {
-            errors: vec![Diagnostic::new(Span::NONE, format!("cannot read `{}`: {cause}", path.display()))],
+            errors: vec![Diagnostic::new(
+                Code::Unreadable,
+                Span::NONE,
+                format!("cannot read `{}`: {cause}", path.display()),
+            )],
             sources: Default::default(),
         })?;
         Self::read(files, &path.to_string_lossy(), text, overrides)

@@ -28,7 +28,7 @@ impl TypeId {
 
 pub(super) type Types = SmallVec<[TypeId; 8]>;
 
-/// A stretch of [`Table::lists`].
+/// A range of [`Table::lists`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct List {
     start: u32,
@@ -38,10 +38,10 @@ pub(super) struct List {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Type {
     Variable(Classes, Extent),
-    /// A variable of the annotation that is being checked, which stands for no type but itself.
+    /// A variable of the annotation that is being checked, which unifies only with itself.
     Rigid(Classes, SymbolId),
     Link(TypeId),
-    /// The type of what has been reported as wrong. It fits everywhere.
+    /// The type of an expression that has an error. It unifies with every type.
     Unknown,
     Int,
     Bool,
@@ -63,10 +63,10 @@ pub(super) enum Type {
     NoFields,
 }
 
-/// How far a variable's one meaning reaches.
+/// The part of the script in which a type variable stands for one and the same type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Extent {
-    /// The present group of definitions.
+    /// The current group of definitions.
     Group,
     /// The whole script, because it is part of a channel's, a constructor's or a module parameter's type.
     Script,
@@ -92,7 +92,7 @@ pub(super) type Solved<T = ()> = Result<T, Clash>;
 pub(super) struct Table {
     types: Vec<Type>,
     lists: Vec<TypeId>,
-    /// How many more steps may be taken. Types can grow exponentially in the text, and this ends that.
+    /// How many more steps may be taken. This bounds types that grow exponentially with the script's size.
     pub fuel: usize,
     depth: usize,
     /// Whether an expected `x.y`, with `x` a variable, may match a whole event or datatype value.
@@ -174,7 +174,7 @@ impl Table {
         self.add(Type::Extendable(fields, whole))
     }
 
-    /// The end of a chain of links.
+    /// Follows solved variables to the type that they stand for.
     #[inline]
     pub fn follow(&self, mut id: TypeId) -> (TypeId, Type) {
         loop {

@@ -1,4 +1,4 @@
-//! Making two types the same.
+//! Unification of types.
 
 use super::class::Classes;
 use super::table::{Clash, Extent, Solved, Table, Type, TypeId};
@@ -19,7 +19,7 @@ impl Table {
         }
     }
 
-    /// Runs `job` with [`Self::may_split`] set so.
+    /// Runs `job` with [`Self::may_split`] set to the given value, and then restores it.
     pub fn splitting<T>(&mut self, may_split: bool, job: impl FnOnce(&mut Self) -> T) -> T {
         let before = std::mem::replace(&mut self.may_split, may_split);
         let result = job(self);
@@ -77,7 +77,7 @@ impl Table {
     fn solve(&mut self, variable: TypeId, classes: Classes, extent: Extent, solution: TypeId) -> Solved {
         if !self.follow(solution).1.is_simple() {
             if self.adopt(variable, extent, solution).is_err() {
-                // The variable may be a field that evaluating the dots uses up, or what they come to.
+                // Evaluating the dots may consume the variable as a field, or yield the variable itself.
                 self.evaluate(solution)?;
                 if self.resolve(solution).0 == variable {
                     return Ok(());
@@ -92,7 +92,7 @@ impl Table {
                 return self.deeper(|this| this.unify(variable, solution));
             }
         }
-        // If a class is lacking the variable stays open, so that the error can show it.
+        // If the solution lacks a class, the variable stays unsolved so that the error can show it.
         classes.iter().try_for_each(|class| self.require(class, solution))?;
         match self.follow(variable) {
             (end, Type::Variable(..)) if end == variable && self.resolve(solution).0 != variable => {
@@ -103,7 +103,7 @@ impl Table {
         }
     }
 
-    /// Checks that `solution` does not contain `variable`, and passes on the variable's extent.
+    /// Checks that `solution` does not contain `variable`, and gives its variables that one's extent.
     fn adopt(&mut self, variable: TypeId, extent: Extent, solution: TypeId) -> Solved {
         self.each_variable(solution, &mut |this, id, inner| {
             if id == variable {

@@ -9,7 +9,7 @@ use pyo3::types::PyDict;
 
 use super::Fallible;
 use super::keywords::{Keywords, overrides, settings};
-use crate::desk::Desk;
+use crate::session_thread::SessionThread;
 use aeting::check::Options;
 use aeting::suite::{Baseline, Selection, Suite};
 use aeting::testing;
@@ -17,7 +17,7 @@ use aeting::testing;
 /// One assertion as a test.
 #[pyclass(frozen, module = "aeting.csp")]
 pub(super) struct Case {
-    desk: Arc<Desk<()>>,
+    thread: Arc<SessionThread<()>>,
     case: testing::TestCase,
 }
 
@@ -26,7 +26,7 @@ impl Case {
     /// Raises `AssertionError`, with the explanation, unless the assertion holds or the baseline expects its verdict.
     fn run(&self, py: Python<'_>) -> PyResult<()> {
         let case = self.case.clone();
-        self.desk.ask(py, move |()| case.run())?.map_err(|failure| PyAssertionError::new_err(failure.0))
+        self.thread.ask(py, move |()| case.run())?.map_err(|failure| PyAssertionError::new_err(failure.0))
     }
 
     fn __repr__(&self) -> String {
@@ -45,7 +45,7 @@ pub(super) fn cases(
     define: Keywords<'_, '_>,
     settings: Option<&Bound<'_, PyDict>>,
 ) -> Fallible<Vec<Case>> {
-    let desk = Arc::new(Desk::new(|| ())?);
+    let thread = Arc::new(SessionThread::new(|| ())?);
     let mut suite = Suite {
         overrides: overrides(define)?,
         selection: Selection { index: None, patterns: Vec::from_iter(pattern) },
@@ -53,7 +53,7 @@ pub(super) fn cases(
         baseline: baseline.map(Baseline::read).transpose()?,
         ..Suite::new(paths)?
     };
-    suite.settings.limits.interrupts.push(desk.interrupt());
+    suite.settings.limits.interrupts.push(thread.interrupt());
     let cases = py.detach(|| testing::cases(&suite))?;
-    Ok(cases.into_iter().map(|case| Case { desk: Arc::clone(&desk), case }).collect())
+    Ok(cases.into_iter().map(|case| Case { thread: Arc::clone(&thread), case }).collect())
 }

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyList;
 
+use super::value::Events;
 use aeting::explore;
 use aeting::report::graph;
 
@@ -31,8 +32,15 @@ impl Graph {
 
     #[getter]
     fn transitions(&self, py: Python<'_>) -> PyResult<&Py<PyList>> {
-        let triples = self.graph.transitions.iter().map(|step| (step.source, step.event.name(), step.target));
-        self.transitions.get_or_try_init(py, || PyList::new(py, triples).map(Bound::unbind))
+        self.transitions.get_or_try_init(py, || {
+            let mut events = Events::new(py);
+            let triples = self
+                .graph
+                .transitions
+                .iter()
+                .map(|step| Ok((step.source, events.one(&step.event)?, step.target)));
+            PyList::new(py, triples.collect::<PyResult<Vec<_>>>()?).map(Bound::unbind)
+        })
     }
 
     fn to_dot(&self, py: Python<'_>) -> String {

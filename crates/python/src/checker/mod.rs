@@ -1,10 +1,12 @@
 //! The checker: sessions, their states and outcomes, and assertions as test cases.
 
 mod cases;
+mod counterexample;
 mod graph;
 mod keywords;
 mod outcome;
 mod session;
+mod value;
 
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -68,7 +70,8 @@ pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<session::Session>()?;
     module.add_class::<session::State>()?;
     module.add_class::<outcome::Outcome>()?;
-    module.add_class::<outcome::Counterexample>()?;
+    module.add_class::<counterexample::Counterexample>()?;
+    module.add_class::<counterexample::Component>()?;
     module.add_class::<graph::Graph>()?;
     module.add_class::<cases::Case>()?;
     module.add_function(wrap_pyfunction!(cases::cases, module)?)

@@ -1,28 +1,18 @@
-//! The result of a check, and its counterexamples.
+//! The result of a check.
 
 use std::time::Duration;
 
 use pyo3::prelude::*;
 
 use super::Undecided;
-use aeting::check::{self, Event, Verdict, Violation};
+use super::counterexample::Counterexample;
+use aeting::check::{self, Verdict};
 use aeting::report::{Style, text};
 use aeting::suite::Status;
 
 /// The result of a check. It is true if the assertion holds.
 #[pyclass(frozen, module = "aeting.csp")]
 pub(super) struct Outcome(pub(super) check::Outcome);
-
-/// A behaviour that refutes a claim.
-#[pyclass(frozen, get_all, module = "aeting.csp")]
-pub(super) struct Counterexample {
-    kind: &'static str,
-    trace: Vec<String>,
-    revealed: Vec<String>,
-    event: Option<String>,
-    offered: Option<Vec<String>>,
-    loop_start: Option<usize>,
-}
 
 #[pymethods]
 impl Outcome {
@@ -42,8 +32,8 @@ impl Outcome {
     }
 
     #[getter]
-    fn counterexamples(&self) -> Vec<Counterexample> {
-        self.0.counterexamples.iter().map(Counterexample::from).collect()
+    fn counterexamples(&self, py: Python<'_>) -> PyResult<Vec<Counterexample>> {
+        self.0.counterexamples.iter().map(|found| Counterexample::new(py, found)).collect()
     }
 
     #[getter]
@@ -77,36 +67,5 @@ impl Outcome {
 
     fn __repr__(&self) -> String {
         format!("<Outcome {}: {}>", self.assertion(), self.verdict())
-    }
-}
-
-impl From<&check::Counterexample> for Counterexample {
-    fn from(source: &check::Counterexample) -> Self {
-        let (kind, event, offered, loop_start) = match &source.violation {
-            Violation::Event(next) => ("trace", Some(&next.event), None, None),
-            Violation::Refusal(offered) => ("refusal", None, Some(offered), None),
-            Violation::Revival { offered, next } => ("revival", Some(&next.event), Some(offered), None),
-            Violation::Deadlock => ("deadlock", None, None, None),
-            Violation::Divergence(start) => ("divergence", None, None, Some(*start)),
-            Violation::Nondeterminism { event, offered } => {
-                ("nondeterminism", Some(event), Some(offered), None)
-            }
-            Violation::Missing(event) => ("missing", Some(event), None, None),
-        };
-        Self {
-            kind,
-            trace: source.trace().map(Event::to_string).collect(),
-            revealed: source.moves.iter().map(|step| step.revealed.to_string()).collect(),
-            event: event.map(Event::to_string),
-            offered: offered.map(|events| events.iter().map(Event::to_string).collect()),
-            loop_start,
-        }
-    }
-}
-
-#[pymethods]
-impl Counterexample {
-    fn __repr__(&self) -> String {
-        format!("<Counterexample {} after <{}>>", self.kind, self.trace.join(", "))
     }
 }

@@ -11,9 +11,10 @@ use pyo3::types::{PyDict, PyList};
 use super::graph::Graph;
 use super::keywords::{Keywords, overrides, settings};
 use super::outcome::Outcome;
+use super::value::{Events, Form, convert};
 use super::{Fallible, ScriptError};
-use crate::desk::Desk;
-use aeting::check::{self, Event, Options, Verdict};
+use crate::session_thread::SessionThread;
+use aeting::check::{self, Options, Verdict};
 use aeting::explore;
 use aeting::suite::Input;
 use aeting::types::Script;
@@ -21,9 +22,9 @@ use aeting::types::Script;
 /// A loaded script. Threads can share it, and take turns.
 #[pyclass(frozen, module = "aeting.csp")]
 pub(super) struct Session {
-    desk: Arc<Desk<check::Session>>,
+    thread: Arc<SessionThread<check::Session>>,
     settings: Options,
-    /// Whether states have been handed out, which making room after a check would invalidate.
+    /// Whether states have been handed out, which clearing the session after a check would invalidate.
     is_walked: Arc<AtomicBool>,
     /// The script's assertions, as text.
     #[pyo3(get)]
@@ -41,10 +42,10 @@ impl Session {
     fn over(py: Python<'_>, script: Script, keywords: Keywords<'_, '_>) -> Fallible<Self> {
         let assertions =
             PyList::new(py, script.assertions().iter().map(|assertion| &assertion.text))?.unbind();
-        let desk = Arc::new(Desk::new(move || check::Session::new(script))?);
+        let thread = Arc::new(SessionThread::new(move || check::Session::new(script))?);
         let mut settings = settings(Options::default(), keywords)?;
-        settings.limits.interrupts.push(desk.interrupt());
-        Ok(Self { desk, settings, is_walked: Arc::default(), assertions })
+        settings.limits.interrupts.push(thread.interrupt());
+        Ok(Self { thread, settings, is_walked: Arc::default(), assertions })
     }
 
     /// Does something other than a check, within the session's limits.
@@ -54,7 +55,7 @@ impl Session {
         question: impl FnOnce(&mut check::Session) -> Fallible<T> + Send + 'static,
     ) -> Fallible<T> {
         let settings = self.settings.clone();
-        self.desk.ask(py, move |session| question(session.limit(&settings.limits, "")))?
+        self.thread.ask(py, move |session| question(session.limit(&settings.limits, "")))?
     }
 }
 
@@ -89,6 +90,12 @@ impl Session {
     /// The value of an expression, as a script would write it.
     fn evaluate(&self, py: Python<'_>, expression: String) -> Fallible<String> {
         self.ask(py, move |session| Ok(session.evaluate(&expression)?))
+    }
+
+    /// The value of an expression, as a Python value.
+    fn value<'py>(&self, py: Python<'py>, expression: String) -> Fallible<Bound<'py, PyAny>> {
+        let value = self.ask(py, move |session| Ok(session.value(&expression)?))?;
+        Ok(convert(py, &value, Form::Mutable)?)
     }
 
     /// The type of an expression.
@@ -179,13 +186,13 @@ impl State {
     }
 
     /// Each event that it can perform, with the state after it. τ comes first.
-    fn transitions(&self, py: Python<'_>) -> Fallible<Vec<(String, Self)>> {
+    fn transitions(&self, py: Python<'_>) -> Fallible<Vec<(Py<PyAny>, Self)>> {
         let state = self.state;
         let row = self.session.get().ask(py, move |session| Ok(session.transitions(state)?))?;
-        let step = |(event, state): (Event, _)| {
-            (event.to_string(), Self { session: self.session.clone_ref(py), state })
-        };
-        Ok(row.into_iter().map(step).collect())
+        let mut events = Events::new(py);
+        let step =
+            |(event, state)| Ok((events.one(&event)?, Self { session: self.session.clone_ref(py), state }));
+        row.into_iter().map(step).collect()
     }
 
     fn __repr__(&self, py: Python<'_>) -> Fallible<String> {

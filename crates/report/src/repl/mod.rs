@@ -18,7 +18,7 @@ use crate::check::{self, Options, Session, Verdict};
 use crate::explore::Probe;
 use crate::report::{Style, text};
 use crate::suite::{Input, Selection, Status};
-use crate::syntax::{Assertion, Builtin, Diagnostic, Diagnostics, Span, check_syntax};
+use crate::syntax::{Assertion, Builtin, Code, Diagnostic, Diagnostics, Span, check_syntax};
 use crate::text::inert;
 use crate::types::Script;
 
@@ -67,7 +67,11 @@ impl From<check::Error> for Reply {
 
 /// An error in what was typed that has no place in a script.
 fn mistake(message: impl Into<String>) -> check::Error {
-    Diagnostics { errors: vec![Diagnostic::new(Span::NONE, message)], sources: Default::default() }.into()
+    Diagnostics {
+        errors: vec![Diagnostic::new(Code::Command, Span::NONE, message)],
+        sources: Default::default(),
+    }
+    .into()
 }
 
 impl Repl {

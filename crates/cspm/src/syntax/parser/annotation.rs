@@ -7,7 +7,7 @@ use nom::sequence::{delimited, preceded, separated_pair, terminated};
 use super::{Input, Parsed, Problem, commas, expect, reference, token};
 use crate::syntax::surface::{Ident, Signature};
 use crate::syntax::token::Kind;
-use crate::syntax::{Class, Diagnostic};
+use crate::syntax::{Class, Code, Diagnostic};
 
 type TypeExpr = crate::syntax::TypeExpr<Ident>;
 
@@ -33,7 +33,7 @@ fn constraint(input: Input<'_>) -> Parsed<'_, (Class, Ident)> {
     match Class::ALL.into_iter().find(|class| class.name() == name) {
         Some(class) => Ok((rest, (class, variable))),
         None => {
-            let error = Diagnostic::new(class.span, format!("unknown constraint `{name}`"));
+            let error = Diagnostic::new(Code::Annotation, class.span, format!("unknown constraint `{name}`"));
             Err(Problem::stated(
                 input,
                 error.note("known are `Eq`, `Ord`, `Set`, `Complete` and `Yieldable`"),
@@ -55,7 +55,7 @@ fn any_type(input: Input<'_>) -> Parsed<'_, TypeExpr> {
             }
             (Kind::Arrow, _) => {
                 let message = "a function's argument types go in round brackets, as in `(a) -> b`";
-                Err(Problem::stated(input, Diagnostic::new(input.since(start), message)))
+                Err(Problem::stated(input, Diagnostic::new(Code::Annotation, input.since(start), message)))
             }
             (_, TypeExpr::Tuple(items)) if items.is_empty() => Err(Problem::expected(input, "`->`")),
             (_, left) => Ok((input, left)),

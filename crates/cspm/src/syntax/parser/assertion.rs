@@ -5,9 +5,9 @@ use nom::sequence::delimited;
 
 use super::expression::{Bound, Power, expression};
 use super::{Input, Parsed, Problem, commas, expect, token};
-use crate::syntax::Diagnostic;
 use crate::syntax::surface::{Assert, Check, FormId};
 use crate::syntax::token::{Claim, Kind, Tag};
+use crate::syntax::{Code, Diagnostic};
 
 /// What follows `assert`.
 pub(super) fn assertion(start: Input<'_>) -> Parsed<'_, Assert> {
@@ -16,7 +16,8 @@ pub(super) fn assertion(start: Input<'_>) -> Parsed<'_, Assert> {
     let (mut input, check) = check(input)?;
     let mut options: Vec<(Tag, Vec<FormId>)> = Vec::new();
     while let Kind::Tag(tag) = input.kind() {
-        let wrong = |message| Err(Problem::stated(input, Diagnostic::new(input.span(), message)));
+        let wrong =
+            |message| Err(Problem::stated(input, Diagnostic::new(Code::Syntax, input.span(), message)));
         if matches!(tag, Tag::Claim(..)) {
             return wrong("an assertion makes one claim: give this one an `assert` of its own");
         }

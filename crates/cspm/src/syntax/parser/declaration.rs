@@ -1,4 +1,4 @@
-//! Declarations, and going on after one that is wrong.
+//! Declarations, and recovery after one that does not parse.
 
 use nom::Parser;
 use nom::combinator::opt;
@@ -13,7 +13,7 @@ use crate::syntax::builtin::Import;
 use crate::syntax::lexer::{Lexer, Output};
 use crate::syntax::surface::{Declaration, Form, FormId, Ident, Module};
 use crate::syntax::token::Kind;
-use crate::syntax::{Diagnostic, MAX_ERRORS, Span, include};
+use crate::syntax::{Code, Diagnostic, MAX_ERRORS, Span, include};
 
 /// Where a list of declarations stands, which limits what it may hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub(in crate::syntax) enum Level {
 }
 
 impl Level {
-    /// The place's name, if a declaration that starts so is not allowed there.
+    /// The name of this level for an error message, if it forbids declarations that start with this token.
     fn forbids(self, first: Kind) -> Option<&'static str> {
         match (self, first) {
             (Self::Timed, Kind::Print) => Some("a `Timed` section"),
@@ -101,7 +101,8 @@ fn recover(start: Input<'_>, at: u32, close: Kind) -> Input<'_> {
 fn declaration<'a>(start: Input<'a>, level: Level, list: &mut Vec<Declaration>) -> Parsed<'a, ()> {
     if let Some(place) = level.forbids(start.kind()) {
         let word = if start.kind() == Kind::Print { "print" } else { start.kind().spelling() };
-        let error = Diagnostic::new(start.span(), format!("`{word}` is not allowed in {place}"));
+        let error =
+            Diagnostic::new(Code::Syntax, start.span(), format!("`{word}` is not allowed in {place}"));
         let unclosed = (level == Level::Let).then_some("is a `within` missing before this?");
         return Err(Problem::stated(start, unclosed.into_iter().fold(error, Diagnostic::note)));
     }

@@ -9,7 +9,7 @@ use super::operand::{arguments, operand, relation};
 use super::{Input, Parsed, Problem, expect, token};
 use crate::syntax::surface::{Field, Form, FormId, ProcessOp, Relation};
 use crate::syntax::token::Kind;
-use crate::syntax::{BinaryOp, ChainOp, Diagnostic, MAX_NESTING, descend, too_deep};
+use crate::syntax::{BinaryOp, ChainOp, Code, Diagnostic, MAX_NESTING, descend, too_deep};
 
 /// How tightly an operator binds, the loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,7 @@ impl Bound {
         Self { power, ..self }
     }
 
-    /// The parser of an expression that ends so.
+    /// The parser of an expression with this end.
     pub fn expression<'a>(self) -> impl Fn(Input<'a>) -> Parsed<'a, FormId> + Copy {
         move |input| bounded(input, self)
     }
@@ -150,7 +150,7 @@ fn climb(start: Input<'_>, bound: Bound) -> Parsed<'_, FormId> {
     Ok((input, left))
 }
 
-/// Refuses a second operator of the same power after one that does not associate.
+/// Refuses a second operator of the same precedence after one that does not associate.
 pub(super) fn stands_alone(input: Input<'_>, bound: Bound) -> Parsed<'_, ()> {
     if operator(input.kind(), bound.in_sequence).is_none_or(|(power, _)| power != bound.power) {
         return Ok((input, ()));
@@ -161,7 +161,7 @@ pub(super) fn stands_alone(input: Input<'_>, bound: Bound) -> Parsed<'_, ()> {
         }
         _ => ("comparisons cannot be chained", "bracket one of them, or join them with `and`"),
     };
-    Err(Problem::stated(input, Diagnostic::new(input.span(), message).note(note)))
+    Err(Problem::stated(input, Diagnostic::new(Code::Syntax, input.span(), message).note(note)))
 }
 
 /// `first`, and the operand after each repeat of the operator that comes next.
@@ -225,7 +225,11 @@ fn fields(input: Input<'_>, bound: Bound) -> Parsed<'_, Box<[Field]>> {
         .or(preceded(token(Kind::Bang), value).map(Field::Output));
     let (input, (choices, communications)) = (many0(choice), many0(communication)).parse(input)?;
     if input.kind() == Kind::Dollar {
-        let error = Diagnostic::new(input.span(), "every `$` field must come before the `?` and `!` fields");
+        let error = Diagnostic::new(
+            Code::Syntax,
+            input.span(),
+            "every `$` field must come before the `?` and `!` fields",
+        );
         return Err(Problem::stated(input, error));
     }
     let (input, ()) = expect(Kind::Arrow).parse(input)?;

@@ -6,7 +6,7 @@ use std::{iter, slice};
 use super::{Parsed, Problem};
 use crate::syntax::surface::{Form, FormId, Forms};
 use crate::syntax::token::{Kind, Names, Token, Tokens};
-use crate::syntax::{Diagnostic, MAX_STRUCTURE_NESTING, SourceMap, Span, descend};
+use crate::syntax::{Code, Diagnostic, MAX_STRUCTURE_NESTING, SourceMap, Span, descend};
 
 pub(super) struct Context<'a> {
     pub sources: &'a SourceMap,
@@ -63,19 +63,20 @@ impl<'a> Input<'a> {
         start.span().to(self.context.tokens.list[self.at.saturating_sub(1) as usize].span)
     }
 
-    /// Succeeds here with a form that began at `start`.
+    /// A successful parse of a form that runs from `start` to this position.
     #[inline]
     pub fn finish(self, start: Self, form: Form) -> Parsed<'a, FormId> {
         Ok((self, self.context.forms.borrow_mut().add(form, self.since(start))))
     }
 
-    /// Parses a module, a `Timed` section or a type. These own their parts, so their nesting is kept low.
+    /// Parses a module, a `Timed` section or a type. These trees are dropped recursively, so their nesting is
+    /// limited.
     pub fn nested<T>(self, parser: impl FnOnce(Self) -> Parsed<'a, T>) -> Parsed<'a, T> {
         let depth = &self.context.structure_depth;
         if depth.get() >= MAX_STRUCTURE_NESTING {
             let message =
                 format!("modules, `Timed` sections and types may nest at most {MAX_STRUCTURE_NESTING} deep");
-            return Err(Problem::fatal(self, Diagnostic::new(self.span(), message)));
+            return Err(Problem::fatal(self, Diagnostic::new(Code::TooLarge, self.span(), message)));
         }
         depth.update(|depth| depth + 1);
         let parsed = descend(|| parser(self));

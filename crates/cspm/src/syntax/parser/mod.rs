@@ -1,6 +1,6 @@
 //! Tokens to the surface tree. `grammar/cspm.ebnf` states what is accepted.
 //!
-//! One token always decides between alternatives, so nothing backtracks: only [`token`] fails softly.
+//! One token always decides between alternatives, so nothing backtracks: only [`token`] fails recoverably.
 
 mod annotation;
 mod assertion;

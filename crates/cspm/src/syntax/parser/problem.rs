@@ -5,7 +5,7 @@ use nom::error::{ErrorKind, ParseError};
 
 use super::input::{Context, Input};
 use crate::syntax::token::{Kind, Token};
-use crate::syntax::{Diagnostic, MAX_ERRORS};
+use crate::syntax::{Code, Diagnostic, MAX_ERRORS};
 
 pub(super) struct Problem {
     /// The index of the token that was not understood.
@@ -59,7 +59,7 @@ impl Context<'_> {
         let at = problem.at as usize;
         let found = self.tokens.list[at];
         let mut errors = self.errors.borrow_mut();
-        // An early end is the usual sequel of another error.
+        // An unexpected end of text after another error is usually caused by that error.
         let sequel = found.kind == Kind::Invalid || found.kind == Kind::End && !errors.is_empty();
         let error = match problem.cause {
             Cause::Stated(error) => Some(*error),
@@ -82,11 +82,11 @@ impl Context<'_> {
                 format!("`{}`", &text[..text.floor_char_boundary(40)])
             }
         };
-        let error = Diagnostic::new(span, format!("expected {expected}, found {found}"));
+        let error = Diagnostic::new(Code::Syntax, span, format!("expected {expected}, found {found}"));
         self.hint(at).into_iter().fold(error, Diagnostic::note)
     }
 
-    /// The likely reason for a slip at this token.
+    /// The likely cause of a syntax error at this token.
     fn hint(&self, at: usize) -> Option<String> {
         let list = &self.tokens.list;
         let kind = |at: usize| list.get(at).map_or(Kind::End, |token| token.kind);

@@ -6,7 +6,7 @@ use super::declare::{Pending, Task};
 use super::scope::Binding;
 use super::{Home, Resolver, Site};
 use crate::syntax::surface::{Ident, Signature};
-use crate::syntax::{Annotation, Definition, Diagnostic, Span, SymbolId, TypeExpr, TypeName};
+use crate::syntax::{Annotation, Code, Definition, Diagnostic, Span, SymbolId, TypeExpr, TypeName};
 
 impl<'a> Resolver<'a> {
     /// The annotation of each symbol that has one among these declarations.
@@ -17,7 +17,7 @@ impl<'a> Resolver<'a> {
         }
         let single = pending.iter().filter(|(_, task)| !matches!(task, Task::Parts(..)));
         let defined: FxHashSet<_> = single.flat_map(|(_, task)| task.symbols()).collect();
-        // The channels of one declaration are told by their common fields.
+        // Channels that were declared together are recognised by the list of fields that they share.
         let mut channels = FxHashMap::default();
         let fields: FxHashMap<_, _> = (pending.iter())
             .filter_map(|(site, task)| match task {
@@ -43,7 +43,7 @@ impl<'a> Resolver<'a> {
                     }
                     Some(_) => continue,
                 };
-                self.report(Diagnostic::new(ident.span, message));
+                self.report(Diagnostic::new(Code::Annotation, ident.span, message));
             }
         }
         signatures
@@ -75,7 +75,7 @@ impl<'a> Resolver<'a> {
                         "`{}` is not a type variable that this annotation introduces",
                         &self.names[ident.name]
                     );
-                    self.report(Diagnostic::new(ident.span, message));
+                    self.report(Diagnostic::new(Code::Annotation, ident.span, message));
                 }
             }
         }
@@ -152,7 +152,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn wrong_type(&mut self, span: Span, message: String) -> TypeName {
-        self.report(Diagnostic::new(span, message));
+        self.report(Diagnostic::new(Code::Annotation, span, message));
         TypeName::Unknown
     }
 }

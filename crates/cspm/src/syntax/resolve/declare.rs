@@ -5,7 +5,7 @@ use super::{Resolver, Site};
 use crate::syntax::builtin::Import;
 use crate::syntax::program::TimedId;
 use crate::syntax::surface::{Assert, Declaration, FormId, Ident, Signature};
-use crate::syntax::{Builtin, Definition, Diagnostic, Span, SymbolId, Timed};
+use crate::syntax::{Builtin, Code, Definition, Diagnostic, Span, SymbolId, Timed};
 
 /// What the later passes still have to do, and where.
 pub(super) type Pending<'a> = Vec<(Site, Task<'a>)>;
@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
             Declaration::Channel(names, fields) => {
                 for &ident in names {
                     let channel = self.introduce(ident, Binding::Label, site);
-                    // The number of fields is enough to tell whether this can be `tock`.
+                    // The number of fields is enough to decide whether this can be `tock`.
                     self.set(
                         channel,
                         Definition::Channel(fields.iter().map(|_| Default::default()).collect()),
@@ -115,7 +115,8 @@ impl<'a> Resolver<'a> {
             return self.bind(ident, Binding::Builtin(builtin), site);
         }
         let word = if keyword == Import::External { "external" } else { "transparent" };
-        let error = Diagnostic::new(ident.span, format!("there is no {word} function `{name}`"));
+        let error =
+            Diagnostic::new(Code::Undefined, ident.span, format!("there is no {word} function `{name}`"));
         self.report(match builtin.map(Builtin::import) {
             Some(Import::External) => error.note(format!("write `external {name}`")),
             Some(Import::Transparent) => error.note(format!("write `transparent {name}`")),
@@ -126,8 +127,8 @@ impl<'a> Resolver<'a> {
                 Builtin::ALL.iter().filter(|builtin| fits(builtin)).map(|builtin| builtin.name()),
             ),
         });
-        let stand_in = self.unknown(ident.span);
-        self.bind(ident, Binding::Wrong(stand_in), site);
+        let placeholder = self.unknown(ident.span);
+        self.bind(ident, Binding::Wrong(placeholder), site);
     }
 
     pub(super) fn set(&mut self, symbol: SymbolId, definition: Definition) {

@@ -9,8 +9,8 @@ use crate::syntax::program::TimedId;
 use crate::syntax::surface::{Assert, Check, Form, FormId, Ident};
 use crate::syntax::token::{Claim, Tag};
 use crate::syntax::{
-    Assertion, Builtin, Clause, Definition, Diagnostic, ExprId, Pattern, Print, Property, Span, SymbolId,
-    printer,
+    Assertion, Builtin, Clause, Code, Definition, Diagnostic, ExprId, Pattern, Print, Property, Span,
+    SymbolId, printer,
 };
 
 impl<'a> Resolver<'a> {
@@ -148,7 +148,7 @@ impl<'a> Resolver<'a> {
                 let name = &self.program[function].name;
                 let message =
                     format!("this clause of `{name}` takes a different number of arguments from the first");
-                self.report(Diagnostic::new(self.forms.span(left), message));
+                self.report(Diagnostic::new(Code::Arity, self.forms.span(left), message));
             }
         }
         clauses.into()
@@ -163,7 +163,7 @@ impl<'a> Resolver<'a> {
             Some(Binding::Label(symbol) | Binding::Wrong(symbol)) => self.mention(symbol),
             Some(_) => {
                 let message = format!("`{}` is not a datatype's constructor", &self.names[ident.name]);
-                self.report(Diagnostic::new(ident.span, message));
+                self.report(Diagnostic::new(Code::Type, ident.span, message));
                 self.unknown(ident.span)
             }
             None => self.undefined(ident),
@@ -176,7 +176,11 @@ impl<'a> Resolver<'a> {
             {
                 self.program.sections[section.index()].tock = tock;
             }
-            _ => self.report(Diagnostic::new(span, "a `Timed` section needs `channel tock`, without fields")),
+            _ => self.report(Diagnostic::new(
+                Code::Timed,
+                span,
+                "a `Timed` section needs `channel tock`, without fields",
+            )),
         }
     }
 
@@ -230,7 +234,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// The model in which a claim is checked. One that is blind to the property would pass anything.
+/// The model in which a claim is checked. A model that cannot observe the property would pass every process.
 fn deciding_model(claim: Claim, written: Option<Model>) -> Model {
     match (claim, written) {
         (Claim::HasTrace, Some(Model::Traces)) => Model::Traces,

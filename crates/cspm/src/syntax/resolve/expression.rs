@@ -4,7 +4,7 @@ use super::{Resolver, Site};
 use crate::syntax::program::Node;
 use crate::syntax::surface::{self, Declaration, Form, FormId, Ident};
 use crate::syntax::{
-    Diagnostic, Expr, ExprId, Field, MAX_NESTING, ProcessOp, Relation, ReplicatedOp, Span, Statement,
+    Code, Diagnostic, Expr, ExprId, Field, MAX_NESTING, ProcessOp, Relation, ReplicatedOp, Span, Statement,
     descend, too_deep,
 };
 
@@ -14,7 +14,7 @@ impl<'a> Resolver<'a> {
         let span = self.forms.span(form);
         let expr = match &self.forms[form] {
             &Form::Name(name) => self.value(Ident { name, span }),
-            _ => self.deeper(span, |this| this.compound(form)).unwrap_or_else(|| self.stand_in(span)),
+            _ => self.deeper(span, |this| this.compound(form)).unwrap_or_else(|| self.placeholder(span)),
         };
         self.program.nodes.push(Node { expr, span, timed: self.timed });
         ExprId::new(self.program.nodes.len() - 1)
@@ -40,7 +40,7 @@ impl<'a> Resolver<'a> {
         Some(result)
     }
 
-    fn stand_in(&mut self, span: Span) -> Expr {
+    fn placeholder(&mut self, span: Span) -> Expr {
         Expr::Symbol(self.unknown(span))
     }
 
@@ -105,8 +105,12 @@ impl<'a> Resolver<'a> {
             Form::Replicated(op, statements, body) => self.replicated(op, statements, *body, span),
             _ => {
                 let symbol = if matches!(form, Form::Wildcard) { "_" } else { "@@" };
-                self.report(Diagnostic::new(span, format!("`{symbol}` can stand only in a pattern")));
-                self.stand_in(span)
+                self.report(Diagnostic::new(
+                    Code::Syntax,
+                    span,
+                    format!("`{symbol}` can stand only in a pattern"),
+                ));
+                self.placeholder(span)
             }
         }
     }
@@ -168,7 +172,11 @@ impl<'a> Resolver<'a> {
 
     fn forbid_in_timed(&mut self, span: Span, what: &str) {
         if self.timed.is_some() {
-            self.report(Diagnostic::new(span, format!("{what} is not allowed in a `Timed` section")));
+            self.report(Diagnostic::new(
+                Code::Timed,
+                span,
+                format!("{what} is not allowed in a `Timed` section"),
+            ));
         }
     }
 
@@ -196,7 +204,7 @@ impl<'a> Resolver<'a> {
         body: FormId,
         span: Span,
     ) -> Expr {
-        // The order within each pair is the order of scope.
+        // Within each pair, the part that binds names is resolved first.
         let (op, statements) = match op {
             ReplicatedOp::Chain(op) => (ReplicatedOp::Chain(*op), self.statements(written)),
             ReplicatedOp::SynchronisingChoice(set) => {

@@ -5,9 +5,9 @@ use super::{Home, Resolver, Site};
 use crate::syntax::builtin::Import;
 use crate::syntax::surface::Ident;
 use crate::syntax::token::Name;
-use crate::syntax::{Builtin, Definition, Diagnostic, Expr, Literal, Span, SymbolId};
+use crate::syntax::{Builtin, Code, Definition, Diagnostic, Expr, Literal, Span, SymbolId};
 
-/// Why a qualified name leads nowhere.
+/// Why a qualified name cannot be resolved.
 enum Obstacle<'a> {
     Private(&'a str),
     Parameterised(&'a str),
@@ -16,7 +16,7 @@ enum Obstacle<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    /// Puts a name in scope. It is an error if a sibling has it.
+    /// Puts a name in scope. It is an error if the same scope already binds it.
     pub(super) fn bind(&mut self, ident: Ident, binding: Binding, site: Site) {
         let entry = Entry { binding, span: ident.span, public: matches!(site.home, Home::Public) };
         let earlier = match site.home {
@@ -36,7 +36,11 @@ impl<'a> Resolver<'a> {
 
     fn report_duplicate(&mut self, ident: Ident, earlier: Entry, entry: Entry) {
         let (first, second) = (earlier.span.min(entry.span), earlier.span.max(entry.span));
-        let mut error = Diagnostic::new(second, format!("`{}` is defined twice", &self.names[ident.name]));
+        let mut error = Diagnostic::new(
+            Code::Duplicate,
+            second,
+            format!("`{}` is defined twice", &self.names[ident.name]),
+        );
         let sources = &self.program.sources;
         error.notes.extend(sources.locate(first).map(|place| match sources.locate(second) {
             Some(same) if same == place => "this file is included twice".into(),
@@ -61,7 +65,7 @@ impl<'a> Resolver<'a> {
         symbol
     }
 
-    /// The innermost meaning of a name that the script gives it.
+    /// The innermost binding of a name among the script's own, leaving out built-in names.
     #[inline]
     pub(super) fn find(&self, name: Name) -> Option<Binding> {
         match self.locals.find(name) {
@@ -70,7 +74,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The innermost meaning of a name, outside all expressions, that `wanted` accepts.
+    /// The innermost binding of a name, outside all expressions, that `wanted` accepts.
     #[inline]
     pub(super) fn find_outside<T>(&self, name: Name, wanted: impl Fn(Binding) -> Option<T>) -> Option<T> {
         let scopes = || self.scopes.outwards(self.scope);
@@ -110,10 +114,11 @@ impl<'a> Resolver<'a> {
         match self.find(ident.name) {
             Some(Binding::Symbol(symbol) | Binding::Label(symbol)) => Expr::Symbol(self.mention(symbol)),
             Some(Binding::Builtin(builtin)) => Expr::Builtin(builtin),
-            Some(Binding::Wrong(stand_in)) => Expr::Symbol(stand_in),
+            Some(Binding::Wrong(placeholder)) => Expr::Symbol(placeholder),
             Some(Binding::Module(..)) => {
                 let name = &self.names[ident.name];
-                let error = Diagnostic::new(ident.span, format!("`{name}` is a module, not a value"));
+                let error =
+                    Diagnostic::new(Code::Module, ident.span, format!("`{name}` is a module, not a value"));
                 self.report(error.note(format!("its members are written `{name}::x`")));
                 Expr::Symbol(self.unknown(ident.span))
             }
@@ -128,7 +133,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Notes that the present definition depends on `symbol`.
+    /// Notes that the current definition depends on `symbol`.
     #[inline]
     pub(super) fn mention(&mut self, symbol: SymbolId) -> SymbolId {
         if let Some(owner) = self.owner
@@ -140,17 +145,21 @@ impl<'a> Resolver<'a> {
         symbol
     }
 
-    /// A stand-in for a name that has been reported.
+    /// A placeholder symbol for a name whose error has been reported.
     pub(super) fn unknown(&mut self, span: Span) -> SymbolId {
         let symbol = self.symbol("_", span, self.local_site());
         self.outline.unknown.push(symbol);
         symbol
     }
 
-    /// Reports a name that is not in scope, at its first use, and gives a stand-in for it.
+    /// Reports a name that is not in scope, at its first use, and gives a placeholder for it.
     #[cold]
     pub(super) fn undefined(&mut self, ident: Ident) -> SymbolId {
-        let error = Diagnostic::new(ident.span, format!("`{}` is not defined", &self.names[ident.name]));
+        let error = Diagnostic::new(
+            Code::Undefined,
+            ident.span,
+            format!("`{}` is not defined", &self.names[ident.name]),
+        );
         if !self.has_given_up() && self.outline.errors.iter().all(|earlier| earlier.message != error.message)
         {
             self.report(self.explain_undefined(error, &self.names[ident.name]));

@@ -1,7 +1,8 @@
 //! The surface tree to a [`Program`]: every name gets its symbol, and every instance its own copy of its module.
 //!
 //! A list of declarations is taken in three passes, because its order is free: first the names that need no
-//! pattern are declared, then patterns are told from the constants in them, then the bodies are resolved.
+//! pattern are declared, then the patterns' variables (any name that is not a constant), then the bodies are
+//! resolved.
 
 mod annotation;
 mod declare;
@@ -28,7 +29,7 @@ use super::{Definition, Diagnostic, MAX_ERRORS, Program, Span, Symbol, SymbolId}
 pub struct Outline {
     /// The symbols outside every `let`, those of parameterised modules too, in ascending order.
     pub definitions: Vec<SymbolId>,
-    /// Which of those mention which.
+    /// Pairs of such a symbol and one that its definition uses.
     pub uses: Vec<(SymbolId, SymbolId)>,
     /// The symbols that stand for names that are not in scope.
     pub unknown: Vec<SymbolId>,
@@ -60,9 +61,9 @@ pub(super) struct Resolver<'a> {
     outline: Outline,
     locals: Locals,
     modules: Modules<'a>,
-    /// The type variables of the annotations around the present place.
+    /// The type variables of the annotations around the current place.
     type_variables: Vec<(Name, SymbolId)>,
-    /// The constants still to be given another value.
+    /// The overrides that have not been applied yet.
     overrides: FxHashMap<&'a str, FormId>,
     /// The innermost module, and `Timed` section.
     scope: ScopeId,
@@ -137,7 +138,7 @@ impl<'a> Resolver<'a> {
         self.outline.errors.len() >= MAX_ERRORS
     }
 
-    /// Makes a symbol, as yet without a definition or a place in any scope.
+    /// Makes a symbol that does not yet have a definition or a place in any scope.
     fn symbol(&mut self, name: &str, span: Span, site: Site) -> SymbolId {
         let symbol = SymbolId::new(self.program.symbols.len());
         let (name, global) = match site.home {
@@ -158,7 +159,7 @@ impl<'a> Resolver<'a> {
         symbol
     }
 
-    /// The present place, for names that are siblings of the locals bound from now on.
+    /// The site at which to bind a new group of local names, which must differ from each other.
     fn local_site(&self) -> Site {
         Site { scope: self.scope, home: Home::Local(self.locals.len()), timed: self.timed }
     }

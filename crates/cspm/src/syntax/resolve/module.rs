@@ -9,7 +9,7 @@ use super::scope::{Binding, Scope, ScopeId};
 use super::{Home, Resolver, Site};
 use crate::id;
 use crate::syntax::surface::{FormId, Ident, Module};
-use crate::syntax::{Diagnostic, MAX_STRUCTURE_NESTING, Span, SymbolId, descend};
+use crate::syntax::{Code, Diagnostic, MAX_STRUCTURE_NESTING, Span, SymbolId, descend};
 
 /// How many tokens the instances of one script may copy.
 const MAX_COPIED: usize = 5_000_000;
@@ -72,8 +72,8 @@ impl<'a> Resolver<'a> {
         // Once a limit has been passed, every further instance would only repeat that.
         let found = (self.modules.copied <= MAX_COPIED).then(|| self.instantiable(target, arguments.len()));
         let Some(id) = found.and_then(|found| found.map_err(|error| self.report(error)).ok()) else {
-            let stand_in = self.unknown(name.span);
-            return self.bind(name, Binding::Wrong(stand_in), site);
+            let placeholder = self.unknown(name.span);
+            return self.bind(name, Binding::Wrong(placeholder), site);
         };
         let Declared { module, site: home, .. } = self.modules.declared[id.index()];
         let template = self.scopes[site.scope].template;
@@ -91,33 +91,36 @@ impl<'a> Resolver<'a> {
     /// The module that `target` names, if it can be given this many arguments here.
     fn instantiable(&mut self, target: Ident, given: usize) -> Result<ModuleId, Diagnostic> {
         let name = &self.names[target.name];
-        let error = |message: String| Diagnostic::new(target.span, message);
+        let error = |code, message: String| Diagnostic::new(code, target.span, message);
         let found = self.find_outside(target.name, |binding| match binding {
             Binding::Module(id, _) => Some(id),
             _ => None,
         });
         let id = found.ok_or_else(|| {
             let known = self.modules.declared.iter().map(|declared| &self.names[declared.module.name.name]);
-            error(format!("no module `{name}` is in scope"))
+            error(Code::Undefined, format!("no module `{name}` is in scope"))
                 .suggest(name, known.filter(|&known| known != name))
                 .note("an instance must come after its module")
         })?;
         let module = self.modules.declared[id.index()].module;
         let wanted = module.parameters.len();
         if wanted != given {
-            return Err(error(format!(
-                "`{name}` takes {}, but is given {given}",
-                crate::syntax::arguments(wanted)
-            )));
+            return Err(error(
+                Code::Arity,
+                format!("`{name}` takes {}, but is given {given}", crate::syntax::arguments(wanted)),
+            ));
         }
         if self.modules.open.contains(&module.name.span) {
-            return Err(error(format!("`{name}` cannot contain an instance of itself")));
+            return Err(error(Code::Module, format!("`{name}` cannot contain an instance of itself")));
         }
         self.modules.copied += module.length;
         if self.modules.copied > MAX_COPIED || self.modules.open.len() > MAX_STRUCTURE_NESTING {
-            return Err(error(format!(
-                "instances may copy at most {MAX_COPIED} words and symbols, at most {MAX_STRUCTURE_NESTING} deep"
-            )));
+            return Err(error(
+                Code::TooLarge,
+                format!(
+                    "instances may copy at most {MAX_COPIED} words and symbols, at most {MAX_STRUCTURE_NESTING} deep"
+                ),
+            ));
         }
         Ok(id)
     }
@@ -162,6 +165,7 @@ impl<'a> Resolver<'a> {
                 if let Some(used) = members(scope).find(|member| reached.contains(member)) {
                     let module = &self.names[declared.module.name.name];
                     let error = Diagnostic::new(
+                        Code::Module,
                         instance.span,
                         format!("`{module}` depends on this instance of itself"),
                     );

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::scope::Binding;
 use super::{Resolver, Site};
 use crate::syntax::surface::{Form, FormId, Ident};
-use crate::syntax::{BinaryOp, Collection, Diagnostic, Literal, Pattern, PatternId, Span, UnaryOp};
+use crate::syntax::{BinaryOp, Code, Collection, Diagnostic, Literal, Pattern, PatternId, Span, UnaryOp};
 
 impl Resolver<'_> {
     /// Resolves a pattern, and binds its variables at `site`.
@@ -31,7 +31,7 @@ impl Resolver<'_> {
     fn name_pattern(&mut self, ident: Ident, site: Site) -> Pattern {
         match self.find(ident.name) {
             Some(Binding::Label(symbol)) => Pattern::Constructor(self.mention(symbol)),
-            Some(Binding::Wrong(stand_in)) => Pattern::Constructor(stand_in),
+            Some(Binding::Wrong(placeholder)) => Pattern::Constructor(placeholder),
             None if self.names[ident.name].contains(':') => Pattern::Constructor(self.undefined(ident)),
             Some(_) if self.names[ident.name].contains(':') => self.wrong_pattern(
                 ident.span,
@@ -100,11 +100,11 @@ impl Resolver<'_> {
     }
 
     fn wrong_pattern(&mut self, span: Span, message: &str) -> Pattern {
-        self.report(Diagnostic::new(span, message));
+        self.report(Diagnostic::new(Code::Pattern, span, message));
         Pattern::Wildcard
     }
 
-    /// Notes that the present definition depends on the constants of a pattern that was resolved before it.
+    /// Notes that the current definition depends on the constants of a pattern that was resolved before it.
     pub(super) fn mention_constants(&mut self, pattern: PatternId) {
         let mut stack = vec![pattern];
         while let Some(pattern) = stack.pop() {

@@ -21,7 +21,7 @@ pub(super) enum Binding {
     Builtin(Builtin),
     /// With its members, unless it has parameters.
     Module(ModuleId, Option<ScopeId>),
-    /// A declaration that has been reported as wrong. The stand-in serves for any member of it too.
+    /// A declaration that has been reported as wrong. The placeholder serves for any member of it too.
     Wrong(SymbolId),
 }
 
@@ -44,7 +44,7 @@ pub(in crate::syntax) struct Scope {
     pub(super) template: bool,
 }
 
-/// Every scope of a script. They outlive resolution, for the sake of further text.
+/// Every scope of a script. They are kept so that text added later can be resolved.
 #[derive(Clone, Debug)]
 pub(in crate::syntax) struct Scopes {
     list: Vec<Scope>,

@@ -1,5 +1,5 @@
-//! A thread of its own for something that cannot change threads. Any Python thread can put work on the desk,
-//! and waits for it without the GIL and with an ear for Ctrl-C.
+//! A thread that owns a session, which cannot move between threads. Any Python thread can send it a job, and
+//! waits for the result with the GIL released, checking for Ctrl-C.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,15 +16,15 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 type Job<T> = Box<dyn FnOnce(&mut T) + Send>;
 
-pub(super) struct Desk<T> {
-    /// Locked for the whole of a job, so that an interrupt stops only the job of the thread that heard it.
+pub(super) struct SessionThread<T> {
+    /// Locked for the whole of a job, so that an interrupt stops only the job of the thread that got the signal.
     jobs: Mutex<Sender<Job<T>>>,
     interrupt: Arc<AtomicBool>,
     /// The thread does not survive a fork.
     owner: u32,
 }
 
-impl<T: 'static> Desk<T> {
+impl<T: 'static> SessionThread<T> {
     pub(super) fn new(make: impl FnOnce() -> T + Send + 'static) -> io::Result<Self> {
         let (jobs, inbox) = mpsc::channel::<Job<T>>();
         thread::Builder::new().stack_size(STACK).spawn(move || {
@@ -34,7 +34,7 @@ impl<T: 'static> Desk<T> {
         Ok(Self { jobs: Mutex::new(jobs), interrupt: Arc::default(), owner: process::id() })
     }
 
-    /// The flag that jobs have to heed.
+    /// The flag that is set on Ctrl-C. Jobs must stop when they see it.
     pub(super) fn interrupt(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.interrupt)
     }
@@ -53,7 +53,7 @@ impl<T: 'static> Desk<T> {
             let jobs = self.jobs.lock().unwrap_or_else(PoisonError::into_inner);
             self.interrupt.store(false, Ordering::Relaxed);
             let (reply, replies) = mpsc::sync_channel(1);
-            // If the thread or the asker has gone, the other learns it from the closed channel.
+            // If either thread has ended, the other finds the channel closed.
             let _ = jobs.send(Box::new(move |held| {
                 drop(reply.send(panic::catch_unwind(AssertUnwindSafe(|| job(held)))))
             }));
