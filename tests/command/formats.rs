@@ -75,7 +75,7 @@ fn a_file_that_cannot_serve_is_refused_by_name() {
     let sandbox = sandbox();
     for (words, complaint) in [
         ("--save-baseline new.json --out ./new.json", "new.json: it is also the output"),
-        ("--out both --report both", "name the same file"),
+        ("--out both --report both", "both: it is also the output"),
         ("--baseline missing.json", "cannot read missing.json: "),
         ("--save-baseline missing/new.json", "cannot write missing/new.json: "),
     ] {

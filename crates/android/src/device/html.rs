@@ -1,22 +1,11 @@
 //! What the HTML reports share: a self-contained page, and the axes of a chart.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use aeting_report::report::html::document;
+use maud::{Markup, html};
 
-/// A page that loads nothing and runs no script.
+/// A page with this heading, in the style of the reports on devices.
 pub fn page(title: &str, body: &Markup) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
-            body { h1 { (title) } (body) }
-        }
-    };
-    page.into_string() + "\n"
+    document(title, include_str!("page.css"), &html! { h1 { (title) } (body) })
 }
 
 /// Maps the values from 0 to `most` onto the pixels from `start` to `end`.

@@ -98,7 +98,7 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
         graph.set_node(number.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
     }
     let between = || diagram.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to);
-    // Left to itself dagre breaks cycles depth first, which strings the graph out along its longest path.
+    // By default dagre breaks cycles depth first, which makes the drawing as long as the longest path.
     let mut order = vec![0; nodes.len()];
     columns(diagram).into_iter().flatten().enumerate().for_each(|(rank, node)| order[node] = rank);
     let is_backward = |edge: &Edge| order[edge.to.0] < order[edge.from.0];
@@ -129,7 +129,7 @@ fn place_in_layers(diagram: &Diagram, nodes: &mut [Area]) -> FxHashMap<usize, Co
         }
         let distance = |&bend: &usize| placed.x.map_or(0.0, |x| (points[bend].x - x).abs());
         let bend = (1..points.len().saturating_sub(1)).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-        // The curve cuts its corners, so it needs one at each end of the label to pass through that.
+        // The curve does not pass through its control points, so it needs one at each end of the label to cross it.
         let label = text_area(&edge.label, points[bend]);
         let reach = (label.width / 2.0).max(1.0).copysign(points[bend + 1].x - label.centre.x);
         points

@@ -10,6 +10,7 @@
 //! # Ok::<(), aeting::syntax::Diagnostics>(())
 //! ```
 
+mod explanation;
 #[cfg(feature = "formats")]
 pub mod fdr;
 pub mod graph;
@@ -17,7 +18,6 @@ pub mod graph;
 pub mod html;
 #[cfg(feature = "formats")]
 pub mod junit;
-mod story;
 mod style;
 mod table;
 pub mod text;

@@ -60,7 +60,7 @@ impl Style {
         self.paint(colour.on_default().bold(), text)
     }
 
-    /// How many of something to show, if normally `most`.
+    /// How many items to show: `most`, or all of them at full detail.
     pub(crate) fn most(self, most: usize) -> usize {
         if self.detail == Detail::Full { usize::MAX } else { most }
     }
@@ -75,7 +75,7 @@ impl Style {
         let (mut shown, mut used) = (Vec::new(), 0);
         for item in items.iter().map(ToString::to_string) {
             used += item.width() + 2;
-            // A last item is no longer than the words that would stand for it.
+            // The last item is shown anyway if "and 1 more" would take as much room.
             let is_cheap = shown.len() + 1 == items.len() && item.width() <= "and 1 more".len();
             if used > self.most(room) && !shown.is_empty() && !is_cheap {
                 return format!("{} and {} more", shown.join(", "), items.len() - shown.len());

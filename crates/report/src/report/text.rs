@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::story::Story;
+use super::explanation::Explanation;
 use super::{Detail, Style, table};
 use crate::check::{self, Counterexample, Counts, Outcome, Technique, Verdict};
 use crate::limits::Reading;
@@ -99,12 +99,12 @@ fn title(status: Status) -> &'static str {
 fn headline(name: &str, outcome: &Outcome, verdict: String, style: Style) -> String {
     match (&outcome.verdict, style.detail) {
         (Verdict::Error(_), _) | (_, Detail::Brief) => format!("{}: {verdict}\n", inert(name)),
-        _ => format!("{}: {verdict} {}\n", inert(name), style.faint(format!("({})", effort(outcome)))),
+        _ => format!("{}: {verdict} {}\n", inert(name), style.faint(format!("({})", statistics(outcome)))),
     }
 }
 
-/// States, transitions, time and technique. The reason for a stop tells how far that check got.
-pub(super) fn effort(outcome: &Outcome) -> String {
+/// States, transitions, time and technique. An undecided check has only its time, as its reason gives the counts.
+pub(super) fn statistics(outcome: &Outcome) -> String {
     if outcome.holds().is_none() {
         return time(outcome.time);
     }
@@ -136,13 +136,14 @@ pub(super) fn explanation(outcome: &Outcome, style: Style) -> String {
 
 fn counterexample_lines(counterexample: &Counterexample, in_depth: bool, style: Style) -> Vec<String> {
     let style = Style { width: style.width.saturating_sub(INDENT.len()), ..style };
-    let story = Story::new(counterexample, style);
+    let explanation = Explanation::new(counterexample, style);
     let labelled = |(label, text): (&str, String)| format!("{:6} {}", format!("{label}:"), inert(&text));
-    let mut lines = story.findings(style).into_iter().map(labelled).collect_vec();
-    let hides = story.scenes.iter().any(|scene| scene.step.event != scene.step.revealed);
-    if in_depth && (story.actors.len() > 1 || hides || style.detail == Detail::Full) {
+    let mut lines = explanation.findings(style).into_iter().map(labelled).collect_vec();
+    let hides =
+        explanation.transitions.iter().any(|transition| transition.step.event != transition.step.revealed);
+    if in_depth && (explanation.leaves.len() > 1 || hides || style.detail == Detail::Full) {
         lines.push(String::new());
-        lines.extend(table::lines(&story, style));
+        lines.extend(table::lines(&explanation, style));
         lines.push(String::new());
     }
     lines

@@ -7,7 +7,7 @@ use crate::check::{self, Outcome, Verdict};
 use crate::explore::Graph;
 use crate::syntax::{Assertion, Diagnostic, Print, SourceMap};
 
-/// A verdict without its details. They are ordered by how much they matter to a run.
+/// A verdict without its details. They are ordered by severity, and a run has the most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(
     feature = "formats",
@@ -146,7 +146,7 @@ pub struct Record {
     pub filtered: usize,
     /// Its `print` statements.
     pub prints: Vec<Printed>,
-    /// The results of the first of `selected`: of all, unless the run was cut short.
+    /// The results of `selected`, in order. Later ones are missing if the run was cut short.
     pub cases: Vec<Case>,
     /// The assertions that the baseline has and the script no longer does. Each counts as a failure.
     pub removed: Vec<String>,
@@ -181,7 +181,7 @@ impl Record {
         self.is_gone || !self.removed.is_empty()
     }
 
-    /// What counts of it: each assertion, and whatever else went wrong.
+    /// Counts its assertions, and any failure to load or to print.
     pub fn tally(&self) -> Tally {
         let load = self.loading_counts().then(|| self.load_standing());
         let prints = self.prints.iter().filter_map(|print| print.value.as_ref().err().map(Status::from));
@@ -212,7 +212,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// The status that matters most.
+    /// The most severe status.
     pub fn status(self) -> Status {
         match self {
             Self { errors: 1.., .. } => Status::Error,
@@ -247,7 +247,7 @@ impl Run {
         })
     }
 
-    /// The status that matters most. A run that was cut short has not passed.
+    /// The most severe status. A run that was cut short has not passed.
     pub fn status(&self) -> Status {
         self.tally().status().max(if self.cut_short { Status::Undecided } else { Status::Passed })
     }

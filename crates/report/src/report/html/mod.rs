@@ -15,9 +15,6 @@ use crate::explore::Graph;
 use crate::suite::{Case, Record, Run, Status, Step};
 use crate::text::inert;
 
-/// The page may use its own style and script, and fetch nothing.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-
 /// The whole page.
 pub fn page(run: &Run, style: Style) -> String {
     let style = Style { colour: false, ..style };
@@ -28,30 +25,38 @@ pub fn page(run: &Run, style: Style) -> String {
     };
     // Laying out a graph takes longer than most checks.
     let scripts = run.records.par_iter().map(|record| script(record, run.records.len() > 1, &listing, style));
-    let page = html! {
+    let body = html! {
+        header {
+            h1 { (badge(run.status(), run.status().name())) " " (title) }
+            p.faint { (text::totals(run)) }
+        }
+        main {
+            @for script in scripts.collect::<Vec<_>>() { (script) }
+            (listing.render())
+        }
+        script { (PreEscaped(include_str!("page.js"))) }
+    };
+    document(&format!("{title} – aeting-check"), include_str!("page.css"), &body)
+}
+
+/// The HTML document around any of the reports. It may use its own style sheet and script, and can fetch nothing.
+#[doc(hidden)]
+pub fn document(title: &str, style_sheet: &str, body: &Markup) -> String {
+    const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+    let document = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) " – aeting-check" }
-                style { (PreEscaped(include_str!("page.css"))) }
+                title { (title) }
+                style { (PreEscaped(style_sheet)) }
             }
-            body {
-                header {
-                    h1 { (badge(run.status(), run.status().name())) " " (title) }
-                    p.faint { (text::totals(run)) }
-                }
-                main {
-                    @for script in scripts.collect::<Vec<_>>() { (script) }
-                    (listing.render())
-                }
-                script { (PreEscaped(include_str!("page.js"))) }
-            }
+            body { (body) }
         }
     };
-    page.into_string() + "\n"
+    document.into_string() + "\n"
 }
 
 fn badge(standing: Status, words: &str) -> Markup {
@@ -86,7 +91,7 @@ fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Ma
             summary {
                 (badge(case.standing(), &text::verdict(case)))
                 code { (inert(&case.name)) }
-                span.faint { (text::effort(outcome)) }
+                span.faint { (text::statistics(outcome)) }
                 (listing.link(&record.sources, outcome.assertion.span))
             }
             @match &outcome.verdict {

@@ -15,10 +15,10 @@ function stepper(counterexample) {
       step.classList.toggle("current", index === position - 1);
       step.classList.toggle("ahead", index >= position);
       for (const part of index < position ? step.querySelectorAll(".part") : []) {
-        states[part.dataset.actor] = part.dataset.state;
+        states[part.dataset.leaf] = part.dataset.state;
       }
     });
-    captions.forEach((caption, actor) => (caption.textContent = caption.title = states[actor] ?? ""));
+    captions.forEach((caption, leaf) => (caption.textContent = caption.title = states[leaf] ?? ""));
     slider.value = position;
     find("output").textContent = `step ${position} of ${steps.length}`;
 

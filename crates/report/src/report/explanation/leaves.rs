@@ -1,4 +1,4 @@
-//! The components that a story follows, and what each is called.
+//! The leaves that an explanation shows, and the name that each is given.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,37 +7,37 @@ use itertools::Itertools;
 use crate::check::{Component, Counterexample, Share, Violation};
 use crate::report::Style;
 
-/// The characters that a component's name may take.
+/// The most characters that a component's name may take.
 pub(super) const NAME_ROOM: usize = 40;
 
-pub(in crate::report) struct Actor<'a> {
-    /// Unlike any other actor's.
+pub(in crate::report) struct Leaf<'a> {
+    /// No other leaf of the explanation has the same name.
     pub name: String,
     pub component: &'a Component,
     /// Its part in the last move that it has made.
     pub(super) last: Option<&'a Share>,
 }
 
-impl Actor<'_> {
-    /// The state that it ends in, if that has a name that tells something new.
+impl Leaf<'_> {
+    /// The state that it ends in, if that has a name other than its own and `STOP`.
     pub(in crate::report) fn state(&self, style: Style) -> Option<String> {
         let state = self.last?.state.as_deref()?;
-        let is_news = Some(state) != self.component.name.as_deref() && state != "STOP";
-        is_news.then(|| style.abridged(state, NAME_ROOM))
+        let is_distinct = Some(state) != self.component.name.as_deref() && state != "STOP";
+        is_distinct.then(|| style.abridged(state, NAME_ROOM))
     }
 }
 
 /// The leaves with their indices. One without a name of its own takes that of a hiding, a renaming or a
 /// compression around it.
-pub(super) fn cast(
+pub(super) fn named_leaves(
     counterexample: &Counterexample,
     style: Style,
-) -> impl Iterator<Item = (usize, Actor<'_>)> {
+) -> impl Iterator<Item = (usize, Leaf<'_>)> {
     let Counterexample { components, moves, violation, .. } = counterexample;
     // A leaf that never does anything can explain a refusal, but not an event.
     let movers: HashSet<_> =
         moves.iter().flat_map(|step| &step.shares).map(|share| share.component).collect();
-    let is_bystander = |index: usize| {
+    let is_irrelevant = |index: usize| {
         matches!(violation, Violation::Event(_))
             && components[index].offers.is_empty()
             && !movers.contains(&index)
@@ -49,7 +49,7 @@ pub(super) fn cast(
         let around = within.or(name.as_deref());
         pending
             .extend(operands.iter().rev().map(|&operand| (operand, around.filter(|_| operands.len() == 1))));
-        if operands.is_empty() && !is_bystander(index) {
+        if operands.is_empty() && !is_irrelevant(index) {
             leaves.push((index, name.as_deref(), around.unwrap_or(sketch)));
         }
     }
@@ -63,6 +63,6 @@ pub(super) fn cast(
     leaves.into_iter().map(move |(index, name)| {
         let nth = *seen.entry(name.clone()).and_modify(|nth| *nth += 1).or_insert(1);
         let name = if uses[&name] > 1 { format!("{name} #{nth}") } else { name };
-        (index, Actor { name, component: &components[index], last: None })
+        (index, Leaf { name, component: &components[index], last: None })
     })
 }

@@ -1,14 +1,14 @@
-//! The trace of a story and what is wrong after it, in words.
+//! The trace of a counterexample and what is wrong after it, in words.
 
 use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::Story;
+use super::Explanation;
 use crate::check::{Event, Violation};
 use crate::report::Style;
 
-impl Story<'_> {
+impl Explanation<'_> {
     /// The visible trace and what follows it, as labelled lines.
     pub(in crate::report) fn findings(&self, style: Style) -> Vec<(&'static str, String)> {
         let counterexample = self.counterexample;
@@ -27,7 +27,7 @@ impl Story<'_> {
                 (Violation::Event(next), _) if allowed.is_partial => format!("does not allow {}", next.event),
                 (Violation::Event(_), _) if allowed.initials.is_empty() => "allows nothing".to_owned(),
                 (Violation::Event(next), _) => {
-                    format!("allows {}", set(&likest_first(&allowed.initials, &next.event)))
+                    format!("allows {}", set(&most_similar_first(&allowed.initials, &next.event)))
                 }
                 (Violation::Revival { .. }, _) => "cannot do both".to_owned(),
                 (_, []) => "is never stable here".to_owned(),
@@ -87,8 +87,9 @@ impl Story<'_> {
     }
 }
 
-/// Many events, with those first that start with the most fields of `model`, since only the first few are shown.
-fn likest_first(events: &[Event], model: &Event) -> Vec<Event> {
+/// Only the first few events of a long list are shown, so those that share the most leading fields with `model` are
+/// put first.
+fn most_similar_first(events: &[Event], model: &Event) -> Vec<Event> {
     let shared = |event: &Event| {
         event.name().split('.').zip(model.name().split('.')).take_while(|(a, b)| a == b).count()
     };
