@@ -142,7 +142,8 @@ impl<'a> Table<'a> {
         lines
     }
 
-    /// For each letter, its leaf and what that waits for or offers at the end. A partner with a long name is called by its letter.
+    /// For each letter, its leaf and what that waits for or offers at the end. A partner with a long name is called
+    /// by its letter.
     fn key(&self, tags: &[String], lane: usize) -> impl Iterator<Item = String> {
         let style = Style { width: self.style.width.saturating_sub(lane + 1), ..self.style };
         let partner_name = move |partner: usize| match (
