@@ -1,6 +1,6 @@
 //! What a counterexample says of the components.
 
-use aeting::check::{Options, Violation};
+use aeting::check::{Options, Session, Violation};
 
 use crate::{outcomes, plain, trace};
 
@@ -46,4 +46,31 @@ fn several_counterexamples_come_shortest_first() {
     let script = "channel a, b, c\nassert RUN({a}) [T= (a -> b -> STOP) |~| (a -> a -> c -> STOP)";
     let outcome = outcomes(script, &plain(1).with_counterexamples(5)).remove(0);
     assert!(outcome.counterexamples.iter().map(|found| found.trace().count()).eq([1, 2]));
+}
+
+/// Once it has voted twice, every `Voter(2, _)` is the same process.
+const VOTES: &str = "channel vote : {1..2}.{0..9}\nchannel bad
+    Voter(round, last) = round < 2 & vote.(round + 1)?v -> Voter(round + 1, v) [] round == 2 & bad -> STOP
+    System = Voter(0, 0) [| {| vote |} |] vote.1.3 -> vote.2.7 -> STOP\n";
+
+#[test]
+fn a_state_has_the_name_that_the_run_reached_it_by() {
+    for options in [plain(1), Options::default()] {
+        let outcome = outcomes(&format!("{VOTES}assert RUN({{| vote |}}) [T= System"), &options).remove(0);
+        let shares = outcome.counterexamples[0].moves.iter().flat_map(|step| &step.shares);
+        let names = shares.filter_map(|share| share.state.as_deref());
+        assert_eq!(names.collect::<Vec<_>>(), ["Voter(1, 3)", "Voter(2, 7)", "STOP"]);
+    }
+}
+
+#[test]
+fn a_walk_names_equal_states_as_each_was_reached() {
+    let mut session = Session::from_source("test.csp", VOTES).unwrap();
+    let start = session.process("Voter(1, 3)").unwrap();
+    let choices = session.transitions(start).unwrap();
+    for (vote, &(_, state)) in choices.iter().enumerate() {
+        assert_eq!((state, session.state_name(state)), (choices[0].1, Some(format!("Voter(2, {vote})"))));
+    }
+    let nameless = session.process("bad -> STOP").unwrap();
+    assert_eq!((nameless, session.state_name(nameless)), (choices[0].1, None));
 }

@@ -32,15 +32,6 @@ fn unguarded_recursion_is_an_error_in_its_own_assertion() {
 }
 
 #[test]
-fn recursion_through_chase_is_an_error() {
-    let outcomes =
-        outcomes("external chase\nchannel a\nP = chase(a -> P)\nassert P :[deadlock free]", &plain(1));
-    assert!(
-        matches!(&outcomes[0].verdict, Verdict::Error(fault) if fault.message.contains("recurses through"))
-    );
-}
-
-#[test]
 fn guarded_recursion_through_operators_is_finite() {
     holds(
         "transparent sbisim, normal\nchannel a, b
@@ -92,8 +83,61 @@ fn a_check_that_was_stopped_anywhere_leaves_the_next_one_right() {
 }
 
 #[test]
-fn chase_follows_the_same_steps_in_every_model() {
-    let script = "external chase\nchannel a, b\nP = chase(CHAOS({a}) [] b -> STOP)
-        assert b -> STOP [T= P\nassert b -> STOP [F= P\nassert b -> STOP [FD= P";
-    assert!(outcomes(script, &plain(1)).iter().all(|outcome| outcome.holds() == Some(true)));
+fn a_compression_is_left_out_of_its_own_recursion_at_any_size() {
+    for (size, function) in itertools::iproduct!([5, 5000], ["sbisim", "normal", "lazynorm"]) {
+        let script = format!(
+            "transparent {function}\nchannel a, b
+            P = a -> C(0)
+            C(n) = if n < {size} then a -> C(n + 1) else b -> {function}(P)"
+        );
+        for [first, second] in [["P", "F(P)"], ["F(P)", "P"]] {
+            let assertions = format!("assert {first} :[deadlock free]\nassert {second} :[deadlock free]");
+            holds(&format!("{script}\nF(X) = {function}(X)\n{assertions}"));
+        }
+    }
+}
+
+#[test]
+fn recursion_through_chase_or_priority_is_an_error_at_any_size() {
+    for (size, wrapped) in itertools::iproduct!([5, 5000], ["chase(C(0))", "prioritise(C(0), <{a}>)"]) {
+        let script = format!(
+            "external chase, prioritise\nchannel a
+            C(n) = if n < {size} then a -> C(n + 1) else a -> {wrapped}
+            assert {wrapped} :[deadlock free]\nassert C(0) :[deadlock free]"
+        );
+        for outcome in outcomes(&script, &plain(1)) {
+            assert!(
+                matches!(&outcome.verdict, Verdict::Error(fault) if fault.message.contains("recurses through")),
+                "{script}: {:?}",
+                outcome.verdict
+            );
+        }
+    }
+}
+
+#[test]
+fn compressions_nest_deeply_and_endless_nesting_names_the_limit() {
+    let script = "transparent normal\nchannel a
+        Row(0) = RUN({a})
+        Row(n) = normal(Row(n - 1) [| {a} |] RUN({a}))
+        Endless(n) = normal(a -> Endless(n + 1))
+        assert Row(1500) :[deadlock free]\nassert Endless(0) :[deadlock free]";
+    let outcomes = outcomes(script, &plain(1));
+    assert_eq!(outcomes[0].verdict, Verdict::Passed);
+    assert!(
+        matches!(&outcomes[1].verdict, Verdict::Error(fault) if fault.message.contains("nest more than"))
+    );
+}
+
+#[test]
+fn nothing_follows_the_termination_of_a_watchdog() {
+    holds(
+        "external trace_watchdog, failure_watchdog\nchannel a, b, bark
+        S = SKIP [] a -> bark -> STOP
+        W = trace_watchdog(SKIP, {a}, bark)
+        P = SKIP [| {a} |] failure_watchdog(SKIP, {a}, bark)
+        assert S [T= W\nassert b -> S [T= b -> W
+        assert not P :[deadlock free [F]]\nassert not b -> P :[deadlock free [F]]
+        assert P :[divergence free]",
+    );
 }

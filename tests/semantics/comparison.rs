@@ -81,6 +81,7 @@ pub struct Comparison<'a> {
     graphs: [Graph; 2],
     eager_states: Option<usize>,
     counterexamples: usize,
+    history: Vec<String>,
 }
 
 fn opposite(side: Side) -> Side {
@@ -91,8 +92,22 @@ impl<'a> Comparison<'a> {
     /// There is none if a side has more than `limit` states.
     pub fn new(script: &'a Script, limit: usize) -> Option<Self> {
         let graph = |side| operational::graph(script, side, limit);
-        let graphs = [graph(Side::Specification)?, graph(Side::Implementation)?];
-        Some(Self { script, graphs, eager_states: None, counterexamples: 1 })
+        Some(Self::of_graphs(script, [graph(Side::Specification)?, graph(Side::Implementation)?]))
+    }
+
+    /// Takes these as the graphs of the specification and the implementation.
+    pub fn of_graphs(script: &'a Script, graphs: [Graph; 2]) -> Self {
+        Self { script, graphs, eager_states: None, counterexamples: 1, history: Vec::new() }
+    }
+
+    /// The number of states of the implementation.
+    pub fn states(&self) -> usize {
+        self.graphs[Side::Implementation as usize].rows.len()
+    }
+
+    /// Has the checker evaluate these processes before any question.
+    pub fn with_history(self, history: Vec<String>) -> Self {
+        Self { history, ..self }
     }
 
     /// Makes the checker treat each component of more than so many states as too large to tabulate in advance.
@@ -146,6 +161,9 @@ impl<'a> Comparison<'a> {
             session(&format!("{:?}{}", self.script, questions.iter().map(assertion).join("\n")))?;
         if let Some(states) = self.eager_states {
             session.set_eager_states(states);
+        }
+        for process in &self.history {
+            session.process(process).map_err(|error| error.to_string())?;
         }
         let mut outcomes = Vec::new();
         for (index, question) in questions.iter().enumerate() {

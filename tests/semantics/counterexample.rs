@@ -3,10 +3,10 @@
 use aeting::check::{self, Counterexample, Violation};
 
 use crate::reference::claim::{Claim, sees_divergence, tests_refusals};
-use crate::reference::graph::{Event, Events, Graph, States, TAU, has, set_of};
+use crate::reference::graph::{Event, Events, Graph, States, has, set_of};
 use crate::text::name;
 
-fn number(event: &check::Event) -> Event {
+pub fn number(event: &check::Event) -> Event {
     (0..Events::BITS).find(|&number| name(number) == event.name()).expect("an event of the script")
 }
 
@@ -90,11 +90,26 @@ pub fn refutes(
     forbidden && replay(process, counterexample).last().is_some_and(|end| shows(process, end, counterexample))
 }
 
-/// Whether the moves, τ steps and all, are a path of the process.
+/// Whether the moves, τ steps and all, are a path of the process, whose states offer exactly what is reported.
 pub fn is_path(counterexample: &Counterexample, process: &Graph) -> bool {
-    let step = |states: States, step: &check::Move| {
-        let event = if step.event.is_tau() { TAU } else { number(&step.event) };
-        states.iter().flat_map(|&state| process.targets(state, event)).collect()
-    };
-    !counterexample.moves.iter().fold(States::from([0]), step).is_empty()
+    let offering =
+        |states: &mut States, offered| states.retain(|&at| process.offer(at) == Some(set(offered)));
+    let mut states = States::from([0]);
+    for (index, step) in counterexample.moves.iter().enumerate() {
+        if let Some((_, offered)) = counterexample.refusals.iter().find(|refusal| refusal.0 == index) {
+            offering(&mut states, offered);
+        }
+        states = states.iter().flat_map(|&state| process.targets(state, number(&step.event))).collect();
+    }
+    match &counterexample.violation {
+        Violation::Refusal(offered)
+        | Violation::Revival { offered, .. }
+        | Violation::Nondeterminism { offered, .. } => offering(&mut states, offered),
+        Violation::Deadlock => offering(&mut states, &[]),
+        Violation::Event(next) => {
+            states.retain(|&at| process.targets(at, number(&next.event)).next().is_some())
+        }
+        _ => {}
+    }
+    !states.is_empty()
 }

@@ -2,6 +2,7 @@
 //!
 //! Every run tries the same cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for more, or for others.
 
+mod chase;
 mod comparison;
 mod compressions;
 mod counterexample;

@@ -9,17 +9,27 @@ use crate::text::TRANSPARENT;
 
 /// A network of four to six machines, against a small specification or a twin with one step changed.
 pub fn network(dice: &mut Dice) -> Script {
-    build(dice, 16)
+    build(dice, 16, 4)
 }
 
 /// The same, of machines that seldom have a choice, so that many are deterministic.
 pub fn steady_network(dice: &mut Dice) -> Script {
-    build(dice, 80)
+    build(dice, 80, 4)
 }
 
-fn build(dice: &mut Dice, steadiness: usize) -> Script {
+/// The same, of seven to nine machines. One in three is under a priority, and so is its twin.
+pub fn large_network(dice: &mut Dice) -> Script {
+    let mut script = build(dice, 16, 7);
+    if dice.one_in(3) {
+        let levels = vec![0, 1 << dice.pick(&FEW_EVENTS[1..]), 1 << FEW_EVENTS[0]];
+        script.definitions.push(Operator::Prioritise(levels).of([script.root()]));
+    }
+    script
+}
+
+fn build(dice: &mut Dice, steadiness: usize, fewest: usize) -> Script {
     let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0, steadiness };
-    let alphabets = builder.alphabets();
+    let alphabets = builder.alphabets(fewest);
     let terminates = builder.dice.one_in(5);
     let mut parts =
         alphabets.iter().map(|&alphabet| (builder.machine(alphabet, terminates), alphabet)).collect_vec();
@@ -112,8 +122,8 @@ impl Builder<'_, '_> {
     }
 
     /// Each machine has an event of its own, and most share one with an earlier machine.
-    fn alphabets(&mut self) -> Vec<Events> {
-        let count = 4 + self.dice.below(3);
+    fn alphabets(&mut self, fewest: usize) -> Vec<Events> {
+        let count = fewest + self.dice.below(3);
         let mut alphabets = (0..count).map(|_| self.event()).collect_vec();
         for machine in 1..count {
             for _ in 0..self.dice.pick(&[0, 1, 1, 1, 1, 2]) {

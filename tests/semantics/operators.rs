@@ -89,7 +89,7 @@ fn a_process_equals_its_reference_graph_in_every_model() {
 
 #[test]
 fn deter_and_chase_give_refinements() {
-    for_all(100, scripts::plain, |script| {
+    for_all(100, scripts::compressed, |script| {
         let mut assertions = vec!["assert Table(0) [FD= deter(P)", "assert deter(P) :[deterministic]"];
         if graph(script, Side::Implementation, STATES).is_some_and(|graph| !graph.divergent().contains(&true))
         {

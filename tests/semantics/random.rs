@@ -1,7 +1,9 @@
 //! Seeded cases that shrink by their own structure.
 
 use std::fmt::Debug;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use itertools::Itertools;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner, contextualize_config};
 
@@ -20,6 +22,13 @@ impl Dice<'_> {
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())].clone()
     }
+}
+
+/// The items in an order that only the seed decides, so that a case can be shrunk and tried again.
+pub fn shuffled<T>(items: impl IntoIterator<Item = T>, seed: impl Debug) -> Vec<T> {
+    let seed = format!("{seed:?}");
+    let key = |index: usize| BuildHasherDefault::<DefaultHasher>::new().hash_one((&seed, index));
+    items.into_iter().enumerate().sorted_by_cached_key(|item| key(item.0)).map(|item| item.1).collect()
 }
 
 pub trait Case: Clone + Debug {

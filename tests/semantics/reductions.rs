@@ -5,10 +5,11 @@ use std::cell::{Cell, RefCell};
 use aeting::check::{Outcome, Reduce, Technique};
 use itertools::Itertools;
 
-use crate::comparison::Comparison;
-use crate::networks::{locking_network, network, steady_network};
-use crate::random::for_all;
+use crate::comparison::{Comparison, EVERY_SETTING};
+use crate::networks::{large_network, locking_network, network, steady_network};
+use crate::random::{Dice, for_all, shuffled};
 use crate::reference::claim::Claim;
+use crate::reference::process::{Operator, Script, Side};
 
 /// Larger networks are passed over.
 const STATES: usize = 600;
@@ -85,4 +86,50 @@ fn leaps_agree_and_fire() {
     });
     let counts = decided.into_inner().into_iter().counts();
     assert!([true, false].iter().all(|&holds| counts.get(&Some(holds)) >= Some(&5)), "{counts:?}");
+}
+
+/// A network of 500 to 3,000 states.
+fn mid_size_network(dice: &mut Dice) -> Script {
+    let fits = |script: &Script| Comparison::new(script, 3000).is_some_and(|it| it.states() >= 500);
+    std::iter::repeat_with(|| large_network(dice)).find(fits).unwrap()
+}
+
+#[test]
+fn every_technique_agrees_on_mid_size_networks() {
+    let decided = RefCell::new(Vec::new());
+    for_all(10, mid_size_network, |script| {
+        let operators = script.parts(Side::Implementation).1;
+        let is_prioritised = operators.iter().any(|operator| matches!(operator, Operator::Prioritise(_)));
+        for (eager_states, settings) in [(4096, &EVERY_SETTING[2..]), (5, &EVERY_SETTING[1..2])] {
+            let Some(comparison) = Comparison::new(script, 3000) else { return Ok(()) };
+            let mut questions = shuffled(comparison.questions(), script);
+            questions.truncate(24 / settings.len());
+            let settings = settings.iter().map(|&reduce| (reduce, 2)).collect_vec();
+            let outcomes = comparison.with_eager_states(eager_states).answers(&questions, &settings)?;
+            decided
+                .borrow_mut()
+                .extend(outcomes.into_iter().map(|outcome| (outcome, is_prioritised, eager_states)));
+        }
+        Ok(())
+    });
+    let decided = decided.into_inner();
+    let some = |what: &str, test: &dyn Fn(&Outcome, bool, usize) -> bool| {
+        for holds in [true, false] {
+            let is_such =
+                |case: &(Outcome, _, _)| case.0.holds() == Some(holds) && test(&case.0, case.1, case.2);
+            assert!(decided.iter().any(is_such), "{what} never gives {holds}");
+        }
+    };
+    let sees_revivals = |outcome: &Outcome| outcome.assertion.model.tag().starts_with(['V', 'R']);
+    for technique in [Technique::Stubborn, Technique::Compose, Technique::Antichain, Technique::Symbolic] {
+        some(technique.name(), &|outcome, _, _| outcome.technique == technique);
+        if technique != Technique::Symbolic {
+            some(technique.name(), &|outcome, _, _| outcome.technique == technique && sees_revivals(outcome));
+        }
+    }
+    some("priority with revivals", &|outcome, is_prioritised, _| is_prioritised && sees_revivals(outcome));
+    some("a reduction that the portfolio picks", &|outcome, _, eager| {
+        eager == 5 && outcome.technique != Technique::Plain
+    });
+    assert!(decided.iter().any(|case| case.0.technique == Technique::DepthFirst));
 }

@@ -65,7 +65,7 @@ fn indexed(items: Vec<String>) -> String {
     }
 }
 
-fn call(side: Side, index: usize, argument: &str) -> String {
+pub fn call(side: Side, index: usize, argument: &str) -> String {
     format!("{}{index}({argument})", ["S", "P"][side as usize])
 }
 
@@ -101,7 +101,7 @@ fn process(whole: &Process, side: Side) -> String {
                 order.iter().map(|&(high, low)| format!("({}, {})", name(high), name(low))).join(", ");
             format!("prioritisepo({p}, {}, {{{order}}}, {})", set(*affected), set(*top))
         }
-        Operator::Transparent(function) => format!("{function}({p})"),
+        Operator::Transparent(function) | Operator::Unspecified(function) => format!("{function}({p})"),
         Operator::If(tested) => format!("(if {} == 0 then {p} else {})", value(*tested), operands[1]),
         Operator::Either => operands[side as usize].clone(),
         Operator::Replicated(operator) => replicated(operator, operands),

@@ -54,6 +54,8 @@ pub enum Operator {
     PrioritiseOrder(Events, Vec<(Event, Event)>, Events),
     /// A function that must not change the meaning.
     Transparent(&'static str),
+    /// `chase` or `deter`. The reference has no rule for these, since many processes fit their description.
+    Unspecified(&'static str),
 
     /// `if value == 0`.
     If(Value),

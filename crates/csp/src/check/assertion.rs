@@ -65,7 +65,7 @@ impl Check<'_> {
 
     /// The counterexamples to the claim, of which there are none if it is true.
     fn refute(&mut self, outcome: &mut Outcome, recorder: &mut Recorder) -> Result<Vec<Counterexample>> {
-        let mode = Mode { model: self.assertion.model, minimise: self.options.reduce != Reduce::None };
+        let mode = Mode::new(self.assertion.model, self.options.reduce != Reduce::None);
         let (claim, process) = self.sides()?;
         recorder.enter(Phase::Specification);
         let mut problem = Problem {

@@ -34,7 +34,7 @@ impl Names {
         ids.into_iter().map(|id| self.event(evaluator, id)).collect()
     }
 
-    fn take(&mut self, compiler: &Compiler, tracked: &mut Components, step: &Step) -> Move {
+    fn take(&mut self, compiler: &mut Compiler, tracked: &mut Components, step: &Step) -> Move {
         let (participation, evaluator) = (tracked.take(compiler, step), &compiler.evaluator);
         let share = |(node, event, state): (NodeId, _, _)| Share {
             component: node.index(),
@@ -133,21 +133,23 @@ impl Names {
                 None
             };
             let (components, closed) = self.components(compiler, &tracked, offer)?;
-            let evaluator = &compiler.evaluator;
             let violation = match &refutation.ending {
                 Ending::Cycle(start) => Violation::Divergence(*start),
                 Ending::Fault(Fault::Refusal(offer)) => {
-                    self.refusal(evaluator, &specification.claim, &node, &offer.events)
+                    self.refusal(&compiler.evaluator, &specification.claim, &node, &offer.events)
                 }
                 Ending::Fault(Fault::Move { rule, target, after }) => {
                     let next =
                         self.take(compiler, &mut tracked, &system.generator.step(network, *rule, target));
                     match after {
-                        Some(offer) => Violation::Revival { offered: self.events(evaluator, offer), next },
+                        Some(offer) => {
+                            Violation::Revival { offered: self.events(&compiler.evaluator, offer), next }
+                        }
                         None => Violation::Event(next),
                     }
                 }
             };
+            let evaluator = &compiler.evaluator;
             let allowed =
                 self.allowed(evaluator, &specification.claim, specification.model.sees_refusals(), &node);
             let refusals = refutation

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::assertion::Check;
 use super::explain::{Names, order};
 use super::{Event, Options, Outcome, Verdict};
@@ -19,7 +17,7 @@ use crate::types::{Expected, Script};
 use crate::value::Value;
 
 /// What a process is compiled for when it is walked by hand.
-const WALKING: Mode = Mode { model: Model::FailuresDivergences, minimise: false };
+const WALKING: Mode = Mode::new(Model::FailuresDivergences, false);
 
 /// Why a session could not answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -32,9 +30,25 @@ pub enum Error {
     Stopped(#[from] Stop),
 }
 
-/// A state of a process, which has meaning only in the session that gave it. Equal states are equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct State(TermId);
+/// A state of a process, which has meaning only in the session that gave it. Equal states are equal, even if they were
+/// reached under different names.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct State {
+    term: TermId,
+    written: TermId,
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        self.term == other.term
+    }
+}
+
+impl std::hash::Hash for State {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.term.hash(hasher);
+    }
+}
 
 /// A script to ask questions of. It stays on the thread that made it, and its searches start their own threads.
 ///
@@ -52,16 +66,13 @@ pub struct Session {
     compiler: Compiler,
     names: Names,
     monitor: Arc<dyn Monitor>,
-    /// The ways in which each state that was handed out has been written, until one has a name.
-    written: FxHashMap<State, TermId>,
 }
 
 impl Session {
     /// A session over a script that has been loaded.
     pub fn new(script: Script) -> Self {
-        let (names, written) = Default::default();
-        let mut session =
-            Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited), written };
+        let names = Names::default();
+        let mut session = Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited) };
         session.limit(&Limits::default(), "");
         session
     }
@@ -193,29 +204,25 @@ impl Session {
         self.step(state).map_err(|error| self.error(&error))
     }
 
-    /// The name of a state, such as `Phil(3)`, if it has one.
+    /// The name under which a state was reached, such as `Phil(3)`, if it has one.
     pub fn state_name(&mut self, state: State) -> Option<String> {
-        self.compiler.evaluator.name(*self.written.get(&state)?)
+        self.compiler.evaluator.state_name(state.written)
     }
 
     fn step(&mut self, state: State) -> eval::Result<Vec<(Event, State)>> {
         let mut row = Vec::new();
-        for &(event, target) in self.compiler.step(state.0, WALKING)?.iter() {
+        for &(event, target) in self.compiler.step(state.term, WALKING)?.iter() {
             row.push((event, self.state(target)?));
         }
         let evaluator = &self.compiler.evaluator;
-        row.sort_by(|a, b| order(evaluator, a.0, b.0).then(a.1.0.cmp(&b.1.0)));
-        row.dedup();
-        Ok(row.into_iter().map(|(event, target)| (self.names.event(evaluator, event), target)).collect())
+        let by_term = |a, b| self.compiler.compare_terms(a, b);
+        row.sort_by(|(e, a), (f, b)| order(evaluator, *e, *f).then_with(|| by_term(a.written, b.written)));
+        let row = itertools::Itertools::unique(row.into_iter());
+        Ok(row.map(|(event, target)| (self.names.event(evaluator, event), target)).collect())
     }
 
     fn state(&mut self, written: TermId) -> eval::Result<State> {
-        let state = State(self.compiler.settle(written)?);
-        let known = self.written.entry(state).or_insert(written);
-        if *known != written && self.compiler.evaluator.name(*known).is_none() {
-            *known = written;
-        }
-        Ok(state)
+        Ok(State { term: self.compiler.settle(written)?, written })
     }
 
     fn error(&self, error: &eval::Error) -> Error {

@@ -1,15 +1,19 @@
-//! `chase`: follows τ moves, by the least rule each time, until there is none.
+//! `chase`: follows τ moves until there is none. Each time it takes the enabled rule whose leaves are furthest left,
+//! and each of those leaves takes its least target. Both orders depend on the script alone, and not on the state of
+//! the other leaves, so they are worked out once.
 //!
 //! A network under `chase` has thousands of τ rules, of which a move enables a few. A rule can become enabled only
 //! when one of its leaves changes, so only the rules that those leaves now offer are tried.
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::skeleton::Leaf;
 use super::{Change, Compiler, Layout, LeafId, Part, Rule, System};
-use crate::eval::Result;
+use crate::eval::{Result, lexicographic};
 use crate::ids::{EventId, StateId};
 use crate::monitor::Stop;
 use crate::search::Any;
@@ -19,6 +23,10 @@ const MAX_MOVES: usize = 1 << 22;
 
 #[derive(Default)]
 pub(super) struct Chase {
+    /// The τ rules in the order in which they are tried. Elsewhere here a rule is known by its place in this list.
+    order: Vec<usize>,
+    /// Where a part leads from a state of its leaf, for those that have had a choice.
+    least: FxHashMap<(Part, StateId), StateId>,
     /// The τ rules that each part has a share in, once they have been filed.
     silent: Option<FxHashMap<Part, SmallVec<[u32; 2]>>>,
     /// Every τ rule that is enabled, and perhaps others.
@@ -75,7 +83,8 @@ impl Chase {
             self.hear(system.extend(compiler, &self.state)?);
         }
         if self.silent.is_none() {
-            self.silent = Some(file(system.rules()));
+            self.order = silent_rules(compiler, system);
+            self.silent = Some(file(system.rules(), &self.order));
             self.candidates.clear();
             self.changed = differences(&system.generator.layout, None, &self.state).collect();
         }
@@ -94,7 +103,7 @@ impl Chase {
         while let Some(&rule) = self.candidates.first() {
             compiler.spend(1)?;
             if self.is_enabled(compiler, system, rule) {
-                return Ok(Some(rule as usize));
+                return Ok(Some(self.order[rule as usize]));
             }
             self.candidates.pop_first();
         }
@@ -102,15 +111,20 @@ impl Chase {
     }
 
     fn is_enabled(&self, compiler: &Compiler, system: &System, rule: u32) -> bool {
-        system.rules()[rule as usize].parts.iter().all(|&part| self.after(compiler, system, part).is_some())
+        system.rules()[self.order[rule as usize]].parts.iter().all(|&Part { leaf, event }| {
+            !system.leaf(compiler, leaf).afters(self.leaf_state(system, leaf), event).is_empty()
+        })
     }
 
-    fn after(&self, compiler: &Compiler, system: &System, Part { leaf, event }: Part) -> Option<StateId> {
-        system
-            .leaf(compiler, leaf)
-            .afters(self.leaf_state(system, leaf), event)
-            .first()
-            .map(|step| step.target)
+    fn after(&mut self, compiler: &Compiler, system: &System, part: Part) -> Option<StateId> {
+        let state = self.leaf_state(system, part.leaf);
+        let mut targets =
+            system.leaf(compiler, part.leaf).afters(state, part.event).iter().map(|to| to.target);
+        let (2.., Leaf::Machine(machine)) = (targets.len(), system.skeleton.leaves[part.leaf.index()]) else {
+            return targets.next();
+        };
+        let least = || targets.min_by(|&a, &b| compiler.compare_states(machine, a, b)).unwrap_or(state);
+        Some(*self.least.entry((part, state)).or_insert_with(least))
     }
 
     fn take(&mut self, compiler: &Compiler, system: &System, rule: usize) {
@@ -127,10 +141,24 @@ impl Chase {
     }
 }
 
-fn file(rules: &[Rule]) -> FxHashMap<Part, SmallVec<[u32; 2]>> {
+/// The τ rules, by their leaves from the left, and then by the values of those leaves' events.
+fn silent_rules(compiler: &Compiler, system: &System) -> Vec<usize> {
+    let by_event = |a: &Part, b: &Part| match system.skeleton.leaves[a.leaf.index()] {
+        Leaf::Machine(_) => compiler.evaluator.compare_events(a.event, b.event),
+        Leaf::Control(_) => a.event.cmp(&b.event),
+    };
+    let rules = system.rules();
+    let silent = rules.iter().positions(|rule| rule.event == EventId::TAU).sorted_by(|&a, &b| {
+        let (a, b) = (&rules[a].parts, &rules[b].parts);
+        lexicographic(a, b, |a, b| a.leaf.cmp(&b.leaf)).then_with(|| lexicographic(a, b, by_event))
+    });
+    silent.collect()
+}
+
+fn file(rules: &[Rule], order: &[usize]) -> FxHashMap<Part, SmallVec<[u32; 2]>> {
     let mut silent = FxHashMap::<_, SmallVec<_>>::default();
-    for (index, rule) in (0..).zip(rules).filter(|(_, rule)| rule.event == EventId::TAU) {
-        rule.parts.iter().for_each(|&part| silent.entry(part).or_default().push(index));
+    for (place, &rule) in (0..).zip(order) {
+        rules[rule].parts.iter().for_each(|&part| silent.entry(part).or_default().push(place));
     }
     silent
 }

@@ -9,6 +9,7 @@ use super::wrappers::is_transparent;
 use super::{Compiler, LeafId, Mode, Network, NodeId, Offer, Rule, Step, System};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
+use crate::lts::Transition;
 
 /// An operator or a leaf.
 pub(crate) struct ComponentState {
@@ -64,7 +65,7 @@ impl<'a> Components<'a> {
     }
 
     /// Takes a step.
-    pub(crate) fn take(&mut self, compiler: &Compiler, step: &Step) -> Participation {
+    pub(crate) fn take(&mut self, compiler: &mut Compiler, step: &Step) -> Participation {
         let rule = &self.network.rules[step.rule.index()];
         let mut shown = FxHashMap::<NodeId, (EventId, Option<String>)>::default();
         for (part, &target) in rule.parts.iter().zip(&step.targets).rev() {
@@ -89,7 +90,7 @@ impl<'a> Components<'a> {
     /// The name of the state that a leaf reaches, if it has one and minimising has not made it ambiguous.
     fn name_after(
         &mut self,
-        compiler: &Compiler,
+        compiler: &mut Compiler,
         leaf: LeafId,
         event: EventId,
         target: StateId,
@@ -97,14 +98,15 @@ impl<'a> Components<'a> {
         let Leaf::Machine(machine) = self.skeleton.leaves[leaf.index()] else { return None };
         let lts = compiler.lts(machine);
         if std::ptr::eq(lts, &*self.network.leaves[leaf.index()]) {
-            return compiler.state_name(machine, target);
+            return compiler.name_after(machine, &[self.state[leaf.index()]], Transition { event, target });
         }
         let states = self.originals.entry(leaf).or_insert_with(|| vec![StateId::INITIAL]);
-        *states =
-            states.iter().flat_map(|&state| lts.afters(state, event)).map(|after| after.target).collect();
+        let sources = std::mem::take(states);
+        states.extend(sources.iter().flat_map(|&state| lts.afters(state, event)).map(|after| after.target));
         states.sort_unstable();
         states.dedup();
-        if let [only] = states[..] { compiler.state_name(machine, only) } else { None }
+        let [target] = states[..] else { return None };
+        compiler.name_after(machine, &sources, Transition { event, target })
     }
 
     /// Every node as it is now, with labelled leaves settled as in `offer`.

@@ -1,13 +1,16 @@
 //! A network as one machine: its packed states are numbered as they are reached. This is what a compression,
 //! `chase`, `prioritise` or a specification reads.
 
+use std::cmp::Ordering;
+
 use super::chase::Chase;
-use super::{Compiler, Mode, Numbering, System};
+use super::skeleton::Leaf;
+use super::{Compiler, LeafId, Mode, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
 use crate::monitor::Stop;
-use crate::search::{Moves, Width, with_width};
+use crate::search::{Any, Moves, Width, with_width};
 
 /// The transitions and the label of one state.
 pub(super) struct Explored<'a> {
@@ -41,6 +44,21 @@ impl Explorer {
         let mut explorer = Self { system, numbering, chase, moves, row };
         with_width!(words, |width| explorer.reach(width, compiler, None, &vec![0; words]))?;
         Ok(explorer)
+    }
+
+    /// Orders two states by the first leaf in which they differ.
+    pub(super) fn compare_states(&self, compiler: &Compiler, a: StateId, b: StateId) -> Ordering {
+        let layout = &self.system.generator.layout;
+        let width = Any(layout.words);
+        let packed = [a, b].map(|state| self.numbering.state(width, state));
+        let mut orders = self.system.skeleton.leaves.iter().enumerate().map(|(index, leaf)| {
+            let [a, b] = packed.map(|state| layout.leaf_state(width, state, LeafId::new(index)));
+            match *leaf {
+                Leaf::Machine(machine) if a != b => compiler.compare_states(machine, a, b),
+                _ => a.cmp(&b),
+            }
+        });
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
     /// The whole table.

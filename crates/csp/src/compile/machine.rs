@@ -1,18 +1,21 @@
 //! Machines: transition systems that are tabulated on demand, and kept for later assertions.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::explorer::Explorer;
 use super::{Compiler, Mode, descend};
-use crate::eval::{MachineId, Result, Term, TermId};
+use crate::eval::{MachineId, Result, Term, TermId, lexicographic};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
 use crate::tuning::EAGER_WORK;
 
 /// How deeply machines may be built within machines.
-const MAX_NESTING: usize = 1000;
+const MAX_NESTING: usize = 20_000;
 
 /// Where the missing rows of a machine come from.
 pub(super) enum Source {
@@ -33,7 +36,7 @@ pub(super) struct Machine {
     /// Not shared until it is complete, so that rows are added in place.
     lts: Arc<Lts>,
     source: Source,
-    /// For a machine of terms, how each state was first written.
+    /// For a machine of terms, how each state was first written, or under `chase` its canonical form.
     states: Vec<TermId>,
     /// The states in the order of their tabulation.
     log: Vec<StateId>,
@@ -97,6 +100,9 @@ impl Compiler {
     /// The machine of a process that is not split any further.
     pub(super) fn leaf(&mut self, written: TermId, mode: Mode) -> Result<MachineId> {
         let term = self.canonical(written)?;
+        if let Some(inner) = self.uncompressed(term, mode) {
+            return descend(|| self.leaf(inner, mode));
+        }
         self.cached(written, mode, Shape::Leaf, |compiler| match *compiler.evaluator.term(term) {
             Term::Wrap(wrapper, inner) => compiler.wrap(written, wrapper, inner, mode),
             Term::Chaos(set) if mode.model.sees_refusals() && !mode.model.sees_past_refusals() => {
@@ -111,10 +117,6 @@ impl Compiler {
         })
     }
 
-    pub(super) fn is_building(&self, term: TermId) -> bool {
-        self.building.contains(&term)
-    }
-
     fn cached(
         &mut self,
         written: TermId,
@@ -123,17 +125,26 @@ impl Compiler {
         make: impl FnOnce(&mut Self) -> Result<(Arc<Lts>, Source)>,
     ) -> Result<MachineId> {
         let term = self.canonical(written)?;
-        if let Some(&known) = self.by_term.get(&(term, mode, shape)) {
-            return Ok(known);
-        }
-        let wraps = matches!(self.evaluator.term(term), Term::Wrap(..));
-        if (wraps && self.is_building(term)) || self.building.len() >= MAX_NESTING {
+        if matches!(self.evaluator.term(term), Term::Wrap(..)) && self.building.contains(&term) {
             return Err(self.recursive(written));
         }
+        // A machine that is working out a row cannot be read, so what that row needs gets a copy of its own.
+        let known = self.by_term.get(&(term, mode, shape)).copied();
+        if let Some(known) =
+            known.filter(|known| !matches!(self.machines[known.index()].source, Source::Busy))
+        {
+            return Ok(known);
+        }
+        if self.building.len() >= MAX_NESTING {
+            let message =
+                format!("compressions and other functions of processes nest more than {MAX_NESTING} deep");
+            return Err(self.evaluator.error_at(written, message));
+        }
+        let first = if mode.chased { term } else { written };
         self.building.push(term);
         let made = descend(|| {
             let (lts, source) = make(self)?;
-            let states = if matches!(source, Source::Terms(_)) { vec![written] } else { Vec::new() };
+            let states = if matches!(source, Source::Terms(_)) { vec![first] } else { Vec::new() };
             let (log, ahead) = (Vec::new(), Some(0));
             self.machines.push(Machine {
                 written,
@@ -155,7 +166,9 @@ impl Compiler {
             }
         });
         self.building.pop();
-        self.by_term.insert((term, mode, shape), made.clone()?);
+        if known.is_none() {
+            self.by_term.insert((term, mode, shape), made.clone()?);
+        }
         made
     }
 
@@ -172,9 +185,58 @@ impl Compiler {
         &self.machines[machine.index()].lts
     }
 
-    /// The name of a state of a machine, if it has one.
-    pub(super) fn state_name(&self, machine: MachineId, state: StateId) -> Option<String> {
-        self.evaluator.name(*self.machines[machine.index()].states.get(state.index())?)
+    /// The name that a state has when an event leads to it from one of `sources`, if it has one. Several calls can be
+    /// one state, so the name belongs to the transition.
+    pub(super) fn name_after(
+        &mut self,
+        id: MachineId,
+        sources: &[StateId],
+        Transition { event, target }: Transition,
+    ) -> Option<String> {
+        let Machine { states, mode, .. } = &self.machines[id.index()];
+        let (reached, mode, mut names) = (*states.get(target.index())?, *mode, Vec::new());
+        let reached = self.settle(reached).ok()?;
+        for source in sources {
+            let row = self.step(self.machines[id.index()].states[source.index()], mode).ok()?;
+            for &(_, written) in row.iter().filter(|step| step.0 == event) {
+                if self.settle(written).ok()? == reached {
+                    names.extend(self.evaluator.state_name(written));
+                }
+            }
+        }
+        names.into_iter().min()
+    }
+
+    /// Orders processes in a way that depends on the script alone.
+    pub(crate) fn compare_terms(&self, a: TermId, b: TermId) -> Ordering {
+        self.evaluator.compare_terms(a, b, &|(m, a), (n, b)| {
+            let [x, y] = [m, n].map(|id| self.machines[id.index()].term);
+            if m == n { self.compare_states(m, a, b) } else { self.compare_terms(x, y) }
+        })
+    }
+
+    /// The same for the states of a machine under `chase`.
+    pub(super) fn compare_states(&self, id: MachineId, a: StateId, b: StateId) -> Ordering {
+        let Machine { source, states, lts, .. } = &self.machines[id.index()];
+        match source {
+            Source::Terms(_) => return self.compare_terms(states[a.index()], states[b.index()]),
+            Source::Explored(explorer) => return explorer.compare_states(self, a, b),
+            _ => {}
+        }
+        // The other tables are deterministic, so the first trace after which the events differ can decide.
+        let by_event = |a: &&Transition, b: &&Transition| self.evaluator.compare_events(a.event, b.event);
+        let (mut pairs, mut next) = (IndexSet::from([[a, b]]), 0);
+        while let Some(pair) = pairs.get_index(next) {
+            let [a, b] = pair.map(|state| lts.row(state).iter().sorted_by(by_event).collect_vec());
+            let order = lexicographic(&a, &b, by_event);
+            if order.is_ne() {
+                return order;
+            }
+            let visible = a.iter().zip(b).filter(|(a, _)| a.event != EventId::TAU);
+            pairs.extend(visible.map(|(a, b)| [a.target, b.target]));
+            next += 1;
+        }
+        Ordering::Equal
     }
 
     /// Fills in a row, unless it is there.
@@ -185,10 +247,11 @@ impl Compiler {
 
     fn add_row(&mut self, id: MachineId, state: StateId) -> Result<()> {
         let machine = &mut self.machines[id.index()];
-        let (written, mode) = (machine.written, machine.mode);
+        let (written, term, mode) = (machine.written, machine.term, machine.mode);
         let mut source = std::mem::replace(&mut machine.source, Source::Busy);
         let outer = self.growing.replace((written, machine.lts.state_count()));
-        let added = match &mut source {
+        self.building.push(term);
+        let added = descend(|| match &mut source {
             Source::Table | Source::Busy => Err(self.recursive(written)),
             Source::Terms(numbers) => self.add_term_row(id, state, mode, numbers),
             Source::Explored(explorer) => {
@@ -199,10 +262,12 @@ impl Compiler {
                 let spent = self.spend(normaliser.take_work() / 4);
                 spent.and(node).map(|node| node.write(state, self.table(id)))
             }
-        };
+        });
+        self.building.pop();
         self.growing = outer;
         let machine = &mut self.machines[id.index()];
-        machine.source = if machine.lts.is_complete() { Source::Table } else { source };
+        // Under `chase` the source is still needed to order the states.
+        machine.source = if machine.lts.is_complete() && !mode.chased { Source::Table } else { source };
         added.map(|()| machine.log.push(state))
     }
 
@@ -225,7 +290,7 @@ impl Compiler {
         let Machine { lts, states, .. } = &mut self.machines[id.index()];
         let transitions = row.iter().zip(settled).map(|(&(event, written), term)| {
             let target = *numbers.entry(term).or_insert_with(|| {
-                states.push(written);
+                states.push(if mode.chased { term } else { written });
                 StateId::new(states.len() - 1)
             });
             Transition { event, target }

@@ -48,6 +48,17 @@ pub(crate) struct Mode {
     pub(crate) model: Model,
     /// Whether complete leaves are minimised by strong bisimulation.
     pub(crate) minimise: bool,
+    /// Whether it is part of the argument of `chase`, which must be compiled in a way that only the script decides.
+    chased: bool,
+}
+
+impl Mode {
+    /// The mode of the argument of `chase` in every check. Its model keeps every τ, and puts no label on a state.
+    const CHASED: Self = Self { model: Model::RefusalTestingDivergences, minimise: false, chased: true };
+
+    pub(crate) const fn new(model: Model, minimise: bool) -> Self {
+        Self { model, minimise, chased: false }
+    }
 }
 
 /// An evaluator, and the machines that have been made from its terms.
@@ -60,7 +71,7 @@ pub(crate) struct Compiler {
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
     machines: Vec<machine::Machine>,
     by_term: FxHashMap<(TermId, Mode, machine::Shape), MachineId>,
-    /// The terms whose machines are being made, outermost first.
+    /// The terms whose machines are being made or extended, outermost first.
     building: Vec<TermId>,
     /// The process that is being tabulated, and its states so far.
     growing: Option<(TermId, usize)>,

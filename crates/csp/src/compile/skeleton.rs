@@ -2,6 +2,9 @@
 //!
 //! Parallel operators, hiding and renaming always join the skeleton. An operator that switches control does so only
 //! when it is too large to tabulate and has a network below it, and then gets a small leaf that holds its mode.
+//!
+//! `chase` goes by the order of the leaves. So below it size plays no part, and a choice, whose branches have no order,
+//! is never split.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -114,9 +117,7 @@ impl Builder<'_> {
             Kind::Leaf if opaque => {
                 self.skeleton.leaves.push(Leaf::Machine(self.compiler.machine(written, mode)?))
             }
-            Kind::Leaf => {
-                self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf_or_inner(written, mode)?))
-            }
+            Kind::Leaf => self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf(written, mode)?)),
             Kind::Switch(_) | Kind::Offer(_) => {
                 self.skeleton.leaves.push(Leaf::Control(operands.len()));
                 self.above.push(term);
@@ -144,25 +145,19 @@ impl Compiler {
         Ok(matches!(self.split(written, mode, place)?.0, Kind::Leaf))
     }
 
-    /// The machine of a leaf, leaving out a compression that is reached from within itself.
-    fn leaf_or_inner(&mut self, written: TermId, mode: Mode) -> Result<MachineId> {
-        let term = self.canonical(written)?;
-        match *self.evaluator.term(term) {
-            Term::Wrap(wrapper, inner)
-                if super::wrappers::is_transparent(wrapper) && self.is_building(term) =>
-            {
-                self.leaf_or_inner(inner, mode)
-            }
-            _ => self.leaf(written, mode),
-        }
-    }
-
     /// The top of a process's skeleton, and its operands as they were written.
     fn split(&mut self, written: TermId, mode: Mode, place: Place) -> Result<(Kind, Rc<[TermId]>)> {
         self.canonical(written)?;
         let term = self.evaluator.force(written)?;
         let switch = match self.evaluator.term(term).clone() {
             Term::Wrap(Wrapper::LazyEnumerate, inner) => return self.split(inner, mode, place),
+            Term::Wrap(..)
+                if mode.chased
+                    && let Some(inner) = self.uncompressed(term, mode) =>
+            {
+                return descend(|| self.split(inner, mode, place));
+            }
+            term if mode.chased && term.is_choice() => return Ok((Kind::Leaf, Rc::default())),
             Term::Wrap(Wrapper::Prioritise(order), inner) if place.outermost => {
                 return Ok((Kind::Prioritise(order), [inner].into()));
             }
@@ -182,9 +177,9 @@ impl Compiler {
             },
             _ => return Ok((Kind::Leaf, Rc::default())),
         };
-        let mut survey = NetworkScan { path: Vec::new(), switches: 0, networks: 0 };
+        let mut survey = NetworkScan { path: Vec::new(), switches: 0, networks: 0, chased: mode.chased };
         if place.may_switch && survey.is_flat(self, term)? && survey.networks > 0 {
-            if place.in_switch {
+            if place.in_switch || mode.chased {
                 return Ok(switch);
             }
             let machine = self.leaf(written, mode)?;
@@ -208,6 +203,7 @@ struct NetworkScan {
     path: Vec<(TermId, bool)>,
     switches: usize,
     networks: usize,
+    chased: bool,
 }
 
 impl NetworkScan {
@@ -222,6 +218,7 @@ impl NetworkScan {
             return Ok(true);
         }
         let operands: Rc<[TermId]> = match compiler.evaluator.term(term) {
+            term if self.chased && term.is_choice() => return Ok(true),
             Term::Apply(operator, operands) if !is_parallel(operator) => Rc::clone(operands),
             Term::Offer(row) => targets(row).unwrap_or_default(),
             Term::Apply(..) | Term::Wrap(..) => {

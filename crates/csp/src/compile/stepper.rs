@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::operators::{Action, Then, active, firings};
 use super::{Compiler, Mode, descend};
-use crate::eval::{EventSetId, MachineId, Operator, Result, Term, TermId};
+use crate::eval::{EventSetId, MachineId, Operator, Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 use crate::lts::Transition;
 
@@ -29,12 +29,11 @@ impl Compiler {
             Term::Chaos(set) => self.step_chaos(term, set, mode)?,
             Term::Apply(operator, operands) => descend(|| self.step_operator(&operator, &operands, mode))?,
             Term::State(machine, state) => self.step_machine(machine, state)?,
-            // A compression keeps the meaning, so one that is reached from within itself can be left out.
-            Term::Wrap(wrapper, inner)
-                if super::wrappers::is_transparent(wrapper) && self.is_building(term) =>
-            {
+            Term::Wrap(..) if let Some(inner) = self.uncompressed(term, mode) => {
                 descend(|| self.step(inner, mode))?
             }
+            // A lazy normal form may read the very machine whose row is being worked out.
+            Term::Wrap(Wrapper::LazyNormal, inner) => descend(|| self.step(inner, mode))?,
             Term::Wrap(..) => {
                 let machine = self.leaf(written, mode)?;
                 self.step_machine(machine, StateId::INITIAL)?

@@ -18,6 +18,13 @@ pub(super) fn is_transparent(wrapper: Wrapper) -> bool {
 }
 
 impl Compiler {
+    /// The argument of a canonical term, if that is a compression which is left out: under `chase`, whose choices
+    /// it would change, or where it is reached from within itself.
+    pub(super) fn uncompressed(&self, term: TermId, mode: Mode) -> Option<TermId> {
+        let &Term::Wrap(wrapper, inner) = self.evaluator.term(term) else { return None };
+        (is_transparent(wrapper) && (mode.chased || self.building.contains(&term))).then_some(inner)
+    }
+
     /// The rows of `wrapper(inner)`, and where to get those that are missing.
     pub(super) fn wrap(
         &mut self,
@@ -26,15 +33,11 @@ impl Compiler {
         inner: TermId,
         mode: Mode,
     ) -> Result<(Arc<Lts>, Source)> {
-        let within = |model| Mode { model, ..mode };
+        let within = |model| Mode::new(model, mode.minimise);
         let explored = |explorer| (Arc::default(), Source::Explored(Box::new(explorer)));
         let table = match wrapper {
             Wrapper::Prioritise(_) => return Explorer::of(self, written, mode, false).map(explored),
-            // Which τ there is to follow must not depend on the model, and the traces model leaves some out.
-            Wrapper::Chase => {
-                let mode = if mode.model == Model::Traces { within(Model::Failures) } else { mode };
-                return Explorer::of(self, inner, mode, true).map(explored);
-            }
+            Wrapper::Chase => return Explorer::of(self, inner, Mode::CHASED, true).map(explored),
             Wrapper::LazyNormal if !mode.model.sees_past_refusals() => {
                 let normaliser = Box::new(Normaliser::new(mode.model));
                 return Ok((Arc::default(), Source::Normal(normaliser, self.machine(inner, mode)?)));
@@ -68,12 +71,8 @@ impl Compiler {
     /// The whole table of a process. That of a network is not kept, since it is often far larger than its use.
     fn whole(&mut self, written: TermId, mode: Mode) -> Result<Arc<Lts>> {
         if self.is_one_leaf(written, mode)? {
-            let term = self.canonical(written)?;
-            let recurs = matches!(self.evaluator.term(term), Term::Wrap(..)) && self.is_building(term);
-            if !recurs {
-                let machine = self.leaf(written, mode)?;
-                return self.complete(machine);
-            }
+            let machine = self.leaf(written, mode)?;
+            return self.complete(machine);
         }
         Explorer::of(self, written, mode, false)?.into_lts(self, written).map(Arc::new)
     }

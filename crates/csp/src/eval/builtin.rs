@@ -216,7 +216,7 @@ impl Evaluator {
             classes.union(index(a), index(b));
         }
         let (mut least, mut result) = (FxHashMap::default(), Data::new());
-        for value in self.store.in_order(self.store.filter(values.members(), domain, true).members()) {
+        for value in self.in_order(self.store.filter(values.members(), domain, true).members()) {
             let representative = *least.entry(classes.find_mut(index(value))).or_insert(value);
             if representative != value {
                 result.push(self.store.row(Datum::TUPLE, &[representative, value]));

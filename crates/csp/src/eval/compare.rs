@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::datum::{Datum, Store};
+use super::datum::Datum;
 use super::limits::{MAX_ITEMS, endless_sequence};
 use super::set::Set;
 use super::value::{Value, expected};
@@ -112,22 +112,30 @@ fn both_ways(is_below: bool, is_above: bool) -> Option<Ordering> {
     (is_below || is_above).then(|| is_above.cmp(&is_below))
 }
 
-impl Store {
+impl Evaluator {
     /// Orders by value: numerically, by declaration, and then from left to right.
-    pub fn compare(&self, a: Datum, b: Datum) -> Ordering {
+    pub(super) fn compare(&self, a: Datum, b: Datum) -> Ordering {
         if a == b {
             return Ordering::Equal;
         }
-        if let (Some(a), Some(b)) = (self.as_int(a), self.as_int(b)) {
+        if let (Some(a), Some(b)) = (self.store.as_int(a), self.store.as_int(b)) {
             return a.cmp(&b);
         }
+        // Functions, and sets that are not listed, are known by their text.
+        let (store, by_text) = (&self.store, || self.brief(a).cmp(&self.brief(b)));
         let order = descend(|| {
             if let (Some(a), Some(b)) = (a.as_set(), b.as_set()) {
-                let [a, b] = [a, b].map(|set| self.in_order(self.sets[set].members()));
-                return self.compare_all(a.into_iter(), b.into_iter());
+                let [a, b] = [a, b].map(|set| self.in_order(store.sets[set].members()));
+                return self.compare_all(a.into_iter(), b.into_iter()).then_with(by_text);
             }
-            match (self.split(a), self.split(b)) {
-                ((Datum::CONS, _), (Datum::CONS, _)) => self.compare_all(self.sequence(a), self.sequence(b)),
+            if let (Some(a), Some(b)) = (a.as_process(), b.as_process()) {
+                return self.compare_terms(a, b, &|_, _| Ordering::Equal);
+            }
+            match (store.split(a), store.split(b)) {
+                ((Datum::FUNCTION, _), (Datum::FUNCTION, _)) if by_text().is_ne() => by_text(),
+                ((Datum::CONS, _), (Datum::CONS, _)) => {
+                    self.compare_all(store.sequence(a), store.sequence(b))
+                }
                 ((Datum::MAP, a), (Datum::MAP, b)) => {
                     let [a, b] = [a, b].map(|map| self.entries_in_order(map).into_iter().flatten());
                     self.compare_all(a, b)
@@ -154,14 +162,14 @@ impl Store {
         }
     }
 
-    pub fn in_order(&self, members: &[Datum]) -> Vec<Datum> {
+    pub(super) fn in_order(&self, members: &[Datum]) -> Vec<Datum> {
         let mut members = members.to_vec();
         members.sort_by(|&a, &b| self.compare(a, b));
         members
     }
 
     /// The keys and values in the row of a map, by the values of the keys.
-    pub fn entries_in_order(&self, row: &[Datum]) -> Vec<[Datum; 2]> {
+    pub(super) fn entries_in_order(&self, row: &[Datum]) -> Vec<[Datum; 2]> {
         let mut entries = row.as_chunks().0.to_vec();
         entries.sort_by(|a: &[Datum; 2], b| self.compare(a[0], b[0]));
         entries

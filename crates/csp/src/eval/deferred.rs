@@ -250,7 +250,7 @@ impl Evaluator {
         if entry.forced == term { self.terms.terms[entry.index as usize].1 } else { term }
     }
 
-    fn body_of(&self, term: TermId) -> Option<&Body> {
+    pub(super) fn body_of(&self, term: TermId) -> Option<&Body> {
         Some(&self.bodies[self.body_id(self.terms.call(self.origin(term))?[0])?.index()])
     }
 
@@ -295,6 +295,15 @@ impl Evaluator {
         let forced = Some(self.terms.entries[term.index()].forced).filter(|&forced| forced < RUNNING);
         let named = [term].into_iter().chain(forced).find(|&term| self.call_of(term).is_some())?;
         Some(self.brief(Datum::process(named)))
+    }
+
+    /// The name of a state that was reached as `written`. Calls with different arguments can evaluate to one term,
+    /// so a process that is not itself a call takes the name of an equal one only if that has no arguments.
+    pub(crate) fn state_name(&self, written: TermId) -> Option<String> {
+        let is_call = self.deferred(written).is_some() && self.call_of(written).is_some();
+        let forced = Some(self.terms.entries[written.index()].forced).filter(|&forced| forced < RUNNING);
+        let is_constant = forced.and_then(|term| self.call_of(term)).is_some_and(|call| call.2.is_empty());
+        self.name(written).filter(|_| is_call || is_constant)
     }
 
     /// An error at the definition of a process.

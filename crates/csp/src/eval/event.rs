@@ -78,7 +78,7 @@ impl Evaluator {
     /// Orders events by value, after τ and ✓, whatever order they were met in.
     pub(crate) fn compare_events(&self, a: EventId, b: EventId) -> Ordering {
         match (self.event_value(a), self.event_value(b)) {
-            (Some(a), Some(b)) => self.store.compare(a, b),
+            (Some(a), Some(b)) => self.compare(a, b),
             _ => a.cmp(&b),
         }
     }
@@ -114,6 +114,13 @@ impl Evaluator {
         let id = RelationId::new(entry.index());
         entry.or_insert_with(|| Relation { longest, linked: Vec::new(), images: FxHashMap::default() });
         id
+    }
+
+    /// The pairs of a relation, one after another, in the order of their values.
+    pub(super) fn sides_in_order(&self, relation: RelationId) -> Vec<Datum> {
+        let pairs = self.events.relations.get_index(relation.index()).into_iter().flat_map(|entry| entry.0);
+        let pairs = pairs.sorted_by(|a, b| self.compare(a.0, b.0).then_with(|| self.compare(a.1, b.1)));
+        pairs.flat_map(|&(left, right)| [left, right]).collect()
     }
 
     /// The relation from each left side to the right side after it. Incomplete events stay as they are.

@@ -34,14 +34,14 @@ impl Evaluator {
             Datum::NIL | Datum::CONS => Value::Sequence(store.sequence(datum).map(part).collect()),
             Datum::TUPLE => Value::Tuple(parts.iter().copied().map(part).collect()),
             Datum::MAP => {
-                let entries = store.entries_in_order(parts).into_iter();
+                let entries = self.entries_in_order(parts).into_iter();
                 Value::Map(entries.map(|[key, value]| (part(key), part(value))).collect())
             }
             _ if head == Datum::DOTS || self.constructor(head).is_some() => {
                 Value::Dotted(Box::new(self.dotted(datum, self.text(datum), depth)))
             }
             _ if let Some(members) = datum.as_set().and_then(|set| store.sets[set].as_listed()) => {
-                Value::Set(store.in_order(members).into_iter().map(part).collect())
+                Value::Set(self.in_order(members).into_iter().map(part).collect())
             }
             _ => Value::Opaque(self.text(datum)),
         }

@@ -248,7 +248,7 @@ impl Evaluator {
                 .try_for_each(|v| visit(self, v));
         }
         let set = self.list(&values.into_set()?).map_err(|error| error.at(code.span))?;
-        let ordered = (*source == Source::OrderedSet).then(|| self.store.in_order(set.members()));
+        let ordered = (*source == Source::OrderedSet).then(|| self.in_order(set.members()));
         let members = ordered.as_deref().unwrap_or(set.members());
         members.iter().try_for_each(|&member| visit(self, self.thaw(member)))
     }

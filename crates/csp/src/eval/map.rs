@@ -132,7 +132,7 @@ impl Evaluator {
 
     pub(super) fn map_to_list(&self, map: &Value) -> Result<Value> {
         let mut entries = Rc::unwrap_or_clone(self.entries(map)?);
-        entries.sort_by(|a, b| self.store.compare(a.0, b.0));
+        entries.sort_by(|a, b| self.compare(a.0, b.0));
         Ok(Value::sequence(entries.into_iter().map(|(key, value)| Value::tuple([self.thaw(key), value]))))
     }
 }

@@ -32,6 +32,7 @@ mod sequence;
 mod set;
 mod show;
 mod term;
+mod term_order;
 mod value;
 
 use std::rc::Rc;
@@ -52,6 +53,7 @@ use self::memo::Memo;
 use self::priority::Order;
 use self::set::Set;
 pub(crate) use self::term::*;
+pub(crate) use self::term_order::lexicographic;
 use self::value::{Closure, Value};
 use crate::ids::EventId;
 use crate::monitor::{Meter, Monitor};

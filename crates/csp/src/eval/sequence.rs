@@ -145,7 +145,7 @@ impl Evaluator {
     }
 
     fn prepend_members(&self, listed: &Set, rest: Value) -> Value {
-        let members = self.store.in_order(listed.members());
+        let members = self.in_order(listed.members());
         Value::prepend(Values(members.into_iter().map(|member| self.thaw(member)).collect()), rest)
     }
 

@@ -96,9 +96,11 @@ impl Printer<'_> {
             Datum::TUPLE => self.data(["(", ", ", ")"], parts),
             Datum::DOTS => self.data(["", ".", ""], parts),
             Datum::MAP if parts.is_empty() => self.write_str("(| |)"),
-            Datum::MAP => self.list(["(| ", ", ", " |)"], store.entries_in_order(parts), |this, entry| {
-                this.data(["", " => ", ""], &entry)
-            }),
+            Datum::MAP => {
+                self.list(["(| ", ", ", " |)"], evaluator.entries_in_order(parts), |this, entry| {
+                    this.data(["", " => ", ""], &entry)
+                })
+            }
             Datum::FUNCTION => self.value(&Value::Function(evaluator.functions[&datum].clone())),
             _ if let Some(constructor) = evaluator.constructor(head) => {
                 self.write_str(&constructor.name)?;
@@ -150,16 +152,16 @@ impl Printer<'_> {
     }
 
     fn set(&mut self, set: &Set) -> fmt::Result {
-        let store = &self.evaluator.store;
+        let evaluator = self.evaluator;
         match &set.shape {
-            Shape::Listed(members) => self.data(["{", ", ", "}"], &store.in_order(members)),
+            Shape::Listed(members) => self.data(["{", ", ", "}"], &evaluator.in_order(members)),
             Shape::Ints(intervals) if let [range] = intervals.ranges() => self.range(*range),
             Shape::Ints(intervals) => {
                 self.list(["Union({", ", ", "})"], intervals.ranges().iter().copied(), Self::range)
             }
             Shape::Chars => self.write_str("Char"),
             Shape::Processes => self.write_str("Proc"),
-            Shape::Completions(prefixes, _) => self.data(["{|", ", ", "|}"], &store.in_order(prefixes)),
+            Shape::Completions(prefixes, _) => self.data(["{|", ", ", "|}"], &evaluator.in_order(prefixes)),
             Shape::Product(Datum::TUPLE, columns) => self.sets(["(", ", ", ")"], columns),
             Shape::Product(Datum::DOTS, columns) => self.sets(["", ".", ""], columns),
             Shape::Product(head, columns) => {

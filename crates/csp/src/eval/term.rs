@@ -56,6 +56,18 @@ pub(crate) enum Term {
     State(MachineId, StateId),
 }
 
+impl Term {
+    /// Whether it is a choice among branches that are kept in no meaningful order.
+    pub(crate) fn is_choice(&self) -> bool {
+        match self {
+            Self::Offer(row) => row.len() > 1,
+            term => {
+                matches!(term, Self::Apply(Operator::ExternalChoice | Operator::SynchronisingChoice(_), _))
+            }
+        }
+    }
+}
+
 /// An operator whose transitions follow from those of its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {

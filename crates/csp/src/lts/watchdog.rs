@@ -44,18 +44,22 @@ fn watchdog(
 ) -> Result<Lts, Stop> {
     let normal = normal::normalise(lts, model, meter)?;
     let (barking, stopped) = (StateId::new(normal.state_count()), StateId::new(normal.state_count() + 1));
-    let (mut watchdog, mut barks) = (Lts::default(), false);
+    let (mut watchdog, mut stops) = (Lts::default(), false);
     for state in normal.states() {
         let mut afters = normal.visible(state).to_vec();
+        // Nothing follows ✓, not even a bark.
+        for after in afters.iter_mut().filter(|after| after.event == EventId::TICK) {
+            (after.target, stops) = (stopped, true);
+        }
         let forbidden = events.iter().filter(|&&event| normal.afters(state, event).is_empty());
         afters.extend(forbidden.map(|&event| Transition { event, target: barking }));
-        barks |= afters.len() > normal.visible(state).len();
+        stops |= afters.len() > normal.visible(state).len();
         meter.charge_at(afters.len(), normal.state_count())?;
         let labelled = model.sees_refusals();
         let acceptances = if labelled { transversals(&normal, state, meter)? } else { Vec::new() };
         Node { afters, acceptances, divergent: false, labelled }.write(state, &mut watchdog);
     }
-    if barks {
+    if stops {
         watchdog.set_row(barking, [Transition { event: bark, target: stopped }]);
         watchdog.set_row(stopped, []);
     }

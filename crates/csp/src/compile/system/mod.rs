@@ -114,7 +114,7 @@ impl System {
             }
             // Minimising one leaf adds no row to another, so these are the tables that the logs describe.
             let alphabets: Vec<_> = network.leaves.iter().map(|leaf| alphabet(leaf)).collect();
-            match flatten(compiler, &skeleton, &alphabets, true, |_, _| ())? {
+            match flatten(compiler, &skeleton, &alphabets, !mode.chased, |_, _| ())? {
                 Flat::Explosion(operands) => opaque.extend(operands),
                 Flat::Rules(rules, priority) => {
                     (network.rules, network.priority) = (rules, priority);
