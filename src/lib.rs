@@ -53,6 +53,7 @@
 | write pytest files | [`testgen`] |
 | run them, and measure how much of the change they cover | [`device`] |"
 )]
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 // The hidden modules are public for the commands, tests and benchmarks alone, and may change in any release.
 
