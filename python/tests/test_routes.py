@@ -1,5 +1,6 @@
 """Routes from Python, and the commands that the wheel brings."""
 
+import _thread
 import re
 import subprocess
 import sys
@@ -110,3 +111,31 @@ def test_every_public_name_can_be_imported():
 @pytest.mark.parametrize("given", ["logged_in", ["logged_in"], {"logged_in", "online"}])
 def test_a_condition_is_a_name_or_several(shop, given):
     assert len(aeting.Router(shop / "decorated").route("shop.home", "shop.cart", given=given)) == 1
+
+
+@pytest.mark.parametrize("task", ["route", "lint"])
+def test_a_long_search_heeds_limits_and_ctrl_c(task, tmp_path):
+    flags = [f"f{number}" for number in range(40)]
+    actions = [{"method": f"fill_{flag}", "sets": [flag]} for flag in flags]
+    form = aeting.Router({"form-form": actions, "form-done": {"method": "submit", "requires": flags}})
+    (tmp_path / "ring.py").write_text(
+        "".join(
+            f"@page_object('p{at}')\nclass P{at}:\n    @action(sets='f{at}')\n    def act(self): ...\n"
+            f"    @go_to('p{(at + 1) % 1000}', requires='f{at}')\n    def next(self): ...\n"
+            for at in range(1000)
+        )
+    )
+
+    def search(**limits):
+        return form.route("form", "done", **limits) if task == "route" else aeting.lint(tmp_path, **limits)
+
+    for limits, reason in [
+        ({"timeout": 0.1}, "time"),
+        ({"max_states": 20}, "20"),
+        ({"max_memory": "1M"}, "memory"),
+    ]:
+        with pytest.raises(RuntimeError, match=f"reached the .*{reason}"):
+            search(**limits)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.5, _thread.interrupt_main).start()
+        search(max_states="1000G")

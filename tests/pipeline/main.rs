@@ -4,6 +4,7 @@
 mod commands;
 mod decorated;
 mod generate;
+mod limits;
 mod lint;
 mod models;
 mod oracle;

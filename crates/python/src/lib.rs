@@ -2,6 +2,7 @@
 
 mod checker;
 mod commands;
+mod limits;
 mod router;
 mod session_thread;
 mod suite;

@@ -3,13 +3,17 @@
 use std::{path::PathBuf, sync::Arc};
 
 use pyo3::{
-    exceptions::{PyRuntimeError, PyTypeError, PyValueError},
+    exceptions::{PyRuntimeError, PyValueError},
     prelude::*,
     types::PyDict,
 };
 
-use super::suite::{from_json, load, to_python, unloadable};
+use super::{
+    limits,
+    suite::{from_json, load, to_python, unloadable},
+};
 use aeting::{
+    limits::Limits,
     pages,
     route::{self, LinkId, LinkStructure, PageId, Query, Route},
 };
@@ -43,12 +47,15 @@ impl Router {
         Self { router: Arc::new(route::Router::new(links)), given }
     }
 
-    fn query(
+    /// Puts a question about the query that the keywords describe, within the limits that they set.
+    fn ask<T: Send>(
         &self,
-        from: Option<String>,
-        to: String,
+        py: Python<'_>,
+        (from, to): (Option<String>, String),
         keywords: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Query> {
+        question: impl FnOnce(&route::Router, &Query) -> Result<T, route::Error> + Send,
+    ) -> PyResult<T> {
+        let mut limits = Limits::default();
         let mut query = Query { from, to, given: self.given.clone(), ..Query::default() };
         for (keyword, names) in keywords.into_iter().flatten() {
             let list = match keyword.extract()? {
@@ -57,7 +64,10 @@ impl Router {
                 "avoid" => &mut query.avoid,
                 "via" => &mut query.via,
                 "without" => &mut query.without,
-                other => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{other}'"))),
+                other => {
+                    limits::set(&mut limits, other, &names)?;
+                    continue;
+                }
             };
             match names.extract() {
                 Ok(name) => list.push(name),
@@ -66,7 +76,9 @@ impl Router {
                 }
             }
         }
-        Ok(query)
+        limits::interruptibly(py, limits, |limits| {
+            question(&self.router.within(limits), &query).map_err(unanswerable)
+        })
     }
 
     fn calls(&self, route: &Route<'_>) -> Vec<Call> {
@@ -79,7 +91,7 @@ impl Router {
     }
 }
 
-fn unanswerable(error: route::Error) -> PyErr {
+pub(super) fn unanswerable(error: route::Error) -> PyErr {
     match error {
         route::Error::Stopped(limit) => PyRuntimeError::new_err(limit.to_string()),
         _ => PyValueError::new_err(error.to_string()),
@@ -133,9 +145,9 @@ impl Router {
         goal: String,
         conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Option<Vec<Call>>> {
-        let query = self.query(start, goal, conditions)?;
-        let route = py.detach(|| self.router.route(&query)).map_err(unanswerable)?;
-        Ok(route.map(|route| self.calls(&route)))
+        self.ask(py, (start, goal), conditions, |router, query| {
+            Ok(router.route(query)?.map(|route| self.calls(&route)))
+        })
     }
 
     /// Up to `count` routes, the shortest first.
@@ -148,9 +160,9 @@ impl Router {
         count: usize,
         conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Vec<Vec<Call>>> {
-        let query = self.query(start, goal, conditions)?;
-        let routes = py.detach(|| self.router.alternatives(&query, count)).map_err(unanswerable)?;
-        Ok(routes.iter().map(|route| self.calls(route)).collect())
+        self.ask(py, (start, goal), conditions, |router, query| {
+            Ok(router.alternatives(query, count)?.iter().map(|route| self.calls(route)).collect())
+        })
     }
 
     /// A walk that takes every link.
@@ -161,13 +173,14 @@ impl Router {
         start: Option<String>,
         bounds: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Tour> {
-        let query = self.query(start, String::new(), bounds)?;
-        let tour = py.detach(|| self.router.tour(&query)).map_err(unanswerable)?;
-        let uncovered =
-            tour.uncovered.iter().map(|&link| Call { router: self.router.clone(), link, showing: None });
-        Ok(Tour {
-            legs: tour.legs.iter().map(|leg| self.calls(leg)).collect(),
-            uncovered: uncovered.collect(),
+        self.ask(py, (start, String::new()), bounds, |router, query| {
+            let tour = router.tour(query)?;
+            let uncovered =
+                tour.uncovered.iter().map(|&link| Call { router: self.router.clone(), link, showing: None });
+            Ok(Tour {
+                legs: tour.legs.iter().map(|leg| self.calls(leg)).collect(),
+                uncovered: uncovered.collect(),
+            })
         })
     }
 
@@ -180,8 +193,7 @@ impl Router {
         goal: String,
         conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let query = self.query(start, goal, conditions)?;
-        to_python(py, &py.detach(|| self.router.gap(&query)).map_err(unanswerable)?)
+        to_python(py, &self.ask(py, (start, goal), conditions, route::Router::gap)?)
     }
 
     /// The CSPm whose counterexample is the route.
@@ -193,8 +205,7 @@ impl Router {
         goal: String,
         conditions: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<String> {
-        let query = self.query(start, goal, conditions)?;
-        py.detach(|| self.router.cspm(&query)).map_err(unanswerable)
+        self.ask(py, (start, goal), conditions, route::Router::cspm)
     }
 }
 

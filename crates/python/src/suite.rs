@@ -8,10 +8,15 @@ use std::{
 use pyo3::{
     exceptions::{PyFileExistsError, PyValueError},
     prelude::*,
+    types::PyDict,
 };
 
-use super::router::Router;
+use super::{
+    limits,
+    router::{Router, unanswerable},
+};
 use aeting::{
+    limits::Limits,
     pages::{self, Suite},
     scenario::{self, DeviceProfile},
     testgen,
@@ -30,6 +35,7 @@ pub(super) fn unloadable(error: pages::Error) -> PyErr {
         | pages::Error::Json(scenario::Error::Unreadable { cause, .. }) => {
             io::Error::new(cause.kind(), error.to_string()).into()
         }
+        pages::Error::Route(error) => unanswerable(error.clone()),
         _ => PyValueError::new_err(error.to_string()),
     }
 }
@@ -44,14 +50,20 @@ pub(super) fn to_python<'py>(py: Python<'py>, value: &impl serde::Serialize) -> 
 
 /// What `aeting lint` finds in some page objects.
 #[pyfunction]
-#[pyo3(signature = (pages, *, device=None, given=Vec::new()))]
-fn lint(
-    py: Python<'_>,
+#[pyo3(signature = (pages, *, device=None, given=Vec::new(), **keywords))]
+fn lint<'py>(
+    py: Python<'py>,
     pages: PathBuf,
     device: Option<PathBuf>,
     given: Vec<String>,
-) -> PyResult<Bound<'_, PyAny>> {
-    to_python(py, &py.detach(|| load(&pages, device)?.lint(&given).map_err(unloadable))?)
+    keywords: Option<&Bound<'_, PyDict>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut limits = Limits::default();
+    for (keyword, value) in keywords.into_iter().flatten() {
+        limits::set(&mut limits, keyword.extract()?, &value)?;
+    }
+    let lint = |limits: &Limits| load(&pages, device)?.lint_within(&given, limits).map_err(unloadable);
+    to_python(py, &limits::interruptibly(py, limits, lint)?)
 }
 
 /// Writes tests as `aeting generate` does, and gives its summary.

@@ -7,7 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Place, SETTINGS, Style, Suite, error::Text};
-use crate::route::{self, Hop, PageId, Query, Router, literal};
+use crate::{
+    limits::Limits,
+    route::{self, Hop, PageId, Query, Router, literal},
+};
 
 /// The file, beside the page objects, to which the runtime adds each hop that landed elsewhere.
 pub(super) const SEEN: &str = "aeting-seen.jsonl";
@@ -104,9 +107,14 @@ struct Seen {
 impl Suite {
     /// Everything to look at, in order of place. `given` are flags that are on at the start.
     pub fn lint(&self, given: &[String]) -> Result<Vec<Finding>, Error> {
+        self.lint_within(given, &Limits::default())
+    }
+
+    /// As [`Suite::lint`], within limits as [`Router::within`] takes them.
+    pub fn lint_within(&self, given: &[String], limits: &Limits) -> Result<Vec<Finding>, Error> {
         let given = self.given_with(given);
         let mut findings = self.findings.clone();
-        findings.extend(self.unreachable(&given)?);
+        findings.extend(self.unreachable(&given, limits)?);
         for page in self.links.pages() {
             if self.page(page).windows.is_empty() {
                 findings.push(self.about(page, Kind::NoWindow, "has no window, so no scenario leads to it"));
@@ -129,7 +137,7 @@ impl Suite {
         Finding::new(kind, &self.page(page).place, format!("{} {predicate}", self.links.name(page)))
     }
 
-    fn unreachable(&self, given: &[String]) -> Result<Vec<Finding>, route::Error> {
+    fn unreachable(&self, given: &[String], limits: &Limits) -> Result<Vec<Finding>, route::Error> {
         let mut findings = Vec::new();
         let mut query = Query { given: given.into(), ..Query::default() };
         if !self.links.has_entry() {
@@ -139,7 +147,7 @@ impl Suite {
             findings.push(self.about(guess, Kind::NoEntry, &advice));
             query.from = Some(self.links.name(guess).into());
         }
-        let reachable = Router::new(self.links.clone()).reachable(&query)?;
+        let reachable = Router::new(self.links.clone()).within(limits).reachable(&query)?;
         let cut_off = self.links.pages().filter(|page| reachable.binary_search(page).is_err());
         findings
             .extend(cut_off.map(|page| self.about(page, Kind::Unreachable, "is unreachable from the entry")));

@@ -51,7 +51,7 @@ impl Router {
         let mut identifiers = Identifiers::new(&RESERVED);
         let links = self.links();
         let screens = links.pages().map(|page| identifiers.fresh(links.name(page))).collect();
-        let flags = self.flags().chain(search.hopeless.iter().map(|condition| &*condition.flag));
+        let flags = self.flags().chain(search.unsatisfiable.iter().map(|condition| &*condition.flag));
         let flags = flags.unique().map(|flag| (flag, identifiers.fresh(flag))).collect();
         Ok(Model { router: self, query, search: &search, screens, flags }.to_string())
     }
@@ -175,8 +175,9 @@ impl Model<'_> {
             given.filter_map(|condition| self.flags.get(&*condition.flag)).join(", ")
         )?;
         let at_the_end = self.search.requires.iter().map(|&need| self.router.machines.condition(need));
-        let at_the_end =
-            at_the_end.chain(self.search.hopeless.iter().cloned()).map(|need| (need, "{Found}".to_owned()));
+        let at_the_end = at_the_end
+            .chain(self.search.unsatisfiable.iter().cloned())
+            .map(|need| (need, "{Found}".to_owned()));
         let (mut needs, mut makes) = (at_the_end.collect_vec(), Vec::new());
         for &(number, link) in links {
             let events = match link.hop {

@@ -80,7 +80,7 @@ impl Router {
         let mut leg = Search { via: Vec::new(), ..whole.clone() };
         for (passed, &goal) in whole.via.iter().enumerate() {
             let via = whole.via[..passed].to_vec();
-            let part = Search { via, goal, requires: Vec::new(), hopeless: Vec::new(), ..whole.clone() };
+            let part = Search { via, goal, requires: Vec::new(), unsatisfiable: Vec::new(), ..whole.clone() };
             match self.solve(&part)? {
                 Some(links) => leg.bounds.start = self.machines.after(&whole.bounds.start, &links),
                 None => return Ok(Search { via: Vec::new(), bounds: leg.bounds, ..part }),
@@ -97,11 +97,13 @@ impl Router {
                 search.requires.iter().copied().filter(|(flag, _)| tracked[flag.index()]).collect();
             match (Search { requires, ..search.clone() }) {
                 relaxed if relaxed.is_there() => Ok(Some(Vec::new())),
-                relaxed => machines.counterexample(start, tracked, &relaxed.observer(machines)),
+                relaxed => {
+                    machines.counterexample(start, tracked, &relaxed.observer(machines), &self.monitor)
+                }
             }
         };
         let Some(links) = attempt(&self.no_flags())? else { return Ok(Vec::new()) };
-        let mut needs = search.hopeless.iter().map(|condition| (condition.clone(), None)).collect_vec();
+        let mut needs = search.unsatisfiable.iter().map(|condition| (condition.clone(), None)).collect_vec();
         if needs.is_empty() {
             let mut blamed = self.required_flags(search);
             self.refine(start, &mut blamed, &search.observer(machines))?;

@@ -14,7 +14,6 @@ use super::{Condition, Hop, LinkId, LinkStructure, PageId};
 use crate::{
     check::{Composition, Reachable},
     ids::{EventId, StateId, id},
-    limits::Limits,
     lts::{After, Lts, Transition},
     monitor::{Monitor, Stop},
 };
@@ -26,9 +25,6 @@ id! {
 
 /// The events of links start after τ and ✓.
 const FIRST_LINK: usize = 2;
-
-/// The most states of one search, unless the caller sets other limits.
-const MAX_STATES: u64 = 20_000_000;
 
 /// The state of a flag's process in which it allows everything. Off is 0, and on is 1.
 const UNTRACKED: StateId = StateId(2);
@@ -49,7 +45,6 @@ struct Move {
 
 pub(super) struct Machines {
     composition: Composition,
-    pub monitor: Arc<dyn Monitor>,
     flags: IndexSet<String>,
     moves: Vec<Move>,
     /// The links out of each page, and lastly those from outside the app.
@@ -81,16 +76,7 @@ impl Machines {
         }
         let mut components = vec![navigation(&leaving, &moves)];
         components.extend(flag_processes(flags.len(), &moves));
-        let monitor = Limits::default().with_max_states(MAX_STATES).guard("routes");
-        Self {
-            composition: Composition::new(components),
-            monitor,
-            flags,
-            moves,
-            leaving,
-            entering,
-            on_device,
-        }
+        Self { composition: Composition::new(components), flags, moves, leaving, entering, on_device }
     }
 
     pub fn flag(&self, name: &str) -> Option<FlagId> {
@@ -156,13 +142,19 @@ impl Machines {
         start: &Place,
         tracked: &BitSlice,
         observer: &[Vec<(EventId, After)>],
+        monitor: &Arc<dyn Monitor>,
     ) -> Result<Option<Vec<LinkId>>, Stop> {
-        let trace = self.composition.counterexample(&self.states(start, tracked), observer, &self.monitor)?;
+        let trace = self.composition.counterexample(&self.states(start, tracked), observer, monitor)?;
         Ok(trace.map(|trace| self.links_of(trace)))
     }
 
-    pub fn reachable(&self, start: &Place, tracked: &BitSlice) -> Result<Reachable, Stop> {
-        self.composition.reachable(&self.states(start, tracked), &self.monitor)
+    pub fn reachable(
+        &self,
+        start: &Place,
+        tracked: &BitSlice,
+        monitor: &Arc<dyn Monitor>,
+    ) -> Result<Reachable, Stop> {
+        self.composition.reachable(&self.states(start, tracked), monitor)
     }
 
     /// The links of a shortest way to a page with these flags, among the places reached with those flags `tracked`.

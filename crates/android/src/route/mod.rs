@@ -19,7 +19,7 @@
 //! ```
 
 mod alternatives;
-mod atlas;
+mod caching;
 mod calls;
 mod cspm;
 mod flags;
@@ -35,7 +35,7 @@ mod stored;
 mod structure;
 mod tour;
 
-pub(crate) use atlas::Atlas;
+pub(crate) use caching::CachingRouter;
 pub use calls::{Call, Route};
 pub use flags::{Condition, Effects};
 pub use gap::{Gap, MissingLink, Unmet};

@@ -82,7 +82,7 @@ pub(super) struct Search {
     pub goal: PageId,
     pub requires: Vec<(FlagId, bool)>,
     /// What is required of flags that no link mentions, and does not hold.
-    pub hopeless: Vec<Condition>,
+    pub unsatisfiable: Vec<Condition>,
     /// Links that the route must not begin with.
     pub not_first: Vec<LinkId>,
 }
@@ -106,15 +106,17 @@ impl Router {
     pub(super) fn resolve(&self, query: &Query) -> Result<Search, Error> {
         let bounds = self.bounds(query)?;
         let (goal, via) = (self.links().find(&query.to)?, self.pages_named(&query.via)?);
-        let (mut requires, mut hopeless) = (Vec::new(), Vec::new());
+        let (mut requires, mut unsatisfiable) = (Vec::new(), Vec::new());
         for condition in query.requires.iter().map(|text| Condition::parse(text)) {
             match self.machines.flag(&condition.flag) {
                 Some(flag) => requires.push((flag, condition.on)),
-                None if query.given.contains(&condition.flag) != condition.on => hopeless.push(condition),
+                None if query.given.contains(&condition.flag) != condition.on => {
+                    unsatisfiable.push(condition)
+                }
                 None => {}
             }
         }
-        Ok(Search { bounds, via, goal, requires, hopeless, not_first: Vec::new() })
+        Ok(Search { bounds, via, goal, requires, unsatisfiable, not_first: Vec::new() })
     }
 
     fn pages_named(&self, names: &[String]) -> Result<Vec<PageId>, Error> {

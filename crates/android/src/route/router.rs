@@ -4,6 +4,8 @@
 //! asked again (counterexample-guided abstraction refinement). Leaving a flag out only adds routes, so the first
 //! route that breaks no rule is a shortest one, and flags that do not matter never multiply the states.
 
+use std::sync::Arc;
+
 use bitvec::{slice::BitSlice, vec::BitVec};
 
 use super::{
@@ -12,26 +14,52 @@ use super::{
     observer::AnyLink,
     query::{Bounds, Search},
 };
-use crate::{ids::EventId, limits::Limits, lts::After, monitor::Stop};
+use crate::{
+    ids::EventId,
+    limits::Limits,
+    lts::After,
+    monitor::{Monitor, Stop},
+};
+
+/// The most states of one search, unless the limits say otherwise.
+const MAX_STATES: u64 = 20_000_000;
 
 /// A Link Structure, compiled for the checker.
 pub struct Router {
-    links: LinkStructure,
-    pub(super) machines: Machines,
+    links: Arc<LinkStructure>,
+    pub(super) machines: Arc<Machines>,
+    pub(super) monitor: Arc<dyn Monitor>,
+}
+
+fn monitor(limits: &Limits) -> Arc<dyn Monitor> {
+    limits.clone().with_max_states(limits.max_states.unwrap_or(MAX_STATES)).guard("route")
 }
 
 impl Router {
     /// Compiles a Link Structure.
     pub fn new(links: LinkStructure) -> Self {
-        Self { machines: Machines::new(&links), links }
+        Self {
+            machines: Arc::new(Machines::new(&links)),
+            links: Arc::new(links),
+            monitor: monitor(&Limits::default()),
+        }
     }
 
-    /// Holds all later searches to these limits, whose clock starts now. Without this, a search may have 20 million
-    /// states and most of the machine's memory.
+    /// The same router, whose queries end with [`Error::Stopped`] at these limits. Nothing is compiled again. The
+    /// time limit runs from now, for all its queries together. The limit on states holds for each search, and is 20
+    /// million unless it is set.
+    ///
+    /// ```
+    /// use aeting::{limits::Limits, route::{Error, LinkStructure, Query, Router}};
+    ///
+    /// let router = Router::new(LinkStructure::parse(r#"{"a-b": "next", "b-c": "next", "c-d": "next"}"#)?);
+    /// let limited = router.within(&Limits::default().with_max_states(1));
+    /// assert!(matches!(limited.route(&Query::between("a", "d")), Err(Error::Stopped(_))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
-    pub fn with_limits(mut self, limits: &Limits) -> Self {
-        self.machines.monitor = limits.guard("routes");
-        self
+    pub fn within(&self, limits: &Limits) -> Self {
+        Self { links: self.links.clone(), machines: self.machines.clone(), monitor: monitor(limits) }
     }
 
     /// The Link Structure.
@@ -60,7 +88,7 @@ impl Router {
     }
 
     pub(super) fn solve(&self, search: &Search) -> Result<Option<Vec<LinkId>>, Stop> {
-        if !search.hopeless.is_empty() {
+        if !search.unsatisfiable.is_empty() {
             return Ok(None);
         }
         if search.is_there() {
@@ -104,7 +132,9 @@ impl Router {
         tracked: &mut BitVec,
         observer: &[Vec<(EventId, After)>],
     ) -> Result<Option<Vec<LinkId>>, Stop> {
-        self.refine_with(start, tracked, |tracked| self.machines.counterexample(start, tracked, observer))
+        self.refine_with(start, tracked, |tracked| {
+            self.machines.counterexample(start, tracked, observer, &self.monitor)
+        })
     }
 
     pub(super) fn refine_with(

@@ -53,17 +53,17 @@ impl Router {
     }
 
     fn to_nearest(&self, place: &Place, left: &AnyLink) -> Result<Option<Vec<LinkId>>, Stop> {
-        let at_hand = self.machines.offered(place.page);
-        let at_hand =
-            at_hand.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());
+        let enabled = self.machines.offered(place.page);
+        let enabled =
+            enabled.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());
         // Go where there is more to do, which leaves dead ends for last.
-        let is_barren = |&link: &LinkId| match self.links().link(link).hop {
+        let leads_to_nothing_new = |&link: &LinkId| match self.links().link(link).hop {
             Hop::Between(source, target) if source != target => {
                 !self.machines.leaving(Some(target)).iter().any(|&next| left.wants(next))
             }
             _ => false,
         };
-        match at_hand.min_by_key(is_barren) {
+        match enabled.min_by_key(leads_to_nothing_new) {
             Some(link) => Ok(Some(vec![link])),
             None => self.refine(place, &mut self.no_flags(), left.observer()),
         }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     pages::{SETTINGS, Suite},
-    route::{Atlas, Condition, Hop, Link, LinkId, LinkStructure, PageId, Query, Router, literal},
+    route::{CachingRouter, Condition, Hop, Link, LinkId, LinkStructure, PageId, Query, Router, literal},
     scenario::{Action, Located, Scenario, Step, full_window},
 };
 
@@ -65,9 +65,9 @@ struct Arrival {
 pub(super) struct Planner<'a> {
     suite: &'a Suite,
     /// Over the links that tests can call.
-    atlas: Atlas,
+    callable_routes: CachingRouter,
     /// Over all links, to tell which arguments are wanted.
-    whole: OnceLock<Atlas>,
+    all_routes: OnceLock<CachingRouter>,
     /// The pages whose window has this class's simple name.
     by_activity: FxHashMap<&'a str, Vec<PageId>>,
     /// The entries, each with its page.
@@ -137,8 +137,8 @@ impl<'a> Planner<'a> {
         let given = suite.given_with(&options.given);
         Self {
             suite,
-            atlas: Atlas::new(Router::new(links)),
-            whole: OnceLock::new(),
+            callable_routes: CachingRouter::new(Router::new(links)),
+            all_routes: OnceLock::new(),
             by_activity,
             entries,
             given,
@@ -147,7 +147,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn links(&self) -> &LinkStructure {
-        self.atlas.router().links()
+        self.callable_routes.router().links()
     }
 
     pub fn given(&self) -> &[String] {
@@ -294,7 +294,7 @@ impl<'a> Planner<'a> {
             return Ok(None);
         }
         Ok(self
-            .atlas
+            .callable_routes
             .route(&query)?
             .map(|route| route.links().to_vec())
             .map(|links| Arrival { query, links }))
@@ -364,17 +364,17 @@ impl<'a> Planner<'a> {
         }
         let all = self.suite.links();
         if all.links().iter().any(|link| !link.arguments.missing.is_empty()) {
-            let whole = self.whole.get_or_init(|| {
+            let all_routes = self.all_routes.get_or_init(|| {
                 let mut links = all.clone();
                 self.entries
                     .iter()
                     .for_each(|&(entry, _)| _ = links.add_link(self.links().link(entry).clone()));
-                Atlas::new(Router::new(links))
+                CachingRouter::new(Router::new(links))
             });
-            let taken = whole.route(&query)?.map_or_else(Vec::new, |route| route.links().to_vec());
+            let taken = all_routes.route(&query)?.map_or_else(Vec::new, |route| route.links().to_vec());
             if let Some(link) = taken
                 .iter()
-                .map(|&it| whole.router().links().link(it))
+                .map(|&it| all_routes.router().links().link(it))
                 .find(|it| !it.arguments.missing.is_empty())
             {
                 return Ok(format!(

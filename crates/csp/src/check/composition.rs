@@ -70,6 +70,8 @@ impl Composition {
         let space = FirstFault { product, is_found: AtomicBool::new(false) };
         let mut search = Search::new(&generator.layout.pack(start), 1, meter)?;
         let last = loop {
+            // A router makes many searches that are each too short for their meter to ask.
+            monitor.observe(search.progress())?;
             search.expand(&space, None)?;
             let bad = search.take_bad(1);
             if !bad.is_empty() {

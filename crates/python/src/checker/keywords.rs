@@ -1,11 +1,10 @@
 //! The keywords that stand for the command's options.
 
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 
 use aeting::check::Options;
-use aeting::text::units::{parse_count, parse_seconds, parse_size};
 
 pub(super) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 
@@ -13,24 +12,13 @@ pub(super) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 pub(super) fn settings(mut base: Options, keywords: Keywords<'_, '_>) -> PyResult<Options> {
     for (keyword, value) in keywords.into_iter().flatten() {
         let (keyword, text) = (keyword.to_string(), value.to_string());
-        let given = Some(text.as_str()).filter(|_| !value.is_none());
         let wrong =
             |error: &dyn std::fmt::Display| PyValueError::new_err(format!("{keyword}={text}: {error}"));
-        let limits = &mut base.limits;
         match keyword.as_str() {
             "threads" => base.threads = value.extract::<usize>()?.min(1024),
             "counterexamples" => base.counterexamples = value.extract::<std::num::NonZero<usize>>()?.get(),
             "reduce" => base.reduce = text.parse().map_err(|error| wrong(&error))?,
-            "timeout" => {
-                limits.timeout = given.map(parse_seconds).transpose().map_err(|error| wrong(&error))?
-            }
-            "max_states" => {
-                limits.max_states = given.map(parse_count).transpose().map_err(|error| wrong(&error))?
-            }
-            "max_memory" => {
-                limits.max_memory = given.map(parse_size).transpose().map_err(|error| wrong(&error))?
-            }
-            _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{keyword}'"))),
+            other => crate::limits::set(&mut base.limits, other, &value)?,
         }
     }
     Ok(base)

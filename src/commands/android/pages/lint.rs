@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use crate::pages::Suite;
 
-use super::{Profile, json, output::Output};
+use super::{Profile, json, limits, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,12 +18,14 @@ pub struct Args {
 
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    limits: limits::Options,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let suite = Suite::load(&self.pages, self.device.read()?.as_ref())?;
-        let findings = suite.lint(&self.given)?;
+        let findings = suite.lint_within(&self.given, &self.limits.limits())?;
         let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
         let text = if self.output.is_json() {
             json(&serde_json::json!({"findings": findings}))?

@@ -3,6 +3,7 @@
 mod generate;
 mod graph;
 mod init;
+mod limits;
 mod lint;
 mod route;
 mod source;

@@ -13,7 +13,7 @@ use crate::{
 use anyhow::Context;
 
 use super::{
-    Profile, json,
+    Profile, json, limits,
     output::{self, Output},
     source,
 };
@@ -96,12 +96,15 @@ pub struct Args {
 
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    limits: limits::Options,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { pages, question, alternatives, tour, output } = self;
+        let Self { pages, question, alternatives, tour, output, limits } = self;
         let (router, query) = question.load(&pages)?;
+        let router = router.within(&limits.limits());
         let write = |text: String| output.write(&text);
         if tour {
             let tour = router.tour(&query)?;

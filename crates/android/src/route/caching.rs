@@ -15,12 +15,12 @@ const FEW_FLAGS: usize = 4;
 type Surveyed = Arc<OnceLock<Result<Reachable, Stop>>>;
 
 /// A router that keeps the checker's counterexamples for every page, by the start and the flags that were tracked.
-pub(crate) struct Atlas {
+pub(crate) struct CachingRouter {
     router: Router,
     surveys: Mutex<FxHashMap<(Place, BitVec), Surveyed>>,
 }
 
-impl Atlas {
+impl CachingRouter {
     pub fn new(router: Router) -> Self {
         Self { router, surveys: Mutex::default() }
     }
@@ -34,7 +34,7 @@ impl Atlas {
         let (router, search) = (&self.router, self.router.resolve(query)?);
         let (machines, start) = (&router.machines, &search.bounds.start);
         let is_plain = query.via.is_empty() && query.avoid.is_empty() && query.without.is_empty();
-        if !is_plain || !search.hopeless.is_empty() || search.is_there() {
+        if !is_plain || !search.unsatisfiable.is_empty() || search.is_there() {
             return router.route(query);
         }
         let (mut tracked, observer) = (router.required_flags(&search), OnceLock::new());
@@ -44,11 +44,14 @@ impl Atlas {
                     start,
                     tracked,
                     observer.get_or_init(|| search.observer(machines)),
+                    &router.monitor,
                 );
             }
             let surveyed = self.surveyed(start, tracked);
-            let survey =
-                surveyed.get_or_init(|| machines.reachable(start, tracked)).as_ref().map_err(Stop::clone)?;
+            let survey = surveyed
+                .get_or_init(|| machines.reachable(start, tracked, &router.monitor))
+                .as_ref()
+                .map_err(Stop::clone)?;
             Ok(machines.way_to(survey, tracked, search.goal, &search.requires))
         })?;
         Ok(links.map(|links| router.route_of(&search.bounds, router.postponed(links))))
@@ -85,7 +88,7 @@ mod tests {
                     ..Link::new(hop, "m")
                 });
             }
-            let atlas = Atlas::new(Router::new(links));
+            let caching = CachingRouter::new(Router::new(links));
             for goal in 0..12 {
                 let query = Query {
                     given: vec![random.u8(..flags).to_string()],
@@ -93,7 +96,10 @@ mod tests {
                     ..Query::between("0", goal.to_string())
                 };
                 let length = |route: Option<Route<'_>>| route.map(|route| route.links().len());
-                assert_eq!(length(atlas.route(&query).unwrap()), length(atlas.router.route(&query).unwrap()));
+                assert_eq!(
+                    length(caching.route(&query).unwrap()),
+                    length(caching.router.route(&query).unwrap())
+                );
             }
         }
     }
