@@ -2,6 +2,7 @@
 
 import ast
 import json
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -301,3 +302,12 @@ class Driver:
 def appium_driver():
     return Driver()
 '''
+
+
+def test_a_folder_that_version_0_1_0_generated_runs_with_this_runtime(start):
+    phone = start()
+    out = Path(shutil.copytree(Path(__file__).with_name("released"), phone.folder / "out"))
+    for stored in list(out.rglob("*.txt")):
+        stored.rename(stored.with_suffix(""))
+    assert "1 passed" in phone.pytest("out").stdout
+    assert [step for step in phone.steps() if "wifi" in step] == ["device.wifi_off()", "device.wifi_on()"]

@@ -133,6 +133,27 @@ fn with_nothing_to_cover_fail_under_does_not_pass() {
 }
 
 #[test]
+fn the_results_remember_that_their_comparison_was_unreliable() {
+    let bench = Bench::new(&[Ok]);
+    let changes = r#"{"package": "org.notes", "added": ["La;->b()V"], "changed": [], "unreliable": "it is obfuscated"}"#;
+    bench.write("changes.json", changes);
+    let run = [
+        "run",
+        ".",
+        "--changes",
+        "changes.json",
+        "--strategy",
+        "monkey",
+        "--duration",
+        "0",
+        "--fail-under",
+        "0",
+    ];
+    bench.aeting(&run).expect(1, &["does not pass", "it is obfuscated"]);
+    bench.aeting(&["coverage", "aeting-results", "--fail-under", "0"]).expect(1, &["it is obfuscated"]);
+}
+
+#[test]
 fn the_saved_log_and_the_report_cannot_be_one_file() {
     let (bench, changes) = (Bench::new(&[Ok]), notes("changes.json"));
     let live = ["coverage", "--live", "--duration", "0", "--changes", &changes, "--save", "x", "-o", "./x"];

@@ -7,5 +7,6 @@ mod guards;
 mod logs;
 mod probes;
 mod protocol;
+mod released;
 mod runs;
 mod traces;

@@ -77,14 +77,14 @@ fn has_tools() -> bool {
 
 /// Builds `VERSION.apk`, unsigned, with a stored library and a library class of `padding` methods.
 fn build(bench: &Bench, version: &str, padding: usize) {
-    build_with(bench, version, padding, "");
+    build_with(bench, version, padding, ["", ""]);
 }
 
-/// As `build`, with some more methods in the library class.
-fn build_with(bench: &Bench, version: &str, padding: usize, more: &str) {
+/// As `build`, with more code in the library class and in the activity.
+fn build_with(bench: &Bench, version: &str, padding: usize, [more, in_activity]: [&str; 2]) {
     let methods = (0..padding).map(|number| format!(".method native m{number}()V\n.end method\n")).join("");
-    bench.write("0.smali", format!(".class Llibrary/Large;\n.super Ljava/lang/Object;\n{methods}{more}"));
-    bench.write("1.smali", CLASSES[0].replace("VERSION", version));
+    bench.write("0.smali", format!(".class Landroidx/core/Large;\n.super Ljava/lang/Object;\n{methods}{more}"));
+    bench.write("1.smali", (CLASSES[0].to_owned() + in_activity).replace("VERSION", version));
     bench.write("2.smali", CLASSES[1].replace("VERSION", version));
     bench.write("AndroidManifest.xml", MANIFEST);
     let apk = format!("{version}.apk");
@@ -120,7 +120,8 @@ fn instrument(bench: &Bench) {
     let own = ["hit0()V", "hit1()V", "hit2()V", "log(JLjava/lang/String;)J"]
         .map(|name| format!("Lorg/tiny/AetingProbes1;->{name}"));
     let changes = bench.aeting(&["changes", "2.apk", "probed.apk", "--format", "json"]).json();
-    assert_eq!(changes, json!({ "added": own, "changed": PROBED, "removed": [], "recompiled": [] }));
+    let lists = ["added", "changed", "removed", "recompiled"].map(|list| &changes[list]);
+    assert_eq!(json!(lists), json!([own, PROBED, [], []]));
 }
 
 #[test]
@@ -214,8 +215,8 @@ fn monkey_runs_only_where_destructive_calls_are_disarmed_or_allowed() {
         return;
     }
     let bench = Bench::with_apps(&[Ok], &[]);
-    build_with(&bench, "1", 0, WIPING);
-    build_with(&bench, "2", 0, WIPING);
+    build_with(&bench, "1", 0, [WIPING, ""]);
+    build_with(&bench, "2", 0, [WIPING, ""]);
     let calls = "DevicePolicyManager.resetPassword, RecoverySystem.rebootWipeUserData";
     let builds = ["--old", "1.apk", "--new", "2.apk"];
     bench
@@ -244,7 +245,7 @@ fn monkey_runs_only_where_destructive_calls_are_disarmed_or_allowed() {
 
     // Another build that changes the same methods would mix its results with this one's.
     run(&["--apk", "aeting-results/probed.apk", "--resume"]).expect(0, &[]);
-    build_with(&bench, "3", 0, WIPING);
+    build_with(&bench, "3", 0, [WIPING, ""]);
     run(&["--old", "1.apk", "--new", "3.apk", "--resume"]).expect(2, &["began on another build"]);
 }
 
@@ -270,4 +271,41 @@ fn an_instrument_that_is_stopped_leaves_nothing() {
         Ended::from(child.wait_with_output().unwrap()).expect(3, &["nothing written"]);
         assert!(is_empty());
     }
+}
+
+/// The back key, whose handler changes, asks whether to wipe the device.
+const CONFIRMING: &str = r#"
+.implements Landroid/content/DialogInterface$OnClickListener;
+.method public onBackPressed()V
+    .locals 2
+    const/4 v1, VERSION
+    invoke-virtual {p0, v1}, Landroid/app/Activity;->setResult(I)V
+    new-instance v0, Landroid/app/AlertDialog$Builder;
+    invoke-direct {v0, p0}, Landroid/app/AlertDialog$Builder;-><init>(Landroid/content/Context;)V
+    const-string v1, "Wipe"
+    invoke-virtual {v0, v1, p0}, Landroid/app/AlertDialog$Builder;->setPositiveButton(Ljava/lang/CharSequence;Landroid/content/DialogInterface$OnClickListener;)Landroid/app/AlertDialog$Builder;
+    invoke-virtual {v0}, Landroid/app/AlertDialog$Builder;->show()Landroid/app/AlertDialog;
+    return-void
+.end method
+.method public onClick(Landroid/content/DialogInterface;I)V
+    .locals 1
+    const/4 v0, 0x0
+    invoke-virtual {v0, v0}, Landroid/app/admin/DevicePolicyManager;->wipeData(I)V
+    return-void
+.end method"#;
+
+#[test]
+fn no_step_opens_the_confirmation_of_a_destructive_call_unless_that_is_allowed() {
+    if !has_tools() {
+        return;
+    }
+    let bench = Bench::new(&[]);
+    build_with(&bench, "1", 0, ["", CONFIRMING]);
+    build_with(&bench, "2", 0, ["", CONFIRMING]);
+    let guarded =
+        bench.aeting(&["scenarios", "1.apk", "2.apk"]).expect(0, &["onBackPressed in Main, which may wipe"]);
+    assert!(!guarded.out.contains("Press the back key"));
+    bench.aeting(&["scenarios", "1.apk", "2.apk", "--allow-destructive"]).expect(0, &["Press the back key"]);
+    let generate = ["generate", "--old", "1.apk", "--new", "2.apk", "-o", "tests", "--allow-destructive"];
+    assert!(!bench.aeting(&generate).expect(0, &["press_back"]).out.contains("disarmed"));
 }

@@ -80,14 +80,11 @@ fn generate(
     replay: bool,
     only_mapped: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
+    let mut options = testgen::Options::default();
+    (options.replay, options.only_mapped, options.given) = (replay, only_mapped, given);
     let summary = py.detach(|| {
         let scenarios = scenario::read(&scenarios).map_err(|error| unloadable(error.into()))?;
-        let summary = testgen::generate(
-            &load(&pages, device)?,
-            &scenarios,
-            &testgen::Options { replay, only_mapped, given, ..Default::default() },
-            &out,
-        );
+        let summary = testgen::generate(&load(&pages, device)?, &scenarios, &options, &out);
         summary.map_err(|error| match &error {
             testgen::Error::Unwritable { cause, .. } => {
                 io::Error::new(cause.kind(), error.to_string()).into()

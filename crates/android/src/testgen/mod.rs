@@ -36,6 +36,7 @@ use script::{Script, Setting};
 
 /// How tests are generated.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// Whether tests play every step of their scenario, rather than a route to the last.
     pub replay: bool,

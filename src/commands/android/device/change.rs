@@ -40,8 +40,6 @@ pub struct Change<'a> {
     pub target: Target,
     /// The two builds, if they were given.
     pub compared: Option<Comparison>,
-    /// Why the target says nothing of what was edited, if that is so.
-    pub unreliable: Option<String>,
     options: &'a Options,
 }
 
@@ -53,16 +51,14 @@ impl Options {
     pub fn read(&self) -> anyhow::Result<Change<'_>> {
         let builds = self.old.as_deref().zip(self.new.as_deref());
         let compared = builds.map(|(old, new)| self.reading.compare(old, new)).transpose()?;
-        let (target, unreliable) = match (&compared, &self.changes, &self.apk) {
-            (Some(compared), ..) => {
-                (Target::of_change(&compared.new, &compared.changes), compared.changes.unreliable.clone())
-            }
+        let target = match (&compared, &self.changes, &self.apk) {
+            (Some(compared), ..) => Target::of_change(&compared.new, &compared.changes),
             (_, Some(path), _) => {
                 let target = Target::read_changes(path, self.app.as_deref())?;
                 let changes: Changes = serde_json::from_str(&crate::files::read_text(path)?)
                     .with_context(|| format!("cannot read {}", path.display()))?;
                 changes.notes().iter().for_each(|note| eprintln!("{note}"));
-                (target, changes.unreliable)
+                target.with_unreliable(changes.unreliable)
             }
             (.., Some(path)) => {
                 let apk = Apk::open(path)?;
@@ -73,13 +69,13 @@ impl Options {
                     path.display()
                 );
                 let unreliable = apk.was_compared_obfuscated(target.methods().map(|(_, method)| method));
-                (target, unreliable)
+                target.with_unreliable(unreliable)
             }
             _ => bail!(
                 "say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE"
             ),
         };
-        Ok(Change { target, compared, unreliable, options: self })
+        Ok(Change { target, compared, options: self })
     }
 }
 

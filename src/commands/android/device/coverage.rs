@@ -108,7 +108,11 @@ impl Args {
             eprintln!("{}", coverage.headline());
         }
         // A pipe that closes early must not let low coverage through.
-        if self.gate.passes(coverage) { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) }
+        if self.gate.passes(coverage, change) {
+            written.map(|()| ExitCode::SUCCESS)
+        } else {
+            Ok(ExitCode::FAILURE)
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::device::coverage::Coverage;
 
-use super::output::implied;
+use super::{change::Change, output::implied};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -37,10 +37,15 @@ impl Output {
 }
 
 impl Gate {
-    /// Whether the coverage is enough. If not, it says why.
-    pub fn passes(&self, coverage: &Coverage) -> bool {
+    /// Whether the coverage is enough. If not, it says why. `change` is the one that the command was given, which
+    /// may tell more than results that were stored earlier.
+    pub fn passes(&self, coverage: &Coverage, change: Option<&Change>) -> bool {
         let Some(least) = self.fail_under else { return true };
-        if coverage.target().is_empty() {
+        let unreliable =
+            change.and_then(|change| change.target.unreliable()).or(coverage.target().unreliable());
+        if let Some(reason) = unreliable {
+            eprintln!("--fail-under does not pass, as the comparison of the builds is unreliable: {reason}");
+        } else if coverage.target().is_empty() {
             eprintln!("--fail-under does not pass, as there is no changed method to cover.");
         } else if coverage.percent() < least {
             eprintln!("Coverage is under the {least}% that --fail-under asks for.");

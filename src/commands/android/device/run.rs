@@ -92,7 +92,7 @@ impl Args {
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
         if change.target.is_empty() {
             let written = write(None, "No method changed, so there is nothing to cover.\n");
-            let passes = self.gate.passes(&Coverage::new(&change.target));
+            let passes = self.gate.passes(&Coverage::new(&change.target), None);
             return if passes { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) };
         }
         let devices = self.attached.chosen()?;
@@ -162,7 +162,8 @@ impl Args {
         untried
             .iter()
             .for_each(|round| eprintln!("Every test of {round} was skipped, so nothing was tested."));
-        let is_fine = self.gate.passes(&coverage) && untried.is_empty() && !everything.has_failures();
+        let is_fine =
+            self.gate.passes(&coverage, Some(change)) && untried.is_empty() && !everything.has_failures();
         if is_fine { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) }
     }
 }

@@ -31,6 +31,7 @@ pub struct Target {
     methods: IndexSet<String, FxBuildHasher>,
     /// The methods that R8 renamed, by the descriptors that a trace gives them.
     renamed: FxHashMap<String, MethodId>,
+    unreliable: Option<String>,
 }
 
 impl PartialEq for Target {
@@ -43,13 +44,15 @@ impl PartialEq for Target {
 struct Stored {
     package: String,
     methods: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unreliable: Option<String>,
 }
 
 impl Target {
     /// The target of these methods, in any order. With an empty `package`, every app's crashes are its own.
     pub fn new(package: &str, methods: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let methods = methods.into_iter().map(Into::into).sorted().collect();
-        Self { package: package.to_owned(), methods, renamed: FxHashMap::default() }
+        Self { package: package.to_owned(), methods, renamed: FxHashMap::default(), unreliable: None }
     }
 
     /// The added and changed methods of `new` that have code to run.
@@ -59,6 +62,7 @@ impl Target {
         let renamed = methods.into_iter().filter(|(listed, stored)| listed != stored);
         Self {
             renamed: renamed.filter_map(|(listed, stored)| Some((stored, target.find(&listed)?))).collect(),
+            unreliable: changes.unreliable.clone(),
             ..target
         }
     }
@@ -83,6 +87,17 @@ impl Target {
             )))),
             None => Ok(target),
         }
+    }
+
+    /// The same target, with the reason for [`unreliable`](Self::unreliable).
+    #[must_use]
+    pub fn with_unreliable(self, unreliable: Option<String>) -> Self {
+        Self { unreliable, ..self }
+    }
+
+    /// Why the methods say nothing of what was edited, if that is so, as when the builds are obfuscated.
+    pub fn unreliable(&self) -> Option<&str> {
+        self.unreliable.as_deref()
     }
 
     /// The app's package.
@@ -135,12 +150,16 @@ impl Target {
 
 impl From<Stored> for Target {
     fn from(stored: Stored) -> Self {
-        Self::new(&stored.package, stored.methods)
+        Self::new(&stored.package, stored.methods).with_unreliable(stored.unreliable)
     }
 }
 
 impl From<Target> for Stored {
     fn from(target: Target) -> Self {
-        Self { package: target.package, methods: target.methods.into_iter().collect() }
+        Self {
+            package: target.package,
+            methods: target.methods.into_iter().collect(),
+            unreliable: target.unreliable,
+        }
     }
 }
