@@ -105,27 +105,33 @@ impl Evaluator {
             Builtin::ToSeq => self.sequence_of(&value.into_set()?)?,
             Builtin::UnionAll => {
                 let sets = self.member_sets(value)?;
-                Value::Set(self.store.union_all(&sets))
+                let union = self.store.union_all(&sets, &mut self.meter)?;
+                Value::Set(self.built(union)?)
             }
             Builtin::InterAll => {
-                let common = self.member_sets(value)?.into_iter().reduce(|a, b| self.store.inter(&a, &b));
-                Value::Set(common.unwrap_or_else(Set::empty))
+                let mut sets = self.member_sets(value)?.into_iter().map(Value::Set);
+                let first = sets.next().unwrap_or_else(|| Value::Set(Set::empty()));
+                sets.try_fold(first, |a, b| self.binary_builtin(Builtin::Inter, a, b))?
             }
             Builtin::Subsets => Value::Set(Set::new(Shape::Subsets(value.into_set()?))),
             Builtin::Sequences => Value::Set(Set::new(Shape::Sequences(value.into_set()?))),
             Builtin::Productions => {
-                self.freeze(&value).map(|value| Value::Set(self.productions(&[value])))?
+                self.freeze(&value).and_then(|value| self.productions(&[value])).map(Value::Set)?
             }
             Builtin::Extensions => {
                 self.freeze(&value).and_then(|value| self.extensions(value)).map(Value::Set)?
             }
             Builtin::Transpose => {
                 let pairs = self.pairs(value)?;
-                Value::Set(Set::of(pairs.into_iter().map(|(a, b)| self.store.row(Datum::TUPLE, &[b, a]))))
+                Value::Set(self.set_of(pairs, |this, (a, b)| this.store.row(Datum::TUPLE, &[b, a]))?)
             }
             Builtin::MapFromList => self.map_extend(&Value::Map(Rc::default()), value, false)?,
             Builtin::MapToList => self.map_to_list(&value)?,
-            Builtin::Show => self.freeze(&value).map(|value| Value::string(&self.text(value)))?,
+            Builtin::Show => {
+                let text = self.freeze(&value).and_then(|value| self.text(value))?;
+                self.allocate(text.len() * size_of::<Value>())?;
+                Value::string(&text)
+            }
             Builtin::Error => {
                 let message: String =
                     self.frozen_items(value)?.into_iter().filter_map(Datum::as_char).collect();
@@ -140,19 +146,21 @@ impl Evaluator {
         Ok(match builtin {
             Builtin::Union | Builtin::Inter | Builtin::Diff => {
                 let (a, b) = (a.into_set()?, b.into_set()?);
-                self.steps(1 + a.members().len().max(b.members().len()) / 16)?;
-                Value::Set(match builtin {
-                    Builtin::Union => self.store.union(&a, &b),
-                    Builtin::Inter => self.store.inter(&a, &b),
-                    _ => self.store.diff(&a, &b),
-                })
+                self.allocate(64 + a.bytes().max(b.bytes()))?;
+                let set = match builtin {
+                    Builtin::Union => self.store.union(&a, &b, &mut self.meter),
+                    Builtin::Inter => self.store.inter(&a, &b, &mut self.meter),
+                    _ => self.store.diff(&a, &b, &mut self.meter),
+                };
+                Value::Set(self.built(set?)?)
             }
             Builtin::Member => {
                 let (member, set) = (self.freeze(&a)?, b.into_set()?);
+                self.steps(set.weight as usize / 4)?;
                 Value::bool(self.store.contains(&set, member))
             }
             Builtin::Elem => Value::bool(self.any_item(b, |this, item| this.is_equal(&a, &item))?),
-            Builtin::Maps => Value::Set(Set::new(Shape::Maps(a.into_set()?, b.into_set()?))),
+            Builtin::Maps => Value::Set(self.built(Set::new(Shape::Maps(a.into_set()?, b.into_set()?)))?),
             Builtin::MapMember => Value::bool(self.map_find(&a, &b)?.is_some()),
             Builtin::MapLookup => match self.map_find(&a, &b)? {
                 Some(value) => self.evaluated(value)?,
@@ -183,6 +191,7 @@ impl Evaluator {
     /// The members of a set of pairs.
     pub(super) fn pairs(&mut self, relation: Value) -> Result<Vec<(Datum, Datum)>> {
         let relation = self.list(&relation.into_set()?)?;
+        self.allocate(2 * relation.bytes())?;
         let pair = |&pair: &Datum| match self.store.parts(pair, Datum::TUPLE) {
             Some(&[a, b]) => Ok((a, b)),
             _ => Err(expected("a set of pairs")),
@@ -197,6 +206,7 @@ impl Evaluator {
             let mut partners: FxHashMap<Datum, Data> = FxHashMap::default();
             for (a, b) in self.pairs(relation)? {
                 let (from, to) = if inverse { (b, a) } else { (a, b) };
+                self.steps(2)?;
                 partners.entry(from).or_default().push(to);
             }
             self.partners
@@ -213,10 +223,13 @@ impl Evaluator {
         let index = |value: Datum| values.members().partition_point(|&other| other < value);
         let mut classes = UnionFind::new(values.members().len());
         for (a, b) in pairs {
+            self.steps(4)?;
             classes.union(index(a), index(b));
         }
         let (mut least, mut result) = (FxHashMap::default(), Data::new());
-        for value in self.in_order(self.store.filter(values.members(), domain, true).members()) {
+        let domain = self.store.filter(values.members(), domain, true, &mut self.meter)?;
+        for &value in self.metered(|this, meter| this.in_order(&domain, meter))? {
+            self.steps(4)?;
             let representative = *least.entry(classes.find_mut(index(value))).or_insert(value);
             if representative != value {
                 result.push(self.store.row(Datum::TUPLE, &[representative, value]));

@@ -1,4 +1,4 @@
-//! Equality, the partial orders of `<`, and the total order in which values are shown.
+//! Equality, and the partial orders of `<`.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use super::limits::{MAX_ITEMS, endless_sequence};
 use super::set::Set;
 use super::value::{Value, expected};
 use super::{Evaluator, Result};
-use crate::syntax::{BinaryOp, descend};
+use crate::syntax::BinaryOp;
 
 impl Evaluator {
     /// Applies a comparison to two evaluated values.
@@ -42,6 +42,7 @@ impl Evaluator {
                 Ok(self.deeper(|this| this.prefix_order(a, b))? == Some(Ordering::Equal))
             }
             (Value::Tuple(parts), _) | (_, Value::Tuple(parts)) => self.deeper(|this| {
+                this.step()?;
                 for index in 0..parts.0.len() {
                     if !this.is_equal(&this.tuple_part(&a, index)?, &this.tuple_part(&b, index)?)? {
                         return Ok(false);
@@ -55,7 +56,7 @@ impl Evaluator {
 
     fn is_same_set(&mut self, a: &Rc<Set>, b: &Rc<Set>) -> Result<bool> {
         match (a.as_listed(), b.as_listed()) {
-            (Some(a), Some(b)) => Ok(a == b),
+            (Some(a), Some(b)) => self.steps(a.len().min(b.len()) / 64).map(|()| a == b),
             (None, Some(_)) => Ok(self.is_subset(b, a)? && self.is_subset(a, b)?),
             _ => Ok(self.is_subset(a, b)? && self.is_subset(b, a)?),
         }
@@ -76,12 +77,20 @@ impl Evaluator {
                 }
                 Ok(Some(Ordering::Equal))
             }
-            _ if let (Ok(a), Ok(b)) = (this.entries(&a), this.entries(&b)) => {
+            _ if this.is_map(&a) => {
+                let (a, b) = (this.entries(&a)?, this.entries(&b)?);
                 Ok(both_ways(this.is_submap(&a, &b)?, this.is_submap(&b, &a)?))
             }
             (Value::Sequence(..) | Value::Data(_), _) => this.prefix_order(a.clone(), b.clone()),
             _ => Err(expected("values that have an order")),
         })
+    }
+
+    fn is_map(&self, value: &Value) -> bool {
+        match value {
+            Value::Data(datum) => self.store.parts(*datum, Datum::MAP).is_some(),
+            value => matches!(value, Value::Map(_)),
+        }
     }
 
     fn is_submap(&mut self, a: &[(Datum, Value)], b: &[(Datum, Value)]) -> Result<bool> {
@@ -110,68 +119,4 @@ impl Evaluator {
 
 fn both_ways(is_below: bool, is_above: bool) -> Option<Ordering> {
     (is_below || is_above).then(|| is_above.cmp(&is_below))
-}
-
-impl Evaluator {
-    /// Orders by value: numerically, by declaration, and then from left to right.
-    pub(super) fn compare(&self, a: Datum, b: Datum) -> Ordering {
-        if a == b {
-            return Ordering::Equal;
-        }
-        if let (Some(a), Some(b)) = (self.store.as_int(a), self.store.as_int(b)) {
-            return a.cmp(&b);
-        }
-        // Functions, and sets that are not listed, are known by their text.
-        let (store, by_text) = (&self.store, || self.brief(a).cmp(&self.brief(b)));
-        let order = descend(|| {
-            if let (Some(a), Some(b)) = (a.as_set(), b.as_set()) {
-                let [a, b] = [a, b].map(|set| self.in_order(store.sets[set].members()));
-                return self.compare_all(a.into_iter(), b.into_iter()).then_with(by_text);
-            }
-            if let (Some(a), Some(b)) = (a.as_process(), b.as_process()) {
-                return self.compare_terms(a, b, &|_, _| Ordering::Equal);
-            }
-            match (store.split(a), store.split(b)) {
-                ((Datum::FUNCTION, _), (Datum::FUNCTION, _)) if by_text().is_ne() => by_text(),
-                ((Datum::CONS, _), (Datum::CONS, _)) => {
-                    self.compare_all(store.sequence(a), store.sequence(b))
-                }
-                ((Datum::MAP, a), (Datum::MAP, b)) => {
-                    let [a, b] = [a, b].map(|map| self.entries_in_order(map).into_iter().flatten());
-                    self.compare_all(a, b)
-                }
-                ((x, a), (y, b)) => {
-                    x.cmp(&y).then_with(|| self.compare_all(a.iter().copied(), b.iter().copied()))
-                }
-            }
-        });
-        order.then(a.cmp(&b))
-    }
-
-    fn compare_all(
-        &self,
-        mut a: impl Iterator<Item = Datum>,
-        mut b: impl Iterator<Item = Datum>,
-    ) -> Ordering {
-        loop {
-            match (a.next(), b.next()) {
-                (Some(x), Some(y)) if x == y => {}
-                (Some(x), Some(y)) => return self.compare(x, y),
-                (x, y) => return x.is_some().cmp(&y.is_some()),
-            }
-        }
-    }
-
-    pub(super) fn in_order(&self, members: &[Datum]) -> Vec<Datum> {
-        let mut members = members.to_vec();
-        members.sort_by(|&a, &b| self.compare(a, b));
-        members
-    }
-
-    /// The keys and values in the row of a map, by the values of the keys.
-    pub(super) fn entries_in_order(&self, row: &[Datum]) -> Vec<[Datum; 2]> {
-        let mut entries = row.as_chunks().0.to_vec();
-        entries.sort_by(|a: &[Datum; 2], b| self.compare(a[0], b[0]));
-        entries
-    }
 }

@@ -96,6 +96,11 @@ impl Datum {
         (i64::from(self.0) - BIAS) as usize
     }
 
+    /// Whether it and every lesser word of its type are ordered as their values are.
+    pub fn is_in_natural_order(self) -> bool {
+        self.0 >> SHIFT < ROW
+    }
+
     pub fn as_char(self) -> Option<char> {
         char::from_u32((self.untagged(ATOM)? as u32).checked_sub(FIRST_CHAR)?)
     }
@@ -143,6 +148,11 @@ impl HashIndex {
         found.map(|&(_, at)| at as usize)
     }
 
+    /// The bytes that it will take at once, if it is about to double.
+    pub fn growth(&self) -> usize {
+        if self.0.capacity() - self.0.len() < self.0.len() / 128 { 2 * self.0.allocation_size() } else { 0 }
+    }
+
     /// The index of an equal thing; if there is none, `fresh` is recorded as its index.
     #[inline]
     pub fn find_or_add(
@@ -181,6 +191,10 @@ impl Rows {
         self.starts.len() - 1
     }
 
+    pub fn growth(&self) -> usize {
+        self.index.growth()
+    }
+
     #[inline]
     pub fn get(&self, row: usize) -> &[Datum] {
         &self.words[self.starts[row]..self.starts[row + 1]]
@@ -214,6 +228,11 @@ impl Store {
     /// The size of the fullest table.
     pub fn load(&self) -> usize {
         self.rows.len().max(self.large.len()).max(self.sets.len())
+    }
+
+    /// The bytes that its tables are about to take at once.
+    pub fn growth(&self) -> usize {
+        self.rows.growth()
     }
 
     #[inline]

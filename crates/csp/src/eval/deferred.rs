@@ -50,6 +50,11 @@ impl Terms {
         self.entries.len()
     }
 
+    /// The bytes that its tables are about to take at once.
+    pub fn growth(&self) -> usize {
+        self.index.growth().max(self.calls.growth())
+    }
+
     fn call(&self, term: TermId) -> Option<&[Datum]> {
         let entry = self.entries[term.index()];
         (entry.forced != term).then(|| self.calls.get(entry.index as usize))

@@ -130,7 +130,10 @@ impl Evaluator {
     #[inline]
     pub(super) fn feed(&mut self, dots: &mut Dots, value: Datum) -> Result<()> {
         match self.store.parts(value, Datum::DOTS) {
-            Some(items) => Data::from_slice(items).into_iter().try_for_each(|item| self.push(dots, item)),
+            Some(items) => Data::from_slice(items).into_iter().try_for_each(|item| {
+                self.meter.charge(1)?;
+                self.push(dots, item)
+            }),
             None => self.push(dots, value),
         }
     }
@@ -252,11 +255,11 @@ impl Evaluator {
     }
 
     /// `{| values |}`.
-    pub(super) fn productions(&mut self, values: &[Datum]) -> Rc<Set> {
+    pub(super) fn productions(&mut self, values: &[Datum]) -> Result<Rc<Set>> {
         let (prefixes, complete): (Vec<_>, Vec<_>) =
             values.iter().partition(|&&value| self.is_incomplete(value));
         let parts = [Set::of(complete), self.store.completions(prefixes)];
-        self.store.union_all(&parts)
+        Ok(self.store.union_all(&parts, &mut self.meter)?)
     }
 
     pub(super) fn extensions(&mut self, value: Datum) -> Result<Rc<Set>> {
@@ -282,6 +285,7 @@ impl Evaluator {
             return Ok(Some(vec![set.clone()]));
         }
         let set = self.list(set)?;
+        self.allocate(8 * set.bytes())?;
         let rows: Vec<_> = set.members().iter().map(|member| self.store.items(member)).collect();
         let width = rows.first().map_or(1, |row| row.len());
         if rows.iter().any(|row| row.len() != width) || set.members().iter().any(|&it| self.is_incomplete(it))
@@ -312,6 +316,7 @@ impl Evaluator {
 
     /// The set that a type stands for: a tuple or a dotted list of sets means their product.
     fn type_set(&mut self, value: Value) -> Result<Rc<Set>> {
+        self.step()?;
         let value = self.evaluated(value)?;
         if let Some(length) = self.tuple_length(&value) {
             let parts = (0..length).map(|index| self.tuple_part(&value, index)).collect::<Result<_>>()?;
@@ -329,7 +334,7 @@ impl Evaluator {
         let sets = parts.into_iter().map(|part| self.deeper(|this| this.type_set(part)));
         let mut sets = sets.collect::<Result<Vec<_>>>()?;
         if head == Datum::TUPLE {
-            return Ok(Set::new(Shape::Product(head, sets)));
+            return self.built(Set::new(Shape::Product(head, sets)));
         }
         if head == Datum::DOTS && sets.len() == 1 {
             return Ok(sets.remove(0));
@@ -337,6 +342,7 @@ impl Evaluator {
         let mut columns = Vec::new();
         for set in &sets {
             let Some(more) = self.columns(set)? else { return self.listed_product(head, &sets) };
+            self.allocate(size_of_val(&more[..]))?;
             columns.extend(more);
         }
         if head != Datum::DOTS {
@@ -346,7 +352,7 @@ impl Evaluator {
                 return Ok(Set::of([head]));
             }
         }
-        Ok(Set::new(Shape::Product(head, columns)))
+        self.built(Set::new(Shape::Product(head, columns)))
     }
 
     /// The dotted product of sets that are not all rectangular.
@@ -358,8 +364,9 @@ impl Evaluator {
             for part in Data::from_slice(self.store.split(tuple).1) {
                 self.feed(&mut dots, part)?;
             }
+            self.step()?;
             values.push(self.finish(&dots)?);
         }
-        Ok(if head == Datum::DOTS { Set::of(values) } else { self.productions(&values) })
+        if head == Datum::DOTS { Ok(Set::of(values)) } else { self.productions(&values) }
     }
 }

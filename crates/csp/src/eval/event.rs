@@ -51,6 +51,7 @@ impl Evaluator {
         if !self.constructor(self.store.split(value).0).is_some_and(|head| head.is_channel) {
             return Err(Error::new(format!("{} is not an event", self.brief(value))));
         }
+        self.meter.charge(2)?;
         let event = EventId::new(FIRST + self.events.values.len());
         self.events.values.push(value);
         if let Some(row) = value.as_row() {
@@ -70,7 +71,7 @@ impl Evaluator {
 
     pub(crate) fn event_name(&self, event: EventId) -> String {
         match self.event_value(event) {
-            Some(value) => self.text(value),
+            Some(value) => self.event_text(value),
             None => if event == EventId::TAU { "τ" } else { "✓" }.to_owned(),
         }
     }
@@ -81,6 +82,23 @@ impl Evaluator {
             (Some(a), Some(b)) => self.compare(a, b),
             _ => a.cmp(&b),
         }
+    }
+
+    /// Sorts by [`Self::compare_events`], and keeps the order of items that have the same event.
+    pub(crate) fn sort_by_event<T: Copy>(
+        &mut self,
+        items: &mut [T],
+        event: impl Fn(T) -> EventId,
+    ) -> Result<()> {
+        items.sort_by_key(|&item| event(item).index().min(FIRST));
+        let named = items.partition_point(|&item| event(item).index() < FIRST);
+        self.metered(|this, meter| {
+            this.sort_by_key(
+                &mut items[named..],
+                |item| this.events.values[event(item).index() - FIRST],
+                meter,
+            )
+        })
     }
 
     pub(super) fn event_set_of(&mut self, set: Value) -> Result<EventSetId> {
@@ -161,6 +179,7 @@ impl Evaluator {
         if !self.events.relations[relation.index()].images.contains_key(&event) {
             let mut images = smallvec::SmallVec::<[EventId; 2]>::new();
             for (left, right) in self.pairs_for(relation, value) {
+                self.step()?;
                 let fields = self.store.strip(self.store.items(&left), value).unwrap_or_default();
                 let image = self.extended(right, &fields).and_then(|image| self.event(image));
                 images.push(image.map_err(|error| error.within(|| self.renaming_text(left, right)))?);

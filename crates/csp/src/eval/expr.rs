@@ -248,8 +248,11 @@ impl Evaluator {
                 .try_for_each(|v| visit(self, v));
         }
         let set = self.list(&values.into_set()?).map_err(|error| error.at(code.span))?;
-        let ordered = (*source == Source::OrderedSet).then(|| self.in_order(set.members()));
-        let members = ordered.as_deref().unwrap_or(set.members());
+        let members = if *source == Source::OrderedSet {
+            self.metered(|this, meter| this.in_order(&set, meter))?
+        } else {
+            set.members()
+        };
         members.iter().try_for_each(|&member| visit(self, self.thaw(member)))
     }
 
@@ -272,7 +275,8 @@ impl Evaluator {
         if gather == Gather::Union {
             let mut sets = Vec::new();
             self.each(generated, frame, |_, set| set.into_set().map(|set| sets.push(set)))?;
-            return Ok(Value::Set(self.store.union_all(&sets)));
+            let union = self.store.union_all(&sets, &mut self.meter)?;
+            return self.built(union).map(Value::Set);
         }
         let mut data = Data::new();
         let mut crowded = 1 << 16;
@@ -287,7 +291,7 @@ impl Evaluator {
         })?;
         match gather {
             Gather::Set | Gather::Union => Ok(Value::Set(Set::sorting(data))),
-            Gather::Closure => Ok(Value::Set(self.productions(&data))),
+            Gather::Closure => self.productions(&data).map(Value::Set),
             Gather::Renaming => Ok(Value::Relation(self.renaming(&data))),
             Gather::Links => self.links(&data).map(Value::Relation),
         }

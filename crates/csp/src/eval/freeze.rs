@@ -50,9 +50,9 @@ impl Evaluator {
                     row.push(self.freeze(part)?);
                 }
             }
-            Value::Map(map) => {
+            Value::Map(_) => {
                 row.push(Datum::MAP);
-                for (key, value) in map.entries().iter() {
+                for (key, value) in self.entries(value)?.iter() {
                     row.extend([*key, self.freeze(value)?]);
                 }
             }
@@ -73,11 +73,17 @@ impl Evaluator {
         let mut items = Data::new();
         while items.len() <= MAX_ITEMS {
             match self.evaluated(rest)? {
-                Value::Data(frozen) => return Ok(self.store.prepend(&items, frozen)),
+                Value::Data(frozen) => {
+                    let prepend = |rest, some: &[Datum]| {
+                        self.steps(some.len()).map(|()| self.store.prepend(some, rest))
+                    };
+                    return items.rchunks(1 << 10).try_fold(frozen, prepend);
+                }
                 Value::Sequence(run, from) => {
                     for item in &run.items.0[from as usize..] {
                         items.push(self.freeze(item)?);
                     }
+                    self.steps((run.items.0.len() - from as usize) / 8)?;
                     rest = run.rest.clone();
                 }
                 _ => return Err(expected("a sequence")),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::datum::{Data, Datum};
 use super::dots::Dots;
-use super::limits::MAX_MEMBERS;
+use super::limits::{MAX_MEMBERS, MAX_WEIGHT};
 use super::set::{Set, Shape, Size};
 use super::{Error, Evaluator, Result};
 
@@ -147,15 +147,30 @@ impl Evaluator {
         if size.bound > MAX_MEMBERS {
             return Err(self.unlistable(set, size));
         }
+        self.meter.reserve(if size.exact { size.bound as usize * size_of::<Datum>() } else { 0 })?;
         let listed = if size.bound == 0 { Set::empty() } else { self.deeper(|this| this.enumerate(set))? };
-        self.steps(listed.members().len())?;
         Ok(set.listed.get_or_init(|| listed).clone())
+    }
+
+    /// A set that has just been built, as a value. One whose shape has grown too large to go through is listed.
+    pub(super) fn built(&mut self, set: Rc<Set>) -> Result<Rc<Set>> {
+        if set.weight > MAX_WEIGHT { self.list(&set) } else { Ok(set) }
+    }
+
+    /// The set of what `make` gives for each item.
+    pub(super) fn set_of<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut make: impl FnMut(&mut Self, T) -> Datum,
+    ) -> Result<Rc<Set>> {
+        let members = items.into_iter().map(|item| self.step().map(|()| make(self, item)));
+        members.collect::<Result<_>>().map(Set::sorting)
     }
 
     fn enumerate(&mut self, set: &Rc<Set>) -> Result<Rc<Set>> {
         Ok(match &set.shape {
             Shape::Listed(_) | Shape::Processes => set.clone(),
-            Shape::Ints(intervals) => Set::of(intervals.iter().map(|value| self.store.int(value))),
+            Shape::Ints(intervals) => self.set_of(intervals.iter(), |this, value| this.store.int(value))?,
             Shape::Chars => Set::of(('\0'..=char::MAX).map(Datum::char)),
             Shape::Sequences(_) => Set::of([Datum::NIL]),
             Shape::Completions(prefixes, _) => self.list_completions(prefixes)?,
@@ -164,16 +179,16 @@ impl Evaluator {
             Shape::Maps(keys, values) => self.list_maps(keys, values)?,
             Shape::Union(parts) => {
                 let parts = parts.iter().map(|part| self.list(part)).collect::<Result<Vec<_>>>()?;
-                self.store.union_all(&parts)
+                self.store.union_all(&parts, &mut self.meter)?
             }
             Shape::Inter(a, b) => {
                 let (small, large) = if self.size(a)?.bound <= self.size(b)?.bound { (a, b) } else { (b, a) };
                 let small = self.list(small)?;
-                self.store.filter(small.members(), large, true)
+                self.store.filter(small.members(), large, true, &mut self.meter)?
             }
             Shape::Diff(whole, removed) => {
                 let whole = self.list(whole)?;
-                self.store.filter(whole.members(), removed, false)
+                self.store.filter(whole.members(), removed, false, &mut self.meter)?
             }
         })
     }
@@ -184,7 +199,7 @@ impl Evaluator {
             let dots = self.dots_of(prefix)?;
             self.complete(&dots, &mut Data::new(), &mut |this, complete, _| {
                 members.push(this.store.join(&complete.items));
-                Ok(())
+                this.step()
             })?;
         }
         Ok(Set::sorting(members))
@@ -198,7 +213,7 @@ impl Evaluator {
     ) -> Result<Rc<Set>> {
         let (mut members, mut choice) = (Data::new(), vec![0; limits.len()]);
         while !limits.contains(&0) {
-            self.step()?;
+            self.steps(2 + limits.len() / 8)?;
             members.push(make(self, &choice)?);
             let Some(at) = (0..limits.len()).rfind(|&at| choice[at] + 1 < limits[at]) else { break };
             choice[at] += 1;
@@ -257,10 +272,10 @@ impl Evaluator {
             Shape::Sequences(items) => {
                 let tuples =
                     self.list(&Set::new(Shape::Product(Datum::TUPLE, vec![items.clone(); index])))?;
-                Ok(Set::of(tuples.members().iter().map(|&tuple| {
-                    let items = Data::from_slice(self.store.split(tuple).1);
-                    self.store.prepend(&items, Datum::NIL)
-                })))
+                self.set_of(tuples.members(), |this, &tuple| {
+                    let items = Data::from_slice(this.store.split(tuple).1);
+                    this.store.prepend(&items, Datum::NIL)
+                })
             }
             _ => Ok(Set::empty()),
         }
@@ -289,11 +304,21 @@ impl Evaluator {
     }
 
     pub(super) fn is_subset(&mut self, a: &Rc<Set>, b: &Rc<Set>) -> Result<bool> {
+        if let Some(members) = a.as_listed() {
+            for &member in members {
+                self.meter.charge(b.weight as usize)?;
+                if !self.store.contains(b, member) {
+                    return Ok(false);
+                }
+            }
+            return Ok(true);
+        }
+        self.steps((a.bytes() + b.bytes()) / 64 + a.weight as usize)?;
         let is_within = self.store.is_within(a, b);
-        if is_within || matches!(a.shape, Shape::Listed(_) | Shape::Ints(_)) {
+        if is_within || matches!(a.shape, Shape::Ints(_)) {
             return Ok(is_within);
         }
-        let rest = self.store.diff(a, b);
+        let rest = self.store.diff(a, b, &mut self.meter)?;
         self.is_empty(&rest)
     }
 }

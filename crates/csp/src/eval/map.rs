@@ -76,14 +76,17 @@ fn map_of(mut entries: Entries) -> Value {
 
 impl Evaluator {
     /// The entries of an evaluated map.
-    pub(super) fn entries(&self, map: &Value) -> Result<Rc<Entries>> {
-        match map {
-            Value::Map(map) => Ok(map.entries()),
+    pub(super) fn entries(&mut self, map: &Value) -> Result<Rc<Entries>> {
+        let entries: Rc<Entries> = match map {
+            Value::Map(map) => map.entries(),
             Value::Data(datum) if let Some(row) = self.store.parts(*datum, Datum::MAP) => {
-                Ok(Rc::new(row.as_chunks().0.iter().map(|&[key, value]| (key, self.thaw(value))).collect()))
+                Rc::new(row.as_chunks().0.iter().map(|&[key, value]| (key, self.thaw(value))).collect())
             }
-            _ => Err(expected("a map")),
-        }
+            _ => return Err(expected("a map")),
+        };
+        // Every caller goes through them, or copies them.
+        self.allocate(size_of_val(&entries[..]))?;
+        Ok(entries)
     }
 
     pub(super) fn map_literal(&mut self, entries: &[(Code, Lazy)], frame: Frame) -> Result<Value> {
@@ -111,7 +114,10 @@ impl Evaluator {
         let key = self.freeze(key)?;
         self.step()?;
         Ok(match map {
-            Value::Map(map) => map.updated(key, value),
+            Value::Map(map) => {
+                self.steps(map.recent.len() / 2)?;
+                map.updated(key, value)
+            }
             frozen => Map::settled(merged(&self.entries(frozen)?, &[(key, value)])),
         })
     }
@@ -120,6 +126,7 @@ impl Evaluator {
     pub(super) fn map_extend(&mut self, map: &Value, pairs: Value, first_wins: bool) -> Result<Value> {
         let mut entries = Entries::new();
         for pair in self.items(pairs)? {
+            self.step()?;
             let pair = self.evaluated(pair)?;
             entries.push((self.freeze(&self.tuple_part(&pair, 0)?)?, self.tuple_part(&pair, 1)?));
         }
@@ -130,9 +137,13 @@ impl Evaluator {
         Ok(map_of(entries))
     }
 
-    pub(super) fn map_to_list(&self, map: &Value) -> Result<Value> {
-        let mut entries = Rc::unwrap_or_clone(self.entries(map)?);
-        entries.sort_by(|a, b| self.compare(a.0, b.0));
-        Ok(Value::sequence(entries.into_iter().map(|(key, value)| Value::tuple([self.thaw(key), value]))))
+    pub(super) fn map_to_list(&mut self, map: &Value) -> Result<Value> {
+        let entries = self.entries(map)?;
+        let mut order: Vec<_> = entries.iter().collect();
+        self.metered(|this, meter| this.sort_by_key(&mut order, |entry| entry.0, meter))?;
+        self.allocate(entries.len() * 4 * size_of::<Value>())?;
+        Ok(Value::sequence(
+            order.into_iter().map(|(key, value)| Value::tuple([self.thaw(*key), value.clone()])),
+        ))
     }
 }

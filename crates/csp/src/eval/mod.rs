@@ -25,6 +25,7 @@ mod map;
 mod matching;
 mod memo;
 mod operator;
+mod order;
 mod prefix;
 mod primitive;
 mod priority;
@@ -154,7 +155,7 @@ impl Evaluator {
     ///
     /// A fault in the script, or the monitor's request to stop.
     pub fn show(&mut self, script: &Script, expr: ExprId) -> Result<String> {
-        self.evaluate(script, expr, |this, value| this.freeze(&value).map(|value| this.text(value)))
+        self.evaluate(script, expr, |this, value| this.freeze(&value).and_then(|value| this.text(value)))
     }
 
     pub(crate) fn process(&mut self, script: &Script, expr: ExprId) -> Result<TermId> {

@@ -3,7 +3,8 @@
 use super::code::{Code, Combinator, Generated, Op, Process};
 use super::datum::Datum;
 use super::expr::Frame;
-use super::prefix::Transitions;
+use super::limits::MAX_MEMBERS;
+use super::prefix::{Transitions, check_offer};
 use super::set::Set;
 use super::value::{Value, expected};
 use super::{Error, Evaluator, EventSetId, Operator, RelationId, Result, Term, TermId};
@@ -60,8 +61,12 @@ impl Evaluator {
                 return Ok(self.offer(&mut steps));
             }
             Combinator::Sequence => {
-                let then = |rest, first| self.intern(Term::Apply(Operator::Sequence, [first, rest].into()));
-                return Ok(processes(&values)?.into_iter().rev().reduce(then).unwrap_or(TermId::SKIP));
+                let mut processes = processes(&values)?.into_iter().rev();
+                let last = processes.next().unwrap_or(TermId::SKIP);
+                return processes.try_fold(last, |rest, first| {
+                    self.step()?;
+                    Ok(self.intern(Term::Apply(Operator::Sequence, [first, rest].into())))
+                });
             }
             Combinator::Sliding => Operator::Sliding,
             Combinator::Interrupt => Operator::Interrupt,
@@ -112,6 +117,7 @@ impl Evaluator {
     fn linked(&mut self, values: &[Value]) -> Result<TermId> {
         let Some((last, rest)) = values.split_last() else { return Err(expected("a process")) };
         rest.chunks_exact(2).try_rfold(last.clone().into_process()?, |right, pair| {
+            self.step()?;
             let operands = [pair[1].clone().into_process()?, right];
             Ok(self.intern(Term::Apply(Operator::Linked(relation_of(&pair[0])?), operands.into())))
         })
@@ -173,6 +179,7 @@ impl Evaluator {
 
     #[inline(never)]
     fn add_operand(&mut self, forced: TermId, choice: &mut Choice) -> Result<()> {
+        let before = choice.transitions.len();
         let (offer, parts) = match (self.term(forced), choice.tock) {
             (Term::Offer(_), None) => (Some(forced), None),
             (Term::Offer(transitions), Some(tock)) => {
@@ -201,7 +208,13 @@ impl Evaluator {
                 _ => choice.others.push(if parts.is_some() { part } else { forced }),
             }
         }
-        Ok(())
+        self.allocate(size_of_val(&choice.transitions[before..]))?;
+        // Many branches may have the same transitions, which count once.
+        if choice.transitions.len() as u64 > MAX_MEMBERS {
+            choice.transitions.sort_unstable();
+            choice.transitions.dedup();
+        }
+        check_offer(&choice.transitions)
     }
 }
 

@@ -16,6 +16,15 @@ pub(super) type Transitions = SmallVec<[(EventId, TermId); 4]>;
 /// What is done with each value that some steps give.
 type Visit<'a> = &'a mut dyn FnMut(&mut Evaluator, Dots) -> Result<()>;
 
+/// Refuses a state that has too many transitions.
+#[inline]
+pub(super) fn check_offer(transitions: &Transitions) -> Result<()> {
+    if transitions.len() as u64 > MAX_MEMBERS {
+        return Err(Error::new(format!("one state offers more than {MAX_MEMBERS} events")));
+    }
+    Ok(())
+}
+
 impl Evaluator {
     pub(super) fn prefix(&mut self, prefix: &Prefix, frame: Frame) -> Result<TermId> {
         let mut transitions = Transitions::new();
@@ -66,9 +75,7 @@ impl Evaluator {
             target = self.delay(*tock, count, target);
         }
         to.push((event, target));
-        if to.len() as u64 > MAX_MEMBERS {
-            return Err(Error::new(format!("one state offers more than {MAX_MEMBERS} events")));
-        }
+        check_offer(to)?;
         self.step()
     }
 

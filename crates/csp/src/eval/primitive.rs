@@ -83,6 +83,7 @@ impl Evaluator {
                 if let Term::Offer(offer) = self.term(process(2)?) {
                     transitions.extend_from_slice(offer);
                 }
+                self.allocate(size_of_val(&transitions[..]))?;
                 self.offer(&mut transitions)
             }
             Primitive::Delay => {
@@ -177,6 +178,7 @@ impl Evaluator {
         let mut transitions = Vec::new();
         if self.store.as_int(state[1]).is_some_and(|capacity| (held.len() as i64) < capacity) {
             for (input, output) in self.pairs(self.thaw(state[2]))? {
+                self.steps(1 + held.len())?;
                 let longer = self.store.prepend(&[&held[..], &[output]].concat(), Datum::NIL);
                 transitions.push((self.event(input)?, holding(self, longer)));
             }

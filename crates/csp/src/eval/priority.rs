@@ -73,6 +73,7 @@ impl Evaluator {
         for &higher in sorted.iter().rev() {
             let mut row = FixedBitSet::new();
             for lower in graph.neighbors(higher) {
+                self.steps(1 + below.len() / 256)?;
                 row.grow(below.len());
                 row |= &below[lower.index()];
                 row.insert(lower.index());

@@ -128,7 +128,7 @@ impl Evaluator {
             return self.members_from(set, 0);
         }
         let set = self.list(set)?;
-        Ok(self.prepend_members(&set, Value::NIL))
+        self.prepend_members(&set, Value::NIL)
     }
 
     fn members_from(&mut self, set: &Rc<Set>, first: usize) -> Result<Value> {
@@ -136,17 +136,16 @@ impl Evaluator {
             self.step()?;
             let layer = self.layer(set, index)?;
             if !layer.members().is_empty() {
-                return Ok(
-                    self.prepend_members(&layer, Value::thunk(Recipe::Members(set.clone(), index + 1)))
-                );
+                return self.prepend_members(&layer, Value::thunk(Recipe::Members(set.clone(), index + 1)));
             }
         }
         Err(endless_sequence())
     }
 
-    fn prepend_members(&self, listed: &Set, rest: Value) -> Value {
-        let members = self.in_order(listed.members());
-        Value::prepend(Values(members.into_iter().map(|member| self.thaw(member)).collect()), rest)
+    fn prepend_members(&mut self, listed: &Set, rest: Value) -> Result<Value> {
+        let members = self.metered(|this, meter| this.in_order(listed, meter))?;
+        self.allocate(members.len() * size_of::<Value>())?;
+        Ok(Value::prepend(Values(members.iter().map(|&member| self.thaw(member)).collect()), rest))
     }
 
     pub(super) fn sequence_literal(&mut self, items: &[Lazy], rest: &Lazy, frame: Frame) -> Result<Value> {
@@ -196,7 +195,7 @@ impl Evaluator {
         let end = to.unwrap_or(i64::MAX);
         let last = from.saturating_add(SEQUENCE_BATCH as i64 - 1).min(end);
         let rest = if last < end { Value::thunk(Recipe::Range(last + 1, to)) } else { Value::NIL };
-        self.step()?;
+        self.steps(1 + last.abs_diff(from).min(SEQUENCE_BATCH as u64) as usize / 8)?;
         Ok(Value::prepend(Values((from..=last).map(Value::Int).collect()), rest))
     }
 

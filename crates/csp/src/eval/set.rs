@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::datum::{Data, Datum, Store};
 use super::intervals::Intervals;
+use crate::monitor::{Meter, Stop};
 use crate::syntax::descend;
 use crate::tuning::LISTED_INTEGERS;
 
@@ -19,6 +20,10 @@ pub(super) struct Set {
     /// The same set with the shape [`Shape::Listed`], if it has another itself.
     pub listed: OnceCell<Rc<Set>>,
     pub size: Cell<Option<Size>>,
+    /// The members of a listed set by value, once that order has been needed.
+    pub ordered: OnceCell<Box<[Datum]>>,
+    /// How many sets it is built from, counting repeats. A test of membership may visit each.
+    pub weight: u32,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -41,6 +46,9 @@ pub(super) enum Shape {
     Inter(Rc<Set>, Rc<Set>),
     Diff(Rc<Set>, Rc<Set>),
 }
+
+/// The result of an operation on sets, unless the meter stopped it.
+type Made = Result<Rc<Set>, Stop>;
 
 /// An upper bound on the number of members.
 #[derive(Clone, Copy)]
@@ -73,7 +81,27 @@ impl Drop for Set {
 
 impl Set {
     pub fn new(shape: Shape) -> Rc<Self> {
-        Rc::new(Self { shape, index: OnceCell::new(), listed: OnceCell::new(), size: Cell::new(None) })
+        let inner = match &shape {
+            Shape::Product(_, parts) | Shape::Union(parts) => {
+                parts.iter().map(|part| part.weight).fold(0, u32::saturating_add)
+            }
+            Shape::Subsets(part) | Shape::Sequences(part) => part.weight,
+            Shape::Maps(a, b) | Shape::Inter(a, b) | Shape::Diff(a, b) => a.weight.saturating_add(b.weight),
+            _ => 0,
+        };
+        let (index, listed, size, ordered) = Default::default();
+        Rc::new(Self { shape, index, listed, size, ordered, weight: inner.saturating_add(1) })
+    }
+
+    /// About the bytes that copying its own shape takes.
+    pub fn bytes(&self) -> usize {
+        match &self.shape {
+            Shape::Listed(members) => size_of_val(&members[..]),
+            Shape::Completions(prefixes, _) => size_of_val(&prefixes[..]),
+            Shape::Ints(intervals) => 4 * size_of_val(intervals.ranges()),
+            Shape::Union(parts) => parts.iter().map(|part| 64 + part.bytes()).sum(),
+            _ => 0,
+        }
     }
 
     pub fn empty() -> Rc<Self> {
@@ -222,14 +250,20 @@ impl Store {
         }
     }
 
-    pub fn filter(&self, members: &[Datum], test: &Set, keep: bool) -> Rc<Set> {
-        let kept = members.iter().copied().filter(|&member| self.contains(test, member) == keep);
-        Set::new(Shape::Listed(kept.collect()))
+    pub fn filter(&self, members: &[Datum], test: &Set, keep: bool, meter: &mut Meter) -> Made {
+        let mut kept = Data::new();
+        for &member in members {
+            meter.charge(test.weight as usize)?;
+            if self.contains(test, member) == keep {
+                kept.push(member);
+            }
+        }
+        Ok(Set::new(Shape::Listed(kept)))
     }
 
-    pub fn union(&mut self, a: &Rc<Set>, b: &Rc<Set>) -> Rc<Set> {
+    pub fn union(&mut self, a: &Rc<Set>, b: &Rc<Set>, meter: &mut Meter) -> Made {
         let (Some(left), Some(right)) = (a.as_listed(), b.as_listed()) else {
-            return self.union_all(&[a.clone(), b.clone()]);
+            return self.union_all(&[a.clone(), b.clone()], meter);
         };
         let (large, many, few) = if left.len() < right.len() { (b, right, left) } else { (a, left, right) };
         let union = if few.len() < many.len() / 8 {
@@ -239,15 +273,23 @@ impl Store {
             members.extend(many.iter().merge(few).dedup().copied());
             Set::new(Shape::Listed(members))
         };
-        if union.members().len() == many.len() { large.clone() } else { union }
+        Ok(if union.members().len() == many.len() { large.clone() } else { union })
     }
 
-    pub fn union_all(&mut self, sets: &[Rc<Set>]) -> Rc<Set> {
+    pub fn union_all(&mut self, sets: &[Rc<Set>], meter: &mut Meter) -> Made {
         if let Ok(only) = sets.iter().filter(|set| !set.is_listed_empty()).exactly_one() {
-            return only.clone();
+            return Ok(only.clone());
         }
         let (mut members, mut prefixes, mut ranges, mut parts) = (Data::new(), vec![], vec![], vec![]);
+        let mut crowded = 1 << 22;
         for set in sets.iter().flat_map(Set::parts) {
+            meter.reserve(set.bytes())?;
+            meter.charge(set.weight as usize + set.bytes() / size_of::<Datum>())?;
+            if members.len() > crowded {
+                members.sort_unstable();
+                members.dedup();
+                crowded = crowded.max(2 * members.len());
+            }
             match &set.shape {
                 Shape::Listed(more) => members.extend_from_slice(more),
                 Shape::Completions(more, _) => prefixes.extend_from_slice(more),
@@ -268,25 +310,25 @@ impl Store {
         if parts.len() > 2 {
             parts = parts.into_iter().unique().collect();
         }
-        if parts.len() == 1 { parts.remove(0) } else { Set::new(Shape::Union(parts)) }
+        Ok(if parts.len() == 1 { parts.remove(0) } else { Set::new(Shape::Union(parts)) })
     }
 
-    pub fn inter(&mut self, a: &Rc<Set>, b: &Rc<Set>) -> Rc<Set> {
-        match (&a.shape, &b.shape) {
+    pub fn inter(&mut self, a: &Rc<Set>, b: &Rc<Set>, meter: &mut Meter) -> Made {
+        Ok(match (&a.shape, &b.shape) {
             (Shape::Listed(left), Shape::Listed(right)) if right.len() < left.len() => {
-                self.filter(right, a, true)
+                self.filter(right, a, true, meter)?
             }
-            (Shape::Listed(members), _) => self.filter(members, b, true),
-            (_, Shape::Listed(members)) => self.filter(members, a, true),
+            (Shape::Listed(members), _) => self.filter(members, b, true, meter)?,
+            (_, Shape::Listed(members)) => self.filter(members, a, true, meter)?,
             (Shape::Ints(left), Shape::Ints(right)) => self.ints(left.diff(&left.diff(right))),
             _ if self.is_within(a, b) => a.clone(),
             _ if self.is_within(b, a) => b.clone(),
             _ => Set::new(Shape::Inter(a.clone(), b.clone())),
-        }
+        })
     }
 
-    pub fn diff(&mut self, a: &Rc<Set>, b: &Rc<Set>) -> Rc<Set> {
-        match &a.shape {
+    pub fn diff(&mut self, a: &Rc<Set>, b: &Rc<Set>, meter: &mut Meter) -> Made {
+        Ok(match &a.shape {
             _ if b.is_listed_empty() => a.clone(),
             Shape::Listed(members)
                 if let Some(few) = b.as_listed()
@@ -294,14 +336,14 @@ impl Store {
             {
                 edited(members, few, false)
             }
-            Shape::Listed(members) => self.filter(members, b, false),
+            Shape::Listed(members) => self.filter(members, b, false, meter)?,
             Shape::Union(parts) => {
-                let parts: Vec<_> = parts.iter().map(|part| self.diff(part, b)).collect();
-                self.union_all(&parts)
+                let parts: Vec<_> = parts.iter().map(|part| self.diff(part, b, meter)).try_collect()?;
+                self.union_all(&parts, meter)?
             }
             Shape::Diff(whole, removed) => {
-                let removed = self.union(removed, b);
-                self.diff(whole, &removed)
+                let removed = self.union(removed, b, meter)?;
+                self.diff(whole, &removed, meter)?
             }
             Shape::Completions(prefixes, _) => self.diff_completions(prefixes, b),
             _ => match self.both_intervals(a, b) {
@@ -309,7 +351,7 @@ impl Store {
                 None if self.is_within(a, b) => Set::empty(),
                 None => Set::new(Shape::Diff(a.clone(), b.clone())),
             },
-        }
+        })
     }
 
     /// Whole channels that are taken away are dropped, so that their types are never asked for.

@@ -4,39 +4,68 @@ use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use super::datum::Datum;
+use super::limits::MAX_TEXT;
 use super::set::{Set, Shape};
 use super::value::{Callee, Value};
-use super::{Evaluator, TermId};
+use super::{Evaluator, Result, TermId};
+use crate::monitor::{Meter, Stop};
 use crate::syntax::descend;
 
 /// How many bytes of a value go into a message or a name.
 const BRIEF: usize = 200;
 
-/// Fails once it has written too much.
+/// How many bytes of an event go into its name.
+const LONGEST_EVENT: usize = 1 << 20;
+
+/// The work that may go into putting values in order, for each byte of a text that is cut short.
+const WORK_PER_BYTE: u64 = 1 << 11;
+
+/// Fails once it has written too much, or the meter stops it.
 struct Printer<'a> {
     evaluator: &'a Evaluator,
     text: String,
     limit: usize,
+    meter: &'a mut Meter,
+    stop: Option<Stop>,
 }
 
 impl Write for Printer<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
+        // Whoever is given the text copies it a few times.
+        let growth =
+            if self.text.capacity() - self.text.len() < text.len() { 4 * self.text.len() } else { 0 };
+        self.metered(|meter| meter.reserve(growth).and_then(|()| meter.charge(1 + text.len() / 8)))?;
         self.text.push_str(text);
         if self.text.len() > self.limit { Err(fmt::Error) } else { Ok(()) }
     }
 }
 
 impl Evaluator {
+    /// At most about `limit` bytes, which end in dots if there is more.
     fn print(&self, limit: usize, print: impl FnOnce(&mut Printer) -> fmt::Result) -> String {
-        let mut printer = Printer { evaluator: self, text: String::new(), limit };
+        let meter = &mut Meter::default();
+        meter.allow(WORK_PER_BYTE * limit as u64);
+        let mut printer = Printer { evaluator: self, text: String::new(), limit, meter, stop: None };
         if print(&mut printer).is_err() {
             printer.text.push_str("...");
         }
         printer.text
     }
 
-    pub(super) fn text(&self, datum: Datum) -> String {
-        self.print(usize::MAX, |printer| printer.datum(datum))
+    /// The whole of a value.
+    pub(super) fn text(&mut self, datum: Datum) -> Result<String> {
+        self.metered(|evaluator, meter| {
+            let mut printer = Printer { evaluator, text: String::new(), limit: MAX_TEXT, meter, stop: None };
+            let too_long = || Stop::too_large(format!("the value takes more than {MAX_TEXT} bytes to write"));
+            match printer.datum(datum) {
+                Ok(()) => Ok(printer.text),
+                Err(fmt::Error) => Err(printer.stop.unwrap_or_else(too_long)),
+            }
+        })
+    }
+
+    pub(super) fn event_text(&self, event: Datum) -> String {
+        self.print(LONGEST_EVENT, |printer| printer.datum(event))
     }
 
     pub(super) fn brief(&self, datum: Datum) -> String {
@@ -54,6 +83,13 @@ impl Evaluator {
 }
 
 impl Printer<'_> {
+    fn metered<T>(&mut self, work: impl FnOnce(&mut Meter) -> Result<T, Stop>) -> Result<T, fmt::Error> {
+        work(self.meter).map_err(|stop| {
+            self.stop = Some(stop);
+            fmt::Error
+        })
+    }
+
     fn list<T>(
         &mut self,
         [open, between, close]: [&str; 3],
@@ -97,9 +133,8 @@ impl Printer<'_> {
             Datum::DOTS => self.data(["", ".", ""], parts),
             Datum::MAP if parts.is_empty() => self.write_str("(| |)"),
             Datum::MAP => {
-                self.list(["(| ", ", ", " |)"], evaluator.entries_in_order(parts), |this, entry| {
-                    this.data(["", " => ", ""], &entry)
-                })
+                let entries = self.metered(|meter| evaluator.entries_in_order(parts, meter))?;
+                self.list(["(| ", ", ", " |)"], entries, |this, entry| this.data(["", " => ", ""], &entry))
             }
             Datum::FUNCTION => self.value(&Value::Function(evaluator.functions[&datum].clone())),
             _ if let Some(constructor) = evaluator.constructor(head) => {
@@ -154,14 +189,21 @@ impl Printer<'_> {
     fn set(&mut self, set: &Set) -> fmt::Result {
         let evaluator = self.evaluator;
         match &set.shape {
-            Shape::Listed(members) => self.data(["{", ", ", "}"], &evaluator.in_order(members)),
+            Shape::Listed(_) => {
+                let members = self.metered(|meter| evaluator.in_order(set, meter))?;
+                self.data(["{", ", ", "}"], members)
+            }
             Shape::Ints(intervals) if let [range] = intervals.ranges() => self.range(*range),
             Shape::Ints(intervals) => {
                 self.list(["Union({", ", ", "})"], intervals.ranges().iter().copied(), Self::range)
             }
             Shape::Chars => self.write_str("Char"),
             Shape::Processes => self.write_str("Proc"),
-            Shape::Completions(prefixes, _) => self.data(["{|", ", ", "|}"], &evaluator.in_order(prefixes)),
+            Shape::Completions(prefixes, _) => {
+                let mut prefixes = prefixes.clone();
+                self.metered(|meter| evaluator.sort_by_key(&mut prefixes, |prefix| prefix, meter))?;
+                self.data(["{|", ", ", "|}"], &prefixes)
+            }
             Shape::Product(Datum::TUPLE, columns) => self.sets(["(", ", ", ")"], columns),
             Shape::Product(Datum::DOTS, columns) => self.sets(["", ".", ""], columns),
             Shape::Product(head, columns) => {

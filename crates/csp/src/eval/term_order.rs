@@ -3,6 +3,8 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::datum::Datum;
 use super::priority::Order;
 use super::{Evaluator, EventSetId, MachineId, Operator, Term, TermId, Wrapper};
@@ -93,7 +95,9 @@ impl Evaluator {
                     Wrapper::Compress(Compression::Deter) => (19, vec![]),
                     Wrapper::Prioritise(order) => match &self.orders[order.index()] {
                         Order::Levels(levels) => (20, sets(levels)),
-                        Order::Partial(events, _) => (21, self.in_order(events)),
+                        Order::Partial(events, _) => {
+                            (21, events.iter().copied().sorted_by(|&a, &b| self.compare(a, b)).collect())
+                        }
                     },
                     Wrapper::TraceWatchdog(set, bark) => (22, watch(set, bark)),
                     Wrapper::FailureWatchdog(set, bark) => (23, watch(set, bark)),

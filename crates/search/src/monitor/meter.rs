@@ -1,7 +1,7 @@
 //! Counts work. Every loop whose length a script controls charges a meter, which is how limits come to be checked
 //! and how techniques pause at the same point on every run.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::{Monitor, Progress, Stop, Unlimited};
 
@@ -25,7 +25,8 @@ pub struct Meter {
 impl Default for Meter {
     /// A meter that counts, and never stops anything.
     fn default() -> Self {
-        Self::new(Arc::new(Unlimited))
+        static UNLIMITED: LazyLock<Arc<dyn Monitor>> = LazyLock::new(|| Arc::new(Unlimited));
+        Self::new(Arc::clone(&UNLIMITED))
     }
 }
 

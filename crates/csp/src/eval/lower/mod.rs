@@ -19,6 +19,7 @@ use super::datum::Datum;
 use super::dots::Constructor;
 use super::set::Set;
 use super::value::{Recipe, Value, Values};
+use crate::monitor::Meter;
 use crate::syntax::{self, Definition, ExprId, Span, SymbolId};
 use crate::types::Script;
 
@@ -257,7 +258,10 @@ impl<'a> Lowering<'a> {
             list.push(self.constructor(symbol));
         }
         let store = &mut self.evaluator.store;
-        Op::Constant(Value::Set(store.union_all(&[Set::of(complete), store.completions(prefixes)])))
+        let parts = [Set::of(complete), store.completions(prefixes)];
+        Op::Constant(Value::Set(
+            store.union_all(&parts, &mut Meter::default()).expect("nothing limits the meter"),
+        ))
     }
 
     fn run(&mut self, body: BodyId, job: Job) {
