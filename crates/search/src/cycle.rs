@@ -58,7 +58,7 @@ impl Peeling<'_> {
         let mut all = Vec::new();
         while !states.is_empty() {
             states = &states[self.crew.expand(width, space, states, self.degrees.len(), Repeats::Keep)..];
-            self.meter.charge(self.crew.collect(&mut Tally::default()))?;
+            self.meter.charge(self.crew.collect(&mut Tally::default())?)?;
             self.crew.each(&mut self.degrees, |index, Degrees { partition, counts, picked }| {
                 for targets in self.crew.inbox(index) {
                     partition.locate(width, targets, |slot, state| {
@@ -87,7 +87,7 @@ impl Peeling<'_> {
         while !states.is_empty() {
             states = &states
                 [self.crew.expand(width, &Sources(edges), states, self.degrees.len(), Repeats::Keep)..];
-            self.meter.charge(self.crew.collect(&mut tally))?;
+            self.meter.charge(self.crew.collect(&mut tally)?)?;
             append(&mut all, &tally.bad)?;
             tally.bad.clear();
         }
@@ -135,25 +135,38 @@ impl Search {
             let mut peeling = Peeling { crew, degrees, meter: &mut self.meter };
             with_width!(words, |width| peeling.core(width, edges, &self.found))
         })?;
-        Ok(self.cycle_within(edges, &core))
+        self.cycle_within(edges, &core)
     }
 
     /// A short cycle, near the start, among the states that peeling left.
-    fn cycle_within(&self, edges: &impl Space, core: &[u64]) -> Option<(Path, usize)> {
+    fn cycle_within(&self, edges: &impl Space, core: &[u64]) -> Result<Option<(Path, usize)>, Stop> {
         if core.is_empty() {
-            return None;
+            return Ok(None);
         }
-        let words = self.words;
-        let mut graph =
-            Core { edges, plies: core.chunks_exact(words).map(|state| (state, 0)).collect(), words };
+        let (words, mut meter) = (self.words, self.meter.fork());
+        meter.reserve(core.len() / words * 64)?;
+        let mut plies = FxHashMap::with_capacity_and_hasher(core.len() / words, Default::default());
+        for state in core.chunks_exact(words) {
+            meter.charge(4 * words)?;
+            plies.insert(state, 0);
+        }
+        let mut graph = Core { edges, plies, words };
         let mut roots = Vec::new();
         for ply in 0..=self.ply() {
-            let level = self.found[self.level(ply)].chunks_exact(words);
-            let kept = level.filter(|state| graph.plies.get_mut(state).map(|slot| *slot = ply).is_some());
-            roots.extend(sorted(words, kept.flatten().copied().collect(), usize::MAX));
+            let mut kept = Vec::new();
+            for state in self.found[self.level(ply)].chunks_exact(words) {
+                meter.charge(4 * words)?;
+                if let Some(slot) = graph.plies.get_mut(state) {
+                    *slot = ply;
+                    kept.extend_from_slice(state);
+                }
+            }
+            roots.extend(sorted(words, kept, usize::MAX));
         }
-        let start = graph.first_on_a_cycle(&roots)?;
-        Some((graph.shortest_loop(start)?, graph.plies[start]))
+        let moves = &mut Moves::metered(&meter);
+        let start = graph.first_on_a_cycle(&roots, moves);
+        let cycle = start.and_then(|start| Some((graph.shortest_loop(start, moves)?, graph.plies[start])));
+        moves.check().map(|()| cycle)
     }
 }
 
@@ -167,7 +180,7 @@ struct Core<'a, S> {
 impl<'a, S: Space> Core<'a, S> {
     fn successors(&self, state: &[u64], moves: &mut Moves) -> Vec<(u32, &'a [u64])> {
         moves.set_len(0);
-        if self.edges.expand(Any(self.words), state, moves) != Expansion::Done {
+        if !moves.may_work(64) || self.edges.expand(Any(self.words), state, moves) != Expansion::Done {
             return Vec::new();
         }
         let kept = |(label, target)| self.plies.get_key_value(target).map(|(&target, _)| (label, target));
@@ -175,10 +188,11 @@ impl<'a, S: Space> Core<'a, S> {
     }
 
     /// Searches depth first from each root in turn, and gives the earliest state of the first cycle that it closes.
-    fn first_on_a_cycle(&self, roots: &[u64]) -> Option<&'a [u64]> {
-        let (mut moves, mut on_stack) = (Moves::default(), FxHashMap::default());
+    fn first_on_a_cycle(&self, roots: &[u64], moves: &mut Moves) -> Option<&'a [u64]> {
+        let mut on_stack = FxHashMap::default();
         for root in roots.chunks_exact(self.words) {
             let (&root, _) = self.plies.get_key_value(root)?;
+            moves.check().ok()?;
             let mut stack = vec![(root, vec![(0, root)])];
             while let Some((state, targets)) = stack.last_mut() {
                 let Some((_, target)) = targets.pop() else {
@@ -195,7 +209,7 @@ impl<'a, S: Space> Core<'a, S> {
                     }
                     None => {
                         on_stack.insert(target, true);
-                        stack.push((target, self.successors(target, &mut moves)));
+                        stack.push((target, self.successors(target, moves)));
                     }
                 }
             }
@@ -204,12 +218,12 @@ impl<'a, S: Space> Core<'a, S> {
     }
 
     /// The shortest way from `start` back to itself.
-    fn shortest_loop(&self, start: &'a [u64]) -> Option<Path> {
-        let (mut moves, mut parents) = (Moves::default(), FxHashMap::default());
+    fn shortest_loop(&self, start: &'a [u64], moves: &mut Moves) -> Option<Path> {
+        let mut parents = FxHashMap::default();
         let mut queue = std::collections::VecDeque::from([start]);
         while !parents.contains_key(start) {
             let state = queue.pop_front()?;
-            for (label, target) in self.successors(state, &mut moves) {
+            for (label, target) in self.successors(state, moves) {
                 parents.entry(target).or_insert_with(|| {
                     queue.push_back(target);
                     (label, state)

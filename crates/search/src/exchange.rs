@@ -7,7 +7,7 @@ use super::block::{Comparer, Job, dispatch};
 use super::recent::Recent;
 use super::threads::{Pool, each};
 use super::{BATCH, Expansion, Moves, Space, Width, hash};
-use crate::monitor::Stop;
+use crate::monitor::{Meter, Stop};
 
 /// Fewer states are quicker one by one.
 const LEAST_BATCH: usize = 8;
@@ -77,6 +77,9 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             if batch.len() < LEAST_BATCH * words || !space.expand_all(width, batch, moves) {
                 expand_each(width, space, batch, moves, tally);
             }
+            if moves.check().is_err() {
+                return;
+            }
             tally.transitions += moves.len() as u64;
             *work += 4 * moves.len() + 2 * batch.len();
             let sifts = W::NARROW && repeats == Repeats::MayDrop && outboxes.len() > 1;
@@ -126,8 +129,9 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    pub fn new(threads: usize) -> Self {
-        Self { workers: (0..threads.max(1)).map(|_| Worker::default()).collect(), pool: None }
+    pub fn new(threads: usize, meter: &Meter) -> Self {
+        let worker = |_| Worker { moves: Moves::metered(meter), ..Worker::default() };
+        Self { workers: (0..threads.max(1)).map(worker).collect(), pool: None }
     }
 
     pub fn threads(&self) -> usize {
@@ -187,15 +191,16 @@ impl Crew<'_> {
     }
 
     /// Moves the workers' findings into `total`, and gives the work that they took.
-    pub fn collect(&mut self, total: &mut Tally) -> usize {
+    pub fn collect(&mut self, total: &mut Tally) -> Result<usize, Stop> {
         let mut all = 0;
-        for Worker { work, tally, .. } in self.0.iter_mut() {
+        for Worker { work, moves, tally, .. } in self.0.iter_mut() {
+            moves.check()?;
             all += std::mem::take(work);
             total.transitions += std::mem::take(&mut tally.transitions);
             total.bad.append(&mut tally.bad);
             total.pending.append(&mut tally.pending);
         }
-        all
+        Ok(all)
     }
 }
 

@@ -23,6 +23,19 @@ impl Share {
     fn new(initial: &[u64], peers: usize) -> Self {
         Self { partition: Partition::new(initial, peers), fresh: Vec::new(), outcome: Ok(()) }
     }
+
+    /// Takes in some states. A round is usually short, but one state can have millions of successors.
+    #[inline]
+    fn insert<W: Width>(&mut self, width: W, states: &[u64], meter: &Meter) -> Result<(), Stop> {
+        for (index, some) in states.chunks(width.words() << 15).enumerate() {
+            if index > 0 {
+                meter.fork().charge(4 * some.len())?;
+                reserve(width, std::slice::from_ref(self), 1, |_| some.len(), meter)?;
+            }
+            self.partition.insert(width, some, &mut self.fresh)?;
+        }
+        Ok(())
+    }
 }
 
 /// A search in progress.
@@ -44,7 +57,7 @@ impl Search {
         let mut search = Self {
             words: initial.len(),
             shares: Vec::new(),
-            exchange: Exchange::new(threads),
+            exchange: Exchange::new(threads, &meter),
             found: initial.to_vec(),
             ends: vec![initial.len()],
             tally: Tally::default(),
@@ -116,13 +129,15 @@ impl Search {
 
     /// Spreads the states found over `count` new partitions.
     fn repartition<W: Width>(&mut self, width: W, count: usize) -> Result<(), Stop> {
+        self.meter.reserve(size_of_val(&self.found[..]))?;
         let mut sorted = vec![Vec::new(); count];
         for state in self.found.chunks_exact(width.words()) {
             sorted[owner(state, count)].extend_from_slice(state);
         }
         self.shares = (0..count).map(|_| Share::new(&self.found[..self.words], count)).collect();
         for (share, states) in self.shares.iter_mut().zip(sorted) {
-            share.partition.insert(width, &states, &mut Vec::new())?;
+            share.insert(width, &states, &self.meter)?;
+            share.fresh.clear();
         }
         Ok(())
     }
@@ -147,7 +162,7 @@ impl Search {
                     shares.len(),
                     Repeats::MayDrop,
                 );
-                let work = crew.collect(tally);
+                let work = crew.collect(tally)?;
                 if meter.count(work) {
                     let states = (found.len() / words) as u64;
                     meter.check(Progress::Searching { ply, states, transitions: tally.transitions })?;
@@ -159,9 +174,9 @@ impl Search {
                         meter,
                     )?;
                 }
-                crew.each(shares, |index, Share { partition, fresh, outcome }| {
-                    *outcome =
-                        crew.inbox(index).try_for_each(|states| partition.insert(width, states, fresh));
+                crew.each(shares, |index, share| {
+                    share.outcome =
+                        crew.inbox(index).try_for_each(|states| share.insert(width, states, meter));
                 });
                 shares.iter().try_for_each(|share| share.outcome.clone())?;
                 gather(words, shares, found)?;

@@ -1,10 +1,16 @@
 //! The buffer that successors are written into.
 
+use std::sync::{Mutex, OnceLock, PoisonError};
+
 use super::{BATCH, Width};
+use crate::monitor::{Meter, Stop};
+
+/// The most moves that one state may have.
+const MAX_MOVES: usize = 1 << 24;
 
 /// Labelled successor states. The vectors run past `len`, so that a move can be written before it is known to
 /// be enabled and then kept or dropped without a branch.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Moves {
     len: usize,
     labels: Vec<u32>,
@@ -19,6 +25,9 @@ pub struct Moves {
     pub spill: Vec<u64>,
     /// Room for the moves of a second state during one expansion.
     pub spare_moves: Option<Box<Moves>>,
+    /// What a space charges for a state that takes long. Without it the space is never stopped.
+    meter: Option<Mutex<Meter>>,
+    stop: OnceLock<Stop>,
 }
 
 /// The number of a state in its batch, and which of the space's ways to move it took.
@@ -46,6 +55,47 @@ impl Origin {
 }
 
 impl Moves {
+    /// A buffer whose expansions a limit can cut short. Nothing that an expansion gives may be relied on until
+    /// [`Self::check`] has passed.
+    pub fn metered(meter: &Meter) -> Self {
+        Self { meter: Some(Mutex::new(meter.fork())), ..Self::default() }
+    }
+
+    /// Gives the reason if an expansion was cut short.
+    #[inline]
+    pub fn check(&self) -> Result<(), Stop> {
+        self.stop.get().map_or(Ok(()), |stop| Err(stop.clone()))
+    }
+
+    /// Charges the work of an expansion, and says whether it may go on.
+    #[cold]
+    pub fn may_work(&self, work: usize) -> bool {
+        self.ask(|meter| meter.charge(work))
+    }
+
+    /// Says whether a state may have this many more moves.
+    #[cold]
+    pub fn may_add(&self, width: impl Width, count: usize) -> bool {
+        self.ask(|meter| {
+            if count > MAX_MOVES {
+                return Err(Stop::too_large(format!("one state has more than {MAX_MOVES} transitions")));
+            }
+            // The buffer doubles, and the targets are copied on their way to the table.
+            let needed = (self.len + count) * (width.words() + 1);
+            meter.reserve(4 * size_of::<u64>() * needed.saturating_sub(self.states.len()))?;
+            meter.charge(count * width.words())
+        })
+    }
+
+    fn ask(&self, question: impl FnOnce(&mut Meter) -> Result<(), Stop>) -> bool {
+        if let (Some(meter), None) = (&self.meter, self.stop.get())
+            && let Err(stop) = question(&mut meter.lock().unwrap_or_else(PoisonError::into_inner))
+        {
+            _ = self.stop.set(stop);
+        }
+        self.stop.get().is_none()
+    }
+
     /// How many moves there are.
     #[inline(always)]
     pub fn len(&self) -> usize {

@@ -16,7 +16,6 @@ pub struct Path {
 }
 
 /// One worker's part in looking for a parent.
-#[derive(Default)]
 struct Scan {
     moves: Moves,
     /// The least parent so far, and the label of its move.
@@ -29,6 +28,9 @@ impl Scan {
         for parent in parents.chunks_exact(width.words()) {
             if self.best.as_ref().is_some_and(|(best, _)| **best <= *parent) {
                 continue;
+            }
+            if self.moves.len() > 1 << 8 && !self.moves.may_work(self.moves.len()) {
+                return;
             }
             self.moves.set_len(0);
             if space.expand(width, parent, &mut self.moves) == Expansion::Done
@@ -44,7 +46,9 @@ impl Search {
     /// A shortest path to `state`, which is in level `ply`.
     pub fn path(&mut self, space: &impl Space, state: &[u64], ply: usize) -> Result<Path, Stop> {
         let mut path = Path { states: vec![state.into()], labels: Vec::new() };
-        let mut scans: Vec<_> = (0..self.exchange.threads()).map(|_| Scan::default()).collect();
+        let mut scans: Vec<_> = (0..self.exchange.threads())
+            .map(|_| Scan { moves: Moves::metered(&self.meter), best: None })
+            .collect();
         let words = self.words;
         self.meter.set_progress(self.progress());
         for earlier in (0..ply).rev() {
@@ -60,6 +64,7 @@ impl Search {
                 }
                 Ok(())
             })?;
+            scans.iter().try_for_each(|scan| scan.moves.check())?;
             let best = scans.iter_mut().filter_map(|scan| scan.best.take()).min();
             let (parent, label) = best.expect("a state has a parent in the level before its own");
             path.states.push(parent);

@@ -17,6 +17,9 @@ const LEAST_STEP: i32 = -(1 << 30);
 /// How many candidates are listed at once, whether or not a row has that many.
 const BURST: usize = 8;
 
+/// The words of moves past which a state asks the meter before it makes them.
+const LARGE: usize = 1 << 12;
+
 /// What one value of a field can do.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
@@ -83,6 +86,9 @@ impl Driven {
     pub(super) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {
         let state = &state[..width.words()];
         let Some(count) = self.list(width, state, &mut moves.scratch) else { return false };
+        if count * width.words() > LARGE && !moves.may_add(width, count) {
+            return true;
+        }
         let from = moves.len();
         self.sift(width, state, count, moves);
         if !self.rests.is_empty() {
@@ -159,6 +165,8 @@ impl Driven {
     fn finish<W: Width>(&self, width: W, from: usize, moves: &mut Moves) {
         let (starts, mut spill) = (std::mem::take(&mut moves.scratch), std::mem::take(&mut moves.spill));
         spill.clear();
+        // The moves of each rule multiply the choices of its partners, so they are counted before they are made.
+        let (mut count, mut large) = (0usize, Vec::new());
         moves.retain(width, from, |rule, target| {
             let Some(rest) = &self.rests[rule as usize] else { return true };
             let mut open = SmallVec::<[(u32, &[i32]); 4]>::new();
@@ -172,11 +180,22 @@ impl Driven {
             }
             if open.is_empty() {
                 rest.clear(target);
-            } else {
-                rest.branch(width, rule, target, &open, &mut spill);
+                return true;
             }
-            open.is_empty()
+            count = count
+                .saturating_add(open.iter().map(|(_, steps)| steps.len()).fold(1, usize::saturating_mul));
+            if count <= LARGE / width.words() {
+                rest.branch(width, rule, target, &open, &mut spill);
+            } else {
+                large.push((rest, rule, SmallVec::<[u64; 4]>::from_slice(target), open));
+            }
+            false
         });
+        if !large.is_empty() && moves.may_add(width, count) {
+            for (rest, rule, mut target, open) in large {
+                rest.branch(width, rule, &mut target, &open, &mut spill);
+            }
+        }
         for labelled in spill.chunks_exact(width.words() + 1) {
             moves.push(width, labelled[0] as u32, &labelled[1..]);
         }

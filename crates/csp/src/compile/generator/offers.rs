@@ -2,7 +2,8 @@
 //!
 //! Without labels that is all its events, unless one is τ. A labelled leaf first settles on one of its acceptances,
 //! so the ways in which the leaves can settle are searched. Settling one more leaf only makes more moves certain, so
-//! a branch is dropped as soon as its certain moves hold a τ or already satisfy the caller.
+//! a branch is dropped as soon as its certain moves hold a τ or already satisfy the caller. The search is
+//! exponential at worst, so it charges the meter of the moves.
 
 use smallvec::SmallVec;
 
@@ -10,7 +11,11 @@ use super::Generator;
 use crate::compile::{LeafId, Network, Part};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, is_subset};
-use crate::search::Width;
+use crate::search::{Moves, Width};
+use crate::syntax::descend;
+
+/// The branches between two charges of the meter. A search that has taken this many also skips acceptances.
+const STRIDE: usize = 1 << 8;
 
 type Label = Option<Box<[Acceptance]>>;
 
@@ -94,14 +99,14 @@ impl Generator {
         &self,
         width: impl Width,
         state: &[u64],
-        rules: &[u32],
+        (rules, moves): (&[u32], &Moves),
         enough: impl Fn(&[EventId]) -> bool,
     ) -> Option<Offer> {
         if !self.is_labelled() {
             let events = self.plain_offer(rules).filter(|events| !enough(events))?;
             return Some(Offer { events: events[..].into(), settled: Vec::new() });
         }
-        let mut settling = self.settling(width, state, rules)?;
+        let mut settling = self.settling(width, state, rules, moves)?;
         let mut found = None;
         settling.search(&mut |settling, events, whole| {
             let poor = found.is_none() && !enough(events);
@@ -120,17 +125,17 @@ impl Generator {
         &self,
         width: impl Width,
         state: &[u64],
-        rules: &[u32],
+        moves: &Moves,
     ) -> Vec<Acceptance> {
         let mut found: Vec<Acceptance> = Vec::new();
-        if let Some(mut settling) = self.settling(width, state, rules) {
+        if let Some(mut settling) = self.settling(width, state, moves.labels(0), moves) {
             settling.search(&mut |_, events, whole| {
                 let new = !found.iter().any(|known| is_subset(known.iter().copied(), events));
                 if new && whole {
                     found.retain(|known| !is_subset(events.iter().copied(), known));
                     found.push(events.into());
                 }
-                new
+                new && (found.len() < STRIDE || moves.may_work(found.len()))
             });
         }
         found.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
@@ -138,7 +143,13 @@ impl Generator {
     }
 
     /// Nothing, if a τ is enabled however the leaves settle.
-    fn settling(&self, width: impl Width, state: &[u64], rules: &[u32]) -> Option<Settling<'_>> {
+    fn settling<'a>(
+        &'a self,
+        width: impl Width,
+        state: &[u64],
+        rules: &[u32],
+        meter: &'a Moves,
+    ) -> Option<Settling<'a>> {
         let Labels { leaves, parts } = &self.labels;
         if rules
             .iter()
@@ -151,8 +162,12 @@ impl Generator {
             let label = labels.get(self.layout.leaf_state(width, state, *leaf).index());
             label.and_then(Option::as_deref).unwrap_or_default()
         };
-        let mut settling =
-            Settling { leaves: (0..leaves.len()).map(label).collect(), moves: SmallVec::new() };
+        let mut settling = Settling {
+            leaves: (0..leaves.len()).map(label).collect(),
+            moves: SmallVec::new(),
+            meter,
+            branches: 0,
+        };
         for &rule in rules {
             let (event, parts) = (self.events[rule as usize], &parts[rule as usize][..]);
             if event == EventId::TAU && matches!(settling.fate(parts), Fate::Certain) {
@@ -161,7 +176,7 @@ impl Generator {
             settling.moves.push((event, parts));
         }
         settling.moves.sort_unstable_by_key(|&(event, _)| event);
-        Some(settling)
+        (settling.leaves.len() < 8 || !settling.has_unstable_leaf()).then_some(settling)
     }
 }
 
@@ -178,6 +193,9 @@ struct Settling<'a> {
     leaves: SmallVec<[&'a [Acceptance]; 16]>,
     /// Ascending by event, and so τ first.
     moves: SmallVec<[(EventId, &'a [LabelledPart]); 32]>,
+    meter: &'a Moves,
+    /// How many branches have been taken.
+    branches: usize,
 }
 
 impl Settling<'_> {
@@ -194,8 +212,36 @@ impl Settling<'_> {
         fate
     }
 
+    /// Whether some leaf has a τ by itself in each of its acceptances. The search would find that out again for
+    /// every way in which the leaves before it can settle.
+    fn has_unstable_leaf(&self) -> bool {
+        let taus = self.moves.iter().take_while(|(event, _)| *event == EventId::TAU);
+        let mut alone: SmallVec<[LabelledPart; 32]> =
+            taus.filter(|(_, parts)| parts.len() == 1).map(|(_, parts)| parts[0]).collect();
+        alone.sort_unstable();
+        alone.chunk_by(|a, b| a.0 == b.0).any(|own| {
+            let has_tau =
+                |acceptance: &Acceptance| own.iter().any(|part| acceptance.binary_search(&part.1).is_ok());
+            self.leaves[own[0].0 as usize].iter().all(has_tau)
+        })
+    }
+
+    /// Whether settling a leaf on `later` keeps every move that `earlier` keeps, so that it offers no less.
+    fn keeps_all(&self, leaf: usize, earlier: &Acceptance, later: &Acceptance) -> bool {
+        let parts = self.moves.iter().flat_map(|(_, parts)| *parts).filter(|part| part.0 as usize == leaf);
+        parts
+            .map(|part| part.1)
+            .all(|event| earlier.binary_search(&event).is_err() || later.binary_search(&event).is_ok())
+    }
+
     /// Shows `pursue` the certain events, and whether they are the whole offer. It says whether to go on from them.
     fn search(&mut self, pursue: &mut impl FnMut(&Self, &[EventId], bool) -> bool) {
+        self.branches += 1;
+        if self.branches.is_multiple_of(STRIDE) && !self.meter.may_work(STRIDE * self.moves.len())
+            || self.meter.check().is_err()
+        {
+            return;
+        }
         let (mut certain, mut open) = (Events::new(), None);
         for &(event, parts) in &self.moves {
             if certain.last() != Some(&event) {
@@ -211,9 +257,12 @@ impl Settling<'_> {
             && let Some(leaf) = open
         {
             let all = self.leaves[leaf];
-            for one in all.chunks(1) {
-                self.leaves[leaf] = one;
-                self.search(pursue);
+            for (index, one) in all.chunks(1).enumerate() {
+                let mut earlier = all[..index].iter().take(8);
+                if self.branches < STRIDE || !earlier.any(|earlier| self.keeps_all(leaf, earlier, &one[0])) {
+                    self.leaves[leaf] = one;
+                    descend(|| self.search(pursue));
+                }
             }
             self.leaves[leaf] = all;
         }
