@@ -116,8 +116,36 @@ impl Drop for Values {
     #[inline]
     fn drop(&mut self) {
         if self.0.iter().any(|value| !matches!(value, Value::Int(_) | Value::Data(_))) {
-            descend(|| self.0.clear());
+            self.release();
         }
+    }
+}
+
+/// How deeply drops may nest before the rest is put off.
+const DROP_DEPTH: u32 = 32;
+
+thread_local! {
+    /// How many drops of [`Values`] are under way, and whether any has been put off.
+    static DROPPING: Cell<(u32, bool)> = const { Cell::new((0, false)) };
+    static PUT_OFF: RefCell<Vec<Values>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Values {
+    /// Drops the values in constant stack. A runaway recursion leaves a chain of millions of thunks, and a stack as
+    /// deep as that would pass the memory limit that has just stopped it.
+    fn release(&mut self) {
+        let (depth, waiting) = DROPPING.get();
+        if depth >= DROP_DEPTH && PUT_OFF.try_with(|later| later.borrow_mut().push(take(self))).is_ok() {
+            return DROPPING.set((depth, true));
+        }
+        DROPPING.set((depth + 1, waiting));
+        self.0.clear();
+        if depth == 0 && DROPPING.get().1 {
+            while let Some(values) = PUT_OFF.with_borrow_mut(Vec::pop) {
+                drop(values);
+            }
+        }
+        DROPPING.set((depth, depth > 0 && DROPPING.get().1));
     }
 }
 
