@@ -172,8 +172,12 @@ fn one_long_step_of_a_check_can_be_stopped() {
         "failure_watchdog(Pairs, {c.i, d.i | i <- {1..40}}, a) :[deadlock free]",
         "prioritise(Wide, <{c.i} | i <- <1..5000>>) :[deadlock free]",
     ] {
-        let outcome = load(HUGE).check_text(assertion, &Options::default().with_monitor(impatient())).unwrap();
-        assert!(matches!(outcome.verdict, Verdict::Undecided(Stop::Cancelled(_))), "{assertion}: {outcome:?}");
+        let outcome =
+            load(HUGE).check_text(assertion, &Options::default().with_monitor(impatient())).unwrap();
+        assert!(
+            matches!(outcome.verdict, Verdict::Undecided(Stop::Cancelled(_))),
+            "{assertion}: {outcome:?}"
+        );
     }
 }
 
@@ -181,7 +185,10 @@ fn one_long_step_of_a_check_can_be_stopped() {
 fn a_state_with_too_many_transitions_is_refused_under_default_options() {
     for assertion in ["Barrier(30) :[deadlock free]", r"chase(Barrier(30) \ {a}) :[deadlock free]"] {
         let verdict = check(&mut load(HUGE), assertion).verdict;
-        assert!(matches!(verdict, Verdict::Undecided(Stop::Limit(Limit::Capacity, _))), "{assertion}: {verdict:?}");
+        assert!(
+            matches!(verdict, Verdict::Undecided(Stop::Limit(Limit::Capacity, _))),
+            "{assertion}: {verdict:?}"
+        );
     }
 }
 
@@ -202,7 +209,9 @@ fn the_acceptances_of_many_labelled_leaves_are_not_multiplied() {
         Restless = a -> Restless |~| b -> Restless"
     ));
     // No state is stable: in the first because of one leaf, and in the second because of two together.
-    for last in ["normal(Restless)", "(normal(Restless) [| {a, b} |] normal(RUN({a, b}) |~| RUN({a, b, c.0})))"] {
+    for last in
+        ["normal(Restless)", "(normal(Restless) [| {a, b} |] normal(RUN({a, b}) |~| RUN({a, b, c.0})))"]
+    {
         let assertion = format!(r"(Blocked ||| {last}) \ {{| work, a, b |}} :[deadlock free [F]]");
         let outcome = session.check_text(&assertion, &Options::default().with_monitor(impatient())).unwrap();
         assert_eq!(outcome.verdict, Verdict::Passed, "{last}");

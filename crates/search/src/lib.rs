@@ -18,7 +18,7 @@ mod width;
 
 pub use block::{Comparer, Job, dispatch};
 pub use levels::Search;
-pub use moves::{Moves, Origin};
+pub use moves::{MAX_MOVES, Moves, Origin};
 pub use partition::hash;
 pub use path::Path;
 pub use threads::available_threads;

@@ -6,7 +6,7 @@ use super::{BATCH, Width};
 use crate::monitor::{Meter, Stop};
 
 /// The most moves that one state may have.
-const MAX_MOVES: usize = 1 << 24;
+pub const MAX_MOVES: usize = 1 << 24;
 
 /// Labelled successor states. The vectors run past `len`, so that a move can be written before it is known to
 /// be enabled and then kept or dropped without a branch.
@@ -58,7 +58,14 @@ impl Moves {
     /// A buffer whose expansions a limit can cut short. Nothing that an expansion gives may be relied on until
     /// [`Self::check`] has passed.
     pub fn metered(meter: &Meter) -> Self {
-        Self { meter: Some(Mutex::new(meter.fork())), ..Self::default() }
+        let mut moves = Self::default();
+        moves.set_meter(meter);
+        moves
+    }
+
+    /// Makes it as [`Self::metered`] does, and keeps its room.
+    pub fn set_meter(&mut self, meter: &Meter) {
+        (self.meter, self.stop) = (Some(Mutex::new(meter.fork())), OnceLock::new());
     }
 
     /// Gives the reason if an expansion was cut short.

@@ -9,6 +9,7 @@ use crate::eval::{Error, MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Node, Normaliser, Rows, compress};
 use crate::model::Model;
+use crate::monitor::Meter;
 use crate::tuning::{NORMALISING_PASSES, REVISITS_PER_WORK, SMALL_SPECIFICATION, VISITS_PER_WORK};
 
 pub(super) struct Normalising {
@@ -42,6 +43,10 @@ impl Rows for ProcessRows<'_> {
 
     fn lts(&self) -> &Lts {
         self.1.unwrap_or_else(|| self.0.lts())
+    }
+
+    fn meter(&self) -> &Meter {
+        self.0.meter()
     }
 }
 

@@ -160,7 +160,7 @@ impl Product<'_> {
         if let Some(testing) = self.watch.refusal_testing {
             return self.look_past_refusal(width, own, testing, moves, from);
         }
-        self.vet(width, state, guard, moves.labels(from))?;
+        self.vet(width, state, guard, (moves.labels(from), moves))?;
         if guard.inert { Ok(()) } else { self.advance(width, (own, own), guard, moves, from) }
     }
 
@@ -171,14 +171,14 @@ impl Product<'_> {
         width: impl Width,
         state: &[u64],
         guard: &Guard,
-        rules: &[u32],
+        (rules, moves): (&[u32], &Moves),
     ) -> Result<(), Box<Finding>> {
         let is_live =
             || guard.node.demand == Demand::AnyEvent && !rules.is_empty() && !self.generator.is_labelled();
         if !guard.demands || guard.inert && is_live() {
             return Ok(());
         }
-        self.test_offers(width, state, &guard.node.demand, rules)
+        self.test_offers(width, state, &guard.node.demand, (rules, moves))
     }
 
     fn test_offers(
@@ -186,7 +186,7 @@ impl Product<'_> {
         width: impl Width,
         state: &[u64],
         demand: &Demand,
-        rules: &[u32],
+        rules: (&[u32], &Moves),
     ) -> Result<(), Box<Finding>> {
         match self.generator.poor_offer(width, state, rules, |offer| demand.is_met(offer)) {
             Some(offer) => Err(Box::new(Finding::Fault(Fault::Refusal(offer)))),
@@ -321,7 +321,7 @@ impl Space for Product<'_> {
         self.generator.expand_all(width, states, moves);
         let (rules, mut from) = (moves.labels(0), 0);
         for ((state, (_, guard)), &end) in states.chunks_exact(width.words()).zip(&guards).zip(&moves.ends) {
-            if self.vet(width, state, guard, &rules[from..end as usize]).is_err() {
+            if self.vet(width, state, guard, (&rules[from..end as usize], moves)).is_err() {
                 return false;
             }
             from = end as usize;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::assertion::Check;
-use super::explain::{Names, order};
+use super::explain::Names;
 use super::{Event, Options, Outcome, Verdict};
 use crate::compile::{Compiler, Mode};
 use crate::eval::{self, TermId};
@@ -72,7 +72,8 @@ impl Session {
     /// A session over a script that has been loaded.
     pub fn new(script: Script) -> Self {
         let names = Names::default();
-        let mut session = Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited) };
+        let mut session =
+            Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited) };
         session.limit(&Limits::default(), "");
         session
     }
@@ -214,11 +215,14 @@ impl Session {
         for &(event, target) in self.compiler.step(state.term, WALKING)?.iter() {
             row.push((event, self.state(target)?));
         }
-        let evaluator = &self.compiler.evaluator;
-        let by_term = |a, b| self.compiler.compare_terms(a, b);
-        row.sort_by(|(e, a), (f, b)| order(evaluator, *e, *f).then_with(|| by_term(a.written, b.written)));
-        let row = itertools::Itertools::unique(row.into_iter());
-        Ok(row.map(|(event, target)| (self.names.event(evaluator, event), target)).collect())
+        self.compiler.evaluator.sort_by_event(&mut row, |(event, _)| event)?;
+        for same in row.chunk_by_mut(|a, b| a.0 == b.0) {
+            same.sort_by(|(_, a), (_, b)| self.compiler.compare_terms(a.written, b.written));
+        }
+        let evaluator = &mut self.compiler.evaluator;
+        let name =
+            |(event, target)| evaluator.steps(8).map(|()| (self.names.event(evaluator, event), target));
+        itertools::Itertools::unique(row.into_iter()).map(name).collect()
     }
 
     fn state(&mut self, written: TermId) -> eval::Result<State> {

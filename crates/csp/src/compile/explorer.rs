@@ -96,16 +96,18 @@ impl Explorer {
         let packed = smallvec::SmallVec::<[u64; 8]>::from_slice(self.numbering.state(width, state));
         let mut moves = std::mem::take(&mut self.moves);
         moves.set_len(0);
+        moves.set_meter(&compiler.meter);
         while !self.system.generator.expand(width, &packed, &mut moves) {
             let change = self.system.extend(compiler, &packed)?;
             self.chase.iter_mut().for_each(|chase| chase.hear(change));
         }
         let generator = &self.system.generator;
         let acceptances = if generator.is_labelled() {
-            generator.minimal_offers(width, &packed, moves.labels(0))
+            generator.minimal_offers(width, &packed, &moves)
         } else {
             Vec::new()
         };
+        moves.check()?;
         // Chasing may change the rules, so their events are read first.
         self.row.clear();
         self.row.extend(
@@ -116,6 +118,10 @@ impl Explorer {
         );
         let stable = self.row.iter().all(|step| step.event != EventId::TAU).then_some(&packed[..]);
         for (index, (_, target)) in moves.iter(width).enumerate() {
+            if index % (1 << 12) == (1 << 12) - 1 {
+                moves.may_work(8 << 12);
+                moves.check()?;
+            }
             // A chased state has a τ only if it diverges, and that is left as a loop.
             if self.chase.is_none() || self.row[index].event != EventId::TAU {
                 self.row[index].target = self.reach(width, compiler, stable, target)?;

@@ -11,6 +11,7 @@ use super::{Compiler, NodeId, Part, Priority, Rule};
 use crate::eval::{Operator, OrderId, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition};
+use crate::monitor::Meter;
 use crate::tuning::{MANY_RULES, MAX_RULE_GROWTH};
 
 /// An event of the leaf that holds the mode of a switch. In mode 0 the operator stands, and in mode `1 + i` it has
@@ -85,7 +86,14 @@ pub(super) fn flatten(
         let mut operands: Vec<_> =
             node.operands.iter().map(|id| std::mem::take(&mut done[id.index()])).collect();
         let slices: Vec<&[Draft]> = operands.iter().map(Vec::as_slice).collect();
-        let mut flat = Flattening { skeleton, id: NodeId::new(index), node, alphabets, drafts: Vec::new() };
+        let mut flat = Flattening {
+            skeleton,
+            id: NodeId::new(index),
+            node,
+            alphabets,
+            drafts: Vec::new(),
+            meter: compiler.meter.fork(),
+        };
         match &node.kind {
             Kind::Leaf => flat.leaf(),
             Kind::Static(operator) => {
@@ -93,16 +101,17 @@ pub(super) fn flatten(
                 if may_refuse && let Some(culprits) = flat.explosion(&firings, &slices) {
                     return Ok(Flat::Explosion(culprits));
                 }
-                firings.iter().for_each(|firing| flat.fire(firing, None, &[]));
+                firings.iter().try_for_each(|firing| flat.fire(firing, None, &[]))?;
             }
             Kind::Switch(operator) => flat.switch(compiler, operator, &slices)?,
-            Kind::Offer(events) => flat.offer(events, &slices),
+            Kind::Offer(events) => flat.offer(events, &slices)?,
             Kind::Prioritise(by) => {
                 order = Some(*by);
                 flat.drafts = operands.swap_remove(0);
-                flat.drafts
-                    .iter_mut()
-                    .for_each(|draft| draft.rank = compiler.evaluator.rank(*by, draft.event()));
+                for draft in &mut flat.drafts {
+                    draft.rank = compiler.evaluator.rank(*by, draft.event());
+                    flat.meter.charge(1 + draft.rank.unwrap_or(0) as usize)?;
+                }
             }
         }
         if !flat.drafts.is_sorted_by_key(Draft::event) {
@@ -113,29 +122,30 @@ pub(super) fn flatten(
         done[index] = flat.drafts;
     }
     let drafts = done.swap_remove(0);
-    let priority = order.map(|order| priority(compiler, order, &drafts));
+    let priority = order.map(|order| priority(compiler, order, &drafts)).transpose()?;
     Ok(Flat::Rules(drafts.into_iter().map(|draft| draft.rule).collect(), priority))
 }
 
 /// The order among the ranks that occur, numbered densely.
-fn priority(compiler: &Compiler, order: OrderId, drafts: &[Draft]) -> Priority {
+fn priority(compiler: &mut Compiler, order: OrderId, drafts: &[Draft]) -> Result<Priority> {
     let mut used: Vec<u32> = drafts.iter().filter_map(|draft| draft.rank).collect();
     used.sort_unstable();
     used.dedup();
     let above = |&lower: &u32| {
-        (0..)
+        compiler.spend(used.len() / 16)?;
+        Ok((0..)
             .zip(&used)
             .filter(|&(_, &higher)| compiler.evaluator.outranks(order, higher, lower))
             .map(|(i, _)| i)
-            .collect()
+            .collect())
     };
-    Priority {
+    Ok(Priority {
         ranks: drafts
             .iter()
             .map(|draft| draft.rank.map(|rank| used.partition_point(|&other| other < rank) as u32))
             .collect(),
-        above: used.iter().map(above).collect(),
-    }
+        above: used.iter().map(above).collect::<Result<_>>()?,
+    })
 }
 
 /// The rules of one node, as they are made.
@@ -145,6 +155,8 @@ struct Flattening<'a> {
     node: &'a Node,
     alphabets: &'a [Vec<EventId>],
     drafts: Vec<Draft>,
+    /// Stops a node that has very many rules. The compiler counts them once they are made.
+    meter: Meter,
 }
 
 impl Flattening<'_> {
@@ -180,10 +192,15 @@ impl Flattening<'_> {
     }
 
     /// Adds a rule for each way in which the operands can take part in a firing.
-    fn fire(&mut self, firing: &Firing<Draft>, control: Option<Control>, clears: &[Range<u32>]) {
+    fn fire(
+        &mut self,
+        firing: &Firing<Draft>,
+        control: Option<Control>,
+        clears: &[Range<u32>],
+    ) -> Result<()> {
         let gate = control.map(|control| Part { leaf: self.node.first_leaf(), event: control.event() });
         if gate.is_some_and(|gate| self.alphabets[gate.leaf.index()].binary_search(&gate.event).is_err()) {
-            return;
+            return Ok(());
         }
         firing.each_choice(|picked| {
             let mut rule = Rule { event: firing.event, clears: clears.to_vec(), ..Rule::default() };
@@ -196,8 +213,10 @@ impl Flattening<'_> {
             if picked.first().is_none_or(|(_, first)| first.event() != firing.event) {
                 rule.changes.push((self.id, firing.event));
             }
+            self.meter.charge(8 + rule.parts.len() + rule.changes.len())?;
             self.drafts.push(Draft { rule, rank: picked.first().and_then(|(_, first)| first.rank) });
-        });
+            Ok(())
+        })
     }
 
     fn switch(&mut self, compiler: &mut Compiler, operator: &Operator, operands: &[&[Draft]]) -> Result<()> {
@@ -221,35 +240,37 @@ impl Flattening<'_> {
                     (0..active).filter(|&left| left != kept).map(|left| self.operand(left).leaves.clone()),
                 );
             }
-            self.fire(&firing, Some(control), &clears);
+            self.fire(&firing, Some(control), &clears)?;
         }
         for (operand, rules) in operands.iter().enumerate() {
             // An explanation flattens a switch that has already been entered, and no firing then leads there.
             let standing =
                 self.alphabets[self.node.first_leaf().index()].contains(&Control::Standing.event());
             if entered[operand] || !standing {
-                self.inside(operand, rules, |event| !merged.contains(&(operand, event)));
+                self.inside(operand, rules, |event| !merged.contains(&(operand, event)))?;
             }
         }
         Ok(())
     }
 
-    fn offer(&mut self, events: &[(EventId, usize)], operands: &[&[Draft]]) {
+    fn offer(&mut self, events: &[(EventId, usize)], operands: &[&[Draft]]) -> Result<()> {
         for &(event, operand) in events {
             let firing = Firing { event, takes: smallvec![], then: Then::Become(operand) };
-            self.fire(&firing, Some(Control::Enter(operand)), &[]);
+            self.fire(&firing, Some(Control::Enter(operand)), &[])?;
         }
         for (operand, rules) in operands.iter().enumerate() {
-            self.inside(operand, rules, |_| true);
+            self.inside(operand, rules, |_| true)?;
         }
+        Ok(())
     }
 
     /// Adds the rules of an operand that the switch has become.
-    fn inside(&mut self, operand: usize, rules: &[Draft], wanted: impl Fn(EventId) -> bool) {
+    fn inside(&mut self, operand: usize, rules: &[Draft], wanted: impl Fn(EventId) -> bool) -> Result<()> {
         for same in rules.chunk_by(|a, b| a.event() == b.event()).filter(|same| wanted(same[0].event())) {
             let firing =
                 Firing { event: same[0].event(), takes: smallvec![(operand, same)], then: Then::Stay };
-            self.fire(&firing, Some(Control::Inside(operand)), &[]);
+            self.fire(&firing, Some(Control::Inside(operand)), &[])?;
         }
+        Ok(())
     }
 }

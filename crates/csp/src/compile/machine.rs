@@ -12,6 +12,7 @@ use super::{Compiler, Mode, descend};
 use crate::eval::{MachineId, Result, Term, TermId, lexicographic};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
+use crate::monitor::Meter;
 use crate::tuning::EAGER_WORK;
 
 /// How deeply machines may be built within machines.
@@ -82,6 +83,10 @@ impl Rows for MachineRows<'_> {
 
     fn lts(&self) -> &Lts {
         self.0.lts(self.1)
+    }
+
+    fn meter(&self) -> &Meter {
+        &self.0.meter
     }
 }
 

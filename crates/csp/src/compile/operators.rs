@@ -34,14 +34,14 @@ pub(super) struct Firing<'a, A> {
 
 impl<A> Firing<'_, A> {
     /// Calls `visit` with each way to pick one action for each operand that takes part.
-    pub(super) fn each_choice(&self, mut visit: impl FnMut(&[(usize, &A)])) {
+    pub(super) fn each_choice(&self, mut visit: impl FnMut(&[(usize, &A)]) -> Result<()>) -> Result<()> {
         let mut at: SmallVec<[usize; 4]> = smallvec![0; self.takes.len()];
         let mut picked: SmallVec<[_; 4]> =
             self.takes.iter().map(|(operand, all)| (*operand, &all[0])).collect();
         loop {
-            visit(&picked);
+            visit(&picked)?;
             let Some(last) = (0..at.len()).rfind(|&take| at[take] + 1 < self.takes[take].1.len()) else {
-                return;
+                return Ok(());
             };
             at[last] += 1;
             at[last + 1..].fill(0);
@@ -153,6 +153,7 @@ impl<'a, A: Action> Firings<'a, A> {
                 images => images.iter().for_each(|&image| self.each(image, takes, stay)),
             },
             Alphabetised(ref alphabets) => {
+                evaluator.steps(operands.len() / 16)?;
                 let owns = |operand: usize| evaluator.contains(alphabets[operand], event);
                 let willing: SmallVec<[_; 4]> = takes.iter().copied().filter(|take| owns(take.0)).collect();
                 if !willing.is_empty() {

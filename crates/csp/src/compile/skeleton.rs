@@ -17,7 +17,11 @@ use super::{Compiler, LeafId, Mode, NodeId, descend};
 use crate::eval::{MachineId, Operator, OrderId, Result, Term, TermId, Wrapper};
 use crate::ids::EventId;
 use crate::model::Model;
+use crate::monitor::Stop;
 use crate::tuning::{MAX_OPERANDS, MAX_SWITCH_DEPTH, MAX_SWITCHES};
+
+/// The most nodes of a skeleton.
+const MAX_NODES: usize = 1 << 22;
 
 pub(super) enum Kind {
     Leaf,
@@ -103,6 +107,13 @@ impl Builder<'_> {
     /// Adds a process. It is `outermost` if nothing above it can block or rank its events.
     fn add(&mut self, written: TermId, mut mode: Mode, outermost: bool) -> Result<NodeId> {
         let (id, first) = (NodeId::new(self.skeleton.nodes.len()), self.skeleton.leaves.len() as u32);
+        self.compiler.spend(1)?;
+        if id.index() == MAX_NODES {
+            return Err(Stop::too_large(format!(
+                "the process has more than {MAX_NODES} operators and components"
+            ))
+            .into());
+        }
         let opaque = self.opaque.contains(&written);
         let (term, depth) = (self.compiler.canonical(written)?, self.above.len());
         let may_switch =

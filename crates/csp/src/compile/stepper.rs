@@ -9,6 +9,8 @@ use super::{Compiler, Mode, descend};
 use crate::eval::{EventSetId, MachineId, Operator, Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 use crate::lts::Transition;
+use crate::monitor::Stop;
+use crate::search::MAX_MOVES;
 
 /// Transitions, ascending by event. The targets may be deferred.
 pub(crate) type Row = Rc<[(EventId, TermId)]>;
@@ -60,26 +62,30 @@ impl Compiler {
         let mut rows = SmallVec::<[Row; 4]>::new();
         for &operand in &operands[..active(operator, operands.len())] {
             rows.push(self.step_operand(operand, mode)?);
+            self.spend(rows[rows.len() - 1].len() / 8)?;
         }
         let rows: SmallVec<[&[_]; 4]> = rows.iter().map(|row| &row[..]).collect();
-        let (mut row, mut failure) = (Vec::new(), None);
+        let mut row = Vec::new();
         for firing in firings(&mut self.evaluator, operator, &rows)? {
             firing.each_choice(|picked| {
                 let target = match firing.then {
-                    _ if failure.is_some() => return,
                     _ if firing.event == EventId::TICK => Ok(TermId::STOP),
                     Then::Become(kept) => {
                         Ok(picked.iter().find(|pick| pick.0 == kept).map_or(operands[kept], |pick| pick.1.1))
                     }
                     Then::Stay => self.replace(operator, operands, picked),
                 };
-                match target {
-                    Ok(target) => row.push((firing.event, target)),
-                    Err(error) => failure = Some(error),
+                row.push((firing.event, target?));
+                if row.len() > MAX_MOVES {
+                    return Err(
+                        Stop::too_large(format!("one state has more than {MAX_MOVES} transitions")).into()
+                    );
                 }
-            });
+                // A move that stays has been charged for its target.
+                self.spend(usize::from(firing.event == EventId::TICK || firing.then != Then::Stay))
+            })?;
         }
-        failure.map_or_else(|| Ok(sorted(row)), Err)
+        Ok(sorted(row))
     }
 
     /// The operator, after some of its operands have moved.
@@ -102,6 +108,7 @@ impl Compiler {
         let mut row: Vec<_> = self.evaluator.members(set)?.iter().map(|&event| (event, term)).collect();
         if mode.model.sees_past_refusals() {
             for transition in &mut row {
+                self.spend(2)?;
                 *transition = (EventId::TAU, self.evaluator.intern(Term::Offer([*transition].into())));
             }
         }

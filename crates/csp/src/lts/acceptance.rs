@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Acceptance;
 use crate::ids::EventId;
+use crate::monitor::{Meter, Stop};
 
 /// Whether every event of `small` is in `large`. Both ascend.
 pub(crate) fn is_subset(small: impl IntoIterator<Item = EventId>, mut large: &[EventId]) -> bool {
@@ -15,7 +16,8 @@ pub(crate) fn is_subset(small: impl IntoIterator<Item = EventId>, mut large: &[E
 }
 
 /// The sets that include no other, each once: shortest first, and ascending within a length.
-pub(crate) fn minimal_acceptances(mut sets: Vec<&[EventId]>) -> Vec<Acceptance> {
+pub(crate) fn minimal_acceptances(mut sets: Vec<&[EventId]>, meter: &Meter) -> Result<Vec<Acceptance>, Stop> {
+    let mut meter = meter.fork();
     sets.sort_unstable_by_key(|&set| (set.len(), set));
     sets.dedup();
     if sets.first().is_some_and(|set| set.is_empty()) {
@@ -33,6 +35,7 @@ pub(crate) fn minimal_acceptances(mut sets: Vec<&[EventId]>) -> Vec<Acceptance> 
         }
         filed_count = minimal.len();
         for &set in same_length {
+            meter.charge(4 * set.len() + minimal.len() / 16)?;
             let absent = !summary(set);
             let mut rivals = set.iter().filter_map(|event| filed.get(event)).flatten();
             if !rivals
@@ -42,7 +45,7 @@ pub(crate) fn minimal_acceptances(mut sets: Vec<&[EventId]>) -> Vec<Acceptance> 
             }
         }
     }
-    minimal
+    Ok(minimal)
 }
 
 /// One word that rules out most inclusions.

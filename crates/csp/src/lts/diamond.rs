@@ -37,7 +37,7 @@ pub(super) fn eliminate<'a>(lts: &'a Lts, model: Model, meter: &mut Meter) -> Re
         work: 0,
     };
     for &state in order.ascending.iter().filter(|state| entered[state.index()]) {
-        diamond.nodes[state.index()] = Some(diamond.node(state));
+        diamond.nodes[state.index()] = Some(diamond.node(state, meter)?);
         meter.charge_at(std::mem::take(&mut diamond.work), lts.state_count())?;
         if budget.is_spent(meter) {
             return Ok(lts);
@@ -59,10 +59,10 @@ struct Diamond<'a> {
 }
 
 impl Diamond<'_> {
-    fn node(&mut self, state: StateId) -> Node {
+    fn node(&mut self, state: StateId, meter: &Meter) -> Result<Node, Stop> {
         let labelled = self.model.sees_refusals();
         if self.model.sees_divergence() && self.order.divergent[state.index()] {
-            return Node { divergent: true, labelled, ..Node::default() };
+            return Ok(Node { divergent: true, labelled, ..Node::default() });
         }
         let (mut steps, mut sets, mut offers) = (Vec::new(), Vec::new(), Vec::<Acceptance>::new());
         self.closure.reset([state]);
@@ -85,15 +85,18 @@ impl Diamond<'_> {
             }
         }
         self.work += steps.len() + sets.iter().map(|set| set.len()).sum::<usize>();
-        let acceptances = minimal_acceptances(sets.into_iter().chain(&offers).map(|set| &**set).collect());
+        let acceptances =
+            minimal_acceptances(sets.into_iter().chain(&offers).map(|set| &**set).collect(), meter)?;
         steps.sort_unstable();
         steps.dedup();
-        let mut afters = Vec::new();
+        let (mut afters, mut meter) = (Vec::new(), meter.fork());
         for rivals in steps.chunk_by(|a, b| a.event == b.event) {
+            let before = self.work;
             self.mark_below(rivals);
+            meter.charge(self.work - before)?;
             afters.extend(rivals.iter().filter(|step| !self.below.contains(step.target.index())));
         }
-        Node { afters, acceptances, divergent: false, labelled }
+        Ok(Node { afters, acceptances, divergent: false, labelled })
     }
 
     /// Marks the targets that another of them reaches by τ.

@@ -32,7 +32,7 @@ fn normalise_with(lts: &Lts, model: Model, meter: &mut Meter, edit: fn(Node) -> 
 
 /// The smallest machine of the edited nodes, if the budget allows.
 pub(super) fn determinise(
-    mut lts: &Lts,
+    lts: &Lts,
     model: Model,
     budget: Budget,
     meter: &mut Meter,
@@ -42,7 +42,7 @@ pub(super) fn determinise(
     let mut subsets = Lts::default();
     let mut next = StateId::INITIAL;
     while next.index() < normaliser.node_count() {
-        let Ok(node) = normaliser.expand(next, &mut lts);
+        let node = normaliser.expand(next, &mut (lts, &*meter))?;
         edit(node).write(next, &mut subsets);
         meter.charge_at(normaliser.take_work(), normaliser.node_count())?;
         if budget.is_spent(meter) {

@@ -15,29 +15,37 @@ use super::subsets::{Gathering, Subset, Subsets};
 use super::{Acceptance, Lts, Transition};
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
+use crate::monitor::{Meter, Stop};
 
 /// A transition system that is tabulated on demand.
 pub(crate) trait Rows {
     /// Why a row could not be had.
-    type Error;
+    type Error: From<Stop>;
 
     /// Fills in the row of a state. This is cheap when the row is there.
     fn tabulate(&mut self, state: StateId) -> Result<(), Self::Error>;
 
     /// The rows so far.
     fn lts(&self) -> &Lts;
+
+    /// What stops a node that takes long by itself. The caller counts the work, through [`Normaliser::take_work`].
+    fn meter(&self) -> &Meter;
 }
 
 /// A complete system is its own rows.
-impl Rows for &Lts {
-    type Error = std::convert::Infallible;
+impl Rows for (&Lts, &Meter) {
+    type Error = Stop;
 
     fn tabulate(&mut self, _: StateId) -> Result<(), Self::Error> {
         Ok(())
     }
 
     fn lts(&self) -> &Lts {
-        self
+        self.0
+    }
+
+    fn meter(&self) -> &Meter {
+        self.1
     }
 }
 
@@ -159,8 +167,13 @@ impl Normaliser {
         if self.model.sees_divergence() && self.diverges(node, lts) {
             return Ok(Node { divergent: true, labelled, ..Node::default() });
         }
-        let acceptances = if labelled { self.acceptances(node, lts) } else { Vec::new() };
-        Ok(Node { afters: self.afters(node, lts), acceptances, divergent: false, labelled })
+        let acceptances = if labelled { self.acceptances(node, lts, rows.meter())? } else { Vec::new() };
+        Ok(Node {
+            afters: self.afters(node, lts, &mut rows.meter().fork())?,
+            acceptances,
+            divergent: false,
+            labelled,
+        })
     }
 
     /// The node of just those stable members that offer nothing outside `offered`, which ascends.
@@ -273,7 +286,7 @@ impl Normaliser {
         }
     }
 
-    fn acceptances(&mut self, node: StateId, lts: &Lts) -> Vec<Acceptance> {
+    fn acceptances(&mut self, node: StateId, lts: &Lts, meter: &Meter) -> Result<Vec<Acceptance>, Stop> {
         let members = self.subsets.members(&self.nodes[node.index()].subset);
         let mut sets: Vec<&[EventId]> = Vec::new();
         let mut offers = Vec::new();
@@ -283,7 +296,7 @@ impl Normaliser {
                 sets.extend(label.iter().map(|set| &**set));
             } else if lts.taus(state).is_empty() {
                 if members.len() == 1 {
-                    return vec![lts.initials(state).collect()];
+                    return Ok(vec![lts.initials(state).collect()]);
                 }
                 let intern = || self.offers.insert_full(lts.initials(state).collect()).0 as u32;
                 let offer = *self.facts[state.index()].offer.get_or_insert_with(intern) as usize;
@@ -293,10 +306,10 @@ impl Normaliser {
             }
         }
         sets.extend(offers.into_iter().map(|offer| &*self.offers[offer]));
-        minimal_acceptances(sets)
+        minimal_acceptances(sets, meter)
     }
 
-    fn afters(&mut self, node: StateId, lts: &Lts) -> Vec<Transition> {
+    fn afters(&mut self, node: StateId, lts: &Lts, meter: &mut Meter) -> Result<Vec<Transition>, Stop> {
         let mut events = Vec::new();
         for &state in self.subsets.members(&self.nodes[node.index()].subset) {
             self.work += 1 + lts.row(state).len();
@@ -318,8 +331,12 @@ impl Normaliser {
         let after = |event: EventId| {
             let bucket = self.bucket_of[event.index()].take().expect("each listed event has a bucket");
             self.gathering.reset(self.buckets[bucket as usize].drain(..));
-            Transition { event, target: self.number(lts) }
+            let target = self.number(lts);
+            meter.charge(self.gathering.states().len()).map(|()| Transition { event, target })
         };
-        events.into_iter().map(after).collect()
+        events.into_iter().map(after).collect::<Result<_, _>>().inspect_err(|_| {
+            self.bucket_of.clear();
+            self.buckets.clear();
+        })
     }
 }

@@ -63,7 +63,10 @@ impl Classes {
             quotient.set_row(class, row.drain(..));
             let mut labels = members.iter().filter_map(|&state| lts.label(state)).peekable();
             if labels.peek().is_some() {
-                quotient.set_label(class, minimal_acceptances(labels.flatten().map(|set| &**set).collect()));
+                quotient.set_label(
+                    class,
+                    minimal_acceptances(labels.flatten().map(|set| &**set).collect(), meter)?,
+                );
             }
         }
         Ok(quotient)

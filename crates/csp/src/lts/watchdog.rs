@@ -82,7 +82,7 @@ fn transversals(lts: &Lts, state: StateId, meter: &mut Meter) -> Result<Vec<Acce
                 );
             }
         }
-        least = minimal_acceptances(grown.iter().map(Vec::as_slice).collect());
+        least = minimal_acceptances(grown.iter().map(Vec::as_slice).collect(), meter)?;
     }
     Ok(least)
 }

@@ -50,7 +50,7 @@ pub(super) fn retrace(
             Finale::Offers(allowed) if is_known => {
                 let exceeds =
                     |offer: &[EventId]| offer.iter().any(|event| allowed.binary_search(event).is_err());
-                if let Some(offer) = generator.poor_offer(width, &state, moves.labels(0), exceeds) {
+                if let Some(offer) = generator.poor_offer(width, &state, (moves.labels(0), &moves), exceeds) {
                     return Some((Walk { steps: search.steps_to(source), cycle: None }, Some(offer)));
                 }
             }

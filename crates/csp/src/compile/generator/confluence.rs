@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Tables;
 use crate::compile::{Layout, LeafId, Network, Part};
 use crate::lts::Transition;
-use crate::monitor::Stop;
+use crate::monitor::{Meter, Stop};
 use crate::search::{Comparer, Job, Moves, Width, dispatch};
 
 /// The τ rules that are taken as part of the move that enables them.
@@ -38,7 +38,10 @@ impl ConfluentMoves {
         }
         let wakes =
             network.rules.iter().map(|rule| rule.parts.iter().any(|part| waking.contains(part))).collect();
-        Ok(Self { tables: Tables::new(network, layout, &|rule| confluent[rule])?, wakes })
+        Ok(Self {
+            tables: Tables::new(network, layout, &|rule| confluent[rule], &mut Meter::default())?,
+            wakes,
+        })
     }
 
     /// Moves each target, from the `from`th on, as far as these rules take it.

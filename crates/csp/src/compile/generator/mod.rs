@@ -18,7 +18,7 @@ pub(crate) use self::offers::Offer;
 use self::ranking::Ranking;
 use super::{Layout, LeafId, Network, RuleId, Step};
 use crate::ids::{EventId, StateId};
-use crate::monitor::Stop;
+use crate::monitor::{Meter, Stop};
 use crate::search::{Any, Moves, Width};
 
 /// A network, compiled to tables. Moves are labelled with the indices of their rules.
@@ -39,8 +39,18 @@ enum Tables {
 impl Generator {
     /// The generator of the rules that `keep` accepts, with a row for each value whose leaves are tabulated.
     pub(crate) fn new(network: &Network, layout: Layout, keep: impl Fn(usize) -> bool) -> Result<Self, Stop> {
+        Self::metered(network, layout, keep, &mut Meter::default())
+    }
+
+    /// As [`Self::new`], for a network whose tables may be too large to make within the limits.
+    pub(crate) fn metered(
+        network: &Network,
+        layout: Layout,
+        keep: impl Fn(usize) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
         Ok(Self {
-            tables: Tables::new(network, &layout, &keep)?,
+            tables: Tables::new(network, &layout, &keep, meter)?,
             layout,
             events: network.rules.iter().map(|rule| rule.event).collect(),
             ranking: network.priority.as_ref().map(Ranking::new),
@@ -104,10 +114,15 @@ impl Generator {
 }
 
 impl Tables {
-    fn new(network: &Network, layout: &Layout, keep: &dyn Fn(usize) -> bool) -> Result<Self, Stop> {
+    fn new(
+        network: &Network,
+        layout: &Layout,
+        keep: &dyn Fn(usize) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
         match Masked::new(network, layout, keep) {
             Some(masked) => Ok(Self::Masked(masked)),
-            None => Driven::new(network, layout, keep).map(Self::Driven),
+            None => Driven::new(network, layout, keep, meter).map(Self::Driven),
         }
     }
 

@@ -10,7 +10,7 @@ use super::driven::{Driven, Entry, Partner, Rest, Row, Table, UNWILLING};
 use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, LeafId, Network, Part, Rule};
 use crate::ids::StateId;
-use crate::monitor::Stop;
+use crate::monitor::{Meter, Stop};
 use crate::tuning::{CELLS_PER_TRANSITION, SMALL_TABLE};
 
 /// What the parts of a rule that lie in one field are asked for. It is filed under the first of them.
@@ -45,12 +45,13 @@ struct Habit {
     branches: bool,
 }
 
-fn habits(network: &Network) -> FxHashMap<Part, Habit> {
+fn habits(network: &Network, meter: &mut Meter) -> Result<FxHashMap<Part, Habit>, Stop> {
     let (mut habits, mut counts) = (FxHashMap::default(), Vec::<(u32, bool)>::new());
     for (leaf, lts) in network.leaves.iter().enumerate() {
         let (mut seen, mut states) = (Vec::new(), 0);
         for state in lts.states().filter(|&state| lts.is_tabulated(state)) {
             states += 1;
+            meter.charge(1 + lts.row(state).len())?;
             for same in lts.row(state).chunk_by(|a, b| a.event == b.event) {
                 let event = same[0].event;
                 counts.resize(counts.len().max(event.index() + 1), (0, false));
@@ -66,7 +67,7 @@ fn habits(network: &Network) -> FxHashMap<Part, Habit> {
             habits.insert(Part { leaf: LeafId::new(leaf), event }, habit);
         }
     }
-    habits
+    Ok(habits)
 }
 
 /// The parts of a rule that lie in one field.
@@ -100,6 +101,7 @@ impl Driven {
         network: &Network,
         layout: &Layout,
         keep: impl Fn(usize) -> bool,
+        meter: &mut Meter,
     ) -> Result<Self, Stop> {
         if layout.groups.len() >= usize::from(u16::MAX) {
             return Err(Stop::too_large(format!(
@@ -118,24 +120,33 @@ impl Driven {
             most: 0,
             plan: Plan { longest: vec![0; layout.groups.len()], ..Plan::default() },
         };
-        generator.plan(network, layout, keep);
+        generator.plan(network, layout, keep, meter)?;
         for table in 0..generator.tables.len() {
             let group = &layout.groups[table];
             let (leaves, values) = (&network.leaves[group.leaves.clone()], group.extent.values);
             for value in 0..if let [only] = leaves { only.state_count() } else { values } {
                 if leaves.len() > 1 || leaves[0].is_tabulated(StateId::new(value)) {
+                    let before = generator.entries.len() + generator.cells.len();
                     generator.add_row(network, layout, table, value)?;
+                    meter.charge(8 + generator.entries.len() + generator.cells.len() - before)?;
                 }
             }
         }
         Ok(generator)
     }
 
-    fn plan(&mut self, network: &Network, layout: &Layout, keep: impl Fn(usize) -> bool) {
-        let habits = if self.tables.len() > 1 { habits(network) } else { FxHashMap::default() };
+    fn plan(
+        &mut self,
+        network: &Network,
+        layout: &Layout,
+        keep: impl Fn(usize) -> bool,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let habits = if self.tables.len() > 1 { habits(network, meter)? } else { FxHashMap::default() };
         let (mut columns, mut widths) = (FxHashMap::<&[Part], u32>::default(), vec![0; self.tables.len()]);
         let mut kept = Vec::new();
         for (index, rule) in network.rules.iter().enumerate().filter(|&(index, _)| keep(index)) {
+            meter.charge(8 * rule.parts.len())?;
             let mut sides = sides(rule, layout, &habits);
             for side in &mut sides[1..] {
                 side.column = *columns.entry(side.parts).or_insert_with(|| {
@@ -149,6 +160,7 @@ impl Driven {
         self.plan.dense =
             (0..widths.len()).map(|table| density(network, layout, table, widths[table] as usize)).collect();
         for (index, sides) in kept {
+            meter.charge(8 * sides.len())?;
             self.plan_rule(network, layout, index, &sides);
         }
         self.plan.uses.sort_by_key(|used| used.parts[0]);
@@ -156,7 +168,9 @@ impl Driven {
         for same in self.plan.uses.chunk_by(|a, b| a.parts[0] == b.parts[0]) {
             self.plan.filed.insert(same[0].parts[0], start..start + same.len());
             start += same.len();
+            meter.charge(8)?;
         }
+        Ok(())
     }
 
     fn plan_rule(&mut self, network: &Network, layout: &Layout, index: usize, sides: &[Side]) {

@@ -113,7 +113,12 @@ impl System {
                 });
             }
             // Minimising one leaf adds no row to another, so these are the tables that the logs describe.
-            let alphabets: Vec<_> = network.leaves.iter().map(|leaf| alphabet(leaf)).collect();
+            let meter = &mut compiler.meter.fork();
+            let alphabets = network
+                .leaves
+                .iter()
+                .map(|leaf| meter.charge(2 * leaf.transition_count()).map(|()| alphabet(leaf)));
+            let alphabets = alphabets.collect::<Result<Vec<_>, _>>()?;
             match flatten(compiler, &skeleton, &alphabets, !mode.chased, |_, _| ())? {
                 Flat::Explosion(operands) => opaque.extend(operands),
                 Flat::Rules(rules, priority) => {
@@ -182,11 +187,9 @@ impl System {
 
 fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<Generator> {
     let transitions: usize = network.leaves.iter().map(|leaf| leaf.transition_count()).sum();
-    if transitions > 1 << 20 {
-        compiler.meter.reserve(transitions * 24)?;
-    }
+    compiler.meter.reserve(transitions * 24)?;
     compiler.spend(transitions / 4)?;
-    Ok(Generator::new(network, layout, |_| true)?)
+    Ok(Generator::metered(network, layout, |_| true, &mut compiler.meter.fork())?)
 }
 
 /// The events of the rows so far, τ included, ascending.
