@@ -112,7 +112,7 @@ fn a_stopped_evaluation_can_be_asked_for_again() {
 }
 
 const HUGE: &str = "
-transparent normal, sbisim, chase
+transparent normal, sbisim
 external prioritise, failure_watchdog
 channel a, b
 channel c, d : Int
@@ -183,7 +183,7 @@ fn one_long_step_of_a_check_can_be_stopped() {
 
 #[test]
 fn a_state_with_too_many_transitions_is_refused_under_default_options() {
-    for assertion in ["Barrier(30) :[deadlock free]", r"chase(Barrier(30) \ {a}) :[deadlock free]"] {
+    for assertion in ["Barrier(30) :[deadlock free]", "sbisim(Barrier(30)) :[deadlock free]"] {
         let verdict = check(&mut load(HUGE), assertion).verdict;
         assert!(
             matches!(verdict, Verdict::Undecided(Stop::Limit(Limit::Capacity, _))),

@@ -63,6 +63,7 @@ impl Names {
             .filter_map(|(index, component)| Some((index, component.interior?)))
             .collect();
         for mut component in states {
+            compiler.spend(4 + 8 * (component.offers.len() + component.waits.len()))?;
             let evaluator = &compiler.evaluator;
             component.waits.sort_by(|a, b| order(evaluator, a.0, b.0));
             let waits = component

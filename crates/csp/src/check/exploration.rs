@@ -213,10 +213,13 @@ impl Exploration {
     pub(super) fn extend(&mut self, problem: &mut Problem, states: &[u64]) -> Result<Change> {
         let outer = problem.recorder.enter(Phase::Extending);
         let (words, mut moves, mut lacks) =
-            (self.system.generator.layout.words, Moves::default(), IndexSet::new());
+            (self.system.generator.layout.words, problem.compiler.moves(), IndexSet::new());
         for state in states.chunks_exact(words) {
             moves.set_len(0);
-            if let Err(finding) = self.product().examine(Any(words), state, &mut moves)
+            let examined = self.product().examine(Any(words), state, &mut moves);
+            moves.may_work(words * (1 + moves.len()));
+            moves.check()?;
+            if let Err(finding) = examined
                 && let Finding::Lacks(lack) = *finding
             {
                 match lack {

@@ -46,12 +46,15 @@ impl Exploration {
 
     fn attempt(&mut self, problem: &mut Problem, walk: &Walk) -> Result<Attempt> {
         let width = Any(self.system.generator.layout.words);
-        let (mut state, mut moves) = (vec![0; width.0], Moves::default());
+        let (mut state, mut moves) = (vec![0; width.0], problem.compiler.moves());
         let (mut refusals, mut cycle_start) = (Vec::new(), None);
         let mut taken = 0;
         let ending = loop {
             moves.set_len(0);
-            match self.product().examine(width, &state, &mut moves).map_err(|finding| *finding) {
+            let examined = self.product().examine(width, &state, &mut moves);
+            moves.may_work(width.0 * (1 + moves.len()));
+            moves.check()?;
+            match examined.map_err(|finding| *finding) {
                 Ok(()) => {}
                 Err(Finding::Fault(fault)) => break Ending::Fault(fault),
                 Err(Finding::Lacks(_)) if self.extend(problem, &state)? == Change::Layout => {

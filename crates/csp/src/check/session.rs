@@ -72,8 +72,7 @@ impl Session {
     /// A session over a script that has been loaded.
     pub fn new(script: Script) -> Self {
         let names = Names::default();
-        let mut session =
-            Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited) };
+        let mut session = Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited) };
         session.limit(&Limits::default(), "");
         session
     }

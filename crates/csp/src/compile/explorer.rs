@@ -127,6 +127,7 @@ impl Explorer {
                 self.row[index].target = self.reach(width, compiler, stable, target)?;
             }
         }
+        compiler.meter.reserve(self.numbering.growth())?;
         self.system.earn(moves.len() as u64, 1);
         compiler.spend(1 + moves.len() * (2 + width.words()) / 8)?;
         self.moves = moves;

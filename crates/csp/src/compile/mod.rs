@@ -35,6 +35,7 @@ pub(crate) use system::{Change, System};
 use crate::eval::{Evaluator, MachineId, Result, TermId};
 use crate::model::Model;
 use crate::monitor::{Meter, Monitor, Progress};
+use crate::search::Moves;
 use crate::syntax::descend;
 use crate::tuning::EAGER_STATES;
 
@@ -110,7 +111,7 @@ impl Compiler {
 
     /// Counts some work, and now and then lets the monitor stop it.
     #[inline]
-    fn spend(&mut self, work: usize) -> Result<()> {
+    pub(crate) fn spend(&mut self, work: usize) -> Result<()> {
         if self.meter.count(work.saturating_mul(UNIT)) { self.report() } else { Ok(()) }
     }
 
@@ -128,6 +129,11 @@ impl Compiler {
         let spent = self.spend(work);
         self.growing = outer;
         spent
+    }
+
+    /// A buffer for moves, whose expansions the monitor can cut short.
+    pub(crate) fn moves(&self) -> Moves {
+        Moves::metered(&self.meter)
     }
 
     /// A meter for compressing a process. Its work does not count as the compiler's.

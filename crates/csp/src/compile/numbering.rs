@@ -27,6 +27,11 @@ impl Numbering {
         &self.states[id.index() * width.words()..][..width.words()]
     }
 
+    /// The bytes that it will take at once, if its table doubles within the next thousand states.
+    pub(crate) fn growth(&self) -> usize {
+        if self.table.capacity() - self.len() < 1 << 10 { 2 * self.table.allocation_size() } else { 0 }
+    }
+
     pub(crate) fn find(&self, state: &[u64]) -> Option<StateId> {
         let same = |&(_, number): &(u32, u32)| self.state(Any(state.len()), StateId(number)) == state;
         self.table.find(spread((hash(state) >> 32) as u32), same).map(|known| StateId(known.1))

@@ -15,10 +15,11 @@ pub(crate) fn confluent_share(
     meter: &mut Meter,
 ) -> Result<f64> {
     let (layout, width, end) = (&generator.layout, Any(generator.layout.words), meter.spent() + SAMPLE_WORK);
-    let (mut state, mut moves, mut steps, mut skipped) = (vec![0; width.0], Moves::default(), 0, 0);
+    let (mut state, mut moves, mut steps, mut skipped) = (vec![0; width.0], Moves::metered(meter), 0, 0);
     while steps < SAMPLE_STEPS && meter.spent() < end {
         moves.set_len(0);
         generator.expand(width, &state, &mut moves);
+        moves.check()?;
         meter.charge(4 + network.leaves.len() / 8 + moves.len() * (2 + width.0 / 4))?;
         let leaves = |rule: u32| network.rules[rule as usize].parts.iter().map(|part| part.leaf);
         // For each leaf, the number of moves that it has a part in, and whether one of them changes it.

@@ -26,23 +26,25 @@ struct Retracing<'a> {
     taus: DiGraphMap<StateId, u32>,
 }
 
-/// The walk and the offer at its end, unless finding them takes more moves than `budget` has left.
+/// The walk and the offer at its end, unless finding them takes more moves than `budget` has left, or a limit is reached.
 pub(super) fn retrace(
     (network, generator): (&Network, &Generator),
     events: &[EventId],
     finale: &Finale,
     budget: &mut usize,
+    mut moves: Moves,
 ) -> Option<(Walk, Option<Offer>)> {
     let width = Any(generator.layout.words);
     let reached = SearchTree::new(&vec![0; width.0 + 1]);
     let mut search = Retracing { network, generator, reached, taus: DiGraphMap::new() };
-    let (mut moves, mut source) = (Moves::default(), StateId::INITIAL);
+    let mut source = StateId::INITIAL;
     while source.index() < search.reached.states.len() && *budget > 0 {
         let mut state = search.reached.state(source).to_vec();
         let done = state.pop()? as usize;
         moves.set_len(0);
         // A state that lacks a row was not on the way when the check went by.
         let is_known = generator.expand(width, &state, &mut moves);
+        moves.may_work(8 * width.0 * (1 + moves.len())).then_some(())?;
         *budget = budget.saturating_sub(1 + moves.len());
         match finale {
             _ if done < events.len() => {}

@@ -62,7 +62,8 @@ impl Names {
         let mut system = System::new(compiler, term, mode, Extent::UNIT).ok()?;
         system.with_network(compiler, |compiler, system, network| {
             *budget = budget.saturating_sub(network.rules.len());
-            let (walk, offer) = retrace((network, &system.generator), &events, &finale, budget)?;
+            let (walk, offer) =
+                retrace((network, &system.generator), &events, &finale, budget, compiler.moves())?;
             let (before, after) = walk.steps.split_at(walk.steps.len() - usize::from(forbidden.is_some()));
             let mut tracked = Components::new(system, network);
             let mut moves = before.iter().map(|step| self.take(compiler, &mut tracked, step)).collect_vec();

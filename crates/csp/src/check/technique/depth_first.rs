@@ -81,6 +81,7 @@ impl CycleSearch {
 
     /// Goes on until it has the moves to a τ-cycle and round it, or has no more states.
     fn run(&mut self, plain: &Exploration, meter: &mut Meter) -> Result<Option<(Vec<Move>, Vec<Move>)>> {
+        self.moves.set_meter(meter);
         loop {
             meter.spend(1)?;
             let next = match self.path.last_mut().map(|((_, state), taus)| (*state, taus.next())) {
@@ -98,7 +99,7 @@ impl CycleSearch {
                 }
             };
             match self.marks[next.1.index()] {
-                Mark::Seen => meter.charge(self.enter(next, plain))?,
+                Mark::Seen => meter.charge(self.enter(next, plain)?)?,
                 Mark::OnPath => {
                     let round = self.path.iter().map(|&(step, _)| step).skip_while(|step| step.1 != next.1);
                     return Ok(Some((self.tree.path_to(next.1), round.skip(1).chain([next]).collect())));
@@ -110,12 +111,13 @@ impl CycleSearch {
 
     /// Adds a move to the path, and returns the work done. A state that is bad, or that plain search could not yet
     /// expand, has no moves.
-    fn enter(&mut self, step @ (_, state): Move, plain: &Exploration) -> usize {
+    fn enter(&mut self, step @ (_, state): Move, plain: &Exploration) -> Result<usize> {
         let (width, mut taus) = (Any(plain.system.generator.layout.words), Vec::new());
         self.moves.set_len(0);
         if plain.product().examine(width, self.tree.state(state), &mut self.moves).is_err() {
             self.moves.set_len(0);
         }
+        self.moves.check()?;
         for (rule, target) in self.moves.iter(width) {
             let target = self.tree.reach(state, rule, target);
             if plain.system.generator.events[rule as usize] == EventId::TAU {
@@ -125,6 +127,6 @@ impl CycleSearch {
         self.marks.resize(self.tree.states.len(), Mark::Seen);
         self.marks[state.index()] = Mark::OnPath;
         self.path.push((step, taus.into_iter()));
-        (1 + self.moves.len()) * (VISIT_WORK + width.0)
+        Ok((1 + self.moves.len()) * (VISIT_WORK + width.0))
     }
 }

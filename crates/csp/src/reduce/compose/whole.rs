@@ -13,11 +13,15 @@ pub(super) fn tabulate(network: &Network, most: usize, meter: &mut Meter) -> Res
     let generator = &system.generator;
     let width = Any(generator.layout.words);
     let (mut states, mut lts, mut moves, mut next) =
-        (Numbering::default(), Lts::default(), Moves::default(), 0);
+        (Numbering::default(), Lts::default(), Moves::metered(meter), 0);
     states.number(width, &vec![0; width.0]);
     while next < states.len() {
         moves.set_len(0);
         generator.expand(width, states.state(width, StateId::new(next)), &mut moves);
+        moves.check()?;
+        if moves.len() > most {
+            return Ok(None);
+        }
         let row = moves.iter(width).map(|(rule, target)| Transition {
             event: generator.events[rule as usize],
             target: states.number(width, target),
