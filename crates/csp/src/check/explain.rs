@@ -127,7 +127,11 @@ impl Names {
         let node = Arc::clone(specification.node(compiler, refutation.node)?);
         exploration.system.with_network(compiler, |compiler, system, network| {
             let mut tracked = Components::new(system, network);
-            let moves = refutation.steps.iter().map(|step| self.take(compiler, &mut tracked, step)).collect();
+            let mut moves = Vec::new();
+            for step in &refutation.steps {
+                compiler.spend(4 * step.targets.len())?;
+                moves.push(self.take(compiler, &mut tracked, step));
+            }
             let offer = if let Ending::Fault(Fault::Refusal(offer)) = &refutation.ending {
                 Some(offer)
             } else {
