@@ -13,7 +13,7 @@ use crate::compile::{Change, Compiler, Extent, Generator, Mode, System, Walk};
 use crate::eval::Result;
 use crate::monitor::{Meter, Progress};
 use crate::reduce::Observed;
-use crate::search::{Any, Moves, Path, Search};
+use crate::search::{Any, Path, Search};
 use crate::tuning::{
     COMPILER_WORK, CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK, SPECULATION_INTERVAL, TRANSITIONS_PER_SPECULATION,
 };

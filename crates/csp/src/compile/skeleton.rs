@@ -176,7 +176,7 @@ impl Compiler {
                 return Ok((Kind::Static(operator), operands));
             }
             Term::Apply(operator, operands) => (Kind::Switch(operator), operands),
-            Term::Offer(row) => match targets(&row) {
+            Term::Offer(row) => match self.spend(row.len() / 8).map(|()| targets(&row))? {
                 Some(targets) => {
                     let index = |target| targets.iter().take_while(|&&other| other != target).count();
                     (

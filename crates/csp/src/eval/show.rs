@@ -34,7 +34,7 @@ impl Write for Printer<'_> {
         // Whoever is given the text copies it a few times.
         let growth =
             if self.text.capacity() - self.text.len() < text.len() { 4 * self.text.len() } else { 0 };
-        self.metered(|meter| meter.reserve(growth).and_then(|()| meter.charge(1 + text.len() / 8)))?;
+        self.metered(|meter| meter.reserve(growth).and_then(|()| meter.spend(1 + text.len() / 8)))?;
         self.text.push_str(text);
         if self.text.len() > self.limit { Err(fmt::Error) } else { Ok(()) }
     }
@@ -54,14 +54,17 @@ impl Evaluator {
 
     /// The whole of a value.
     pub(super) fn text(&mut self, datum: Datum) -> Result<String> {
-        self.metered(|evaluator, meter| {
-            let mut printer = Printer { evaluator, text: String::new(), limit: MAX_TEXT, meter, stop: None };
-            let too_long = || Stop::too_large(format!("the value takes more than {MAX_TEXT} bytes to write"));
-            match printer.datum(datum) {
-                Ok(()) => Ok(printer.text),
-                Err(fmt::Error) => Err(printer.stop.unwrap_or_else(too_long)),
-            }
-        })
+        self.metered(|this, meter| this.whole_text(datum, meter))
+    }
+
+    pub(super) fn whole_text(&self, datum: Datum, meter: &mut Meter) -> Result<String, Stop> {
+        let mut printer =
+            Printer { evaluator: self, text: String::new(), limit: MAX_TEXT, meter, stop: None };
+        let too_long = || Stop::too_large(format!("the value takes more than {MAX_TEXT} bytes to write"));
+        match printer.datum(datum) {
+            Ok(()) => Ok(printer.text),
+            Err(fmt::Error) => Err(printer.stop.unwrap_or_else(too_long)),
+        }
     }
 
     pub(super) fn event_text(&self, event: Datum) -> String {
