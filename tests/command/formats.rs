@@ -82,3 +82,12 @@ fn a_file_that_cannot_serve_is_refused_by_name() {
         sandbox.run(&format!("pass.csp {words}")).exits(2).complains(complaint);
     }
 }
+
+#[test]
+fn verbose_profiles_each_check_on_standard_error() {
+    let ran = sandbox().run("pass.csp --verbose --format json").exits(0);
+    assert!(!ran.out.contains("time by phase"), "{}", ran.out);
+    for part in ["time by phase", "compiling the process", "decided by plain: plain search ended before"] {
+        assert!(ran.err.contains(part), "{}", ran.err);
+    }
+}

@@ -66,6 +66,9 @@ pub struct Arguments {
     /// Give every step, component and offer of a counterexample
     #[arg(long, conflicts_with = "brief", help_heading = "Output")]
     full: bool,
+    /// Say where the time of each check went and what was tried, on standard error
+    #[arg(short, long, help_heading = "Output")]
+    pub verbose: bool,
     /// When to use colour
     #[arg(long, alias = "colour", value_name = "WHEN", default_value_t, help_heading = "Output")]
     pub color: ColorChoice,

@@ -4,7 +4,7 @@ use std::io;
 
 use crate::files;
 use crate::report::fdr::{Dialect, Document, Encoding};
-use crate::report::{Detail, Style, html, junit, text};
+use crate::report::{Detail, Style, html, junit, profile, text};
 use crate::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
 use anyhow::Context;
 
@@ -104,6 +104,9 @@ impl Printer<'_> {
         };
         let written = self.console.print(&output);
         self.console.warn(&text::errors(record, step, self.console.error_style));
+        if let (true, Step::Checked(case)) = (self.arguments.verbose, step) {
+            self.console.warn(&profile::text(&case.name, &case.outcome));
+        }
         written
     }
 

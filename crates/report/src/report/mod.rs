@@ -18,6 +18,7 @@ pub mod graph;
 pub mod html;
 #[cfg(feature = "formats")]
 pub mod junit;
+pub mod profile;
 mod style;
 mod table;
 pub mod text;
