@@ -1,8 +1,8 @@
 //! Each compression on systems of about a million transitions. The target is about a second each.
 
-use aeting::lts::{Compression, Lts, compress};
 use aeting::model::Model;
 use aeting::monitor::Meter;
+use aeting_csp::lts::{Compression, Lts, compress};
 use criterion::{Criterion, SamplingMode, Throughput};
 use itertools::iproduct;
 

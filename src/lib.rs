@@ -55,24 +55,32 @@
 )]
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
-// The hidden modules are public for the commands, tests and benchmarks alone, and may change in any release.
-
 #[cfg(feature = "android")]
 #[doc(inline)]
 pub use aeting_android::{android, device, pages, pipeline, route, scenario, testgen};
 #[doc(inline)]
 pub use aeting_csp::{check, explore, limits, monitor, value};
-#[doc(hidden)]
-pub use aeting_csp::{ids, lts};
-#[doc(hidden)]
-pub use aeting_cspm::text;
 #[doc(inline)]
-pub use aeting_cspm::{model, syntax, types};
+pub use aeting_cspm::{model, types};
 #[doc(inline)]
 pub use aeting_report::{diagram, report, suite, testing};
-#[doc(hidden)]
-pub use aeting_report::{files, repl};
 
+/// The text of scripts: where it comes from, its assertions, and its errors with their places.
+pub mod syntax {
+    #[doc(inline)]
+    pub use aeting_cspm::syntax::{
+        Assertion, Buffers, Code, Diagnostic, Diagnostics, Disk, ExprId, Files, Location, MAX_NESTING, Print,
+        Property, SourceMap, Span, check_syntax,
+    };
+}
+
+#[cfg(feature = "cli")]
+use {
+    aeting_cspm::text,
+    aeting_report::{files, repl},
+};
+
+// This is public for the binaries and the Python package alone, and may change in any release.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod commands;

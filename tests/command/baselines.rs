@@ -63,7 +63,7 @@ fn what_has_gone_fails_in_junit_json_and_test_cases() {
     assert_eq!(objects[2]["removed"][0], "a -> STOP :[deadlock free]");
 
     let baseline = Some(Baseline::read(sandbox.path("ci.json")).unwrap());
-    let cases = testing::cases(&Suite { baseline, ..Suite::new([sandbox.path("m")]).unwrap() }).unwrap();
+    let cases = testing::cases(&Suite::new([sandbox.path("m")]).unwrap().with_baseline(baseline)).unwrap();
     assert_eq!(cases.iter().map(|case| case.run().is_ok()).collect::<Vec<_>>(), [false, true, false]);
     assert!(cases[0].name().contains("b.csp"));
 }

@@ -1,8 +1,8 @@
 //! The same jobs from Rust.
 
-use aeting::repl::Repl;
 use aeting::suite::{Baseline, Input, Suite};
 use aeting::testing;
+use aeting_report::repl::Repl;
 
 use crate::sandbox::{BROKEN, FAILING, PASSING, Sandbox, TOUR};
 
@@ -21,7 +21,7 @@ fn test_cases_heed_a_baseline() {
     let sandbox = Sandbox::with(&[("tour.csp", TOUR), ("broken.csp", BROKEN)]);
     sandbox.run(". --save-baseline known.json");
     let baseline = Some(Baseline::read(sandbox.path("known.json")).unwrap());
-    let suite = Suite { baseline, ..Suite::new([sandbox.path("")]).unwrap() };
+    let suite = Suite::new([sandbox.path("")]).unwrap().with_baseline(baseline);
     assert_eq!(testing::cases(&suite).unwrap().iter().filter(|case| case.run().is_ok()).count(), 13);
     testing::assert_passes(&suite);
 }
@@ -29,7 +29,9 @@ fn test_cases_heed_a_baseline() {
 #[test]
 #[should_panic(expected = "trace: <a>")]
 fn a_failing_suite_panics_with_its_explanation() {
-    testing::assert_passes(&Suite { inputs: vec![Input::Piped(FAILING.to_owned())], ..Suite::default() });
+    let mut suite = Suite::default();
+    suite.inputs.push(Input::Piped(FAILING.to_owned()));
+    testing::assert_passes(&suite);
 }
 
 #[test]

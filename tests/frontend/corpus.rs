@@ -59,5 +59,5 @@ fn assertions_are_printed_as_in_fdrs_own_output() {
 }
 
 fn read(path: &std::path::Path) -> std::io::Result<String> {
-    Ok(aeting::text::decode_marking(&std::fs::read(path)?))
+    Ok(aeting_cspm::text::decode_marking(&std::fs::read(path)?))
 }

@@ -79,7 +79,7 @@ fn damaged_bytes_never_panic() {
                 }
             }
         }
-        let text = aeting::text::decode_marking(&bytes);
+        let text = aeting_cspm::text::decode_marking(&bytes);
         survive(&text, || try_load(&text));
     });
 }

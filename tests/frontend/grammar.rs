@@ -1,6 +1,6 @@
 //! The files in `grammar/` say what the parser does.
 
-use aeting::syntax::{Builtin, check_syntax};
+use aeting_cspm::syntax::{Builtin, check_syntax};
 
 use crate::ebnf::Grammar;
 use crate::fuzz::mutant;

@@ -1,8 +1,8 @@
 //! How text is grouped, and what its names mean.
 
 use aeting::model::Model;
-use aeting::syntax::{Builtin, Definition, Expr, Literal, Property};
 use aeting::types::{Expected, Script};
+use aeting_cspm::syntax::{Builtin, Definition, Expr, Literal, Property};
 
 use crate::scripts::{EVERYTHING, load};
 

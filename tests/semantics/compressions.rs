@@ -1,10 +1,10 @@
-//! Each function of `aeting::lts` against its naive definition.
+//! Each function of `aeting_csp::lts` against its naive definition.
 
-use aeting::ids::{EventId, StateId};
 use aeting::limits::Limits;
-use aeting::lts::{Compression, Lts, components, compress, failure_watchdog, trace_watchdog};
 use aeting::model::Model;
 use aeting::monitor::{Limit, Meter, Stop};
+use aeting_csp::ids::{EventId, StateId};
+use aeting_csp::lts::{Compression, Lts, components, compress, failure_watchdog, trace_watchdog};
 use itertools::{Itertools, iproduct};
 
 use crate::random::{Case, Dice, for_all};
@@ -92,7 +92,7 @@ fn compressed(lts: &Lts, compression: Compression, model: Model) -> Lts {
 
 /// A labelled table with one event hidden, so that labels and τ steps meet.
 fn hidden(lts: &Lts, event: EventId) -> Lts {
-    let hide = |&step: &aeting::lts::Transition| aeting::lts::Transition {
+    let hide = |&step: &aeting_csp::lts::Transition| aeting_csp::lts::Transition {
         event: if step.event == event { EventId::TAU } else { step.event },
         ..step
     };

@@ -31,7 +31,7 @@ mod system {
 
     /// The stack that a thread is taken to have. Rust gives WebAssembly 1 MiB, but a browser also limits the depth
     /// of calls, which cannot be measured from inside.
-    const STACK: usize = 512 << 10;
+    const STACK: usize = 768 << 10;
 
     thread_local! {
         /// The highest address seen on the stack, which grows downwards.

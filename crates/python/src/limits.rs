@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use aeting::limits::{Limits, Reading, Spectator};
-use aeting::text::units::{parse_count, parse_seconds, parse_size};
+use aeting_cspm::text::units::{parse_count, parse_seconds, parse_size};
 
 /// Sets the limit that a keyword names. Its value is read as the command's is. Any other keyword is a `TypeError`.
 pub(crate) fn set(limits: &mut Limits, keyword: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -14,16 +14,17 @@ use super::console::{Console, is_closed_pipe};
 /// Runs the suite once, and gives the status to end with.
 pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, Run)> {
     let format = arguments.format()?;
-    let suite = Suite {
-        overrides: arguments.overrides.clone(),
-        selection: Selection { index: arguments.index, patterns: arguments.patterns.clone() },
-        settings: arguments.settings(console.limits()),
-        baseline: arguments.baseline.as_ref().map(Baseline::read).transpose()?,
-        load_only: arguments.list || arguments.typecheck,
-        fail_fast: arguments.fail_fast,
-        draw: format == Format::Html || arguments.report.is_some(),
-        ..Suite::new(&arguments.paths)?
-    };
+    let baseline = arguments.baseline.as_ref().map(Baseline::read).transpose()?;
+    let mut suite = Suite::new(&arguments.paths)?
+        .with_overrides(arguments.overrides.clone())
+        .with_selection(
+            Selection::default().with_index(arguments.index).with_patterns(arguments.patterns.clone()),
+        )
+        .with_settings(arguments.settings(console.limits()))
+        .with_baseline(baseline);
+    suite.load_only = arguments.list || arguments.typecheck;
+    suite.fail_fast = arguments.fail_fast;
+    suite.draw = format == Format::Html || arguments.report.is_some();
     if arguments.outputs().any(|(path, _)| path.is_file()) {
         // Loading tells which files the scripts include, and one of those may be about to be replaced.
         suite.inputs.iter().for_each(|input| drop(input.load(&[])));
@@ -34,7 +35,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         arguments,
         console,
         format,
-        style: Style { detail: arguments.detail(), ..console.style },
+        style: console.style.with_detail(arguments.detail()),
         is_suite: !matches!(suite.inputs[..], [Input::Named(_) | Input::Piped(_)]),
     };
 

@@ -60,12 +60,12 @@ impl Console {
             ColorChoice::Auto => detected != anstream::ColorChoice::Never,
             forced => forced == ColorChoice::Always,
         };
-        let mut style = Style { colour: colour == ColorChoice::Always, ..Style::default() };
+        let mut style = Style::default().with_colour(colour == ColorChoice::Always);
         if out.is_none() {
             style.colour = colours(anstream::AutoStream::choice(&io::stdout()));
             style.width = columns(io::stdout()).unwrap_or(style.width);
         }
-        let error_style = Style { colour: colours(anstream::AutoStream::choice(&io::stderr())), ..style };
+        let error_style = style.with_colour(colours(anstream::AutoStream::choice(&io::stderr())));
         let (sink, is_unread, interrupt, progress) = Default::default();
         let (catching, catching_termination) = (Once::new(), Once::new());
         Self { out, sink, is_unread, catching, catching_termination, style, error_style, interrupt, progress }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use crate::repl::{Repl, Reply};
-use crate::report::{Style, text};
+use crate::report::text;
 use crate::suite::Status;
 use crate::text::decode_marking;
 use rustyline::completion::Completer;
@@ -81,7 +81,7 @@ fn edit_lines(mut repl: Repl, console: &Console) -> anyhow::Result<Status> {
 
 /// The prompt, and how loading its script went.
 fn start(arguments: &Arguments, console: &Console) -> anyhow::Result<(Repl, Status)> {
-    let style = Style { detail: arguments.detail(), ..console.style };
+    let style = console.style.with_detail(arguments.detail());
     let mut repl = Repl::new(arguments.settings(console.limits()), style);
     let loaded =
         arguments.only_script()?.map_or(Ok(()), |input| repl.load(input, arguments.overrides.clone()));

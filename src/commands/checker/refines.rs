@@ -136,7 +136,9 @@ fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
         .with_counterexamples(flags.refinement_desired_counterexample_count.get())
         .with_limits(console.limits());
     settings.limits.spectator.take_if(|_| flags.quiet);
-    let suite = Suite { settings, load_only: flags.typecheck, sequential: true, ..Suite::new(&flags.paths)? };
+    let mut suite = Suite::new(&flags.paths)?.with_settings(settings);
+    suite.load_only = flags.typecheck;
+    suite.sequential = true;
 
     let mut printer = Printer::new(flags, &console);
     if !flags.quiet {

@@ -19,6 +19,7 @@ use crate::monitor::{Monitor, Progress};
 /// # Ok::<(), aeting::check::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Graph {
     /// What the process is called.
     pub title: String,

@@ -9,8 +9,8 @@ use crate::monitor::{Meter, Stop};
 /// both of its ends have the same number.
 ///
 /// ```
-/// use aeting::ids::EventId;
-/// use aeting::lts::{Lts, components};
+/// use aeting_csp::ids::EventId;
+/// use aeting_csp::lts::{Lts, components};
 ///
 /// let lts = Lts::from_triples([(0, 0, 1), (1, 0, 0), (1, 2, 2), (2, 0, 0)]);
 /// assert_eq!(components(&lts, |event| event == EventId::TAU), [0, 0, 1]);

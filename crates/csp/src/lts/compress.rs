@@ -12,7 +12,7 @@ use crate::tuning::NORMAL_PASSES;
 /// Compresses a complete system. There is no result if the compression is unsound in the model or changes nothing.
 ///
 /// ```
-/// use aeting::lts::{Compression, Lts, compress};
+/// use aeting_csp::lts::{Compression, Lts, compress};
 /// use aeting::{model::Model, monitor::Meter};
 ///
 /// let two_laps = Lts::from_triples([(0, 2, 1), (1, 2, 0)]);

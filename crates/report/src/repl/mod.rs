@@ -1,7 +1,7 @@
 //! The interactive prompt, without its terminal: a line goes in and a reply comes out.
 //!
 //! ```
-//! let mut repl = aeting::repl::Repl::new(Default::default(), Default::default());
+//! let mut repl = aeting_report::repl::Repl::new(Default::default(), Default::default());
 //! repl.answer("let square(x) = x * x");
 //! assert_eq!(repl.answer("square(12)").text, "144\n");
 //! ```

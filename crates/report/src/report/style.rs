@@ -11,6 +11,7 @@ use crate::text::inert;
 
 /// How much is said of a failure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Detail {
     /// The verdict alone.
     Brief,
@@ -23,6 +24,7 @@ pub enum Detail {
 
 /// The look of a text report.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Style {
     /// Whether to use a terminal's colours.
     pub colour: bool,
@@ -39,6 +41,24 @@ impl Default for Style {
 }
 
 impl Style {
+    /// Sets [`Self::colour`].
+    #[must_use]
+    pub fn with_colour(self, colour: bool) -> Self {
+        Self { colour, ..self }
+    }
+
+    /// Sets [`Self::width`].
+    #[must_use]
+    pub fn with_width(self, width: usize) -> Self {
+        Self { width, ..self }
+    }
+
+    /// Sets [`Self::detail`].
+    #[must_use]
+    pub fn with_detail(self, detail: Detail) -> Self {
+        Self { detail, ..self }
+    }
+
     fn paint(self, look: anstyle::Style, text: impl Display) -> String {
         if self.colour { format!("{look}{text}{look:#}") } else { text.to_string() }
     }

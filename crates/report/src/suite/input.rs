@@ -10,6 +10,7 @@ use crate::types::Script;
 
 /// One script of a suite.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Input {
     /// A file that was asked for by name.
     Named(PathBuf),

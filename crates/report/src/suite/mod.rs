@@ -36,6 +36,7 @@ use crate::types::Script;
 
 /// Why a suite could not be run.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file or folder could not be read or written.
     #[error("cannot {action} {}: {cause}", path.display())]
@@ -78,6 +79,7 @@ impl Error {
 
 /// Scripts to check, and how.
 #[derive(Clone, Default)]
+#[non_exhaustive]
 pub struct Suite {
     /// The scripts, in the order of the report.
     pub inputs: Vec<Input>,
@@ -111,6 +113,30 @@ impl Suite {
             folders.extend(path.is_dir().then(|| path.to_owned()));
         }
         Ok(Self { inputs, folders, ..Self::default() })
+    }
+
+    /// Sets [`Self::overrides`].
+    #[must_use]
+    pub fn with_overrides(self, overrides: Vec<(String, String)>) -> Self {
+        Self { overrides, ..self }
+    }
+
+    /// Sets [`Self::selection`].
+    #[must_use]
+    pub fn with_selection(self, selection: Selection) -> Self {
+        Self { selection, ..self }
+    }
+
+    /// Sets [`Self::settings`].
+    #[must_use]
+    pub fn with_settings(self, settings: Options) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Sets [`Self::baseline`].
+    #[must_use]
+    pub fn with_baseline(self, baseline: impl Into<Option<Baseline>>) -> Self {
+        Self { baseline: baseline.into(), ..self }
     }
 
     /// Checks everything.

@@ -78,6 +78,7 @@ impl From<&check::Error> for Status {
 
 /// An assertion that was selected.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Entry {
     /// Its position in the script, from 0.
     pub index: usize,
@@ -89,6 +90,7 @@ pub struct Entry {
 
 /// An assertion that was checked.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Case {
     /// Its position in the script, from 0.
     pub index: usize,
@@ -122,6 +124,7 @@ impl Case {
 
 /// A `print` statement that was run.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Printed {
     /// The statement.
     pub statement: Print,
@@ -131,6 +134,7 @@ pub struct Printed {
 
 /// What became of one script.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Record {
     /// Its path, or `-`.
     pub path: PathBuf,
@@ -225,6 +229,7 @@ impl Tally {
 
 /// What became of a suite.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Run {
     /// The baseline's scripts that no longer exist, and then the scripts that were reached, in order.
     pub records: Vec<Record>,

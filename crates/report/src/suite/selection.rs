@@ -10,6 +10,7 @@ use crate::types::Script;
 
 /// Which assertions to check. By default, all.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Selection {
     /// Only the assertion at this position in its script, from 0.
     pub index: Option<usize>,
@@ -18,6 +19,18 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Sets [`Self::index`].
+    #[must_use]
+    pub fn with_index(self, index: impl Into<Option<usize>>) -> Self {
+        Self { index: index.into(), ..self }
+    }
+
+    /// Sets [`Self::patterns`].
+    #[must_use]
+    pub fn with_patterns(self, patterns: Vec<String>) -> Self {
+        Self { patterns, ..self }
+    }
+
     /// Whether nothing is left out.
     pub(super) fn is_all(&self) -> bool {
         self.index.is_none() && self.patterns.is_empty()
