@@ -83,7 +83,10 @@ fn build(bench: &Bench, version: &str, padding: usize) {
 /// As `build`, with more code in the library class and in the activity.
 fn build_with(bench: &Bench, version: &str, padding: usize, [more, in_activity]: [&str; 2]) {
     let methods = (0..padding).map(|number| format!(".method native m{number}()V\n.end method\n")).join("");
-    bench.write("0.smali", format!(".class Landroidx/core/Large;\n.super Ljava/lang/Object;\n{methods}{more}"));
+    bench.write(
+        "0.smali",
+        format!(".class Landroidx/core/Large;\n.super Ljava/lang/Object;\n{methods}{more}"),
+    );
     bench.write("1.smali", (CLASSES[0].to_owned() + in_activity).replace("VERSION", version));
     bench.write("2.smali", CLASSES[1].replace("VERSION", version));
     bench.write("AndroidManifest.xml", MANIFEST);
