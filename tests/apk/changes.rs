@@ -161,7 +161,15 @@ fn meaning_is_compared_and_form_is_not() {
     let (Some(old), Some(new)) = (version(false).build(), version(true).build()) else { return };
     let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
     let lists = changes.as_object().unwrap();
-    assert!(lists.keys().eq(["added", "changed", "removed", "recompiled"]));
+    assert!(lists.keys().eq([
+        "added",
+        "changed",
+        "removed",
+        "recompiled",
+        "libraries",
+        "unanalysed",
+        "unreliable"
+    ]));
     assert!(lists.values().all(|list| strings(list).is_sorted()));
     let others = [("come", "added", "", ""), ("gone", "removed", "", "")];
     for &(name, expected, ..) in CASES.iter().chain(&others) {

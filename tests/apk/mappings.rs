@@ -107,3 +107,16 @@ fn full_coverage_of_an_obfuscated_comparison_or_of_nothing_does_not_pass() {
     let plain = notes(1).unwrap();
     assert_eq!(aeting(&[&"coverage", &log, &"--fail-under=1", &"--old", &plain, &"--new", &plain]).status, 1);
 }
+
+#[test]
+fn obfuscated_code_that_is_the_same_in_both_builds_spoils_nothing() {
+    let build = |code| {
+        let kit =
+            ["a", "b", "c"].map(|name| class(&format!("vendor/kit/{name}"), &method(name, "return p0")));
+        Source::of_code(&(kit.concat() + &class("sample/tiny/Own", &method("get", code)))).build()
+    };
+    let (Some(old), Some(new)) = (build("return p0"), build("return p1")) else { return };
+    let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
+    assert_eq!(strings(&changes["changed"]), ["Lsample/tiny/Own;->get(II)I"]);
+    assert!(changes["unreliable"].is_null());
+}

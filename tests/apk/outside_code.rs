@@ -39,7 +39,7 @@ fn app() -> Source {
         + &method("right", "const v0, @id/right|return v0");
     let texts = r#"<resources><string name="kept">Saved</string><string name="lost">Not saved</string>
         <string name="label">Go right</string></resources>"#;
-    Source::of_code(&code)
+    Source::of_code(&code.replace('|', "\n"))
         .with_components(r#"<activity android:name=".Main" android:exported="true"/>"#)
         .with("res/layout/main.xml", LAYOUT)
         .with("res/values/texts.xml", texts)

@@ -26,7 +26,7 @@ struct Class {
     /// By name in the build.
     members: FxHashMap<String, Vec<Member>>,
     /// The other classes whose code R8 inlined or merged into this one.
-    guests: FxHashSet<String>,
+    inlined_from: FxHashSet<String>,
 }
 
 #[derive(Clone)]
@@ -91,7 +91,8 @@ impl Mapping {
 
     /// The classes that hold code from one that `is_wanted`, all by their names in the source.
     pub(crate) fn hosts(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Arc<str>> {
-        let holds = move |class: &&Class| class.guests.iter().any(|guest| is_wanted(&descriptor(guest)));
+        let holds =
+            move |class: &&Class| class.inlined_from.iter().any(|origin| is_wanted(&descriptor(origin)));
         self.classes.values().filter(holds).map(|class| class.original.clone())
     }
 
@@ -129,10 +130,10 @@ impl Mapping {
                     original_class,
                     line_mapping,
                 } => {
-                    if let (Some(guest), Some((_, class))) = (original_class, classes.last_mut())
-                        && !class.guests.contains(guest)
+                    if let (Some(origin), Some((_, class))) = (original_class, classes.last_mut())
+                        && !class.inlined_from.contains(origin)
                     {
-                        class.guests.insert(guest.into());
+                        class.inlined_from.insert(origin.into());
                     }
                     let arguments: String = arguments.split_terminator(',').map(type_descriptor).collect();
                     let range = line_mapping.and_then(|lines| lines.startline.zip(lines.endline));

@@ -13,8 +13,8 @@
 //! # Ok::<(), aeting::android::Error>(())
 //! ```
 
-// Each of these imports only those before it: libraries, names, error, mapping, dex, framework, apk, scope, changes, flow,
-// model, graph, plan, scaffold.
+// Each of these imports only those before it: libraries, names, error, mapping, dex, framework, apk, scope,
+// changes, flow, model, graph, plan, scaffold.
 mod apk;
 mod changes;
 mod dex;

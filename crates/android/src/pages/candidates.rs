@@ -109,10 +109,10 @@ pub(super) fn find(
     let mut all: Vec<_> = all.into_iter().try_collect()?;
 
     let is_certain = |it: &Candidate| it.style == Style::Decorated || mentioned.contains(&*it.name);
-    let sieve = Sieve { reader, has_decorated, is_certain: &is_certain };
-    sieve.drop_strangers(&mut all);
-    sieve.join_parts(&mut all);
-    sieve.keep_pages(&mut all);
+    let classifier = PageClassifier { reader, has_decorated, is_certain: &is_certain };
+    classifier.drop_non_pages(&mut all);
+    classifier.join_parts(&mut all);
+    classifier.keep_pages(&mut all);
 
     // Plain classes of one name in different files are different pages.
     let shared: FxHashSet<_> = all.iter().map(|it| it.name.clone()).duplicates().collect();
@@ -125,13 +125,13 @@ pub(super) fn find(
 }
 
 /// Tells pages from other classes by the links between them.
-struct Sieve<'a> {
+struct PageClassifier<'a> {
     reader: Reader<'a>,
     has_decorated: bool,
     is_certain: &'a dyn Fn(&Candidate) -> bool,
 }
 
-impl Sieve<'_> {
+impl PageClassifier<'_> {
     fn role(&self, class: ClassId) -> Role {
         self.reader.roles[class.index()]
     }
@@ -153,14 +153,14 @@ impl Sieve<'_> {
     }
 
     /// Drops the classes of which nothing tells that they are pages, such as a `User` that a page returns.
-    fn drop_strangers(&self, all: &mut Vec<Candidate>) {
+    fn drop_non_pages(&self, all: &mut Vec<Candidate>) {
         let edges = self.edges(all);
         let is_sure = |class| self.role(class) != Role::Unsure;
         let sources: FxHashSet<_> = edges.iter().filter(|edge| is_sure(edge.1)).map(|edge| edge.0).collect();
         let vouches = |&&(from, to): &&(ClassId, ClassId)| {
             !is_sure(to)
                 && is_sure(from)
-                && (sources.contains(&to) || role::are_akin(self.reader.project, from, to))
+                && (sources.contains(&to) || role::share_a_base(self.reader.project, from, to))
         };
         let vouched: FxHashSet<_> = edges.iter().filter(vouches).map(|edge| edge.1).collect();
         all.retain(|it| (self.is_certain)(it) || is_sure(it.class) || vouched.contains(&it.class));

@@ -16,7 +16,7 @@ use crate::route::{Call, Effects, Link, LinkStructure};
 const VERSION: u32 = 1;
 
 /// How many of a page's widgets are listed, to tell it from other pages in the same window.
-const LANDMARKS: usize = 4;
+const IDENTIFYING_WIDGETS: usize = 4;
 
 impl Suite {
     /// The suite as JSON, with these links and flags in place of its own, and with paths that start from `base`.
@@ -31,7 +31,7 @@ impl Suite {
                 "decorated": page.style == Style::Decorated,
                 "takes_driver": page.style == Style::Plain { takes_driver: true },
                 "windows": page.windows,
-                "landmarks": page.widgets.iter().map(|widget| &widget.locator).unique().take(LANDMARKS).collect_vec(),
+                "landmarks": page.widgets.iter().map(|widget| &widget.locator).unique().take(IDENTIFYING_WIDGETS).collect_vec(),
                 "effects": with_effects.map(|it| (it.name.clone(), json!(it.effects))).collect::<Map<_, _>>(),
             })
         };

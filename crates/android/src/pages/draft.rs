@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        // What `edges` or a decorator says of a method counts for more than what it returns.
+        // A target that `edges` or a decorator declares for a method overrides the one inferred from its result.
         let is_returned = |link: &DraftLink| matches!(link.target, Target::Returned(_));
         let declared =
             draft.links.iter().filter(|link| matches!(link.target, Target::Named(_) | Target::Class(_)));
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
             };
             let mut link = DraftLink { place: decorator.place(), ..self.link(function, scope, Target::Stay) };
             if scope.owner.is_none() && !link.arguments.missing.is_empty() {
-                // The runtime passes the device.
+                // The first parameter is the device, which the runtime passes, so the user need give no value for it.
                 link.arguments.missing.remove(0);
             }
             link.effects = decorator.effects()?;

@@ -117,7 +117,7 @@ pub(super) fn is_device(project: &Project<'_>, class: ClassId) -> bool {
 }
 
 /// Whether two classes have a base in common.
-pub(super) fn are_akin(project: &Project<'_>, one: ClassId, other: ClassId) -> bool {
+pub(super) fn share_a_base(project: &Project<'_>, one: ClassId, other: ClassId) -> bool {
     names(project, one).skip(1).any(|base| names(project, other).skip(1).any(|it| it == base))
 }
 

@@ -45,7 +45,7 @@ pub(super) fn of_call(
     }
     for (key, value) in keywords {
         match value {
-            // These are locators only as strategies: as keywords they are a person's label for the widget.
+            // `name` and `title` locate a widget in a pair such as `(By.NAME, "x")`. As keywords they only label it.
             Value::Text(_) if key == "name" || key == "title" => {}
             Value::Text(value) => add(&mut locator, key, value),
             _ => {}

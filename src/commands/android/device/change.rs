@@ -68,7 +68,7 @@ impl Options {
                     "{} has no probes: make one that has with `aeting instrument`",
                     path.display()
                 );
-                let unreliable = apk.was_compared_obfuscated(target.methods().map(|(_, method)| method));
+                let unreliable = apk.unreliable_probes(target.methods().map(|(_, method)| method));
                 target.with_unreliable(unreliable)
             }
             _ => bail!(

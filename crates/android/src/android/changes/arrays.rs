@@ -94,7 +94,8 @@ fn stores(
 
 /// Keeps the elements in new registers, and makes the array in place of the last store.
 fn rewrite(body: &mut Body, at: usize, stores: &[usize]) {
-    // A handler may see the array before it is whole, and must not find what its register held before.
+    // An exception handler may read the array's register before the last store. A placeholder goes there, so that
+    // the proof does not take the register's earlier value for the array.
     let unfinished = Instruction::new(Op::Class("an unfinished array"), body.code[at].result, &[]);
     let made = std::mem::replace(&mut body.code[at], unfinished);
     let (Op::NewArray(class), Some(&last)) = (made.op, stores.last()) else { return };

@@ -18,7 +18,7 @@ use super::{
 use crate::android::dex::{Arithmetic, Body, Comparison, Flags, Instruction, Member, MethodId, Number, Op};
 
 /// Steps allowed for each instruction of the two bodies.
-const FUEL: usize = 400;
+const STEPS_PER_INSTRUCTION: usize = 400;
 /// The reads that are remembered at once. Forgetting one can only lose a proof.
 const CELL_LIMIT: usize = 64;
 
@@ -42,7 +42,7 @@ struct Prover<'a> {
     terms: Terms,
     /// Stands for an operand that is absent.
     nothing: Term,
-    fuel: usize,
+    steps_left: usize,
     running: Vec<State>,
     meetings: FxHashMap<[usize; 2], State>,
     /// The meetings whose state has widened since it last ran.
@@ -64,7 +64,7 @@ pub(super) fn equivalent(sides: [Side; 2], min_sdk: u32) -> bool {
     });
     let mut prover = Prover {
         labels: sides.each_ref().map(|side| side.body.labels()),
-        fuel: FUEL * sides.iter().map(|side| side.body.code.len()).sum::<usize>(),
+        steps_left: STEPS_PER_INSTRUCTION * sides.iter().map(|side| side.body.code.len()).sum::<usize>(),
         sides,
         terms,
         nothing,
@@ -117,7 +117,7 @@ impl<'a> Prover<'a> {
     }
 
     fn split(&mut self, mut state: State, conditions: &[Term]) -> Option<()> {
-        self.fuel = self.fuel.checked_sub(conditions.len())?;
+        self.steps_left = self.steps_left.checked_sub(conditions.len())?;
         for &condition in conditions {
             let mut holding = state.clone();
             holding.facts.insert(condition, true);
@@ -156,7 +156,7 @@ impl<'a> Prover<'a> {
     /// Runs one side for as long as it is silent.
     fn advance(&mut self, state: &mut State, side: usize) -> Option<Stop> {
         loop {
-            self.fuel = self.fuel.checked_sub(1)?;
+            self.steps_left = self.steps_left.checked_sub(1)?;
             if matches!(self.instruction(state, side).op, Op::Goto | Op::If(_) | Op::Switch(_)) {
                 match self.jump(state, side) {
                     Ok(target) => self.finish(state, side, self.nothing, target),

@@ -12,6 +12,7 @@ mod state;
 mod symbols;
 mod terms;
 mod unanalysed;
+mod unreliable;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -26,7 +27,6 @@ use super::{
     Apk, Error, Scope,
     apk::contents::Contents,
     dex::{Body, MethodId, Program},
-    names::has_short_name,
 };
 use crate::text::{
     inert,
@@ -101,7 +101,7 @@ impl Changes {
         let [old_resources, new_resources] = resources::pair([&old.resources, &new.resources], &contents);
         let mut sides = [Symbols::new(old, old_resources), Symbols::new(new, new_resources)];
         let unanalysed = unanalysed::outside_code(&sides, &contents);
-        let libraries = unanalysed::outside_scope(&sides, scope);
+        let uncounted = unanalysed::outside_scope(&sides, scope);
         let positional = positional::pair(&mut sides, scope);
         let counterparts = counterparts(&sides, &positional, scope);
         let pairs = counterparts.iter().map(|(&method, &before)| (before, method));
@@ -131,14 +131,18 @@ impl Changes {
         let mut removed = own_methods(&old.program, scope);
         let paired: FxHashSet<_> = counterparts.values().collect();
         removed.retain(|method| !paired.contains(method));
+        let in_new = added.iter().chain(&changed).map(|&method| &*new.program.member(method).class);
+        let in_old = removed.iter().map(|&method| &*old.program.member(method).class);
+        let differing = in_new.chain(in_old).chain(uncounted.iter().map(|&(class, _)| class));
+        let unreliable = unreliable::reason(old, new, differing);
         Ok(Self {
             added: descriptors(&new.program, &added),
             changed: descriptors(&new.program, &changed),
             removed: descriptors(&old.program, &removed),
             recompiled: descriptors(&new.program, &having(&verdicts, Verdict::Recompiled)),
-            libraries,
+            libraries: unanalysed::by_library(&uncounted),
             unanalysed,
-            unreliable: unreliable(old, new),
+            unreliable,
             methods: added
                 .into_iter()
                 .chain(changed)
@@ -190,41 +194,6 @@ pub(crate) fn abridged(names: &[String]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
-}
-
-impl Apk {
-    /// Why the methods that have probes in this build say nothing of what was edited, if that is so: the build is
-    /// obfuscated, and no mapping has given any of them another name than it has here.
-    pub fn was_compared_obfuscated<'m>(&self, probed: impl IntoIterator<Item = &'m str>) -> Option<String> {
-        let is_as_stored = |method: &str| {
-            let declared = || {
-                let (class, member) = method.split_once("->")?;
-                let (name, prototype) = member.split_at(member.find('(')?);
-                self.program.declared(class, name, prototype)
-            };
-            declared().is_some()
-        };
-        let probed = probed.into_iter().collect_vec();
-        // An edit to a class that R8 must keep, such as an activity, has the same name with a mapping and without.
-        let has_short_names = probed
-            .iter()
-            .filter_map(|method| method.split_once("->"))
-            .any(|(class, _)| has_short_name(class));
-        unreliable(self, self).filter(|_| has_short_names && probed.iter().copied().all(is_as_stored))
-    }
-}
-
-fn unreliable(old: &Apk, new: &Apk) -> Option<String> {
-    if new.program.classes().next().is_none() {
-        return Some(format!("{} has no DEX code, so it has no method to cover", new.path().display()));
-    }
-    let obfuscated = [old, new].into_iter().filter(|apk| apk.looks_obfuscated());
-    let paths = obfuscated.map(|apk| apk.path().display().to_string()).dedup().collect_vec();
-    let verb = if paths.len() == 1 { "looks" } else { "look" };
-    (!paths.is_empty()).then(|| {
-        let paths = paths.join(" and ");
-        format!("{paths} {verb} obfuscated, so renamed code passes for new code; give each build's R8 mapping with --mapping")
-    })
 }
 
 fn own_methods(program: &Program, scope: &Scope) -> Vec<MethodId> {
@@ -302,7 +271,7 @@ impl Comparison<'_> {
                 |side: usize| Side { symbols: &self.sides[side], method: methods[side], body: &bodies[side] };
             equivalence::equivalent([0, 1].map(side), self.sides[1].apk.min_sdk())
         };
-        // Only one side's literal may be found, so the bodies are first tried as they are.
+        // `gather` may recognise an array literal in only one of the bodies, so they are first tried as they are.
         if is_proved(&bodies) || bodies.each_mut().map(arrays::gather).contains(&true) && is_proved(&bodies) {
             return Verdict::Recompiled;
         }

@@ -82,7 +82,7 @@ fn units<'p>(side: usize, symbols: &Symbols<'p>, scope: &Scope) -> Vec<Unit<'p>>
 }
 
 impl<'p> Unit<'p> {
-    fn paint(&self, sides: &mut [Symbols<'p>; 2]) {
+    fn record_colour(&self, sides: &mut [Symbols<'p>; 2]) {
         match self.item {
             Item::Class(class) => sides[self.side].classes.insert(&class.name, self.colour),
             Item::Method(method) => sides[self.side].methods.insert(method, self.colour),
@@ -102,11 +102,11 @@ impl<'p> Unit<'p> {
 /// Colours the units until a round tells no more of them apart.
 fn refine<'p>(units: &mut [Unit<'p>], sides: &mut [Symbols<'p>; 2]) {
     units.iter_mut().for_each(|unit| unit.colour = unit.stem);
-    units.iter().for_each(|unit| unit.paint(sides));
+    units.iter().for_each(|unit| unit.record_colour(sides));
     let mut count = 0;
     loop {
         units.par_iter_mut().for_each(|unit| unit.colour = unit.refined(&sides[unit.side]));
-        units.iter().for_each(|unit| unit.paint(sides));
+        units.iter().for_each(|unit| unit.record_colour(sides));
         let before = std::mem::replace(&mut count, units.iter().map(|unit| unit.colour).unique().count());
         if count == before {
             return;
@@ -229,7 +229,7 @@ pub(super) fn pair<'p>(sides: &mut [Symbols<'p>; 2], scope: &Scope) -> Pairs<'p>
             let colour = token((round, if is_exact { open[after].colour } else { after as Token }));
             for index in [before, after] {
                 open[index].colour = colour;
-                open[index].paint(sides);
+                open[index].record_colour(sides);
                 settled[index] = true;
             }
             match (open[before].item, open[after].item) {

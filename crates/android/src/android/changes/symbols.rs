@@ -128,7 +128,7 @@ impl<'p> Symbols<'p> {
             Op::Binary(arithmetic, number) => token((arithmetic, number)),
             Op::Fill(data) => token(data.iter().map(|&bits| self.literal(bits)).collect_vec()),
             Op::Get(access) => {
-                // No code holds a static field's first value, so an edit to it shows in the readers.
+                // A static field's initial value is in no method, so it counts as part of each method that reads it.
                 let program = &self.apk.program;
                 let initial = program.field(access).and_then(|field| program.initial(field));
                 let is_volatile = program.field(access).is_some_and(|field| field.flags.has(Flags::VOLATILE));

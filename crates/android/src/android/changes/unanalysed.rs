@@ -93,9 +93,9 @@ fn part_of(file: &str) -> Part {
     }
 }
 
-/// For each library or package outside `scope`, how many of its methods were added or removed, or have other
+/// The classes outside `scope` that differ, each with a number of methods that were added or removed, or have other
 /// instructions now. No proof is tried, so a method that was only recompiled is among them.
-pub(super) fn outside_scope(sides: &[Symbols; 2], scope: &Scope) -> BTreeMap<String, usize> {
+pub(super) fn outside_scope<'p>(sides: &[Symbols<'p>; 2], scope: &Scope) -> Vec<(&'p str, usize)> {
     let [old, new] = sides.each_ref().map(|side| &side.apk.program);
     let form =
         |side: usize, method: MethodId| sides[side].body(method).map(|body| token(sides[side].form(&body)));
@@ -110,12 +110,17 @@ pub(super) fn outside_scope(sides: &[Symbols; 2], scope: &Scope) -> BTreeMap<Str
     };
     let classes =
         old.classes().map(|class| (0, class)).chain(new.classes().map(|class| (1, class))).collect_vec();
-    let counts: Vec<_> = (classes.into_par_iter())
+    (classes.into_par_iter())
         .filter(|(_, class)| !scope.contains(&class.name) && !is_resource_class(&class.name))
         .map(|(side, class)| (&*class.name, differing(side, class)))
-        .collect();
+        .filter(|&(_, count)| count > 0)
+        .collect()
+}
+
+/// Sums the counts of classes for each known library, and for each author of other code.
+pub(super) fn by_library(counts: &[(&str, usize)]) -> BTreeMap<String, usize> {
     let mut totals = BTreeMap::new();
-    for (class, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+    for &(class, count) in counts {
         let known = library(class).map(|prefix| java_name(prefix.trim_end_matches('/')));
         *totals.entry(known.unwrap_or_else(|| author(&java_name(class)))).or_default() += count;
     }

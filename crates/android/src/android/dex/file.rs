@@ -57,7 +57,7 @@ fn verify(bytes: &[u8]) -> Result<(), String> {
     if tables.iter().any(|&(at, width)| header(at + 4) + header(at) * width > bytes.len()) {
         return Err("a table runs past its end".into());
     }
-    // The parser reserves room for a list before it reads it.
+    // The parser allocates a list's declared length before reading it, so a damaged length is refused here.
     let offsets = |table: usize, width: usize, column: usize| {
         let rows = (0..header(table)).map(move |row| header(header(table + 4) + row * width + column));
         rows.filter(|&offset| offset != 0)

@@ -35,7 +35,8 @@ impl<'p> Machine<'p> {
                 self.emit(Effect::Compare(other));
             }
         }
-        // A field that was seen to hold a widget holds it by the time that the user can act.
+        // A field that is assigned a widget is taken to hold it by the time of any input, so two widgets are
+        // compared even if their values are open.
         let are_widgets = left.iter().chain(&right).all(|&atom| self.is_widget(atom));
         if !are_widgets && (self.values.is_open(a) || self.values.is_open(b)) {
             return None;

@@ -41,7 +41,7 @@ impl<'p> Machine<'p> {
             result = self.values.join(result, returned);
         }
         if !is_foreign {
-            // A receiver that is out of sight may return something else.
+            // If the receiver may be an unknown object, the call may return an unknown value too.
             return (
                 if self.values.is_open(operands[0]) { self.values.opened(result) } else { result },
                 None,
@@ -99,7 +99,7 @@ impl<'p> Machine<'p> {
         match self.code.name(method) {
             "onCreateDialog" => self.show(result),
             "onRetainNonConfigurationInstance" | "getItem" if !self.is_fragment(result) => {}
-            _ => self.hand_over(result, "", Value::UNKNOWN),
+            _ => self.pass_to_foreign(result, "", Value::UNKNOWN),
         }
     }
 
@@ -117,7 +117,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Gives a value to foreign code as an argument of type `parameter`, in a call on `source`.
-    pub(super) fn hand_over(&mut self, value: Value, parameter: &str, source: Value) {
+    pub(super) fn pass_to_foreign(&mut self, value: Value, parameter: &str, source: Value) {
         for object in self.values.objects(value) {
             match self.object(object).role {
                 Role::Collection => {
@@ -144,7 +144,8 @@ impl<'p> Machine<'p> {
         }
         let wanted = Input::callbacks(parameter);
         let is_screen = matches!(role, Role::Component | Role::Receiver | Role::Dialog) || role.is_fragment();
-        // A screen is passed around as a context all the time. Only an interface makes it a listener.
+        // An activity is often passed merely as a `Context`. It counts as a listener only where the parameter's
+        // type is an interface that it implements.
         let is_superclass = code.program().lineage(class).any(|ancestor| ancestor == parameter);
         if is_screen && (is_superclass || !code.program().ancestors(class).contains(&parameter)) {
             return;

@@ -208,7 +208,7 @@ impl<'p> Machine<'p> {
     pub(super) fn put_field(&mut self, access: &'p Member, holder: Option<Value>, value: Value) {
         let Some((id, field)) = self.code.field(access) else {
             // R8 turns a library's setter of a listener into a write to its field.
-            return self.hand_over(value, &access.signature, Value::UNKNOWN);
+            return self.pass_to_foreign(value, &access.signature, Value::UNKNOWN);
         };
         if access.signature.len() > 1
             && !field.flags.has(Flags::FINAL)

@@ -83,7 +83,7 @@ impl<'p> Machine<'p> {
             (&Op::Call(dispatch, member), _) => {
                 let (result, receiver) = self.call(dispatch, member, &operands);
                 if let Some(receiver) = receiver {
-                    // A builder changes in every register that holds it.
+                    // A call alters a string builder in place, so every register that holds it gets the new value.
                     let is_builder = matches!(self.values.atoms(operands[0])[..], [Atom::Builder(..), ..]);
                     let aliases = registers.iter_mut().filter(|held| is_builder && **held == operands[0]);
                     aliases.for_each(|held| *held = receiver);

@@ -167,7 +167,8 @@ impl<'p> Machine<'p> {
     pub fn settle(&mut self) -> bool {
         let (mut moved, mut sweep) = (false, Context(usize::MAX));
         while !self.is_spent() {
-            // In sweeps, callees first, so that a context takes in many changes at once.
+            // Stale contexts are evaluated in passes, callees before callers, so that one evaluation of a caller
+            // sees the changes of many callees.
             if let Some(&context) = self.stale.range(..sweep).next_back().or(self.stale.last()) {
                 self.stale.remove(&context);
                 self.evaluate(context);

@@ -24,7 +24,7 @@ pub(crate) struct Precision {
     /// The steps after which no method is run a second time.
     budget: usize,
     /// The further steps in which to finish with what is known, where no coarser precision is left.
-    overdraft: usize,
+    extra_steps: usize,
 }
 
 impl Precision {
@@ -32,18 +32,19 @@ impl Precision {
     pub fn levels(code: &Code) -> [Self; 3] {
         let manifest = &code.apk.manifest;
         let own = manifest.components.iter().filter(|own| code.class(&descriptor(&own.class)).is_some());
-        // Most of an obfuscated build is libraries, which no budget makes sense of.
+        // An obfuscated build gets no larger budget: most of its code is renamed libraries, and more steps there
+        // would find nothing.
         let share = if code.apk.looks_obfuscated() { 0 } else { code.size() / own.count().max(1) };
         let unit = STEPS * (1 + share / INSTRUCTIONS).min(SCALE_LIMIT);
         [
-            Self { contexts: [8, 64, 512], atoms: 256, implementations: 256, budget: unit, overdraft: 0 },
-            Self { contexts: [1, 8, 128], atoms: 32, implementations: 16, budget: 2 * unit, overdraft: 0 },
+            Self { contexts: [8, 64, 512], atoms: 256, implementations: 256, budget: unit, extra_steps: 0 },
+            Self { contexts: [1, 8, 128], atoms: 32, implementations: 16, budget: 2 * unit, extra_steps: 0 },
             Self {
                 contexts: [0, 0, 32],
                 atoms: 8,
                 implementations: 4,
                 budget: 3 * unit,
-                overdraft: 3 * unit,
+                extra_steps: 3 * unit,
             },
         ]
     }
@@ -107,8 +108,8 @@ impl Machine<'_> {
         self.steps + self.values.steps > self.precision.budget
     }
 
-    /// Whether the overdraft is used up too, so that nothing more is followed.
+    /// Whether the extra_steps is used up too, so that nothing more is followed.
     pub fn is_exhausted(&self) -> bool {
-        self.steps + self.values.steps > self.precision.budget + self.precision.overdraft
+        self.steps + self.values.steps > self.precision.budget + self.precision.extra_steps
     }
 }

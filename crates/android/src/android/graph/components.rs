@@ -24,7 +24,7 @@ pub(super) fn build(model: &Model) -> Builder {
     let links =
         || model.event_ids().flat_map(|event| model[event].links.iter().map(move |link| (event, link)));
     links().for_each(|(event, link)| states.add_transition(event, link));
-    links().for_each(|(event, link)| states.add_parting(event, link));
+    links().for_each(|(event, link)| states.add_service_exit(event, link));
     states.classify();
     states.graph
 }
@@ -113,7 +113,7 @@ impl States<'_> {
     }
 
     /// Stopping or unbinding the service leads from a UI-SER state back to the UI state.
-    fn add_parting(&mut self, event: EventId, link: &Link) {
+    fn add_service_exit(&mut self, event: EventId, link: &Link) {
         let Some([source, target]) = self.ends(event, link) else { return };
         let id = format!("{}+{}", self.graph.nodes[source].id, self.graph.nodes[target].id);
         if let (Via::StopService | Via::UnbindService, Some(both)) =

@@ -18,7 +18,7 @@ use crate::scenario::Scenario;
 pub const ROUTES: usize = 3;
 
 /// How to exercise a change.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct Plan {
     /// Scenarios whose last step may run a changed method, the shortest first.

@@ -20,6 +20,7 @@ use crate::{
 
 /// The prime paths of the component graph.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Paths {
     /// One scenario for each path, named by its states.
     pub scenarios: Vec<Scenario>,

@@ -9,6 +9,7 @@ use crate::android::{Cause, Changes, Event, Model, dex::MethodId, graph::short_n
 
 /// A method to be covered that no scenario reaches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Unreached {
     /// Its descriptor.
     pub method: String,
@@ -31,7 +32,8 @@ impl Model<'_> {
         let missed = changes.methods.iter().copied().filter(|&method| !is_covered(method)).collect_vec();
         if !missed.is_empty() {
             let mut runners = FxHashMap::default();
-            // An event whose screen can be reached comes last, and so tells the nearest obstacle.
+            // Of the events that run a method, the last one is kept. Those on a screen that can be reached are sorted
+            // last, since their obstacle is the one most worth reporting.
             for event in self
                 .events()
                 .iter()

@@ -1,4 +1,4 @@
-//! What a call returns: by its function's code where the project has that, and otherwise by its looks.
+//! What a call returns: judged by the function's code if the project has it, and otherwise by its name and arguments.
 
 use ruff_python_ast::{self as ast, Expr, Stmt, StmtFunctionDef};
 

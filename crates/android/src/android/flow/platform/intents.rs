@@ -37,12 +37,12 @@ impl<'p> Machine<'p> {
             ("Intent", "createChooser") => return Some(call.first()),
             ("Intent", "makeMainActivity" | "makeRestartActivityTask") => {
                 let intent = self.construct(INTENT);
-                self.aim(intent, call);
+                self.set_component(intent, call);
                 return Some(intent);
             }
             _ if is_intent && call.dispatch != Dispatch::Static => return Some(self.edit_intent(call)),
             ("ComponentName", "<init>") => self.write_all(call.receiver, Slot::Content, call.last()),
-            ("PendingIntent", _) if call.dispatch == Dispatch::Static => return self.pend(call),
+            ("PendingIntent", _) if call.dispatch == Dispatch::Static => return self.pending_intent(call),
             (_, "registerReceiver") => {
                 let (receiver, filter) =
                     (call.argument("BroadcastReceiver")?, call.argument("IntentFilter")?);
@@ -76,7 +76,7 @@ impl<'p> Machine<'p> {
         let is_launcher = call.name == "launch" && !self.having_role(call.first(), Role::Intent).is_empty();
         let intent = if is_launcher { call.first() } else { self.intents_of(call)? };
         if call.name == "enqueueWork" {
-            self.aim(intent, call);
+            self.set_component(intent, call);
         }
         self.emit(Effect::Send(via, intent));
         if call.name.ends_with("ForResult") {
@@ -117,12 +117,12 @@ impl<'p> Machine<'p> {
             name if name.starts_with("setData") || name.starts_with("setType") => Slot::Type,
             _ => return if call.member.result() == INTENT { call.receiver } else { Value::UNKNOWN },
         };
-        // An intent from out of sight becomes known from here on.
+        // An intent that was made in code that is not followed gets an object here, to record what is set on it.
         if self.values.objects(call.receiver).is_empty() {
             call.receiver = *call.becomes.insert(self.construct(INTENT));
         }
         let intent = call.receiver;
-        self.aim(intent, call);
+        self.set_component(intent, call);
         if let Some(text) = call.argument("String").filter(|_| slot != Slot::Component) {
             self.set_property(intent, slot, text);
         }
@@ -141,7 +141,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Sets an intent's component, if the call names one.
-    fn aim(&mut self, intent: Value, call: &Call) {
+    fn set_component(&mut self, intent: Value, call: &Call) {
         let component = match call.argument("ComponentName") {
             Some(name) => Some(self.element(name)),
             None if call.name == "setClassName" => Some(call.last()),
@@ -152,7 +152,7 @@ impl<'p> Machine<'p> {
         }
     }
 
-    fn pend(&mut self, call: &Call<'p, '_>) -> Option<Value> {
+    fn pending_intent(&mut self, call: &Call<'p, '_>) -> Option<Value> {
         let via = match call.name {
             "getActivity" | "getActivities" => Via::StartActivity,
             "getService" | "getForegroundService" => Via::StartService,

@@ -73,7 +73,7 @@ impl<'p> Machine<'p> {
             return Value::UNKNOWN;
         }
         for (parameter, value) in call.typed() {
-            self.hand_over(value, parameter, call.receiver);
+            self.pass_to_foreign(value, parameter, call.receiver);
         }
         if call.dispatch == Dispatch::Virtual && !call.name.starts_with("is") {
             for object in self.having_role(call.receiver, Role::Plain) {
@@ -156,7 +156,7 @@ impl<'p> Machine<'p> {
             }
             _ if call.class.ends_with("WorkRequest$Builder") && call.name == "<init>" => {
                 let worker = self.instantiate(call.first());
-                self.hand_over(worker, "", Value::UNKNOWN);
+                self.pass_to_foreign(worker, "", Value::UNKNOWN);
                 Some(Value::UNKNOWN)
             }
             _ => None,

@@ -262,7 +262,7 @@ impl<'p> Machine<'p> {
         }
         for (parameter, value) in call.typed() {
             if !parameter.ends_with("/Function0;") {
-                self.hand_over(value, parameter, Value::UNKNOWN);
+                self.pass_to_foreign(value, parameter, Value::UNKNOWN);
                 continue;
             }
             for handler in self.handlers(value, |name, _| name == "invoke") {

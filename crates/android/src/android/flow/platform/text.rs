@@ -77,7 +77,7 @@ impl<'p> Machine<'p> {
                     let Atom::Int(id) = atom else { return None };
                     Some(Atom::Text(values.symbol(resources.text(id.try_into().ok()?)?)))
                 });
-                // Another language has another text.
+                // On a device in another language the text differs, so the value is left open.
                 self.values.opened(texts)
             }
             _ => return None,
