@@ -96,7 +96,7 @@ fn a_page_shows_in_the_window_of_an_alias_too() {
     let [pages, out] = ["pages", "out"].map(|name| folder.path().join(name));
     aeting(&[&"scaffold", &new, &"--out", &pages]).text();
     let (page, both) =
-        (pages.join("main_page.py"), r#"("sample.tiny/sample.tiny.Light", "sample.tiny/sample.tiny.Main")"#);
+        (pages.join("main_page.py"), r#"("sample.tiny/sample.tiny.Main", "sample.tiny/sample.tiny.Light")"#);
     let text = fs::read_to_string(&page).unwrap();
     assert!(text.contains(&format!("window = {both}")), "{text}");
 

@@ -46,5 +46,5 @@ pub(crate) use self::{
     framework::{Via, broadcasts::is_protected, destructive::destructive_call},
     graph::has_more_calls_than,
     model::{Cause, Delay, Event, EventId, Link, PlaceId, PlaceKind},
-    names::{author, java_name},
+    names::{author, has_short_name, java_name},
 };

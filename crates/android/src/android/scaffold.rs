@@ -172,13 +172,13 @@ impl Scaffold<'_> {
         )
     }
 
-    /// A page's window as a Python value, which is a tuple if its activity has aliases. The one that the launcher
-    /// opens comes first, since tests start the first.
+    /// A page's window as a Python value, which is a tuple if its activity has aliases. The activity comes first,
+    /// since tests start the first, and an app may disable an alias to change its icon.
     fn windows(&self, page: PlaceId) -> String {
-        let (apk, own) = (self.model.apk(), self.model[page].window.clone().unwrap_or_default());
-        let aliases = apk.aliases().filter(|(_, activity)| *activity == own).map(|(alias, _)| alias);
-        let mut windows = std::iter::once(own.clone()).chain(aliases).collect_vec();
-        windows.sort_by_key(|window| window.split_once('/').map(|(_, name)| name) != apk.launcher());
+        let own = self.model[page].window.clone().unwrap_or_default();
+        let aliases =
+            self.model.apk().aliases().filter(|(_, activity)| *activity == own).map(|(alias, _)| alias);
+        let windows = std::iter::once(own.clone()).chain(aliases).collect_vec();
         match &windows[..] {
             [only] => string(only),
             _ => format!("({})", windows.iter().map(|window| string(window)).format(", ")),

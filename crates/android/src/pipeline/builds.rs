@@ -147,12 +147,13 @@ impl Comparison {
         self.model(options).scenarios(&self.changes, options.routes)
     }
 
-    /// The packages of the scope, and the authors' of any other methods to be covered.
+    /// The packages of the scope, and the authors' of any other methods to be covered that are not obfuscated.
     fn packages(&self) -> Vec<String> {
         let named = self.scope.packages();
         let is_named = |class: &String| named.iter().any(|package| class.starts_with(package));
         let methods = self.changes.to_be_covered().into_iter();
-        let classes = methods.filter_map(|method| Some(android::java_name(method.split_once("->")?.0)));
+        let classes = methods.filter_map(|method| Some(method.split_once("->")?.0));
+        let classes = classes.filter(|class| !android::has_short_name(class)).map(android::java_name);
         let others = classes.filter(|class| !is_named(class)).map(|class| android::author(&class));
         let named =
             named.iter().map(|name| if name.is_empty() { "all packages".into() } else { name.clone() });
