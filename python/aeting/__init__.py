@@ -5,7 +5,7 @@
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from ._native import Call, Router, Tour, generate, lint
+    from ._native import Call, Router, Tour, changes, generate, generate_for_changes, lint, scenarios
     from .decorators import action, device_action, entry_point, go_to, page_object
     from .device import Device
     from .errors import AppCrashed, Lost, Unavailable, WidgetNotFound
@@ -25,18 +25,21 @@ if TYPE_CHECKING:
         "Widget",
         "WidgetNotFound",
         "action",
+        "changes",
         "connect",
         "device_action",
         "entry_point",
         "generate",
+        "generate_for_changes",
         "go_to",
         "launch_app",
         "lint",
         "page_object",
+        "scenarios",
     ]
 
 _HOMES = {
-    "_native": ("Call", "Router", "Tour", "generate", "lint"),
+    "_native": ("Call", "Router", "Tour", "changes", "generate", "generate_for_changes", "lint", "scenarios"),
     "decorators": ("action", "device_action", "entry_point", "go_to", "page_object"),
     "device": ("Device",),
     "errors": ("AppCrashed", "Lost", "Unavailable", "WidgetNotFound"),

@@ -9,7 +9,12 @@ from .csp import Dotted
 
 _Path: TypeAlias = str | PathLike[str]
 
-class _Bounds(TypedDict, total=False):
+class _Limits(TypedDict, total=False):
+    timeout: float | None
+    max_states: int | str | None
+    max_memory: int | str | None
+
+class _Bounds(_Limits, total=False):
     given: Iterable[str]
     avoid: Iterable[str]
     without: Iterable[str]
@@ -63,7 +68,9 @@ class Router:
     def model(self, start: str | None, goal: str, **conditions: Unpack[_Conditions]) -> str:
         """The CSPm whose counterexample is the route."""
 
-def lint(pages: _Path, *, device: _Path | None = None, given: Sequence[str] = ()) -> list[dict[str, Any]]: ...
+def lint(
+    pages: _Path, *, device: _Path | None = None, given: Sequence[str] = (), **limits: Unpack[_Limits]
+) -> list[dict[str, Any]]: ...
 def generate(
     pages: _Path,
     scenarios: _Path,
@@ -73,21 +80,52 @@ def generate(
     given: Sequence[str] = (),
     replay: bool = False,
     only_mapped: bool = False,
+    allow_destructive: bool = False,
 ) -> dict[str, Any]:
-    """Writes tests as `aeting generate` does, and gives its summary."""
+    """Writes tests as `aeting generate --scenarios` does, and gives its summary."""
+
+def changes(
+    old: _Path, new: _Path, *, packages: Sequence[str] = (), mappings: Sequence[_Path] = ()
+) -> dict[str, Any]:
+    """What `aeting changes` finds between two builds."""
+
+def scenarios(
+    old: _Path,
+    new: _Path,
+    *,
+    packages: Sequence[str] = (),
+    mappings: Sequence[_Path] = (),
+    device: _Path | None = None,
+    routes: int = 3,
+    allow_destructive: bool = False,
+) -> dict[str, Any]:
+    """The `scenarios` that reach the changes between two builds, and the `unreached` methods."""
+
+def generate_for_changes(
+    old: _Path,
+    new: _Path,
+    out: _Path,
+    *,
+    pages: _Path | None = None,
+    packages: Sequence[str] = (),
+    mappings: Sequence[_Path] = (),
+    device: _Path | None = None,
+    given: Sequence[str] = (),
+    replay: bool = False,
+    only_mapped: bool = False,
+    allow_destructive: bool = False,
+) -> dict[str, Any]:
+    """Writes tests as `aeting generate --old --new` does, and gives its summary."""
 
 def describe(pages: _Path, device: _Path | None) -> tuple[str, Router]: ...
 def run_command(command: str, arguments: Sequence[str]) -> int: ...
 
 _Define: TypeAlias = dict[str, int | bool | str]
 
-class _Settings(TypedDict, total=False):
+class _Settings(_Limits, total=False):
     threads: int
     reduce: Literal["auto", "none", "stubborn", "compose", "antichain", "symbolic"]
     counterexamples: int
-    timeout: float | None
-    max_states: int | str | None
-    max_memory: int | str | None
 
 class ScriptError(ValueError):
     """A script or an expression is wrong."""

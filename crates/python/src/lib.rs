@@ -3,6 +3,7 @@
 mod checker;
 mod commands;
 mod limits;
+mod pipeline;
 mod router;
 mod session_thread;
 mod suite;
@@ -13,6 +14,7 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     checker::register(module)?;
     commands::register(module)?;
+    pipeline::register(module)?;
     router::register(module)?;
     suite::register(module)
 }

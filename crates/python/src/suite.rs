@@ -1,15 +1,11 @@
-//! Loading, linting and generating tests for page objects.
+//! Loading and linting page objects.
 
 use std::{
     io,
     path::{Path, PathBuf},
 };
 
-use pyo3::{
-    exceptions::{PyFileExistsError, PyValueError},
-    prelude::*,
-    types::PyDict,
-};
+use pyo3::{exceptions::PyValueError, prelude::*, types::PyDict};
 
 use super::{
     limits,
@@ -19,7 +15,6 @@ use aeting::{
     limits::Limits,
     pages::{self, Suite},
     scenario::{self, DeviceProfile},
-    testgen,
 };
 
 pub(super) fn load(pages: &Path, device: Option<PathBuf>) -> PyResult<Suite> {
@@ -66,36 +61,6 @@ fn lint<'py>(
     to_python(py, &limits::interruptibly(py, limits, lint)?)
 }
 
-/// Writes tests as `aeting generate` does, and gives its summary.
-#[pyfunction]
-#[pyo3(signature = (pages, scenarios, out, *, device=None, given=Vec::new(), replay=false, only_mapped=false))]
-#[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
-fn generate(
-    py: Python<'_>,
-    pages: PathBuf,
-    scenarios: PathBuf,
-    out: PathBuf,
-    device: Option<PathBuf>,
-    given: Vec<String>,
-    replay: bool,
-    only_mapped: bool,
-) -> PyResult<Bound<'_, PyAny>> {
-    let mut options = testgen::Options::default();
-    (options.replay, options.only_mapped, options.given) = (replay, only_mapped, given);
-    let summary = py.detach(|| {
-        let scenarios = scenario::read(&scenarios).map_err(|error| unloadable(error.into()))?;
-        let summary = testgen::generate(&load(&pages, device)?, &scenarios, &options, &out);
-        summary.map_err(|error| match &error {
-            testgen::Error::Unwritable { cause, .. } => {
-                io::Error::new(cause.kind(), error.to_string()).into()
-            }
-            testgen::Error::InTheWay(_) => PyFileExistsError::new_err(error.to_string()),
-            _ => PyValueError::new_err(error.to_string()),
-        })
-    });
-    to_python(py, &summary?)
-}
-
 /// A suite as the runtime reads it, with paths from the working folder, and a router over the links that it can call.
 #[pyfunction]
 fn describe(py: Python<'_>, pages: PathBuf, device: Option<PathBuf>) -> PyResult<(String, Router)> {
@@ -109,6 +74,5 @@ fn describe(py: Python<'_>, pages: PathBuf, device: Option<PathBuf>) -> PyResult
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(lint, module)?)?;
-    module.add_function(wrap_pyfunction!(generate, module)?)?;
     module.add_function(wrap_pyfunction!(describe, module)?)
 }
