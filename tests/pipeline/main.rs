@@ -3,6 +3,7 @@
 
 mod commands;
 mod decorated;
+mod files;
 mod generate;
 mod limits;
 mod lint;
