@@ -42,7 +42,7 @@ impl Results {
     /// Reads the folder that `aeting run` wrote, or is still writing.
     pub fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(JOURNAL);
-        let results = parse(&path, &crate::files::read_as(&path, ROLE).map_err(Error::at(&path))?)?;
+        let results = parse(&path, &files::read_as(&path, ROLE).map_err(Error::at(&path))?)?;
         results.ok_or_else(|| Error::at(&path)(invalid("it holds no results")))
     }
 
@@ -62,7 +62,7 @@ impl Results {
     }
 }
 
-const ROLE: crate::files::Role = "the results of a run";
+const ROLE: files::Role = "the results of a run";
 
 /// The bytes up to the last line end. Anything after it is an entry whose writing was cut short.
 fn whole_lines(bytes: &[u8]) -> &[u8] {
@@ -104,7 +104,7 @@ impl Journal {
             return taken("holds other files than results");
         }
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        let mut file = files::append(&path, "the journal").map_err(Error::at(&path))?;
+        let mut file = files::append(&path, ROLE).map_err(Error::at(&path))?;
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
             return taken("is in use by another run");
         }
@@ -134,7 +134,7 @@ impl Journal {
     /// Replaces the file `name` in the folder, in one step.
     pub fn save(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
         let path = self.folder.join(name);
-        files::write(&path, "a report of the run", bytes).map_err(Error::at(&path))
+        files::write(&path, ROLE, bytes).map_err(Error::at(&path))
     }
 
     pub(super) fn save_table(&self) -> Result<(), Error> {
