@@ -63,7 +63,11 @@ fn bytes_that_are_not_text_are_an_error_except_in_a_comment() {
     workspace.write("pages/aeting.toml", b"# gr\xfc\xdf\ngiven = [\"a\"] # \xe9\n");
     workspace.ok("links pages");
     workspace.write("latin.json", b"{\"steps\": [],\n\"name\": \"Zur\xfcck\"}");
-    workspace.expect("generate --pages pages --scenarios latin.json --out t", 2, &["latin.json:2:13", "not UTF-8"]);
+    workspace.expect(
+        "generate --pages pages --scenarios latin.json --out t",
+        2,
+        &["latin.json:2:13", "not UTF-8"],
+    );
     workspace.write("runs.csv", b"app,strategy,covered\nM\xfcll,monkey,1\n");
     workspace.expect("compare runs.csv", 2, &["runs.csv", "line 2", "not UTF-8"]);
     for settings in [&b"# \xfc\ngiven = ['#', 'gr\xfcn']"[..], b"# \xfc\n[pages.\"gr\xfcn\"]"] {
@@ -76,7 +80,9 @@ fn bytes_that_are_not_text_are_an_error_except_in_a_comment() {
 fn an_escape_character_in_a_name_is_never_passed_on() {
     let workspace = workspace();
     workspace.write("escape.json", r#"{"a\u001b[2J-b": "go"}"#);
-    for line in ["route escape.json --from b --to a\x1b[2J", "route escape.json --to none", "lint \x1b[2J", "\x1b[2J"] {
+    for line in
+        ["route escape.json --from b --to a\x1b[2J", "route escape.json --to none", "lint \x1b[2J", "\x1b[2J"]
+    {
         let ran = workspace.run(line);
         let said = ran.out + &ran.err;
         assert!(!said.is_empty() && !said.contains('\x1b'), "{said:?}");

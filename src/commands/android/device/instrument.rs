@@ -28,6 +28,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
+        self.keystore.iter().try_for_each(|keystore| crate::files::note_read(keystore))?;
         crate::files::reserve(&self.out, probe::ROLE)
             .with_context(|| format!("cannot write {}", self.out.display()))?;
         let compared = self.reading.compare(&self.old, &self.new)?;
