@@ -97,6 +97,7 @@ impl Explorer {
         let mut moves = std::mem::take(&mut self.moves);
         moves.set_len(0);
         moves.set_meter(&compiler.meter);
+        let known = self.numbering.len();
         while !self.system.generator.expand(width, &packed, &mut moves) {
             let change = self.system.extend(compiler, &packed)?;
             self.chase.iter_mut().for_each(|chase| chase.hear(change));
@@ -127,7 +128,7 @@ impl Explorer {
                 self.row[index].target = self.reach(width, compiler, stable, target)?;
             }
         }
-        compiler.meter.reserve(self.numbering.growth())?;
+        compiler.meter.reserve(self.numbering.growth_since(known))?;
         self.system.earn(moves.len() as u64, 1);
         compiler.spend(1 + moves.len() * (2 + width.words()) / 8)?;
         self.moves = moves;

@@ -27,9 +27,10 @@ impl Numbering {
         &self.states[id.index() * width.words()..][..width.words()]
     }
 
-    /// The bytes that it will take at once, if its table doubles within the next thousand states.
-    pub(crate) fn growth(&self) -> usize {
-        if self.table.capacity() - self.len() < 1 << 10 { 2 * self.table.allocation_size() } else { 0 }
+    /// The bytes that its table will take at once, if it has become nearly full since it had `before` states.
+    pub(crate) fn growth_since(&self, before: usize) -> usize {
+        let nearly_full = self.table.capacity() / 64 * 63;
+        if (before..self.len()).contains(&nearly_full) { 2 * self.table.allocation_size() } else { 0 }
     }
 
     pub(crate) fn find(&self, state: &[u64]) -> Option<StateId> {

@@ -146,7 +146,12 @@ impl Evaluator {
         Ok(match builtin {
             Builtin::Union | Builtin::Inter | Builtin::Diff => {
                 let (a, b) = (a.into_set()?, b.into_set()?);
-                self.allocate(64 + a.bytes().max(b.bytes()))?;
+                self.steps(1 + a.bytes().max(b.bytes()) / 64)?;
+                self.meter.reserve(match builtin {
+                    Builtin::Union => a.bytes() + b.bytes(),
+                    Builtin::Inter => 0,
+                    _ => a.bytes(),
+                })?;
                 let set = match builtin {
                     Builtin::Union => self.store.union(&a, &b, &mut self.meter),
                     Builtin::Inter => self.store.inter(&a, &b, &mut self.meter),
