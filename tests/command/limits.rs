@@ -46,7 +46,7 @@ fn limits_cover_evaluation_and_compression() {
 fn the_memory_limit_covers_printing_and_one_huge_state() {
     for script in [
         "datatype T = L | N.T.T\nt(0) = L\nt(n) = let x = t(n-1) within N.x.x\nprint t(40)",
-        "channel a\nW = a -> W [] a -> a -> W\nassert [| {a} |] i : {1..23} @ W :[deadlock free]",
+        "channel a\nW = a -> W [] a -> B\nB = a -> W [] a -> STOP\nassert [| {a} |] i : {1..23} @ W :[deadlock free]",
         "channel a\nP(s, n) = P(union(s, {(n, n)}), n + 1)\nassert P({}, 0) :[deadlock free]",
     ] {
         Sandbox::with(&[]).feed(&["-", "--max-memory", "60M"], script).exits(3).says("memory limit of 60 MB");

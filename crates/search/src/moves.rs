@@ -109,6 +109,11 @@ impl Moves {
         self.len
     }
 
+    /// Whether there are no moves.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// Sets the number of moves, which drops some or keeps those written into [`Self::spare`].
     #[inline(always)]
     pub fn set_len(&mut self, len: usize) {
