@@ -32,9 +32,10 @@ fn every_real_edit_is_found_where_the_compiler_stayed() {
         ("io.appium.settings", "settings", ["7.1.11", "8.0.10"]),
         ("appium-uiautomator2-server", "uia2server", ["9.11.2", "10.6.6"]),
     ] {
-        let Some(builds) = pair(name, versions) else { return };
+        let Some([old, new]) = pair(name, versions) else { return };
         let Some(rows) = reference(&format!("{table}-{}.methods.tsv", versions.join("-"))) else { return };
-        let found = changes(&builds);
+        // The reference lists hold only the author's methods.
+        let found = aeting(&[&"changes", &old, &new, &"--package=io.appium", &"--format=json"]).json();
         for list in ["added", "changed", "removed"] {
             let expected: BTreeSet<_> =
                 rows.iter().filter(|row| row[0].starts_with(list)).map(|row| &*row[1]).collect();
