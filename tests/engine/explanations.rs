@@ -74,3 +74,14 @@ fn a_walk_names_equal_states_as_each_was_reached() {
     let nameless = session.process("bad -> STOP").unwrap();
     assert_eq!((nameless, session.state_name(nameless)), (choices[0].1, None));
 }
+
+#[test]
+fn a_network_that_comes_back_to_its_start_has_its_name_again() {
+    let script = "channel a\nLoop = a -> Loop\nNet(n) = Loop [| {a} |] Loop";
+    let mut session = Session::from_source("test.csp", script).unwrap();
+    for name in ["Net(0)", "Net(1)"] {
+        let start = session.process(name).unwrap();
+        let (_, again) = session.transitions(start).unwrap()[0];
+        assert_eq!(session.state_name(again).as_deref(), Some(name));
+    }
+}

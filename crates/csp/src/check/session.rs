@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::assertion::Check;
 use super::explain::Names;
 use super::{Event, Options, Outcome, Verdict};
@@ -65,14 +67,18 @@ pub struct Session {
     script: Script,
     compiler: Compiler,
     names: Names,
+    /// The call that each state was started as, or that names it without arguments. A network that comes back to its
+    /// first state does so by no call, and takes its name from here.
+    calls: FxHashMap<TermId, TermId>,
     monitor: Arc<dyn Monitor>,
 }
 
 impl Session {
     /// A session over a script that has been loaded.
     pub fn new(script: Script) -> Self {
-        let names = Names::default();
-        let mut session = Self { script, compiler: Compiler::new(), names, monitor: Arc::new(Unlimited) };
+        let (names, calls) = Default::default();
+        let mut session =
+            Self { script, compiler: Compiler::new(), names, calls, monitor: Arc::new(Unlimited) };
         session.limit(&Limits::default(), "");
         session
     }
@@ -196,7 +202,9 @@ impl Session {
     /// The initial state of a process of this session's script, such as that of an assertion.
     pub fn state_of(&mut self, process: ExprId) -> Result<State, Error> {
         let term = self.compiler.evaluator.process(&self.script, process);
-        term.and_then(|term| self.state(term)).map_err(|error| self.error(&error))
+        let state = term.and_then(|term| self.state(term)).map_err(|error| self.error(&error))?;
+        self.calls.insert(state.term, state.written);
+        Ok(state)
     }
 
     /// The transitions of a state: τ first, then in the order of the events' values.
@@ -206,7 +214,8 @@ impl Session {
 
     /// The name under which a state was reached, such as `Phil(3)`, if it has one.
     pub fn state_name(&mut self, state: State) -> Option<String> {
-        self.compiler.evaluator.state_name(state.written)
+        let name = |written| self.compiler.evaluator.state_name(written);
+        name(state.written).or_else(|| name(*self.calls.get(&state.term)?))
     }
 
     fn step(&mut self, state: State) -> eval::Result<Vec<(Event, State)>> {
@@ -225,7 +234,11 @@ impl Session {
     }
 
     fn state(&mut self, written: TermId) -> eval::Result<State> {
-        Ok(State { term: self.compiler.settle(written)?, written })
+        let term = self.compiler.settle(written)?;
+        if self.compiler.evaluator.is_constant(written) {
+            self.calls.entry(term).or_insert(written);
+        }
+        Ok(State { term, written })
     }
 
     fn error(&self, error: &eval::Error) -> Error {

@@ -307,8 +307,12 @@ impl Evaluator {
     pub(crate) fn state_name(&self, written: TermId) -> Option<String> {
         let is_call = self.deferred(written).is_some() && self.call_of(written).is_some();
         let forced = Some(self.terms.entries[written.index()].forced).filter(|&forced| forced < RUNNING);
-        let is_constant = forced.and_then(|term| self.call_of(term)).is_some_and(|call| call.2.is_empty());
-        self.name(written).filter(|_| is_call || is_constant)
+        self.name(written).filter(|_| is_call || forced.is_some_and(|term| self.is_constant(term)))
+    }
+
+    /// Whether a process has a name without arguments.
+    pub(crate) fn is_constant(&self, term: TermId) -> bool {
+        self.call_of(term).is_some_and(|call| call.2.is_empty())
     }
 
     /// An error at the definition of a process.
