@@ -5,8 +5,8 @@
 //! normal form this keeps the set of states that can go with it, closed under τ by saturation, and carries the sets
 //! across visible events until none grows. Each set is checked whole against what its node allows.
 //!
-//! The order of the leaves decides the size of a diagram, and cannot be told in advance. So several orders race, and
-//! after each heat the half that have found the fewest states drop out.
+//! The order of the leaves decides the size of a diagram, and cannot be told in advance. So several orders compete, and
+//! after each round the half that have found the fewest states drop out.
 
 mod forest;
 mod memo;
@@ -49,7 +49,7 @@ pub(crate) enum Ending {
     Undecided,
 }
 
-/// A race of orders in progress.
+/// A comparison of orders in progress.
 pub(crate) struct Symbolic {
     network: Arc<Network>,
     /// The rules that may lie on a τ-cycle, if that counts against the claim.
@@ -57,20 +57,20 @@ pub(crate) struct Symbolic {
     /// The orders that have yet to start, the most promising last.
     orders: Vec<Vec<LeafId>>,
     searches: Vec<Search>,
-    /// Which search is running, and the work that it has left in this heat.
+    /// Which search is running, and the work that it has left in this round.
     running: usize,
     left: u64,
-    heat: u64,
+    round: u64,
 }
 
 impl Symbolic {
     /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
     pub(crate) fn new(network: Arc<Network>, divergence: bool) -> Self {
-        let (orders, heat) =
+        let (orders, round) =
             (order::candidates(&network), FIRST_ROUND_WORK + 4 * set_up_work(&network) as u64);
         let suspects = if divergence { network.suspects() } else { Vec::new() };
         let suspects = suspects.into_iter().positions(|suspect| suspect).map(RuleId::new).collect();
-        Self { network, suspects, orders, searches: Vec::new(), running: 0, left: heat, heat }
+        Self { network, suspects, orders, searches: Vec::new(), running: 0, left: round, round }
     }
 
     /// How many states are known to be reachable, at least.
@@ -92,7 +92,7 @@ impl Symbolic {
                         meter.charge(set_up_work(&self.network))?;
                         self.searches.push(Search::new(self.network.clone(), order, self.suspects.clone()));
                     }
-                    None => self.end_heat(),
+                    None => self.end_round(),
                 }
             }
             if self.searches.len() == 1 && self.orders.is_empty() {
@@ -106,20 +106,20 @@ impl Symbolic {
                 ended => return ended,
             }
             if self.left == 0 {
-                (self.running, self.left) = (self.running + 1, self.heat);
+                (self.running, self.left) = (self.running + 1, self.round);
             }
             meter.spend(0)?;
         }
     }
 
-    fn end_heat(&mut self) {
+    fn end_round(&mut self) {
         let mut ranked: Vec<_> =
             self.searches.drain(..).map(|mut search| (search.states(), search)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.truncate(ranked.len().div_ceil(2));
         self.searches = ranked.into_iter().map(|(_, search)| search).collect();
-        self.heat *= ROUND_GROWTH;
-        (self.running, self.left) = (0, self.heat);
+        self.round *= ROUND_GROWTH;
+        (self.running, self.left) = (0, self.round);
     }
 }
 
