@@ -3,6 +3,7 @@
 //! One ordinary test can check a whole folder:
 //!
 //! ```
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
 //! aeting::testing::assert_passes(&aeting::suite::Suite::new(["models/philosophers.csp"])?);
 //! # Ok::<(), aeting::suite::Error>(())
 //! ```
@@ -13,6 +14,7 @@
 //! use std::process::ExitCode;
 //!
 //! fn main() -> Result<ExitCode, aeting::suite::Error> {
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
 //!     aeting::testing::harness(&aeting::suite::Suite::new(["models/philosophers.csp"])?)
 //! }
 //! ```

@@ -1,6 +1,7 @@
 //! Python page objects, read without being run, as a Link Structure with windows and widgets.
 //!
 //! ```
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
 //! use aeting::pages::Suite;
 //! use aeting::route::{Query, Router};
 //!

@@ -15,6 +15,7 @@
 //! [`generate`] starts from scenarios and page objects that are written already:
 //!
 //! ```
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
 //! use aeting::pipeline::{self, Options};
 //!
 //! let (pages, scenarios) = ("examples/shop/decorated".as_ref(), "examples/shop/scenarios".as_ref());

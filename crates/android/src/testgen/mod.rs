@@ -3,6 +3,7 @@
 //! Each test has two missions: to perform its scenario's last step, and to run Monkey from that step's screen.
 //!
 //! ```
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
 //! use aeting::{pages::Suite, scenario, testgen};
 //!
 //! let suite = Suite::load("examples/shop/decorated".as_ref(), None)?;
