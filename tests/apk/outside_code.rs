@@ -1,6 +1,6 @@
 //! Differences that are not in the app's own methods, and resources whose names mean nothing.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -53,8 +53,8 @@ fn with_moved_ids(app: Source) -> Source {
     )
 }
 
-fn changes(old: &PathBuf, new: &dyn AsRef<std::ffi::OsStr>) -> Value {
-    aeting(&[&"changes", old, new, &"--format=json"]).json()
+fn changes(old: &Path, new: &dyn AsRef<std::ffi::OsStr>) -> Value {
+    aeting(&[&"changes", &old, new, &"--format=json"]).json()
 }
 
 fn changed_names(changes: &Value) -> Vec<&str> {
@@ -78,7 +78,7 @@ fn edits_outside_the_code_are_named_and_moved_ids_are_not() {
         repacked(&[entries(apk), files.map(|name| (name.into(), bytes.into())).into()].concat())
     };
     let (old, new) = (pack(&old, b"1"), pack(&new, b"2"));
-    let found = changes(&old.path().into(), &new.path());
+    let found = changes(old.path(), &new.path());
     let expected = json!({
         "manifest": ["AndroidManifest.xml"],
         "resources": ["layout/main", "string/about"],
