@@ -32,7 +32,7 @@ impl Compiler {
                 let prefix = |(event, after): &(EventId, TermId)| match *event {
                     EventId::TAU => format!("τ -> {}", operand(after)),
                     EventId::TICK => "SKIP".to_owned(),
-                    event => format!("{} -> {}", self.evaluator.event_name(event), operand(after)),
+                    event => format!("{} -> {}", self.evaluator.brief_event(event), operand(after)),
                 };
                 joined(row.iter().map(prefix), "[]")
             }

@@ -76,6 +76,11 @@ impl Evaluator {
         }
     }
 
+    /// The start of its name, which is cheap enough for a report of progress.
+    pub(crate) fn brief_event(&self, event: EventId) -> String {
+        self.event_value(event).map_or_else(|| self.event_name(event), |value| self.brief(value))
+    }
+
     /// Orders events by value, after τ and ✓, whatever order they were met in.
     pub(crate) fn compare_events(&self, a: EventId, b: EventId) -> Ordering {
         match (self.event_value(a), self.event_value(b)) {

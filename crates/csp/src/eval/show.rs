@@ -20,6 +20,9 @@ const LONGEST_EVENT: usize = 1 << 20;
 /// The work that may go into putting values in order, for each byte of a text that is cut short.
 const WORK_PER_BYTE: u64 = 1 << 11;
 
+/// The most work that any such text may take, since no limit can stop it.
+const MOST_WORK: u64 = 1 << 24;
+
 /// Fails once it has written too much, or the meter stops it.
 struct Printer<'a> {
     evaluator: &'a Evaluator,
@@ -44,7 +47,7 @@ impl Evaluator {
     /// At most about `limit` bytes, which end in dots if there is more.
     fn print(&self, limit: usize, print: impl FnOnce(&mut Printer) -> fmt::Result) -> String {
         let meter = &mut Meter::default();
-        meter.allow(WORK_PER_BYTE * limit as u64);
+        meter.allow(MOST_WORK.min(WORK_PER_BYTE * limit as u64));
         let mut printer = Printer { evaluator: self, text: String::new(), limit, meter, stop: None };
         if print(&mut printer).is_err() {
             printer.text.push_str("...");
