@@ -45,25 +45,23 @@ fn build(dice: &mut Dice, steadiness: usize, fewest: usize) -> Script {
     builder.finish(system, all & !hidden)
 }
 
-/// Two threads that read and write a bit, mostly while they hold a lock.
-pub fn locking_network(dice: &mut Dice) -> Script {
-    let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0 + 12, steadiness: 0 };
+/// Threads that read and write a bit, mostly while they hold a lock.
+pub fn locking_network(dice: &mut Dice, count: Event) -> Script {
+    let mut builder = Builder { dice, definitions: Vec::new(), fresh: E0 + 6 * count, steadiness: 0 };
     // For each thread: to acquire, to release, to read 0 and 1, and to write them.
     let own = |thread: Event| -> [Event; 6] { std::array::from_fn(|index| E0 + 6 * thread + index as Event) };
     let hold = |[acquire, release, ..]: [Event; 6]| prefix(acquire, prefix(release, call(0)));
-    builder.definitions.push(Operator::External.of([hold(own(0)), hold(own(1))]));
+    builder.definitions.push(Operator::External.replicated().of((0..count).map(own).map(hold)));
     for bit in 0..2 {
         let access = |own: [Event; 6]| {
             [prefix(own[2 + bit], call(1 + bit)), prefix(own[4], call(1)), prefix(own[5], call(2))]
         };
-        builder
-            .definitions
-            .push(Operator::External.replicated().of([own(0), own(1)].into_iter().flat_map(access)));
+        builder.definitions.push(Operator::External.replicated().of((0..count).map(own).flat_map(access)));
     }
-    let threads = [0, 1].map(|thread| builder.thread(own(thread)));
-    let hidden = set_of(E0..E0 + 12);
+    let threads = (0..count).map(|thread| builder.thread(own(thread))).collect_vec();
+    let hidden = set_of(E0..E0 + 6 * count);
     let system = Operator::Parallel(hidden)
-        .of([Operator::Interleave.of(threads), Operator::Interleave.of([call(0), call(1)])]);
+        .of([Operator::Interleave.replicated().of(threads), Operator::Interleave.of([call(0), call(1)])]);
     builder.finish(Operator::Hide(hidden).of([system]), set_of(FEW_EVENTS))
 }
 

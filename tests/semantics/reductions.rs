@@ -1,4 +1,4 @@
-//! Each reduction, on networks where it really decides, agrees with the reference semantics. So does the chooser.
+//! Each reduction, on networks where it really decides, agrees with the reference semantics. So does the portfolio.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,6 +13,8 @@ use crate::reference::process::{Operator, Script, Side};
 
 /// Larger networks are passed over.
 const STATES: usize = 600;
+/// The same, for the few cases that are meant to be larger.
+const MID_SIZE: usize = 3000;
 
 /// For each question about some random networks, its outcome under each setting, all of which are right.
 fn outcomes<const N: usize>(
@@ -45,15 +47,15 @@ fn each_reduction_agrees_and_fires() {
     }
 }
 
-/// With few eager states a network counts as large: the chooser starts its reductions at once, and a specification is
+/// With few eager states a network counts as large: the portfolio starts its reductions at once, and a specification is
 /// minimised.
 #[test]
-fn the_chooser_agrees_whichever_technique_decides() {
+fn the_portfolio_agrees_whichever_technique_decides() {
     let settings = [Reduce::Auto, Reduce::Compose];
     let outcomes = outcomes(settings, |comparison| comparison.with_eager_states(5).with_counterexamples(2));
     let chosen = outcomes.iter().map(|[auto, ..]| auto.technique).counts();
     for technique in [Technique::Plain, Technique::Compose, Technique::Symbolic] {
-        assert!(chosen.contains_key(&technique), "the chooser never picks {technique:?}");
+        assert!(chosen.contains_key(&technique), "the portfolio never picks {technique:?}");
     }
 }
 
@@ -74,23 +76,30 @@ fn confluence_agrees_and_fires() {
 }
 
 #[test]
-fn leaps_agree_and_fire() {
-    let decided = RefCell::new(Vec::new());
-    for_all(20, locking_network, |script| {
-        let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
-        let questions = comparison.questions();
-        let outcomes = comparison.with_eager_states(5).answers(&questions, &[(Reduce::Auto, 1)])?;
-        let leaping = outcomes.iter().filter(|outcome| outcome.technique == Technique::Confluence);
-        decided.borrow_mut().extend(leaping.map(Outcome::holds));
-        Ok(())
-    });
-    let counts = decided.into_inner().into_iter().counts();
-    assert!([true, false].iter().all(|&holds| counts.get(&Some(holds)) >= Some(&5)), "{counts:?}");
+fn skipping_confluent_moves_agrees_and_fires() {
+    let two: fn(&mut Dice) -> Script = |dice| locking_network(dice, 2);
+    let four: fn(&mut Dice) -> Script = |dice| locking_network(dice, 4);
+    for (cases, roll, fewest) in [(20, two, 5), (4, four, 1)] {
+        let decided = RefCell::new(Vec::new());
+        for_all(cases, roll, |script| {
+            let Some(comparison) = Comparison::new(script, MID_SIZE) else { return Ok(()) };
+            let questions = comparison.questions();
+            let outcomes = comparison.with_eager_states(5).answers(&questions, &[(Reduce::Auto, 1)])?;
+            let skipping = outcomes.iter().filter(|outcome| outcome.technique == Technique::Confluence);
+            decided.borrow_mut().extend(skipping.map(Outcome::holds));
+            Ok(())
+        });
+        let counts = decided.into_inner().into_iter().counts();
+        assert!(
+            [true, false].iter().all(|&holds| counts.get(&Some(holds)) >= Some(&fewest)),
+            "{cases}: {counts:?}"
+        );
+    }
 }
 
-/// A network of 500 to 3,000 states.
+/// A network of at least 500 states.
 fn mid_size_network(dice: &mut Dice) -> Script {
-    let fits = |script: &Script| Comparison::new(script, 3000).is_some_and(|it| it.states() >= 500);
+    let fits = |script: &Script| Comparison::new(script, MID_SIZE).is_some_and(|it| it.states() >= 500);
     std::iter::repeat_with(|| large_network(dice)).find(fits).unwrap()
 }
 
@@ -100,10 +109,12 @@ fn every_technique_agrees_on_mid_size_networks() {
     for_all(10, mid_size_network, |script| {
         let operators = script.parts(Side::Implementation).1;
         let is_prioritised = operators.iter().any(|operator| matches!(operator, Operator::Prioritise(_)));
-        for (eager_states, settings) in [(4096, &EVERY_SETTING[2..]), (5, &EVERY_SETTING[1..2])] {
-            let Some(comparison) = Comparison::new(script, 3000) else { return Ok(()) };
+        for (eager_states, settings, count) in
+            [(4096, &EVERY_SETTING[2..], 6), (5, &[Reduce::Auto], 22), (4, &[Reduce::Compose], 6)]
+        {
+            let Some(comparison) = Comparison::new(script, MID_SIZE) else { return Ok(()) };
             let mut questions = shuffled(comparison.questions(), script);
-            questions.truncate(24 / settings.len());
+            questions.truncate(count);
             let settings = settings.iter().map(|&reduce| (reduce, 2)).collect_vec();
             let outcomes = comparison.with_eager_states(eager_states).answers(&questions, &settings)?;
             decided
@@ -130,6 +141,11 @@ fn every_technique_agrees_on_mid_size_networks() {
     some("priority with revivals", &|outcome, is_prioritised, _| is_prioritised && sees_revivals(outcome));
     some("a reduction that the portfolio picks", &|outcome, _, eager| {
         eager == 5 && outcome.technique != Technique::Plain
+    });
+    some("a minimised specification", &|outcome, _, _| {
+        let mut trials = outcome.profile.trials.iter();
+        trials
+            .any(|trial| trial.name == "minimising the specification" && trial.result.starts_with("finished"))
     });
     assert!(decided.iter().any(|case| case.0.technique == Technique::DepthFirst));
 }
