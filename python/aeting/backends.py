@@ -17,7 +17,7 @@ class Backend:
         self.driver = driver
 
     def identity(self) -> Hashable:
-        """What stays the same for as long as the app keeps its state."""
+        """A key for the device and session, which changes when the app's state is reset."""
         return self.driver if isinstance(self.driver, Hashable) else id(self.driver)
 
     def window(self) -> str | None:

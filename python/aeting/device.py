@@ -78,7 +78,7 @@ class Device:
     def heading_for(
         self, page: str, requires: Sequence[str] = (), given: Sequence[str] = ()
     ) -> AbstractContextManager[None]:
-        """Watches over the calls of a route that was found with the `given` flags on.
+        """Checks, and if need be reroutes, the calls of a route that was found with the `given` flags on.
 
         If the flags are otherwise, or a hop lands elsewhere, a new route replaces the calls that are left.
         """
@@ -174,7 +174,7 @@ class Device:
     def run(
         self, last_step: Callable[[], None], monkey: Callable[[], None], destructive_calls: Sequence[str] = ()
     ) -> None:
-        """Carries out both missions, the second even if the first fails, and reports the worse end.
+        """Carries out both missions, the second even if the first fails, and reports the worse outcome.
 
         Monkey is left out if the app has `destructive_calls` that it could set off.
         """

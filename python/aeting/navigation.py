@@ -1,4 +1,4 @@
-"""Knowing where the device is and which flags are on, and finding the way again when a hop strays."""
+"""Tracks the current page and flags, and finds a new route when a link leads to an unexpected page."""
 
 import json
 import re
@@ -28,7 +28,7 @@ _HOP: ContextVar[tuple["Navigator", str]] = ContextVar("hop")
 
 
 class _OffRoute(Exception):
-    """The calls that are left no longer fit where the device is."""
+    """The rest of the route does not start from the page that is showing."""
 
 
 def launch_app(window: str | None = None) -> None:
@@ -145,7 +145,7 @@ class Navigator:
         return max(pages, key=in_view) if len(pages) > 1 else next(iter(pages), None)
 
     def _stray(self, link: Call, error: Exception | None = None) -> None:
-        """Learns from a hop that landed elsewhere: its flags were not as thought, or it is broken."""
+        """Handles a link that led elsewhere: either the flags were wrong, or the link is broken."""
         window, label, requires = self._screen.window() or "", _label(link), link.get("requires", [])
         pages = self._suite.pages
         showing = [name for name in pages if shows(window, pages[name]["windows"])]

@@ -1,4 +1,4 @@
-"""Waiting for windows and widgets, and clearing away what gets in front of them."""
+"""Waiting for windows and widgets, and closing the pop-ups that cover them."""
 
 import os
 import time
@@ -15,7 +15,7 @@ Found = TypeVar("Found")
 _PROMPTING = ("permissioncontroller", "packageinstaller")
 _ALLOW = {"resourceIdMatches": ".*:id/permission_allow(_foreground_only|_all)?_button"}
 _CRASHED = {"resourceIdMatches": "android:id/aerr_(close|restart)"}
-# Only words that agree to nothing. A suite's `popups` can add others, such as OK.
+# These buttons dismiss a pop-up without accepting anything. A suite's `popups` can add others, such as OK.
 _DECLINE = {"textMatches": "(?i)not now|no,? thanks|(maybe |remind me )?later|dismiss|got it"}
 _MAX_PROMPTS = 10
 _POLL = 0.1
@@ -58,7 +58,7 @@ class Screen:
         return bool(found)
 
     def _wait(self, probe: Callable[[], Found | None]) -> Found | None:
-        """Probes until the time is up. A pop-up is closed only then, as its buttons may be the page's."""
+        """Polls until the time is up. A pop-up is closed only then, as its buttons may be the page's."""
         for _ in range(_MAX_PROMPTS):
             deadline = time.monotonic() + float(os.environ.get("AETING_TIMEOUT", "10"))
             while (found := probe()) is None and time.monotonic() < deadline:
@@ -68,7 +68,7 @@ class Screen:
         return None
 
     def wait_for(self, windows: Sequence[str]) -> bool:
-        """Waits for one of some windows. With none, or a driver that cannot tell, all is well."""
+        """Waits for one of some windows. It succeeds at once if there are none or the driver cannot tell."""
 
         def probe() -> bool | None:
             window = self.window()

@@ -45,7 +45,7 @@ class Suite:
             if "." in link["method"]:
                 self._parts.setdefault(link["page"], set()).add(link["method"].partition(".")[0])
         self._flags: dict[Hashable, set[str]] = {}
-        # The devices on which what an earlier run left undone has been seen to.
+        # The devices on which the actions of an earlier, killed run have been undone.
         self.recovered: set[Hashable] = set()
         self._modules: dict[Path, ModuleType] = {}
         roots = [str((folder / root).resolve()) for root in described["roots"]]

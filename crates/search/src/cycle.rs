@@ -127,9 +127,9 @@ impl Search {
         let words = self.words;
         self.meter.set_progress(self.progress());
         let degrees = self
-            .shares
+            .shards
             .iter()
-            .map(|share| Degrees { partition: &share.partition, counts: Vec::new(), picked: Vec::new() })
+            .map(|shard| Degrees { partition: &shard.partition, counts: Vec::new(), picked: Vec::new() })
             .collect();
         let core = self.exchange.share(self.found.len() / words, |crew| {
             let mut peeling = Peeling { crew, degrees, meter: &mut self.meter };

@@ -13,13 +13,13 @@ const SLICE_STATES: usize = 32;
 
 /// A partition, and what its owner has to hand back from a round.
 #[repr(align(128))]
-pub struct Share {
+pub struct Shard {
     pub partition: Partition,
     fresh: Vec<u64>,
     outcome: Result<(), Stop>,
 }
 
-impl Share {
+impl Shard {
     fn new(initial: &[u64], peers: usize) -> Self {
         Self { partition: Partition::new(initial, peers), fresh: Vec::new(), outcome: Ok(()) }
     }
@@ -41,7 +41,7 @@ impl Share {
 /// A search in progress.
 pub struct Search {
     pub(crate) words: usize,
-    pub(crate) shares: Vec<Share>,
+    pub(crate) shards: Vec<Shard>,
     pub(crate) exchange: Exchange,
     /// Every state found, level after level. There are no parent links: paths are found again from these.
     pub(crate) found: Vec<u64>,
@@ -56,7 +56,7 @@ impl Search {
     pub fn new(initial: &[u64], threads: usize, meter: Meter) -> Result<Self, Stop> {
         let mut search = Self {
             words: initial.len(),
-            shares: Vec::new(),
+            shards: Vec::new(),
             exchange: Exchange::new(threads, &meter),
             found: initial.to_vec(),
             ends: vec![initial.len()],
@@ -134,10 +134,10 @@ impl Search {
         for state in self.found.chunks_exact(width.words()) {
             sorted[owner(state, count)].extend_from_slice(state);
         }
-        self.shares = (0..count).map(|_| Share::new(&self.found[..self.words], count)).collect();
-        for (share, states) in self.shares.iter_mut().zip(sorted) {
-            share.insert(width, &states, &self.meter)?;
-            share.fresh.clear();
+        self.shards = (0..count).map(|_| Shard::new(&self.found[..self.words], count)).collect();
+        for (shard, states) in self.shards.iter_mut().zip(sorted) {
+            shard.insert(width, &states, &self.meter)?;
+            shard.fresh.clear();
         }
         Ok(())
     }
@@ -145,21 +145,21 @@ impl Search {
     /// Adds the successors of `given`, or else of the current level, to the next level.
     fn absorb<W: Width>(&mut self, width: W, space: &impl Space, given: Option<&[u64]>) -> Result<(), Stop> {
         let mut rest = given.map_or(self.level(self.ply()), |states| 0..states.len());
-        if self.shares.len() == 1
+        if self.shards.len() == 1
             && rest.len() > 64 * self.words
             && self.found.len() > SPLIT_STATES * self.words
         {
             self.repartition(width, (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024))?;
         }
         let (words, ply) = (self.words, self.ply() as u64);
-        let Self { shares, exchange, found, tally, meter, .. } = self;
+        let Self { shards, exchange, found, tally, meter, .. } = self;
         exchange.share(rest.len() / words, |mut crew| {
             while !rest.is_empty() {
                 rest.start += crew.expand(
                     width,
                     space,
                     &given.unwrap_or(found)[rest.clone()],
-                    shares.len(),
+                    shards.len(),
                     Repeats::MayDrop,
                 );
                 let work = crew.collect(tally)?;
@@ -168,18 +168,18 @@ impl Search {
                     meter.check(Progress::Searching { ply, states, transitions: tally.transitions })?;
                     reserve(
                         width,
-                        shares,
+                        shards,
                         crew.len(),
                         |index| crew.inbox(index).map(<[u64]>::len).sum(),
                         meter,
                     )?;
                 }
-                crew.each(shares, |index, share| {
-                    share.outcome =
-                        crew.inbox(index).try_for_each(|states| share.insert(width, states, meter));
+                crew.each(shards, |index, shard| {
+                    shard.outcome =
+                        crew.inbox(index).try_for_each(|states| shard.insert(width, states, meter));
                 });
-                shares.iter().try_for_each(|share| share.outcome.clone())?;
-                gather(words, shares, found)?;
+                shards.iter().try_for_each(|shard| shard.outcome.clone())?;
+                gather(words, shards, found)?;
             }
             Ok(())
         })
@@ -188,31 +188,31 @@ impl Search {
 
 /// Moves the partitions' new states to `found`, a slice of each in turn. That keeps them roughly in the order in which
 /// they were made, so that neighbours are expanded together.
-fn gather(words: usize, shares: &mut [Share], found: &mut Vec<u64>) -> Result<(), Stop> {
-    let slices = (shares[0].fresh.len() / words / SLICE_STATES).max(1);
+fn gather(words: usize, shards: &mut [Shard], found: &mut Vec<u64>) -> Result<(), Stop> {
+    let slices = (shards[0].fresh.len() / words / SLICE_STATES).max(1);
     for slice in 0..slices {
-        for Share { fresh, .. } in shares.iter() {
+        for Shard { fresh, .. } in shards.iter() {
             let edge = |slice| fresh.len() / words * slice / slices * words;
             append(found, &fresh[edge(slice)..edge(slice + 1)])?;
         }
     }
-    shares.iter_mut().for_each(|share| share.fresh.clear());
+    shards.iter_mut().for_each(|shard| shard.fresh.clear());
     Ok(())
 }
 
 /// Asks for the memory that the partitions may grow by. Each frees its old table, but not before it has the new.
 fn reserve<W: Width>(
     width: W,
-    shares: &[Share],
+    shards: &[Shard],
     workers: usize,
     incoming_words: impl Fn(usize) -> usize,
     meter: &Meter,
 ) -> Result<(), Stop> {
-    let is_growing = |&(index, share): &(usize, &Share)| {
-        share.partition.is_nearly_full(width, incoming_words(index) / width.words())
+    let is_growing = |&(index, shard): &(usize, &Shard)| {
+        shard.partition.is_nearly_full(width, incoming_words(index) / width.words())
     };
     let growing =
-        shares.iter().enumerate().filter(is_growing).map(|(_, share)| share.partition.growth(width));
+        shards.iter().enumerate().filter(is_growing).map(|(_, shard)| shard.partition.growth(width));
     let bytes =
         growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
     meter.reserve(bytes)

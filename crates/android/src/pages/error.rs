@@ -31,7 +31,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// Text that does not say what it should.
+/// An error at a position in a Python file or in the settings.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{place}:{column}: {message}")]
 pub struct Fault {

@@ -49,7 +49,7 @@ impl Suite {
     }
 }
 
-/// What names a screen: `cart` for both `CartPage` and `shop/shop.CartActivity`.
+/// The part of a name that identifies a screen: `cart` for both `CartPage` and `shop/shop.CartActivity`.
 fn stem(name: &str) -> String {
     let last = name.rsplit(['.', '/']).next().unwrap_or_default();
     words(last).into_iter().filter(|word| !FILLER.contains(&word.as_str())).collect()

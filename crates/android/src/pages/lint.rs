@@ -69,12 +69,12 @@ impl From<Kind> for &str {
 /// Something that a suite's owner should look at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
-    /// Where.
+    /// The file and line that it is about.
     #[serde(flatten)]
     pub place: Place,
-    /// Of what kind.
+    /// Its kind.
     pub kind: Kind,
-    /// What.
+    /// Its description, for the user.
     pub message: String,
 }
 
@@ -91,7 +91,7 @@ impl fmt::Display for Finding {
     }
 }
 
-/// A hop that landed elsewhere.
+/// A record of a link that led, on a device, to another page than the one declared.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Seen {
     page: String,

@@ -39,7 +39,8 @@ pub(super) enum Role {
     Driven,
     /// Its methods use a driver, so it is a page if a link leads to it or from it.
     Driving,
-    /// It has methods, and nothing else tells. It is a page if it lies between pages, or is akin to one.
+    /// It has methods, but no other sign of its role. It is a page if links lead through it between pages, or if it
+    /// shares a base class with a page.
     Unsure,
     /// It holds what pages share, and is a page only if a link leads to it.
     Base,
@@ -121,7 +122,8 @@ pub(super) fn share_a_base(project: &Project<'_>, one: ClassId, other: ClassId) 
     names(project, one).skip(1).any(|base| names(project, other).skip(1).any(|it| it == base))
 }
 
-/// Whether it can be clicked with no word of what to click, or its first ancestor with a telling name is an element.
+/// Whether a class is an element: it has a click method that needs no locator, or its first ancestor with a recognised
+/// name is an element.
 fn is_element(project: &Project<'_>, class: ClassId) -> bool {
     let clicks_itself = |click: &StmtFunctionDef| {
         required_parameters(click, true).next().is_none()

@@ -131,7 +131,8 @@ pub(super) fn python_files(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Pa
             }
             Ok(_) => {}
             Err(error) => {
-                // A link that leads nowhere, such as an editor's lock, or back to a folder above it hides no page.
+                // A dangling symbolic link, such as an editor's lock file, or one to a folder above is skipped, since
+                // no page is lost by that.
                 let path = error.path().unwrap_or(folder).to_owned();
                 if let Some(cause) = error.into_io_error().filter(|_| path.exists()) {
                     return Err(Error::Unreadable { path, cause });

@@ -8,21 +8,21 @@ use rustc_hash::FxHashMap;
 use super::{Error, Query, Route, Router, machines::Place};
 use crate::{check::Reachable, monitor::Stop};
 
-/// Up to this many flags, every choice of them gets a survey. With more, a choice of several is seldom made twice, and
-/// a single search is cheaper as it stops at its goal.
+/// With up to this many flags, each set of tracked flags gets one full search, which is cached. With more flags, the
+/// same set of several is seldom tracked twice, so a search that stops at its goal is cheaper.
 const FEW_FLAGS: usize = 4;
 
-type Surveyed = Arc<OnceLock<Result<Reachable, Stop>>>;
+type CachedSearch = Arc<OnceLock<Result<Reachable, Stop>>>;
 
 /// A router that keeps the checker's counterexamples for every page, by the start and the flags that were tracked.
 pub(crate) struct CachingRouter {
     router: Router,
-    surveys: Mutex<FxHashMap<(Place, BitVec), Surveyed>>,
+    searches: Mutex<FxHashMap<(Place, BitVec), CachedSearch>>,
 }
 
 impl CachingRouter {
     pub fn new(router: Router) -> Self {
-        Self { router, surveys: Mutex::default() }
+        Self { router, searches: Mutex::default() }
     }
 
     pub fn router(&self) -> &Router {
@@ -47,19 +47,19 @@ impl CachingRouter {
                     &router.monitor,
                 );
             }
-            let surveyed = self.surveyed(start, tracked);
-            let survey = surveyed
+            let cached = self.cached(start, tracked);
+            let reachable = cached
                 .get_or_init(|| machines.reachable(start, tracked, &router.monitor))
                 .as_ref()
                 .map_err(Stop::clone)?;
-            Ok(machines.way_to(survey, tracked, search.goal, &search.requires))
+            Ok(machines.way_to(reachable, tracked, search.goal, &search.requires))
         })?;
         Ok(links.map(|links| router.route_of(&search.bounds, router.postponed(links))))
     }
 
-    fn surveyed(&self, start: &Place, tracked: &BitSlice) -> Surveyed {
+    fn cached(&self, start: &Place, tracked: &BitSlice) -> CachedSearch {
         let seen = Place { page: start.page, flags: start.flags.clone() & tracked };
-        self.surveys
+        self.searches
             .lock()
             .expect("nothing panics under the lock")
             .entry((seen, tracked.into()))

@@ -43,7 +43,7 @@ pub struct Unmet {
     pub met_by: Option<String>,
 }
 
-/// A link that there is not.
+/// A link that does not exist, and would make a route possible.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct MissingLink {
     /// A page that can be reached.
@@ -89,7 +89,8 @@ impl Router {
         Ok(leg)
     }
 
-    /// What the shortest route that ignores flags needs of those to blame, each with the page that could give it.
+    /// The requirements on the blocking flags along the shortest route that ignores flags, each with the page that
+    /// could meet it.
     fn unmet_on_the_way(&self, search: &Search) -> Result<Vec<(Unmet, Option<PageId>)>, Stop> {
         let (machines, start) = (&self.machines, &search.bounds.start);
         let attempt = |tracked: &bitvec::slice::BitSlice| {
@@ -134,8 +135,8 @@ impl Router {
         Ok(needs.into_iter().map(explain).collect())
     }
 
-    /// A link from a reachable page to one that leads to `wanted`. The way back along a link that there is comes
-    /// first; otherwise it goes from the start to the first page of the part that is cut off.
+    /// Suggests a link from a reachable page to one that leads to `wanted`. The reverse of an existing link is
+    /// preferred. Otherwise the link goes from the start to the first page of the unreachable part.
     fn bridge(&self, search: &Search, reachable: &[PageId], wanted: PageId) -> Option<(PageId, PageId)> {
         let is_reachable = |page: &PageId| reachable.binary_search(page).is_ok();
         let is_open = |page: &PageId| !is_reachable(page) && !search.bounds.avoid.contains(page);

@@ -1,4 +1,5 @@
-//! What a search wants, as the process that watches the navigation. The wanted route is the trace that it forbids.
+//! The goal of a search as an observer, a specification that forbids exactly the wanted routes. A counterexample to it
+//! is therefore a route.
 
 use super::{
     LinkId, PageId,
@@ -10,7 +11,7 @@ use crate::{
     lts::After,
 };
 
-/// What each state of an observer makes of some events. A link that it ignores is not followed, so it is blocked.
+/// For each state of an observer, its transitions by event. A link that has no transition is blocked.
 pub(super) type Observer = Vec<Vec<(EventId, After)>>;
 
 impl Bounds {
@@ -102,7 +103,7 @@ pub(super) struct AnyLink([Vec<(EventId, After)>; 1]);
 impl AnyLink {
     const ALLOWED: After = After::Node(StateId::INITIAL);
 
-    /// Wants each of so many links, except those out of bounds.
+    /// An observer that forbids every link, except those that the bounds exclude.
     pub fn new(links: usize, bounds: &Bounds, machines: &Machines) -> Self {
         let mut reactions: Vec<_> =
             (0..links).map(|link| (event(LinkId::new(link)), After::Forbidden)).collect();

@@ -42,7 +42,7 @@ impl Query {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// It names a page that there is not.
+    /// It names a page that does not exist.
     #[error("there is no page `{name}`{}", suggestion(nearest))]
     UnknownPage {
         /// The name.
@@ -50,7 +50,7 @@ pub enum Error {
         /// The pages that it may have meant.
         nearest: Vec<String>,
     },
-    /// It names a call that there is not.
+    /// It names a call that does not exist.
     #[error("there is no call `{name}`{}", suggestion(nearest))]
     UnknownCall {
         /// The name.

@@ -159,7 +159,8 @@ impl Router {
         Ok(None)
     }
 
-    /// Each counterexample leads to a new page, and whatever opens up from there is taken without asking again.
+    /// The pages that are reachable within some bounds. Each counterexample leads to a new page, and the links that are
+    /// enabled there are followed directly, without another search.
     pub(super) fn reachable_within(&self, bounds: &Bounds) -> Result<Vec<PageId>, Stop> {
         let machines = &self.machines;
         let mut unseen = AnyLink::new(self.links.links().len(), bounds, machines);

@@ -1,4 +1,4 @@
-//! A walk that takes every link: always on to the nearest that has not been taken yet.
+//! A walk that takes every link, by always going to the nearest link that has not been taken yet.
 
 use std::fmt;
 
@@ -56,7 +56,7 @@ impl Router {
         let enabled = self.machines.offered(place.page);
         let enabled =
             enabled.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());
-        // Go where there is more to do, which leaves dead ends for last.
+        // Pages that still have untaken links are preferred, which leaves dead ends for last.
         let leads_to_nothing_new = |&link: &LinkId| match self.links().link(link).hop {
             Hop::Between(source, target) if source != target => {
                 !self.machines.leaving(Some(target)).iter().any(|&next| left.wants(next))

@@ -64,7 +64,8 @@ pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written
     for parent in changed.iter().filter_map(|(path, _)| path.parent()).chain([folder]).unique() {
         fs::create_dir_all(parent).map_err(unwritable(parent))?;
     }
-    // Tests that lie under the folder of the page objects were read with them, but they are nobody's work.
+    // Generated tests under the folder of the page objects were read as inputs, but they are unedited and may be
+    // replaced.
     ours.keys().for_each(|name| files::forget(&folder.join(name)));
     write_ledger(folder, ours, wanted.clone())?;
     for (path, content) in changed {

@@ -28,7 +28,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use files::{Written, write_files};
-pub use summary::{Account, Outcome, Summary, Way};
+pub use summary::{Outcome, ScenarioSummary, Summary, Way};
 pub(crate) use support::DESTRUCTIVE_CALLS;
 
 use crate::{pages::Suite, route, scenario::Located};
@@ -83,14 +83,14 @@ pub fn generate(
     let plans: Vec<_> = scenarios.par_iter().map(|located| planner.tests(&located.scenario)).collect();
 
     let mut scripts = IndexMap::<_, Script<'_>>::new();
-    let mut namesakes = FxHashMap::<String, usize>::default();
+    let mut name_counts = FxHashMap::<String, usize>::default();
     let mut summary = Summary::default();
     for (located, plans) in scenarios.iter().zip(plans) {
         let mut tests = Vec::new();
         for plan in plans? {
             let script = scripts.entry(plan.missions).or_insert_with(|| {
-                let count = namesakes.entry(plan.name.clone()).and_modify(|count| *count += 1).or_insert(1);
-                // No name has two underscores in a row of its own, so a numbered one is new.
+                let count = name_counts.entry(plan.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+                // A test's own name never has two underscores in a row, so the numbered name cannot clash with another.
                 let name = if *count == 1 { plan.name } else { format!("{}__{count}", plan.name) };
                 Script { name, way: plan.way, note: plan.note.clone(), scenarios: Vec::new() }
             });
@@ -105,7 +105,7 @@ pub fn generate(
             });
         }
         let Located { origin, scenario } = located;
-        summary.scenarios.push(Account {
+        summary.scenarios.push(ScenarioSummary {
             scenario: origin.clone(),
             name: scenario.name.clone(),
             covers: scenario.covers.clone(),

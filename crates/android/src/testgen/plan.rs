@@ -26,9 +26,9 @@ const SYSTEM: [&str; 2] = ["android", "com.android.systemui"];
 pub(super) struct Approach {
     /// The arguments of `heading_for`, unless no page object is aimed at.
     pub heading: Option<String>,
-    /// Up to the opening of the app.
+    /// The statements up to the opening of the app.
     pub opening: Vec<String>,
-    /// From there on.
+    /// The statements after the app has opened.
     pub hops: Vec<String>,
 }
 
@@ -64,9 +64,9 @@ struct Arrival {
 
 pub(super) struct Planner<'a> {
     suite: &'a Suite,
-    /// Over the links that tests can call.
+    /// Routes over the links that tests can call.
     callable_routes: CachingRouter,
-    /// Over all links, to tell which arguments are wanted.
+    /// Routes over all links, which show the missing arguments that keep a page out of reach.
     all_routes: OnceLock<CachingRouter>,
     /// The pages whose window has this class's simple name.
     by_activity: FxHashMap<&'a str, Vec<PageId>>,
@@ -84,8 +84,9 @@ fn package(window: &str) -> Option<&str> {
     Some(window.split_once('/')?.0.trim())
 }
 
-/// The first step that a test must take for itself: the last one, unless the scenario says what it covers. Then it
-/// comes from an analysis, whose steps on the last window and from outside the app are there to prepare the last.
+/// The index of the first step that a test replays instead of replacing it with a route. That is the last step, unless
+/// the scenario lists the methods that it covers. Such a scenario comes from the analysis of an APK, where the steps on
+/// the last window and those from outside the app prepare the last step.
 fn lead_in(scenario: &Scenario) -> usize {
     let (steps, last) = (&scenario.steps, scenario.steps.len() - 1);
     if scenario.covers.is_empty() || steps[last].source.is_none() {
@@ -393,6 +394,6 @@ impl<'a> Planner<'a> {
 }
 
 fn pages_in(suite: &Suite, by_activity: &FxHashMap<&str, Vec<PageId>>, window: &str) -> Vec<PageId> {
-    let namesakes = by_activity.get(activity(window)).into_iter().flatten().copied();
-    namesakes.filter(|&page| suite.page(page).shows_in(window)).collect()
+    let name_counts = by_activity.get(activity(window)).into_iter().flatten().copied();
+    name_counts.filter(|&page| suite.page(page).shows_in(window)).collect()
 }

@@ -43,7 +43,7 @@ pub struct Outcome {
 /// What became of one scenario.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Account {
+pub struct ScenarioSummary {
     /// Where it came from.
     pub scenario: String,
     /// Its title.
@@ -63,14 +63,14 @@ pub struct Summary {
     /// How many tests the folder now has.
     pub tests: usize,
     /// Every scenario, in order.
-    pub scenarios: Vec<Account>,
+    pub scenarios: Vec<ScenarioSummary>,
     /// The files of an earlier run that were removed.
     pub removed: Vec<String>,
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Account { scenario, tests, .. } in &self.scenarios {
+        for ScenarioSummary { scenario, tests, .. } in &self.scenarios {
             for Outcome { file, duplicate, note, .. } in tests {
                 write!(out, "{scenario}: {}{file}", if *duplicate { "duplicate of " } else { "" })?;
                 note.iter().try_for_each(|note| write!(out, " ({note})"))?;

@@ -8,7 +8,7 @@ use crate::{
     device::{
         coverage::{Coverage, Outcome},
         probe,
-        run::{Event, Journal, Order, Results, Run, Settings, Strategy, Suite},
+        run::{Event, Journal, Order, Results, Run, Settings, Strategy, Tests},
     },
     pipeline::Comparison,
 };
@@ -103,7 +103,7 @@ impl Args {
 
         // In the Python package the program is Python itself, and `aeting` is on the PATH.
         let command = std::env::current_exe().ok().filter(|path| path.file_stem() == Some("aeting".as_ref()));
-        let mut suite = Suite::new(&self.tests);
+        let mut suite = Tests::new(&self.tests);
         (suite.python, suite.arguments, suite.command) =
             (self.python.clone(), self.arguments.clone(), command);
         let progress = Progress::new(&change.target, false);

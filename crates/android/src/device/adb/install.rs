@@ -58,7 +58,8 @@ impl Device {
         }
     }
 
-    /// Runs `pm`, which tells success in words: before Android 7 its exit status says nothing.
+    /// Runs `pm` and reads the result from its output, because before Android 7 its exit status does not show a
+    /// failure.
     fn package_manager(&self, words: &[&str]) -> Result<Result<(), String>, Error> {
         let output = self.shell_within(TIME_LIMIT, words)?;
         let succeeded = output.lines().any(|line| line.trim() == "Success");

@@ -28,7 +28,8 @@ const DEFAULT_PORT: u16 = 5037;
 /// How long a device may take over an ordinary request.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// Is printed after each command's output. Without it, a connection that breaks would look like a command that ends.
+/// A marker that is printed after each command's output. Without it, a broken connection would look like a command that
+/// has finished.
 const END: &str = "aeting-exit:";
 
 const UNAUTHORISED: &str = "it is unauthorised: unlock it and accept the USB debugging prompt";
@@ -143,7 +144,7 @@ impl Device {
         self.server.environment().into_iter().chain([("ANDROID_SERIAL", self.serial.clone())])
     }
 
-    /// Writes a line of ours to the device's log.
+    /// Writes a mark to the device's log.
     pub(super) fn mark(&self, mark: Mark) -> Result<(), Error> {
         self.shell(&["log", "-t", TAG, &mark.to_string()]).map(drop)
     }

@@ -1,4 +1,4 @@
-//! Does one strategy cover more of a change than another? Repeated runs in, tests of significance out.
+//! Tests whether one strategy covers significantly more of a change than another, from repeated runs of each.
 //!
 //! ```
 //! use aeting::device::compare::{Comparison, Row};
@@ -124,7 +124,7 @@ impl Sample {
     }
 }
 
-/// What stays the same in a name however it was typed.
+/// A name without the differences of letter case and spacing, so that its spellings compare equal.
 fn key(name: &str) -> String {
     inert(name).nfkc().collect::<String>().to_lowercase().trim_end_matches('.').split_whitespace().join(" ")
 }

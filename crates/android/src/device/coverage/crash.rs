@@ -56,7 +56,7 @@ impl Crash {
         self.kind == other.kind && ours == theirs && our_frames.eq(their_frames)
     }
 
-    /// Counts a crash like this one, and takes its steps if they are a shorter way there.
+    /// Counts another occurrence of this crash, and keeps its steps if they reproduce the crash in fewer.
     pub(super) fn absorb(&mut self, other: Self) {
         let count = self.count + other.count;
         if !other.steps.is_empty() && (self.steps.is_empty() || other.steps.len() < self.steps.len()) {
@@ -113,7 +113,7 @@ pub struct Report {
     crash: Crash,
     header: Header,
     lines: Vec<String>,
-    /// The lines of others since the last of ours.
+    /// How many lines other processes have logged since the last line of this report.
     strangers: usize,
 }
 

@@ -34,7 +34,7 @@ pub struct Coverage<'a> {
     target: &'a Target,
     /// Each covered method in the order met, with the seconds until it first ran, where the source has times.
     first_hits: IndexMap<MethodId, Option<f64>, rustc_hash::FxBuildHasher>,
-    /// The time that the sources span, laid end to end.
+    /// The total duration of the logs and traces.
     seconds: f64,
     tests: IndexMap<String, Test>,
     crashes: Vec<Crash>,

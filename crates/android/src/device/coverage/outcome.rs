@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// It did all that it set out to.
+    /// It passed.
     Passed,
-    /// It did not.
+    /// It failed, and the app did not crash.
     Failed,
     /// It could not be tried, as when it needs root.
     Skipped,

@@ -47,8 +47,8 @@ impl<'c, 'a> Tracker<'c, 'a> {
     /// Moves the clock on, and returns the seconds that the coverage spans.
     fn advance(&mut self, time: f64) -> f64 {
         let passed = time - self.clock.unwrap_or(time);
-        // Entries of different processes may be slightly out of order. A long way back is a new year, the day
-        // after a leap day, or midnight in a format with no date.
+        // Entries of different processes may be slightly out of order. A large step back in time means a new year, the
+        // day after a leap day, or midnight in a format with no date.
         if !(-60.0..0.0).contains(&passed) {
             let is_new_day = passed < -DAY / 2.0;
             self.coverage.seconds += if is_new_day { passed.rem_euclid(DAY) } else { passed.max(0.0) };

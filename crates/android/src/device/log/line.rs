@@ -20,7 +20,8 @@ use memchr::{memchr, memrchr};
 
 use super::Header;
 
-/// The days before each month. Formats leave out the year, so leap days are for the reader of times to absorb.
+/// The days before each month. Formats leave out the year, so leap days are ignored here, and the coverage tracker
+/// allows for the jump that one causes.
 const DAYS_BEFORE: [u32; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
 
 /// The header and the message of a line. A line with no header is all message.

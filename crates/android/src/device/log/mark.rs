@@ -5,7 +5,7 @@ use std::fmt;
 /// The tag of every mark.
 pub const TAG: &str = "AETing";
 
-/// A log message of ours. Its own text identifies it, since some formats leave out the tag.
+/// A message that AETing wrote to the log. It is recognised by its text, since some log formats leave out the tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark<'a> {
     /// The method with this descriptor was entered.
@@ -16,7 +16,7 @@ pub enum Mark<'a> {
     Step(&'a str),
     /// The test of this name is over.
     End(&'a str),
-    /// Whoever follows the log has caught up, on seeing the token that it wrote.
+    /// A token that the reader of the log writes itself. Once it reads the token back, it has read every earlier line.
     Sync(&'a str),
 }
 

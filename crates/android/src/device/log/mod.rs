@@ -1,5 +1,5 @@
-//! Cuts a logcat, in any of its text formats, into entries. It holds one line at a time, and takes apart only
-//! the few that may matter.
+//! Splits a logcat, in any of its text formats, into entries. It keeps one line in memory at a time, and parses only
+//! the lines that may hold a mark or a crash report.
 
 mod line;
 mod mark;
@@ -33,11 +33,11 @@ pub trait Listener {
     /// Takes one line of an entry's text.
     fn hear(&mut self, header: Header, message: &str);
 
-    /// Whether it wants the next line even if that is not notable.
+    /// Whether it needs the next line even if that holds no mark and opens no crash report.
     fn is_attentive(&self) -> bool;
 }
 
-/// A log part-way through.
+/// The state of the parser between two pieces of a log.
 #[derive(Default)]
 pub struct Decoder {
     /// The start of a line whose end has not come.

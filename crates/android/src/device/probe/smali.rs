@@ -20,8 +20,8 @@ use crate::{
     },
 };
 
-/// The methods that the probes' class names besides one for each probe. The one that disarms takes the place of those
-/// that it replaces.
+/// How many methods the probes' class refers to, besides one for each probe. The disarming method is not counted, since
+/// the destructive methods that it replaces are no longer referred to.
 pub const OVERHEAD: usize = 3;
 
 const QUIET_MILLISECONDS: u32 = 100;
@@ -109,7 +109,8 @@ fn last_word(line: &str) -> String {
     line[line.len() - length..].replace('`', "")
 }
 
-/// A class's text with a call at the start of each method in `calls`, which is struck off.
+/// A class's text with a probe at the start of each method in `calls`. Each method that is found is removed from
+/// `calls`.
 fn with_calls(text: &str, class: &str, owner: &str, calls: &mut FxHashMap<&str, usize>) -> String {
     let (mut probed, mut method) = (String::new(), String::new());
     for line in text.lines() {

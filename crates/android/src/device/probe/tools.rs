@@ -21,8 +21,9 @@ use crate::device::Error;
 const ALIAS: &str = "androiddebugkey";
 const PASSWORD: &str = "android";
 
-/// Short runs end before Java's optimising compiler pays off. A default heap is too small for a full DEX
-/// file on a small machine. A Java that is killed would leave its performance data in the temporary folder.
+/// The options for Java. The optimising compiler is off because these runs are too short to gain from it, and the heap
+/// is larger because the default is too small for a full DEX file on a small machine. Performance data is off because a
+/// killed process would leave it in the temporary folder.
 const JAVA_OPTIONS: &str =
     "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MaxRAMPercentage=60 -XX:-UsePerfData";
 

@@ -1,4 +1,5 @@
-//! A device's log as it is written. The log is never cleared: a mark of ours shows where to begin.
+//! Follows a device's log as it is written. The log is never cleared. Instead a mark is written, and reading starts
+//! there.
 
 use std::{
     fs::File,
@@ -17,7 +18,7 @@ use crate::device::{
     log::{Decoder, Mark, TAG},
 };
 
-/// How long a wait lasts before it looks again at what else may have happened.
+/// How long to wait for the log before checking whether the test has ended or the run was stopped.
 pub(super) const TICK: Duration = Duration::from_millis(20);
 
 /// How long a mark may take to come back.
@@ -45,7 +46,7 @@ pub(super) struct Feed<'a> {
     chunks: Receiver<Vec<u8>>,
     decoder: Decoder,
     copy: Option<(PathBuf, File)>,
-    /// What has come since the copy was last added to.
+    /// The part of the log that has not been saved to the copy yet.
     unsaved: Vec<u8>,
 }
 

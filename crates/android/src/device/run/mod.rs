@@ -39,7 +39,7 @@ use self::{
 pub use self::{
     journal::{JOURNAL, Journal},
     plan::{Record, Round, Settings, Strategy},
-    pytest::Suite,
+    pytest::Tests,
     results::Results,
     watch::Watch,
 };
@@ -116,11 +116,11 @@ enum Hazard {
     Allowed,
 }
 
-/// A suite, and how to run it.
+/// Tests, and how to run them on devices.
 #[non_exhaustive]
 pub struct Run<'a> {
     /// The tests.
-    pub suite: &'a Suite,
+    pub suite: &'a Tests,
     /// The APK to install first.
     pub apk: Option<&'a Path>,
     /// The build that `apk` is a probed copy of, if the copy is made anew for each command.
@@ -135,13 +135,13 @@ pub struct Run<'a> {
     pub wait: Duration,
     /// Ends the run once it is set.
     pub stop: &'a AtomicBool,
-    /// Hears what happens, on any thread.
+    /// Is called with each event, from any thread.
     pub tell: &'a (dyn Fn(Event) + Sync),
 }
 
 impl<'a> Run<'a> {
-    /// A run that installs nothing and tells nobody what happens, with the command's time limits.
-    pub fn new(suite: &'a Suite, stop: &'a AtomicBool) -> Self {
+    /// A run that installs nothing and reports no events, with the command's time limits.
+    pub fn new(suite: &'a Tests, stop: &'a AtomicBool) -> Self {
         Self {
             suite,
             apk: None,

@@ -69,7 +69,7 @@ impl Running {
         Some(self.0.recv_timeout(TICK).ok()?.map(judge))
     }
 
-    /// Ends it, if it has not ended. It takes a moment to start, and until then it has no name to be found by.
+    /// Stops Monkey if it is still running. Its process cannot be found by name until it has finished starting.
     pub fn stop(self, device: &Device) -> Result<(), Error> {
         let start = Instant::now();
         while start.elapsed() < STARTING && self.0.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout)

@@ -19,7 +19,7 @@ pub enum Strategy {
     Monkey,
 }
 
-/// One strategy, once through.
+/// One repetition of one strategy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Round {
     /// The strategy.

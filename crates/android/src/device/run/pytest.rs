@@ -30,18 +30,18 @@ const CLOSING: Duration = Duration::from_secs(10);
 /// Tests, and how to start pytest on them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Suite {
+pub struct Tests {
     /// A file or a folder.
     pub path: PathBuf,
     /// The Python that has pytest.
     pub python: PathBuf,
     /// Further arguments for pytest.
     pub arguments: Vec<OsString>,
-    /// The `aeting` command, which a test that has lost its way asks for a new route.
+    /// The `aeting` command, which a test asks for a new route when a link leads to an unexpected page.
     pub command: Option<PathBuf>,
 }
 
-impl Suite {
+impl Tests {
     /// The tests in a file or a folder, run by the Python that is on the `PATH`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         let python = if cfg!(windows) { "python" } else { "python3" };
@@ -71,7 +71,7 @@ pub struct Pytest {
 
 impl Pytest {
     /// Starts pytest, and waits until it has collected the tests.
-    pub fn start(suite: &Suite, device: &Device, output: &Path) -> Result<Self, Error> {
+    pub fn start(suite: &Tests, device: &Device, output: &Path) -> Result<Self, Error> {
         let mut command = Command::new(&suite.python);
         // A path that begins with a dash must not pass for an option.
         command

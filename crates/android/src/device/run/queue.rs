@@ -10,14 +10,14 @@ use super::results::Work;
 #[derive(Clone, Debug)]
 pub struct Job {
     pub name: String,
-    /// For a release of Monkey: its number, and the seconds that the round has left.
+    /// For a run of Monkey: its number, and the seconds that the round has left.
     pub monkey: Option<(usize, f64)>,
     /// How often a device was lost under it.
     pub losses: u32,
 }
 
 impl Job {
-    /// The release of Monkey that follows `releases_made`, if there is time for one.
+    /// The run of Monkey that follows `releases_made` earlier ones, if there is time for one.
     pub fn monkey(releases_made: usize, seconds: f64) -> Option<Self> {
         let number = releases_made + 1;
         let job = Self { name: format!("monkey {number}"), monkey: Some((number, seconds)), losses: 0 };
@@ -54,7 +54,7 @@ impl Queue {
         Some(job)
     }
 
-    /// Ends a job, and puts first what comes of it.
+    /// Marks a job as finished. A job that follows from it, such as a retry, goes to the front of the queue.
     pub fn finish(&self, next: Option<Job>) {
         let mut state = self.state();
         state.running -= 1;

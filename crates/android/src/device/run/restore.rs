@@ -29,12 +29,12 @@ const SETTINGS: [([&str; 2], &[&str]); 8] = [
     (["system", "user_rotation"], &[]),
 ];
 
-/// Stands among the keys for whether the battery's state is the real one.
+/// A key that is no real setting. It records whether `dumpsys battery` has overridden the battery's state.
 const BATTERY: &str = "real_battery";
 
 /// Notes the settings, after putting back any that an earlier run left changed. It returns the keys of those.
 pub fn save(device: &Device) -> Result<Vec<&'static str>, Error> {
-    // With a note of either kind, the present values are not the user's own.
+    // If an earlier run or test left its note, the present values are that run's and not the user's.
     if let Some(note) = get(device, NOTE)? {
         return put_back(device, &note);
     }

@@ -66,7 +66,7 @@ impl Results {
         outcomes.filter(|&outcome| outcome != Outcome::Interrupted).all_equal_value() == Ok(Outcome::Skipped)
     }
 
-    /// The coverage of `rounds` taken together, with their tests laid end to end.
+    /// The combined coverage of `rounds`, timed as if their tests had run one after another.
     pub fn coverage(&self, rounds: &[Round]) -> Coverage<'_> {
         let mut coverage = Coverage::new(&self.target);
         for &round in rounds {
@@ -103,8 +103,8 @@ impl Results {
         self.rounds().filter(|&round| self.is_complete(round)).map(row).collect()
     }
 
-    /// The next `repeat` rounds of each strategy, interleaved so that a drift in the device touches all alike.
-    /// A Monkey round that needs an AETing round's time, and has none to go by, gets one before it.
+    /// The next `repeat` rounds of each strategy, interleaved so that a gradual change in the device affects all
+    /// strategies equally. A Monkey round lasts as long as an AETing round, so one is added before it if there is none.
     pub(super) fn next_rounds(
         &self,
         strategies: &[Strategy],
@@ -145,7 +145,8 @@ impl Results {
         self.plans.iter().find(|plan| plan.rounds.contains(&round))
     }
 
-    /// What is left of `round`. There is no telling for a Monkey round until the round that it goes by is over.
+    /// What is left of `round`. For a Monkey round this is unknown until the AETing round that sets its duration is
+    /// over.
     pub(super) fn work(&self, round: Round) -> Option<Work> {
         let (plan, records) = (self.plan_of(round)?, self.records(round));
         if round.strategy != Strategy::Monkey {

@@ -22,7 +22,7 @@ use crate::device::{
     log::Mark,
 };
 
-/// A test under which devices are lost this often is taken to be the cause.
+/// If a device disconnects this many times during one test, the test is taken to be the cause.
 const LOSS_LIMIT: u32 = 3;
 
 /// The name under which an error in the teardown of the session's fixtures is recorded.
@@ -43,7 +43,7 @@ pub struct Runner<'a> {
     shared: &'a Shared<'a>,
     device: &'a Device,
     pytest: Option<Pytest>,
-    /// The secrets of the latest pytest, which outlast it.
+    /// The secrets that the latest pytest process reported. They are kept after it ends, to redact the rest of the log.
     secrets: Secrets,
     /// Whether the app's data is still to be cleared.
     must_clear_data: bool,
@@ -189,7 +189,7 @@ impl<'a> Runner<'a> {
             if job.monkey.is_none() && self.pytest.is_none() {
                 monkey::stop_any(self.device)?;
             }
-            // A test fails when its device goes, so a verdict stands only if the log is still whole.
+            // A test also fails when its device disconnects, so its verdict counts only if the log is still connected.
             self.device
                 .mark(Mark::End(&job.name))
                 .and_then(|()| feed.catch_up(&mut tracker))

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{android::is_protected, scenario::full_window};
 
-/// Whom an intent is for.
+/// The fields of an intent that choose its recipients.
 #[derive(Default)]
 pub struct Intent<'a> {
     pub component: Option<String>,
@@ -72,7 +72,7 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
                         &format!("not allowed to send broadcast {action} from pid=1, uid=2000"),
                     ));
             }
-            // An unexported receiver is passed over in silence.
+            // Android skips an unexported receiver without reporting an error.
             state.broadcast(&intent, is_root);
             Ok(said + "Broadcast completed: result=0\n")
         }

@@ -22,8 +22,8 @@ impl App {
     }
 }
 
-/// The first certificate of the APK's version 2 signature, which is taken on trust. Builds that have only a
-/// JAR signature all pass for one signer's.
+/// The first certificate of the APK's version 2 signature, which is not verified. Builds that have only a JAR signature
+/// are all treated as having the same signer.
 fn certificate(apk: &[u8]) -> Option<&[u8]> {
     const VERSION_2: [u8; 4] = 0x7109_871a_u32.to_le_bytes();
     fn counted<const N: usize>(bytes: &[u8]) -> Option<(&[u8], &[u8])> {

@@ -61,7 +61,7 @@ pub enum Condition {
     Flaky,
     /// It drops off during its second test, for good.
     Dying,
-    /// It passes for a phone, where the others pass for emulators.
+    /// It reports the properties of a physical phone. The other devices report those of an emulator.
     Physical,
 }
 

@@ -1,5 +1,5 @@
-//! An app's static model as a simulated app, played as if it were the truth: an event runs every method that
-//! it may run, and takes the first way that it may take.
+//! Converts an app's static model into a simulated app, assuming that the model is exact: an event runs every method
+//! that it may run, and follows the first link that it may follow.
 //!
 //! A fragment or a dialog is part of its activity's screen. Its widgets show while a flag of its name is set.
 
@@ -88,7 +88,8 @@ impl Player<'_> {
                     (Some(Delay::Notification(Some(text))), _) => effect.sets.push(notified(text)),
                     (Some(_), _) => {}
                     (_, Via::Finish) => effect.finish |= event.cause.is_input(),
-                    // An activity that is started with no input mostly is so on some condition.
+                    // When an activity is started without any input, that usually depends on a condition which the
+                    // model does not know.
                     (_, Via::StartActivity) if event.cause == Cause::Open => {}
                     (_, Via::StartActivity) => effect.to = effect.to.or(Some(target.name.clone())),
                     _ if target.kind == PlaceKind::Activity => {

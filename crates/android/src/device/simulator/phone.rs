@@ -1,4 +1,4 @@
-//! One device: its cable, its apps and their processes, and how an effect changes them.
+//! One simulated device: whether it is connected, its apps and their processes, and how an effect changes them.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -88,7 +88,7 @@ impl Shell<'_> {
                 phone.state().files.remove(path);
                 Ok(String::new())
             }
-            // With no checksum to go by, uiautomator2 copies its server over again.
+            // uiautomator2 gets no checksum of its server here, so it copies the server to the device again.
             [] | ["true" | "export" | "sleep" | "md5sum", ..] => Ok(String::new()),
             [_, "app_process", ..] => {
                 while (self.is_connected)() {

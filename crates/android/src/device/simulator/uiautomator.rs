@@ -91,7 +91,7 @@ fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, St
 /// The widgets that fit a selector, each with its place in the screen and its description.
 fn select(state: &State, selector: &Value) -> Vec<(usize, Value)> {
     let mut found: Vec<_> = state.views().iter().map(|view| (view.index, describe(state, view))).collect();
-    // All widgets are siblings with no parent to name, so only the last selector of a chain tells.
+    // The simulated widgets have no hierarchy, so only the last selector of a chain is matched.
     let selector =
         selector["childOrSiblingSelector"].as_array().and_then(|chain| chain.last()).unwrap_or(selector);
     for (key, wanted) in selector.as_object().into_iter().flatten() {

@@ -9,7 +9,7 @@ use crate::pages::{
     source::{each_statement, last_name},
 };
 
-/// How the names of functions begin that ask about a class, and make no instance of it.
+/// The prefixes of the names of functions that inspect a class and do not construct it.
 const QUESTIONS: [&str; 5] = ["is_", "isinstance", "issubclass", "has_", "assert"];
 
 /// A call that is being looked into, with the values of the parameters that it gives.

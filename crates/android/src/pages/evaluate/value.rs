@@ -50,12 +50,12 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Itself, or else another if nothing is known of it.
+    /// This value, or the other if this one is unknown.
     pub(super) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
         if let Self::Unknown = self { other() } else { self }
     }
 
-    /// About how many steps it would take to spell it out.
+    /// Its approximate size, as a number of nested values.
     pub(super) fn weight(&self) -> usize {
         match self {
             Self::Text(text) => 1 + text.len() / 64,
