@@ -1,7 +1,7 @@
 //! Checks one assertion: evaluates its processes, has it decided, and explains a failure.
 
 use super::explain::Names;
-use super::exploration::Problem;
+use super::exploration::{Exploration, Problem};
 use super::profile::Recorder;
 use super::specification::{Claim, Specification};
 use super::{
@@ -9,12 +9,15 @@ use super::{
     portfolio,
 };
 use crate::clock::Instant;
-use crate::compile::{Compiler, Mode};
+use crate::compile::{Compiler, Mode, Walk};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::model::Model;
 use crate::monitor::Stop;
 use crate::syntax::{Assertion, ExprId, Property};
 use crate::types::Script;
+
+/// Decides a claim about a process. If it is false, gives the unreduced search and the walks that refute it.
+type Decide = fn(&mut Problem, TermId) -> Result<Option<(Exploration, Vec<Walk>)>>;
 
 /// One check in progress.
 pub(super) struct Check<'a> {
@@ -26,7 +29,11 @@ pub(super) struct Check<'a> {
 }
 
 impl Check<'_> {
-    pub(super) fn run(mut self) -> Outcome {
+    pub(super) fn run(self) -> Outcome {
+        self.run_with(portfolio::decide)
+    }
+
+    fn run_with(mut self, decide: Decide) -> Outcome {
         let (start, mut recorder) = (Instant::now(), Recorder::start());
         let mut outcome = Outcome {
             assertion: self.assertion.clone(),
@@ -37,7 +44,7 @@ impl Check<'_> {
             time: start.elapsed(),
             profile: Profile::default(),
         };
-        match self.refute(&mut outcome, &mut recorder) {
+        match self.refute(decide, &mut outcome, &mut recorder) {
             Ok(counterexamples) => {
                 if counterexamples.is_empty() == self.assertion.negated {
                     outcome.verdict = Verdict::Failed;
@@ -64,7 +71,12 @@ impl Check<'_> {
     }
 
     /// The counterexamples to the claim, of which there are none if it is true.
-    fn refute(&mut self, outcome: &mut Outcome, recorder: &mut Recorder) -> Result<Vec<Counterexample>> {
+    fn refute(
+        &mut self,
+        decide: Decide,
+        outcome: &mut Outcome,
+        recorder: &mut Recorder,
+    ) -> Result<Vec<Counterexample>> {
         let mode = Mode::new(self.assertion.model, self.options.reduce != Reduce::None);
         let (claim, process) = self.sides()?;
         recorder.enter(Phase::Specification);
@@ -78,7 +90,7 @@ impl Check<'_> {
             technique: Technique::Plain,
             helped_by: Technique::Plain,
         };
-        let decided = portfolio::decide(&mut problem, process);
+        let decided = decide(&mut problem, process);
         (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
         let Some((mut plain, walks)) = decided? else { return Ok(Vec::new()) };
         problem.recorder.enter(Phase::Explaining);
@@ -138,5 +150,34 @@ impl Check<'_> {
 fn as_missing_trace(counterexample: &mut Counterexample) {
     if let Violation::Event(next) = &counterexample.violation {
         counterexample.violation = Violation::Missing(next.event.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A faulty technique, whose walks stop one step short of the deadlock.
+    fn cut_short(problem: &mut Problem, process: TermId) -> Result<Option<(Exploration, Vec<Walk>)>> {
+        let (plain, mut walks) = portfolio::decide(problem, process)?.expect("the process deadlocks");
+        walks.iter_mut().for_each(|walk| drop(walk.steps.pop()));
+        Ok(Some((plain, walks)))
+    }
+
+    #[test]
+    fn a_walk_that_does_not_replay_is_a_bug_and_never_a_verdict() {
+        let text = "channel a\nP = a -> a -> STOP\nassert P :[deadlock free]\nassert not P :[deadlock free]";
+        let script = &Script::from_text("test.csp", text, &[]).unwrap();
+        for (assertion, right) in script.assertions().iter().zip([Verdict::Failed, Verdict::Passed]) {
+            let check = |decide: Decide| {
+                let (compiler, names) = (&mut Compiler::new(), &mut Names::default());
+                let options = &Options::default().with_threads(1);
+                Check { script, assertion, options, compiler, names }.run_with(decide)
+            };
+            assert_eq!(check(portfolio::decide).verdict, right);
+            let Outcome { verdict, counterexamples, .. } = check(cut_short);
+            assert!(matches!(verdict, Verdict::Undecided(Stop::Bug(why)) if why.contains("does not replay")));
+            assert!(counterexamples.is_empty());
+        }
     }
 }
