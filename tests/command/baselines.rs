@@ -145,3 +145,16 @@ fn saves_at_the_same_time_lose_nothing() {
     }
     assert_eq!(sandbox.read("ci.json").matches("passed").count(), names.len());
 }
+
+#[test]
+fn a_folder_that_has_lost_every_script_names_them() {
+    let sandbox = Sandbox::with(&[("m/a.csp", PASSING), ("m/b.csp", PASSING), ("new/notes.txt", "")]);
+    sandbox.run("m --save-baseline ci.json").exits(0);
+    ["m/a.csp", "m/b.csp"].iter().for_each(|name| std::fs::remove_file(sandbox.path(name)).unwrap());
+    let ran = sandbox.run("m --baseline ci.json").exits(1).says("0 passed; 2 failed");
+    ran.says("a.csp\nin the baseline, but no longer").says("b.csp\nin the baseline, but no longer");
+    sandbox.run("m --baseline ci.json -f junit").exits(1).says("<failure");
+    for words in ["m", "new --baseline ci.json", "m --baseline ci.json --assert nothing"] {
+        sandbox.run(words).exits(2).complains("there is no .csp or .cspm file");
+    }
+}

@@ -15,13 +15,12 @@ use super::console::{Console, is_closed_pipe};
 pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, Run)> {
     let format = arguments.format()?;
     let baseline = arguments.baseline.as_ref().map(Baseline::read).transpose()?;
-    let mut suite = Suite::new(&arguments.paths)?
+    let mut suite = Suite::against(&arguments.paths, baseline)?
         .with_overrides(arguments.overrides.clone())
         .with_selection(
             Selection::default().with_index(arguments.index).with_patterns(arguments.patterns.clone()),
         )
-        .with_settings(arguments.settings(console.limits()))
-        .with_baseline(baseline);
+        .with_settings(arguments.settings(console.limits()));
     suite.load_only = arguments.list || arguments.typecheck;
     suite.fail_fast = arguments.fail_fast;
     suite.draw = format == Format::Html || arguments.report.is_some();

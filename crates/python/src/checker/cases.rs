@@ -46,11 +46,10 @@ pub(super) fn cases(
     settings: Option<&Bound<'_, PyDict>>,
 ) -> Fallible<Vec<Case>> {
     let thread = Arc::new(SessionThread::new(|| ())?);
-    let mut suite = Suite::new(paths)?
+    let mut suite = Suite::against(paths, baseline.map(Baseline::read).transpose()?)?
         .with_overrides(overrides(define)?)
         .with_selection(Selection::default().with_patterns(Vec::from_iter(pattern)))
-        .with_settings(self::settings(Options::default(), settings)?)
-        .with_baseline(baseline.map(Baseline::read).transpose()?);
+        .with_settings(self::settings(Options::default(), settings)?);
     suite.settings.limits.interrupts.push(thread.interrupt());
     let cases = py.detach(|| testing::cases(&suite))?;
     Ok(cases.into_iter().map(|case| Case { thread: Arc::clone(&thread), case }).collect())

@@ -225,6 +225,12 @@ impl Baseline {
             .collect()
     }
 
+    /// Whether any of its scripts was under a folder and no longer exists.
+    pub(super) fn has_lost_under(&self, folder: &Path) -> bool {
+        let keys = self.sections.values().flat_map(Scripts::keys).map(String::as_str).collect();
+        !self.missing_under(folder, &keys).is_empty()
+    }
+
     /// Those of the scripts `keys` that were under a folder and no longer exist, by their paths through it.
     pub(super) fn missing_under(&self, folder: &Path, keys: &BTreeSet<&str>) -> Vec<PathBuf> {
         let Ok(absolute) = folder.canonicalize() else { return Vec::new() };

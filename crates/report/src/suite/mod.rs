@@ -106,13 +106,25 @@ pub struct Suite {
 impl Suite {
     /// The suite of these files, and of every script under these folders.
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+        Self::against(paths, None)
+    }
+
+    /// As [`Self::new`], with a baseline. A folder that has lost all the scripts that the baseline has under it is
+    /// not refused, so that the run names them.
+    pub fn against(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        baseline: Option<Baseline>,
+    ) -> Result<Self, Error> {
         let (mut inputs, mut folders) = (Vec::new(), Vec::new());
         for path in paths {
             let path = path.as_ref();
-            inputs.extend(Input::find(path)?);
+            match Input::find(path) {
+                Err(Error::NoScripts(_)) if baseline.as_ref().is_some_and(|it| it.has_lost_under(path)) => {}
+                found => inputs.extend(found?),
+            }
             folders.extend(path.is_dir().then(|| path.to_owned()));
         }
-        Ok(Self { inputs, folders, ..Self::default() })
+        Ok(Self { inputs, folders, baseline, ..Self::default() })
     }
 
     /// Sets [`Self::overrides`].
@@ -165,6 +177,10 @@ impl Suite {
 
     /// Fails if a run found nothing to select, which is most likely a slip.
     pub fn confirm(&self, run: &Run) -> Result<(), Error> {
+        if let (Some(folder), true) = (self.folders.first(), self.inputs.is_empty() && run.records.is_empty())
+        {
+            return Err(Error::NoScripts(folder.clone()));
+        }
         self.selection.confirm(run)
     }
 
