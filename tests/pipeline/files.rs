@@ -88,3 +88,11 @@ fn an_escape_character_in_a_name_is_never_passed_on() {
         assert!(!said.is_empty() && !said.contains('\x1b'), "{said:?}");
     }
 }
+
+#[test]
+fn tests_can_be_generated_again_under_the_folder_of_their_scenarios() {
+    let workspace = workspace();
+    workspace.write("qa/scenario.json", workspace.read("scenario.json"));
+    let generate = "generate --pages pages --scenarios qa --out qa/tests";
+    assert_eq!(workspace.ok(generate), workspace.ok(generate));
+}

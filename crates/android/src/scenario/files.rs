@@ -80,7 +80,9 @@ pub fn read(path: &Path) -> Result<Vec<Located>, Error> {
     let mut found = Vec::new();
     let mut files = 0;
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+    // Generated tests may lie among the scenarios, and the JSON files of their `_aeting` package are not scenarios.
+    let is_searched = |entry: &walkdir::DirEntry| !is_hidden(entry.path()) && entry.file_name() != "_aeting";
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_searched(entry)) {
         let entry = entry.map_err(|error| Error::Unreadable {
             path: error.path().unwrap_or(path).into(),
             cause: error.into_io_error().unwrap_or_else(|| io::Error::other("a link leads back to itself")),
