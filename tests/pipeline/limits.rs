@@ -60,3 +60,16 @@ fn an_interrupt_stops_the_limited_router_and_not_the_one_that_it_came_from() {
     assert!(matches!(interrupted.gap(&Query::between("form", "done")), Err(Error::Stopped(_))));
     assert_eq!(router.route(&query).unwrap().unwrap().to_string(), "form.fill_f1()\n");
 }
+
+#[test]
+#[cfg(unix)]
+fn the_time_limit_holds_while_the_input_is_being_read() {
+    let workspace = Workspace::new(&[("ring/pages.py", &ring(2))]);
+    // Nothing writes to this pipe, so reading it never ends.
+    assert!(
+        std::process::Command::new("mkfifo").arg(workspace.path("slow.json")).status().unwrap().success()
+    );
+    for command in ["route slow.json --from a --to b", "lint ring --device slow.json"] {
+        workspace.expect(&format!("{command} --timeout 0.1"), 3, &["time limit of 0.1 s"]);
+    }
+}

@@ -1,13 +1,24 @@
-//! Limits from keywords, and Ctrl-C for work that runs on the caller's own thread.
+//! Limits from keywords, and Ctrl-C for work that Python waits for.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use aeting::limits::{Limits, Reading, Spectator};
 use aeting_cspm::text::units::{parse_count, parse_seconds, parse_size};
+
+/// How often Python's signal handlers run while work on another thread is waited for.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// How long interrupted work is given to stop.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// The stack of a thread that works for Python, which is as large as a main thread's.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Sets the limit that a keyword names. Its value is read as the command's is. Any other keyword is a `TypeError`.
 pub(crate) fn set(limits: &mut Limits, keyword: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -53,4 +64,30 @@ pub(crate) fn interruptibly<T: Send>(
     let limits = limits.with_interrupt(signals.interrupt.clone()).with_spectator(Some(signals.clone()));
     let done = py.detach(|| work(&limits));
     signals.raised.get().map_or(done, |error| Err(error.clone_ref(py)))
+}
+
+/// Does work on a thread of its own, while this one runs Python's signal handlers. If one raises, the flag that the
+/// work was given is set. Work that cannot stop at once, such as reading an APK, is left to end in the background.
+pub(crate) fn on_own_thread<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(Arc<AtomicBool>) -> T + Send + 'static,
+) -> PyResult<T> {
+    let interrupt = Arc::<AtomicBool>::default();
+    let flag = interrupt.clone();
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work(flag))?;
+    let ends_within = |time: Duration| {
+        let start = Instant::now();
+        while !worker.is_finished() && start.elapsed() < time {
+            thread::sleep(Duration::from_millis(2));
+        }
+        worker.is_finished()
+    };
+    while !py.detach(|| ends_within(SIGNAL_INTERVAL)) {
+        if let Err(error) = py.check_signals() {
+            interrupt.store(true, Ordering::Relaxed);
+            py.detach(|| ends_within(GRACE));
+            return Err(error);
+        }
+    }
+    Ok(worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
 }

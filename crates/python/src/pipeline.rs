@@ -1,6 +1,10 @@
 //! From two builds of an app, or from scenarios, to tests.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use pyo3::{
     exceptions::{PyFileExistsError, PyValueError},
@@ -8,6 +12,7 @@ use pyo3::{
 };
 
 use super::{
+    limits::on_own_thread,
     router::unanswerable,
     suite::{to_python, unloadable},
 };
@@ -34,12 +39,13 @@ fn raised(error: Error) -> PyErr {
     }
 }
 
-/// Runs a stage without the GIL, issues its warnings, and gives its result as the command's JSON would.
-fn run<'py, T: serde::Serialize + Send>(
+/// Runs a stage without the GIL, issues its warnings, and gives its result as the command's JSON would. The stage
+/// is given the flag that Ctrl-C sets.
+fn run<'py, T: serde::Serialize + Send + 'static>(
     py: Python<'py>,
-    stage: impl FnOnce() -> Result<(T, Vec<String>), Error> + Send,
+    stage: impl FnOnce(Arc<AtomicBool>) -> Result<(T, Vec<String>), Error> + Send + 'static,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (result, warnings) = py.detach(stage).map_err(raised)?;
+    let (result, warnings) = on_own_thread(py, stage)?.map_err(raised)?;
     for warning in warnings {
         py.import("warnings")?.call_method1("warn", (warning,))?;
     }
@@ -69,7 +75,7 @@ fn changes(
     packages: Vec<String>,
     mappings: Vec<PathBuf>,
 ) -> PyResult<Bound<'_, PyAny>> {
-    run(py, || {
+    run(py, move |_| {
         let comparison = compare([old, new], packages, mappings)?;
         let warnings = comparison.warnings(None);
         Ok((comparison.changes, warnings))
@@ -95,7 +101,7 @@ fn scenarios(
     if routes == 0 {
         return Err(PyValueError::new_err("routes must be at least 1"));
     }
-    run(py, || {
+    run(py, move |_| {
         let mut options = options(device, allow_destructive)?;
         options.routes = routes;
         let comparison = compare([old, new], packages, mappings)?;
@@ -121,8 +127,9 @@ fn generate(
     only_mapped: bool,
     allow_destructive: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
-    run(py, || {
+    run(py, move |interrupt| {
         let mut options = options(device, allow_destructive)?;
+        options.tests.interrupt = interrupt;
         (options.tests.given, options.tests.replay, options.tests.only_mapped) = (given, replay, only_mapped);
         let report = pipeline::generate(&pages, &scenarios, &out, &options)?;
         Ok((report.summary, report.warnings))
@@ -150,8 +157,9 @@ fn generate_for_changes(
     only_mapped: bool,
     allow_destructive: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
-    run(py, || {
+    run(py, move |interrupt| {
         let mut options = options(device, allow_destructive)?;
+        options.tests.interrupt = interrupt;
         (options.tests.given, options.tests.replay, options.tests.only_mapped) = (given, replay, only_mapped);
         let report = compare([old, new], packages, mappings)?.generate(pages.as_deref(), &out, &options)?;
         let warnings = report.warnings.clone();

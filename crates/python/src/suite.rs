@@ -58,7 +58,7 @@ fn lint<'py>(
         limits::set(&mut limits, keyword.extract()?, &value)?;
     }
     let lint = |limits: &Limits| load(&pages, device)?.lint_within(&given, limits).map_err(unloadable);
-    to_python(py, &limits::interruptibly(py, limits, lint)?)
+    to_python(py, &limits::interruptibly(py, limits.started(), lint)?)
 }
 
 /// A suite as the runtime reads it, with paths from the working folder, and a router over the links that it can call.

@@ -69,6 +69,7 @@ impl Comparison {
     /// objects in `out/pages`.
     pub fn generate(&self, pages: Option<&Path>, out: &Path, options: &Options) -> Result<Report, Error> {
         let (model, scaffolded, mut tests) = (self.model(options), out.join("pages"), options.tests.clone());
+        tests.check_interrupt()?;
         if pages.is_none() {
             scaffold(&model, &scaffolded)?;
             // A scaffolded page maps every widget of its screen, so a page that lacks one is another screen's.

@@ -46,8 +46,8 @@ impl Router {
     }
 
     /// The same router, whose queries end with [`Error::Stopped`] at these limits. Nothing is compiled again. The
-    /// time limit runs from now, for all its queries together. The limit on states holds for each search, and is 20
-    /// million unless it is set.
+    /// time limit runs from now, or from when the limits were started, for all its queries together. The limit on
+    /// states holds for each search, and is 20 million unless it is set.
     ///
     /// ```
     /// use aeting::{limits::Limits, route::{Error, LinkStructure, Query, Router}};

@@ -21,7 +21,10 @@ mod statement;
 mod summary;
 mod support;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -31,7 +34,7 @@ pub use files::{Written, write_files};
 pub use summary::{Outcome, ScenarioSummary, Summary, Way};
 pub(crate) use support::DESTRUCTIVE_CALLS;
 
-use crate::{pages::Suite, route, scenario::Located};
+use crate::{limits::Limits, monitor::Stop, pages::Suite, route, scenario::Located};
 use plan::Planner;
 use script::{Script, Setting};
 
@@ -47,6 +50,22 @@ pub struct Options {
     pub given: Vec<String>,
     /// Whether Monkey runs even in an app that has [destructive calls](crate::scenario::Scenario::destructive_calls).
     pub allow_destructive: bool,
+    /// Once this is set, searches stop with [`route::Error::Stopped`], and writing does not begin.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Options {
+    fn limits(&self) -> Limits {
+        Limits::default().with_interrupt(self.interrupt.clone())
+    }
+
+    /// Fails if the work has been interrupted.
+    pub(crate) fn check_interrupt(&self) -> Result<(), Error> {
+        if self.limits().interrupted() {
+            return Err(route::Error::Stopped(Stop::Cancelled("interrupted".into())).into());
+        }
+        Ok(())
+    }
 }
 
 /// Why tests could not be generated.
@@ -113,6 +132,7 @@ pub fn generate(
         });
     }
 
+    options.check_interrupt()?;
     let unwritable = |cause| Error::Unwritable { path: out.into(), cause };
     let folder = std::fs::create_dir_all(out).and_then(|()| out.canonicalize()).map_err(unwritable)?;
     let setting = Setting::new(suite, &folder);

@@ -138,7 +138,7 @@ impl<'a> Planner<'a> {
         let given = suite.given_with(&options.given);
         Self {
             suite,
-            callable_routes: CachingRouter::new(Router::new(links)),
+            callable_routes: CachingRouter::new(Router::new(links).within(&options.limits())),
             all_routes: OnceLock::new(),
             by_activity,
             entries,
@@ -370,7 +370,7 @@ impl<'a> Planner<'a> {
                 self.entries
                     .iter()
                     .for_each(|&(entry, _)| _ = links.add_link(self.links().link(entry).clone()));
-                CachingRouter::new(Router::new(links))
+                CachingRouter::new(Router::new(links).within(&self.options.limits()))
             });
             let taken = all_routes.route(&query)?.map_or_else(Vec::new, |route| route.links().to_vec());
             if let Some(link) = taken

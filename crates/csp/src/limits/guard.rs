@@ -47,7 +47,8 @@ struct Growth {
 
 impl Guard {
     pub(super) fn new(limits: Limits, task: &str) -> Self {
-        Self { limits, task: task.to_owned(), start: Instant::now(), seen: Mutex::default() }
+        let start = limits.start.unwrap_or_else(Instant::now);
+        Self { limits, task: task.to_owned(), start, seen: Mutex::default() }
     }
 
     /// Whether it stopped its task for want of memory.

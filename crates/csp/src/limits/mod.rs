@@ -21,6 +21,8 @@ use std::time::Duration;
 
 pub use guard::Guard;
 
+use crate::clock::Instant;
+
 /// When to give up on a task. By default only memory is limited.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -35,6 +37,8 @@ pub struct Limits {
     pub interrupts: Vec<Arc<AtomicBool>>,
     /// What is told, a few times a second, how a long task is going.
     pub spectator: Option<Arc<dyn Spectator>>,
+    /// When the clock of every task started, if they share one.
+    start: Option<Instant>,
 }
 
 /// Something that shows how long tasks are going.
@@ -93,7 +97,13 @@ impl Limits {
         self
     }
 
-    /// The monitor of one task, whose clock starts now.
+    /// Starts the clock, so that the time limit holds for all later tasks together, and for any work between them.
+    #[must_use]
+    pub fn started(self) -> Self {
+        Self { start: Some(Instant::now()), ..self }
+    }
+
+    /// The monitor of one task, whose clock starts now unless these limits have been [started](Self::started).
     pub fn guard(&self, task: &str) -> Arc<Guard> {
         Arc::new(Guard::new(self.clone(), task))
     }

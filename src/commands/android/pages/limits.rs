@@ -1,11 +1,24 @@
 //! The options that limit the search for routes.
 
-use std::time::Duration;
+use std::{
+    panic,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
+};
 
 use crate::{
     limits::Limits,
+    monitor::{Monitor, Progress},
+    route,
     text::units::{parse_count, parse_seconds, parse_size},
 };
+
+/// How often the limits are checked while input is being loaded.
+const CHECK_INTERVAL: Duration = Duration::from_millis(10);
+
+/// The stack of the thread that loads, which is as large as a main thread's.
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -22,10 +35,27 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn limits(&self) -> Limits {
-        Limits::default()
+    /// Starts the clock and loads the input. Gives it with the limits, whose time goes on running.
+    ///
+    /// The parsers cannot be interrupted, so they run on a thread of their own. At a limit that thread is left to
+    /// end with the process.
+    pub fn load<T: Send + 'static>(
+        &self,
+        load: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<(T, Limits)> {
+        let limits = Limits::default()
             .with_timeout(self.timeout)
             .with_max_states(self.max_states)
             .with_max_memory(self.max_memory)
+            .started();
+        let (guard, (alive, ended)) = (limits.guard("loading"), mpsc::channel::<()>());
+        let loader = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let _alive = alive;
+            load()
+        })?;
+        while ended.recv_timeout(CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            guard.observe(Progress::Evaluating).map_err(route::Error::Stopped)?;
+        }
+        Ok((loader.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?, limits))
     }
 }

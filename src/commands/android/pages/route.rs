@@ -103,8 +103,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { pages, question, alternatives, tour, output, limits } = self;
-        let (router, query) = question.load(&pages)?;
-        let router = router.within(&limits.limits());
+        let ((router, query), limits) = limits.load(move || question.load(&pages))?;
+        let router = router.within(&limits);
         let write = |text: String| output.write(&text);
         if tour {
             let tour = router.tour(&query)?;
