@@ -200,8 +200,9 @@ const WIPING: &str = "
 .method static reset(Landroid/app/admin/DevicePolicyManager;Ljava/lang/String;I)Z
     .registers 3
     invoke-virtual/range {p0 .. p2}, Landroid/app/admin/DevicePolicyManager;->resetPassword(Ljava/lang/String;I)Z
-    move-result p0
-    return p0
+    move-result p2
+    invoke-virtual {p0}, Landroid/app/admin/DevicePolicyManager;->lockNow()V
+    return p2
 .end method
 .method static wipe(Landroid/content/Context;)V
     .registers 1
@@ -220,7 +221,8 @@ fn monkey_runs_only_where_destructive_calls_are_disarmed_or_allowed() {
     let bench = Bench::with_apps(&[Ok], &[]);
     build_with(&bench, "1", 0, [WIPING, ""]);
     build_with(&bench, "2", 0, [WIPING, ""]);
-    let calls = "DevicePolicyManager.resetPassword, RecoverySystem.rebootWipeUserData";
+    let calls =
+        "DevicePolicyManager.lockNow, DevicePolicyManager.resetPassword, RecoverySystem.rebootWipeUserData";
     let builds = ["--old", "1.apk", "--new", "2.apk"];
     bench
         .aeting(&[&["generate", "--out", "tests"], &builds[..]].concat())
@@ -234,6 +236,10 @@ fn monkey_runs_only_where_destructive_calls_are_disarmed_or_allowed() {
     run(&["--apk", "armed.apk", "--strategy", "monkey"]).expect(2, &[calls, "--allow-destructive"]);
     run(&["--changes", "changes.json", "--app", "org.tiny", "--strategy", "monkey", "-o", "other"])
         .expect(2, &[calls]);
+    // Tests that were not generated have no list of the calls beside them.
+    bench.write("test_own.py", "def test_it(): pass");
+    let own = "run test_own.py --changes changes.json --app org.tiny --strategy monkey -o own";
+    bench.aeting(&own.split(' ').collect::<Vec<_>>()).expect(2, &[calls]);
     bench.call("python3", &["-m", "pytest", "tests"]).expect(0, &["Monkey is left out", calls]);
     assert_eq!(monkeys(), 0);
 
@@ -244,7 +250,7 @@ fn monkey_runs_only_where_destructive_calls_are_disarmed_or_allowed() {
     assert_eq!(monkeys(), 2 * allowed);
     let code = bench.call("dexdump", &["-d", "aeting-results/probed.apk"]).expect(0, &[]).out;
     assert!(!code.contains(".resetPassword") && !code.contains(".rebootWipeUserData"));
-    assert_eq!(code.matches("AetingProbes1;.disarmed:()Z //").count(), 2);
+    assert_eq!(code.matches("AetingProbes1;.disarmed:()Z //").count(), 3);
 
     // Another build that changes the same methods would mix its results with this one's.
     run(&["--apk", "aeting-results/probed.apk", "--resume"]).expect(0, &[]);

@@ -37,7 +37,7 @@ pub struct Scenario {
     pub covers: Vec<String>,
     /// Whether a step is refused to the adb shell of a device that is not rooted.
     pub needs_root: bool,
-    /// The methods that the app calls which erase data or change the device's password. No step sets them off, but
+    /// The methods that the app calls which erase data or lock the device. No step sets them off, but
     /// Monkey could, so the scenario's tests leave it out unless the installed build is disarmed.
     pub destructive_calls: Vec<String>,
 }

@@ -26,7 +26,7 @@ pub struct Pair {
 
 #[derive(clap::Args)]
 pub struct Destructive {
-    /// Let steps and Monkey set off calls that wipe data or change the device's password
+    /// Let steps and Monkey set off calls that wipe data or lock the device
     #[arg(long)]
     allow_destructive: bool,
 }

@@ -40,6 +40,8 @@ pub struct Change<'a> {
     pub target: Target,
     /// The two builds, if they were given.
     pub compared: Option<Comparison>,
+    /// The app's destructive calls, if a file of changes lists them.
+    pub destructive_calls: Vec<String>,
     options: &'a Options,
 }
 
@@ -51,6 +53,7 @@ impl Options {
     pub fn read(&self) -> anyhow::Result<Change<'_>> {
         let builds = self.old.as_deref().zip(self.new.as_deref());
         let compared = builds.map(|(old, new)| self.reading.compare(old, new)).transpose()?;
+        let mut destructive_calls = Vec::new();
         let target = match (&compared, &self.changes, &self.apk) {
             (Some(compared), ..) => Target::of_change(&compared.new, &compared.changes),
             (_, Some(path), _) => {
@@ -58,6 +61,7 @@ impl Options {
                 let changes: Changes = serde_json::from_str(&crate::files::read_text(path)?)
                     .with_context(|| format!("cannot read {}", path.display()))?;
                 changes.notes().iter().for_each(|note| eprintln!("{note}"));
+                destructive_calls = changes.destructive_calls;
                 target.with_unreliable(changes.unreliable)
             }
             (.., Some(path)) => {
@@ -75,7 +79,7 @@ impl Options {
                 "say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE"
             ),
         };
-        Ok(Change { target, compared, options: self })
+        Ok(Change { target, compared, destructive_calls, options: self })
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Args {
     /// The debug keystore to sign with, which is made if it is not there [default: the Android SDK's]
     #[arg(long, value_name = "FILE")]
     keystore: Option<PathBuf>,
-    /// Leave in the calls that wipe data or change the device's password
+    /// Leave in the calls that wipe data or lock the device
     #[arg(long)]
     allow_destructive: bool,
 }

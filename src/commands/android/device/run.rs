@@ -37,7 +37,7 @@ pub struct Args {
     /// If the installed app has another key or a later version, uninstall it first, which erases its data
     #[arg(long)]
     reinstall: bool,
-    /// Do not disarm the calls that wipe data or change the device's password, and let Monkey run all the same
+    /// Do not disarm the calls that wipe data or lock the device, and let Monkey run all the same
     #[arg(long)]
     allow_destructive: bool,
     #[command(flatten)]
@@ -110,6 +110,7 @@ impl Args {
         let tell = |event: Event| progress.show(event);
         let mut run = Run::new(&suite, stop);
         run.apk = apk.as_deref();
+        run.destructive_calls = &change.destructive_calls;
         run.build = change.compared.as_ref().map(|compared| compared.new.path());
         (run.allow_destructive, run.may_uninstall) = (self.allow_destructive, self.reinstall);
         (run.timeout, run.wait, run.tell) = (self.timeout, self.wait, &tell);

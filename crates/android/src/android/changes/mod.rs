@@ -56,6 +56,9 @@ pub struct Changes {
     pub unanalysed: BTreeMap<Part, Vec<String>>,
     /// Why the lists of methods say nothing of what was edited, if that is so.
     pub unreliable: Option<String>,
+    /// The new build's [destructive calls](Apk::destructive_calls), changed or not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub destructive_calls: Vec<String>,
     /// The added and changed methods of the new build that have code to run, sorted.
     #[serde(skip)]
     pub(crate) methods: Vec<MethodId>,
@@ -143,6 +146,7 @@ impl Changes {
             libraries: unanalysed::by_library(&uncounted),
             unanalysed,
             unreliable,
+            destructive_calls: new.destructive_calls(),
             methods: added
                 .into_iter()
                 .chain(changed)

@@ -1,10 +1,26 @@
-//! The methods of Android that erase data or change the device's password.
+//! The methods of Android that erase data, or that lock the user out of the device, restart it or end its management.
 
 /// Each class, by its simple name, with its destructive methods. All of them return nothing or a `boolean`,
 /// which the probes rely on to disarm them.
-const CALLS: [(&str, &[&str]); 3] = [
-    ("DevicePolicyManager", &["wipeData", "wipeDevice", "resetPassword", "resetPasswordWithToken"]),
-    ("RecoverySystem", &["rebootWipeUserData"]),
+const CALLS: [(&str, &[&str]); 4] = [
+    (
+        "DevicePolicyManager",
+        &[
+            "wipeData",
+            "wipeDevice",
+            "setMaximumFailedPasswordsForWipe",
+            "removeUser",
+            "clearApplicationUserData",
+            "resetPassword",
+            "resetPasswordWithToken",
+            "lockNow",
+            "reboot",
+            "clearDeviceOwnerApp",
+            "clearProfileOwner",
+        ],
+    ),
+    ("RecoverySystem", &["rebootWipeUserData", "rebootWipeCache", "installPackage"]),
+    ("PowerManager", &["reboot"]),
     ("ActivityManager", &["clearApplicationUserData"]),
 ];
 

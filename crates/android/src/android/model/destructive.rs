@@ -1,4 +1,4 @@
-//! Which events no step may bring about: those that erase data or change the device's password, and those that ask
+//! Which events no step may bring about: those that erase data or lock the device, and those that ask
 //! the user to confirm it.
 
 use std::collections::BTreeSet;
@@ -30,7 +30,7 @@ fn stimulus(event: &Event) -> Option<Stimulus<'_>> {
 }
 
 impl Apk {
-    /// The methods of Android that erase data or change the device's password, and that its code calls anywhere,
+    /// The methods of Android that erase data or lock the device, and that its code calls anywhere,
     /// libraries included. Each is named as `Class.method`. A build that has been disarmed has none.
     pub fn destructive_calls(&self) -> Vec<String> {
         let calls = self.program.references().filter_map(|call| destructive_call(&call.class, &call.name));

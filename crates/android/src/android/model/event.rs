@@ -97,7 +97,7 @@ pub(crate) struct Event {
     pub after: Option<EventId>,
     /// What it leads to.
     pub links: Vec<Link>,
-    /// Whether it may wipe data or change the device's password, itself or through its links. No step sets it off.
+    /// Whether it may wipe data or lock the device, itself or through its links. No step sets it off.
     pub is_destructive: bool,
     /// The methods that it may run, sorted.
     pub methods: Vec<MethodId>,

@@ -74,7 +74,7 @@ impl Model<'_> {
                 format!("it runs in {place}, which the manifest disables")
             }
             _ if first.is_destructive => format!(
-                "it runs from {callback} in {place}, which may wipe data or set the device's password, or ask to; \
+                "it runs from {callback} in {place}, which may wipe data or lock the device, or ask to; \
                  --allow-destructive permits it"
             ),
             Cause::Hidden(obstacle) => format!("it runs from {callback} in {place}, and {obstacle}"),

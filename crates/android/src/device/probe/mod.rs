@@ -1,6 +1,6 @@
 //! Log probes: a copy of an APK in which each changed method says when it is entered.
 //!
-//! The copy is also disarmed: a call that would erase data or change the device's password only logs a line.
+//! The copy is also disarmed: a call that would erase data or lock the device only logs a line.
 //! Only the DEX files that hold a changed method or such a call pass through baksmali and smali. Every other entry
 //! keeps its bytes.
 //!

@@ -103,7 +103,7 @@ pub enum Order {
     Resume,
 }
 
-/// Whether Monkey could set off a call that erases data or changes the device's password.
+/// Whether Monkey could set off a call that erases data or locks the device.
 #[derive(PartialEq)]
 enum Hazard {
     /// The APK that is installed has no such call.
@@ -125,6 +125,8 @@ pub struct Run<'a> {
     pub apk: Option<&'a Path>,
     /// The build that `apk` is a probed copy of, if the copy is made anew for each command.
     pub build: Option<&'a Path>,
+    /// The app's destructive calls, as far as they are known when there is no `apk` to look in.
+    pub destructive_calls: &'a [String],
     /// Whether Monkey runs even in an app that has [destructive calls](Apk::destructive_calls).
     pub allow_destructive: bool,
     /// Whether an installed app that is in the way may be uninstalled, with its data.
@@ -146,6 +148,7 @@ impl<'a> Run<'a> {
             suite,
             apk: None,
             build: None,
+            destructive_calls: &[],
             allow_destructive: false,
             may_uninstall: false,
             timeout: Duration::from_secs(900),
@@ -182,7 +185,8 @@ impl<'a> Run<'a> {
         let calls = match self.apk {
             _ if self.allow_destructive => return Ok(Hazard::Allowed),
             Some(apk) => Apk::open(apk)?.destructive_calls(),
-            None => self.suite.destructive_calls()?,
+            None if self.destructive_calls.is_empty() => self.suite.destructive_calls()?,
+            None => self.destructive_calls.to_vec(),
         };
         if calls.is_empty() {
             return Ok(if self.apk.is_some() { Hazard::Absent } else { Hazard::Unknown });
