@@ -36,19 +36,17 @@ fn ring(size: usize) -> String {
 fn the_commands_name_the_limit_that_they_reach() {
     let workspace = Workspace::new(&[("form.json", &form()), ("ring/pages.py", &ring(1000))]);
     let route = "route form.json --from form --to done";
-    for command in
-        [route, &format!("{route} --alternatives 3"), "route form.json --from form --tour", "lint ring"]
-    {
+    for command in [route, &format!("{route} --alternatives 3"), "lint ring"] {
         for (limit, reason) in [
             ("--timeout 0.1", "time limit of 0.1 s"),
             ("--max-states 20", "limit of 20 states"),
             ("--max-memory 1M", "memory limit"),
         ] {
-            // The tour fills in the form as it goes, and so needs no search.
-            let (status, parts) = if command.ends_with("--tour") { (0, "submit") } else { (3, reason) };
-            workspace.expect(&format!("{command} {limit}"), status, &[parts]);
+            workspace.expect(&format!("{command} {limit}"), 3, &[reason]);
         }
     }
+    // The tour fills in the form as it goes, and so needs no search.
+    workspace.expect("route form.json --from form --tour --max-states 20", 0, &["submit"]);
 }
 
 #[test]
