@@ -150,8 +150,8 @@ impl Exploration {
         let advanced = self.expand_level(problem);
         problem.counts = self.counts();
         let words = self.system.generator.layout.words as u64;
-        let pruning: u64 = self.reductions.pruners.iter().map(|pruner| pruner.take_work(words)).sum();
-        let moves = problem.counts.transitions.saturating_sub(before) * (3 + words) / 4;
+        let transitions = problem.counts.transitions.saturating_sub(before);
+        let (moves, pruning) = (transitions * (3 + words) / 4, self.reductions.take_work(words, transitions));
         let compiling = (problem.compiler.work() - compiled) * COMPILER_WORK;
         self.pace.book(states, problem.counts.plies, moves + states * (1 + 2 * words) + pruning, compiling);
         if let Ok(Some(Answer::Holds)) = advanced {
@@ -302,14 +302,7 @@ impl Exploration {
     /// The walk along a path, and then round a cycle if there is a second.
     fn walk(&mut self, problem: &mut Problem, paths: &[Path]) -> Walk {
         self.system.with_network(problem.compiler, |_, system, network| {
-            let mut walk = Walk::default();
-            for (index, Path { states, labels }) in paths.iter().enumerate() {
-                walk.cycle = (index > 0).then_some(walk.steps.len());
-                for (ends, &rule) in states.windows(2).zip(labels) {
-                    walk.steps.extend(self.reductions.steps(&system.generator, network, ends, rule));
-                }
-            }
-            walk
+            self.reductions.walk(Product { generator: &system.generator, watch: &self.watch }, network, paths)
         })
     }
 

@@ -4,9 +4,10 @@
 use std::sync::Arc;
 
 use super::Technique;
-use crate::compile::{Generator, Layout, Network, Step};
+use super::product::Product;
+use crate::compile::{Generator, Layout, Network, Step, Walk};
 use crate::eval::Result;
-use crate::search::{Any, Expansion, Moves, Space, Width};
+use crate::search::{Any, Expansion, Moves, Path, Space, Width};
 
 /// Drops moves that a search can do without. It sees only states that are not themselves bad.
 pub(super) trait Pruner: Send + Sync {
@@ -36,6 +37,11 @@ pub(super) trait Canonicaliser: Send + Sync {
     /// Replaces the target of one move, and gives `step` each further move of the network that this stands for.
     fn retrace(&self, rule: u32, target: &mut [u64], step: &mut dyn FnMut(u32, &[u64]));
 
+    /// About the work of replacing one target, if that is not negligible.
+    fn work_per_move(&self) -> u64 {
+        0
+    }
+
     /// Follows a change in the rules or in the packing of states.
     fn repack(&mut self, network: &Network, layout: &Layout) -> Result<()>;
 }
@@ -58,22 +64,32 @@ impl Reductions {
         Reduced { space, generator, pruners: &self.pruners, canonicalisers: &self.canonicalisers }
     }
 
+    /// The work of the reductions since this was last asked, in which the search has followed so many transitions.
+    pub(super) fn take_work(&self, words: u64, transitions: u64) -> u64 {
+        let pruning: u64 = self.pruners.iter().map(|pruner| pruner.take_work(words)).sum();
+        pruning + transitions * self.canonicalisers.iter().map(|it| it.work_per_move()).sum::<u64>()
+    }
+
+    /// The walk of the network that a path of the reduced space stands for. A second path is a cycle at its end.
+    pub(super) fn walk(&self, product: Product, network: &Network, paths: &[Path]) -> Walk {
+        let mut walk = Walk::default();
+        for (index, Path { states, labels }) in paths.iter().enumerate() {
+            walk.cycle = (index > 0).then_some(walk.steps.len());
+            for (ends, &rule) in states.windows(2).zip(labels) {
+                walk.steps.extend(self.steps(product, network, ends, rule));
+            }
+        }
+        walk
+    }
+
     /// The steps of the network that one move of the reduced space stands for.
-    pub(super) fn steps(
-        &self,
-        generator: &Generator,
-        network: &Network,
-        ends: &[Box<[u64]>],
-        rule: u32,
-    ) -> Vec<Step> {
-        let (mut source, target) = (ends[0].to_vec(), &*ends[1]);
+    fn steps(&self, product: Product, network: &Network, ends: &[Box<[u64]>], rule: u32) -> Vec<Step> {
+        let (generator, target) = (product.generator, &*ends[1]);
         if self.canonicalisers.is_empty() {
             return vec![generator.step(network, rule, target)];
         }
-        let (width, observer, mut moves) = (Any(target.len()), generator.layout.observer, Moves::default());
-        let observed = observer.get(width, target) as i32 - observer.get(width, &source) as i32;
-        observer.add(width, &mut source, observed);
-        generator.expand(width, &source, &mut moves);
+        let (width, mut moves) = (Any(target.len()), Moves::default());
+        product.expand(width, &ends[0], &mut moves);
         let retrace = |(_, start): (u32, &[u64])| {
             let (mut state, mut steps) = (start.to_vec(), vec![generator.step(network, rule, start)]);
             let step = &mut |rule, state: &[u64]| steps.push(generator.step(network, rule, state));

@@ -45,7 +45,7 @@ pub(super) enum Tag {
     TauPriority,
     /// With its mode, as an index into [`Tag::MODES`].
     PartialOrder(Option<u8>),
-    /// `symmetry reduce`, which changes no verdict and is not acted on.
+    /// `symmetry reduce`, which is a hint and changes no verdict.
     Symmetry,
 }
 

@@ -7,7 +7,7 @@ use crate::check::Reduce;
 use crate::check::exploration::{Answer, Problem};
 use crate::check::reductions::Canonicaliser;
 use crate::check::specification::{Claim, Specification};
-use crate::compile::{ConfluentMoves, Layout, Network};
+use crate::compile::{ConfluentMoves, Generator, Layout, Network};
 use crate::eval::Result;
 use crate::monitor::Meter;
 use crate::reduce::{confluent_rules, confluent_share, is_confluent};
@@ -57,18 +57,14 @@ impl Technique for Confluence {
             self.search = ResidueSearch::new(problem, prepared.model, prepared.first.clone())?;
         }
         let Some(ResidueSearch { residue, search }) = &mut self.search else { return Ok(None) };
-        let (network, generator) = (&residue.network, &search.system.generator);
-        // A sample is much cheaper than the proof, so it comes first.
-        if confluent_share(network, generator, |_| true, meter)? < CONFLUENT_SHARE {
+        let Some((skipping, share)) = Skipping::new(&residue.network, &search.system.generator, meter)?
+        else {
             return Ok(None);
-        }
-        let rules = confluent_rules(network, meter)?;
-        let share = confluent_share(network, generator, |rule| rules[rule], meter)?;
+        };
         // This is a guess at the logarithm of the factor that is saved.
         let gain = residue.gain - 2.0 * (1.0 - share.min(0.9)).ln();
-        if share >= CONFLUENT_SHARE && gain > prepared.smallest_gain {
-            let moves = ConfluentMoves::new(network, &generator.layout, &rules)?;
-            search.reductions.canonicalisers.push(Box::new(Skipping { rules, moves }));
+        if gain > prepared.smallest_gain {
+            search.reductions.canonicalisers.push(Box::new(skipping));
             (prepared.smallest, prepared.smallest_gain) = (self.search.take(), gain);
         }
         Ok(None)
@@ -84,9 +80,30 @@ impl Technique for Confluence {
 }
 
 /// Represents each state by the one that its confluent moves lead to.
-struct Skipping {
+pub(super) struct Skipping {
     rules: Vec<bool>,
     moves: ConfluentMoves,
+}
+
+impl Skipping {
+    /// The canonicaliser of a flat network and the share of states that it skips, unless that is too small to pay.
+    pub(super) fn new(
+        network: &Network,
+        generator: &Generator,
+        meter: &mut Meter,
+    ) -> Result<Option<(Self, f64)>> {
+        // A sample is much cheaper than the proof, so it comes first.
+        if confluent_share(network, generator, |_| true, meter)? < CONFLUENT_SHARE {
+            return Ok(None);
+        }
+        let rules = confluent_rules(network, meter)?;
+        let share = confluent_share(network, generator, |rule| rules[rule], meter)?;
+        if share < CONFLUENT_SHARE {
+            return Ok(None);
+        }
+        let moves = ConfluentMoves::new(network, &generator.layout, &rules)?;
+        Ok(Some((Self { rules, moves }, share)))
+    }
 }
 
 impl Canonicaliser for Skipping {

@@ -30,28 +30,42 @@ impl ResidueSearch {
         Ok(Some(Self { residue, search }))
     }
 
-    /// Expands levels until one would not fit into the meter's allowance.
     pub(super) fn advance(&mut self, problem: &mut Problem, meter: &mut Meter) -> Result<(Answer, Name)> {
-        while self.search.next_work() <= meter.remaining() {
-            let before = self.search.pace.spent;
-            let answer = self.search.advance(problem)?;
-            meter.charge((self.search.pace.spent - before) as usize)?;
-            let Some(mut answer) = answer else { continue };
-            if let Answer::Refuted(walks) = &mut answer {
-                walks.iter_mut().try_for_each(|walk| self.complete(problem, walk))?;
+        loop {
+            if let Some(answer) = self.search.advance_within(problem, meter)? {
+                return Ok((answer, self.search.reductions.name().unwrap_or(Name::Compose)));
             }
-            return Ok((answer, self.search.reductions.name().unwrap_or(Name::Compose)));
         }
-        Err(Stop::Paused.into())
+    }
+}
+
+impl Exploration {
+    /// Expands a level of a complete network, or pauses if that would not fit into the meter's allowance.
+    pub(super) fn advance_within(
+        &mut self,
+        problem: &mut Problem,
+        meter: &mut Meter,
+    ) -> Result<Option<Answer>> {
+        if self.next_work() > meter.remaining() {
+            return Err(Stop::Paused.into());
+        }
+        let before = self.pace.spent;
+        let mut answer = self.advance(problem)?;
+        meter.charge((self.pace.spent - before) as usize)?;
+        if let Some(Answer::Refuted(walks)) = &mut answer {
+            walks.iter_mut().try_for_each(|walk| self.complete(problem, walk))?;
+        }
+        Ok(answer)
     }
 
     /// Adds the forbidden move, if any, that a walk stops before. The network may need τ steps to get to it.
     fn complete(&mut self, problem: &mut Problem, walk: &mut Walk) -> Result<()> {
-        if let Some(refutation) = self.search.replay(problem, walk)?
+        if let Some(refutation) = self.replay(problem, walk)?
             && let replay::Ending::Fault(Fault::Move { rule, target, .. }) = refutation.ending
+            && let Some(network) = self.system.complete()
         {
             *walk = Walk { steps: refutation.steps, cycle: None };
-            walk.steps.push(self.search.system.generator.step(&self.residue.network, rule, &target));
+            walk.steps.push(self.system.generator.step(network, rule, &target));
         }
         Ok(())
     }

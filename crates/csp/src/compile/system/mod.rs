@@ -161,6 +161,11 @@ impl System {
         result
     }
 
+    /// For each leaf, whether it holds the mode of an operator, so that its events are not the script's.
+    pub(crate) fn controls(&self) -> Vec<bool> {
+        self.skeleton.leaves.iter().map(|leaf| matches!(leaf, Leaf::Control(_))).collect()
+    }
+
     /// The rules so far.
     pub(super) fn rules(&self) -> &[Rule] {
         &self.network.rules

@@ -20,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::merge::{Merge, Move};
 use self::whole::tabulate;
+pub(super) use self::wiring::own_label;
 use self::wiring::{Operands, Wiring};
 use crate::compile::{LeafId, Network, Part, Rule};
 use crate::eval::Result;
@@ -115,6 +116,21 @@ impl Composer {
     /// Minimises each leaf, and makes the merges that add no states.
     pub(crate) fn tidy(&mut self, meter: &mut Meter) -> Result<()> {
         let leaves = self.network.leaves.len();
+        if self.components.len() < 2 * leaves {
+            self.minimise_leaves(meter)?;
+            (leaves..2 * leaves).try_for_each(|component| self.propose(LeafId::new(component), meter))?;
+        }
+        self.merge_while(|growth| growth == 0, meter)
+    }
+
+    /// Minimises each leaf and keeps its events apart, so that leaves which were alike stay so.
+    pub(crate) fn minimise_apart(&mut self, meter: &mut Meter) -> Result<()> {
+        self.wiring.keeps_events = true;
+        self.minimise_leaves(meter)
+    }
+
+    fn minimise_leaves(&mut self, meter: &mut Meter) -> Result<()> {
+        let leaves = self.network.leaves.len();
         while self.components.len() < 2 * leaves {
             let leaf = LeafId::new(self.components.len() - leaves);
             let work = MINIMISE_WORK * size(&self.network.leaves[leaf.index()]);
@@ -123,11 +139,8 @@ impl Composer {
             }
             let trial = self.evaluate([Some(leaf), None], usize::MAX, meter)?.expect("there is no cap");
             self.merge([Some(leaf), None], trial, meter)?;
-            if self.components.len() == 2 * leaves {
-                (leaves..2 * leaves).try_for_each(|component| self.propose(LeafId::new(component), meter))?;
-            }
         }
-        self.merge_while(|growth| growth == 0, meter)
+        Ok(())
     }
 
     /// Makes every merge that fits the cap, and raises it. Says whether there may be more to do.

@@ -21,6 +21,13 @@ pub(super) struct Wiring {
     rules: Vec<Rule>,
     /// For each component, its rules and perhaps some that have gone.
     rules_of: Vec<Vec<u32>>,
+    /// Whether each event of a lone operand keeps a label of its own, which [`own_label`] gives.
+    pub(super) keeps_events: bool,
+}
+
+/// The label of an event that shares it with no other. It is never τ or ✓.
+pub(crate) fn own_label(event: EventId) -> EventId {
+    EventId::new(EventId::TICK.index() + 1 + event.index())
 }
 
 /// How some operands would meet the rest of the network as one component.
@@ -39,7 +46,7 @@ impl Wiring {
         for (index, rule) in network.rules.iter().enumerate() {
             rule.parts.iter().for_each(|part| rules_of[part.leaf.index()].push(index as u32));
         }
-        Self { rules: network.rules.clone(), rules_of }
+        Self { rules: network.rules.clone(), rules_of, keeps_events: false }
     }
 
     pub(super) fn rules(&self) -> impl Iterator<Item = &Rule> {
@@ -97,8 +104,11 @@ impl Wiring {
         for (events, mut uses) in uses {
             uses.sort_unstable();
             uses.dedup_by_key(|&mut (context, _)| context);
-            let (number, new) = labels.insert_full(uses.iter().map(|&(context, _)| context).collect());
-            let label = EventId::new(EventId::TICK.index() + 1 + number);
+            let (number, new) = match events {
+                [Some(event), None] if self.keeps_events => (event.index(), true),
+                _ => labels.insert_full(uses.iter().map(|&(context, _)| context).collect()),
+            };
+            let label = own_label(EventId::new(number));
             moves.push(Move { events, label });
             if new {
                 rules.extend(uses.iter().map(|&(context, rule)| (label, contexts[context].clone(), rule)));

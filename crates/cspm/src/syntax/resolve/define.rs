@@ -230,6 +230,7 @@ impl<'a> Resolver<'a> {
             model,
             tau_priority,
             partial_order,
+            symmetry: assert.options.iter().any(|(tag, _)| *tag == Tag::Symmetry),
         }
     }
 }
