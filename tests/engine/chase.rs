@@ -4,17 +4,19 @@ use aeting::check::Session;
 
 use crate::holds;
 
-const DECLARATIONS: &str = "transparent normal, sbisim, diamond\nexternal chase, deter, prioritise
+const DECLARATIONS: &str = "transparent normal, lazynorm, sbisim, diamond\nexternal chase, deter, prioritise
     channel a, b, c, h, k
     channel d : {(0, 0), (0, 1)}
     A = a -> STOP\nB = b -> STOP
     HA = h -> A\nHB = h -> B
+    Either = (A [] B) [> (A |~| B)
+    Open = a -> Open [> STOP
     Then(e) = c -> e -> STOP
     Late = c -> A [] h -> (B |~| (A ; STOP))
     Two = h -> c -> A [] k -> c -> B\n";
 
 /// Each argument of `chase`, with what it gives.
-const CASES: [(&str, &str); 17] = [
+const CASES: [(&str, &str); 23] = [
     ("A |~| B", "A"),
     ("B |~| A", "A"),
     ("A |~| STOP", "STOP"),
@@ -22,10 +24,16 @@ const CASES: [(&str, &str); 17] = [
     ("|~| x : {(0, 1), (0, 0)} @ d.x -> STOP", "d.(0, 0) -> STOP"),
     ("(RUN({a, b}) \\ {b}) |~| RUN({b})", "RUN({b})"),
     ("Late ||| STOP", "c -> A [] h -> B"),
-    ("CHAOS({a}) [] B", "B"),
-    ("CHAOS({a})", "STOP"),
-    ("normal(B |~| A)", "A"),
-    ("c -> diamond(sbisim(B |~| A) ||| STOP)", "c -> A"),
+    ("sbisim(B |~| A)", "A"),
+    ("CHAOS({a})", "Open"),
+    ("normal(B |~| A)", "Either"),
+    ("lazynorm(B |~| A) ||| STOP", "Either"),
+    ("c -> diamond(sbisim(B |~| A) ||| STOP)", "c -> Either"),
+    ("c -> STOP [] k -> normal(B |~| A)", "c -> STOP [] k -> Either"),
+    ("chase(normal(B |~| A)) ||| STOP", "Either"),
+    ("normal(B |~| HA) \\ {h}", "A"),
+    ("normal(A |~| DIV)", "A |~| (A [] DIV)"),
+    ("normal(a -> (A [] DIV))", "a -> (A [] DIV)"),
     ("(k -> A [] h -> B) \\ {h, k}", "B"),
     ("((HB ||| HA) [| {h} |] h -> STOP) \\ {h}", "B"),
     ("((||| P : {HB, HA} @ P) [| {h} |] h -> STOP) \\ {h}", "A"),

@@ -33,7 +33,8 @@ fn chased(dice: &mut Dice) -> Script {
     script
 }
 
-fn walk(script: &Script, side: Side) -> Option<Graph> {
+/// The graph of one side, as the checker steps it.
+pub fn walk(script: &Script, side: Side) -> Option<Graph> {
     let mut session = session(&format!("{script:?}")).unwrap();
     let mut states = IndexSet::from([session.process(&text::root(script, side)).unwrap()]);
     Graph::explore(0, 2 * STATES, |state| {

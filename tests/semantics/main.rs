@@ -18,3 +18,4 @@ mod reductions;
 mod reference;
 mod scripts;
 mod text;
+mod wrappers;

@@ -75,6 +75,8 @@ pub(crate) const LEAST_ROW_WORK: u64 = 16;
 pub(crate) const SMALL_TABLE: usize = 1 << 19;
 /// A larger table is stored densely if it then has at most this many cells for each transition.
 pub(crate) const CELLS_PER_TRANSITION: usize = 24;
+/// The generator follows the τ rules of a `chase` only if their tables have at most this many cells.
+pub(crate) const CHASED_CELLS: usize = 1 << 24;
 /// Past this many menus, those of the masked generator no longer stay in the processor's cache.
 pub(crate) const MAX_MENUS: usize = 1 << 14;
 /// Up to this many lookups are made for every lane, so that the processor predicts the loop over them.

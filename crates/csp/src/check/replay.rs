@@ -97,8 +97,8 @@ impl Exploration {
             let (layout, rule) = (&system.generator.layout, network.rules.get(step.rule.index())?);
             let kept = |leaf: u32| !rule.clears.iter().any(|range| range.contains(&leaf));
             let reaches = |target: &[u64]| {
-                let mut parts = rule.parts.iter().zip(&step.targets).filter(|(part, _)| kept(part.leaf.0));
-                parts.all(|(part, &state)| layout.leaf_state(Any(layout.words), target, part.leaf) == state)
+                let mut leaves = network.moved_by(rule).zip(&step.targets).filter(|(leaf, _)| kept(leaf.0));
+                leaves.all(|(leaf, &state)| layout.leaf_state(Any(layout.words), target, leaf) == state)
             };
             let mut moves = moves.iter(Any(layout.words));
             moves

@@ -5,16 +5,20 @@
 //! A network under `chase` has thousands of τ rules, of which a move enables a few. A rule can become enabled only
 //! when one of its leaves changes, so only the rules that those leaves now offer are tried.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::skeleton::Leaf;
-use super::{Change, Compiler, Layout, LeafId, Part, Rule, System};
-use crate::eval::{Result, lexicographic};
+use super::skeleton::{Leaf, Skeleton};
+use super::{Change, Compiler, Layout, LeafId, Mode, Part, Rule, System};
+use crate::eval::{Result, TermId, lexicographic};
 use crate::ids::{EventId, StateId};
+use crate::lts::{Acceptance, Lts, minimal_acceptances};
+use crate::model::Model;
 use crate::monitor::Stop;
 use crate::search::Any;
 
@@ -83,7 +87,11 @@ impl Chase {
             self.hear(system.extend(compiler, &self.state)?);
         }
         if self.silent.is_none() {
-            self.order = silent_rules(compiler, system);
+            let rules = system.rules();
+            let silent = rules.iter().positions(|rule| rule.event == EventId::TAU);
+            self.order = silent
+                .sorted_by(|&a, &b| compiler.compare_rules(&system.skeleton, &rules[a], &rules[b]))
+                .collect();
             self.silent = Some(file(system.rules(), &self.order));
             self.candidates.clear();
             self.changed = differences(&system.generator.layout, None, &self.state).collect();
@@ -141,18 +149,56 @@ impl Chase {
     }
 }
 
-/// The τ rules, by their leaves from the left, and then by the values of those leaves' events.
-fn silent_rules(compiler: &Compiler, system: &System) -> Vec<usize> {
-    let by_event = |a: &Part, b: &Part| match system.skeleton.leaves[a.leaf.index()] {
-        Leaf::Machine(_) => compiler.evaluator.compare_events(a.event, b.event),
-        Leaf::Control(_) => a.event.cmp(&b.event),
-    };
-    let rules = system.rules();
-    let silent = rules.iter().positions(|rule| rule.event == EventId::TAU).sorted_by(|&a, &b| {
-        let (a, b) = (&rules[a].parts, &rules[b].parts);
+impl Mode {
+    /// As [`Self::CHASED`], with a τ in place of each acceptance of a label. Only labels are worked out in it.
+    pub(super) const SETTLING: Self = Self { model: Model::Failures, ..Self::CHASED };
+}
+
+impl Compiler {
+    /// The order in which τ rules are tried: by their leaves from the left, and then by the values of their events.
+    pub(super) fn compare_rules(&self, skeleton: &Skeleton, a: &Rule, b: &Rule) -> Ordering {
+        let by_event = |a: &Part, b: &Part| match skeleton.leaves[a.leaf.index()] {
+            Leaf::Machine(_) => self.evaluator.compare_events(a.event, b.event),
+            Leaf::Control(_) => a.event.cmp(&b.event),
+        };
+        let (a, b) = (&a.parts, &b.parts);
         lexicographic(a, b, |a, b| a.leaf.cmp(&b.leaf)).then_with(|| lexicographic(a, b, by_event))
-    });
-    silent.collect()
+    }
+
+    /// Orders the labels of two states by the values of their events.
+    pub(super) fn compare_labels(&self, lts: &Lts, states: [StateId; 2]) -> Ordering {
+        let by_event = |a: &EventId, b: &EventId| self.evaluator.compare_events(*a, *b);
+        let by_events = |a: &Vec<EventId>, b: &Vec<EventId>| lexicographic(a, b, by_event);
+        let [a, b] = states.map(|state| {
+            let label = lts.label(state).unwrap_or_default().iter();
+            label
+                .map(|set| set.iter().copied().sorted_by(by_event).collect())
+                .sorted_by(by_events)
+                .collect_vec()
+        });
+        lexicographic(&a, &b, by_events)
+    }
+
+    /// The acceptances of a term that has this row, if it is under `chase` and the row has left out the τ steps to them.
+    pub(super) fn label_under_chase(
+        &mut self,
+        term: TermId,
+        row: &[(EventId, TermId)],
+        mode: Mode,
+    ) -> Result<Option<Vec<Acceptance>>> {
+        let has_tau = |row: &[(EventId, TermId)]| row.first().is_some_and(|step| step.0 == EventId::TAU);
+        if mode != Mode::CHASED || has_tau(row) {
+            return Ok(None);
+        }
+        let (mut reached, mut offers, mut next) = (IndexSet::from([term]), Vec::<Vec<_>>::new(), 0);
+        while let Some(&term) = reached.get_index(next) {
+            let row = self.step(term, Mode::SETTLING)?;
+            reached.extend(row.iter().take_while(|step| step.0 == EventId::TAU).map(|step| step.1));
+            offers.extend((!has_tau(&row)).then(|| row.iter().map(|step| step.0).dedup().collect()));
+            next += 1;
+        }
+        Ok(Some(minimal_acceptances(offers.iter().map(Vec::as_slice).collect(), &self.meter)?))
+    }
 }
 
 fn file(rules: &[Rule], order: &[usize]) -> FxHashMap<Part, SmallVec<[u32; 2]>> {

@@ -96,6 +96,10 @@ impl<'a> Components<'a> {
         target: StateId,
     ) -> Option<String> {
         let Leaf::Machine(machine) = self.skeleton.leaves[leaf.index()] else { return None };
+        // The target may be several steps of `chase` further on.
+        if compiler.machines[machine.index()].mode().chased {
+            return None;
+        }
         let lts = compiler.lts(machine);
         if std::ptr::eq(lts, &*self.network.leaves[leaf.index()]) {
             return compiler.name_after(machine, &[self.state[leaf.index()]], Transition { event, target });
@@ -149,6 +153,7 @@ impl<'a> Components<'a> {
         };
         let machine = &compiler.machines[machine.index()];
         let term = match *compiler.evaluator.term(machine.term()) {
+            _ if machine.mode().chased => return None,
             Term::Wrap(Wrapper::Prioritise(_), _) => machine.term(),
             Term::Wrap(wrapper, inner) if is_transparent(wrapper) => inner,
             _ => return None,
@@ -190,7 +195,7 @@ impl<'a> Components<'a> {
         for (leaf, events) in initials.iter().enumerate().filter(|&(leaf, _)| is_process(LeafId::new(leaf))) {
             waits.extend(events.iter().map(|&event| ((LeafId::new(leaf), event), Vec::new())));
         }
-        for Rule { parts, .. } in &self.network.rules {
+        for Rule { parts, .. } in self.network.moving_rules() {
             let (willing, unwilling): (Vec<&super::Part>, Vec<_>) =
                 parts.iter().partition(|part| initials[part.leaf.index()].binary_search(&part.event).is_ok());
             for key in willing.iter().map(|part| (part.leaf, part.event)) {

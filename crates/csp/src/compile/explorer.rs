@@ -3,12 +3,15 @@
 
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+
 use super::chase::Chase;
 use super::skeleton::Leaf;
-use super::{Compiler, LeafId, Mode, Numbering, System};
+use super::{Compiler, LeafId, Mode, Network, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
+use crate::model::Model;
 use crate::monitor::Stop;
 use crate::search::{Any, Moves, Width, with_width};
 
@@ -31,19 +34,38 @@ pub(super) struct Explorer {
     system: System,
     numbering: Numbering,
     chase: Option<Chase>,
+    /// What is kept of the process.
+    model: Model,
+    /// The rows of the states that stand for acceptances, in a model that has no labels, until they are asked for.
+    settled: FxHashMap<StateId, Vec<Transition>>,
     moves: Moves,
     row: Vec<Transition>,
 }
 
 impl Explorer {
-    /// The explorer of a process. If it is `chased`, every state is replaced by the end of a run of τ steps.
-    pub(super) fn of(compiler: &mut Compiler, term: TermId, mode: Mode, chased: bool) -> Result<Self> {
-        let system = System::lasting(compiler, term, mode, chased)?;
-        let chase = chased.then(Chase::default);
-        let (words, (numbering, moves, row)) = (system.generator.layout.words, Default::default());
-        let mut explorer = Self { system, numbering, chase, moves, row };
+    /// The explorer of a process.
+    pub(super) fn of(compiler: &mut Compiler, term: TermId, mode: Mode) -> Result<Self> {
+        let system = System::lasting(compiler, term, mode, false)?;
+        Self::start(compiler, system, None, mode.model)
+    }
+
+    /// The explorer of `chase` of a process, in which every state is replaced by the end of a run of τ steps.
+    pub(super) fn chasing(compiler: &mut Compiler, term: TermId, model: Model) -> Result<Self> {
+        let system = System::lasting(compiler, term, Mode::CHASED, true)?;
+        Self::start(compiler, system, Some(Chase::default()), model)
+    }
+
+    fn start(compiler: &mut Compiler, system: System, chase: Option<Chase>, model: Model) -> Result<Self> {
+        let (words, (numbering, settled, moves, row)) = (system.generator.layout.words, Default::default());
+        let mut explorer = Self { system, numbering, chase, model, settled, moves, row };
         with_width!(words, |width| explorer.reach(width, compiler, None, &vec![0; words]))?;
         Ok(explorer)
+    }
+
+    /// The network that it explores, unless a leaf is still growing or it has a switch.
+    pub(super) fn network(&self) -> Option<&Network> {
+        let is_static = self.system.skeleton.leaves.iter().all(|leaf| matches!(leaf, Leaf::Machine(_)));
+        self.system.complete().filter(|_| is_static)
     }
 
     /// Orders two states by the first leaf in which they differ.
@@ -82,8 +104,24 @@ impl Explorer {
     }
 
     pub(super) fn row(&mut self, compiler: &mut Compiler, state: StateId) -> Result<Explored<'_>> {
-        let acceptances =
-            with_width!(self.system.generator.layout.words, |width| self.explore(width, compiler, state))?;
+        if !self.settled.is_empty()
+            && let Some(row) = self.settled.remove(&state)
+        {
+            self.row = row;
+            return Ok(Explored { transitions: &self.row, acceptances: Vec::new() });
+        }
+        let words = self.system.generator.layout.words;
+        let mut acceptances = with_width!(words, |width| self.explore(width, compiler, state))?;
+        // Only `chase` gives labels in such a model, which needs a τ to a state of its own for each acceptance.
+        if self.model.sees_past_refusals() {
+            for acceptance in acceptances.drain(..) {
+                let row = self.row.iter().copied().filter(|step| acceptance.contains(&step.event)).collect();
+                let packed = self.numbering.state(Any(words), state).to_vec();
+                let target = self.numbering.alias(&packed);
+                self.settled.insert(target, row);
+                self.row.push(Transition { event: EventId::TAU, target });
+            }
+        }
         Ok(Explored { transitions: &self.row, acceptances })
     }
 
@@ -103,7 +141,7 @@ impl Explorer {
             self.chase.iter_mut().for_each(|chase| chase.hear(change));
         }
         let generator = &self.system.generator;
-        let acceptances = if generator.is_labelled() {
+        let acceptances = if generator.is_labelled() && self.model.sees_refusals() {
             generator.minimal_offers(width, &packed, &moves)
         } else {
             Vec::new()

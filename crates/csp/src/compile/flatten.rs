@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 
 use super::operators::{Action, Firing, Then, active, firings};
+use super::scopes::{Marks, Scopes};
 use super::skeleton::{Kind, Node, Skeleton};
 use super::{Compiler, NodeId, Part, Priority, Rule};
-use crate::eval::{Operator, OrderId, Result, TermId};
+use crate::eval::{Operator, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition};
 use crate::monitor::Meter;
@@ -52,11 +53,11 @@ pub(super) fn control_leaf(operands: usize) -> Lts {
     Lts::from_rows([leaving.chain([to(Standing, 0)]).collect()].into_iter().chain((0..operands).map(inside)))
 }
 
-/// A rule of one node, with its rank once it has passed a priority.
+/// A rule of one node, with its place in each priority that it has passed.
 #[derive(Clone, Default)]
 pub(super) struct Draft {
     pub(super) rule: Rule,
-    rank: Option<u32>,
+    pub(super) marks: Marks,
 }
 
 impl Action for Draft {
@@ -81,7 +82,7 @@ pub(super) fn flatten(
     mut visit: impl FnMut(NodeId, &[Draft]),
 ) -> Result<Flat> {
     let mut done: Vec<Vec<Draft>> = vec![Vec::new(); skeleton.nodes.len()];
-    let mut order = None;
+    let mut scopes = Scopes::default();
     for (index, node) in skeleton.nodes.iter().enumerate().rev() {
         let mut operands: Vec<_> =
             node.operands.iter().map(|id| std::mem::take(&mut done[id.index()])).collect();
@@ -98,21 +99,20 @@ pub(super) fn flatten(
             Kind::Leaf => flat.leaf(),
             Kind::Static(operator) => {
                 let firings = firings(&mut compiler.evaluator, operator, &slices)?;
-                if may_refuse && let Some(culprits) = flat.explosion(&firings, &slices) {
+                if may_refuse
+                    && let Some(culprits) = flat.explosion(&firings, &slices)
+                    && !skeleton.is_chased(flat.id)
+                {
                     return Ok(Flat::Explosion(culprits));
                 }
                 firings.iter().try_for_each(|firing| flat.fire(firing, None, &[]))?;
             }
             Kind::Switch(operator) => flat.switch(compiler, operator, &slices)?,
             Kind::Offer(events) => flat.offer(events, &slices)?,
-            Kind::Prioritise(by) => {
-                order = Some(*by);
-                flat.drafts = operands.swap_remove(0);
-                for draft in &mut flat.drafts {
-                    draft.rank = compiler.evaluator.rank(*by, draft.event());
-                    flat.meter.charge(1 + draft.rank.unwrap_or(0) as usize)?;
-                }
+            &Kind::Prioritise(order, outermost) => {
+                flat.drafts = scopes.prioritise(compiler, order, outermost, operands.swap_remove(0))?;
             }
+            Kind::Chase => flat.drafts = scopes.chase(compiler, skeleton, operands.swap_remove(0)),
         }
         if !flat.drafts.is_sorted_by_key(Draft::event) {
             flat.drafts.sort_by_cached_key(Draft::event);
@@ -121,31 +121,8 @@ pub(super) fn flatten(
         visit(flat.id, &flat.drafts);
         done[index] = flat.drafts;
     }
-    let drafts = done.swap_remove(0);
-    let priority = order.map(|order| priority(compiler, order, &drafts)).transpose()?;
-    Ok(Flat::Rules(drafts.into_iter().map(|draft| draft.rule).collect(), priority))
-}
-
-/// The order among the ranks that occur, numbered densely.
-fn priority(compiler: &mut Compiler, order: OrderId, drafts: &[Draft]) -> Result<Priority> {
-    let mut used: Vec<u32> = drafts.iter().filter_map(|draft| draft.rank).collect();
-    used.sort_unstable();
-    used.dedup();
-    let above = |&lower: &u32| {
-        compiler.spend(used.len() / 16)?;
-        Ok((0..)
-            .zip(&used)
-            .filter(|&(_, &higher)| compiler.evaluator.outranks(order, higher, lower))
-            .map(|(i, _)| i)
-            .collect())
-    };
-    Ok(Priority {
-        ranks: drafts
-            .iter()
-            .map(|draft| draft.rank.map(|rank| used.partition_point(|&other| other < rank) as u32))
-            .collect(),
-        above: used.iter().map(above).collect::<Result<_>>()?,
-    })
+    let (rules, priority) = scopes.finish(compiler, done.swap_remove(0))?;
+    Ok(Flat::Rules(rules, priority))
 }
 
 /// The rules of one node, as they are made.
@@ -167,8 +144,9 @@ impl Flattening<'_> {
     fn leaf(&mut self) {
         let leaf = self.node.first_leaf();
         let alone = |&event| Rule { event, parts: smallvec![Part { leaf, event }], ..Rule::default() };
-        self.drafts
-            .extend(self.alphabets[leaf.index()].iter().map(alone).map(|rule| Draft { rule, rank: None }));
+        self.drafts.extend(
+            self.alphabets[leaf.index()].iter().map(alone).map(|rule| Draft { rule, marks: Marks::new() }),
+        );
     }
 
     /// The operands to blame, if the firings make too many rules.
@@ -214,7 +192,8 @@ impl Flattening<'_> {
                 rule.changes.push((self.id, firing.event));
             }
             self.meter.charge(8 + rule.parts.len() + rule.changes.len())?;
-            self.drafts.push(Draft { rule, rank: picked.first().and_then(|(_, first)| first.rank) });
+            let marks = picked.iter().flat_map(|(_, inner)| &inner.marks).copied().collect();
+            self.drafts.push(Draft { rule, marks });
             Ok(())
         })
     }

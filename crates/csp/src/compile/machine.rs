@@ -59,6 +59,11 @@ impl Machine {
         self.mode
     }
 
+    /// The network whose states it numbers, if it is not complete and [`Explorer::network`] has one.
+    pub(super) fn network(&self) -> Option<&super::Network> {
+        if let Source::Explored(explorer) = &self.source { explorer.network() } else { None }
+    }
+
     pub(super) fn log(&self) -> &[StateId] {
         &self.log
     }
@@ -98,7 +103,7 @@ impl Compiler {
             return self.leaf(written, mode);
         }
         self.cached(written, mode, Shape::Network, |compiler| {
-            Ok((Arc::default(), Source::Explored(Box::new(Explorer::of(compiler, written, mode, false)?))))
+            Ok((Arc::default(), Source::Explored(Box::new(Explorer::of(compiler, written, mode)?))))
         })
     }
 
@@ -228,12 +233,12 @@ impl Compiler {
             Source::Explored(explorer) => return explorer.compare_states(self, a, b),
             _ => {}
         }
-        // The other tables are deterministic, so the first trace after which the events differ can decide.
+        // The other tables are deterministic, so the first trace after which the offers differ can decide.
         let by_event = |a: &&Transition, b: &&Transition| self.evaluator.compare_events(a.event, b.event);
         let (mut pairs, mut next) = (IndexSet::from([[a, b]]), 0);
         while let Some(pair) = pairs.get_index(next) {
             let [a, b] = pair.map(|state| lts.row(state).iter().sorted_by(by_event).collect_vec());
-            let order = lexicographic(&a, &b, by_event);
+            let order = lexicographic(&a, &b, by_event).then_with(|| self.compare_labels(lts, *pair));
             if order.is_ne() {
                 return order;
             }
@@ -292,6 +297,7 @@ impl Compiler {
         for &(event, target) in row.iter() {
             settled.push(if event == EventId::TICK { TermId::STOP } else { self.settle(target)? });
         }
+        let label = self.label_under_chase(self.machines[id.index()].states[state.index()], &row, mode)?;
         let Machine { lts, states, .. } = &mut self.machines[id.index()];
         let transitions = row.iter().zip(settled).map(|(&(event, written), term)| {
             let target = *numbers.entry(term).or_insert_with(|| {
@@ -301,6 +307,7 @@ impl Compiler {
             Transition { event, target }
         });
         Arc::make_mut(lts).set_row(state, transitions);
+        label.into_iter().for_each(|label| Arc::make_mut(lts).set_label(state, label));
         Ok(())
     }
 

@@ -15,6 +15,7 @@ mod machine;
 mod network;
 mod numbering;
 mod operators;
+mod scopes;
 mod skeleton;
 mod stepper;
 mod system;
@@ -54,8 +55,9 @@ pub(crate) struct Mode {
 }
 
 impl Mode {
-    /// The mode of the argument of `chase` in every check. Its model keeps every τ, and puts no label on a state.
-    const CHASED: Self = Self { model: Model::RefusalTestingDivergences, minimise: false, chased: true };
+    /// The mode of the argument of `chase` in every check. A choice that a normal form or `CHAOS` leaves open is a label
+    /// here, even in the middle of a term, so that there is no τ for `chase` to take.
+    const CHASED: Self = Self { model: Model::FailuresDivergences, minimise: false, chased: true };
 
     pub(crate) const fn new(model: Model, minimise: bool) -> Self {
         Self { model, minimise, chased: false }

@@ -42,13 +42,19 @@ pub(crate) struct Rule {
     pub(crate) changes: SmallVec<[(NodeId, EventId); 1]>,
 }
 
-/// Which rules give way to which.
+/// Which rules give way to which. The network's last rules are the probes, and then those that are chased.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Priority {
-    /// The rank of each rule, if it has one.
+    /// The rank of each rule, if it has one. The priorities treat the rules of one rank alike.
     pub(crate) ranks: Vec<Option<u32>>,
-    /// For each rank, those that cut it wherever they are enabled.
-    pub(crate) above: Vec<Vec<u32>>,
+    /// In turn, each of these ranks is cut wherever one of its list is enabled and has not been cut.
+    pub(crate) cuts: Vec<(u32, Vec<u32>)>,
+    /// The rules that are never taken. They stand for moves that cut others inside a priority, and may be blocked outside.
+    pub(crate) probes: Range<usize>,
+    /// The τ rules under `chase`. After each move, the first that is enabled is taken, until none is.
+    pub(crate) chased: Range<usize>,
+    /// The leaves of those rules, ascending.
+    pub(crate) chased_leaves: Vec<LeafId>,
 }
 
 /// Leaves and rules. A state is a state of each leaf, and every leaf starts in its initial state.
@@ -66,7 +72,7 @@ pub(crate) struct Network {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Step {
     pub(crate) rule: RuleId,
-    /// Where the leaf of each part goes.
+    /// Where the leaf of each part goes, and then each of [`Priority::chased_leaves`].
     pub(crate) targets: SmallVec<[StateId; 2]>,
 }
 
@@ -79,11 +85,22 @@ pub(crate) struct Walk {
 }
 
 impl Network {
+    /// The leaves that a step by a rule gives targets for.
+    pub(crate) fn moved_by(&self, rule: &Rule) -> impl Iterator<Item = LeafId> {
+        let chased = self.priority.iter().flat_map(|priority| &priority.chased_leaves);
+        rule.parts.iter().map(|part| part.leaf).chain(chased.copied())
+    }
+
+    /// The rules that a move can be made by.
+    pub(crate) fn moving_rules(&self) -> &[Rule] {
+        &self.rules[..self.priority.as_ref().map_or(self.rules.len(), |priority| priority.probes.start)]
+    }
+
     /// Moves `state` by a step.
     pub(crate) fn take(&self, step: &Step, state: &mut [StateId]) {
         let rule = &self.rules[step.rule.index()];
-        for (part, &target) in rule.parts.iter().zip(&step.targets) {
-            state[part.leaf.index()] = target;
+        for (leaf, &target) in self.moved_by(rule).zip(&step.targets) {
+            state[leaf.index()] = target;
         }
         for leaves in &rule.clears {
             state[leaves.start as usize..leaves.end as usize].fill(StateId::INITIAL);

@@ -38,6 +38,14 @@ impl Numbering {
         self.table.find(spread((hash(state) >> 32) as u32), same).map(|known| StateId(known.1))
     }
 
+    /// A further number for a state that has one. No lookup gives it, since it is filed under another hash.
+    pub(super) fn alias(&mut self, state: &[u64]) -> StateId {
+        let (tag, fresh) = (!(hash(state) >> 32) as u32, self.table.len() as u32);
+        self.table.insert_unique(spread(tag), (tag, fresh), |known| spread(known.0));
+        self.states.extend_from_slice(state);
+        StateId(fresh)
+    }
+
     /// The number of a state, which gets the next one if it is new.
     #[inline(always)]
     pub(crate) fn number(&mut self, width: impl Width, state: &[u64]) -> StateId {

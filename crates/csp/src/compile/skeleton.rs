@@ -2,6 +2,7 @@
 //!
 //! Parallel operators, hiding and renaming always join the skeleton. An operator that switches control does so only
 //! when it is too large to tabulate and has a network below it, and then gets a small leaf that holds its mode.
+//! So do `chase` and a priority, as `scopes.rs` says.
 //!
 //! `chase` goes by the order of the leaves. So below it size plays no part, and a choice, whose branches have no order,
 //! is never split.
@@ -31,7 +32,9 @@ pub(super) enum Kind {
     Switch(Operator),
     /// As `Switch`, for events that each lead to an operand.
     Offer(Vec<(EventId, usize)>),
-    Prioritise(OrderId),
+    /// A priority, and whether nothing above it can block or rank events.
+    Prioritise(OrderId, bool),
+    Chase,
 }
 
 pub(super) struct Node {
@@ -75,6 +78,14 @@ impl Skeleton {
             Builder { compiler, opaque, skeleton: Self::default(), above: Vec::new(), switches: 0 };
         builder.add(term, mode, may_rank)?;
         Ok(builder.skeleton)
+    }
+
+    /// Whether a node is below `chase`.
+    pub(super) fn is_chased(&self, id: NodeId) -> bool {
+        let first = self.nodes[id.index()].leaves.start;
+        self.nodes[..id.index()]
+            .iter()
+            .any(|node| matches!(node.kind, Kind::Chase) && node.leaves.contains(&first))
     }
 
     /// The leaves of each operand that a switch may leave.
@@ -121,7 +132,7 @@ impl Builder<'_> {
         let place = Place { outermost, may_switch, in_switch: depth > 0 };
         let (kind, operands) =
             if opaque { (Kind::Leaf, Rc::default()) } else { self.compiler.split(written, mode, place)? };
-        // A network has one priority, so only the first operand may bring it.
+        // Only the first operand may bring an outermost priority.
         let mut outermost = outermost
             && matches!(&kind, Kind::Static(operator) | Kind::Switch(operator) if !can_block(operator));
         match kind {
@@ -135,7 +146,8 @@ impl Builder<'_> {
                 self.switches += 1;
             }
             // Priority can tell apart more than any model here, so only bisimulations may be applied below it.
-            Kind::Prioritise(_) => mode.model = Model::RefusalTestingDivergences,
+            Kind::Prioritise(..) => mode.model = Model::RefusalTestingDivergences,
+            Kind::Chase => mode = Mode::CHASED,
             Kind::Static(_) => {}
         }
         self.skeleton.nodes.push(Node { written, kind, operands: Vec::new(), leaves: first..first });
@@ -169,8 +181,13 @@ impl Compiler {
                 return descend(|| self.split(inner, mode, place));
             }
             term if mode.chased && term.is_choice() => return Ok((Kind::Leaf, Rc::default())),
-            Term::Wrap(Wrapper::Prioritise(order), inner) if place.outermost => {
-                return Ok((Kind::Prioritise(order), [inner].into()));
+            Term::Wrap(Wrapper::Prioritise(order), inner)
+                if place.outermost || self.joins_network(written, mode, false)? =>
+            {
+                return Ok((Kind::Prioritise(order, place.outermost), [inner].into()));
+            }
+            Term::Wrap(Wrapper::Chase, inner) if self.joins_network(written, mode, true)? => {
+                return Ok((Kind::Chase, [inner].into()));
             }
             Term::Apply(operator, operands) if !switches(&operator) => {
                 return Ok((Kind::Static(operator), operands));

@@ -30,15 +30,15 @@ impl Compiler {
             Term::Run(set) => self.evaluator.members(set)?.iter().map(|&event| (event, term)).collect(),
             Term::Chaos(set) => self.step_chaos(term, set, mode)?,
             Term::Apply(operator, operands) => descend(|| self.step_operator(&operator, &operands, mode))?,
-            Term::State(machine, state) => self.step_machine(machine, state)?,
+            Term::State(machine, state) => self.step_machine(machine, state, mode)?,
             Term::Wrap(..) if let Some(inner) = self.uncompressed(term, mode) => {
                 descend(|| self.step(inner, mode))?
             }
             // A lazy normal form may read the very machine whose row is being worked out.
-            Term::Wrap(Wrapper::LazyNormal, inner) => descend(|| self.step(inner, mode))?,
+            Term::Wrap(Wrapper::LazyNormal, inner) if !mode.chased => descend(|| self.step(inner, mode))?,
             Term::Wrap(..) => {
-                let machine = self.leaf(written, mode)?;
-                self.step_machine(machine, StateId::INITIAL)?
+                let machine = self.leaf(written, if mode == Mode::SETTLING { Mode::CHASED } else { mode })?;
+                self.step_machine(machine, StateId::INITIAL, mode)?
             }
         };
         self.spend(1 + row.len())?;
@@ -112,14 +112,14 @@ impl Compiler {
                 *transition = (EventId::TAU, self.evaluator.intern(Term::Offer([*transition].into())));
             }
         }
-        if mode.model.sees_refusals() {
+        if mode.model.sees_refusals() && mode != Mode::CHASED {
             row.push((EventId::TAU, TermId::STOP));
         }
         Ok(sorted(row))
     }
 
     /// Terms carry no labels, so each acceptance of the state becomes a τ to a state that offers just that.
-    fn step_machine(&mut self, machine: MachineId, state: StateId) -> Result<Row> {
+    fn step_machine(&mut self, machine: MachineId, state: StateId, mode: Mode) -> Result<Row> {
         self.tabulate(machine, state)?;
         let (lts, root) = (self.machines[machine.index()].lts(), self.machines[machine.index()].term());
         let target = |transition: &Transition| match (transition.event, transition.target) {
@@ -128,7 +128,7 @@ impl Compiler {
             (event, target) => (event, self.evaluator.intern(Term::State(machine, target))),
         };
         let mut row: Vec<_> = lts.row(state).iter().map(target).collect();
-        for acceptance in lts.label(state).unwrap_or_default() {
+        for acceptance in lts.label(state).filter(|_| mode != Mode::CHASED).unwrap_or_default() {
             let offer = row.iter().copied().filter(|(event, _)| acceptance.binary_search(event).is_ok());
             let stable = self.evaluator.intern(Term::Offer(sorted(offer.collect())));
             row.push((EventId::TAU, stable));

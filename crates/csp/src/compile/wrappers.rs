@@ -6,7 +6,9 @@ use super::explorer::Explorer;
 use super::machine::Source;
 use super::{Compiler, Mode};
 use crate::eval::{Result, Term, TermId, Wrapper};
-use crate::lts::{Compression, Lts, Normaliser, compress, failure_watchdog, trace_watchdog};
+use crate::lts::{
+    Compression, Lts, Normaliser, compress, failure_watchdog, normalise_keeping_divergence, trace_watchdog,
+};
 use crate::model::Model;
 
 /// Whether a wrapper keeps the meaning of its argument.
@@ -17,12 +19,18 @@ pub(super) fn is_transparent(wrapper: Wrapper) -> bool {
     }
 }
 
+/// Whether a compression turns every τ into a label.
+fn removes_taus(wrapper: Wrapper) -> bool {
+    matches!(wrapper, Wrapper::LazyNormal | Wrapper::Compress(Compression::Normal | Compression::Diamond))
+}
+
 impl Compiler {
-    /// The argument of a canonical term, if that is a compression which is left out: under `chase`, whose choices
-    /// it would change, or where it is reached from within itself.
+    /// The argument of a canonical term, if that is a compression which is left out: where it is reached from
+    /// within itself, or under `chase`, whose choices it would change, unless it leaves no τ to choose.
     pub(super) fn uncompressed(&self, term: TermId, mode: Mode) -> Option<TermId> {
         let &Term::Wrap(wrapper, inner) = self.evaluator.term(term) else { return None };
-        (is_transparent(wrapper) && (mode.chased || self.building.contains(&term))).then_some(inner)
+        let is_skipped = mode.chased && (!removes_taus(wrapper) || mode.model.sees_past_refusals());
+        (is_transparent(wrapper) && (is_skipped || self.building.contains(&term))).then_some(inner)
     }
 
     /// The rows of `wrapper(inner)`, and where to get those that are missing.
@@ -36,14 +44,18 @@ impl Compiler {
         let within = |model| Mode::new(model, mode.minimise);
         let explored = |explorer| (Arc::default(), Source::Explored(Box::new(explorer)));
         let table = match wrapper {
-            Wrapper::Prioritise(_) => return Explorer::of(self, written, mode, false).map(explored),
-            Wrapper::Chase => return Explorer::of(self, inner, Mode::CHASED, true).map(explored),
+            Wrapper::Prioritise(_) => return Explorer::of(self, written, mode).map(explored),
+            Wrapper::Chase => return Explorer::chasing(self, inner, mode.model).map(explored),
+            _ if mode.chased && removes_taus(wrapper) => {
+                let lts = self.whole(inner, within(Model::RefusalTestingDivergences))?;
+                Arc::new(normalise_keeping_divergence(&lts, &mut self.meter_for(written))?)
+            }
             Wrapper::LazyNormal if !mode.model.sees_past_refusals() => {
                 let normaliser = Box::new(Normaliser::new(mode.model));
                 return Ok((Arc::default(), Source::Normal(normaliser, self.machine(inner, mode)?)));
             }
             Wrapper::LazyNormal | Wrapper::LazyEnumerate => {
-                return Explorer::of(self, inner, mode, false).map(explored);
+                return Explorer::of(self, inner, mode).map(explored);
             }
             Wrapper::Compress(Compression::Deter) => {
                 let (lts, model) =
@@ -74,6 +86,6 @@ impl Compiler {
             let machine = self.leaf(written, mode)?;
             return self.complete(machine);
         }
-        Explorer::of(self, written, mode, false)?.into_lts(self, written).map(Arc::new)
+        Explorer::of(self, written, mode)?.into_lts(self, written).map(Arc::new)
     }
 }

@@ -21,11 +21,12 @@ mod unlabel;
 mod watchdog;
 mod weak;
 
-pub(crate) use acceptance::is_subset;
+pub(crate) use acceptance::{is_subset, minimal_acceptances};
 pub use components::components;
 pub use compress::compress;
 pub(crate) use compress::minimise;
 pub use graph::{Acceptance, Lts, Transition};
+pub(crate) use normal::normalise_keeping_divergence;
 pub(crate) use normaliser::{Node, Normaliser, Rows};
 pub(crate) use unlabel::unlabel;
 pub use watchdog::{failure_watchdog, trace_watchdog};

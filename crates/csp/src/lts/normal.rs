@@ -19,6 +19,12 @@ pub(super) fn normalise(lts: &Lts, model: Model, meter: &mut Meter) -> Result<Lt
     normalise_with(lts, model, meter, |node| node)
 }
 
+/// A normal form that has the traces, the stable failures and the divergences of a system, and so serves in T, F and FD.
+pub(crate) fn normalise_keeping_divergence(lts: &Lts, meter: &mut Meter) -> Result<Lts, Stop> {
+    let normal = tabulate(lts, Normaliser::past_divergence(), Budget::UNLIMITED, meter, |node| node)?;
+    Ok(normal.expect("an unlimited budget is never exceeded"))
+}
+
 /// The deterministic process with the same traces. Where the model sees a divergence, it stops there.
 pub(super) fn deter(lts: &Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stop> {
     normalise_with(lts, model, meter, |node| Node { afters: node.afters, ..Node::default() })
@@ -38,7 +44,16 @@ pub(super) fn determinise(
     meter: &mut Meter,
     edit: fn(Node) -> Node,
 ) -> Result<Option<Lts>, Stop> {
-    let mut normaliser = Normaliser::new(model);
+    tabulate(lts, Normaliser::new(model), budget, meter, edit)
+}
+
+fn tabulate(
+    lts: &Lts,
+    mut normaliser: Normaliser,
+    budget: Budget,
+    meter: &mut Meter,
+    edit: fn(Node) -> Node,
+) -> Result<Option<Lts>, Stop> {
     let mut subsets = Lts::default();
     let mut next = StateId::INITIAL;
     while next.index() < normaliser.node_count() {

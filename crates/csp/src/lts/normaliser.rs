@@ -56,7 +56,8 @@ pub(crate) struct Node {
     pub(crate) afters: Vec<Transition>,
     /// The minimal acceptances. There are none in the traces model.
     pub(crate) acceptances: Vec<Acceptance>,
-    /// Whether the node diverges, in a model that sees it. Nothing else is then filled in.
+    /// Whether the node diverges, in a model that sees it. Nothing else is then filled in, unless the
+    /// normaliser goes on past divergence.
     pub(crate) divergent: bool,
     /// Whether having no acceptances means never being stable, as it does outside the traces model.
     pub(super) labelled: bool,
@@ -103,6 +104,8 @@ enum Convergence {
 /// Normalises one system lazily. Node 0 is the start, and the others are numbered as they are first seen.
 pub(crate) struct Normaliser {
     model: Model,
+    /// Whether a node that diverges still has its events and acceptances.
+    goes_past_divergence: bool,
     nodes: Vec<Members>,
     subsets: Subsets,
     facts: Vec<Facts>,
@@ -121,6 +124,7 @@ impl Normaliser {
     pub(crate) fn new(model: Model) -> Self {
         let mut normaliser = Self {
             model,
+            goes_past_divergence: false,
             nodes: Vec::new(),
             subsets: Subsets::default(),
             facts: Vec::new(),
@@ -144,6 +148,11 @@ impl Normaliser {
         Self { top: chaos(lts, model).map(|state| (state, None)), ..Self::new(model) }
     }
 
+    /// A normaliser that notes divergence, and goes on after it.
+    pub(super) fn past_divergence() -> Self {
+        Self { goes_past_divergence: true, ..Self::new(Model::FailuresDivergences) }
+    }
+
     /// The number of nodes seen so far, expanded or not.
     pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
@@ -164,14 +173,15 @@ impl Normaliser {
         self.close(node, rows)?;
         let lts = rows.lts();
         let labelled = self.model.sees_refusals();
-        if self.model.sees_divergence() && self.diverges(node, lts) {
-            return Ok(Node { divergent: true, labelled, ..Node::default() });
+        let divergent = self.model.sees_divergence() && self.diverges(node, lts);
+        if divergent && !self.goes_past_divergence {
+            return Ok(Node { divergent, labelled, ..Node::default() });
         }
         let acceptances = if labelled { self.acceptances(node, lts, rows.meter())? } else { Vec::new() };
         Ok(Node {
             afters: self.afters(node, lts, &mut rows.meter().fork())?,
             acceptances,
-            divergent: false,
+            divergent,
             labelled,
         })
     }

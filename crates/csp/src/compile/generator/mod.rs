@@ -1,6 +1,7 @@
 //! The successors of a packed state: the inner loop of every search.
 
 mod batch;
+mod chasing;
 mod confluence;
 mod driven;
 mod lanes;
@@ -10,6 +11,7 @@ mod plan;
 mod ranking;
 mod sides;
 
+use self::chasing::Chasing;
 pub(crate) use self::confluence::ConfluentMoves;
 use self::driven::Driven;
 use self::masked::Masked;
@@ -28,6 +30,7 @@ pub(crate) struct Generator {
     pub(crate) events: Vec<EventId>,
     tables: Tables,
     ranking: Option<Ranking>,
+    chasing: Option<Chasing>,
     labels: Labels,
 }
 
@@ -49,11 +52,14 @@ impl Generator {
         keep: impl Fn(usize) -> bool,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
+        let is_chased =
+            |rule| network.priority.as_ref().is_some_and(|priority| priority.chased.contains(&rule));
         Ok(Self {
-            tables: Tables::new(network, &layout, &keep, meter)?,
+            tables: Tables::new(network, &layout, &|rule| keep(rule) && !is_chased(rule), meter)?,
+            chasing: Chasing::new(network, &layout),
             layout,
             events: network.rules.iter().map(|rule| rule.event).collect(),
-            ranking: network.priority.as_ref().map(Ranking::new),
+            ranking: network.priority.as_ref().and_then(Ranking::new),
             labels: Labels::new(network),
         })
     }
@@ -90,19 +96,25 @@ impl Generator {
         if let Some(ranking) = &self.ranking {
             ranking.cut(width, from, moves);
         }
+        if let Some(chasing) = &self.chasing {
+            chasing.settle(width, state, from, moves);
+        }
         true
     }
 
     /// The step of the network by a rule to a state.
     pub(crate) fn step(&self, network: &Network, rule: u32, target: &[u64]) -> Step {
-        let parts = network.rules[rule as usize].parts.iter();
-        let targets = parts.map(|part| self.layout.leaf_state(Any(self.layout.words), target, part.leaf));
+        let leaves = network.moved_by(&network.rules[rule as usize]);
+        let targets = leaves.map(|leaf| self.layout.leaf_state(Any(self.layout.words), target, leaf));
         Step { rule: RuleId(rule), targets: targets.collect() }
     }
 
     /// Whether [`Self::expand_all`] can be used.
     pub(crate) fn takes_batches<W: Width>(&self) -> bool {
-        W::NARROW && self.ranking.is_none() && matches!(self.tables, Tables::Masked(_))
+        W::NARROW
+            && self.ranking.as_ref().is_none_or(Ranking::takes_batches)
+            && self.chasing.is_none()
+            && matches!(self.tables, Tables::Masked(_))
     }
 
     /// Replaces the moves by those of a batch of states, with their origins and ends.
@@ -110,6 +122,9 @@ impl Generator {
     pub(crate) fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) {
         let Tables::Masked(masked) = &self.tables else { unreachable!("only masks take batches") };
         masked.expand_all(width, states, moves);
+        if let Some(ranking) = &self.ranking {
+            ranking.cut_all(width, moves);
+        }
     }
 }
 
