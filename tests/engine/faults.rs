@@ -1,9 +1,10 @@
-//! Recursion that has no meaning is an error with a place, and neither an error nor a limit harms a later check.
+//! An error counts where a run reaches it, and comes with its place and its trace. Neither an error nor a limit harms a
+//! later check.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use aeting::check::{Session, Verdict};
+use aeting::check::{Options, Reduce, Session, Verdict};
 use aeting::monitor::{Monitor, Progress, Stop};
 
 use crate::{holds, outcomes, plain};
@@ -140,4 +141,103 @@ fn nothing_follows_the_termination_of_a_watchdog() {
         assert not P :[deadlock free [F]]\nassert not b -> P :[deadlock free [F]]
         assert P :[divergence free]",
     );
+}
+
+const TECHNIQUES: [Reduce; 6] =
+    [Reduce::None, Reduce::Auto, Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic, Reduce::Antichain];
+
+/// The notes of an assertion's error, or else whether it holds. Every technique must give the same.
+fn answer(script: &str, assertion: &str) -> Result<bool, String> {
+    let answers = TECHNIQUES.map(|reduce| {
+        let options = Options::default().with_reduce(reduce);
+        let outcome = outcomes(&format!("{script}\nassert {assertion}"), &options).remove(0);
+        match &outcome.verdict {
+            Verdict::Error(error) => Err(format!("{}; {}", error.message, error.notes.join("; "))),
+            _ => Ok(outcome.holds().expect("the check is small")),
+        }
+    });
+    assert!(answers.iter().all(|answer| *answer == answers[0]), "{assertion}: {answers:?}");
+    answers[0].clone()
+}
+
+const READER: &str = "transparent normal, diamond, sbisim\nexternal chase, prioritise
+    channel c : {0..2}\nchannel out, low : {1..2}\nchannel a, b
+    Reader = c?x -> out.x -> Reader
+    Good(R) = R [| {| c |} |] (c.1 -> c.2 -> RUN({a}))
+    Bad(R) = R [| {| c |} |] (c.1 -> c.0 -> RUN({a}))";
+
+#[test]
+fn an_error_counts_just_where_a_run_reaches_it() {
+    let readers = [
+        "Reader",
+        "normal(Reader)",
+        "sbisim(diamond(Reader ||| STOP))",
+        "chase(Reader)",
+        "prioritise(Reader, <{}, {| c |}>)",
+        "Reader |\\ {| c, out |}",
+        "Reader [ {| c, out |} || {} ] STOP",
+        "(Reader ||| STOP) /\\ STOP",
+    ];
+    let claims = ["RUN(Events) [T= #", "CHAOS(Events) [FD= #", "# :[deadlock free]", "# :[divergence free]"];
+    for (reader, claim) in itertools::iproduct!(readers, claims.into_iter().chain(["# :[deterministic]"])) {
+        let check = |system| answer(READER, &claim.replace('#', &format!("{system}({reader})")));
+        assert_eq!(check("Good"), Ok(true), "{reader}, {claim}");
+        let error = check("Bad").expect_err(reader);
+        assert!(error.starts_with("out.0 is not a value of out"), "{reader}, {claim}: {error}");
+        assert!(error.ends_with("after the trace <c.1, out.1, c.0>"), "{reader}, {claim}: {error}");
+    }
+}
+
+#[test]
+fn the_nearer_of_an_error_and_a_counterexample_decides() {
+    assert_eq!(answer(READER, "RUN({| c |}) [T= Bad(Reader)"), Ok(false));
+    assert!(
+        answer(READER, "RUN({| c, out |}) [T= Bad(Reader) ||| a -> a -> a -> STOP [| {a} |] STOP").is_err()
+    );
+    assert!(
+        answer(READER, "RUN({| c, out, a |}) [T= Bad(Reader) ||| a -> a -> a -> a -> a -> b -> STOP")
+            .is_err()
+    );
+}
+
+#[test]
+fn an_error_of_a_specification_or_a_renaming_has_a_trace_too() {
+    let cases = [
+        ("Reader [T= c.1 -> out.1 -> STOP", None),
+        ("Reader [T= c.1 -> out.1 -> c.0 -> STOP", Some("<c.1, out.1, c.0>")),
+        ("Reader :[has trace]: <c.1, out.1>", None),
+        ("Reader :[has trace]: <c.0, out.1>", Some("<c.0>")),
+        ("RUN(Events) [T= (a -> c.0 -> STOP)[[ c <- low ]] [| {a} |] STOP", None),
+        ("RUN(Events) [T= (a -> c.0 -> STOP)[[ c <- low ]] [| {| low |} |] STOP", Some("<a>")),
+        ("Bad(Reader) \\ {| c |} :[divergence free]", Some("<(c.1), out.1, (c.0)>")),
+    ];
+    for (assertion, trace) in cases {
+        let found = answer(READER, assertion);
+        assert!(
+            trace.map_or(found == Ok(true), |it| found.clone().is_err_and(|error| error.ends_with(it))),
+            "{assertion}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_set_may_hold_an_event_that_is_out_of_range_until_it_is_offered() {
+    let script = "channel grab : {1..2}\nShared = { grab.p | p <- {0..2} }\nP = grab?p -> P";
+    assert_eq!(answer(script, "P [| Shared |] P :[deadlock free]"), Ok(true));
+    for process in ["RUN(Shared)", "[] e : Shared @ e -> STOP", "(P [| Shared |] P) ||| grab.0 -> STOP"] {
+        let error = answer(script, &format!("({process}) :[divergence free]")).expect_err(process);
+        assert!(error.starts_with("grab.0 is not a value of grab"), "{process}: {error}");
+    }
+}
+
+#[test]
+fn a_limit_that_is_reached_while_evaluating_names_the_definition() {
+    let script = "channel c : Bool\nSlow = { x | x <- {0..99999}, y <- {0..99999}, x + y < 0 }
+        assert c.empty(Slow) -> STOP :[deadlock free]";
+    let mut options = plain(1);
+    options.limits.timeout = Some(std::time::Duration::from_millis(50));
+    let Verdict::Undecided(stop) = outcomes(script, &options).remove(0).verdict else {
+        panic!("it was decided")
+    };
+    assert!(stop.reason().ends_with("while evaluating Slow"), "{stop}");
 }

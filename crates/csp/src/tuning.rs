@@ -110,6 +110,8 @@ pub(crate) const SPECULATION_INTERVAL: u64 = 1 << 16;
 pub(crate) const UNFOLDING_MOVES: usize = 1 << 18;
 /// The moves that looking inside one leaf counts as.
 pub(crate) const UNFOLDING_LEAF_MOVES: usize = 1 << 10;
+/// A process that has an evaluation error is checked once more by plain search, up to this many states.
+pub(crate) const RECHECK_STATES: u64 = 1 << 22;
 
 // The portfolio
 

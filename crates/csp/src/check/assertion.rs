@@ -1,8 +1,11 @@
 //! Checks one assertion: evaluates its processes, has it decided, and explains a failure.
 
+use std::sync::Arc;
+
 use super::explain::Names;
 use super::exploration::{Exploration, Problem};
 use super::profile::Recorder;
+use super::reached_error;
 use super::specification::{Claim, Specification};
 use super::{
     Counterexample, Counts, Options, Outcome, Phase, Profile, Reduce, Technique, Verdict, Violation,
@@ -93,6 +96,20 @@ impl Check<'_> {
         let decided = decide(&mut problem, process);
         (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
         let Some((mut plain, walks)) = decided? else { return Ok(Vec::new()) };
+        let may_err =
+            problem.compiler.evaluator.first_fault(plain.system.generator.events.iter().copied()).is_some();
+        if may_err && self.options.reduce != Reduce::None {
+            let (script, assertion, names) = (self.script, self.assertion, &mut *self.names);
+            let options = &reached_error::plain_while_small(self.options);
+            problem.compiler.set_monitor(Arc::clone(&options.monitor));
+            let mut check = Check { script, assertion, options, compiler: problem.compiler, names };
+            let shortest = check.refute(decide, outcome, problem.recorder);
+            problem.compiler.set_monitor(Arc::clone(&self.options.monitor));
+            if !shortest.as_ref().is_err_and(|error| error.cause().is_err()) {
+                return shortest;
+            }
+            (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
+        }
         problem.recorder.enter(Phase::Explaining);
         let mut counterexamples = Vec::new();
         for walk in &walks {
@@ -102,7 +119,15 @@ impl Check<'_> {
                     Stop::bug(format!("the {technique} search gave a trace that does not replay")).into()
                 );
             };
-            counterexamples.push(self.names.explain(&mut problem, &mut plain, &refutation)?);
+            let counterexample = self.names.explain(&mut problem, &mut plain, &refutation)?;
+            match reached_error::at_end(&mut problem, &plain, &refutation)? {
+                None => counterexamples.push(counterexample),
+                // The first walk is the shortest, and decides however many counterexamples are asked for.
+                Some(error) if counterexamples.is_empty() => {
+                    return Err(reached_error::with_trace(error, &counterexample));
+                }
+                Some(_) => {}
+            }
         }
         if matches!(self.assertion.property, Property::HasTrace(_)) && mode.model == Model::Traces {
             counterexamples.iter_mut().for_each(as_missing_trace);

@@ -22,6 +22,7 @@ pub(super) struct Goal {
 #[derive(PartialEq, Eq, Hash)]
 enum Mention {
     LeadsTo(StateId),
+    Fault,
     /// Offering it is enough.
     Suffices,
     /// It must be offered along with others, so nothing else will do.
@@ -74,6 +75,7 @@ fn classes<'a>(nodes: impl Iterator<Item = (StateId, &'a Node)>, network: &Netwo
             mentions.entry(event).and_modify(|mentions: &mut Vec<_>| mentions.push((id, mention)));
         };
         node.afters.iter().for_each(|after| note(after.event, Mention::LeadsTo(after.target)));
+        node.faults.iter().for_each(|&event| note(event, Mention::Fault));
         let Demand::OneOf(sets) = &node.demand else { continue };
         for set in sets {
             for &event in set {

@@ -14,6 +14,7 @@ mod outcome;
 mod portfolio;
 mod product;
 mod profile;
+mod reached_error;
 mod reductions;
 mod replay;
 mod session;

@@ -48,6 +48,8 @@ pub(super) struct Node {
     pub(super) afters: Vec<Transition>,
     /// What becomes of any other visible event.
     pub(super) otherwise: After,
+    /// The fault events that `otherwise` would let through, ascending. They are forbidden.
+    pub(super) faults: Vec<EventId>,
     pub(super) demand: Demand,
     /// Whether everything is allowed from here on, divergence included, so that the search need go no further.
     pub(super) chaotic: bool,
@@ -61,7 +63,11 @@ impl Node {
             return After::Node(own);
         }
         let found = self.afters.binary_search_by_key(&event, |after| after.event);
-        found.map_or(self.otherwise, |at| After::Node(self.afters[at].target))
+        match found {
+            Ok(at) => After::Node(self.afters[at].target),
+            Err(_) if self.faults.binary_search(&event).is_ok() => After::Forbidden,
+            Err(_) => self.otherwise,
+        }
     }
 
     /// Whether no event moves this node, whose number is `own`, and it allows all of these.
@@ -72,6 +78,6 @@ impl Node {
 
     /// A node that treats every visible event alike.
     pub(super) fn open(otherwise: After, demand: Demand) -> Self {
-        Self { afters: Vec::new(), otherwise, demand, chaotic: false }
+        Self { afters: Vec::new(), otherwise, faults: Vec::new(), demand, chaotic: false }
     }
 }

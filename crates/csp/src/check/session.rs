@@ -221,6 +221,9 @@ impl Session {
     fn step(&mut self, state: State) -> eval::Result<Vec<(Event, State)>> {
         let mut row = Vec::new();
         for &(event, target) in self.compiler.step(state.term, WALKING)?.iter() {
+            if let Some(fault) = self.compiler.evaluator.fault_of(event) {
+                return Err(fault.clone());
+            }
             row.push((event, self.state(target)?));
         }
         self.compiler.evaluator.sort_by_event(&mut row, |(event, _)| event)?;

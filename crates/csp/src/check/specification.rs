@@ -137,6 +137,15 @@ impl Specification {
 
     /// Makes sure that the nodes are right about these events, which are all that a process has so far.
     pub(super) fn meet(&mut self, compiler: &Compiler, events: &[EventId]) {
+        let faults: Vec<_> =
+            events.iter().copied().filter(|&event| compiler.evaluator.fault_of(event).is_some()).collect();
+        let is_open = |node: &&mut Arc<Node>| node.otherwise != After::Forbidden;
+        for node in self.nodes.iter_mut().take_while(|_| !faults.is_empty()).flatten().filter(is_open) {
+            let known = &mut Arc::make_mut(node).faults;
+            known.extend(&faults);
+            known.sort_unstable();
+            known.dedup();
+        }
         let (Claim::Within(_, set), [Some(node)]) = (&self.claim, &mut self.nodes[..]) else { return };
         let allowed =
             events.iter().filter(|&&event| event > EventId::TICK && compiler.evaluator.contains(*set, event));
@@ -197,7 +206,7 @@ impl Specification {
             let normal = source.expand(compiler, id)?;
             self.credit += SPECULATION_FACTOR * (compiler.work() - before);
             let nodes = source.normaliser.node_count();
-            let node = self.interpret(normal.afters, normal.acceptances, normal.divergent);
+            let node = self.interpret(compiler, normal.afters, normal.acceptances, normal.divergent);
             self.nodes.resize(nodes, None);
             self.nodes[id.index()] = Some(Arc::new(node));
             self.log.push(id);
@@ -205,15 +214,27 @@ impl Specification {
         Ok(self.nodes[id.index()].as_ref().expect("a node is expanded above or from the start"))
     }
 
-    fn interpret(&self, afters: Vec<Transition>, acceptances: Vec<Acceptance>, chaotic: bool) -> Node {
+    fn interpret(
+        &self,
+        compiler: &Compiler,
+        mut afters: Vec<Transition>,
+        acceptances: Vec<Acceptance>,
+        chaotic: bool,
+    ) -> Node {
+        let fault = afters.iter().copied().find(|after| compiler.evaluator.fault_of(after.event).is_some());
         let demand = match self.claim {
+            // Nothing can follow a fault of the specification, so a search stops at any state that is paired with it.
+            _ if let Some(fault) = fault => {
+                afters = vec![fault];
+                Demand::OneOf(Vec::new())
+            }
             Claim::Deterministic(_) => Demand::OneOf(vec![afters.iter().map(|after| after.event).collect()]),
             _ if !self.model.sees_refusals() || acceptances.first().is_some_and(|least| least.is_empty()) => {
                 Demand::Nothing
             }
             _ => Demand::OneOf(acceptances),
         };
-        Node { afters, otherwise: After::Forbidden, demand, chaotic }
+        Node { afters, chaotic, ..Node::open(After::Forbidden, demand) }
     }
 
     /// The node of just those stable states of `node` that offer nothing outside `offer`.
@@ -289,7 +310,7 @@ impl Specification {
             let sets =
                 least.label(state).map_or_else(|| vec![least.initials(state).collect()], <[_]>::to_vec);
             let sets = if sets == never_stable() { Vec::new() } else { sets };
-            self.interpret(least.visible(state).to_vec(), sets, !least.taus(state).is_empty())
+            self.interpret(compiler, least.visible(state).to_vec(), sets, !least.taus(state).is_empty())
         };
         let nodes: Vec<_> = least.states().map(node).collect();
         self.replace(nodes.into_iter());

@@ -41,7 +41,7 @@ pub(super) struct Machine {
     states: Vec<TermId>,
     /// The states in the order of their tabulation.
     log: Vec<StateId>,
-    /// The first state that tabulation ahead of the search has not tried, unless it has met a fault.
+    /// The first state that tabulation ahead of the search has not tried, unless it has met an error.
     ahead: Option<usize>,
     minimal: Option<Arc<Lts>>,
 }
@@ -148,7 +148,7 @@ impl Compiler {
         if self.building.len() >= MAX_NESTING {
             let message =
                 format!("compressions and other functions of processes nest more than {MAX_NESTING} deep");
-            return Err(self.evaluator.error_at(written, message));
+            return Err(self.evaluator.error_at(written, message).of_context());
         }
         let first = if mode.chased { term } else { written };
         self.building.push(term);
@@ -168,12 +168,7 @@ impl Compiler {
                 minimal: None,
             });
             let machine = MachineId::new(self.machines.len() - 1);
-            // As in FDR, a fault in a component is reported even if its context would avoid it. An overflow is
-            // how an unbounded component ends, so it counts only where a search reaches it.
-            match self.run_ahead(machine, self.eager_states, EAGER_WORK) {
-                Err(error) if !error.is_overflow() => Err(error),
-                _ => Ok(machine),
-            }
+            self.run_ahead(machine, self.eager_states, EAGER_WORK).map(|()| machine)
         });
         self.building.pop();
         if known.is_none() {
@@ -187,7 +182,7 @@ impl Compiler {
             "{} recurses through a function that needs its whole argument, such as chase or prioritise",
             self.describe(written)
         );
-        self.evaluator.error_at(written, message)
+        self.evaluator.error_at(written, message).of_context()
     }
 
     /// The rows of a machine so far.
@@ -292,7 +287,7 @@ impl Compiler {
         mode: Mode,
         numbers: &mut FxHashMap<TermId, StateId>,
     ) -> Result<()> {
-        let row = self.step(self.machines[id.index()].states[state.index()], mode)?;
+        let row = self.step_or_fail(self.machines[id.index()].states[state.index()], mode)?;
         let mut settled = smallvec::SmallVec::<[TermId; 16]>::new();
         for &(event, target) in row.iter() {
             settled.push(if event == EventId::TICK { TermId::STOP } else { self.settle(target)? });
@@ -311,7 +306,7 @@ impl Compiler {
         Ok(())
     }
 
-    /// Tabulates in breadth-first order, within two budgets, and never again once it has met a fault.
+    /// Tabulates in breadth-first order, within two budgets, and never again once it has met an error.
     fn run_ahead(&mut self, id: MachineId, states: usize, work: u64) -> Result<()> {
         let end = self.work().saturating_add(work);
         while let Machine { ahead: Some(next), lts, .. } = &self.machines[id.index()]
@@ -330,7 +325,7 @@ impl Compiler {
         Ok(())
     }
 
-    /// Spends about this much work on rows that nothing has asked for yet. A fault there waits to be reached.
+    /// Spends about this much work on rows that nothing has asked for yet. An error there waits to be reached.
     pub(crate) fn speculate(&mut self, machine: MachineId, work: u64) -> Result<()> {
         match self.run_ahead(machine, usize::MAX, work) {
             Err(error) if error.cause().is_ok() => Ok(()),

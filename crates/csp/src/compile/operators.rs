@@ -1,7 +1,8 @@
 //! The operational rules of each operator, stated once. The term stepper applies them to its operands' transitions,
 //! and flattening applies them to its operands' rules.
 //!
-//! ✓ is an ordinary event, except that no operator hides or renames it and every parallel synchronises on it.
+//! ✓ is an ordinary event, except that no operator hides or renames it and every parallel synchronises on it. A
+//! fault event is never hidden, renamed or held back.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -92,6 +93,7 @@ pub(super) fn firings<'a, A: Action>(
         match takes[0].1[0].event() {
             EventId::TAU => out.each(EventId::TAU, takes, |_| Then::Stay),
             EventId::TICK => out.terminate(operator, takes, operands.len()),
+            event if evaluator.fault_of(event).is_some() => out.each(event, takes, |_| Then::Stay),
             event => out.communicate(evaluator, operator, event, takes, operands)?,
         }
     }

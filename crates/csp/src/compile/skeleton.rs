@@ -125,6 +125,11 @@ impl Builder<'_> {
             ))
             .into());
         }
+        // An operand that a switch has not yet started may have a fault that no run reaches.
+        let written = match self.compiler.canonical(written) {
+            Err(fault) if !self.above.is_empty() => self.compiler.failed(fault)?,
+            canonical => canonical.map(|_| written)?,
+        };
         let opaque = self.opaque.contains(&written);
         let (term, depth) = (self.compiler.canonical(written)?, self.above.len());
         let may_switch =

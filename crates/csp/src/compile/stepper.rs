@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::operators::{Action, Then, active, firings};
 use super::{Compiler, Mode, descend};
-use crate::eval::{EventSetId, MachineId, Operator, Result, Term, TermId, Wrapper};
+use crate::eval::{Error, EventSetId, MachineId, Operator, Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 use crate::lts::Transition;
 use crate::monitor::Stop;
@@ -43,6 +43,19 @@ impl Compiler {
         };
         self.spend(1 + row.len())?;
         Ok(row)
+    }
+
+    /// As [`Self::step`], where the fault of a state becomes its one transition.
+    pub(super) fn step_or_fail(&mut self, written: TermId, mode: Mode) -> Result<Row> {
+        self.step(written, mode)
+            .or_else(|fault| self.failed(fault).and_then(|failed| self.step(failed, mode)))
+    }
+
+    /// The process that stands for a state with this fault. Any other error is passed on.
+    #[cold]
+    pub(super) fn failed(&mut self, fault: Error) -> Result<TermId> {
+        let event = self.evaluator.fault_event(fault)?;
+        Ok(self.evaluator.intern(Term::Offer([(event, TermId::STOP)].into())))
     }
 
     /// As [`Self::step`], for a canonical term that is likely to be part of many states.

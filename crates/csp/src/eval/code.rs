@@ -115,6 +115,8 @@ pub(super) enum Op {
     Builtin(Builtin, Box<[Code]>),
     Tuple(Box<[Lazy]>),
     Dot(Box<[Code]>),
+    /// A dotted value that is written as an item of a set.
+    Member(Box<[Code]>),
     Map(Box<[(Code, Lazy)]>),
     /// `<items> ^ rest`.
     Sequence(Box<[Lazy]>, Box<Lazy>),

@@ -155,17 +155,17 @@ impl Evaluator {
         Ok(())
     }
 
-    /// A constructor with all its fields. Only values in range are ever stored, so each is checked once.
+    /// A constructor with all its fields. A value that is stored has been checked already.
     #[inline]
     pub(super) fn construct(&mut self, row: &[Datum]) -> Result<Datum> {
-        if let Some(known) = self.store.find(row) {
+        if let Some(known) = self.store.find(row).filter(|known| !self.events.out_of_range.contains(known)) {
             return Ok(known);
         }
         self.check_range(row)?;
         Ok(self.store.intern(row))
     }
 
-    fn check_range(&mut self, row: &[Datum]) -> Result<()> {
+    pub(super) fn check_range(&mut self, row: &[Datum]) -> Result<()> {
         let fields = self.fields(row[0])?;
         let Some((value, set)) =
             row[1..].iter().zip(&*fields).find(|&(&v, set)| !self.store.contains(set, v))
@@ -200,6 +200,32 @@ impl Evaluator {
             self.feed(&mut dots, value)?;
         }
         self.finish(&dots).map(Value::Data)
+    }
+
+    /// As [`Self::dot`], for an item of a set. It may be a channel with a field out of range, as in an alphabet that is
+    /// wider than it need be. Using that as an event is still a fault.
+    pub(super) fn dot_member(&mut self, parts: &[Code], frame: Frame) -> Result<Value> {
+        let (mut dots, mut fault) = (Dots::default(), None);
+        for part in parts {
+            let value = self.datum(part, frame)?;
+            if let Some(fault) = fault {
+                return Err(fault);
+            }
+            fault = self.attempt(|this| this.feed(&mut dots, value))?.err();
+        }
+        let is_channel =
+            dots.items.first().and_then(|&head| self.constructor(head)).is_some_and(|it| it.is_channel);
+        let is_whole = matches!(dots.open[..], [(0, arity)] if arity as usize + 1 == dots.items.len());
+        match fault {
+            Some(_) if is_channel && is_whole => {
+                let value = self.store.intern(&dots.items);
+                self.events.out_of_range.insert(value);
+                Ok(Value::Data(value))
+            }
+            Some(fault) => Err(fault),
+            None if is_channel => Ok(Value::Data(self.store.join(&dots.items))),
+            None => self.finish(&dots).map(Value::Data),
+        }
     }
 
     /// The values that the next field can have, given that each enclosing constructor must accept the result.

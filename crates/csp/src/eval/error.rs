@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::limits::WHILE_EVALUATING;
 use crate::monitor::Stop;
 use crate::syntax::{Code, Diagnostic, Span};
 
@@ -14,7 +15,7 @@ pub struct Error(Arc<Cause>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Cause {
-    Fault { diagnostic: Diagnostic, overflow: bool, calls: usize },
+    Fault { diagnostic: Diagnostic, of_state: bool, calls: usize },
     Stopped(Stop),
 }
 
@@ -29,8 +30,7 @@ impl Error {
 
     #[cold]
     pub(super) fn overflow(message: String) -> Self {
-        let diagnostic = Diagnostic::new(Code::Overflow, Span::NONE, message);
-        Self(Arc::new(Cause::Fault { diagnostic, overflow: true, calls: 0 }))
+        Diagnostic::new(Code::Overflow, Span::NONE, message).into()
     }
 
     /// The fault in the script, or else why the work was stopped.
@@ -46,9 +46,38 @@ impl Error {
         matches!(*self.0, Cause::Stopped(Stop::Paused))
     }
 
-    /// Whether an integer left the range of 64 bits.
-    pub fn is_overflow(&self) -> bool {
-        matches!(*self.0, Cause::Fault { overflow: true, .. })
+    /// Whether it is a fault of the state that was being evaluated, which counts only if a run reaches that state.
+    pub(crate) fn is_of_state(&self) -> bool {
+        matches!(*self.0, Cause::Fault { of_state: true, .. })
+    }
+
+    /// Marks a fault as depending on what was being compiled when it was met, so that no state keeps it.
+    #[cold]
+    pub(crate) fn of_context(mut self) -> Self {
+        if let Cause::Fault { of_state, .. } = Arc::make_mut(&mut self.0) {
+            *of_state = false;
+        }
+        self
+    }
+
+    /// Adds a note to a fault.
+    #[cold]
+    pub(crate) fn noting(mut self, note: String) -> Self {
+        if let Cause::Fault { diagnostic, .. } = Arc::make_mut(&mut self.0) {
+            diagnostic.notes.push(note);
+        }
+        self
+    }
+
+    /// Names what was being evaluated when a limit was reached, unless the reason already says more.
+    #[cold]
+    pub(crate) fn naming(mut self, definition: impl FnOnce() -> String) -> Self {
+        if let Cause::Stopped(Stop::Limit(_, reason) | Stop::Cancelled(reason)) = Arc::make_mut(&mut self.0)
+            && reason.ends_with(WHILE_EVALUATING)
+        {
+            *reason = format!("{reason} {}", definition());
+        }
+        self
     }
 
     /// Gives the error a place, unless it has one.
@@ -73,14 +102,15 @@ impl Error {
             if diagnostic.notes.last() != Some(&note) {
                 diagnostic.notes.push(note);
             }
+            return self;
         }
-        self
+        self.naming(call)
     }
 }
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self(Arc::new(Cause::Fault { diagnostic, overflow: false, calls: 0 }))
+        Self(Arc::new(Cause::Fault { diagnostic, of_state: true, calls: 0 }))
     }
 }
 

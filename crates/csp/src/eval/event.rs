@@ -1,23 +1,35 @@
 //! Numbers the events that occur, and answers questions about sets of events and relations between them.
+//!
+//! A state whose evaluation fails has one transition, on a *fault event*. Like τ and ✓ such an event has no value, so
+//! no set or relation holds it. Every specification forbids it, which is how any technique comes to report the fault.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::datum::{Data, Datum};
 use super::value::Value;
 use super::{Error, Evaluator, EventSetId, RelationId, Result};
 use crate::ids::EventId;
+use crate::syntax::Span;
 
 /// The number of the first event that a script can name.
 const FIRST: usize = EventId::TICK.0 as usize + 1;
 
+/// What stands among the values of events for a fault event.
+const NO_VALUE: Datum = Datum::NIL;
+
 #[derive(Default)]
 pub(super) struct Events {
     values: Vec<Datum>,
+    /// The error of each fault event, and the event of each place and text of an error.
+    faults: FxHashMap<EventId, Error>,
+    of_fault: FxHashMap<(Span, String), EventId>,
+    /// Values of channels that have a field out of range. They may be members of sets, but never events.
+    pub out_of_range: FxHashSet<Datum>,
     /// The event of each row of the store, or τ.
     of_row: Vec<EventId>,
     members: FxHashMap<EventSetId, Rc<[EventId]>>,
@@ -51,6 +63,10 @@ impl Evaluator {
         if !self.constructor(self.store.split(value).0).is_some_and(|head| head.is_channel) {
             return Err(Error::new(format!("{} is not an event", self.brief(value))));
         }
+        if self.events.out_of_range.contains(&value) {
+            let (head, fields) = self.store.split(value);
+            self.check_range(&[&[head], fields].concat())?;
+        }
         self.meter.charge(2)?;
         let event = EventId::new(FIRST + self.events.values.len());
         self.events.values.push(value);
@@ -63,16 +79,44 @@ impl Evaluator {
         Ok(event)
     }
 
-    /// The value of any event but τ and ✓.
+    /// The event that stands for the fault of a state. Any other error is passed on.
+    #[cold]
+    pub(crate) fn fault_event(&mut self, error: Error) -> Result<EventId> {
+        let (Ok(fault), true) = (error.cause(), error.is_of_state()) else { return Err(error) };
+        let key = (fault.span, [&fault.message].into_iter().chain(&fault.notes).join("\n"));
+        self.steps(key.1.len())?;
+        let Events { values, faults, of_fault, .. } = &mut self.events;
+        Ok(*of_fault.entry(key).or_insert_with(|| {
+            let event = EventId::new(FIRST + values.len());
+            values.push(NO_VALUE);
+            faults.insert(event, error);
+            event
+        }))
+    }
+
+    /// The error that an event stands for, if it is a fault event.
+    #[inline]
+    pub(crate) fn fault_of(&self, event: EventId) -> Option<&Error> {
+        self.events.faults.get(&event)
+    }
+
+    /// The error of the first fault event among some events.
+    pub(crate) fn first_fault(&self, events: impl IntoIterator<Item = EventId>) -> Option<&Error> {
+        if self.events.faults.is_empty() { None } else { events.into_iter().find_map(|it| self.fault_of(it)) }
+    }
+
+    /// The value of any event but τ, ✓ and a fault event.
     #[inline]
     pub(super) fn event_value(&self, event: EventId) -> Option<Datum> {
-        event.index().checked_sub(FIRST).map(|index| self.events.values[index])
+        event.index().checked_sub(FIRST).map(|index| self.events.values[index]).filter(|&it| it != NO_VALUE)
     }
 
     pub(crate) fn event_name(&self, event: EventId) -> String {
         match self.event_value(event) {
             Some(value) => self.event_text(value),
-            None => if event == EventId::TAU { "τ" } else { "✓" }.to_owned(),
+            None if event == EventId::TAU => "τ".to_owned(),
+            None if event == EventId::TICK => "✓".to_owned(),
+            None => "(error)".to_owned(),
         }
     }
 
@@ -81,11 +125,11 @@ impl Evaluator {
         self.event_value(event).map_or_else(|| self.event_name(event), |value| self.brief(value))
     }
 
-    /// Orders events by value, after τ and ✓, whatever order they were met in.
+    /// Orders events by value, after τ, ✓ and fault events, whatever order they were met in.
     pub(crate) fn compare_events(&self, a: EventId, b: EventId) -> Ordering {
         match (self.event_value(a), self.event_value(b)) {
             (Some(a), Some(b)) => self.compare(a, b),
-            _ => a.cmp(&b),
+            (left, right) => (left.is_some(), a).cmp(&(right.is_some(), b)),
         }
     }
 
@@ -187,7 +231,8 @@ impl Evaluator {
                 self.step()?;
                 let fields = self.store.strip(self.store.items(&left), value).unwrap_or_default();
                 let image = self.extended(right, &fields).and_then(|image| self.event(image));
-                images.push(image.map_err(|error| error.within(|| self.renaming_text(left, right)))?);
+                let image = image.map_err(|error| error.within(|| self.renaming_text(left, right)));
+                images.push(image.or_else(|error| self.fault_event(error))?);
             }
             images.sort_unstable();
             images.dedup();

@@ -67,6 +67,7 @@ impl Evaluator {
             Op::Apply(function, arguments) => self.call_value(function, arguments, frame),
             Op::Tuple(parts) => self.lazies(parts, frame).map(|parts| Value::Tuple(Rc::new(parts))),
             Op::Dot(parts) => self.dot(parts, frame),
+            Op::Member(parts) => self.dot_member(parts, frame),
             Op::Map(entries) => self.map_literal(entries, frame),
             Op::Sequence(items, rest) => self.sequence_literal(items, rest, frame),
             Op::Append(sides) => self.append_code(&sides.0, &sides.1, frame),

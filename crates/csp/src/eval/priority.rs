@@ -85,7 +85,7 @@ impl Evaluator {
 
     /// The rank of an event, unless the order leaves it alone.
     pub(crate) fn rank(&self, order: OrderId, event: EventId) -> Option<u32> {
-        let Some(value) = self.event_value(event) else { return Some(0) };
+        let Some(value) = self.event_value(event) else { return (event <= EventId::TICK).then_some(0) };
         let rank = match &self.orders[order.index()] {
             Order::Levels(sets) => sets.iter().position(|&set| self.contains(set, event))?,
             Order::Partial(events, _) => events.binary_search(&value).ok()? + 1,

@@ -9,6 +9,9 @@ use crate::clock::Instant;
 use crate::monitor::{Limit, Monitor, Progress, Stop};
 use crate::text::units::{counted, grouped, size};
 
+/// How the reason for a stop ends if nothing had reported any states. The evaluator then adds a name.
+pub(crate) const WHILE_EVALUATING: &str = "while evaluating";
+
 /// How old a reading of memory may be. Tasks shorter than this never pay for one.
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -145,7 +148,7 @@ impl Seen {
                 format!("at ply {}, after {}", grouped(ply), counted(states, "state"))
             }
             (None, Some(_)) => "while compiling".to_owned(),
-            (None, None) => "while evaluating".to_owned(),
+            (None, None) => WHILE_EVALUATING.to_owned(),
         };
         let growth = self.growing(now).map(|Growth { name, states, .. }| {
             format!("; {name} was growing, and had {}", counted(*states, "state"))

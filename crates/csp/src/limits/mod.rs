@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use guard::Guard;
+pub(crate) use guard::WHILE_EVALUATING;
 
 use crate::clock::Instant;
 

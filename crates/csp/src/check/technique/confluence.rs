@@ -34,6 +34,14 @@ impl Technique for Confluence {
             return Ok(false);
         }
         let Some(observed) = problem.specification_network()? else { return Ok(false) };
+        if problem
+            .compiler
+            .evaluator
+            .first_fault(observed.network.rules.iter().map(|rule| rule.event))
+            .is_some()
+        {
+            return Ok(false);
+        }
         match is_confluent(&observed.network, &mut problem.meter(CONFLUENCE_WORK)) {
             Ok(true) => problem.helped_by = Name::Confluence,
             Err(error) if !error.is_pause() => return Err(error),

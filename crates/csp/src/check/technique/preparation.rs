@@ -3,7 +3,7 @@
 
 use super::residue::ResidueSearch;
 use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
-use crate::check::exploration::Answer;
+use crate::check::exploration::{Answer, Problem};
 use crate::check::goal::Goal;
 use crate::check::specification::Claim;
 use crate::check::{Counts, Reduce};
@@ -89,7 +89,11 @@ impl Technique for Preparation {
             }
         };
         if !context.is_forced() {
-            if context.problem.specification.claim == Claim::DivergenceFree && !model.sees_divergence() {
+            let Problem { specification, compiler, .. } = &*context.problem;
+            if specification.claim == Claim::DivergenceFree
+                && !model.sees_divergence()
+                && compiler.evaluator.first_fault(network.rules.iter().map(|rule| rule.event)).is_none()
+            {
                 // The leaves alone show that there is no τ-cycle.
                 context.problem.counts = Counts::default();
                 return Ok(Some((Answer::Holds, Name::Compose)));

@@ -48,7 +48,8 @@ pub(crate) struct System {
 impl System {
     /// The system of a process, with a field for an observer.
     pub(crate) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, observer: Extent) -> Result<Self> {
-        Self::compile(compiler, term, mode, observer, Purpose::Search)
+        let compiled = Self::compile(compiler, term, mode, observer, Purpose::Search);
+        compiled.map_err(|error| error.naming(|| compiler.describe(term)))
     }
 
     /// The system of a process, with a layout that never changes.

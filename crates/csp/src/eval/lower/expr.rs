@@ -203,7 +203,15 @@ impl Lowering<'_> {
 
     pub(super) fn gather(&mut self, gather: Gather, items: &[ExprId], statements: &[Statement]) -> Op {
         let statements = self.statements(statements, Source::Set);
-        Op::Gather(gather, Box::new(Generated { statements, items: self.values(items) }))
+        let item = |&item: &ExprId| match &self.script[item] {
+            Expr::Dot(parts) if gather != Gather::Links => {
+                let span = self.script.span(item);
+                let member = |this: &mut Self| this.hoisted(span, |this| Op::Member(this.values(parts)));
+                Code { op: self.nested(span, member), span }
+            }
+            _ => self.value(item),
+        };
+        Op::Gather(gather, Box::new(Generated { statements, items: items.iter().map(item).collect() }))
     }
 
     fn range(
