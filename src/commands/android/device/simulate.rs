@@ -30,6 +30,9 @@ pub struct Args {
     /// A device for each word: ok, rooted, unauthorised, full, flaky, dying or physical
     #[arg(long, value_name = "CONDITION,..", value_delimiter = ',', default_value = "ok")]
     devices: Vec<Condition>,
+    /// A program that plays installed APKs in place of their models, such as the project's Robolectric device
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "apps")]
+    player: Option<PathBuf>,
     /// A command to run against the devices, which last until it ends
     #[arg(last = true)]
     command: Vec<OsString>,
@@ -40,10 +43,15 @@ impl Args {
         let apps: Vec<_> = self.apps.iter().map(|path| App::read(path)).try_collect()?;
         let port = self.port.unwrap_or(if self.command.is_empty() { PORT } else { 0 });
         let simulator = Simulator::start(port, &self.devices, &apps)?;
+        if let Some(player) = &self.player {
+            simulator.play_with(player)?;
+        }
         if let Some((program, arguments)) = self.command.split_first() {
             let mut command = Command::new(program);
             command.args(arguments).envs(simulator.server().environment()).env_remove("ANDROID_SERIAL");
-            command.env("AETING_TIMEOUT", env::var_os("AETING_TIMEOUT").unwrap_or(WAIT.into()));
+            if self.player.is_none() {
+                command.env("AETING_TIMEOUT", env::var_os("AETING_TIMEOUT").unwrap_or(WAIT.into()));
+            }
             // Ctrl-C reaches the command too, which may still need its devices to wind up.
             for &signal in ENDINGS {
                 signal_hook::flag::register(signal, Arc::<AtomicBool>::default())?;

@@ -14,11 +14,27 @@ use crate::{
 impl App {
     pub(super) fn of_apk(path: &Path) -> Result<Self, Error> {
         let apk = Apk::open(path)?;
-        let certificate =
-            certificate(&crate::files::read(path).map_err(Error::at(path))?).unwrap_or_default().to_vec();
-        let probed = probe::probed(&apk)?;
-        let app = model::play(&Model::new(&apk, &Scope::new(&[&apk], &[])?, Some(super::API_LEVEL)), &probed);
-        Ok(Self { build: Some(Build { certificate, probed }), ..app })
+        let build = Build::of(&apk)?;
+        let model = Model::new(&apk, &Scope::new(&[&apk], &[])?, Some(super::API_LEVEL));
+        let app = model::play(&model, &build.probed);
+        Ok(Self { build: Some(build), ..app })
+    }
+
+    /// An APK that a player runs, of which the simulator keeps only what `pm` tells.
+    pub(super) fn unmodelled(path: &Path) -> Result<Self, Error> {
+        let apk = Apk::open(path)?;
+        let (package, version) = (apk.package().to_owned(), apk.version().map(String::from));
+        Ok(Self { package, version, is_modelled: true, build: Some(Build::of(&apk)?), ..Self::default() })
+    }
+}
+
+impl Build {
+    fn of(apk: &Apk) -> Result<Self, Error> {
+        let bytes = crate::files::read(apk.path()).map_err(Error::at(apk.path()))?;
+        Ok(Self {
+            certificate: certificate(&bytes).unwrap_or_default().to_vec(),
+            probed: probe::probed(apk)?,
+        })
     }
 }
 

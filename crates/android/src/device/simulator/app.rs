@@ -35,7 +35,7 @@ pub struct App {
     pub(super) receivers: Vec<Component>,
     #[serde(default)]
     pub(super) providers: Vec<Component>,
-    /// Whether its screens come from an APK's analysis, and not from a description.
+    /// Whether it comes from an APK, and not from a description.
     #[serde(skip)]
     pub(super) is_modelled: bool,
     /// The APK that was installed. An app with none has a probe in every method, and no signer.

@@ -20,6 +20,7 @@ mod model;
 mod monkey;
 mod packages;
 mod phone;
+mod player;
 mod protocol;
 mod screen;
 mod shell;
@@ -29,6 +30,7 @@ mod uiautomator;
 
 use std::{
     net::{Ipv4Addr, SocketAddrV4, TcpListener, TcpStream},
+    path::Path,
     str::FromStr,
     sync::{
         Arc,
@@ -122,6 +124,15 @@ impl Simulator {
         Ok(Self { server: Server(SocketAddrV4::new(Ipv4Addr::LOCALHOST, port)), phones, is_stopped })
     }
 
+    /// Has `program` play the APKs that are installed from now on, in place of their models. It is started once for
+    /// each device.
+    pub fn play_with(&self, program: &Path) -> Result<(), Error> {
+        for phone in self.phones.iter() {
+            phone.state().player = Some(player::Player::start(program)?);
+        }
+        Ok(())
+    }
+
     /// Where it listens.
     pub fn server(&self) -> Server {
         self.server
@@ -131,7 +142,10 @@ impl Simulator {
 impl Drop for Simulator {
     fn drop(&mut self) {
         self.is_stopped.store(true, Ordering::Relaxed);
-        self.phones.iter().for_each(|phone| phone.state().unplug(None));
+        for mut state in self.phones.iter().map(|phone| phone.state()) {
+            state.unplug(None);
+            state.player = None;
+        }
         // The listener looks at the flag when it next accepts.
         let _ = TcpStream::connect(self.server.0);
     }

@@ -55,25 +55,28 @@ pub fn install(phone: &Phone, apk: &[u8]) -> Answer {
     if phone.condition == Condition::Full {
         return Err("Failure [INSTALL_FAILED_INSUFFICIENT_STORAGE]\n".into());
     }
-    let read = || -> Result<App, Box<dyn std::error::Error>> {
+    let has_player = phone.state().player.is_some();
+    let read = || -> Result<_, Box<dyn std::error::Error>> {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(apk)?;
-        Ok(App::of_apk(file.path())?)
+        Ok((if has_player { App::unmodelled(file.path()) } else { App::of_apk(file.path()) }?, file))
     };
-    let app = read().map_err(|error| format!("Failure [INSTALL_PARSE_FAILED_NOT_APK: {error}]\n"))?;
+    let (app, file) = read().map_err(|error| format!("Failure [INSTALL_PARSE_FAILED_NOT_APK: {error}]\n"))?;
 
     let (mut state, package) = (phone.state(), app.package.clone());
     let certificate = |app: &App| app.build.as_ref().map(|build| build.certificate.clone());
-    let Some(installed) = state.apps.get_mut(&package) else {
-        state.apps.insert(package, Installed::new(Arc::new(app)));
-        return Ok(SUCCESS.into());
-    };
-    if certificate(&installed.app).is_some_and(|known| Some(known) != certificate(&app)) {
+    let known = state.apps.get(&package).and_then(|installed| certificate(&installed.app));
+    if known.is_some_and(|known| Some(known) != certificate(&app)) {
         return Err(format!(
             "Failure [INSTALL_FAILED_UPDATE_INCOMPATIBLE: Existing package {package} signatures do not match newer \
              version; ignoring!]\n"
         ));
     }
+    state.ask(&serde_json::json!({ "install": file.path(), "package": package })).transpose()?;
+    let Some(installed) = state.apps.get_mut(&package) else {
+        state.apps.insert(package, Installed::new(Arc::new(app)));
+        return Ok(SUCCESS.into());
+    };
     installed.app = Arc::new(if installed.app.is_modelled {
         app
     } else {

@@ -11,6 +11,7 @@ use super::{
     Condition,
     app::{App, Effect},
     logcat::Log,
+    player::Player,
     screen::Frame,
 };
 use crate::device::log::{Mark, TAG};
@@ -43,6 +44,7 @@ pub struct State {
     pub is_battery_faked: bool,
     pub files: BTreeMap<String, Arc<[u8]>>,
     pub log: Log,
+    pub player: Option<Player>,
     /// The reports of freezes.
     pub dropbox: String,
     pub monkey: Option<u32>,

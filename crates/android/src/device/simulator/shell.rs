@@ -11,6 +11,7 @@ use regex::Regex;
 use super::{
     activities, logcat, monkey, packages,
     phone::Phone,
+    player,
     screen::{CLICK, LONG_CLICK, SWIPE},
     system,
 };
@@ -65,6 +66,9 @@ impl Shell<'_> {
 
     fn execute(&mut self, words: &[&str], input: &str) -> io::Result<Answer> {
         let (phone, rest) = (self.phone, |from: usize| Words(words[from..].to_vec()));
+        if let Some(answer) = player::shell(phone, words) {
+            return Ok(answer);
+        }
         Ok(match *words {
             ["exec" | "toybox", ref command @ ..] => return self.execute(command, input),
             ["logcat", ..] => return logcat::logcat(phone, rest(1), self.out, self.is_connected),

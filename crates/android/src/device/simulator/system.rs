@@ -37,6 +37,7 @@ impl State {
     }
 
     fn announce(&mut self, action: &str) {
+        self.ask(&serde_json::json!({ "broadcast": action }));
         self.broadcast(&Intent { action: Some(action), ..Intent::default() }, true);
     }
 

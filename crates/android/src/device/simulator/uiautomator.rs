@@ -50,6 +50,9 @@ pub fn serve(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
 }
 
 fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, String> {
+    if let Some(answer) = state.ask(&json!({ "call": method, "params": parameters })) {
+        return answer;
+    }
     let first = |state: &State| {
         let found = select(state, &parameters[0]).into_iter().next();
         found.ok_or_else(|| format!("androidx.test.uiautomator.UiObjectNotFoundException: {}", parameters[0]))

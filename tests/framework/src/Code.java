@@ -1,0 +1,139 @@
+package aeting.framework;
+
+import com.google.common.hash.Hashing;
+import com.googlecode.d2j.dex.Dex2Asm;
+import com.googlecode.d2j.node.DexFileNode;
+import com.googlecode.d2j.reader.DexFileReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/** An APK's classes. Each is translated from DEX when it is first loaded, and kept on disk for later runs. */
+final class Code {
+  /** The name of the apps' class loaders, which stack frames carry. */
+  static final String LOADER = "apk";
+
+  static final Path CACHE = Path.of(System.getProperty("aeting.translated")).toAbsolutePath().normalize();
+
+  private static final ClassLoader FRAMEWORK = Code.class.getClassLoader();
+
+  /** The packages in which the framework's classes hide an app's. Robolectric's own libraries must hide none. */
+  private static final List<String> BOOT_PACKAGES =
+      List.of("android.", "java.", "javax.", "org.json.", "org.w3c.", "org.xml.", "org.xmlpull.");
+
+  private record Place(DexFileReader dex, int index, Path cached) {}
+
+  private final Path apk;
+  private final Map<String, Place> places = new HashMap<>();
+
+  Code(Path apk) throws IOException {
+    this.apk = apk;
+    try (ZipFile zip = new ZipFile(apk.toFile())) {
+      ZipEntry entry = zip.getEntry("classes.dex");
+      for (int next = 2; entry != null; entry = zip.getEntry("classes" + next++ + ".dex")) {
+        byte[] bytes = zip.getInputStream(entry).readAllBytes();
+        Path folder = Files.createDirectories(CACHE.resolve(Hashing.sha256().hashBytes(bytes).toString()));
+        DexFileReader dex = new DexFileReader(bytes);
+        List<String> types = dex.getClassNames();
+        for (int index = 0; index < types.size(); index++) {
+          String name = types.get(index).substring(1, types.get(index).length() - 1).replace('/', '.');
+          places.putIfAbsent(name, new Place(dex, index, folder.resolve(index + ".class")));
+        }
+      }
+    }
+  }
+
+  /** A loader for one process, so that static fields start anew. */
+  ClassLoader newLoader() throws IOException {
+    return new URLClassLoader(LOADER, new URL[] {apk.toUri().toURL()}, FRAMEWORK) {
+      @Override
+      protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (!isOwn(name)) {
+          return FRAMEWORK.loadClass(name);
+        }
+        Class<?> loaded = findLoadedClass(name);
+        if (loaded != null) {
+          return loaded;
+        }
+        byte[] bytes = translated(places.get(name));
+        return defineClass(name, bytes, 0, bytes.length);
+      }
+    };
+  }
+
+  private boolean isOwn(String name) {
+    return places.containsKey(name)
+        && (BOOT_PACKAGES.stream().noneMatch(name::startsWith)
+            || FRAMEWORK.getResource(name.replace('.', '/') + ".class") == null);
+  }
+
+  private synchronized byte[] translated(Place place) {
+    try {
+      if (!Files.exists(place.cached)) {
+        DexFileNode node = read(place, DexFileReader.SKIP_DEBUG);
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        new Dex2Asm().convertClass(node.clzs.get(0), name -> new ForJava8(writer), node);
+        Path part = Files.createTempFile(place.cached.getParent(), null, null);
+        Files.move(Files.write(part, writer.toByteArray()), place.cached, StandardCopyOption.ATOMIC_MOVE);
+      }
+      return Files.readAllBytes(place.cached);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  private static DexFileNode read(Place place, int flags) {
+    DexFileNode node = new DexFileNode();
+    place.dex.accept(node, place.index, flags | DexFileReader.DONT_SANITIZE_NAMES);
+    return node;
+  }
+
+  private boolean isInterface(String name) {
+    if (isOwn(name)) {
+      int access = read(places.get(name), DexFileReader.SKIP_CODE).clzs.get(0).access;
+      return (access & Opcodes.ACC_INTERFACE) != 0;
+    }
+    try {
+      return FRAMEWORK.loadClass(name).isInterface();
+    } catch (ClassNotFoundException | LinkageError absent) {
+      return false;
+    }
+  }
+
+  /** Marks the static and super calls of interfaces' methods, which DEX does not tell from those of classes. */
+  private final class ForJava8 extends ClassVisitor {
+    ForJava8(ClassVisitor next) {
+      super(Opcodes.ASM9, next);
+    }
+
+    @Override
+    public void visit(int version, int access, String name, String signature, String parent, String[] faces) {
+      super.visit(Opcodes.V1_8, access, name, signature, parent, faces);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] thrown) {
+      return new MethodVisitor(api, super.visitMethod(access, name, type, signature, thrown)) {
+        @Override
+        public void visitMethodInsn(int opcode, String owner, String callee, String shape, boolean onInterface) {
+          boolean isDirect = opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL;
+          onInterface |= isDirect && !callee.equals("<init>") && isInterface(owner.replace('/', '.'));
+          super.visitMethodInsn(opcode, owner, callee, shape, onInterface);
+        }
+      };
+    }
+  }
+}

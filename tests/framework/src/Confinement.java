@@ -1,0 +1,61 @@
+package aeting.framework;
+
+import java.nio.file.Path;
+import java.security.Permission;
+
+/** Keeps an app from the host's network and programs, and from changing its files. It is no defence against malice. */
+@SuppressWarnings("removal")
+final class Confinement extends SecurityManager {
+  static final Path STORAGE = Path.of(System.getProperty("java.io.tmpdir"));
+
+  /** What an app's `System.exit` throws, so that only its own process ends. */
+  static final class Exit extends Error {}
+
+  @Override
+  public void checkPermission(Permission permission) {}
+
+  @Override
+  public void checkPermission(Permission permission, Object context) {}
+
+  @Override
+  public void checkRead(String file) {}
+
+  @Override
+  public void checkExit(int status) {
+    throw new Exit();
+  }
+
+  @Override
+  public void checkConnect(String host, int port) {
+    throw unchecked(new java.net.UnknownHostException("this device has no network: " + host));
+  }
+
+  @Override
+  public void checkListen(int port) {
+    throw unchecked(new java.net.SocketException("this device has no network"));
+  }
+
+  @Override
+  public void checkExec(String program) {
+    throw unchecked(new java.io.IOException("this device runs no programs: " + program));
+  }
+
+  @Override
+  public void checkWrite(String file) {
+    Path path = Path.of(file).toAbsolutePath().normalize();
+    if (!path.startsWith(STORAGE) && !path.startsWith(Code.CACHE)) {
+      throw new SecurityException("outside the device's storage: " + file);
+    }
+  }
+
+  @Override
+  public void checkDelete(String file) {
+    checkWrite(file);
+  }
+
+  /** Throws the checked exception that an app would meet on a phone, and is ready to catch. */
+  @SuppressWarnings("unchecked")
+  private static <T extends Exception> RuntimeException unchecked(Exception error) throws T {
+    throw (T) error;
+  }
+}

@@ -1,0 +1,115 @@
+package aeting.framework;
+
+import android.app.ActivityManager;
+import android.app.ActivityTaskManager;
+import android.app.ActivityThread;
+import android.app.IActivityManager;
+import android.app.IActivityTaskManager;
+import android.app.LoadedApk;
+import android.content.ComponentName;
+import android.content.Intent;
+import android.content.ServiceConnection;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.robolectric.annotation.Implementation;
+import org.robolectric.annotation.Implements;
+import org.robolectric.shadows.ShadowActivityManager;
+import org.robolectric.shadows.ShadowActivityThread;
+import org.robolectric.shadows.ShadowContextImpl;
+import org.robolectric.util.ReflectionHelpers;
+
+/** The places where the framework calls the system server, led to {@link Activities} and {@link Services}. */
+public final class Shadows {
+  /** An interface whose calls go to the server's methods of the same name, and otherwise do nothing. */
+  static <T> T served(Class<T> type, Object server) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, called, arguments) -> {
+              try {
+                Method method = server.getClass().getMethod(called.getName(), called.getParameterTypes());
+                return method.invoke(server, arguments);
+              } catch (NoSuchMethodException absent) {
+                return ReflectionHelpers.defaultValueForType(called.getReturnType().getName());
+              } catch (InvocationTargetException thrown) {
+                throw thrown.getCause();
+              }
+            }));
+  }
+
+  @Implements(LoadedApk.class)
+  public static class OfLoadedApk {
+    @Implementation
+    protected ClassLoader getClassLoader() {
+      return AppProcess.current.loader;
+    }
+
+    @Implementation
+    protected void initializeJavaContextClassLoader() {}
+
+    @Implementation
+    protected ClassLoader getSplitClassLoader(String split) {
+      return getClassLoader();
+    }
+  }
+
+  @Implements(ActivityThread.class)
+  public static class OfActivityThread extends ShadowActivityThread {
+    /** Robolectric's resources cannot list their configurations. */
+    @Implementation
+    protected void reportSizeConfigurations(ActivityThread.ActivityClientRecord activity) {}
+  }
+
+  @Implements(ActivityTaskManager.class)
+  public static class OfActivityTaskManager {
+    @Implementation
+    protected static IActivityTaskManager getService() {
+      return served(IActivityTaskManager.class, AppProcess.current.activities);
+    }
+  }
+
+  @Implements(ActivityManager.class)
+  public static class OfActivityManager extends ShadowActivityManager {
+    @Implementation
+    protected static IActivityManager getService() {
+      return served(IActivityManager.class, AppProcess.current.services);
+    }
+  }
+
+  @Implements(className = "android.app.ContextImpl")
+  public static class OfContext extends ShadowContextImpl {
+    @Implementation
+    @Override
+    protected ClassLoader getClassLoader() {
+      return AppProcess.current.loader;
+    }
+
+    @Implementation
+    @Override
+    protected ComponentName startService(Intent intent) {
+      validateServiceIntent(intent);
+      return AppProcess.current.services.start(intent);
+    }
+
+    @Implementation
+    @Override
+    protected boolean stopService(Intent intent) {
+      return AppProcess.current.services.stop(intent);
+    }
+
+    @Implementation
+    @Override
+    protected boolean bindService(Intent intent, ServiceConnection connection, int flags) {
+      validateServiceIntent(intent);
+      return AppProcess.current.services.bind(intent, connection);
+    }
+
+    @Implementation
+    @Override
+    protected void unbindService(ServiceConnection connection) {
+      AppProcess.current.services.unbind(connection);
+    }
+  }
+}
