@@ -145,7 +145,7 @@ final class AppProcess {
     shadowOf(context().getSystemService(AccessibilityManager.class)).setEnabled(true);
     ApplicationInfo info = info();
     info.className = app.parsed().applicationInfo.className;
-    info.dataDir = info.credentialProtectedDataDir = app.data.toString();
+    info.dataDir = app.data.toString();
     info.deviceProtectedDataDir = Files.createDirectories(app.data.resolve("device")).toString();
     LoadedApk loaded = context().mLoadedApk;
     ReflectionHelpers.callInstanceMethod(loaded, "setApplicationInfo", ClassParameter.from(ApplicationInfo.class, info));
