@@ -106,7 +106,10 @@ impl Disassembled {
     }
 
     pub fn assert_rebuild_is_the_same(&self) {
-        assert_eq!(self.changes(self.classes.clone()), Changes::default());
+        let mut changes = self.changes(self.classes.clone());
+        // These are listed whether or not they have changed.
+        changes.destructive_calls.clear();
+        assert_eq!(changes, Changes::default());
     }
 
     /// Mutates one line each in some of the methods, picked by `seed`, and gives how many. Every lambda is

@@ -66,10 +66,12 @@ pub(crate) fn interruptibly<T: Send>(
     signals.raised.get().map_or(done, |error| Err(error.clone_ref(py)))
 }
 
-/// Does work on a thread of its own, while this one runs Python's signal handlers. If one raises, the flag that the
-/// work was given is set. Work that cannot stop at once, such as reading an APK, is left to end in the background.
+/// Does work on a thread of its own, while this one runs Python's signal handlers and `check`. If either fails, the flag
+/// that the work was given is set. Work that cannot stop at once, such as reading an APK, is left to end in the
+/// background.
 pub(crate) fn on_own_thread<T: Send + 'static>(
     py: Python<'_>,
+    check: impl Fn() -> PyResult<()>,
     work: impl FnOnce(Arc<AtomicBool>) -> T + Send + 'static,
 ) -> PyResult<T> {
     let interrupt = Arc::<AtomicBool>::default();
@@ -83,7 +85,7 @@ pub(crate) fn on_own_thread<T: Send + 'static>(
         worker.is_finished()
     };
     while !py.detach(|| ends_within(SIGNAL_INTERVAL)) {
-        if let Err(error) = py.check_signals() {
+        if let Err(error) = py.check_signals().and_then(|()| check()) {
             interrupt.store(true, Ordering::Relaxed);
             py.detach(|| ends_within(GRACE));
             return Err(error);

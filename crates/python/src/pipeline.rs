@@ -45,7 +45,7 @@ fn run<'py, T: serde::Serialize + Send + 'static>(
     py: Python<'py>,
     stage: impl FnOnce(Arc<AtomicBool>) -> Result<(T, Vec<String>), Error> + Send + 'static,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (result, warnings) = on_own_thread(py, stage)?.map_err(raised)?;
+    let (result, warnings) = on_own_thread(py, || Ok(()), stage)?.map_err(raised)?;
     for warning in warnings {
         py.import("warnings")?.call_method1("warn", (warning,))?;
     }

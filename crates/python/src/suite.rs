@@ -13,6 +13,7 @@ use super::{
 };
 use aeting::{
     limits::Limits,
+    monitor::{Monitor, Progress},
     pages::{self, Suite},
     scenario::{self, DeviceProfile},
 };
@@ -57,8 +58,14 @@ fn lint<'py>(
     for (keyword, value) in keywords.into_iter().flatten() {
         limits::set(&mut limits, keyword.extract()?, &value)?;
     }
-    let lint = |limits: &Limits| load(&pages, device)?.lint_within(&given, limits).map_err(unloadable);
-    to_python(py, &limits::interruptibly(py, limits.started(), lint)?)
+    // Loading and compiling do not watch the limits themselves.
+    let limits = limits.started();
+    let guard = limits.guard("lint");
+    let check = || guard.observe(Progress::Evaluating).map_err(|stop| unanswerable(stop.into()));
+    let lint = move |interrupt| {
+        load(&pages, device)?.lint_within(&given, &limits.with_interrupt(interrupt)).map_err(unloadable)
+    };
+    to_python(py, &limits::on_own_thread(py, check, lint)??)
 }
 
 /// A suite as the runtime reads it, with paths from the working folder, and a router over the links that it can call.

@@ -14,10 +14,10 @@ use crate::{
     text::units::{parse_count, parse_seconds, parse_size},
 };
 
-/// How often the limits are checked while input is being loaded.
+/// How often the limits are checked while work is supervised.
 const CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
-/// The stack of the thread that loads, which is as large as a main thread's.
+/// The stack of the thread that does it, which is as large as a main thread's.
 const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
@@ -35,13 +35,13 @@ pub struct Options {
 }
 
 impl Options {
-    /// Starts the clock and loads the input. Gives it with the limits, whose time goes on running.
+    /// Starts the clock and does work within the limits. Gives its result with the limits, whose time goes on running.
     ///
-    /// The parsers cannot be interrupted, so they run on a thread of their own. At a limit that thread is left to
-    /// end with the process.
-    pub fn load<T: Send + 'static>(
+    /// Parsing and compiling cannot be interrupted, so the work runs on a thread of its own. At a limit that thread
+    /// is left to end with the process.
+    pub fn supervise<T: Send + 'static>(
         &self,
-        load: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&Limits) -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<(T, Limits)> {
         let limits = Limits::default()
             .with_timeout(self.timeout)
@@ -49,13 +49,14 @@ impl Options {
             .with_max_memory(self.max_memory)
             .started();
         let (guard, (alive, ended)) = (limits.guard("loading"), mpsc::channel::<()>());
-        let loader = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let own = limits.clone();
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let _alive = alive;
-            load()
+            work(&own)
         })?;
         while ended.recv_timeout(CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             guard.observe(Progress::Evaluating).map_err(route::Error::Stopped)?;
         }
-        Ok((loader.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?, limits))
+        Ok((worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?, limits))
     }
 }

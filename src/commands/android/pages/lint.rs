@@ -24,9 +24,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (suite, limits) =
-            self.limits.load(move || Ok(Suite::load(&self.pages, self.device.read()?.as_ref())?))?;
-        let findings = suite.lint_within(&self.given, &limits)?;
+        let ((suite, findings), _) = self.limits.supervise(move |limits| {
+            let suite = Suite::load(&self.pages, self.device.read()?.as_ref())?;
+            let findings = suite.lint_within(&self.given, limits)?;
+            Ok((suite, findings))
+        })?;
         let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
         let text = if self.output.is_json() {
             json(&serde_json::json!({"findings": findings}))?

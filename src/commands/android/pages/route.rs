@@ -103,7 +103,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { pages, question, alternatives, tour, output, limits } = self;
-        let ((router, query), limits) = limits.load(move || question.load(&pages))?;
+        let ((router, query), limits) = limits.supervise(move |_| question.load(&pages))?;
         let router = router.within(&limits);
         let write = |text: String| output.write(&text);
         if tour {
