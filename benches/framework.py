@@ -31,9 +31,10 @@ class Pair:
     def __init__(self, name: str, options: argparse.Namespace) -> None:
         self.name, self.aeting, self.folder = name, options.aeting.resolve(), options.out / name
         old, new = (options.apks.resolve() / file for file in PAIRS[name])
-        self.builds = ["--old", str(old), "--new", str(new)]
+        self.old, self.new = str(old), str(new)
+        self.mappings: list[str] = []
         for mapping in (build.with_suffix(".mapping.txt") for build in (old, new)):
-            self.builds += ["--mapping", str(mapping)] if mapping.exists() else []
+            self.mappings += ["--mapping", str(mapping)] if mapping.exists() else []
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
 
@@ -48,12 +49,13 @@ class Pair:
         return ran.stdout
 
     def run(self, out: str, *options: str) -> None:
-        run = ["run", "tests", *self.builds, "--out", out, "--python", sys.executable, *options]
+        run = ["run", "tests", "--apk", "probed.apk", "--out", out, "--python", sys.executable, *options]
         self.call("simulate", "--player", str(DEVICE), "--", str(self.aeting), *run)
 
     def count(self) -> Counter[str]:
         """Runs each test once with no Monkey, and lists those that do not do what they claim."""
-        self.call("generate", *self.builds, "--out", "tests")
+        self.call("generate", "--old", self.old, "--new", self.new, *self.mappings, "--out", "tests")
+        self.call("instrument", self.old, self.new, *self.mappings, "--out", "probed.apk")
         self.run("claims", "--strategy", "aeting-no-monkey")
         report = json.loads((self.folder / "claims" / "coverage.json").read_text())
         counts = Counter(changed=report["changed_methods"], covered=len(report["covered"]))

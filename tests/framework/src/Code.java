@@ -1,9 +1,17 @@
 package aeting.framework;
 
 import com.google.common.hash.Hashing;
+import com.googlecode.d2j.Method;
 import com.googlecode.d2j.dex.Dex2Asm;
+import com.googlecode.d2j.node.DexClassNode;
 import com.googlecode.d2j.node.DexFileNode;
+import com.googlecode.d2j.node.DexMethodNode;
+import com.googlecode.d2j.node.insn.DexStmtNode;
+import com.googlecode.d2j.node.insn.MethodStmtNode;
+import com.googlecode.d2j.node.insn.Stmt2RNode;
+import com.googlecode.d2j.node.insn.TypeStmtNode;
 import com.googlecode.d2j.reader.DexFileReader;
+import com.googlecode.d2j.reader.Op;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -11,6 +19,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +42,9 @@ final class Code {
   /** The packages in which the framework's classes hide an app's. Robolectric's own libraries must hide none. */
   private static final List<String> BOOT_PACKAGES =
       List.of("android.", "java.", "javax.", "org.json.", "org.w3c.", "org.xml.", "org.xmlpull.");
+
+  /** What stands between the class that is created and the class whose constructor is called. */
+  private static final String BY = " by ";
 
   private record Place(DexFileReader dex, int index, Path cached) {}
 
@@ -84,6 +96,7 @@ final class Code {
     try {
       if (!Files.exists(place.cached)) {
         DexFileNode node = read(place, DexFileReader.SKIP_DEBUG);
+        node.clzs.forEach(Code::markInlinedConstructors);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         new Dex2Asm().convertClass(node.clzs.get(0), name -> new ForJava8(writer), node);
         Path part = Files.createTempFile(place.cached.getParent(), null, null);
@@ -99,6 +112,32 @@ final class Code {
     DexFileNode node = new DexFileNode();
     place.dex.accept(node, place.index, flags | DexFileReader.DONT_SANITIZE_NAMES);
     return node;
+  }
+
+  /**
+   * R8 may create an object of one class and call the constructor of its parent, for which dex2jar would create the
+   * parent. The call is given to a class with both names, which {@link ForJava8} takes apart again.
+   */
+  private static void markInlinedConstructors(DexClassNode type) {
+    for (DexMethodNode method : type.methods == null ? List.<DexMethodNode>of() : type.methods) {
+      Map<Integer, String> created = new HashMap<>();
+      List<DexStmtNode> code = method.codeNode == null ? new ArrayList<>() : method.codeNode.stmts;
+      code.replaceAll(
+          statement -> {
+            if (statement instanceof TypeStmtNode creation && creation.op == Op.NEW_INSTANCE) {
+              created.put(creation.a, creation.type);
+            } else if (statement instanceof Stmt2RNode move && move.op.name().startsWith("MOVE_OBJECT")) {
+              created.put(move.a, created.get(move.b));
+            } else if (statement instanceof MethodStmtNode call && call.method.getName().equals("<init>")) {
+              String child = created.remove(call.args[0]);
+              if (child != null && !child.equals(call.method.getOwner())) {
+                String both = child.replace(";", BY) + call.method.getOwner().substring(1);
+                return new MethodStmtNode(call.op, call.args, new Method(both, "<init>", call.method.getProto()));
+              }
+            }
+            return statement;
+          });
+    }
   }
 
   private boolean isInterface(String name) {
@@ -128,10 +167,15 @@ final class Code {
     public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] thrown) {
       return new MethodVisitor(api, super.visitMethod(access, name, type, signature, thrown)) {
         @Override
+        public void visitTypeInsn(int opcode, String named) {
+          super.visitTypeInsn(opcode, named.split(BY)[0]);
+        }
+
+        @Override
         public void visitMethodInsn(int opcode, String owner, String callee, String shape, boolean onInterface) {
           boolean isDirect = opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL;
           onInterface |= isDirect && !callee.equals("<init>") && isInterface(owner.replace('/', '.'));
-          super.visitMethodInsn(opcode, owner, callee, shape, onInterface);
+          super.visitMethodInsn(opcode, owner.replaceFirst(".*" + BY, ""), callee, shape, onInterface);
         }
       };
     }

@@ -37,7 +37,10 @@ final class Confinement extends SecurityManager {
 
   @Override
   public void checkExec(String program) {
-    throw unchecked(new java.io.IOException("this device runs no programs: " + program));
+    // File.canExecute asks too, and runs nothing.
+    if (getClassContext()[1] != java.io.File.class) {
+      throw unchecked(new java.io.IOException("this device runs no programs: " + program));
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package aeting.framework;
 
 import android.content.Intent;
+import com.google.common.base.Throwables;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -51,11 +52,14 @@ public final class Device implements Runnable {
             AppProcess.current.failure = error;
           }
         });
+    Watchdog watchdog = new Watchdog();
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     try {
       for (String line; (line = requests.readLine()) != null; ) {
         System.err.println(line);
+        watchdog.setServing(true);
         JSONObject answer = answer(new JSONObject(line)).put("log", log.take());
+        watchdog.setServing(false);
         answers.write((answer + "\n").getBytes(StandardCharsets.UTF_8));
         answers.flush();
       }
@@ -84,8 +88,12 @@ public final class Device implements Runnable {
     error.printStackTrace(new PrintWriter(trace));
     // Android's frames name no loader or module, and its methods do not have Robolectric's prefix.
     String stack = trace.toString().replaceAll("(?m)^(\\s+at )[\\w.]+//?|\\$\\$robo\\$\\$\\w+\\$", "$1").strip();
-    boolean hasExited = com.google.common.base.Throwables.getRootCause(error) instanceof Confinement.Exit;
-    if (!hasExited) {
+    Throwable cause = Throwables.getRootCause(error);
+    boolean hasExited = cause instanceof Confinement.Exit;
+    if (cause instanceof ThreadDeath) {
+      String report = "ANR in " + app.name + "\nPID: " + process.pid + "\nReason: Input dispatching timed out";
+      log.add(Logcat.SYSTEM_PID, "E", "ActivityManager", report);
+    } else if (!hasExited) {
       String heading = "FATAL EXCEPTION: main\nProcess: " + app.name + ", PID: " + process.pid + "\n";
       log.add(process.pid, "E", "AndroidRuntime", heading + stack);
     }

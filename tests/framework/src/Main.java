@@ -48,7 +48,8 @@ public final class Main {
           "android.app.ActivityTaskManager", "aeting.framework.Shadows$OfActivityTaskManager",
           "android.app.ActivityThread", "aeting.framework.Shadows$OfActivityThread",
           "android.app.ContextImpl", "aeting.framework.Shadows$OfContext",
-          "android.app.LoadedApk", "aeting.framework.Shadows$OfLoadedApk");
+          "android.app.LoadedApk", "aeting.framework.Shadows$OfLoadedApk",
+          "android.os.Environment", "aeting.framework.Shadows$OfEnvironment");
 
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = System.out;

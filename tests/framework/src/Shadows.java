@@ -9,6 +9,7 @@ import android.app.LoadedApk;
 import android.content.ComponentName;
 import android.content.Intent;
 import android.content.ServiceConnection;
+import android.os.Environment;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -17,6 +18,7 @@ import org.robolectric.annotation.Implements;
 import org.robolectric.shadows.ShadowActivityManager;
 import org.robolectric.shadows.ShadowActivityThread;
 import org.robolectric.shadows.ShadowContextImpl;
+import org.robolectric.shadows.ShadowEnvironment;
 import org.robolectric.util.ReflectionHelpers;
 
 /** The places where the framework calls the system server, led to {@link Activities} and {@link Services}. */
@@ -75,6 +77,15 @@ public final class Shadows {
     @Implementation
     protected static IActivityManager getService() {
       return served(IActivityManager.class, AppProcess.current.services);
+    }
+  }
+
+  @Implements(Environment.class)
+  public static class OfEnvironment extends ShadowEnvironment {
+    /** An app has every permission that it asks for. */
+    @Implementation
+    protected static boolean isExternalStorageManager() {
+      return true;
     }
   }
 
