@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -45,6 +46,8 @@ final class Code {
 
   /** What stands between the class that is created and the class whose constructor is called. */
   private static final String BY = " by ";
+
+  private static final int VERSION_OFFSET = 4;
 
   private record Place(DexFileReader dex, int index, Path cached) {}
 
@@ -99,8 +102,10 @@ final class Code {
         node.clzs.forEach(Code::markInlinedConstructors);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         new Dex2Asm().convertClass(node.clzs.get(0), name -> new ForJava8(writer), node);
+        byte[] bytes = writer.toByteArray();
+        ByteBuffer.wrap(bytes).putInt(VERSION_OFFSET, Opcodes.V1_8);
         Path part = Files.createTempFile(place.cached.getParent(), null, null);
-        Files.move(Files.write(part, writer.toByteArray()), place.cached, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(Files.write(part, bytes), place.cached, StandardCopyOption.ATOMIC_MOVE);
       }
       return Files.readAllBytes(place.cached);
     } catch (IOException error) {
@@ -160,7 +165,8 @@ final class Code {
 
     @Override
     public void visit(int version, int access, String name, String signature, String parent, String[] faces) {
-      super.visit(Opcodes.V1_8, access, name, signature, parent, faces);
+      // For any later version, ASM would size the stack from frames, which this code lacks.
+      super.visit(Opcodes.V1_6, access, name, signature, parent, faces);
     }
 
     @Override
