@@ -72,6 +72,8 @@ fn routes(criterion: &mut Criterion) {
         };
         group.bench_function(id("route"), |bencher| bencher.iter(|| router.route(&query()).unwrap()));
 
+        group.bench_function(id("tour"), |bencher| bencher.iter(|| router.tour(&query()).unwrap()));
+
         let json = suite.links().to_json(false);
         let from_text =
             |query: Query| black_box(Router::new(LinkStructure::parse(&json).unwrap()).route(&query).is_ok());
@@ -86,5 +88,39 @@ fn routes(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, routes);
+/// A form whose link requires every field, and a ring of pages that each set the flag which their link requires.
+fn flags(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("flags");
+    group.sample_size(10);
+    for size in [100, 1_000] {
+        let id = |name| BenchmarkId::new(name, format!("{size} flags"));
+        let flags: Vec<_> = (0..size).map(|number| format!("f{number}")).collect();
+        let fields: Vec<_> = flags.iter().map(|it| serde_json::json!({"method": it, "sets": [it]})).collect();
+        let form =
+            serde_json::json!({"form-form": fields, "form-done": {"method": "submit", "requires": flags}});
+        let form = || Router::new(LinkStructure::parse(&form.to_string()).unwrap());
+        group.bench_function(id("read and route a form"), |bencher| {
+            bencher.iter(|| assert!(form().route(&Query::between("form", "done")).unwrap().is_some()))
+        });
+
+        let folder = tempfile::tempdir().unwrap();
+        let page = |at| {
+            let next = (at + 1) % size;
+            format!(
+                "@page_object('p{at}')\nclass P{at}:\n    @action(sets='f{at}')\n    def act(self): ...\n    \
+                 @go_to('p{next}', requires='f{at}')\n    def next(self): ...\n"
+            )
+        };
+        fs::write(folder.path().join("ring.py"), (0..size).map(page).collect::<String>()).unwrap();
+        let load = || Suite::load(folder.path(), None).unwrap();
+        group
+            .bench_function(id("load and lint a ring"), |bencher| bencher.iter(|| load().lint(&[]).unwrap()));
+        let ring = Router::new(load().into_links());
+        group.bench_function(id("tour a ring"), |bencher| {
+            bencher.iter(|| ring.tour(&Query::between("p0", "p0")).unwrap())
+        });
+    }
+}
+
+criterion_group!(benches, routes, flags);
 criterion_main!(benches);

@@ -115,6 +115,26 @@ impl Case {
         }
     }
 
+    /// The same case, in which each flag has so many copies that change with it. The routes are the same, but the
+    /// router sees many flags that matter.
+    pub fn with_copies(&self, copies: usize) -> Self {
+        let copied = |literals: &[Literal]| {
+            literals
+                .iter()
+                .flat_map(|&(flag, on)| (0..copies).map(move |copy| (flag * copies + copy, on)))
+                .collect()
+        };
+        let edge =
+            |edge: &Edge| Edge { requires: copied(&edge.requires), ensures: copied(&edge.ensures), ..*edge };
+        let given = (0..32).filter(|bit| self.given >> (bit / copies) & 1 == 1).map(|bit| 1 << bit).sum();
+        Self {
+            edges: self.edges.iter().map(edge).collect(),
+            requires: copied(&self.requires),
+            given,
+            ..self.clone()
+        }
+    }
+
     fn arrive(&self, mut state: State) -> State {
         while state.page.is_some() && self.via.get(state.passed).copied() == state.page {
             state.passed += 1;

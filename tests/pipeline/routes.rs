@@ -5,11 +5,19 @@ use std::collections::BTreeSet;
 use aeting::route::{Effects, Hop, Link, LinkStructure, Query, Router};
 use itertools::Itertools;
 use proptest::prelude::*;
+use serde_json::json;
 
 use crate::oracle::{Case, Edge, cases, config};
 
 fn any_case() -> impl Strategy<Value = Case> {
-    prop_oneof![cases(30, 0, false), cases(8, 0, true), cases(12, 3, false), cases(6, 3, true)]
+    prop_oneof![cases(30, 0, false), cases(8, 0, true), cases(12, 3, false), cases(6, 3, true), many_flags()]
+}
+
+fn many_flags() -> impl Strategy<Value = Case> {
+    prop_oneof![
+        cases(3, 2, true).prop_map(|case| case.with_copies(13)),
+        cases(5, 4, true).prop_map(|case| case.with_copies(8)),
+    ]
 }
 
 /// Every name of up to three of the characters that keys treat specially.
@@ -29,6 +37,17 @@ proptest! {
         if let Some(route) = route {
             prop_assert!(case.follow(&route).is_some_and(|end| case.is_goal(end)));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(2000))]
+
+    #[test]
+    fn with_many_flags_a_route_is_as_short_as_the_oracles(case in many_flags()) {
+        let router = Router::new(case.structure());
+        let route = router.route(&case.query()).unwrap();
+        prop_assert_eq!(route.map(|route| route.links().len()), case.distance());
     }
 }
 
@@ -119,6 +138,50 @@ fn flags_that_do_not_matter_do_not_multiply_the_states() {
         "device.f7()\na.go()\n"
     );
     assert!(router.route(&Query::between("a", "c")).unwrap().is_none());
+}
+
+#[test]
+fn a_form_of_a_hundred_fields_has_its_shortest_route_in_few_states() {
+    let flags = (0..100).map(|number| format!("f{number}")).collect_vec();
+    let fill = |flags: &[String]| flags.iter().map(|it| json!({"method": it, "sets": [it]})).collect_vec();
+    let submit = json!({"method": "submit", "requires": flags});
+    let reset = json!({"method": "reset", "clears": flags});
+    let in_order = (0..100).map(
+        |at| json!({"method": flags[at], "sets": [flags[at]], "requires": flags[..at].last().as_slice()}),
+    );
+    let forms = [
+        (json!({"a-a": fill(&flags), "a-z": submit}), Some(101)),
+        (json!({"*-*": fill(&flags), "a-z": submit}), Some(101)),
+        (json!({"a-a": in_order.collect_vec(), "a-z": {"method": "submit", "requires": ["f99"]}}), Some(101)),
+        (json!({"a-a": ([fill(&flags), vec![reset.clone()]].concat()), "a-z": submit}), Some(101)),
+        (
+            json!({"a-b": reset, "b-a": "back", "b-b": fill(&flags), "b-y": submit, "y-z": "on", "z-y": "back"}),
+            Some(103),
+        ),
+        (
+            json!({"a-a": fill(&flags[50..]), "a-b": "on", "b-a": "back", "b-b": fill(&flags[..50]), "b-z": submit}),
+            Some(102),
+        ),
+        (
+            json!({"a-a": fill(&flags[50..]), "a-b": "on", "b-a": "back", "b-b": fill(&flags[..50]), "a-z": submit}),
+            Some(103),
+        ),
+        (json!({"a-a": fill(&flags[1..]), "a-z": submit}), None),
+    ];
+    for (number, (form, length)) in forms.into_iter().enumerate() {
+        let router = Router::new(LinkStructure::parse(&form.to_string()).unwrap());
+        let router = router.within(&aeting::limits::Limits::default().with_max_states(50_000));
+        let query = Query::between("a", "z");
+        assert_eq!(router.route(&query).unwrap().map(|route| route.links().len()), length, "form {number}");
+        assert_eq!(
+            router.reachable(&query).unwrap().contains(&router.links().page("z").unwrap()),
+            length.is_some()
+        );
+        assert_eq!(router.tour(&query).unwrap().uncovered.is_empty(), length.is_some());
+        if length.is_none() {
+            assert_eq!(router.gap(&query).unwrap().unmet[0].requires.flag, "f0");
+        }
+    }
 }
 
 #[test]

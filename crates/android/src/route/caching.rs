@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use bitvec::{slice::BitSlice, vec::BitVec};
 use rustc_hash::FxHashMap;
 
-use super::{Error, Query, Route, Router, machines::Place};
+use super::{Error, Query, Route, Router, machines::Place, observer::Wanted};
 use crate::{check::Reachable, monitor::Stop};
 
 /// With up to this many flags, each set of tracked flags gets one full search, which is cached. With more flags, the
@@ -37,15 +37,11 @@ impl CachingRouter {
         if !is_plain || !search.unsatisfiable.is_empty() || search.is_there() {
             return router.route(query);
         }
-        let (mut tracked, observer) = (router.required_flags(&search), OnceLock::new());
+        let (mut tracked, wanted) = (router.required_flags(&search), OnceLock::new());
         let links = router.refine_with(start, &mut tracked, |tracked| {
             if machines.flag_count() > FEW_FLAGS && tracked.count_ones() > 1 {
-                return machines.counterexample(
-                    start,
-                    tracked,
-                    observer.get_or_init(|| search.observer(machines)),
-                    &router.monitor,
-                );
+                let wanted = wanted.get_or_init(|| Wanted::arrival(&search, machines));
+                return router.counterexample(start, tracked, wanted);
             }
             let cached = self.cached(start, tracked);
             let reachable = cached

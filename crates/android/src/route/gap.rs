@@ -9,7 +9,7 @@ use petgraph::{
 };
 use serde::Serialize;
 
-use super::{Condition, Error, Hop, PageId, Query, Router, query::Search};
+use super::{Condition, Error, Hop, PageId, Query, Router, observer::Wanted, query::Search};
 use crate::monitor::Stop;
 
 /// How many reachable pages the text names.
@@ -98,16 +98,14 @@ impl Router {
                 search.requires.iter().copied().filter(|(flag, _)| tracked[flag.index()]).collect();
             match (Search { requires, ..search.clone() }) {
                 relaxed if relaxed.is_there() => Ok(Some(Vec::new())),
-                relaxed => {
-                    machines.counterexample(start, tracked, &relaxed.observer(machines), &self.monitor)
-                }
+                relaxed => self.counterexample(start, tracked, &Wanted::arrival(&relaxed, machines)),
             }
         };
         let Some(links) = attempt(&self.no_flags())? else { return Ok(Vec::new()) };
         let mut needs = search.unsatisfiable.iter().map(|condition| (condition.clone(), None)).collect_vec();
         if needs.is_empty() {
             let mut blamed = self.required_flags(search);
-            self.refine(start, &mut blamed, &search.observer(machines))?;
+            self.refine(start, &mut blamed, &Wanted::arrival(search, machines))?;
             for flag in blamed.iter_ones().collect_vec() {
                 blamed.set(flag, false);
                 let matters = attempt(&blamed)?.is_some();

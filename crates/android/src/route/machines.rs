@@ -37,16 +37,25 @@ pub(super) struct Place {
 }
 
 /// A link, with its flags numbered.
-struct Move {
-    target: Option<PageId>,
-    requires: Box<[(FlagId, bool)]>,
-    ensures: Box<[(FlagId, bool)]>,
+pub(super) struct Move {
+    pub hop: Hop,
+    pub requires: Box<[(FlagId, bool)]>,
+    pub ensures: Box<[(FlagId, bool)]>,
+}
+
+impl Move {
+    /// Whether it leaves the page as it is.
+    pub fn stays(&self) -> bool {
+        !matches!(self.hop, Hop::Entry(_)) && self.hop.owner() == self.hop.target()
+    }
 }
 
 pub(super) struct Machines {
     composition: Composition,
     flags: IndexSet<String>,
-    moves: Vec<Move>,
+    pub moves: Vec<Move>,
+    /// For each flag, those that are required by the links which change it and stay on their page.
+    prerequisites: Vec<Vec<FlagId>>,
     /// The links out of each page, and lastly those from outside the app.
     leaving: Vec<Vec<LinkId>>,
     entering: Vec<Vec<LinkId>>,
@@ -64,7 +73,7 @@ impl Machines {
                 Hop::Entry(_) => leaving[pages].push(id),
                 Hop::Device => on_device.push(id),
             }
-            let target = link.hop.target().inspect(|target| entering[target.index()].push(id));
+            link.hop.target().into_iter().for_each(|target| entering[target.index()].push(id));
             let mut number = |conditions: &[Condition]| {
                 conditions
                     .iter()
@@ -72,11 +81,18 @@ impl Machines {
                     .collect()
             };
             let (requires, ensures) = (number(link.effects.requires()), number(link.effects.ensures()));
-            moves.push(Move { target, requires, ensures });
+            moves.push(Move { hop: link.hop, requires, ensures });
         }
         let mut components = vec![navigation(&leaving, &moves)];
         components.extend(flag_processes(flags.len(), &moves));
-        Self { composition: Composition::new(components), flags, moves, leaving, entering, on_device }
+        let mut prerequisites = vec![Vec::new(); flags.len()];
+        for it in moves.iter().filter(|it| it.stays()) {
+            for (flag, _) in &it.ensures {
+                prerequisites[flag.index()].extend(it.requires.iter().map(|(required, _)| required));
+            }
+        }
+        let composition = Composition::new(components);
+        Self { composition, flags, moves, prerequisites, leaving, entering, on_device }
     }
 
     pub fn flag(&self, name: &str) -> Option<FlagId> {
@@ -89,6 +105,19 @@ impl Machines {
 
     pub fn flag_count(&self) -> usize {
         self.flags.len()
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.entering.len()
+    }
+
+    /// Adds to some flags all their prerequisites, as when each field of a form needs the one before it.
+    pub fn add_prerequisites(&self, flags: &mut BitVec) {
+        let mut pending = flags.iter_ones().collect_vec();
+        while let Some(flag) = pending.pop() {
+            let required = self.prerequisites[flag].iter().map(|flag| flag.index());
+            pending.extend(required.filter(|&flag| !flags.replace(flag, true)));
+        }
     }
 
     pub fn condition(&self, (flag, on): (FlagId, bool)) -> Condition {
@@ -119,8 +148,8 @@ impl Machines {
     }
 
     pub fn follow(&self, link: LinkId, place: &mut Place) {
-        let Move { target, ensures, .. } = &self.moves[link.index()];
-        place.page = target.or(place.page);
+        let Move { hop, ensures, .. } = &self.moves[link.index()];
+        place.page = hop.target().or(place.page);
         ensures.iter().for_each(|&(flag, on)| place.flags.set(flag.index(), on));
     }
 
@@ -146,6 +175,19 @@ impl Machines {
     ) -> Result<Option<Vec<LinkId>>, Stop> {
         let trace = self.composition.counterexample(&self.states(start, tracked), observer, monitor)?;
         Ok(trace.map(|trace| self.links_of(trace)))
+    }
+
+    /// Has the checker confirm that these links, and then the showing of these flags, are a counterexample.
+    pub fn confirm(
+        &self,
+        start: &Place,
+        tracked: &BitSlice,
+        observer: &[Vec<(EventId, After)>],
+        links: &[LinkId],
+        shown: &[(FlagId, bool)],
+    ) -> Result<(), Stop> {
+        let trace = links.iter().map(|&link| event(link)).chain(shown.iter().map(|&it| self.shows(it)));
+        self.composition.confirm(&self.states(start, tracked), observer, trace)
     }
 
     pub fn reachable(
@@ -203,7 +245,10 @@ fn shows(links: usize, (flag, on): (FlagId, bool)) -> EventId {
 
 fn navigation(leaving: &[Vec<LinkId>], moves: &[Move]) -> (Lts, Vec<EventId>) {
     let transition = |link: LinkId| {
-        Some(Transition { event: event(link), target: StateId::new(moves[link.index()].target?.index()) })
+        Some(Transition {
+            event: event(link),
+            target: StateId::new(moves[link.index()].hop.target()?.index()),
+        })
     };
     let table = Lts::from_rows(leaving.iter().map(|links| links.iter().copied().filter_map(transition)));
     (table, (0..moves.len()).map(LinkId::new).filter_map(transition).map(|it| it.event).collect())

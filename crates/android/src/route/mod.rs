@@ -29,6 +29,7 @@ pub(crate) mod literal;
 mod machines;
 mod observer;
 mod picture;
+mod planning;
 mod query;
 mod router;
 mod stored;

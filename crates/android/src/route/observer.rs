@@ -3,7 +3,8 @@
 
 use super::{
     LinkId, PageId,
-    machines::{Machines, event},
+    machines::{FlagId, Machines, event},
+    planning::{Aim, End},
     query::{Bounds, Search},
 };
 use crate::{
@@ -13,6 +14,53 @@ use crate::{
 
 /// For each state of an observer, its transitions by event. A link that has no transition is blocked.
 pub(super) type Observer = Vec<Vec<(EventId, After)>>;
+
+/// The route that a search is for.
+pub(super) enum Wanted<'a> {
+    /// One that answers a query. The observer is the query's.
+    Arrival(&'a Search, Observer),
+    /// One that ends with any of some links.
+    Link(&'a AnyLink),
+}
+
+impl<'a> Wanted<'a> {
+    pub fn arrival(search: &'a Search, machines: &Machines) -> Self {
+        Self::Arrival(search, search.observer(machines))
+    }
+
+    pub fn observer(&self) -> &[Vec<(EventId, After)>] {
+        match self {
+            Self::Arrival(_, observer) => observer,
+            Self::Link(links) => &links.0,
+        }
+    }
+
+    /// The flags that the observer must see after the route's last link.
+    pub fn shown(&self) -> &[(FlagId, bool)] {
+        match self {
+            Self::Arrival(search, _) => &search.requires,
+            Self::Link(_) => &[],
+        }
+    }
+
+    pub fn aim(&self, machines: &Machines) -> Aim {
+        let all = || (0..machines.moves.len()).map(LinkId::new);
+        match self {
+            Self::Arrival(search, _) => Aim {
+                waypoints: search.waypoints(),
+                ends: vec![End::Arriving(search.goal, search.requires.clone())],
+                blocked: search.bounds.blocked(machines).collect(),
+                not_first: search.not_first.clone(),
+            },
+            Self::Link(links) => Aim {
+                waypoints: Vec::new(),
+                ends: all().filter(|&link| links.wants(link)).map(End::Taking).collect(),
+                blocked: all().filter(|&link| links.blocks(link)).collect(),
+                not_first: Vec::new(),
+            },
+        }
+    }
+}
 
 impl Bounds {
     /// The links that a route must not take.
@@ -46,7 +94,7 @@ impl Search {
 
     /// The observer has a state for each waypoint and one for the goal. On the goal's page it then has a state for
     /// each required flag, which sees that flag's value with no call in between.
-    pub fn observer(&self, machines: &Machines) -> Observer {
+    fn observer(&self, machines: &Machines) -> Observer {
         let mut pages = self.waypoints();
         let on_goal = pages.is_empty() && self.bounds.start.page == Some(self.goal);
         pages.push(self.goal);
@@ -123,9 +171,5 @@ impl AnyLink {
         if self.wants(link) {
             self.0[0][link.index()].1 = Self::ALLOWED;
         }
-    }
-
-    pub fn observer(&self) -> &[Vec<(EventId, After)>] {
-        &self.0
     }
 }

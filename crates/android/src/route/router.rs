@@ -3,26 +3,31 @@
 //! A search first leaves out every flag. If its route breaks a flag's rules, that flag joins in and the checker is
 //! asked again (counterexample-guided abstraction refinement). Leaving a flag out only adds routes, so the first
 //! route that breaks no rule is a shortest one, and flags that do not matter never multiply the states.
+//!
+//! Where many flags matter, `planning.rs` proposes the route and the checker confirms it.
 
 use std::sync::Arc;
 
 use bitvec::{slice::BitSlice, vec::BitVec};
+use itertools::Itertools;
 
 use super::{
     Error, Hop, LinkId, LinkStructure, PageId, Query, Route,
     machines::{Machines, Place},
-    observer::AnyLink,
+    observer::{AnyLink, Wanted},
+    planning::Task,
     query::{Bounds, Search},
 };
 use crate::{
-    ids::EventId,
     limits::Limits,
-    lts::After,
     monitor::{Monitor, Stop},
 };
 
 /// The most states of one search, unless the limits say otherwise.
 const MAX_STATES: u64 = 20_000_000;
+
+/// Up to this many tracked flags, the checker searches every state.
+const SEARCHED_FLAGS: usize = 12;
 
 /// A Link Structure, compiled for the checker.
 pub struct Router {
@@ -72,7 +77,8 @@ impl Router {
         self.machines.flag_names()
     }
 
-    /// A route of the fewest calls, if there is any. [`Router::gap`] tells why there is none.
+    /// A route of the fewest calls, if there is any. [`Router::gap`] tells why there is none. If more than 12 flags
+    /// bear on it, and 30,000 states do not settle it, the route may be longer than need be.
     pub fn route(&self, query: &Query) -> Result<Option<Route<'_>>, Error> {
         let search = self.resolve(query)?;
         Ok(self.solve(&search)?.map(|links| self.route_of(&search.bounds, self.postponed(links))))
@@ -94,7 +100,8 @@ impl Router {
         if search.is_there() {
             return Ok(Some(Vec::new()));
         }
-        self.refine(&search.bounds.start, &mut self.required_flags(search), &search.observer(&self.machines))
+        let wanted = Wanted::arrival(search, &self.machines);
+        self.refine(&search.bounds.start, &mut self.required_flags(search), &wanted)
     }
 
     /// The flags that a search must track from the first, as it says how they are to end.
@@ -125,16 +132,32 @@ impl Router {
         BitVec::repeat(false, self.machines.flag_count())
     }
 
-    /// The shortest trace that an observer forbids. `tracked` grows by the flags that turn out to matter.
+    /// The route that is wanted. `tracked` grows by the flags that turn out to matter.
     pub(super) fn refine(
         &self,
         start: &Place,
         tracked: &mut BitVec,
-        observer: &[Vec<(EventId, After)>],
+        wanted: &Wanted,
     ) -> Result<Option<Vec<LinkId>>, Stop> {
-        self.refine_with(start, tracked, |tracked| {
-            self.machines.counterexample(start, tracked, observer, &self.monitor)
-        })
+        self.refine_with(start, tracked, |tracked| self.counterexample(start, tracked, wanted))
+    }
+
+    /// The route that is wanted, heeding only the `tracked` flags.
+    pub(super) fn counterexample(
+        &self,
+        start: &Place,
+        tracked: &BitSlice,
+        wanted: &Wanted,
+    ) -> Result<Option<Vec<LinkId>>, Stop> {
+        let machines = &self.machines;
+        if tracked.count_ones() <= SEARCHED_FLAGS {
+            return machines.counterexample(start, tracked, wanted.observer(), &self.monitor);
+        }
+        let found = Task::new(machines, start, tracked, &wanted.aim(machines)).solve(&self.monitor)?;
+        if let Some(links) = &found {
+            machines.confirm(start, tracked, wanted.observer(), links, wanted.shown())?;
+        }
+        Ok(found)
     }
 
     pub(super) fn refine_with(
@@ -154,6 +177,9 @@ impl Router {
             }
             if sound {
                 return Ok(Some(links));
+            }
+            if tracked.count_ones() > SEARCHED_FLAGS {
+                self.machines.add_prerequisites(tracked);
             }
         }
         Ok(None)
@@ -177,15 +203,22 @@ impl Router {
         };
         reach(bounds.start.clone(), &mut unseen, &mut pending);
         loop {
+            let mut latest = None;
             while let Some(place) = pending.pop() {
                 for &link in machines.leaving(place.page) {
                     if unseen.wants(link) && machines.unmet(link, &place).next().is_none() {
                         reach(machines.after(&place, &[link]), &mut unseen, &mut pending);
                     }
                 }
+                latest = Some(place);
             }
-            match self.refine(&bounds.start, &mut self.no_flags(), unseen.observer())? {
-                Some(links) => reach(machines.after(&bounds.start, &links), &mut unseen, &mut pending),
+            // The next page is usually near the last. Only a search from the start can show that there is none.
+            let onward = |from: &Place| {
+                let links = self.refine(from, &mut self.no_flags(), &Wanted::Link(&unseen));
+                links.map(|links| links.map(|links| machines.after(from, &links))).transpose()
+            };
+            match latest.iter().chain([&bounds.start]).dedup().find_map(onward).transpose()? {
+                Some(place) => reach(place, &mut unseen, &mut pending),
                 None => break,
             }
         }

@@ -2,10 +2,14 @@
 
 use std::fmt;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use super::{
-    Call, Error, Hop, LinkId, LinkStructure, Query, Route, Router, machines::Place, observer::AnyLink,
+    Call, Error, Hop, LinkId, LinkStructure, Query, Route, Router,
+    machines::Place,
+    observer::{AnyLink, Wanted},
 };
 use crate::monitor::Stop;
 
@@ -65,8 +69,32 @@ impl Router {
         };
         match enabled.min_by_key(leads_to_nothing_new) {
             Some(link) => Ok(Some(vec![link])),
-            None => self.refine(place, &mut self.no_flags(), left.observer()),
+            None => self.refine_with(place, &mut self.no_flags(), |tracked| match tracked.any() {
+                true => self.counterexample(place, tracked, &Wanted::Link(left)),
+                false => Ok(self.to_nearest_page(place, left)),
+            }),
         }
+    }
+
+    /// The way to the nearest link that is left, with no regard to flags. To set up a search of the checker's takes
+    /// time for every link, and a tour makes so many searches that it would grow with the square of the links.
+    fn to_nearest_page(&self, place: &Place, left: &AnyLink) -> Option<Vec<LinkId>> {
+        // Each page, with the number of the page and the link that led to it.
+        let mut pages =
+            IndexMap::<_, Option<(usize, LinkId)>, FxBuildHasher>::from_iter([(place.page, None)]);
+        for number in 0.. {
+            let page = *pages.get_index(number)?.0;
+            for link in self.machines.offered(page).filter(|&link| !left.blocks(link)) {
+                if left.wants(link) {
+                    let back = std::iter::successors(Some((number, link)), |&(at, _)| pages[at]);
+                    let mut links: Vec<_> = back.map(|(_, link)| link).collect();
+                    links.reverse();
+                    return Some(links);
+                }
+                pages.entry(self.links().link(link).hop.target().or(page)).or_insert(Some((number, link)));
+            }
+        }
+        None
     }
 }
 

@@ -89,6 +89,29 @@ impl Composition {
         Ok(Some(rules.into_iter().map(|rule| generator.events[rule as usize]).collect()))
     }
 
+    /// Checks that a trace which was found by other means is a counterexample, as [`Self::counterexample`] would give
+    /// one. Each component must be deterministic. A trace that is none is a bug.
+    pub fn confirm(
+        &self,
+        start: &[StateId],
+        observer: &[Vec<(EventId, After)>],
+        trace: impl Iterator<Item = EventId>,
+    ) -> Result<(), Stop> {
+        let generator = self.generator.as_ref().map_err(Stop::clone)?;
+        let (mut state, width) = (generator.layout.pack(start).to_vec(), Any(generator.layout.words));
+        let (mut moves, mut after) = (Moves::default(), After::Node(StateId::INITIAL));
+        let wrong = || Stop::bug("a route is no counterexample");
+        for event in trace {
+            let After::Node(node) = after else { return Err(wrong()) };
+            moves.set_len(0);
+            generator.expand(width, &state, &mut moves);
+            let taken = moves.iter(width).find(|&(rule, _)| generator.events[rule as usize] == event);
+            state.copy_from_slice(taken.ok_or_else(wrong)?.1);
+            after = observer[node.index()].iter().find(|it| it.0 == event).map_or(after, |it| it.1);
+        }
+        if after == After::Forbidden { Ok(()) } else { Err(wrong()) }
+    }
+
     /// Searches everything that can be reached from `start`, a state of each component.
     pub fn reachable(&self, start: &[StateId], monitor: &Arc<dyn Monitor>) -> Result<Reachable, Stop> {
         let (generator, mut meter) =
