@@ -2,12 +2,19 @@
 
 import json
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
 from .errors import Unavailable
 from .locators import Selector
+
+# Android has no activity for the notification shade, so it goes by this name.
+SHADE = "com.android.systemui/NotificationShade"
+
+_FOCUS = re.compile(r"mCurrentFocus=Window\{\S+ \S+ (.*)\}")
+_FOCUSED_APP = re.compile(r"mFocusedApp=.*ActivityRecord\{\S+ \S+ ([^\s/]+)/([^\s}]+)")
 
 
 class Backend:
@@ -21,8 +28,31 @@ class Backend:
         return self.driver if isinstance(self.driver, Hashable) else id(self.driver)
 
     def window(self) -> str | None:
-        """The window that is showing, as `package/class`."""
+        """The window that is showing, as `package/class`. It is empty while no window has the focus."""
+        try:
+            dump = self.shell("dumpsys window displays | grep -E 'mCurrentFocus|mFocusedApp'", 60)
+        except Unavailable:
+            dump = ""
+        if "mCurrentFocus" not in dump:
+            # Before Android 10 the focus is listed elsewhere, and the drivers look there.
+            return self._driver_window()
+        focus, app = _FOCUS.search(dump), _FOCUSED_APP.search(dump)
+        if focus and focus[1] in ("NotificationShade", "StatusBar"):
+            return SHADE
+        return _window(app[1], app[2]) if focus and app else ""
+
+    def _driver_window(self) -> str | None:
         return None
+
+    def hierarchy(self) -> str:
+        """The views that are showing, as XML."""
+        raise self._unknown()
+
+    def close_keyboard(self) -> None:
+        """Closes the keyboard if it is open. It hides widgets, and would take the next press of Back."""
+        with suppress(Unavailable):
+            if "mInputShown=true" in self.shell("dumpsys input_method | grep mInputShown", 60):
+                self.shell("input keyevent KEYCODE_BACK", 60)
 
     def find(self, selector: Selector) -> list[Any]:
         """The elements that are showing now."""
@@ -36,6 +66,7 @@ class Backend:
 
     def set_text(self, element: Any, text: str) -> None:
         element.set_text(text)
+        self.close_keyboard()
 
     def text(self, element: Any) -> str:
         return str(element.get_text())
@@ -57,7 +88,10 @@ class Uiautomator2(Backend):
     def identity(self) -> Hashable:
         return str(self.driver.serial)
 
-    def window(self) -> str | None:
+    def hierarchy(self) -> str:
+        return str(self.driver.dump_hierarchy())
+
+    def _driver_window(self) -> str | None:
         try:
             current = self.driver.app_current()
         except (import_module("adbutils").AdbError, import_module("uiautomator2").DeviceError):
@@ -98,18 +132,33 @@ class Appium(Backend):
         keeps_data = str(self._capabilities.get("noReset")).lower() == "true"
         return self._capabilities.get("deviceUDID") if keeps_data else self.driver.session_id
 
-    def window(self) -> str | None:
+    def hierarchy(self) -> str:
+        return str(self.driver.page_source)
+
+    def _driver_window(self) -> str | None:
         return _window(self.driver.current_package or "", self.driver.current_activity or "")
 
     def find(self, selector: Selector) -> list[Any]:
-        if "xpath" in selector:
-            return list(self.driver.find_elements("xpath", selector["xpath"]))
-        return list(self.driver.find_elements(self._BY_SELECTOR, _java(selector)))
+        how = ("xpath", selector["xpath"]) if "xpath" in selector else (self._BY_SELECTOR, _java(selector))
+        with self._no_implicit_wait():
+            return list(self.driver.find_elements(*how))
+
+    @contextmanager
+    def _no_implicit_wait(self) -> Iterator[None]:
+        """Suspends the suite's implicit wait, which would hold up every search that finds nothing."""
+        # The client's `timeouts` property fails on Appium's answer, which lacks the limits of a browser.
+        if seconds := self.driver.execute("getTimeouts")["value"]["implicit"] / 1000:
+            self.driver.implicitly_wait(0)
+        try:
+            yield
+        finally:
+            if seconds:
+                self.driver.implicitly_wait(seconds)
 
     def scroll_to(self, selector: Selector) -> None:
         if "xpath" not in selector and self.find({"scrollable": True}):
             scrolled = f"new UiScrollable({_java({'scrollable': True})}).scrollIntoView({_java(selector)})"
-            self.driver.find_elements(self._BY_SELECTOR, scrolled)
+            self.find({"uiautomator": scrolled})
 
     def long_click(self, element: Any) -> None:
         self.driver.execute_script("mobile: longClickGesture", {"elementId": element.id})
@@ -117,6 +166,7 @@ class Appium(Backend):
     def set_text(self, element: Any, text: str) -> None:
         element.clear()
         element.send_keys(text)
+        self.close_keyboard()
 
     def text(self, element: Any) -> str:
         return str(element.text)
@@ -129,7 +179,8 @@ class Appium(Backend):
         """Runs a command through the Appium server or, as most servers forbid that, through adb."""
         if self._adb is None:
             try:
-                arguments = {"command": command, "timeout": int(1000 * timeout)}
+                # Appium drops standard error, and raises an error if the exit status is not 0.
+                arguments = {"command": f"exec 2>&1\n{command}\ntrue", "timeout": int(1000 * timeout)}
                 return str(self.driver.execute_script("mobile: shell", arguments))
             except Exception as error:
                 if "adb_shell" not in str(error):

@@ -1,12 +1,14 @@
 """The device, as a test drives it."""
 
 import inspect
+import os
 import re
 import warnings
 from collections.abc import Callable, Container, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import reduce
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .backends import backend_for
@@ -15,7 +17,7 @@ from .navigation import Navigator
 from .pages import Namespace, Page, Widget, arguments_of, equip
 from .routing import Call
 from .screen import Screen, shows
-from .shell import Shell, is_monkey_safe, monkey_events
+from .shell import Shell, is_monkey_safe, is_of_app, monkey_events
 from .undo import Undo, sigterm_interrupts
 
 if TYPE_CHECKING:
@@ -25,6 +27,9 @@ __tracebackhide__ = is_verdict
 
 # The method of an entry that has none of its own.
 _LAUNCH = "launch_app"
+
+# `aeting run` fetches the screenshot from here.
+_SCREENSHOT = "/data/local/tmp/aeting.png"
 
 
 class Device:
@@ -147,13 +152,18 @@ class Device:
         self._shell.press(key)
 
     def start_activity(self, **intent: Any) -> None:
-        self._shell.send(["start", "-W"], intent)
+        self._shell.send(["start", "-W", "--activity-clear-top"], intent)
 
     def start_service(self, **intent: Any) -> None:
         self._shell.send(["startservice"], intent)
 
     def broadcast(self, **intent: Any) -> None:
         self._shell.send(["broadcast"], intent)
+
+    def require_root(self) -> None:
+        """Skips the test unless the shell is root's. Android drops some broadcasts of others in silence."""
+        if self._shell.quietly(["id", "-u"]).strip() != "0":
+            raise Unavailable("needs root")
 
     def trigger(self, *commands: Sequence[str]) -> None:
         """Runs the commands, each a list of words, that make the system raise an event."""
@@ -199,8 +209,11 @@ class Device:
 
         with sigterm_interrupts():
             try:
-                for mission in missions:
+                for number, mission in enumerate(missions):
+                    had_failed = bool(errors)
                     attempt(mission)
+                    if number == 0 or (errors and not had_failed):
+                        self._capture()
             finally:
                 attempt(self._undo.restore)
         for failure in errors:
@@ -208,6 +221,14 @@ class Device:
                 raise failure
         if errors:
             import_module("pytest").skip(str(errors[0]))
+
+    def _capture(self) -> None:
+        """Keeps the screen for `aeting run`, which saves it if the test fails or misses what it claims."""
+        if path := os.environ.get("AETING_HIERARCHY"):
+            # Whatever goes wrong here must not take the place of the test's own result.
+            with suppress(Exception):
+                self._shell.quietly(["screencap", "-p", _SCREENSHOT])
+                Path(path).write_text(self._screen.backend.hierarchy(), encoding="utf-8")
 
     def _watched(self, mission: Callable[[], None]) -> None:
         """Fails a mission during which the app crashes. Android often shows nothing of that."""
@@ -221,5 +242,5 @@ class Device:
             apps = {window.partition("/")[0] for window in windows if "/" in window}
             for report in self._shell.crashes() - earlier:
                 process = re.search(r"Process: ([\w.]+)", report)
-                if process and process[1] in apps:
+                if process and is_of_app(process[1], report, apps):
                     raise AppCrashed(report)

@@ -31,12 +31,15 @@ class _OffRoute(Exception):
     """The rest of the route does not start from the page that is showing."""
 
 
-def launch_app(window: str | None = None) -> None:
-    """In an entry point: opens the page's own window, or else this window or package."""
+def launch_app(window: str | None = None, **intent: Any) -> None:
+    """In an entry point: opens the page's own window, or else this window or package.
+
+    The intent is the launcher's, unless keywords such as `action` and `data` give another.
+    """
     if (hop := _HOP.get(None)) is None:
         raise RuntimeError("launch_app() works in a method that is called through the device")
     navigator, page = hop
-    navigator.launch(page, window)
+    navigator.launch(page, window, intent)
 
 
 def holds(conditions: Iterable[str], flags: set[str]) -> bool:
@@ -75,10 +78,10 @@ class Navigator:
         self.flags.clear()
         self.flags.update(flags)
 
-    def launch(self, page: str, window: str | None = None) -> None:
+    def launch(self, page: str, window: str | None = None, intent: Mapping[str, Any] | None = None) -> None:
         windows = [window] if window else [it for it in self._suite.pages[page]["windows"] if "/" in it]
         if windows:
-            self._shell.launch(windows[0])
+            self._shell.launch(windows[0], intent)
         elif self._suite.pages[page]["decorated"]:
             raise Lost(f"{page} has no window to launch")
 

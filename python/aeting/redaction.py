@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Iterable
 from urllib.parse import quote, quote_plus
+from xml.sax.saxutils import escape
 
 MASK = "[secret]"
 
@@ -33,7 +34,9 @@ def spellings() -> list[str]:
         # A request that holds the secret may itself be shown as a string, and so is escaped twice.
         for _ in range(2):
             forms |= {escaped for form in forms for escaped in _escapes(form)}
-        found |= forms
+        # A view hierarchy is XML, whose writers differ in the quotes that they escape.
+        quotes = ({}, {'"': "&quot;"}, {'"': "&quot;", "'": "&apos;"})
+        found |= forms | {escape(secret, entities) for entities in quotes}
     return sorted(found, key=len, reverse=True)
 
 

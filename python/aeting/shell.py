@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -15,7 +15,8 @@ __tracebackhide__ = is_verdict
 
 _REFUSAL = re.compile(r".*(Permission Denial|SecurityException|Requires permission).*")
 _FAILURE = re.compile(r"^Error: .*", re.MULTILINE)
-_CRASH = re.compile(r"^// (CRASH|NOT RESPONDING): .*(\n// .*)*", re.MULTILINE)
+_CRASH = re.compile(r"^// (?:CRASH|NOT RESPONDING): (\S+).*(?:\n//(?! CRASH| NOT RESP).*)*", re.MULTILINE)
+_SLEEP = {"KEYCODE_SLEEP", "KEYCODE_POWER"}
 _INTENT_OPTIONS = {"component": "-n", "package": "-p", "action": "-a", "data": "-d", "type": "-t"}
 _KEYS = {"DELETE": "DEL", "RECENT": "APP_SWITCH", "CENTER": "DPAD_CENTER"} | {
     arrow: f"DPAD_{arrow}" for arrow in ("LEFT", "RIGHT", "UP", "DOWN")
@@ -30,6 +31,11 @@ def monkey_events() -> int:
 def is_monkey_safe() -> bool:
     """Whether `aeting run` installed a disarmed build, or the user allows destructive calls."""
     return "1" in (os.environ.get("AETING_DISARMED"), os.environ.get("AETING_ALLOW_DESTRUCTIVE"))
+
+
+def is_of_app(process: str, report: str, packages: Iterable[str]) -> bool:
+    """Whether a crash is one of these apps'. A process may have any name, so the stack counts too."""
+    return any(process.partition(":")[0] == it or f"at {it}." in report for it in packages)
 
 
 class Shell:
@@ -62,6 +68,10 @@ class Shell:
 
     def run_privileged(self, words: Sequence[str]) -> None:
         """Runs a command that a device without root may refuse."""
+        if _SLEEP.intersection(words) and re.search(
+            r"\bsecure=true", self.quietly(["dumpsys", "window", "policy"])
+        ):
+            raise Unavailable("turning the screen off would lock the device: remove its screen lock")
         output = self.run(words)
         if refusal := _REFUSAL.search(output):
             raise Unavailable(f"needs root: {refusal[0].strip()}")
@@ -81,16 +91,19 @@ class Shell:
             words += _extra(key, value)
         self.run_privileged(words)
 
-    def launch(self, window: str) -> None:
+    def launch(self, window: str, intent: Mapping[str, Any] | None = None) -> None:
         """Opens a window on an empty back stack or, if it may not be started, its app."""
-        intent = {
-            "component": window,
+        start, named = ["start", "-W", "--activity-clear-task"], {"component": window}
+        launcher = {
             "action": "android.intent.action.MAIN",
             "categories": ["android.intent.category.LAUNCHER"],
         }
         with suppress(Unavailable):
             if "/" in window:
-                return self.send(["start", "-W", "--activity-clear-task"], intent)
+                # Since Android 13, an action that the activity's filters lack is refused.
+                with suppress(Lost):
+                    return self.send(start, {**named, **(intent or launcher)})
+                return self.send(start, named)
         with self.step(f"open {window.partition('/')[0]}"):
             return self._backend.restart(window.partition("/")[0])
 
@@ -104,14 +117,16 @@ class Shell:
     def press(self, key: str | int) -> None:
         name = str(key).upper().removeprefix("KEYCODE_")
         is_code = str(key).isdigit()
+        if name in ("BACK", "4"):
+            self._backend.close_keyboard()
         self.run(["input", "keyevent", name if is_code else f"KEYCODE_{_KEYS.get(name, name)}"])
 
     def monkey(self, package: str) -> None:
         """Runs Monkey in one app, with no system keys and no way into the quick settings."""
         events, seed = monkey_events(), int(os.environ.get("AETING_MONKEY_SEED", "1"))
         command = ["monkey", "-p", package, "-s", str(seed), "--throttle", "100"]
-        command += ["--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0", str(events)]
-        self.quietly(["cmd", "statusbar", "send-disable-flag", "statusbar-expansion"])
+        command += ["--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "2", str(events)]
+        self.quietly(["cmd", "statusbar", "send-disable-flag", "statusbar-expansion", "home", "recents"])
         try:
             output = self.run(command, timeout=60 + events / 2).replace("\r\n", "\n")
         except KeyboardInterrupt:
@@ -121,8 +136,10 @@ class Shell:
             raise
         finally:
             self.quietly(["cmd", "statusbar", "send-disable-flag", "none"])
-        if crash := _CRASH.search(output):
-            raise AppCrashed(f"under Monkey, with the seed {seed}:\n{crash[0]}")
+        # Monkey reports the crashes of every app.
+        for crash in _CRASH.finditer(output):
+            if is_of_app(crash[1], crash[0], [package]):
+                raise AppCrashed(f"under Monkey, with the seed {seed}:\n{crash[0]}")
         if "No activities found to run" in output:
             raise Unavailable(f"Monkey finds no launcher activity in {package}")
 

@@ -1,5 +1,6 @@
 """A simulated device, and generated tests run against it in a pytest of their own."""
 
+import itertools
 import json
 import os
 import shutil
@@ -66,11 +67,11 @@ def start(shop):
     """Starts a simulated device with the example's app, as a function may first change it."""
     servers = []
 
-    def start(change=lambda app: None):
+    def start(change=lambda app: None, device="ok"):
         app = json.loads((shop / "app.json").read_text())
         change(app)
         (shop / "app.json").write_text(json.dumps(app))
-        command = [COMMAND, "simulate", "--app", shop / "app.json", "--port", "0"]
+        command = [COMMAND, "simulate", "--app", shop / "app.json", "--port", "0", "--devices", device]
         servers.append(
             subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         )
@@ -80,3 +81,23 @@ def start(shop):
     for server in servers:
         server.terminate()
         server.communicate()
+
+
+@pytest.fixture
+def endless_form(tmp_path):
+    """Page objects with a form of 41 switches, whose actions each flip two neighbours.
+
+    No route turns all of them on, as an even number are always on. A search has 2^40 states to find that out.
+    """
+    text = (
+        "@page_object('done')\nclass Done:\n    window = 'app/app.Done'\n@page_object('form')\nclass Form:\n"
+    )
+    text += "    @entry_point\n    def open(self): ...\n"
+    text += f"    @go_to('done', requires={[f'f{at}' for at in range(41)]})\n    def submit(self): ...\n"
+    for at, values in itertools.product(range(40), range(4)):
+        before, after = (
+            [f"{'' if bits >> n & 1 else '!'}f{at + n}" for n in (0, 1)] for bits in (values, ~values)
+        )
+        text += f"    @action(requires={before}, sets={after})\n    def flip_{at}_{values}(self): ...\n"
+    (tmp_path / "pages.py").write_text(text)
+    return tmp_path / "pages.py"

@@ -1,7 +1,6 @@
 """Generated tests, run with the real uiautomator2 client against a simulated device."""
 
 import ast
-import json
 import shutil
 import subprocess
 import sys
@@ -236,6 +235,40 @@ def test_a_crash_fails_the_test(start):
     assert "AppCrashed" in phone.test("decorated", "scenarios/about.json", "1 failed")
 
 
+def test_back_after_typing_reaches_the_app(start):
+    def change(app):
+        screen(app, "Home")["widgets"].append({"id": "note"})
+        screen(app, "Home")["keys"] = {"back": [{"runs": ["Lt;->left()V"]}]}
+
+    source = f"{APP}/.HomeActivity"
+    phone = start(change)
+    (phone.folder / "pytest.ini").write_text("[pytest]\naeting_pages = decorated\n")
+    (phone.folder / "test_own.py").write_text(f"""
+def test_it(aeting_device):
+    aeting_device.open_window("{source}")
+    aeting_device.driver(resourceIdMatches=".*/note").set_text("x")
+    aeting_device.press("back")
+""")
+    assert phone.pytest("test_own.py").returncode == 0 and "Lt;->left()V" in phone.log()
+
+
+def test_the_screen_of_a_device_with_a_pin_is_left_on(start):
+    phone = start(device="pin")
+    device = f"import aeting\ndef test_it(): aeting.connect('decorated').trigger({['input', 'keyevent', 'KEYCODE_SLEEP']})"
+    (phone.folder / "test_own.py").write_text(device)
+    assert "would lock the device" in phone.pytest("test_own.py").stdout
+    assert "Awake" in phone.adb.shell("dumpsys power")
+
+
+def test_a_window_whose_filters_lack_the_launchers_action_opens(start):
+    phone = start(
+        lambda app: screen(app, "Licences").update(exported=True, actions=["android.intent.action.VIEW"])
+    )
+    opening = f"aeting.connect('decorated').open_window('{APP}/{APP}.LicencesActivity')"
+    (phone.folder / "test_own.py").write_text(f"import aeting\ndef test_it(): {opening}")
+    assert "1 passed" in phone.pytest("test_own.py").stdout
+
+
 def test_the_fixture_serves_tests_that_people_write(start):
     phone = start()
     (phone.folder / "pytest.ini").write_text("[pytest]\naeting_pages = decorated\n")
@@ -249,59 +282,6 @@ def test_the_fixture_serves_tests_that_people_write(start):
     )
     ran = phone.pytest("test_own.py")
     assert ran.returncode == 0, ran.stdout
-
-
-def test_an_appium_suite_runs_in_its_own_package_with_its_own_fixture(start):
-    phone = start()
-    tests = phone.folder / "out"
-    (tests / "pages").mkdir(parents=True)
-    (tests / "__init__.py").touch()
-    (tests / "conftest.py").write_text(APPIUM)
-    (tests / "pages" / "home.py").write_text("""
-class HomePage:
-    FEATURED = ("id", "com.example.shop:id/featured")
-    def __init__(self, driver):
-        self.driver = driver
-""")
-    (tests / "pages" / "aeting.toml").write_text(f"pages.HomePage.window = '{APP}/.HomeActivity'")
-    phone.test("out/pages", json.loads((phone.folder / "scenarios/home.json").read_text()), "2 passed")
-    assert "search()V" in phone.log() and "preview()V" in phone.log()
-
-
-APPIUM = r'''
-import re
-import pytest
-import uiautomator2
-
-class Element:
-    def __init__(self, found):
-        self.id, self.click, self.clear, self.send_keys = found, found.click, found.clear_text, found.set_text
-
-class Driver:
-    """Appium's interface over the simulated device, with the shell forbidden as it is by default."""
-    session_id = "1"
-    current_package = property(lambda self: self._device.app_current()["package"])
-    current_activity = property(lambda self: self._device.app_current()["activity"])
-
-    def __init__(self):
-        self._device = uiautomator2.connect()
-        self.capabilities = {"deviceUDID": self._device.serial}
-
-    def find_elements(self, by, value):
-        assert by == "-android uiautomator" and value.startswith("new UiSelector().")
-        found = self._device(**dict(re.findall(r'\.(\w+)\("(.*?)"\)', value)))
-        return [Element(found)] if found.exists else []
-
-    def execute_script(self, script, arguments):
-        if script == "mobile: shell":
-            raise RuntimeError("Potentially insecure feature 'adb_shell' has not been enabled")
-        assert script == "mobile: longClickGesture"
-        arguments["elementId"].long_click()
-
-@pytest.fixture
-def appium_driver():
-    return Driver()
-'''
 
 
 def test_a_folder_that_version_0_1_0_generated_runs_with_this_runtime(start):

@@ -70,15 +70,7 @@ def test_bad_input_raises_the_usual_exceptions(builds, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs a timer signal")
-def test_ctrl_c_stops_generate_before_it_writes(tmp_path):
-    # The route to `Done` has 2^40 states to search.
-    flags = [f"f{number}" for number in range(40)]
-    actions = "".join(f"    @action(sets='{flag}')\n    def fill_{flag}(self): ...\n" for flag in flags)
-    (tmp_path / "pages.py").write_text(
-        "@page_object('form')\nclass Form:\n    @entry_point\n    def open(self): ...\n"
-        f"{actions}    @go_to('done', requires={flags})\n    def submit(self): ...\n"
-        "@page_object('done')\nclass Done:\n    window = 'app/app.Done'\n"
-    )
+def test_ctrl_c_stops_generate_before_it_writes(tmp_path, endless_form):
     (tmp_path / "back.json").write_text(
         '{"steps": [{"source": "app/app.Done", "action": "onClick", "widget": {"attributes": {"android:text": "OK"}}}]}'
     )
@@ -86,7 +78,7 @@ def test_ctrl_c_stops_generate_before_it_writes(tmp_path):
     signal.setitimer(signal.ITIMER_REAL, 0.3)
     try:
         with pytest.raises(KeyboardInterrupt):
-            aeting.generate(tmp_path / "pages.py", tmp_path / "back.json", tmp_path / "tests")
+            aeting.generate(endless_form, tmp_path / "back.json", tmp_path / "tests")
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler)

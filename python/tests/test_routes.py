@@ -114,20 +114,13 @@ def test_a_condition_is_a_name_or_several(shop, given):
 
 
 @pytest.mark.parametrize("task", ["route", "lint"])
-def test_a_long_search_heeds_limits_and_ctrl_c(task, tmp_path):
-    flags = [f"f{number}" for number in range(40)]
-    actions = [{"method": f"fill_{flag}", "sets": [flag]} for flag in flags]
-    form = aeting.Router({"form-form": actions, "form-done": {"method": "submit", "requires": flags}})
-    (tmp_path / "ring.py").write_text(
-        "".join(
-            f"@page_object('p{at}')\nclass P{at}:\n    @action(sets='f{at}')\n    def act(self): ...\n"
-            f"    @go_to('p{(at + 1) % 1000}', requires='f{at}')\n    def next(self): ...\n"
-            for at in range(1000)
-        )
-    )
+def test_a_long_search_heeds_limits_and_ctrl_c(task, endless_form):
+    form = aeting.Router(endless_form)
 
     def search(**limits):
-        return form.route("form", "done", **limits) if task == "route" else aeting.lint(tmp_path, **limits)
+        return (
+            form.route("form", "done", **limits) if task == "route" else aeting.lint(endless_form, **limits)
+        )
 
     for limits, reason in [
         ({"timeout": 0.1}, "time"),

@@ -1,7 +1,9 @@
 //! Probes, runs, coverage and statistics, through the `aeting` command and a simulated device.
 #![cfg(feature = "android")]
 
+mod android;
 mod bench;
+mod claims;
 mod compare;
 mod guards;
 mod logs;

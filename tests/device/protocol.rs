@@ -21,7 +21,8 @@ fn the_real_adb_client_works_with_it() {
     bench.call("adb", &["-s", "simulated-2", "shell", "true"]).expect(1, &["unauthorized"]);
     adb(&["shell", "getprop", "ro.build.version.sdk"]).expect(0, &["34"]);
     adb(&["shell", "am", "start", "-n", "org.notes/.Home"]).expect(0, &["Starting: Intent"]);
-    adb(&["shell", "dumpsys window | grep Focus && echo 'a;b'"]).expect(0, &["org.notes.Home}\na;b\n"]);
+    adb(&["shell", "dumpsys window | grep CurrentFocus && echo 'a;b'"])
+        .expect(0, &["org.notes.Home}\na;b\n"]);
     adb(&["shell", "am", "broadcast", "-a", UNPLUGGED]).expect(1, &["Permission Denial"]);
     let log = adb(&["logcat", "-d", "-s", "AETing"]).expect(0, &["aeting:hit Lorg/notes/Home;->onCreate()V"]);
     assert_eq!(log.out.lines().count(), 1);

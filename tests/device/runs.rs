@@ -266,5 +266,8 @@ fn a_person_s_exploring_is_followed_live() {
     let mut report = String::new();
     child.stdout.take().unwrap().read_to_string(&mut report).unwrap();
     assert!(child.wait().unwrap().success());
-    assert_eq!(bench.aeting(&["coverage", "saved.log", "--changes", &notes("changes.json")]).out, report);
+    // Only the live report knows the device.
+    let (device, rest): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.contains("simulated"));
+    let saved = bench.aeting(&["coverage", "saved.log", "--changes", &notes("changes.json")]).out;
+    assert_eq!((saved.lines().collect_vec(), device.len()), (rest, 2));
 }

@@ -12,12 +12,37 @@ use serde_json::json;
 
 use crate::workspace::Workspace;
 
-/// A form whose link requires 40 flags, each of which an action sets. A route has 2^40 states to search.
+/// The actions of a form of 41 switches, each of which flips two neighbours. No route turns all of them on, since an
+/// even number are always on, and a search has 2^40 states in which to find that out.
+fn flips() -> impl Iterator<Item = (String, [String; 2], [String; 2])> {
+    (0..40).cartesian_product(0..4).map(|(at, values)| {
+        let pair =
+            |values: u32| [0, 1].map(|n| format!("{}f{}", ["!", ""][(values >> n & 1) as usize], at + n));
+        (format!("flip_{at}_{values}"), pair(values), pair(!values))
+    })
+}
+
+fn switches() -> Vec<String> {
+    (0..=40).map(|number| format!("f{number}")).collect()
+}
+
 fn form() -> String {
-    let flags = (0..40).map(|number| format!("f{number}")).collect_vec();
     let actions =
-        flags.iter().map(|flag| json!({"method": format!("fill_{flag}"), "sets": [flag]})).collect_vec();
-    json!({"form-form": actions, "form-done": {"method": "submit", "requires": flags}}).to_string()
+        flips().map(|(method, requires, sets)| json!({"method": method, "requires": requires, "sets": sets}));
+    json!({"form-form": actions.collect_vec(), "form-done": {"method": "submit", "requires": switches()}})
+        .to_string()
+}
+
+fn form_pages() -> String {
+    let actions = flips().map(|(name, requires, sets)| {
+        format!("    @action(requires={requires:?}, sets={sets:?})\n    def {name}(self): ...\n")
+    });
+    format!(
+        "@page_object('done')\nclass Done: ...\n@page_object('form')\nclass Form:\n    @entry_point\n    def open(self): ...\n    \
+         @go_to('done', requires={:?})\n    def submit(self): ...\n{}",
+        switches(),
+        actions.collect::<String>()
+    )
 }
 
 /// A ring of pages, each with an action that sets the flag which its link requires.
@@ -34,9 +59,11 @@ fn ring(size: usize) -> String {
 
 #[test]
 fn the_commands_name_the_limit_that_they_reach() {
-    let workspace = Workspace::new(&[("form.json", &form()), ("ring/pages.py", &ring(1000))]);
+    let workspace = Workspace::new(&[("form.json", &form()), ("form/pages.py", &form_pages())]);
     let route = "route form.json --from form --to done";
-    for command in [route, &format!("{route} --alternatives 3"), "lint ring"] {
+    for command in
+        [route, &format!("{route} --alternatives 3"), "route form.json --from form --tour", "lint form"]
+    {
         for (limit, reason) in [
             ("--timeout 0.1", "time limit of 0.1 s"),
             ("--max-states 20", "limit of 20 states"),
@@ -45,18 +72,23 @@ fn the_commands_name_the_limit_that_they_reach() {
             workspace.expect(&format!("{command} {limit}"), 3, &[reason]);
         }
     }
-    // The tour fills in the form as it goes, and so needs no search.
-    workspace.expect("route form.json --from form --tour --max-states 20", 0, &["submit"]);
+}
+
+#[test]
+fn a_ring_of_many_flags_needs_only_small_searches() {
+    let workspace = Workspace::new(&[("ring/pages.py", &ring(300))]);
+    workspace.expect("lint ring --max-states 20", 0, &[]);
+    workspace.expect("route ring --from p0 --tour --max-states 20", 0, &["p299.next()"]);
 }
 
 #[test]
 fn an_interrupt_stops_the_limited_router_and_not_the_one_that_it_came_from() {
     let router = Router::new(LinkStructure::parse(&form()).unwrap());
     let interrupted = router.within(&Limits::default().with_interrupt(Arc::new(AtomicBool::new(true))));
-    let query = Query { requires: vec!["f1".into()], ..Query::between("form", "form") };
+    let query = Query { requires: vec!["f0".into()], ..Query::between("form", "form") };
     assert!(matches!(interrupted.route(&query), Err(Error::Stopped(Stop::Cancelled(_)))));
     assert!(matches!(interrupted.gap(&Query::between("form", "done")), Err(Error::Stopped(_))));
-    assert_eq!(router.route(&query).unwrap().unwrap().to_string(), "form.fill_f1()\n");
+    assert_eq!(router.route(&query).unwrap().unwrap().to_string(), "form.flip_0_0()\n");
 }
 
 #[test]

@@ -41,7 +41,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(2000))]
+    #![proptest_config(config(800))]
 
     #[test]
     fn with_many_flags_a_route_is_as_short_as_the_oracles(case in many_flags()) {

@@ -22,6 +22,9 @@ def test_screens_follow_the_state():
     assert texts[-1] == 'Save <"é">'
     assert device(resourceIdMatches=".*/body").get_text() == "a 'note'\n"
     device(textStartsWith="Save").long_click()
+    # The first press only closes the keyboard.
+    device.press("back")
+    assert not device(text="Edit").exists
     device.press("back")
     assert device(text="Edit").count == 1
     with pytest.raises(uiautomator2.UiObjectNotFoundError):

@@ -8,6 +8,14 @@ pub fn page(title: &str, body: &Markup) -> String {
     document(title, include_str!("page.css"), &html! { h1 { (title) } (body) })
 }
 
+/// What was tested and where, under the warning that a device was simulated.
+pub fn origin(warning: Option<&str>, facts: &[(&str, String)]) -> Markup {
+    html! {
+        @if let Some(warning) = warning { p.note { strong { (warning) } } }
+        @for (name, value) in facts { div.aside { (name) ": " (value) } }
+    }
+}
+
 /// Maps the values from 0 to `most` onto the pixels from `start` to `end`.
 #[derive(Clone, Copy)]
 pub struct Axis {

@@ -55,7 +55,8 @@ impl Options {
         let compared = builds.map(|(old, new)| self.reading.compare(old, new)).transpose()?;
         let mut destructive_calls = Vec::new();
         let target = match (&compared, &self.changes, &self.apk) {
-            (Some(compared), ..) => Target::of_change(&compared.new, &compared.changes),
+            (Some(compared), ..) => Target::of_change(&compared.new, &compared.changes)
+                .with_unreached(compared.scenarios(&pipeline::Options::default()).unreached),
             (_, Some(path), _) => {
                 let target = Target::read_changes(path, self.app.as_deref())?;
                 let changes: Changes = serde_json::from_str(&crate::files::read_text(path)?)

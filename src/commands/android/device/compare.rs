@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::device::compare::{self, Comparison};
+use crate::device::{
+    compare::{self, Comparison},
+    run::Results,
+};
 use itertools::Itertools;
 
 use super::{
@@ -26,11 +29,20 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let tables = self.tables.iter().map(PathBuf::as_path).unique().collect_vec();
         let rows: Vec<_> = tables.iter().map(|path| compare::read(path)).flatten_ok().try_collect()?;
-        let comparison = Comparison::new(&rows, &self.baseline)?;
+        let mut comparison = Comparison::new(&rows, &self.baseline)?;
+        // The table of a run lies beside its journal, which names the devices.
+        let folders =
+            tables.iter().filter(|table| table.ends_with("runs.csv")).filter_map(|table| table.parent());
+        for results in folders.filter_map(|folder| Results::read(folder).ok()) {
+            comparison
+                .sessions
+                .extend_from_slice(results.coverage(&results.rounds().collect_vec()).sessions());
+        }
         let text = match self.output.format() {
             Format::Text => comparison.to_string(),
             Format::Json => format!("{:#}\n", comparison.to_json()),
             Format::Html => comparison.to_html(),
+            Format::Markdown => anyhow::bail!("a comparison is text, json or html"),
         };
         write(self.output.out.as_deref(), &text)
     }

@@ -101,11 +101,12 @@ impl Args {
         let text = match self.output.format() {
             Format::Text => coverage.to_string(),
             Format::Json => format!("{:#}\n", coverage.to_json()),
+            Format::Markdown => coverage.to_markdown(),
             Format::Html => coverage.to_html(change.map(Change::screens).transpose()?.flatten().as_ref()),
         };
         let written = write(self.output.out.as_deref(), &text);
         if self.output.out.is_some() && written.is_ok() {
-            eprintln!("{}", coverage.headline());
+            eprintln!("{}{}", coverage.provenance(), coverage.headline());
         }
         // A pipe that closes early must not let low coverage through.
         if self.gate.passes(coverage, change) {

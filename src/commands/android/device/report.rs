@@ -11,6 +11,8 @@ pub enum Format {
     Text,
     Json,
     Html,
+    #[value(alias = "md")]
+    Markdown,
 }
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use std::{
 
 use crate::{
     device::{
-        coverage::{Coverage, Outcome},
+        coverage::Coverage,
         probe,
         run::{Event, Journal, Order, Results, Run, Settings, Strategy, Tests},
     },
@@ -148,13 +148,18 @@ impl Args {
         let results = journal.results();
         let coverage = results.coverage(&results.featured());
         journal.save("coverage.json", format!("{:#}\n", coverage.to_json()))?;
+        journal.save("coverage.md", coverage.to_markdown())?;
         journal.save("coverage.html", coverage.to_html(change.screens()?.as_ref()))?;
 
         let everything = results.coverage(results.latest());
         let crashes = everything.crashes().iter().map(|crash| format!("\n{crash}")).join("");
         let page = self.out.join("coverage.html");
-        let written =
-            write(None, &format!("{crashes}\n{}The report is {}\n", summary(results), page.display()));
+        let (unmet, provenance, summary) =
+            (everything.unmet_claims(), everything.provenance(), summary(results));
+        let written = write(
+            None,
+            &format!("{crashes}\n{unmet}{provenance}{summary}The report is {}\n", page.display()),
+        );
         everything.notes().for_each(|note| eprintln!("{note}"));
         if !results.latest().iter().all(|&round| results.is_complete(round)) {
             return Ok(ExitCode::from(3));
@@ -173,12 +178,12 @@ impl Args {
 fn summary(results: &Results) -> String {
     let mut text = String::new();
     for &round in results.latest().iter().filter(|&&round| !results.records(round).is_empty()) {
-        let counts = results.records(round).iter().counts_by(|record| record.outcome);
-        let outcomes = [Outcome::Passed, Outcome::Failed, Outcome::Crashed, Outcome::Skipped].into_iter();
-        let counts =
-            outcomes.filter_map(|outcome| Some(format!(", {} {outcome}", counts.get(&outcome)?))).join("");
-        let headline = results.coverage(&[round]).headline();
-        let _ = writeln!(text, "{round}: {headline} in {:.1} s{counts}", results.seconds(round));
+        let coverage = results.coverage(&[round]);
+        let counts = Some(coverage.tally())
+            .filter(|it| !it.is_empty())
+            .map(|it| format!(", {it}"))
+            .unwrap_or_default();
+        let _ = writeln!(text, "{round}: {} in {:.1} s{counts}", coverage.headline(), results.seconds(round));
     }
     text
 }

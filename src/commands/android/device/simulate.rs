@@ -27,7 +27,10 @@ pub struct Args {
     /// An app that is installed from the start: a description in JSON, or an APK; repeat for more
     #[arg(long = "app", value_name = "FILE")]
     apps: Vec<PathBuf>,
-    /// A device for each word: ok, rooted, unauthorised, full, flaky, dying or physical
+    /// R8's mapping.txt, for the APK that is given with --app or installed later
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+    /// A device for each word: ok, rooted, unauthorised, full, flaky, dying, physical, pin or wireless
     #[arg(long, value_name = "CONDITION,..", value_delimiter = ',', default_value = "ok")]
     devices: Vec<Condition>,
     /// A program that plays installed APKs in place of their models, such as the project's Robolectric device
@@ -40,12 +43,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let apps: Vec<_> = self.apps.iter().map(|path| App::read(path)).try_collect()?;
+        let apps: Vec<_> =
+            self.apps.iter().map(|path| App::read_mapped(path, self.mapping.as_deref())).try_collect()?;
         let port = self.port.unwrap_or(if self.command.is_empty() { PORT } else { 0 });
         let simulator = Simulator::start(port, &self.devices, &apps)?;
         if let Some(player) = &self.player {
             simulator.play_with(player)?;
         }
+        self.mapping.iter().try_for_each(|mapping| simulator.use_mapping(mapping))?;
         if let Some((program, arguments)) = self.command.split_first() {
             let mut command = Command::new(program);
             command.args(arguments).envs(simulator.server().environment()).env_remove("ANDROID_SERIAL");
@@ -60,7 +65,7 @@ impl Args {
             return Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(3).into());
         }
         write(None, &format!("export ANDROID_ADB_SERVER_PORT={}\n", simulator.server().0.port()))?;
-        let serials = (1..=self.devices.len()).map(|number| format!("simulated-{number}")).join(", ");
+        let serials = simulator.serials().join(", ");
         eprintln!(
             "Serving {serials} at {} until Ctrl-C. That line leads aeting and adb here.",
             simulator.server()

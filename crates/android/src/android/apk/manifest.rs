@@ -8,6 +8,11 @@ pub(crate) struct Manifest {
     pub package: String,
     pub version: Option<String>,
     pub min_sdk: u32,
+    pub target_sdk: u32,
+    /// Whether Android refuses to install the base APK without its splits.
+    pub needs_splits: bool,
+    /// The values of `android:process`.
+    pub processes: Vec<String>,
     pub application: Option<String>,
     pub components: Vec<Component>,
 }
@@ -65,12 +70,23 @@ impl Manifest {
     pub(super) fn new(package: &str, roots: &[Element], resources: &Resources) -> Self {
         let base = &roots[0];
         let applications = || roots.iter().flat_map(|root| children(root, "application"));
+        let sdk =
+            |name| children(base, "uses-sdk").find_map(|sdk| resources.attribute(sdk, name)?.parse().ok());
+        let min_sdk = sdk("minSdkVersion").unwrap_or(1);
+        let declarations =
+            applications().flat_map(|application| application.childrens().chain([application]));
         Self {
             package: package.into(),
             version: resources.attribute(base, "versionName"),
-            min_sdk: children(base, "uses-sdk")
-                .find_map(|sdk| resources.attribute(sdk, "minSdkVersion")?.parse().ok())
-                .unwrap_or(1),
+            min_sdk,
+            target_sdk: sdk("targetSdkVersion").unwrap_or(min_sdk),
+            needs_splits: resources
+                .attribute(base, "requiredSplitTypes")
+                .is_some_and(|types| !types.is_empty())
+                || applications().chain([base]).any(|it| {
+                    resources.attribute(it, "isSplitRequired").is_some_and(|value| value != "false")
+                }),
+            processes: declarations.filter_map(|element| resources.attribute(element, "process")).collect(),
             application: applications().find_map(|app| app.attr("name")).map(|name| qualify(package, name)),
             components: applications()
                 .flat_map(|application| application.childrens().map(move |element| (application, element)))

@@ -35,15 +35,39 @@ impl Device {
         }
     }
 
+    /// Ends the processes of `package`.
+    pub(in crate::device) fn stop(&self, package: &str) -> Result<(), Error> {
+        self.shell(&["am", "force-stop", package]).map(drop)
+    }
+
     /// Erases the data of `package`.
     pub(in crate::device) fn clear(&self, package: &str) -> Result<(), Error> {
         let answer = self.package_manager(&["pm", "clear", package])?;
         answer.map_err(|why| self.refused(format!("the data of {package} could not be cleared: {why}")))
     }
 
+    /// Grants `package` the runtime permissions that it asks for and lacks.
+    pub(in crate::device) fn grant_permissions(&self, package: &str) -> Result<(), Error> {
+        let dump = self.shell(&["dumpsys", "package", package])?;
+        let runtime = dump.split_once("runtime permissions:").unwrap_or_default().1;
+        let mut lacking =
+            runtime.lines().filter_map(|line| Some(line.trim().split_once(": granted=false")?.0));
+        lacking.try_for_each(|permission| self.shell(&["pm", "grant", package, permission]).map(drop))
+    }
+
     fn install_staged(&self, package: &str, may_uninstall: bool) -> Result<(), Error> {
         // `-t` admits the test-only builds that Android Studio makes.
-        let Err(why) = self.package_manager(&["pm", "install", "-r", "-t", STAGED])? else { return Ok(()) };
+        let install = |options: &[&str]| {
+            self.package_manager(&[&["pm", "install", "-r", "-t"], options, &[STAGED]].concat())
+        };
+        let answer = match install(&[])? {
+            // Android 14 refuses an app that targets an old version, and earlier ones refuse this option.
+            Err(why) if why.contains("INSTALL_FAILED_DEPRECATED_SDK_VERSION") => {
+                install(&["--bypass-low-target-sdk-block"])?
+            }
+            answer => answer,
+        };
+        let Err(why) = answer else { return Ok(()) };
         match CONFLICTS.iter().find(|(code, _)| why.contains(code)) {
             None => Err(self.refused(format!("the install failed: {why}"))),
             Some((code, meaning)) if !may_uninstall => Err(self.refused(format!(

@@ -6,19 +6,15 @@ mod profile;
 
 use std::{
     env, fmt,
-    io::Write,
-    net::{Ipv4Addr, SocketAddr, SocketAddrV4, ToSocketAddrs},
+    io::{self, Read, Write},
+    net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs},
     str::FromStr,
     sync::mpsc,
     thread,
     time::Duration,
 };
 
-use adb_client::{
-    ADBDeviceExt, RustADBError,
-    server::{ADBServer, DeviceState},
-    server_device::ADBServerDevice,
-};
+use adb_client::{ADBDeviceExt, RustADBError, server_device::ADBServerDevice};
 use itertools::Itertools;
 
 use super::{Error, log::Mark, log::TAG};
@@ -74,30 +70,28 @@ impl Server {
 
     /// Each attached device, or the reason why it cannot be used.
     pub fn devices(self) -> Result<Vec<Result<Device, Error>>, Error> {
-        let listed = within(TIME_LIMIT, move || {
-            let mut server = ADBServer::new(self.0);
-            (!server.should_start_server()).then(|| server.devices())
-        });
-        let devices = match listed.flatten() {
-            Some(Ok(devices)) => devices,
-            Some(Err(RustADBError::RegexParsingError)) => {
-                return Err(Error::Usage(
-                    "adb lists a device in an unusual state, such as `no permissions`: see `adb devices`, \
-                     or name a working device with --serial"
-                        .into(),
-                ));
-            }
-            _ => return Err(Error::NoServer(self.0)),
-        };
-        let usable = |listed: adb_client::server::DeviceShort| {
-            let device = self.device(&listed.identifier);
-            match listed.state {
-                DeviceState::Device => Ok(device),
-                DeviceState::Unauthorized => Err(device.refused(UNAUTHORISED)),
+        let listing =
+            within(TIME_LIMIT, move || self.listing().ok()).flatten().ok_or(Error::NoServer(self.0))?;
+        let usable = |(serial, state)| {
+            let device = self.device(serial);
+            match state {
+                "device" => Ok(device),
+                "unauthorized" => Err(device.refused(UNAUTHORISED)),
                 state => Err(device.lost(format!("its state is `{state}`"))),
             }
         };
-        Ok(devices.into_iter().map(usable).collect())
+        Ok(listing.lines().filter_map(|line| line.split_once('\t')).map(usable).collect())
+    }
+
+    /// A line for each device: its serial, a tab and its state. `adb_client` fails on the whole list if either has a
+    /// space, as the serials of wireless debugging can.
+    fn listing(self) -> io::Result<String> {
+        let (mut stream, mut header, mut listing) = (TcpStream::connect(self.0)?, [0; 8], String::new());
+        stream.write_all(b"000chost:devices").and_then(|()| stream.read_exact(&mut header))?;
+        let length = header
+            .strip_prefix(b"OKAY")
+            .and_then(|it| u64::from_str_radix(str::from_utf8(it).ok()?, 16).ok());
+        stream.take(length.ok_or(io::ErrorKind::InvalidData)?).read_to_string(&mut listing).map(|_| listing)
     }
 }
 
@@ -166,6 +160,24 @@ impl Device {
         let _ = self.client().shell_command(&quote(words), Some(out), None);
     }
 
+    /// The contents of a file on the device.
+    pub(super) fn pull(&self, path: &'static str) -> Result<Vec<u8>, Error> {
+        self.request(TIME_LIMIT, move |mut client| {
+            let mut bytes = Vec::new();
+            ADBDeviceExt::pull(&mut client, &path, &mut bytes).map(|()| bytes)
+        })
+    }
+
+    /// Turns the screen on and dismisses the lock screen. It fails if that needs a PIN, a pattern or a password.
+    pub(super) fn wake(&self) -> Result<(), Error> {
+        self.shell(&["input", "keyevent", "KEYCODE_WAKEUP"])?;
+        let is_locked = |user: &str| user.contains("(current)") && user.contains("deviceLocked=1");
+        if self.shell(&["dumpsys", "trust"])?.lines().any(is_locked) {
+            return Err(self.refused("its screen is locked: unlock it, or remove its screen lock"));
+        }
+        self.shell(&["wm", "dismiss-keyguard"]).map(drop)
+    }
+
     fn client(&self) -> ADBServerDevice {
         ADBServerDevice::new(self.serial.clone(), Some(self.server.0))
     }
@@ -181,7 +193,7 @@ impl Device {
             RustADBError::ADBRequestFailed(why) if why.contains("unauthorized") => self.refused(UNAUTHORISED),
             RustADBError::ADBRequestFailed(why) if why.starts_with("device") => self.lost(why),
             RustADBError::ADBRequestFailed(why) => self.refused(why),
-            RustADBError::IOError(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
+            RustADBError::IOError(error) if error.kind() == io::ErrorKind::ConnectionRefused => {
                 Error::NoServer(self.server.0)
             }
             other => self.lost(format!("the connection broke ({other})")),

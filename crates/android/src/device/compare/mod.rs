@@ -27,7 +27,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use statistics::{MannWhitney, Normality, ShapiroWilk};
 pub use table::{Row, read, to_csv};
 
-use super::Error;
+use super::{Error, coverage::Session};
 use crate::text::inert;
 
 /// Every strategy against the baseline, app by app. It prints as a text report.
@@ -37,6 +37,8 @@ pub struct Comparison {
     pub baseline: String,
     /// The apps, in the order first met.
     pub apps: Vec<App>,
+    /// The devices that the runs were made on, where they are known.
+    pub sessions: Vec<Session>,
 }
 
 /// The runs on one app.
@@ -63,6 +65,8 @@ pub struct Sample {
     pub normality: Normality,
     /// Whether they are greater than the baseline's, where this is another strategy and the app has both.
     pub test: Option<MannWhitney>,
+    /// The same test the other way round: whether the baseline's are greater.
+    pub reverse_test: Option<MannWhitney>,
 }
 
 impl Comparison {
@@ -76,7 +80,7 @@ impl Comparison {
             }));
         };
         let apps = group(rows, |row| &row.app).map(|rows| App::new(&rows, baseline)).try_collect()?;
-        Ok(Self { baseline: named.strategy.clone(), apps })
+        Ok(Self { baseline: named.strategy.clone(), apps, sessions: Vec::new() })
     }
 }
 
@@ -97,6 +101,7 @@ impl App {
                 normality: statistics::normality(&covered),
                 covered,
                 test: None,
+                reverse_test: None,
             }
         };
         let mut samples = group(rows.iter().copied(), |row| &row.strategy).map(sample).collect_vec();
@@ -106,6 +111,7 @@ impl App {
         {
             for other in others {
                 other.test = Some(statistics::mann_whitney(&other.covered, &last.covered));
+                other.reverse_test = Some(statistics::mann_whitney(&last.covered, &other.covered));
             }
         }
         Ok(Self { name, changed_methods: sizes.first().copied(), samples })

@@ -1,12 +1,15 @@
 //! A comparison as text, JSON or one HTML page, each with its box plots.
 
-use std::fmt;
+use std::{cmp::Ordering, fmt};
 
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::{App, Comparison, Normality, Sample, statistics::ALPHA};
-use crate::device::html::{Axis, page};
+use crate::device::{
+    coverage::Session,
+    html::{Axis, origin, page},
+};
 use crate::text::inert;
 
 const HEADINGS: [&str; 8] = ["strategy", "runs", "mean", "median", "normal", "p", "A12", "covers more"];
@@ -33,6 +36,8 @@ impl Comparison {
                 "u": sample.test.map(|test| test.u),
                 "a12": sample.test.map(|test| test.a12),
                 "effect": sample.test.map(|test| test.magnitude()),
+                "p_value_fewer": sample.reverse_test.map(|test| test.p_value),
+                "devices": self.sessions,
                 "changed_methods": app.changed_methods,
                 "sample": describe(sample),
                 "baseline_sample": app.samples.last().filter(|last| last.is_baseline).map(describe),
@@ -44,16 +49,20 @@ impl Comparison {
 
     /// A self-contained page.
     pub fn to_html(&self) -> String {
+        let devices: Vec<_> = self.sessions.iter().map(|session| ("Device", session.to_string())).collect();
         let body = html! {
-            p.aside { (self.key()) " Each dot is a run." }
+            (origin(Session::warning(&self.sessions), &devices))
             @for app in &self.apps {
                 h2 { (app.title()) }
-                div.scroll { table {
-                    tr { @for heading in HEADINGS { th { (heading) } } }
-                    @for sample in &app.samples { tr { @for cell in sample.cells() { td { (cell) } } } }
-                } }
+                @for finding in app.findings() { p { (finding) } }
                 (app.box_plots())
+                div.scroll { table {
+                    tr { @for (column, heading) in HEADINGS.iter().enumerate() { th.number[column > 0] { (heading) } } }
+                    @for sample in &app.samples { tr { @for (column, cell) in sample.cells().iter().enumerate() { td.number[column > 0] { (cell) } } } }
+                } }
             }
+            h2 { "Method" }
+            p.aside { (self.key()) " Each dot is a run." }
         };
         page(&format!("Strategies against {}", self.baseline), &body)
     }
@@ -88,7 +97,9 @@ impl fmt::Display for Comparison {
                 writeln!(out, "  {:margin$}  {}", row[0], sample.text_plot(axis))?;
             }
             writeln!(out)?;
+            app.findings().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
         }
+        Session::warning(&self.sessions).iter().try_for_each(|warning| writeln!(out, "{warning}"))?;
         writeln!(out, "{}", self.key())
     }
 }
@@ -107,24 +118,46 @@ impl App {
         greatest.fold(self.changed_methods.map_or(0.0, f64::from), f64::max)
     }
 
+    /// A sentence on each strategy against the baseline.
+    fn findings(&self) -> impl Iterator<Item = String> {
+        self.samples.iter().filter_map(|sample| {
+            let (test, baseline) = (sample.test?, self.samples.last()?);
+            let [ours, theirs] = [sample, baseline].map(|it| inert(&it.strategy));
+            let claim = match sample.standing() {
+                Ordering::Greater => format!("{ours} covers more than {theirs}"),
+                Ordering::Less => format!("{ours} covers fewer methods than {theirs}"),
+                Ordering::Equal => format!("These runs show no clear difference between {ours} and {theirs}"),
+            };
+            let [our_median, their_median] = [sample, baseline].map(|it| it.five_numbers()[2]);
+            let share = 100.0 * test.a12;
+            Some(format!("{claim}: a median of {our_median} against {their_median}, and ahead in {share:.0}% of the pairs of runs."))
+        })
+    }
+
+    /// The plots are placed in percentages and the names are text above them, so both fit any width.
     fn box_plots(&self) -> Markup {
-        let axis = Axis { most: self.most(), start: 150.0, end: 940.0 };
-        let bottom = 16.0 + 44.0 * self.samples.len() as f64;
+        let axis = Axis { most: self.most(), start: 0.0, end: 100.0 };
+        let at = |value| format!("{}%", axis.at(value));
         html! {
-            svg.chart viewBox={ "0 0 960 " (bottom + 44.0) } role="img" aria-label="Box plots" {
-                (axis.across(12.0, bottom, "changed methods covered"))
-                @for (index, sample) in self.samples.iter().enumerate() {
-                    @let y = 36.0 + 44.0 * index as f64;
-                    @let [min, q1, median, q3, max] = sample.five_numbers().map(|value| axis.at(value));
-                    text x="138" y=(y + 4.0) text-anchor="end" { (sample.strategy) }
-                    g.box.baseline[sample.is_baseline] {
-                        path d={ "M" (min) " " (y - 6.0) "v12v-6H" (max) "v-6v12" } fill="none" {}
-                        path d={ "M" (q1) " " (y - 13.0) "H" (q3) "v26H" (q1) "z" } {}
-                        path d={ "M" (median) " " (y - 13.0) "v26" } stroke-width="3" {}
-                        @for (run, &value) in sample.covered.iter().enumerate() {
-                            circle.run cx=(axis.at(value)) cy=(y - 8.0 + (run * 2 % 5 * 4) as f64) r="1.8" {}
+            div.plots {
+                @for sample in &self.samples {
+                    @let [min, q1, median, q3, max] = sample.five_numbers();
+                    p.plot { (sample.strategy) }
+                    svg.boxes height="32" role="img" aria-label={ "From " (min) " to " (max) ", with the median " (median) } {
+                        @for tick in axis.ticks() { line.grid x1=(at(tick)) x2=(at(tick)) y1="0" y2="32" {} }
+                        g.box.baseline[sample.is_baseline] {
+                            line x1=(at(min)) x2=(at(max)) y1="16" y2="16" {}
+                            rect x=(at(q1)) width=(at(q3 - q1)) y="3" height="26" {}
+                            line x1=(at(median)) x2=(at(median)) y1="3" y2="29" stroke-width="3" {}
+                            @for (run, &value) in sample.covered.iter().enumerate() {
+                                circle.run cx=(at(value)) cy=(8 + run * 2 % 5 * 4) r="2" {}
+                            }
                         }
                     }
+                }
+                svg.boxes height="48" {
+                    @for tick in axis.ticks() { text x=(at(tick)) y="16" text-anchor="middle" { (tick) } }
+                    text x="50%" y="36" text-anchor="middle" { "changed methods covered" }
                 }
             }
         }
@@ -132,6 +165,13 @@ impl App {
 }
 
 impl Sample {
+    /// How it stands against the baseline, as far as the tests can show.
+    fn standing(&self) -> Ordering {
+        let [more, fewer] =
+            [self.test, self.reverse_test].map(|test| test.is_some_and(|test| test.p_value < ALPHA));
+        more.cmp(&fewer)
+    }
+
     /// The cells under [`HEADINGS`].
     fn cells(&self) -> [String; 8] {
         let chance = |p: f64| if p < 0.001 { format!("{p:.3e}") } else { format!("{p:.4}") };
@@ -145,7 +185,12 @@ impl Sample {
             Some(test) => [
                 chance(test.p_value),
                 format!("{:.2} {}", test.a12, test.magnitude()),
-                if test.p_value < ALPHA { "yes" } else { "not shown" }.into(),
+                match self.standing() {
+                    Ordering::Greater => "yes",
+                    Ordering::Less => "no, fewer",
+                    Ordering::Equal => "not shown",
+                }
+                .into(),
             ],
             None => {
                 ["", "", if self.is_baseline { "baseline" } else { "no baseline runs" }].map(String::from)

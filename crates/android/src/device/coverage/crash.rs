@@ -5,6 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Target;
 use crate::{device::log::Header, text::inert};
 
 /// The most lines that are read of one report.
@@ -77,10 +78,10 @@ impl Crash {
     }
 
     /// Takes a freeze's stack from the app's latest entry in `dumpsys dropbox --print data_app_anr`.
-    pub(in crate::device) fn take_stack(&mut self, dropbox: &str, package: &str) {
+    pub(in crate::device) fn take_stack(&mut self, dropbox: &str, target: &Target) {
         let is_ours = |entry: &&str| {
             let mut processes = entry.lines().filter_map(|line| line.strip_prefix("Process: "));
-            processes.next().and_then(|process| process.trim().split(':').next()) == Some(package)
+            processes.next().is_some_and(|process| target.owns(process.trim()))
         };
         let entry = dropbox.rsplit("========================================").find(is_ours);
         let main = entry.unwrap_or_default().lines().skip_while(|line| !line.starts_with("\"main\""));
@@ -162,6 +163,11 @@ impl Report {
         ];
         let is_exception = self.lines.last().is_some_and(|last| last.starts_with("Process: "));
         is_exception || is_frame(line) || starts.iter().any(|start| line.starts_with(start))
+    }
+
+    /// The process that wrote the report, if the log's format tells. An exception's is the one that crashed.
+    pub fn writer(&self) -> Option<u32> {
+        self.header.pid
     }
 
     /// The name of the process that failed, and its crash.

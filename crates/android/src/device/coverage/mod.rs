@@ -1,9 +1,11 @@
 //! Which methods of a change ran, when, and under which test: from logs and from method traces.
 
 mod crash;
+mod markdown;
 mod outcome;
 mod page;
 mod screens;
+mod session;
 mod summary;
 mod target;
 mod trace;
@@ -16,14 +18,18 @@ use std::{
 };
 
 use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 pub use crash::{Crash, CrashKind};
+pub(super) use markdown::source_name;
 pub use outcome::Outcome;
 pub use screens::ScreenMap;
+pub use session::Session;
 pub use target::{MethodId, Target};
 pub(super) use tracker::Tracker;
 
-use super::{Error, error::invalid, log::Decoder};
+use super::{Error, error::invalid, log::Decoder, run::Record};
 
 /// The most distinct crashes that are kept.
 const CRASH_LIMIT: usize = 200;
@@ -42,6 +48,8 @@ pub struct Coverage<'a> {
     foreign_hits: u64,
     /// Reasons to doubt that the picture is complete.
     notes: BTreeSet<String>,
+    /// The devices, unless the sources are files.
+    sessions: Vec<Session>,
 }
 
 /// What one test did.
@@ -50,6 +58,29 @@ struct Test {
     methods: BTreeSet<MethodId>,
     /// How it ended, and why. A log alone does not tell.
     verdict: Option<(Outcome, String)>,
+    /// The methods that it says it covers.
+    claims: Vec<MethodId>,
+    /// Those that it says it may cover.
+    aims: Vec<MethodId>,
+    /// The files in the results that show the screen on which it failed.
+    evidence: Vec<String>,
+}
+
+impl Test {
+    fn unmet_claims(&self) -> impl Iterator<Item = MethodId> {
+        unmet_claims(&self.claims, &self.aims, |method| self.methods.contains(&method)).into_iter()
+    }
+}
+
+/// The methods that a test should have run and did not. It must run all of its `claims` or, if it has none, any of its
+/// `aims`.
+pub(super) fn unmet_claims(
+    claims: &[MethodId],
+    aims: &[MethodId],
+    ran: impl Fn(MethodId) -> bool,
+) -> Vec<MethodId> {
+    let due = if claims.is_empty() && !aims.iter().any(|&method| ran(method)) { aims } else { claims };
+    due.iter().copied().filter(|&method| !ran(method)).collect()
 }
 
 impl<'a> Coverage<'a> {
@@ -63,6 +94,7 @@ impl<'a> Coverage<'a> {
             crashes: Vec::new(),
             foreign_hits: 0,
             notes: BTreeSet::new(),
+            sessions: Vec::new(),
         }
     }
 
@@ -160,6 +192,58 @@ impl<'a> Coverage<'a> {
         self.seconds += seconds;
     }
 
+    /// Adds a test of a run, after all that came before.
+    pub(super) fn add_record(&mut self, name: &str, record: &Record) {
+        self.add_test(name, Some((record.outcome, record.message.clone())), &record.hits, record.seconds);
+        let test = &mut self.tests[name];
+        (test.claims, test.aims, test.evidence) =
+            (record.claims.clone(), record.aims.clone(), record.evidence.clone());
+        record.crashes.iter().for_each(|crash| self.add_crash(crash.clone()));
+    }
+
+    pub(super) fn add_session(&mut self, session: Session) {
+        if !self.sessions.contains(&session) {
+            self.sessions.push(session);
+        }
+    }
+
+    /// The devices that the figures come from. A saved log or trace names none.
+    pub fn sessions(&self) -> &[Session] {
+        &self.sessions
+    }
+
+    /// What was tested and where, as pairs of a name and a value.
+    fn origin(&self) -> Vec<(&'static str, String)> {
+        let build = self.target.facts().build.iter().map(|build| ("Build", build.clone()));
+        build.chain(self.sessions.iter().map(|session| ("Device", session.to_string()))).collect()
+    }
+
+    /// Why each method that did not run did not, where that is known.
+    fn reasons(&self) -> FxHashMap<MethodId, String> {
+        let claims = self
+            .tests
+            .iter()
+            .flat_map(|(name, test)| test.claims.iter().chain(&test.aims).map(move |&id| (id, (name, test))));
+        let claimants = claims.into_group_map();
+        let of_test = |&(name, test): &(&String, &Test)| match test.verdict.as_ref()? {
+            (Outcome::Passed | Outcome::Missed, _) => {
+                Some(format!("{} took its steps, and they did not run it", brief(name)))
+            }
+            (outcome, message) => {
+                Some(format!("{}: {outcome}: {}", brief(name), message.lines().next().unwrap_or_default()))
+            }
+        };
+        let reason = |(id, method): (MethodId, &str)| {
+            let tried = claimants.get(&id).map(|tests| tests.iter().filter_map(of_test).join("; "));
+            let unclaimed = || (!claimants.is_empty()).then(|| "no test aims at it".into());
+            Some((
+                id,
+                tried.or_else(|| self.target.facts().unreached.get(method).cloned()).or_else(unclaimed)?,
+            ))
+        };
+        self.target.methods().filter(|&(id, _)| !self.is_covered(id)).filter_map(reason).collect()
+    }
+
     /// Adds a crash, or counts it with an earlier one like it, keeping the shorter way there.
     pub(super) fn add_crash(&mut self, crash: Crash) {
         let has_room = self.crashes.len() < CRASH_LIMIT;
@@ -179,7 +263,7 @@ impl<'a> Coverage<'a> {
         &mut self.crashes
     }
 
-    fn is_covered(&self, method: MethodId) -> bool {
+    pub(super) fn is_covered(&self, method: MethodId) -> bool {
         self.first_hits.contains_key(&method)
     }
 
@@ -201,5 +285,13 @@ impl<'a> Coverage<'a> {
             test.methods.iter().for_each(|method| tests[method.index()].push(name.as_str()));
         }
         tests
+    }
+}
+
+/// A generated test by its file alone, since its class and method tell nothing more.
+pub(super) fn brief(test: &str) -> &str {
+    match test.split_once("::") {
+        Some((file, rest)) if rest.contains("::test_missions") => file.rsplit('/').next().unwrap_or(file),
+        _ => test,
     }
 }

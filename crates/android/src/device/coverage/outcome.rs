@@ -19,12 +19,14 @@ pub enum Outcome {
     Crashed,
     /// The device was lost or the run was stopped. The test is still to do.
     Interrupted,
+    /// Its steps went through, but a changed method that it claims to cover did not run.
+    Missed,
 }
 
 impl Outcome {
     /// Whether it shows a fault in the app or the test.
     pub fn is_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::Crashed)
+        matches!(self, Self::Failed | Self::Crashed | Self::Missed)
     }
 }
 

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use itertools::Itertools;
 use maud::{Markup, PreEscaped, html};
 
-use super::{Coverage, Outcome, ScreenMap, screens::Drawing};
+use super::{Coverage, Outcome, ScreenMap, Session, brief, screens::Drawing, source_name};
 use crate::{
-    device::html::{Axis, page},
+    device::html::{Axis, origin, page},
     diagram::Tone,
 };
 
@@ -15,11 +15,13 @@ impl Coverage<'_> {
     /// A self-contained page, with the app's screens coloured if `screens` is given.
     pub fn to_html(&self, screens: Option<&ScreenMap>) -> String {
         let body = html! {
+            (origin(Session::warning(&self.sessions), &self.origin()))
             p.headline {
                 b { (self.shown_percent()) "%" } " " (self.covered()) " of " (self.target.len()) " changed methods ran"
             }
             div.bar { div style={ "width:" (self.shown_percent()) "%" } {} }
             @for note in self.notes() { p.note { (note) } }
+            (self.failure_section())
             (self.crash_section())
             (self.time_section())
             @if let Some(screens) = screens { (self.screen_section(screens)) }
@@ -28,6 +30,28 @@ impl Coverage<'_> {
         };
         let app = Some(self.target.package()).filter(|package| !package.is_empty()).unwrap_or("the app");
         page(&format!("Coverage of the change to {app}"), &body)
+    }
+
+    fn failure_section(&self) -> Markup {
+        let failures =
+            self.tests.iter().filter_map(|(name, test)| Some((name, test, test.verdict.as_ref()?)));
+        let failures = failures.filter(|(.., (outcome, _))| outcome.is_failure()).collect_vec();
+        html! {
+            @if self.tests.values().any(|test| test.verdict.is_some()) { p { "Tests: " (self.tally()) "." } }
+            @if !failures.is_empty() { h2 { "Tests that did not pass" } }
+            @for (name, test, (outcome, message)) in &failures {
+                details open[failures.len() <= 5] {
+                    summary { span.tag.bad { (outcome) } " " code { (brief(name)) } }
+                    @if *outcome == Outcome::Missed {
+                        p { "Its steps went through, but these methods that it claims did not run:" }
+                        ul { @for id in test.unmet_claims() { li { code { (source_name(self.target.descriptor(id))) } } } }
+                    } @else {
+                        pre { (message) }
+                    }
+                    p.aside { @for file in &test.evidence { a href={ "./" (file) } { (file) } " " } }
+                }
+            }
+        }
     }
 
     fn crash_section(&self) -> Markup {
@@ -62,7 +86,7 @@ impl Coverage<'_> {
         }
         html! {
             h2 { "Coverage over time" }
-            svg.chart viewBox="0 0 960 264" role="img" aria-label="Methods covered over time" {
+            div.scroll { svg.chart viewBox="0 0 960 264" role="img" aria-label="Methods covered over time" {
                 (across.across(up.end, up.start, &format!("{unit} of testing")))
                 @for tick in up.ticks() {
                     line.grid x1=(across.start) x2=(across.end) y1=(up.at(tick)) y2=(up.at(tick)) {}
@@ -72,7 +96,7 @@ impl Coverage<'_> {
                 text x=(across.end) y=(up.end - 8.0) text-anchor="end" { "all " (up.most) " changed methods" }
                 path.area d={ (curve) "H" (across.end) "V" (up.start) "z" } {}
                 path.curve d={ (curve) "H" (across.end) } {}
-            }
+            } }
         }
     }
 
@@ -88,7 +112,7 @@ impl Coverage<'_> {
             }
             @match diagram.to_svg() {
                 _ if is_empty => {},
-                Ok(svg) => div.scroll { (PreEscaped(svg)) },
+                Ok(svg) => div.scroll.diagram { (PreEscaped(svg)) },
                 Err(_) => p.note { "The screen graph is too large to draw." },
             }
             @if !apart.is_empty() {
@@ -129,7 +153,7 @@ impl Coverage<'_> {
 
     /// The methods by class, the classes with the most missed first.
     fn method_section(&self) -> Markup {
-        let tests = self.tests_by_method();
+        let (tests, reasons) = (self.tests_by_method(), self.reasons());
         let methods =
             self.target.methods().map(|(id, text)| (id, text.split_once(";->").unwrap_or(("", text))));
         let methods = methods.collect_vec();
@@ -147,11 +171,15 @@ impl Coverage<'_> {
                         code { (class.strip_prefix('L').unwrap_or(class).replace('/', ".")) }
                     }
                     ul.plain { @for &(id, (_, name)) in methods { li {
-                        @if self.is_covered(id) { span.tag.good { "ran" } } @else { span.tag.bad { "missed" } }
+                        @if self.is_covered(id) { span.tag.good { "ran" } } @else { span.tag.bad { "did not run" } }
                         " " code { (name) } " "
-                        span.aside {
-                            (tests[id.index()].iter().take(3).map(|test| brief(test)).join(", "))
-                            @if let more @ 1.. = tests[id.index()].len().saturating_sub(3) { " and " (more) " more" }
+                        @match &tests[id.index()][..] {
+                            [] => span.aside { @if let Some(reason) = reasons.get(&id) { (reason) } },
+                            few @ ([_] | [_, _]) => span.aside { (few.iter().map(|test| brief(test)).join(", ")) },
+                            many => details.aside {
+                                summary { (many.len()) " tests" }
+                                ul.plain { @for test in many { li { (brief(test)) } } }
+                            },
                         }
                     } } }
                 }
@@ -165,13 +193,5 @@ fn tone(outcome: Outcome) -> &'static str {
         Outcome::Passed => "good",
         _ if outcome.is_failure() => "bad",
         _ => "muted",
-    }
-}
-
-/// A generated test by its file alone, since its class and method tell nothing more.
-fn brief(test: &str) -> &str {
-    match test.split_once("::") {
-        Some((file, rest)) if rest.contains("::test_missions") => file.rsplit('/').next().unwrap_or(file),
-        _ => test,
     }
 }

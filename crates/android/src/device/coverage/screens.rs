@@ -1,14 +1,16 @@
 //! The app's screens, coloured by how much of their changed code ran.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use petgraph::{
     graph::{DiGraph, NodeIndex},
     visit::{Dfs, EdgeRef, Reversed},
 };
+use rustc_hash::FxHashMap;
 
 use super::{Coverage, MethodId, Target};
 use crate::{
-    android::{GraphKind, Model, Via},
+    android::{EventId, GraphKind, Model, Via},
     diagram::{Diagram, Edge, Node, Tone},
 };
 
@@ -40,11 +42,24 @@ pub struct Drawing {
 impl ScreenMap {
     /// The screens of `model`, each with the methods of `target` that opening it or acting on it may run.
     pub fn new(model: &Model, target: &Target) -> Self {
-        let events = model.events().iter().zip(target.run_by(model));
-        let mut changed = events.map(|(event, methods)| (&model[event.place].name, methods)).into_group_map();
+        let runs = target.run_by(model);
+        let mut changed = FxHashMap::<_, Vec<_>>::default();
+        for (index, event) in model.events().iter().enumerate() {
+            // What an event starts, binds or sends outside the screens counts for the screen that it happens on.
+            let (mut events, mut next) = (IndexSet::from([EventId(index)]), 0);
+            while let Some(&id) = events.get_index(next) {
+                let links = model[id].links.iter().filter(|link| !model[link.target].kind.is_screen());
+                events.extend(links.flat_map(|link| &link.events));
+                next += 1;
+            }
+            changed
+                .entry(&model[event.place].name)
+                .or_default()
+                .extend(events.iter().flat_map(|id| &runs[id.0]));
+        }
         let (screens, mut graph) = (model.graph(GraphKind::Screens), DiGraph::new());
         for node in &screens.nodes {
-            let changed = changed.remove(&node.id).into_iter().flatten().flatten().sorted().dedup().collect();
+            let changed = changed.remove(&node.id).into_iter().flatten().copied().sorted().dedup().collect();
             graph.add_node(Screen { name: node.id.clone(), changed });
         }
         let forwards = screens.edges.iter().filter(|edge| edge.via != Via::Finish.to_string());

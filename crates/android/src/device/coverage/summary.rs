@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::Coverage;
+use super::{Coverage, MethodId, Outcome, Session};
 use crate::text::inert;
 
 /// The version of the JSON report.
@@ -16,6 +16,34 @@ impl Coverage<'_> {
     pub fn headline(&self) -> String {
         let (covered, total) = (self.covered(), self.target.len());
         format!("Covered {covered} of {total} changed methods ({}%)", self.shown_percent())
+    }
+
+    /// How many tests ended in each way, as in `4 passed, 1 skipped`.
+    pub fn tally(&self) -> String {
+        let counts = self.tests.values().filter_map(|test| Some(test.verdict.as_ref()?.0)).counts();
+        let outcomes =
+            [Outcome::Passed, Outcome::Missed, Outcome::Failed, Outcome::Crashed, Outcome::Skipped];
+        outcomes.iter().filter_map(|outcome| Some(format!("{} {outcome}", counts.get(outcome)?))).join(", ")
+    }
+
+    /// Lines that name the build and the devices, and say if one was simulated.
+    pub fn provenance(&self) -> String {
+        let origin = self.origin().into_iter().map(|(name, value)| format!("{name}: {}", inert(&value)));
+        origin.chain(Session::warning(&self.sessions).map(String::from)).map(|line| line + "\n").collect()
+    }
+
+    /// Each test that took its steps and did not run all that it claims, with a line for each such method.
+    pub fn unmet_claims(&self) -> String {
+        let missed = self.tests.iter().filter(|(_, test)| matches!(test.verdict, Some((Outcome::Missed, _))));
+        let lines = missed.map(|(name, test)| {
+            let methods = test.unmet_claims().map(|id| format!("  {}\n", inert(self.target.descriptor(id))));
+            format!(
+                "{} claims these methods, which did not run:\n{}",
+                inert(name),
+                methods.collect::<String>()
+            )
+        });
+        lines.collect()
     }
 
     /// The share to a tenth, rounded down, so that 100 means all.
@@ -31,12 +59,19 @@ impl Coverage<'_> {
             self.target.methods().partition(|&(id, _)| self.is_covered(id));
         let [covered, missed] =
             [covered, missed].map(|list| list.into_iter().map(|pair| pair.1).collect_vec());
+        let descriptor = |method: MethodId| self.target.descriptor(method);
+        let reasons =
+            self.reasons().into_iter().sorted().map(|(id, why)| (descriptor(id).to_owned(), why.into()));
         let tests = self.tests.iter().map(|(name, test)| {
             json!({
                 "name": name,
                 "outcome": test.verdict.as_ref().map(|(outcome, _)| outcome),
                 "message": test.verdict.as_ref().map(|(_, message)| message).filter(|text| !text.is_empty()),
-                "covered": test.methods.iter().map(|&method| self.target.descriptor(method)).collect_vec(),
+                "covered": test.methods.iter().map(|&method| descriptor(method)).collect_vec(),
+                "claimed": test.claims.iter().copied().map(descriptor).collect_vec(),
+                "aimed": test.aims.iter().copied().map(descriptor).collect_vec(),
+                "missed": test.unmet_claims().map(descriptor).collect_vec(),
+                "evidence": test.evidence,
             })
         });
         let timeline = self.hits().filter_map(|(method, seconds)| {
@@ -50,6 +85,10 @@ impl Coverage<'_> {
             "seconds": milliseconds(self.seconds),
             "covered": covered,
             "missed": missed,
+            "reasons": Value::Object(reasons.collect()),
+            "build": self.target.facts().build,
+            "devices": self.sessions,
+            "simulated": (!self.sessions.is_empty()).then(|| Session::warning(&self.sessions).is_some()),
             "tests": tests.collect_vec(),
             "timeline": timeline.collect_vec(),
             "crashes": self.crashes,
@@ -60,7 +99,7 @@ impl Coverage<'_> {
 
 impl fmt::Display for Coverage<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let tests = self.tests_by_method();
+        let (tests, reasons) = (self.tests_by_method(), self.reasons());
         for (title, wanted) in [("Covered", true), ("Missed", false)] {
             let methods =
                 self.target.methods().filter(|&(id, _)| self.is_covered(id) == wanted).collect_vec();
@@ -70,7 +109,7 @@ impl fmt::Display for Coverage<'_> {
             writeln!(out, "{title}:")?;
             for (id, descriptor) in methods {
                 let by = match &tests[id.index()][..] {
-                    [] => String::new(),
+                    [] => reasons.get(&id).map(|reason| format!("  ({reason})")).unwrap_or_default(),
                     [only] => format!("  by {only}"),
                     [first, rest @ ..] => format!("  by {first} and {} more", rest.len()),
                 };
@@ -87,8 +126,9 @@ impl fmt::Display for Coverage<'_> {
             }
             writeln!(out)?;
         }
+        write!(out, "{}", self.unmet_claims())?;
         self.crashes.iter().try_for_each(|crash| writeln!(out, "{crash}"))?;
         self.notes().try_for_each(|note| writeln!(out, "{}", inert(&note)))?;
-        writeln!(out, "{}", self.headline())
+        writeln!(out, "{}{}", self.provenance(), self.headline())
     }
 }

@@ -1,6 +1,6 @@
 //! The methods to be covered.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    android::{Apk, Changes, Model},
+    android::{Apk, Changes, Model, Unreached},
     device::{Error, error::invalid},
     scenario,
 };
@@ -31,7 +31,25 @@ pub struct Target {
     methods: IndexSet<String, FxBuildHasher>,
     /// The methods that R8 renamed, by the descriptors that a trace gives them.
     renamed: FxHashMap<String, MethodId>,
+    facts: Facts,
+}
+
+/// What else is known of a change. It depends on the files that were given, so it plays no part in comparing targets.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Facts {
+    #[serde(skip_serializing_if = "Option::is_none")]
     unreliable: Option<String>,
+    /// The build's file name and version.
+    pub build: Option<String>,
+    /// The names of the app's processes that do not begin with its package.
+    processes: Vec<String>,
+    /// The methods that the earlier build lacked, if it is known.
+    pub added: Option<Vec<String>>,
+    /// For each method that no scenario reaches, the reason.
+    pub unreached: BTreeMap<String, String>,
+    /// What changed besides the methods, in sentences.
+    pub remarks: Vec<String>,
 }
 
 impl PartialEq for Target {
@@ -44,15 +62,15 @@ impl PartialEq for Target {
 struct Stored {
     package: String,
     methods: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    unreliable: Option<String>,
+    #[serde(flatten)]
+    facts: Facts,
 }
 
 impl Target {
     /// The target of these methods, in any order. With an empty `package`, every app's crashes are its own.
     pub fn new(package: &str, methods: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let methods = methods.into_iter().map(Into::into).sorted().collect();
-        Self { package: package.to_owned(), methods, renamed: FxHashMap::default(), unreliable: None }
+        Self { package: package.to_owned(), methods, renamed: FxHashMap::default(), facts: Facts::default() }
     }
 
     /// The added and changed methods of `new` that have code to run.
@@ -62,9 +80,35 @@ impl Target {
         let renamed = methods.into_iter().filter(|(listed, stored)| listed != stored);
         Self {
             renamed: renamed.filter_map(|(listed, stored)| Some((stored, target.find(&listed)?))).collect(),
-            unreliable: changes.unreliable.clone(),
+            facts: Facts {
+                unreliable: changes.unreliable.clone(),
+                added: Some(changes.added.clone()),
+                remarks: changes.notes(),
+                ..Facts::default()
+            },
             ..target
         }
+        .of_build(new)
+    }
+
+    /// The same target, with the name and the processes of the build that it is in.
+    pub(in crate::device) fn of_build(mut self, apk: &Apk) -> Self {
+        let file = apk.path().file_name().unwrap_or_default().display();
+        self.facts.build = Some(apk.version().map_or(file.to_string(), |it| format!("{file}, version {it}")));
+        self.facts.processes =
+            apk.manifest.processes.iter().filter(|it| !it.starts_with(':')).unique().cloned().collect();
+        self
+    }
+
+    /// The same target, with the reasons why no scenario reaches some of its methods. Reports give them.
+    #[must_use]
+    pub fn with_unreached(mut self, unreached: Vec<Unreached>) -> Self {
+        self.facts.unreached = unreached.into_iter().map(|it| (it.method, it.reason)).collect();
+        self
+    }
+
+    pub(super) fn facts(&self) -> &Facts {
+        &self.facts
     }
 
     /// Reads what `aeting changes --format json` printed. `package` overrides the one named there.
@@ -91,13 +135,14 @@ impl Target {
 
     /// The same target, with the reason for [`unreliable`](Self::unreliable).
     #[must_use]
-    pub fn with_unreliable(self, unreliable: Option<String>) -> Self {
-        Self { unreliable, ..self }
+    pub fn with_unreliable(mut self, unreliable: Option<String>) -> Self {
+        self.facts.unreliable = unreliable;
+        self
     }
 
     /// Why the methods say nothing of what was edited, if that is so, as when the builds are obfuscated.
     pub fn unreliable(&self) -> Option<&str> {
-        self.unreliable.as_deref()
+        self.facts.unreliable.as_deref()
     }
 
     /// The app's package.
@@ -142,24 +187,23 @@ impl Target {
         self.renamed.get(descriptor).copied().or_else(|| self.find(descriptor))
     }
 
-    /// Whether a process of this name is the app's. Its further processes are named `package:suffix`.
+    /// Whether a process of this name is the app's. Its further processes are named `package:suffix`, or as its
+    /// manifest says.
     pub(super) fn owns(&self, process: &str) -> bool {
-        self.package.is_empty() || process.split(':').next() == Some(&self.package)
+        self.package.is_empty()
+            || process.split(':').next() == Some(&self.package)
+            || self.facts.processes.iter().any(|own| own == process)
     }
 }
 
 impl From<Stored> for Target {
     fn from(stored: Stored) -> Self {
-        Self::new(&stored.package, stored.methods).with_unreliable(stored.unreliable)
+        Self { facts: stored.facts, ..Self::new(&stored.package, stored.methods) }
     }
 }
 
 impl From<Target> for Stored {
     fn from(target: Target) -> Self {
-        Self {
-            package: target.package,
-            methods: target.methods.into_iter().collect(),
-            unreliable: target.unreliable,
-        }
+        Self { package: target.package, methods: target.methods.into_iter().collect(), facts: target.facts }
     }
 }

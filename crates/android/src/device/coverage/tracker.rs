@@ -8,6 +8,9 @@ use crate::device::log::{Header, Listener, Mark};
 /// The most steps that are kept as the way to a crash.
 const STEP_LIMIT: usize = 1000;
 
+/// The most processes of the app that are remembered.
+const PROCESS_LIMIT: usize = 16;
+
 const DAY: f64 = 86_400.0;
 
 pub struct Tracker<'c, 'a> {
@@ -20,14 +23,16 @@ pub struct Tracker<'c, 'a> {
     /// The crash report whose lines are coming in.
     report: Option<Report>,
     hits: u64,
+    /// The latest processes that logged a probe, which are the app's whatever they are called.
+    probed: VecDeque<u32>,
     /// The token of the latest sync mark.
     synced: String,
 }
 
 impl<'c, 'a> Tracker<'c, 'a> {
     pub fn new(coverage: &'c mut Coverage<'a>) -> Self {
-        let (steps, synced) = Default::default();
-        Self { coverage, clock: None, test: None, steps, report: None, hits: 0, synced }
+        let (steps, probed, synced) = Default::default();
+        Self { coverage, clock: None, test: None, steps, report: None, hits: 0, probed, synced }
     }
 
     pub fn coverage(&self) -> &Coverage<'a> {
@@ -93,8 +98,10 @@ impl<'c, 'a> Tracker<'c, 'a> {
 
     /// Takes the crash report being read to be whole.
     pub fn close_report(&mut self) {
-        let report = self.report.take().map(Report::close);
-        if let Some((_, crash)) = report.filter(|(process, _)| self.coverage.target.owns(process)) {
+        let Some(report) = self.report.take() else { return };
+        let has_probes = report.writer().is_some_and(|pid| self.probed.contains(&pid));
+        let (process, crash) = report.close();
+        if has_probes || self.coverage.target.owns(&process) {
             self.coverage.add_crash(crash);
         }
     }
@@ -103,6 +110,12 @@ impl<'c, 'a> Tracker<'c, 'a> {
 impl Listener for Tracker<'_, '_> {
     fn hear(&mut self, header: Header, message: &str) {
         if let Some(mark) = Mark::parse(message) {
+            if let (Mark::Hit(_), Some(pid)) = (&mark, header.pid)
+                && !self.probed.contains(&pid)
+            {
+                self.probed.truncate(PROCESS_LIMIT - 1);
+                self.probed.push_front(pid);
+            }
             self.take_mark(mark, header.time);
         } else if let Some(kind) = Report::opened_by(message) {
             self.close_report();

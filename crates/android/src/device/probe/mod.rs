@@ -73,6 +73,12 @@ pub fn instrument(
 /// As [`instrument`], with every option.
 pub fn instrument_with(new: &Apk, changes: &Changes, out: &Path, options: Options) -> Result<Target, Error> {
     let mut archive = Archive::open(new.path())?;
+    if new.manifest.needs_splits {
+        return Err(Error::Usage(format!(
+            "{} cannot be installed without its splits: make one APK with `bundletool build-apks --mode=universal`",
+            new.path().display()
+        )));
+    }
     let code = archive.code()?;
     if code.iter().any(|(_, dex)| probed_in(dex).next().is_some()) {
         return Err(Error::Usage(format!(
@@ -124,7 +130,7 @@ pub fn instrument_with(new: &Apk, changes: &Changes, out: &Path, options: Option
 /// The methods that have a probe in `apk`.
 pub fn probed(apk: &Apk) -> Result<Target, Error> {
     let code = Archive::open(apk.path())?.code()?;
-    Ok(Target::new(apk.package(), code.iter().flat_map(|(_, dex)| probed_in(dex))))
+    Ok(Target::new(apk.package(), code.iter().flat_map(|(_, dex)| probed_in(dex))).of_build(apk))
 }
 
 /// A number that tells builds apart: it is made of the names and checksums of an APK's entries.

@@ -29,11 +29,11 @@ const FILTERS: [&str; 4] = ["AndroidRuntime:E", "ActivityManager:E", "DEBUG:F", 
 
 /// Gives each freeze its stack, which Android puts in its drop box and not in the log.
 pub(super) fn add_freeze_stacks(device: &Device, coverage: &mut Coverage) -> Result<(), Error> {
-    let package = coverage.target().package();
+    let target = coverage.target();
     for freeze in coverage.crashes_mut().iter_mut().filter(|crash| crash.kind == CrashKind::Freeze) {
         for tag in ["data_app_anr", "system_app_anr"] {
             if freeze.stack.is_empty() {
-                freeze.take_stack(&device.shell(&["dumpsys", "dropbox", "--print", tag])?, package);
+                freeze.take_stack(&device.shell(&["dumpsys", "dropbox", "--print", tag])?, target);
             }
         }
     }

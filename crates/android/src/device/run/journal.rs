@@ -11,7 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Record, Results, plan::Plan};
 use crate::{
-    device::{Error, compare, coverage::Target, error::invalid},
+    device::{
+        Error, compare,
+        coverage::{MethodId, Session, Target, brief},
+        error::invalid,
+    },
     files, text,
 };
 
@@ -27,6 +31,8 @@ pub(super) enum Entry {
     Format(u32),
     Change(Target),
     Plan(Plan),
+    /// A device that is about to work on the latest plan.
+    Session(Session),
     Test(Record),
 }
 
@@ -47,9 +53,21 @@ impl Results {
     }
 
     fn take(&mut self, entry: Entry) -> Result<(), &'static str> {
+        let is_known = |method: &MethodId| method.index() < self.target.len();
         match entry {
             Entry::Plan(plan) if plan.rounds.iter().all(|round| round.run > 0) => self.plans.push(plan),
-            Entry::Test(record) if record.hits.iter().all(|hit| hit.0.index() < self.target.len()) => {
+            Entry::Session(session) if !self.plans.is_empty() => {
+                self.sessions.push((self.plans.len() - 1, session))
+            }
+            Entry::Test(record)
+                if record
+                    .hits
+                    .iter()
+                    .map(|hit| &hit.0)
+                    .chain(&record.claims)
+                    .chain(&record.aims)
+                    .all(is_known) =>
+            {
                 self.records.entry(record.round).or_default().push(record);
             }
             _ => return Err("the entry does not fit those before it"),
@@ -58,11 +76,15 @@ impl Results {
     }
 
     fn empty(target: Target) -> Self {
-        Self { target, plans: Vec::new(), records: Default::default() }
+        Self { target, plans: Vec::new(), sessions: Vec::new(), records: Default::default() }
     }
 }
 
 const ROLE: files::Role = "the results of a run";
+
+fn file_name(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}
 
 /// The bytes up to the last line end. Anything after it is an entry whose writing was cut short.
 fn whole_lines(bytes: &[u8]) -> &[u8] {
@@ -143,8 +165,18 @@ impl Journal {
 
     /// The place for a device's log of the given kind.
     pub(super) fn log(&self, serial: &str, kind: &str) -> PathBuf {
-        let name = serial.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        self.folder.join("logs").join(format!("{name}.{kind}"))
+        self.folder.join("logs").join(format!("{}.{kind}", file_name(serial)))
+    }
+
+    /// Saves a file that shows how the next test to be added failed, and returns its path in the folder.
+    pub(super) fn save_evidence(&self, test: &str, ending: &str, bytes: &[u8]) -> Result<String, Error> {
+        let number = self.results.records.values().map(Vec::len).sum::<usize>() + 1;
+        let name = format!(
+            "failures/{number}-{}.{ending}",
+            file_name(brief(test)).chars().take(60).collect::<String>()
+        );
+        fs::create_dir_all(self.folder.join("failures")).map_err(Error::at(&self.folder))?;
+        self.save(&name, bytes).map(|()| name)
     }
 
     pub(super) fn add(&mut self, entry: Entry) -> Result<(), Error> {

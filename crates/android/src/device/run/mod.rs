@@ -4,6 +4,7 @@
 //! devices share the tests. All that a run knows is in its [`Journal`], so resuming is only a matter of doing
 //! what the journal lacks.
 
+mod evidence;
 mod feed;
 mod journal;
 mod monkey;
@@ -46,7 +47,7 @@ pub use self::{
 use super::{
     Error,
     adb::Device,
-    coverage::{Crash, MethodId, Outcome},
+    coverage::{Crash, MethodId, Outcome, Session},
     probe,
 };
 use crate::android::Apk;
@@ -164,8 +165,10 @@ impl<'a> Run<'a> {
         let first = devices.first().ok_or_else(|| Error::Usage("no device is attached".into()))?;
         let plan = self.plan(order, first, journal)?;
         let hazard = self.hazard(plan.as_ref().map_or(journal.results().latest(), |plan| &plan.rounds))?;
-        let devices = self.prepare(devices, journal.results().target().package())?;
-        let planned = plan.map_or(Ok(()), |plan| journal.add(Entry::Plan(plan)));
+        let (devices, sessions): (Vec<_>, Vec<_>) =
+            self.prepare(devices, journal.results().target().package())?.into_iter().unzip();
+        let mut entries = plan.map(Entry::Plan).into_iter().chain(sessions.into_iter().map(Entry::Session));
+        let planned = entries.try_for_each(|entry| journal.add(entry));
         let played = planned.and_then(|()| self.play_all(&devices, &hazard, journal));
         at_once(&devices, |device| match restore::restore(device) {
             Ok(keys) => self.tell_restored(device, &keys),
@@ -224,7 +227,12 @@ impl<'a> Run<'a> {
             if rounds.iter().all(|round| round.strategy == Strategy::Monkey) {
                 return Ok(Vec::new());
             }
-            match Pytest::start(self.suite, device, &journal.log(device.serial(), "pytest"))?.tests.clone() {
+            match Pytest::start(self.suite, device, &journal.log(device.serial(), "pytest"))?
+                .tests
+                .keys()
+                .cloned()
+                .collect_vec()
+            {
                 tests if tests.is_empty() => {
                     Err(Error::Usage(format!("pytest finds no test in {}", self.suite.path.display())))
                 }
@@ -259,15 +267,17 @@ impl<'a> Run<'a> {
     }
 
     /// The devices that have the app, after installing it. It is an error if none does.
-    fn prepare<'d>(&self, devices: &'d [Device], package: &str) -> Result<Vec<&'d Device>, Error> {
+    fn prepare<'d>(&self, devices: &'d [Device], package: &str) -> Result<Vec<(&'d Device, Session)>, Error> {
         let prepare = |device: &'d Device| {
+            device.wake()?;
             if let Some(apk) = self.apk {
                 (self.tell)(Event::Installing(device));
                 device.install(apk, package, self.may_uninstall)?;
             }
             device.require(package)?;
+            let session = Session::begin(device, package)?;
             self.tell_restored(device, &restore::save(device)?);
-            Ok(device)
+            Ok((device, session))
         };
         let (ready, mut errors): (Vec<_>, Vec<_>) = at_once(devices, prepare).into_iter().partition_result();
         let last = errors.pop_if(|_| ready.is_empty());

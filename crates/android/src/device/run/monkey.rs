@@ -2,10 +2,17 @@
 //!
 //! `-p` only stops it from starting other apps' activities. Its system keys and its arbitrary keys work the
 //! phone itself, so both are off. Its swipes can still pull down the quick settings and turn off Wi-Fi, so
-//! the status bar is held shut while it runs.
+//! the status bar is held shut while it runs, and the Home and Recents buttons are off.
+//!
+//! As a baseline it must have what the tests have. It cannot answer a permission prompt, which is another app's, so the
+//! permissions are granted first. Back is one of its system keys, so that is pressed for it between bursts of events.
 
 use std::{
-    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -18,7 +25,13 @@ use crate::device::{
 };
 
 const OPTIONS: [&str; 8] =
-    ["--throttle", "100", "--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "0"];
+    ["--throttle", "100", "--pct-syskeys", "0", "--pct-anyevent", "0", "--pct-appswitch", "2"];
+
+/// The events between two presses of Back.
+const BURST: u32 = 100;
+
+/// What Monkey prints once it has run, even if a crash cut it short.
+const FINISHED: &str = "Events injected: ";
 
 /// How long Monkey may take to start.
 const STARTING: Duration = Duration::from_secs(10);
@@ -31,48 +44,71 @@ pub struct Monkey {
 }
 
 /// A Monkey that is running.
-pub struct Running(Receiver<Result<String, Error>>);
+pub struct Running {
+    output: Receiver<Result<String, Error>>,
+    is_stopped: Arc<AtomicBool>,
+}
 
 impl Monkey {
     /// Restarts the app and starts Monkey in it, logging both as steps.
     pub fn start(self, device: &Device, package: &str) -> Result<Running, Error> {
-        let step = |words: &[&str]| device.mark(Mark::Step(&format!("adb shell {}", quote(words))));
-        let stop = ["am", "force-stop", package];
-        step(&stop).and_then(|()| device.shell(&stop))?;
-        device.shell(&["cmd", "statusbar", "send-disable-flag", "statusbar-expansion"])?;
-
-        let (seed, events) = (self.seed.to_string(), self.events.to_string());
-        let words = [&["monkey", "-p", package, "-s", &seed], &OPTIONS[..], &[&events]].concat();
-        step(&words)?;
-        let (device, words): (_, Vec<String>) =
-            (device.clone(), words.into_iter().map(String::from).collect());
-        let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || {
-            sender.send(
-                device.shell_within(Duration::MAX, &words.iter().map(String::as_str).collect::<Vec<_>>()),
-            )
-        });
-        Ok(Running(receiver))
+        step(device, &["am", "force-stop", package])?;
+        device.grant_permissions(package)?;
+        device.shell(&["cmd", "statusbar", "send-disable-flag", "statusbar-expansion", "home", "recents"])?;
+        let ((sender, output), is_stopped) = (mpsc::channel(), Arc::<AtomicBool>::default());
+        let (device, package, stop) = (device.clone(), package.to_owned(), is_stopped.clone());
+        thread::spawn(move || sender.send(self.run(&device, &package, &stop)));
+        Ok(Running { output, is_stopped })
     }
+
+    /// Runs the bursts, and returns what the last one printed. Each brings the app to the front as it left it.
+    fn run(self, device: &Device, package: &str, stop: &AtomicBool) -> Result<String, Error> {
+        let (mut seed, mut left) = (self.seed, self.events);
+        loop {
+            let [number, events] = [seed, left.min(BURST)].map(|it| it.to_string());
+            let said = step(
+                device,
+                &[&["monkey", "-p", package, "-s", &number], &OPTIONS[..], &[&events]].concat(),
+            )?;
+            (seed, left) =
+                (fastrand::Rng::with_seed(seed.into()).u32(1..1 << 31), left.saturating_sub(BURST));
+            if left == 0
+                || !said.contains(FINISHED)
+                || said.contains("aborted")
+                || stop.load(Ordering::Relaxed)
+            {
+                return Ok(said);
+            }
+            step(device, &["input", "keyevent", "KEYCODE_BACK"])?;
+        }
+    }
+}
+
+/// Runs a command, and logs it as a step.
+fn step(device: &Device, words: &[&str]) -> Result<String, Error> {
+    device.mark(Mark::Step(&format!("adb shell {}", quote(words))))?;
+    device.shell_within(Duration::MAX, words)
 }
 
 impl Running {
     /// How it ended, if it does so within a moment. Crashes are found in the log, and not here.
     pub fn verdict(&self) -> Option<Result<(Outcome, String), Error>> {
-        let judge = |said: String| match said.contains("Events injected: ") {
+        let judge = |said: String| match said.contains(FINISHED) {
             true => (Outcome::Passed, String::new()),
             false => (
                 Outcome::Failed,
                 said.lines().rfind(|line| line.starts_with("**")).unwrap_or(&said).to_owned(),
             ),
         };
-        Some(self.0.recv_timeout(TICK).ok()?.map(judge))
+        Some(self.output.recv_timeout(TICK).ok()?.map(judge))
     }
 
     /// Stops Monkey if it is still running. Its process cannot be found by name until it has finished starting.
     pub fn stop(self, device: &Device) -> Result<(), Error> {
+        self.is_stopped.store(true, Ordering::Relaxed);
         let start = Instant::now();
-        while start.elapsed() < STARTING && self.0.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout)
+        while start.elapsed() < STARTING
+            && self.output.recv_timeout(TICK).err() == Some(RecvTimeoutError::Timeout)
         {
             kill(device)?;
         }

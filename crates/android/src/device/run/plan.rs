@@ -75,6 +75,15 @@ pub struct Record {
     pub hits: Vec<(MethodId, Option<f64>)>,
     /// The app's crashes and freezes.
     pub crashes: Vec<Crash>,
+    /// The changed methods that the test says it covers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<MethodId>,
+    /// Those that it says it may cover, depending on the app's data.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aims: Vec<MethodId>,
+    /// The screenshot and the view hierarchy of a failure, as paths in the folder of results.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
 }
 
 impl Strategy {

@@ -10,11 +10,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::{Hazard, Outcome, feed::TICK, monkey::Monkey, secrets::Secrets};
+use super::{Hazard, Outcome, evidence::Evidence, feed::TICK, monkey::Monkey, secrets::Secrets};
 use crate::{
     device::{Error, adb::Device},
     files,
@@ -65,7 +66,8 @@ pub struct Pytest {
     /// The file that takes what it prints.
     output: PathBuf,
     is_busy: bool,
-    pub tests: Vec<String>,
+    /// Each test, with the descriptors of the methods that it claims to cover, and of those that it may cover.
+    pub tests: IndexMap<String, [Vec<String>; 2]>,
     pub secrets: Secrets,
 }
 
@@ -98,7 +100,7 @@ impl Pytest {
             answers,
             output: output.to_owned(),
             is_busy: true,
-            tests: Vec::new(),
+            tests: IndexMap::new(),
             secrets: Secrets::default(),
         };
         let problem = match pytest.answer(COLLECTING) {
@@ -113,11 +115,12 @@ impl Pytest {
     }
 
     /// Begins a test, whose own Monkey is to be `monkey`.
-    pub fn begin(&mut self, test: &str, monkey: Monkey, hazard: &Hazard) {
+    pub fn begin(&mut self, test: &str, monkey: Monkey, hazard: &Hazard, evidence: &Evidence) {
         let flag = |is_on| if is_on { "1" } else { "0" };
         let environment = json!({
             "AETING_MONKEY_SEED": monkey.seed.to_string(),
             "AETING_MONKEY_EVENTS": monkey.events.to_string(),
+            "AETING_HIERARCHY": evidence.hierarchy().to_string_lossy(),
             "AETING_DISARMED": flag(*hazard == Hazard::Absent),
             "AETING_ALLOW_DESTRUCTIVE": flag(*hazard == Hazard::Allowed),
         });

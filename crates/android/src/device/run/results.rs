@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Outcome, Record, Round, Settings, Strategy, plan::Plan};
 use crate::device::{
     compare::Row,
-    coverage::{Coverage, Target},
+    coverage::{Coverage, Session, Target},
 };
 
 /// Every round that was planned for one change, with the tests that it has run.
@@ -14,6 +14,8 @@ use crate::device::{
 pub struct Results {
     pub(super) target: Target,
     pub(super) plans: Vec<Plan>,
+    /// Each session, with the number of the plan that it worked on.
+    pub(super) sessions: Vec<(usize, Session)>,
     pub(super) records: FxHashMap<Round, Vec<Record>>,
 }
 
@@ -70,16 +72,15 @@ impl Results {
     pub fn coverage(&self, rounds: &[Round]) -> Coverage<'_> {
         let mut coverage = Coverage::new(&self.target);
         for &round in rounds {
+            let sessions = self.sessions.iter().filter(|(plan, _)| self.plans[*plan].rounds.contains(&round));
+            sessions.for_each(|(_, session)| coverage.add_session(session.clone()));
             for record in self.records(round) {
                 let name =
                     if rounds.len() > 1 { format!("{} ({round})", record.test) } else { record.test.clone() };
-                coverage.add_test(
-                    &name,
-                    Some((record.outcome, record.message.clone())),
-                    &record.hits,
-                    record.seconds,
-                );
-                record.crashes.iter().for_each(|crash| coverage.add_crash(crash.clone()));
+                coverage.add_record(&name, record);
+                if !coverage.sessions().iter().any(|session| session.serial == record.serial) {
+                    coverage.add_session(Session::of_serial(&record.serial));
+                }
             }
         }
         if !rounds.iter().all(|&round| self.is_complete(round)) {

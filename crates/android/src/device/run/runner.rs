@@ -6,8 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use itertools::Itertools;
+
 use super::{
     Event, Hazard, Journal, Outcome, Record, Round, Run, Settings, Strategy,
+    evidence::Evidence,
     feed::{Feed, TICK, add_freeze_stacks},
     journal::Entry,
     monkey::{self, Monkey},
@@ -18,12 +21,15 @@ use super::{
 use crate::device::{
     Error,
     adb::Device,
-    coverage::{Coverage, Target, Tracker},
+    coverage::{Coverage, MethodId, Target, Tracker, source_name, unmet_claims},
     log::Mark,
 };
 
 /// If a device disconnects this many times during one test, the test is taken to be the cause.
 const LOSS_LIMIT: u32 = 3;
+
+/// How long a method that a test claims may take to run after the test has ended.
+const CLAIM_WAIT: Duration = Duration::from_secs(2);
 
 /// The name under which an error in the teardown of the session's fixtures is recorded.
 const TEARDOWN: &str = "teardown of the session";
@@ -127,6 +133,9 @@ impl<'a> Runner<'a> {
             seconds: 0.0,
             hits: Vec::new(),
             crashes: Vec::new(),
+            claims: Vec::new(),
+            aims: Vec::new(),
+            evidence: Vec::new(),
         };
         (run.tell)(Event::Finished(&record));
         self.shared.journal().add(Entry::Test(record))
@@ -134,6 +143,9 @@ impl<'a> Runner<'a> {
 
     fn connect(&mut self) -> Result<Feed<'a>, Error> {
         monkey::stop_any(self.device)?;
+        self.device.wake()?;
+        // Every round starts the app's process anew, so that its start-up code counts for every strategy.
+        self.device.stop(self.shared.target.package())?;
         if self.must_clear_data {
             self.device.clear(self.shared.target.package())?;
             self.must_clear_data = false;
@@ -153,15 +165,17 @@ impl<'a> Runner<'a> {
                 thread::sleep(5 * TICK);
                 continue;
             };
-            let (record, error) = self.perform(&job, feed);
+            let evidence = Evidence::new().inspect_err(|_| queue.abandon())?;
+            let (mut record, error) = self.perform(&job, feed, &evidence);
+            let files =
+                evidence.collect(self.device, &self.secrets, error.is_none() && record.outcome.is_failure());
             let next = match job.monkey {
                 Some((number, seconds)) => Job::monkey(number, seconds - record.seconds),
                 None => {
                     (record.outcome == Outcome::Interrupted).then(|| Job { losses: job.losses + 1, ..job })
                 }
             };
-            let written =
-                self.shared.journal().add(Entry::Test(record.clone())).and(feed.save(&self.secrets));
+            let written = self.store(&mut record, &files).and(feed.save(&self.secrets));
             queue.finish(next);
             (run.tell)(Event::Finished(&record));
             written.and(error.map_or(Ok(()), Err))?;
@@ -169,8 +183,25 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    fn store(&self, record: &mut Record, files: &[(&str, Vec<u8>)]) -> Result<(), Error> {
+        let mut journal = self.shared.journal();
+        let saved = files.iter().map(|(ending, bytes)| journal.save_evidence(&record.test, ending, bytes));
+        record.evidence = saved.try_collect()?;
+        journal.add(Entry::Test(record.clone()))
+    }
+
+    /// The changed methods that a job claims to cover, and those that it may cover. Any other method has no probe, so
+    /// nothing can be told of it.
+    fn claims(&self, job: &Job) -> [Vec<MethodId>; 2] {
+        let changed = |methods: &Vec<String>| {
+            methods.iter().filter_map(|it| self.shared.target.find(it)).sorted().dedup().collect()
+        };
+        let listed = self.pytest.as_ref().and_then(|pytest| pytest.tests.get(&job.name));
+        listed.map(|lists| lists.each_ref().map(changed)).unwrap_or_default()
+    }
+
     /// Does a job. What ran before an error still counts.
-    fn perform(&mut self, job: &Job, feed: &mut Feed) -> (Record, Option<Error>) {
+    fn perform(&mut self, job: &Job, feed: &mut Feed, evidence: &Evidence) -> (Record, Option<Error>) {
         let Shared { round, settings, target, .. } = self.shared;
         let is_left_out =
             round.strategy == Strategy::AetingNoMonkey || *self.shared.hazard == Hazard::Present;
@@ -179,15 +210,27 @@ impl<'a> Runner<'a> {
         let mut coverage = Coverage::new(target);
         let mut tracker = Tracker::new(&mut coverage);
 
+        let [claims, aims] = self.claims(job);
+        let unmet = |coverage: &Coverage| unmet_claims(&claims, &aims, |id| coverage.is_covered(id));
+
         let start = Instant::now();
-        let verdict = self
-            .device
-            .mark(Mark::Begin(&job.name))
-            .and_then(|()| self.drive(job, monkey, feed, &mut tracker));
+        // A claim may be on code that runs once in a process.
+        let stopped =
+            if claims.is_empty() && aims.is_empty() { Ok(()) } else { self.device.stop(target.package()) };
+        let verdict = stopped
+            .and_then(|()| self.device.mark(Mark::Begin(&job.name)))
+            .and_then(|()| self.drive(job, monkey, evidence, feed, &mut tracker));
         let seconds = start.elapsed().as_secs_f64();
         let verdict = verdict.and_then(|verdict| {
             if job.monkey.is_none() && self.pytest.is_none() {
                 monkey::stop_any(self.device)?;
+            }
+            let ended = Instant::now();
+            while verdict.0 == Outcome::Passed
+                && !unmet(tracker.coverage()).is_empty()
+                && ended.elapsed() < CLAIM_WAIT
+            {
+                feed.pump(&mut tracker, TICK)?;
             }
             // A test also fails when its device disconnects, so its verdict counts only if the log is still connected.
             self.device
@@ -205,6 +248,11 @@ impl<'a> Runner<'a> {
             (Ok((outcome, _)), Some(crash)) if *outcome != Outcome::Interrupted => {
                 (Outcome::Crashed, crash.headline())
             }
+            (Ok((Outcome::Passed, _)), _) if !unmet(&coverage).is_empty() => {
+                let names =
+                    unmet(&coverage).into_iter().map(|id| source_name(target.descriptor(id))).join(", ");
+                (Outcome::Missed, format!("it did not run {names}"))
+            }
             (Ok(verdict), _) => verdict.clone(),
         };
         let record = Record {
@@ -217,6 +265,9 @@ impl<'a> Runner<'a> {
             seconds,
             hits: coverage.hits().collect(),
             crashes: coverage.crashes().iter().map(|crash| self.secrets.redact_crash(crash)).collect(),
+            claims,
+            aims,
+            evidence: Vec::new(),
         };
         (record, verdict.err())
     }
@@ -226,6 +277,7 @@ impl<'a> Runner<'a> {
         &mut self,
         job: &Job,
         monkey: Monkey,
+        evidence: &Evidence,
         feed: &mut Feed,
         tracker: &mut Tracker,
     ) -> Result<Verdict, Error> {
@@ -243,7 +295,7 @@ impl<'a> Runner<'a> {
             };
         }
         let mut pytest = self.pytest.take().expect("it was started for this job");
-        pytest.begin(&job.name, monkey, self.shared.hazard);
+        pytest.begin(&job.name, monkey, self.shared.hazard, evidence);
         let start = Instant::now();
         let late =
             || (Outcome::Failed, format!("it took more than {} s (--timeout)", run.timeout.as_secs_f64()));

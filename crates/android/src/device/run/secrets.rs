@@ -15,6 +15,10 @@ const MASK: &str = "[secret]";
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn redact(&self, text: &str) -> String {
         let redact = |part: &str| self.0.iter().fold(vec![part.to_owned()], split_at_secret).join(MASK);
         text.split(MASK).map(redact).join(MASK)

@@ -15,7 +15,7 @@ use super::{
 use crate::device::{
     Error,
     adb::Device,
-    coverage::{Coverage, Tracker},
+    coverage::{Coverage, Session, Tracker},
 };
 
 /// Follows a device while a person uses it.
@@ -43,6 +43,7 @@ impl<'a> Watch<'a> {
         let is_over = || {
             self.stop.load(Ordering::Relaxed) || self.duration.is_some_and(|limit| start.elapsed() >= limit)
         };
+        coverage.add_session(Session::begin(self.device, coverage.target().package())?);
         let mut feed = Feed::open(self.device, coverage.target(), self.save)?;
         loop {
             tell(Event::Following(self.device));

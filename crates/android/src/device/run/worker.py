@@ -1,7 +1,7 @@
 """Runs pytest under `aeting run`, one test at a time as it is asked to.
 
 Requests come on standard input and answers go to standard output, a JSON value a line. The first answer
-lists the tests, and a last one tells of any error in the teardown of the session's fixtures. Each comes with
+lists the tests with their claims, and a last one tells of any error in the teardown of the session's fixtures. Each comes with
 the secrets that the runtime knows of. What pytest and the tests print goes to standard error.
 
 If the input ends during a test, as when `aeting run` is stopped or killed, the test is interrupted as by
@@ -74,7 +74,7 @@ class Worker:
         if session.testsfailed:
             raise session.Interrupted("the tests could not be collected")
         items = {item.nodeid: item for item in session.items}
-        self.answer(list(items))
+        self.answer({name: [listed(it, "covers"), listed(it, "may_cover")] for name, it in items.items()})
         for line in iter(self.waiting.get, None):
             request = json.loads(line)
             os.environ.update(request["environment"])
@@ -95,6 +95,12 @@ class Worker:
                 reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "expected to fail"
                 return "skipped", reason.removeprefix("Skipped: ")
         return "passed", ""
+
+
+def listed(item: pytest.Item, name: str) -> list[str]:
+    """The methods that a test's class lists under this name."""
+    methods = getattr(getattr(item, "cls", None), name, ())
+    return [it for it in methods if isinstance(it, str)] if isinstance(methods, (tuple, list)) else []
 
 
 def main() -> int:

@@ -60,7 +60,12 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
             if service.exported == Some(false) && !is_root {
                 return Err(format!("{said}Error: Requires permission not exported from uid 10100\n"));
             }
-            state.perform(app, if verb == "stopservice" { &service.stop } else { &service.does });
+            if verb == "stopservice" {
+                // Android's command fails even when it has stopped the service.
+                state.perform(app, &service.stop);
+                return Err("Service stopped\n".into());
+            }
+            state.perform(app, &service.does);
             Ok(said)
         }
         "broadcast" => {
@@ -78,6 +83,16 @@ pub fn am(phone: &Phone, verb: &str, mut words: Words) -> Answer {
         }
         _ => Err(format!("Unknown command: {verb}\n")),
     }
+}
+
+/// `cmd statusbar click-tile COMPONENT`. A tile is a service, and a click on it the action that its filter has.
+pub fn click_tile(phone: &Phone, tile: &str) -> Answer {
+    let (state, action) = (&mut *phone.state(), Some("android.service.quicksettings.action.QS_TILE"));
+    let intent = Intent { component: Some(full_window(tile)), action, package: None };
+    for (app, service) in state.components(&intent, |app| &app.services) {
+        state.perform(&app, &service.does);
+    }
+    Ok(String::new())
 }
 
 /// `content VERB --uri content://AUTHORITY`. A provider's actions are the verbs.
@@ -103,6 +118,15 @@ fn start(state: &mut State, intent: &Intent, mut words: Words, is_root: bool) ->
         let launcher =
             (is_launch && intent.package == Some(&app.package) && !app.screens.is_empty()).then_some(0);
         Some((app.clone(), screen.or(launcher)?))
+    });
+    // Since Android 13, an app that targets it gets no intent whose action its filters lack.
+    let found = found.filter(|(app, screen)| {
+        let actions = &app.screens[*screen].actions;
+        let is_exempt =
+            is_root || actions.is_empty() || app.build.as_ref().is_some_and(|build| build.target_sdk < 33);
+        is_exempt
+            || is_launch && *screen == 0
+            || intent.action.is_none_or(|action| actions.iter().any(|it| it == action))
     });
     let Some((app, screen)) = found else {
         return Err(match &intent.component {

@@ -7,13 +7,14 @@ use super::{
     model,
 };
 use crate::{
-    android::{Apk, Model, Scope},
+    android::{Apk, Mapping, Model, Scope},
     device::{Error, probe},
 };
 
 impl App {
-    pub(super) fn of_apk(path: &Path) -> Result<Self, Error> {
-        let apk = Apk::open(path)?;
+    /// Models an APK. With the mapping of a shrunk build, its calls to libraries are recognised.
+    pub(super) fn of_apk(path: &Path, mapping: Option<&Path>) -> Result<Self, Error> {
+        let apk = Apk::open_mapped(path, mapping.map(Mapping::read).transpose()?)?;
         let build = Build::of(&apk)?;
         let model = Model::new(&apk, &Scope::new(&[&apk], &[])?, Some(super::API_LEVEL));
         let app = model::play(&model, &build.probed);
@@ -33,6 +34,8 @@ impl Build {
         let bytes = crate::files::read(apk.path()).map_err(Error::at(apk.path()))?;
         Ok(Self {
             certificate: certificate(&bytes).unwrap_or_default().to_vec(),
+            target_sdk: apk.manifest.target_sdk,
+            needs_splits: apk.manifest.needs_splits,
             probed: probe::probed(apk)?,
         })
     }

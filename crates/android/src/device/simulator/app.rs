@@ -24,6 +24,9 @@ pub struct App {
     /// The flags that are set after an install, and after its data is cleared.
     #[serde(default)]
     pub(super) flags: Vec<String>,
+    /// The runtime permissions that it asks for. One that is granted is a flag of that name.
+    #[serde(default)]
+    pub(super) permissions: Vec<String>,
     /// What happens when its process starts.
     #[serde(default)]
     pub(super) start: Vec<Effect>,
@@ -46,6 +49,8 @@ pub struct App {
 #[derive(Clone, Debug)]
 pub(super) struct Build {
     pub certificate: Vec<u8>,
+    pub target_sdk: u32,
+    pub needs_splits: bool,
     pub probed: crate::device::coverage::Target,
 }
 
@@ -62,6 +67,8 @@ pub(super) struct Screen {
     /// When the back key returns to it.
     pub resume: Vec<Effect>,
     pub rotate: Vec<Effect>,
+    /// When an effect closes the screen above it.
+    pub result: Vec<Effect>,
     pub widgets: Vec<Widget>,
     /// By the key's name, in lower case and without `KEYCODE_`.
     pub keys: BTreeMap<String, Vec<Effect>>,
@@ -74,6 +81,10 @@ pub(super) struct Widget {
     pub text: String,
     pub description: String,
     pub class: String,
+    /// The id or the class of the list that it is a row of.
+    pub within: String,
+    /// Its place in that list.
+    pub position: u16,
     /// It shows only while these hold.
     pub requires: Vec<String>,
     /// It shows only while the options menu is open.
@@ -115,13 +126,20 @@ pub(super) struct Effect {
     pub crash: Option<String>,
     /// Whether the last of the methods never returns.
     pub freeze: bool,
+    /// The name of the process that crashes or freezes, if that is not the package.
+    pub process: Option<String>,
 }
 
 impl App {
     /// Reads an app's description in JSON, or models an APK.
     pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::read_mapped(path, None)
+    }
+
+    /// As [`read`](Self::read), with R8's mapping file for an APK.
+    pub fn read_mapped(path: &Path, mapping: Option<&Path>) -> Result<Self, Error> {
         if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-            return Self::of_apk(path);
+            return Self::of_apk(path, mapping);
         }
         let read = || -> io::Result<Self> {
             serde_json::from_str::<Self>(&crate::files::read_text(path)?)?.checked().map_err(invalid)
@@ -174,6 +192,9 @@ impl Screen {
             .widgets
             .iter()
             .flat_map(|widget| [&widget.click, &widget.long_click, &widget.swipe, &widget.typing]);
-        widgets.chain(self.keys.values()).chain([&self.open, &self.resume, &self.rotate]).flatten()
+        widgets
+            .chain(self.keys.values())
+            .chain([&self.open, &self.resume, &self.rotate, &self.result])
+            .flatten()
     }
 }

@@ -15,6 +15,9 @@
 mod activities;
 mod apk;
 mod app;
+mod appium;
+mod forward;
+mod http;
 mod logcat;
 mod model;
 mod monkey;
@@ -43,9 +46,13 @@ pub use app::App;
 
 use self::phone::Phone;
 use super::{Error, adb::Server};
+use crate::android::Mapping;
 
 /// Every simulated device has Android 14.
 const API_LEVEL: u32 = 34;
+
+/// The manufacturer by which a simulated device is known.
+pub(super) const MANUFACTURER: &str = "AETing";
 
 /// What is right or wrong with a simulated device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +72,15 @@ pub enum Condition {
     Dying,
     /// It reports the properties of a physical phone. The other devices report those of an emulator.
     Physical,
+    /// It has a PIN, so once its screen has gone off it stays locked.
+    Pin,
+    /// It is attached by wireless debugging, under a serial that has a space.
+    Wireless,
 }
 
 impl Condition {
     /// Every condition, by name.
-    pub const NAMES: [(&str, Self); 7] = [
+    pub const NAMES: [(&str, Self); 9] = [
         ("ok", Self::Ok),
         ("rooted", Self::Rooted),
         ("unauthorised", Self::Unauthorised),
@@ -77,6 +88,8 @@ impl Condition {
         ("flaky", Self::Flaky),
         ("dying", Self::Dying),
         ("physical", Self::Physical),
+        ("pin", Self::Pin),
+        ("wireless", Self::Wireless),
     ];
 }
 
@@ -133,6 +146,18 @@ impl Simulator {
         Ok(())
     }
 
+    /// Has the devices read each APK that is installed from now on with this mapping file of R8's.
+    pub fn use_mapping(&self, mapping: &Path) -> Result<(), Error> {
+        Mapping::read(mapping)?;
+        self.phones.iter().for_each(|phone| phone.state().mapping = Some(mapping.into()));
+        Ok(())
+    }
+
+    /// The serial of each device.
+    pub fn serials(&self) -> impl Iterator<Item = &str> {
+        self.phones.iter().map(|phone| phone.serial.as_str())
+    }
+
     /// Where it listens.
     pub fn server(&self) -> Server {
         self.server
@@ -145,6 +170,7 @@ impl Drop for Simulator {
         for mut state in self.phones.iter().map(|phone| phone.state()) {
             state.unplug(None);
             state.player = None;
+            state.forwards.clear();
         }
         // The listener looks at the flag when it next accepts.
         let _ = TcpStream::connect(self.server.0);

@@ -131,6 +131,7 @@ impl Player<'_> {
             rotate: vec![self.effect(self.caused(host, |cause| *cause == Cause::Rotate))],
             widgets: guests.iter().rev().chain([&host]).flat_map(|&place| self.widgets(place)).collect(),
             keys: keys.into_iter().map(pressed).collect(),
+            result: Vec::new(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! `monkey`: seeded events, a hundred times as fast as asked. It has the real one's fault: unless the status
-//! bar is held shut, some swipe opens the quick settings and turns off Wi-Fi.
+//! bar is held shut, some swipe opens the quick settings and turns off Wi-Fi, and unless the Home button is off,
+//! some tap leaves the app.
 
 use std::{thread, time::Duration};
 
@@ -14,6 +15,7 @@ pub fn run(phone: &Phone, mut words: Words) -> Answer {
     let mut number = |option| words.value(option).and_then(|value| value.parse::<u32>().ok());
     let (seed, throttle) = (number("-s").unwrap_or(0), number("--throttle").unwrap_or(0));
     let has_system_keys = number("--pct-syskeys") != Some(0);
+    let switches_apps = number("--pct-appswitch") != Some(0);
     let count: u32 =
         words.0.last().and_then(|count| count.parse().ok()).ok_or("** Error: Count not specified\n")?;
 
@@ -39,6 +41,9 @@ pub fn run(phone: &Phone, mut words: Words) -> Answer {
                 "// CRASH: {package}\n** Monkey aborted due to error.\nEvents injected: {injected}\n"
             ));
         }
+        if random.u8(..100) < 2 && switches_apps {
+            state.launch(&app, 0);
+        }
         inject(&mut state, &mut random, has_system_keys);
     }
     phone.state().monkey = None;
@@ -53,6 +58,7 @@ fn inject(state: &mut State, random: &mut fastrand::Rng, has_system_keys: bool) 
         (14..16, _) => state.press("menu"),
         (16..18, _) if has_system_keys => state.press("back"),
         (18, _) if !state.is_status_bar_shut => state.switch("wifi", false),
+        (19, ..300) if !state.is_home_disabled => state.press("home"),
         _ => {}
     }
 }

@@ -3,12 +3,17 @@
 use std::{io::Write, sync::Arc};
 
 use super::{
-    App, Condition,
+    App, Condition, appium,
     phone::{Installed, Phone},
     shell::{Answer, Words},
 };
 
 const SUCCESS: &str = "Success\n";
+
+/// The option that admits an app which targets less than [`LEAST_TARGET`].
+pub const BYPASS: &str = "--bypass-low-target-sdk-block";
+
+const LEAST_TARGET: u32 = 23;
 
 pub fn pm(phone: &Phone, verb: &str, words: Words) -> Answer {
     let subject = words.0.last().copied().unwrap_or_default();
@@ -22,7 +27,10 @@ pub fn pm(phone: &Phone, verb: &str, words: Words) -> Answer {
                 .cloned()
                 .ok_or(format!("Error: Unable to open file: {subject}\n"))?;
             drop(state);
-            install(phone, &apk)
+            install(phone, &apk, words.0.contains(&BYPASS))
+        }
+        ("list", _) if subject == "instrumentation" => {
+            Ok(format!("instrumentation:{}\n", appium::INSTRUMENTATION))
         }
         ("list", _) => Ok(state.apps.keys().map(|package| format!("package:{package}\n")).collect()),
         ("path", Some(_)) => Ok(format!("package:/data/app/{subject}/base.apk\n")),
@@ -45,23 +53,57 @@ pub fn pm(phone: &Phone, verb: &str, words: Words) -> Answer {
             .map_or("No activity found", |first| &first.window)
             .to_owned()
             + "\n"),
-        ("grant" | "revoke", _) => Ok(String::new()),
+        ("grant" | "revoke", _) => {
+            if let Some(installed) =
+                words.0.iter().rev().nth(1).and_then(|&package| state.apps.get_mut(package))
+            {
+                _ = if verb == "grant" {
+                    installed.flags.insert(subject.into())
+                } else {
+                    installed.flags.remove(subject)
+                };
+            }
+            Ok(String::new())
+        }
         _ => Err(format!("Unknown command: {verb}\n")),
     }
 }
 
 /// Installs an APK. If the app was described by hand, that description stays, with this build's probes.
-pub fn install(phone: &Phone, apk: &[u8]) -> Answer {
+pub fn install(phone: &Phone, apk: &[u8], admits_old: bool) -> Answer {
     if phone.condition == Condition::Full {
         return Err("Failure [INSTALL_FAILED_INSUFFICIENT_STORAGE]\n".into());
     }
+    let mapping = phone.state().mapping.clone();
     let has_player = phone.state().player.is_some();
     let read = || -> Result<_, Box<dyn std::error::Error>> {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(apk)?;
-        Ok((if has_player { App::unmodelled(file.path()) } else { App::of_apk(file.path()) }?, file))
+        Ok((
+            if has_player {
+                App::unmodelled(file.path())
+            } else {
+                App::of_apk(file.path(), mapping.as_deref())
+            }?,
+            file,
+        ))
     };
     let (app, file) = read().map_err(|error| format!("Failure [INSTALL_PARSE_FAILED_NOT_APK: {error}]\n"))?;
+    match &app.build {
+        Some(build) if build.needs_splits => {
+            return Err(format!(
+                "Failure [INSTALL_FAILED_MISSING_SPLIT: Missing split for {}]\n",
+                app.package
+            ));
+        }
+        Some(build) if build.target_sdk < LEAST_TARGET && !admits_old => {
+            return Err(format!(
+                "Failure [INSTALL_FAILED_DEPRECATED_SDK_VERSION: App package must target at least SDK version {LEAST_TARGET}, but found {}]\n",
+                build.target_sdk
+            ));
+        }
+        _ => {}
+    }
 
     let (mut state, package) = (phone.state(), app.package.clone());
     let certificate = |app: &App| app.build.as_ref().map(|build| build.certificate.clone());

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     net::{Shutdown, TcpStream},
+    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
     time::{Duration, Instant},
 };
@@ -10,6 +11,7 @@ use std::{
 use super::{
     Condition,
     app::{App, Effect},
+    forward::Forward,
     logcat::Log,
     player::Player,
     screen::Frame,
@@ -49,6 +51,15 @@ pub struct State {
     pub dropbox: String,
     pub monkey: Option<u32>,
     pub is_status_bar_shut: bool,
+    /// Whether the Home button is off.
+    pub is_home_disabled: bool,
+    /// Whether the lock screen is up.
+    pub is_locked: bool,
+    /// The selector of each element that Appium has been given.
+    pub elements: Vec<serde_json::Value>,
+    pub forwards: Vec<Forward>,
+    /// R8's mapping for the APKs that are installed.
+    pub mapping: Option<PathBuf>,
     pub tests_begun: u32,
     /// While it is unplugged, when it will be back, if ever.
     away: Option<Option<Instant>>,
@@ -70,7 +81,11 @@ impl Phone {
         let flags =
             ["wifi", "data", "bluetooth", "nfc", "location", "charging", "screen"].map(String::from).into();
         let state = State { apps, flags, last_pid: 4000, ..State::default() };
-        Self { number, serial: format!("simulated-{number}"), condition, state: Mutex::new(state) }
+        let serial = match condition {
+            Condition::Wireless => format!("adb-simulated-{number} (2)._adb-tls-connect._tcp"),
+            _ => format!("simulated-{number}"),
+        };
+        Self { number, serial, condition, state: Mutex::new(state) }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -137,7 +152,13 @@ impl State {
             if effect.finish {
                 self.stack.pop();
             }
-            let Some(screen) = effect.to.as_ref().and_then(|to| app.screen(to)) else { return };
+            let Some(screen) = effect.to.as_ref().and_then(|to| app.screen(to)) else {
+                match self.stack.last().filter(|frame| effect.finish && frame.app.package == app.package) {
+                    Some(below) => effects = &app.screens[below.screen].result,
+                    None => return,
+                }
+                continue;
+            };
             self.push(app, screen);
             effects = &app.screens[screen].open;
         }
@@ -165,6 +186,7 @@ impl State {
             "ActivityTaskManager",
             &format!("Displayed {}", app.screens[screen].window),
         );
+        self.stack.iter_mut().for_each(|frame| frame.has_keyboard = false);
         self.stack.push(Frame::new(app.clone(), screen));
     }
 
@@ -188,16 +210,17 @@ impl State {
         let frames =
             effect.runs.iter().rev().map(frame).chain(["android.os.Looper.loop(Looper.java:294)".into()]);
         let stack: String = frames.map(|frame| format!("\n\tat {frame}")).collect();
+        let process = effect.process.as_ref().unwrap_or(package);
         if let Some(exception) = &effect.crash {
-            let report = format!("FATAL EXCEPTION: main\nProcess: {package}, PID: {pid}\n{exception}{stack}");
+            let report = format!("FATAL EXCEPTION: main\nProcess: {process}, PID: {pid}\n{exception}{stack}");
             self.log.write(pid, 'E', "AndroidRuntime", &report);
         } else {
-            let report = format!("ANR in {package}\nPID: {pid}\nReason: Input dispatching timed out");
+            let report = format!("ANR in {process}\nPID: {pid}\nReason: Input dispatching timed out");
             self.log.write(SYSTEM, 'E', "ActivityManager", &report);
             let thread =
                 format!("\"main\" prio=5 tid=1 Runnable\n  | group=\"main\"{}", stack.replace('\t', "  "));
             self.dropbox +=
-                &format!("{}\ndata_app_anr\nProcess: {package}\nPID: {pid}\n\n{thread}\n\n", "=".repeat(40));
+                &format!("{}\ndata_app_anr\nProcess: {process}\nPID: {pid}\n\n{thread}\n\n", "=".repeat(40));
         }
         self.stop(package);
     }

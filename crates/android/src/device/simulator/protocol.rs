@@ -12,7 +12,14 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Condition, packages, phone::Phone, shell::Shell, sync, uiautomator};
+use super::{
+    Condition,
+    forward::{self, Forward},
+    packages,
+    phone::Phone,
+    shell::Shell,
+    sync,
+};
 
 /// Every `adb` since 2019 has version 41. One that meets another version restarts the server.
 const VERSION: &str = "0029";
@@ -44,6 +51,14 @@ fn converse(connection: &Arc<TcpStream>, phones: &[Arc<Phone>]) -> io::Result<()
     let words = query.split(':').collect_vec();
     let name = match words[..] {
         ["version"] => return reply(stream, Ok(VERSION)),
+        ["list-forward"] => {
+            let lines = phones.iter().flat_map(|phone| {
+                let line =
+                    |it: &Forward| format!("{} tcp:{} tcp:{}\n", phone.serial, it.address.port(), it.remote);
+                phone.state().forwards.iter().map(line).collect_vec()
+            });
+            return reply(stream, Ok(&lines.collect::<String>()));
+        }
         ["host-features"] => return reply(stream, Ok(FEATURES)),
         [list @ ("devices" | "devices-l")] => {
             return reply(stream, Ok(&listing(phones, list == "devices-l")));
@@ -59,6 +74,7 @@ fn converse(connection: &Arc<TcpStream>, phones: &[Arc<Phone>]) -> io::Result<()
         "features" => return reply(stream, Ok(FEATURES)),
         "get-state" => return reply(stream, Ok("device")),
         "get-serialno" => return reply(stream, Ok(&phone.serial)),
+        "forward" | "killforward" => return change_forwards(stream, phone, query),
         "reconnect" => {
             phone.state().unplug(Some(Duration::from_secs(1)));
             return reply(stream, Ok("reconnecting\n"));
@@ -72,22 +88,44 @@ fn converse(connection: &Arc<TcpStream>, phones: &[Arc<Phone>]) -> io::Result<()
     serve_device(stream, phone)
 }
 
-fn serve_device(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
+fn serve_device(mut stream: &TcpStream, phone: &Arc<Phone>) -> io::Result<()> {
     let request = read_request(stream)?;
     let (service, argument) = request.split_once(':').unwrap_or_default();
     let options = service.split(',').collect_vec();
     let work: &dyn Fn() -> io::Result<()> = match (options[0], argument) {
         ("host", "features") => return reply(stream, Ok(FEATURES)),
+        ("host", query) if query.contains("forward:") => return change_forwards(stream, phone, query),
         ("shell" | "exec", "") => return reply(stream, Err("a simulated device has no interactive shell")),
         ("exec", line) if line.starts_with("cmd package") && line.contains(" -S ") => {
             &move || install(stream, phone, line)
         }
         ("shell" | "exec", line) => &move || shell(stream, phone, line, options.contains(&"v2")),
         ("sync", _) => &move || sync::serve(stream, phone),
-        ("tcp", uiautomator::PORT) => &move || uiautomator::serve(stream, phone),
+        ("tcp", port) if forward::server(port).is_some() => {
+            &move || forward::server(port).map_or(Ok(()), |serve| serve(stream, phone))
+        }
         _ => return reply(stream, Err("closed")),
     };
     stream.write_all(b"OKAY").and_then(|()| work())
+}
+
+/// `forward:tcp:LOCAL;tcp:REMOTE` or `killforward:tcp:LOCAL`. A port that was left to the server is told.
+fn change_forwards(mut stream: &TcpStream, phone: &Arc<Phone>, query: &str) -> io::Result<()> {
+    let mut ports = query.split("tcp:").skip(1).map(|port| port.trim_end_matches(';'));
+    let Some(local) = ports.next().and_then(|port| port.parse().ok()) else {
+        return reply(stream, Err("a simulated device forwards only TCP ports"));
+    };
+    phone.state().forwards.retain(|forward| forward.address.port() != local);
+    let port = match ports.next().map(|remote| Forward::start(phone, local, remote)).transpose() {
+        Err(error) => return reply(stream, Err(&format!("cannot bind listener: {error}"))),
+        Ok(forward) => {
+            let port = forward.as_ref().map(|it| it.address.port().to_string()).filter(|_| local == 0);
+            phone.state().forwards.extend(forward);
+            port
+        }
+    };
+    stream.write_all(b"OKAY")?;
+    port.map_or_else(|| { stream }.write_all(b"OKAY"), |port| reply(stream, Ok(&port)))
 }
 
 fn listing(phones: &[Arc<Phone>], is_long: bool) -> String {
@@ -104,7 +142,7 @@ fn listing(phones: &[Arc<Phone>], is_long: bool) -> String {
 }
 
 /// The device with this serial or transport number, or with neither, the only one.
-fn pick<'a>(phones: &'a [Arc<Phone>], name: Option<&str>) -> Result<&'a Phone, String> {
+fn pick<'a>(phones: &'a [Arc<Phone>], name: Option<&str>) -> Result<&'a Arc<Phone>, String> {
     let is_named =
         |phone: &Phone| name.is_none_or(|name| name == phone.serial || name == phone.number.to_string());
     match (phones.iter().filter(|phone| is_named(phone) && phone.state().is_plugged()).at_most_one(), name) {
@@ -121,7 +159,7 @@ fn install(mut stream: &TcpStream, phone: &Phone, line: &str) -> io::Result<()> 
     let size = line.split(' ').skip_while(|&word| word != "-S").nth(1).and_then(|size| size.parse().ok());
     let mut apk = Vec::new();
     stream.take(size.unwrap_or(0).min(FILE_LIMIT)).read_to_end(&mut apk)?;
-    let (Ok(said) | Err(said)) = packages::install(phone, &apk);
+    let (Ok(said) | Err(said)) = packages::install(phone, &apk, line.contains(packages::BYPASS));
     stream.write_all(said.as_bytes())
 }
 
@@ -132,23 +170,22 @@ fn shell(stream: &TcpStream, phone: &Phone, line: &str, is_framed: bool) -> io::
         stream.set_nonblocking(false).is_ok()
             && read.map_or_else(|error| error.kind() == io::ErrorKind::WouldBlock, |count| count > 0)
     };
-    let out: &mut dyn Write = if is_framed { &mut Packets(stream) } else { &mut &*stream };
-    let status = Shell { phone, out, is_connected: &is_connected }.run(line)?;
-    if is_framed { Packets(stream).send(3, &[status]) } else { Ok(()) }
+    let errors = &mut Packets(stream, 2);
+    let out: &mut dyn Write = if is_framed { &mut Packets(stream, 1) } else { &mut &*stream };
+    let err = is_framed.then_some::<&mut dyn Write>(errors);
+    let status = Shell { phone, out, err, is_connected: &is_connected }.run(line)?;
+    if is_framed { Packets(stream, 3).write_all(&[status]) } else { Ok(()) }
 }
 
-/// The shell protocol's packets: a channel, a length and the bytes. Channel 1 is output and 3 the exit status.
-struct Packets<'a>(&'a TcpStream);
-
-impl Packets<'_> {
-    fn send(&mut self, channel: u8, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_all(&[&[channel][..], &(bytes.len() as u32).to_le_bytes(), bytes].concat())
-    }
-}
+/// The shell protocol's packets: a channel, a length and the bytes. Channel 1 is output, 2 errors, and 3 the
+/// exit status.
+struct Packets<'a>(&'a TcpStream, u8);
 
 impl Write for Packets<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.send(1, bytes).map(|()| bytes.len())
+        self.0
+            .write_all(&[&[self.1][..], &(bytes.len() as u32).to_le_bytes(), bytes].concat())
+            .map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

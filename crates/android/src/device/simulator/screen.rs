@@ -30,10 +30,11 @@ const KEYS: [(&str, &str); 9] = [
 /// An open screen.
 pub struct Frame {
     pub app: Arc<App>,
-    screen: usize,
+    pub screen: usize,
     /// What was typed, by widget.
     texts: BTreeMap<usize, String>,
     is_menu_open: bool,
+    pub has_keyboard: bool,
 }
 
 /// A widget in view.
@@ -56,7 +57,7 @@ pub const SWIPE: Gesture = |widget| &widget.swipe;
 
 impl Frame {
     pub fn new(app: Arc<App>, screen: usize) -> Self {
-        Self { app, screen, texts: BTreeMap::new(), is_menu_open: false }
+        Self { app, screen, texts: BTreeMap::new(), is_menu_open: false, has_keyboard: false }
     }
 
     fn screen(&self) -> &Screen {
@@ -69,13 +70,19 @@ impl State {
         self.stack.last().map_or(LAUNCHER, |frame| &frame.screen().window)
     }
 
+    /// The activity that has the focus, or would have it without the notification shade.
+    pub fn activity(&self) -> &str {
+        let mut windows = self.stack.iter().rev().map(|frame| frame.screen().window.as_str());
+        windows.find(|&window| window != SHADE).unwrap_or(LAUNCHER)
+    }
+
     /// The package of the window.
     pub fn foreground(&self) -> &str {
         self.window().split('/').next().unwrap_or_default()
     }
 
     pub fn views(&self) -> Vec<View<'_>> {
-        let Some(frame) = self.stack.last() else { return Vec::new() };
+        let Some(frame) = self.stack.last().filter(|_| !self.is_locked) else { return Vec::new() };
         let shows = |widget: &Widget| {
             widget.in_menu == frame.is_menu_open && self.holds(&frame.app, &widget.requires)
         };
@@ -98,7 +105,10 @@ impl State {
     }
 
     pub fn set_text(&mut self, index: usize, text: &str) {
-        self.stack.last_mut().map(|frame| frame.texts.insert(index, text.to_owned()));
+        if let Some(frame) = self.stack.last_mut() {
+            frame.texts.insert(index, text.to_owned());
+            frame.has_keyboard = true;
+        }
         self.act(index, |widget| &widget.typing);
     }
 
@@ -112,6 +122,7 @@ impl State {
         let (app, screen) = (frame.app.clone(), frame.screen);
         let effects = app.screens[screen].keys.get(key);
         match key {
+            "back" if frame.has_keyboard => return frame.has_keyboard = false,
             "back" | "menu" if frame.is_menu_open => return frame.is_menu_open = false,
             "menu" => frame.is_menu_open = frame.screen().widgets.iter().any(|widget| widget.in_menu),
             "home" => self.hidden = std::mem::take(&mut self.stack),

@@ -36,6 +36,8 @@ impl<'a> Words<'a> {
 pub struct Shell<'a> {
     pub phone: &'a Phone,
     pub out: &'a mut dyn Write,
+    /// Standard error, if the connection keeps it apart. What a command prints as it fails goes there.
+    pub err: Option<&'a mut dyn Write>,
     pub is_connected: &'a dyn Fn() -> bool,
 }
 
@@ -57,9 +59,14 @@ impl Shell<'_> {
                 command.replace("$?", &status.to_string())
             };
             let words = shlex::split(&command).unwrap_or_else(|| vec![command]);
+            let is_merged = words.iter().any(|word| word == "2>&1");
+            self.err.take_if(|_| words == ["exec", "2>&1"]);
             let words: Vec<_> =
                 words.iter().map(String::as_str).filter(|word| !word.starts_with("2>")).collect();
             (status, output) = self.execute(&words, &input)?.map_or_else(|said| (1, said), |said| (0, said));
+            if let Some(err) = self.err.as_mut().filter(|_| status != 0 && !is_merged) {
+                err.write_all(std::mem::take(&mut output).as_bytes())?;
+            }
         }
         self.out.write_all(output.as_bytes()).map(|()| status)
     }
@@ -74,6 +81,13 @@ impl Shell<'_> {
             ["logcat", ..] => return logcat::logcat(phone, rest(1), self.out, self.is_connected),
             ["log", ..] => logcat::log(phone, rest(1)),
             ["monkey", ..] => monkey::run(phone, rest(1)),
+            [_, "app_process", ..] | ["am", "instrument", ..] => {
+                while (self.is_connected)() {
+                    thread::sleep(Duration::from_millis(100));
+                }
+                Ok(String::new())
+            }
+            ["cmd", "statusbar", "click-tile", tile] => activities::click_tile(phone, tile),
             ["am", verb, ..] => activities::am(phone, verb, rest(2)),
             ["cmd", "activity", verb, ..] => activities::am(phone, verb, rest(3)),
             ["content", verb, ..] => activities::content(phone, verb, rest(2)),
@@ -88,18 +102,12 @@ impl Shell<'_> {
                     .filter(|line| pattern.as_ref().is_some_and(|pattern| pattern.is_match(line)));
                 Some(lines.collect::<String>()).filter(|found| !found.is_empty()).ok_or(String::new())
             }
-            ["rm", .., path] => {
-                phone.state().files.remove(path);
+            ["rm", ref paths @ ..] => {
+                phone.state().files.retain(|path, _| !paths.contains(&path.as_str()));
                 Ok(String::new())
             }
             // uiautomator2 gets no checksum of its server here, so it copies the server to the device again.
             [] | ["true" | "export" | "sleep" | "md5sum", ..] => Ok(String::new()),
-            [_, "app_process", ..] => {
-                while (self.is_connected)() {
-                    thread::sleep(Duration::from_millis(100));
-                }
-                Ok(String::new())
-            }
             [name, ..] => system::run(phone, words)
                 .unwrap_or_else(|| Err(format!("/system/bin/sh: {name}: inaccessible or not found\n"))),
         })

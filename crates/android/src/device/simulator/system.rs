@@ -1,11 +1,12 @@
 //! The system's switches, the broadcasts that they set off, and what it tells of itself.
 
 use super::{
-    API_LEVEL, Condition,
+    API_LEVEL, Condition, MANUFACTURER,
     activities::Intent,
-    phone::{Phone, State},
-    screen::{HEIGHT, WIDTH},
+    phone::{Installed, Phone, State},
+    screen::{HEIGHT, SHADE, WIDTH},
     shell::Answer,
+    uiautomator,
 };
 
 /// Each flag, with the actions that are sent when it is set and when it is cleared.
@@ -26,9 +27,14 @@ const SWITCHES: [(&str, &str, &str); 11] = [
 
 const BATTERY_CHANGED: &str = "android.intent.action.BATTERY_CHANGED";
 
+/// What `screencap` gives: a PNG of one grey pixel.
+const SCREENSHOT: &[u8] = b"\x89PNG\x0d\x0a\x1a\x0a\x00\x00\x00\x0dIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x00\x00\x00\x00\x3a\x7e\x9bU\x00\x00\x00\x0a\
+    IDATx\x9cch\x00\x00\x00\x82\x00\x81w\xcdr\xb6\x00\x00\x00\x00IEND\xaeB\x60\x82";
+
 impl State {
     /// Sets or clears one of the system's flags, and tells the apps if that is a change.
     pub fn switch(&mut self, flag: &str, is_on: bool) {
+        self.is_locked |= flag == "screen" && !is_on;
         if if is_on { self.flags.insert(flag.to_owned()) } else { self.flags.remove(flag) } {
             for &(_, on, off) in SWITCHES.iter().filter(|switch| switch.0 == flag) {
                 self.announce(if is_on { on } else { off });
@@ -75,6 +81,7 @@ pub fn run(phone: &Phone, words: &[&str]) -> Option<Answer> {
         ["dumpsys" | "cmd", "battery", ref rest @ ..] => state.battery(rest),
         ["cmd", "statusbar", "send-disable-flag", ref flags @ ..] => {
             state.is_status_bar_shut = flags.contains(&"statusbar-expansion");
+            state.is_home_disabled = flags.contains(&"home");
         }
         ["cmd", "statusbar", "expand-notifications"] => state.open_shade(),
         ["settings", "put", "secure", "location_mode", mode] => state.switch("location", mode != "0"),
@@ -82,7 +89,17 @@ pub fn run(phone: &Phone, words: &[&str]) -> Option<Answer> {
             state.on_screen(|screen| &screen.rotate);
             state.announce("android.intent.action.CONFIGURATION_CHANGED");
         }
-        ["wm", "dismiss-keyguard"] => state.announce("android.intent.action.USER_PRESENT"),
+        ["wm", "dismiss-keyguard"] if state.is_locked && phone.condition != Condition::Pin => {
+            state.is_locked = false;
+            state.announce("android.intent.action.USER_PRESENT");
+        }
+        ["screencap", .., path] => drop(state.files.insert(path.into(), SCREENSHOT.into())),
+        ["uiautomator", "dump", path] => {
+            let dump =
+                uiautomator::call(state, "dumpWindowHierarchy", &serde_json::json!([])).unwrap_or_default();
+            state.files.insert(path.into(), dump.as_str().unwrap_or_default().as_bytes().into());
+        }
+        ["wm", "dismiss-keyguard"] | ["appops" | "ime", ..] | ["cmd", "appops", ..] => {}
         ["cmd", "statusbar", ..] | ["settings", "put" | "delete", ..] | ["dumpsys", "deviceidle", ..] => {}
         ["kill", .., pid] => drop(state.monkey.take_if(|monkey| monkey.to_string() == pid)),
         _ => return describe(phone, state, words).map(Ok),
@@ -99,7 +116,7 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
         ("ro.kernel.qemu", if phone.condition == Condition::Physical { "" } else { "1" }),
         ("ro.product.cpu.abi", "arm64-v8a"),
         ("ro.product.locale", "en-US"),
-        ("ro.product.manufacturer", "AETing"),
+        ("ro.product.manufacturer", MANUFACTURER),
         ("ro.product.model", "Simulator"),
         ("ro.serialno", &phone.serial),
     ];
@@ -107,7 +124,8 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
     let processes = apps
         .chain([("com.android.commands.monkey", state.monkey)])
         .filter_map(|(name, pid)| Some((name, pid?)));
-    let window = state.window();
+    let (window, has_pin) = (state.activity(), phone.condition == Condition::Pin);
+    let focus = if state.is_locked || state.window() == SHADE { "NotificationShade" } else { window };
     Some(match *words {
         ["getprop"] => properties.iter().map(|(name, value)| format!("[{name}]: [{value}]\n")).collect(),
         ["getprop", name] => {
@@ -141,24 +159,44 @@ fn describe(phone: &Phone, state: &State, words: &[&str]) -> Option<String> {
             let rows = processes.map(|(name, pid)| format!("u0_a100 {pid} 1 0 0 0 0 S {name}\n"));
             format!("USER PID PPID VSZ RSS WCHAN ADDR S NAME\n{}", rows.collect::<String>())
         }
-        ["dumpsys", "window", ..] => format!("  mCurrentFocus=Window{{1 u0 {window}}}\n"),
+        ["id", "-u"] => if phone.condition == Condition::Rooted { "0\n" } else { "2000\n" }.into(),
+        // Since Android 10 the focus is listed with the displays, and not with the windows.
+        ["dumpsys", "window", "windows"] => format!("  Window #0 Window{{1 u0 {window}}}:\n"),
+        ["dumpsys", "window", "policy"] => format!(
+            "    KeyguardServiceDelegate\n      showing={}\n      secure={has_pin}\n",
+            state.is_locked
+        ),
+        ["dumpsys", "window", ..] => format!(
+            "  mCurrentFocus=Window{{1 u0 {focus}}}\n  mFocusedApp=ActivityRecord{{1 u0 {window} t1}}\n"
+        ),
+        ["dumpsys", "trust"] => format!(
+            " User \"Owner\" (id=0) (current): deviceLocked={}\n",
+            u8::from(state.is_locked && has_pin)
+        ),
+        ["dumpsys", "power"] => {
+            format!("  mWakefulness={}\n", if state.flags.contains("screen") { "Awake" } else { "Asleep" })
+        }
+        ["dumpsys", "input_method"] => {
+            format!("  mInputShown={}\n", state.stack.last().is_some_and(|frame| frame.has_keyboard))
+        }
         ["dumpsys", "activity", "top"] => format!("  ACTIVITY {window} 1 pid=1\n"),
-        ["dumpsys", "activity", ..] => format!("    mResumedActivity: ActivityRecord{{1 u0 {window} t1}}\n"),
+        ["dumpsys", "activity", ..] => format!("    topResumedActivity=ActivityRecord{{1 u0 {window} t1}}\n"),
         ["dumpsys", "display"] => {
             format!("  mViewports=[DisplayViewport{{orientation=0, deviceWidth={WIDTH}}}]\n")
         }
         ["dumpsys", "dropbox", .., tag] => if tag == "data_app_anr" { &state.dropbox } else { "" }.into(),
         ["dumpsys", "package", wanted] => {
-            let apps = state
-                .apps
-                .values()
-                .map(|installed| &installed.app)
-                .filter(|app| wanted == "packages" || wanted == app.package);
-            let rows = apps.map(|app| {
+            let apps = state.apps.values().filter(|it| wanted == "packages" || wanted == it.app.package);
+            let rows = apps.map(|Installed { app, flags, .. }| {
+                let permissions = app
+                    .permissions
+                    .iter()
+                    .map(|it| format!("        {it}: granted={}\n", flags.contains(it)));
                 format!(
-                    "  Package [{}] (1):\n    versionName={}\n",
+                    "  Package [{}] (1):\n    versionName={}\n      runtime permissions:\n{}",
                     app.package,
-                    app.version.as_deref().unwrap_or("null")
+                    app.version.as_deref().unwrap_or("null"),
+                    permissions.collect::<String>()
                 )
             });
             format!("Packages:\n{}", rows.collect::<String>())

@@ -1,55 +1,36 @@
 //! uiautomator2's server on the device: JSON-RPC over HTTP, one call a connection. Nothing changes on a
 //! simulated screen by itself, so every wait is answered at once.
 
-use std::{
-    io::{self, BufRead, BufReader, Read, Write},
-    net::TcpStream,
-};
+use std::{io, net::TcpStream};
 
-use maud::html;
+use itertools::Itertools;
+use maud::{PreEscaped, html};
 use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{
+    http,
     phone::{Phone, State},
     screen::{CLICK, HEIGHT, LONG_CLICK, SWIPE, View, WIDTH},
 };
 
 pub const PORT: &str = "9008";
 
-/// The most bytes in one request.
-const REQUEST_LIMIT: u64 = 1 << 24;
-
 /// The milliseconds after which a held touch is a long click.
 const LONG_PRESS: u64 = 400;
 
-pub fn serve(mut stream: &TcpStream, phone: &Phone) -> io::Result<()> {
-    let mut input = BufReader::new(stream.take(REQUEST_LIMIT));
-    let head: Vec<_> =
-        input.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length =
-        head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
-    let body = match length {
-        None => "pong".to_owned(),
-        Some(length) => {
-            let request: Value = serde_json::from_reader(input.take(length))?;
-            let (method, id) = (request["method"].as_str().unwrap_or_default(), &request["id"]);
-            match call(&mut phone.state(), method, &request["params"]) {
-                Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
-                Err(why) => {
-                    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32002, "message": why } })
-                }
-            }
-            .to_string()
-        }
-    };
-    stream.write_all(
-        format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len())
-            .as_bytes(),
-    )
+pub fn serve(stream: &TcpStream, phone: &Phone) -> io::Result<()> {
+    http::serve(stream, |http::Request { body, .. }| {
+        let Some(method) = body["method"].as_str() else { return (200, "pong".into()) };
+        let (key, value) = match call(&mut phone.state(), method, &body["params"]) {
+            Ok(result) => ("result", result),
+            Err(why) => ("error", json!({ "code": -32002, "message": why })),
+        };
+        (200, json!({ "jsonrpc": "2.0", "id": body["id"], key: value }).to_string())
+    })
 }
 
-fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, String> {
+pub fn call(state: &mut State, method: &str, parameters: &Value) -> Result<Value, String> {
     if let Some(answer) = state.ask(&json!({ "call": method, "params": parameters })) {
         return answer;
     }
@@ -141,13 +122,13 @@ fn unquoted(pattern: &str) -> String {
     plain
 }
 
+fn resource_name(state: &State, id: &str) -> String {
+    if id.is_empty() || id.contains(':') { id.into() } else { format!("{}:id/{id}", state.foreground()) }
+}
+
 fn describe(state: &State, View { widget, text, top, bottom, .. }: &View) -> Value {
     let package = state.foreground();
-    let id = if widget.id.is_empty() || widget.id.contains(':') {
-        widget.id.clone()
-    } else {
-        format!("{package}:id/{}", widget.id)
-    };
+    let id = resource_name(state, &widget.id);
     let class = if widget.class.is_empty() { "android.view.View" } else { &widget.class };
     let bounds = json!({ "left": 0, "top": top, "right": WIDTH, "bottom": bottom });
     json!({
@@ -159,16 +140,40 @@ fn describe(state: &State, View { widget, text, top, bottom, .. }: &View) -> Val
 }
 
 fn hierarchy(state: &State) -> String {
+    let node = |index: usize, view: &View| {
+        let info = describe(state, view);
+        let text = |field: &str| info[field].as_str().unwrap_or_default();
+        html! {
+            node index=(index) text=(view.text) resource-id=(text("resourceName")) class=(text("className"))
+                package=(text("packageName")) content-desc=(text("contentDescription")) enabled="true"
+                clickable=(info["clickable"].to_string()) long-clickable=(info["longClickable"].to_string())
+                bounds={ "[0," (view.top) "][" (WIDTH) "," (view.bottom) "]" } {}
+        }
+    };
+    // The rows before a widget's position are filled with blank ones of its class.
+    let rows = |views: &[&View]| {
+        let (mut rows, mut count) = (String::new(), 0);
+        for view in views.iter().sorted_by_key(|view| view.widget.position) {
+            let blank = html! { node class=(view.widget.class) bounds="[0,0][0,0]" {} }.into_string();
+            let position = usize::from(view.widget.position).max(count);
+            rows += &(blank.repeat(position - count) + &node(position, view).into_string());
+            count = position + 1;
+        }
+        PreEscaped(rows)
+    };
+    let (views, whole) = (state.views(), format!("[0,0][{WIDTH},{HEIGHT}]"));
+    let groups = views.iter().into_group_map_by(|view| &view.widget.within);
     let tree = html! {
         hierarchy rotation="0" {
-            node class="android.widget.FrameLayout" package=(state.foreground()) bounds={ "[0,0][" (WIDTH) "," (HEIGHT) "]" } {
-                @for (index, view) in state.views().iter().enumerate() {
-                    @let info = describe(state, view);
-                    @let text = |field: &str| info[field].as_str().unwrap_or_default();
-                    node index=(index) text=(view.text) resource-id=(text("resourceName")) class=(text("className"))
-                        package=(text("packageName")) content-desc=(text("contentDescription")) enabled="true"
-                        clickable=(info["clickable"].to_string()) long-clickable=(info["longClickable"].to_string())
-                        bounds={ "[0," (view.top) "][" (WIDTH) "," (view.bottom) "]" } {}
+            node class="android.widget.FrameLayout" package=(state.foreground()) bounds=(whole) {
+                @for (within, views) in groups.into_iter().sorted_by_key(|group| group.0) {
+                    @if within.is_empty() {
+                        @for (index, view) in views.iter().enumerate() { (node(index, view)) }
+                    } @else if within.contains('.') && !within.contains(':') {
+                        node class=(within) bounds=(whole) { (rows(&views)) }
+                    } @else {
+                        node class="android.view.ViewGroup" resource-id=(resource_name(state, within)) bounds=(whole) { (rows(&views)) }
+                    }
                 }
             }
         }
