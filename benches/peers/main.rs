@@ -1,13 +1,14 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
-//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`
-//! or `lowe` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
+//! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`,
+//! `lowe` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
 mod lowe;
 mod measure;
 mod reductions;
 mod rivals;
+mod slow;
 
 use std::fmt::Write as _;
 use std::path::Path;
@@ -24,7 +25,7 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 7] = [
+    let tables: [(&str, Table); 8] = [
         ("peers", peers),
         ("memory", memory),
         ("models", models),
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
         ("shapes", shapes),
         ("small", small),
         ("lowe", lowe::table),
+        ("slow", slow::table),
     ];
     for (name, table) in tables {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

@@ -66,13 +66,13 @@ fn every_reduction_gives_the_right_verdict() {
 }
 
 #[test]
-fn a_network_under_a_priority_is_left_to_plain_search() {
+fn each_reduction_respects_a_priority() {
     let text = format!(
         "{DEFINITIONS}\nassert a -> b -> STOP [T= prioritise(a -> STOP ||| b -> STOP, <{{a}}, {{b}}>)"
     );
     for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
         let outcome = check(&text, &under(reduce));
-        assert_eq!((outcome.holds(), outcome.technique), (Some(true), Technique::Plain));
+        assert_eq!((outcome.holds(), outcome.technique.name()), (Some(true), reduce.name()));
     }
 }
 

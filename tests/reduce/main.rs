@@ -2,6 +2,7 @@
 //! `tests/semantics` compares them with the reference semantics on random networks.
 
 mod constructs;
+mod hints;
 mod reach;
 
 use aeting::check::{Options, Outcome, Reduce, Session};

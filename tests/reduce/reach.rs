@@ -177,8 +177,8 @@ fn the_profile_says_where_the_time_went_and_what_decided() {
 
 #[test]
 fn the_profile_says_why_a_technique_does_not_apply() {
-    let text = "external prioritise\nchannel a, b\nassert prioritise(RUN({a}) ||| RUN({b}), <{a}, {b}>) :[deadlock free]";
-    let trials = check(text, &under(Reduce::Stubborn)).profile.trials;
-    let stubborn = trials.iter().find(|trial| trial.name == "stubborn sets").unwrap();
-    assert_eq!(stubborn.result, "does not apply: the process is under a priority");
+    let text = "channel a, b\nassert RUN({a, b}) [R= RUN({a}) ||| RUN({b})";
+    let trials = check(text, &under(Reduce::Symbolic)).profile.trials;
+    let diagrams = trials.iter().find(|trial| trial.name == "decision diagrams").unwrap();
+    assert_eq!(diagrams.result, "does not apply: the model sees refusals before the end of a trace");
 }

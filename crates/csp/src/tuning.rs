@@ -46,6 +46,16 @@ pub(crate) const DIAMOND_PASSES: usize = 32;
 pub(crate) const BRANCHING_PASSES: usize = 32;
 /// The passes that adding the weak transitions of a table may take.
 pub(crate) const WEAK_PASSES: usize = 8;
+/// In the first round, a compression that a script names is dropped if its argument has more states and transitions.
+pub(crate) const FIRST_ARGUMENT: u64 = 1 << 16;
+/// The factor by which that limit grows from round to round.
+pub(crate) const ARGUMENT_GROWTH: u64 = 8;
+/// Past a chain of so many dropped compressions, each one more halves the limit of the compression around them.
+pub(crate) const FULL_TRIES: u32 = 1;
+/// The passes over an argument of the largest size that making a normal form may take before it is dropped.
+pub(crate) const COMPRESSING_PASSES: u64 = 64;
+/// A compression with no more states than this is kept in the first round even if it has not shrunk its argument.
+pub(crate) const SMALL_COMPRESSION: u64 = 1 << 10;
 
 // Compilation
 
@@ -117,6 +127,14 @@ pub(crate) const RECHECK_STATES: u64 = 1 << 22;
 
 /// The work that plain search does alone, so that small models keep their counts and shallow faults short traces.
 pub(crate) const PLAIN_OPENING: u64 = 1 << 22;
+/// A round starts when each attempt has had this much work for each state and transition that an argument may have.
+pub(crate) const WORK_PER_ARGUMENT: u64 = 4;
+/// An attempt with every compression gets this many times the work of the one that dropped some.
+pub(crate) const AS_WRITTEN_FACTOR: u64 = 8;
+/// An unproven technique gets its share this many times over at first, so that a quick win comes soon.
+pub(crate) const EARLY_FACTOR: u64 = 8;
+/// That lasts for this much of its work, for each unit of its share.
+pub(crate) const EARLY_WORK: u64 = 1 << 20;
 /// The least work in one turn of a technique.
 pub(crate) const LEAST_TURN: u64 = 1 << 16;
 /// A technique's work for each hundred of plain search's, while it has shown nothing.
@@ -178,6 +196,14 @@ pub(crate) const EXCLUSION_PARTS: usize = 8;
 pub(crate) const EXCLUSION_PAIRS: usize = 1 << 30;
 /// The work of looking up a state in depth-first search, apart from its words.
 pub(crate) const VISIT_WORK: usize = 6;
+/// The work that plain search does before a guided search starts.
+pub(crate) const BEAM_OPENING: u64 = 1 << 23;
+/// The factor by which the beam of a guided search widens when it runs out.
+pub(crate) const BEAM_GROWTH: usize = 4;
+/// The levels that a beam goes on for, beyond one for each state of its width.
+pub(crate) const BEAM_DEPTH: usize = 1 << 8;
+/// It goes on for this many more for each leaf.
+pub(crate) const BEAM_DEPTH_PER_LEAF: usize = 8;
 /// The work of testing one state against an antichain, apart from comparing sets.
 pub(crate) const SUBSUMPTION_WORK: usize = 24;
 /// A normal form with fewer nodes is cheap to make in full, so antichains are not tried.

@@ -12,7 +12,7 @@ use super::{
     portfolio,
 };
 use crate::clock::Instant;
-use crate::compile::{Compiler, Mode, Walk};
+use crate::compile::{Compiler, Walk};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::model::Model;
 use crate::monitor::Stop;
@@ -80,7 +80,7 @@ impl Check<'_> {
         outcome: &mut Outcome,
         recorder: &mut Recorder,
     ) -> Result<Vec<Counterexample>> {
-        let mode = Mode::new(self.assertion.model, self.options.reduce != Reduce::None);
+        let mode = portfolio::begin(self.compiler, self.assertion.model, self.options.reduce);
         let (claim, process) = self.sides()?;
         recorder.enter(Phase::Specification);
         let mut problem = Problem {

@@ -25,6 +25,8 @@ pub enum Technique {
     Confluence,
     /// Depth-first search for a divergence.
     DepthFirst,
+    /// Search that keeps only the most promising states of each level, for a deep fault.
+    Guided,
 }
 
 impl Technique {
@@ -38,6 +40,7 @@ impl Technique {
             Self::Symbolic => "symbolic",
             Self::Confluence => "confluence",
             Self::DepthFirst => "depth-first",
+            Self::Guided => "guided",
         }
     }
 }

@@ -83,11 +83,16 @@ impl Explorer {
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
-    /// The whole table.
-    pub(super) fn into_lts(mut self, compiler: &mut Compiler, name: TermId) -> Result<Lts> {
+    /// The whole table, unless it has more than `most` states and transitions.
+    pub(super) fn into_lts(
+        mut self,
+        compiler: &mut Compiler,
+        name: TermId,
+        most: usize,
+    ) -> Result<Option<Lts>> {
         let (mut lts, mut next) = (Lts::default(), 0);
         let outer = compiler.growing;
-        while !lts.is_complete() {
+        while !lts.is_complete() && lts.size() <= most {
             compiler.growing = Some((name, lts.state_count()));
             self.row(compiler, StateId::new(next))?.write(StateId::new(next), &mut lts);
             next += 1;
@@ -100,7 +105,7 @@ impl Explorer {
             }
         }
         compiler.growing = outer;
-        Ok(lts)
+        Ok(Some(lts).filter(|lts| lts.size() <= most))
     }
 
     pub(super) fn row(&mut self, compiler: &mut Compiler, state: StateId) -> Result<Explored<'_>> {

@@ -110,6 +110,10 @@ impl Layout {
         Self { observer: fields[groups.len()], groups, digits, words }
     }
 
+    pub(crate) fn leaf_count(&self) -> usize {
+        self.digits.len()
+    }
+
     /// The state of one leaf.
     #[inline(always)]
     pub(crate) fn leaf_state(&self, width: impl Width, state: &[u64], leaf: LeafId) -> StateId {

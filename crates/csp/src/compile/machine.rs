@@ -102,6 +102,7 @@ impl Compiler {
         if matches!(self.evaluator.term(term), Term::Wrap(..)) || self.is_one_leaf(written, mode)? {
             return self.leaf(written, mode);
         }
+        let mode = self.earliest(term, mode);
         self.cached(written, mode, Shape::Network, |compiler| {
             Ok((Arc::default(), Source::Explored(Box::new(Explorer::of(compiler, written, mode)?))))
         })
@@ -113,6 +114,7 @@ impl Compiler {
         if let Some(inner) = self.uncompressed(term, mode) {
             return descend(|| self.leaf(inner, mode));
         }
+        let mode = self.earliest(term, mode);
         self.cached(written, mode, Shape::Leaf, |compiler| match *compiler.evaluator.term(term) {
             Term::Wrap(wrapper, inner) => compiler.wrap(written, wrapper, inner, mode),
             Term::Chaos(set) if mode.model.sees_refusals() && !mode.model.sees_past_refusals() => {
@@ -145,13 +147,8 @@ impl Compiler {
         {
             return Ok(known);
         }
-        if self.building.len() >= MAX_NESTING {
-            let message =
-                format!("compressions and other functions of processes nest more than {MAX_NESTING} deep");
-            return Err(self.evaluator.error_at(written, message).of_context());
-        }
         let first = if mode.chased { term } else { written };
-        self.building.push(term);
+        self.enter(written, term)?;
         let made = descend(|| {
             let (lts, source) = make(self)?;
             let states = if matches!(source, Source::Terms(_)) { vec![first] } else { Vec::new() };
@@ -175,6 +172,17 @@ impl Compiler {
             self.by_term.insert((term, mode, shape), made.clone()?);
         }
         made
+    }
+
+    /// Adds a term to those whose machines are being built.
+    pub(super) fn enter(&mut self, written: TermId, term: TermId) -> Result<()> {
+        if self.building.len() >= MAX_NESTING {
+            let message =
+                format!("compressions and other functions of processes nest more than {MAX_NESTING} deep");
+            return Err(self.evaluator.error_at(written, message).of_context());
+        }
+        self.building.push(term);
+        Ok(())
     }
 
     fn recursive(&self, written: TermId) -> crate::eval::Error {
@@ -333,14 +341,14 @@ impl Compiler {
         }
     }
 
-    /// The whole table of a machine.
-    pub(super) fn complete(&mut self, machine: MachineId) -> Result<Arc<Lts>> {
+    /// The whole table of a machine, unless it has more than `most` states and transitions.
+    pub(super) fn complete(&mut self, machine: MachineId, most: usize) -> Result<Option<Arc<Lts>>> {
         let mut next = 0;
-        while !self.lts(machine).is_complete() {
+        while !self.lts(machine).is_complete() && self.lts(machine).size() <= most {
             self.tabulate(machine, StateId::new(next))?;
             next += 1;
         }
-        Ok(Arc::clone(&self.machines[machine.index()].lts))
+        Ok(Some(&self.machines[machine.index()].lts).filter(|lts| lts.size() <= most).cloned())
     }
 
     /// The quotient of a complete machine by strong bisimulation.

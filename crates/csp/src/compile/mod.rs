@@ -10,6 +10,7 @@ mod describe;
 mod explorer;
 mod flatten;
 mod generator;
+mod hints;
 mod layout;
 mod machine;
 mod network;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 
 pub(crate) use components::{Components, Interior};
 pub(crate) use generator::{ConfluentMoves, Generator, Offer};
+pub(crate) use hints::Round;
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use machine::MachineRows;
 pub(crate) use network::{LeafId, Network, NodeId, Part, Priority, Rule, RuleId, Step, Walk};
@@ -35,7 +37,7 @@ pub(crate) use system::{Change, System};
 
 use crate::eval::{Evaluator, MachineId, Result, TermId};
 use crate::model::Model;
-use crate::monitor::{Meter, Monitor, Progress};
+use crate::monitor::{Meter, Monitor, Progress, Stop};
 use crate::search::Moves;
 use crate::syntax::descend;
 use crate::tuning::EAGER_STATES;
@@ -52,15 +54,22 @@ pub(crate) struct Mode {
     pub(crate) minimise: bool,
     /// Whether it is part of the argument of `chase`, which must be compiled in a way that only the script decides.
     chased: bool,
+    /// The round that says which compressions are dropped. With none, all are applied.
+    round: Option<Round>,
 }
 
 impl Mode {
     /// The mode of the argument of `chase` in every check. A choice that a normal form or `CHAOS` leaves open is a label
     /// here, even in the middle of a term, so that there is no τ for `chase` to take.
-    const CHASED: Self = Self { model: Model::FailuresDivergences, minimise: false, chased: true };
+    const CHASED: Self = Self { chased: true, ..Self::new(Model::FailuresDivergences, false) };
 
     pub(crate) const fn new(model: Model, minimise: bool) -> Self {
-        Self { model, minimise, chased: false }
+        Self { model, minimise, chased: false, round: None }
+    }
+
+    /// The same, with only the compressions that this round applies.
+    pub(crate) const fn in_round(self, round: Round) -> Self {
+        Self { round: Some(round), ..self }
     }
 }
 
@@ -71,6 +80,7 @@ pub(crate) struct Compiler {
     pub(crate) eager_states: usize,
     meter: Meter,
     canon: canonical::Canon,
+    hints: hints::Hints,
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
     machines: Vec<machine::Machine>,
     by_term: FxHashMap<(TermId, Mode, machine::Shape), MachineId>,
@@ -87,6 +97,7 @@ impl Compiler {
             eager_states: EAGER_STATES,
             meter: Meter::default(),
             canon: canonical::Canon::default(),
+            hints: hints::Hints::default(),
             rows: FxHashMap::default(),
             machines: Vec::new(),
             by_term: FxHashMap::default(),
@@ -119,6 +130,9 @@ impl Compiler {
 
     #[cold]
     fn report(&mut self) -> Result<()> {
+        if self.is_overdue() {
+            return Err(Stop::Paused.into());
+        }
         let Some((term, states)) = self.growing else { return Ok(self.meter.check(Progress::Evaluating)?) };
         Ok(self
             .meter

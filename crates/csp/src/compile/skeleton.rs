@@ -185,6 +185,9 @@ impl Compiler {
             {
                 return descend(|| self.split(inner, mode, place));
             }
+            Term::Wrap(..) if let Some(inner) = self.dropped(written, mode)? => {
+                return descend(|| self.split(inner, mode, place));
+            }
             term if mode.chased && term.is_choice() => return Ok((Kind::Leaf, Rc::default())),
             Term::Wrap(Wrapper::Prioritise(order), inner)
                 if place.outermost || self.joins_network(written, mode, false)? =>

@@ -62,10 +62,10 @@ impl Compiler {
                     (self.whole(inner, within(Model::FailuresDivergences))?, Model::FailuresDivergences);
                 compress(&lts, Compression::Deter, model, &mut self.meter_for(written))?.map_or(lts, Arc::new)
             }
-            Wrapper::Compress(compression) => {
-                let lts = self.whole(inner, mode)?;
-                compress(&lts, compression, mode.model, &mut self.meter_for(written))?.map_or(lts, Arc::new)
-            }
+            Wrapper::Compress(compression) => match self.compressed(written, compression, inner, mode)? {
+                Some(table) => table,
+                None => return Explorer::of(self, inner, mode).map(explored),
+            },
             Wrapper::TraceWatchdog(events, bark) => {
                 let (lts, events) =
                     (self.whole(inner, within(Model::Traces))?, self.evaluator.members(events)?);
@@ -80,12 +80,24 @@ impl Compiler {
         Ok((table, Source::Table))
     }
 
-    /// The whole table of a process. That of a network is not kept, since it is often far larger than its use.
     fn whole(&mut self, written: TermId, mode: Mode) -> Result<Arc<Lts>> {
+        Ok(self.whole_within(written, mode, |_| usize::MAX)?.expect("no table is larger"))
+    }
+
+    /// The whole table of a process, unless it has more states and transitions than `most` gives once its components
+    /// are compiled. That of a network is not kept, since it is often far larger than its use.
+    pub(super) fn whole_within(
+        &mut self,
+        written: TermId,
+        mode: Mode,
+        most: impl FnOnce(&Self) -> usize,
+    ) -> Result<Option<Arc<Lts>>> {
         if self.is_one_leaf(written, mode)? {
             let machine = self.leaf(written, mode)?;
-            return self.complete(machine);
+            return self.complete(machine, most(self));
         }
-        Explorer::of(self, written, mode)?.into_lts(self, written).map(Arc::new)
+        let explorer = Explorer::of(self, written, mode)?;
+        let most = most(self);
+        Ok(explorer.into_lts(self, written, most)?.map(Arc::new))
     }
 }

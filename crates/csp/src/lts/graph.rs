@@ -63,6 +63,11 @@ impl Lts {
         self.transitions.len()
     }
 
+    /// The number of states and transitions together.
+    pub(crate) fn size(&self) -> usize {
+        self.state_count() + self.transition_count()
+    }
+
     /// The states known, tabulated or not.
     pub fn states(&self) -> impl DoubleEndedIterator<Item = StateId> + ExactSizeIterator + use<> {
         (0..self.rows.len()).map(StateId::new)

@@ -60,6 +60,7 @@ fn tabulate(
         let node = normaliser.expand(next, &mut (lts, &*meter))?;
         edit(node).write(next, &mut subsets);
         meter.charge_at(normaliser.take_work(), normaliser.node_count())?;
+        meter.spend(0)?;
         if budget.is_spent(meter) {
             return Ok(None);
         }

@@ -11,6 +11,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exclusion::Exclusion;
+use super::priority::Precedence;
 use crate::compile::{Network, Rule};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
@@ -43,14 +44,15 @@ pub(crate) fn is_confluent(network: &Network, meter: &mut Meter) -> Result<bool>
     Ok(true)
 }
 
-/// For each rule of a flat network, whether a search may take it at once and forget the state before. Those are τ
+/// For each rule of a flat network, whether a search may take it at once and forget the state before. Those are silent
 /// rules that commute with whatever can be enabled beside them, and that form no cycle.
 pub(crate) fn confluent_rules(network: &Network, meter: &mut Meter) -> Result<Vec<bool>> {
     let (leaves, exclusion) = (leaves(network, meter)?, Exclusion::new(network, meter)?);
-    let mut confluent = Vec::new();
-    for (index, rule) in network.rules.iter().enumerate() {
-        let mut so_far = rule.event == EventId::TAU && is_deterministic(&leaves, rule);
-        let mut others = neighbours(&leaves, rule).filter(|&other| other != index);
+    let (precedence, mut confluent) = (Precedence::of(network), Vec::new());
+    for (index, (rule, is_silent)) in network.rules.iter().zip(precedence.silent_rules()).enumerate() {
+        let mut so_far = is_silent && is_deterministic(&leaves, rule);
+        let mut others =
+            neighbours(&leaves, rule).filter(|&other| other != index && precedence.low_rank(other).is_none());
         while so_far && let Some(other) = others.next() {
             meter.spend(4)?;
             so_far = exclusion.holds(index, other)

@@ -1,10 +1,11 @@
 //! Ways to decide a claim about a network without visiting every state. Each ends in "it holds" or in a walk of
-//! the network that it was given. None knows what a specification is made of, and none applies under a priority.
+//! the network that it was given. None knows what a specification is made of.
 
 mod compose;
 mod confluence;
 mod exclusion;
 mod observed;
+mod priority;
 mod sample;
 mod stubborn;
 mod symbolic;

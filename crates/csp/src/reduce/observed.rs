@@ -32,7 +32,7 @@ impl Fresh {
 }
 
 impl Observed {
-    /// Flattens a complete network with no priority. Its rules show what `shown` makes of their events.
+    /// Flattens a complete network with no `chase`. Its rules show what `shown` makes of their events.
     pub(crate) fn new(
         original: &Network,
         shown: impl Fn(EventId) -> EventId,
@@ -74,6 +74,8 @@ impl Observed {
                 Arc::new(flatten(leaf, resets, fresh))
             });
         }
+        network.priority = original.priority.clone();
+        network.priority.iter_mut().for_each(|priority| priority.ranks.resize(network.rules.len(), None));
         Ok(Self { network: Arc::new(network), original: original.clone() })
     }
 

@@ -12,6 +12,7 @@
 
 use std::sync::Arc;
 
+use super::priority::Precedence;
 use crate::compile::{LeafId, Network, RuleId};
 use crate::ids::{EventId, StateId};
 
@@ -38,7 +39,9 @@ enum Hold {
 pub(crate) struct Stubborn {
     network: Arc<Network>,
     /// For each leaf, its events and the rules that use them, ascending.
+    /// Low rules are left out, since none can happen while a rule of the set is enabled.
     uses: Vec<Vec<(EventId, RuleId)>>,
+    silent: Vec<bool>,
 }
 
 /// The room in which one thread builds sets.
@@ -67,12 +70,15 @@ enum Standing {
 
 impl Stubborn {
     pub(crate) fn new(network: Arc<Network>) -> Self {
+        let precedence = Precedence::of(&network);
         let mut uses = vec![Vec::new(); network.leaves.len()];
-        for (index, rule) in network.rules.iter().enumerate() {
+        for (index, rule) in
+            network.rules.iter().enumerate().filter(|&(index, _)| precedence.low_rank(index).is_none())
+        {
             rule.parts.iter().for_each(|part| uses[part.leaf.index()].push((part.event, RuleId::new(index))));
         }
         uses.iter_mut().for_each(|uses| uses.sort_unstable());
-        Self { network, uses }
+        Self { silent: precedence.silent_rules(), network, uses }
     }
 
     /// A small stubborn set of the `enabled` rules, ascending, that `suffices`. With none, all are needed.
@@ -87,7 +93,7 @@ impl Stubborn {
         closure.standing.resize(self.network.rules.len(), Standing::Disabled);
         closure.best.clear();
         for &rule in enabled {
-            let silent = self.network.rules[rule as usize].event == EventId::TAU;
+            let silent = self.silent[rule as usize];
             closure.standing[rule as usize] = if silent { Standing::Enabled } else { Standing::Barred };
         }
         let mut bound = enabled.len();

@@ -110,7 +110,7 @@ pub(super) fn statistics(outcome: &Outcome) -> String {
     }
     let Counts { states, transitions, .. } = outcome.counts;
     let (name, time) = (outcome.technique.name(), time(outcome.time));
-    let is_search = matches!(outcome.technique, Technique::Plain | Technique::DepthFirst);
+    let is_search = matches!(outcome.technique, Technique::Plain | Technique::DepthFirst | Technique::Guided);
     // A decision diagram can hold more states than can be counted, and follows no transitions.
     let states = if states == u64::MAX { "over 10^19 states".to_owned() } else { counted(states, "state") };
     let transitions = (is_search || transitions > 0).then(|| counted(transitions, "transition"));

@@ -8,8 +8,8 @@ use crate::check::{Phase, Technique as Name, Trial};
 use crate::clock::Instant;
 use crate::eval::Result;
 use crate::tuning::{
-    BESIDE_LEADER, BESIDE_VAST_RESIDUE, LEAD_SHARE, LEAST_TURN, LONG_LEAD_SHARE, PATIENCE,
-    RESIDUE_BESIDE_LEADER,
+    BESIDE_LEADER, BESIDE_VAST_RESIDUE, EARLY_FACTOR, EARLY_WORK, LEAD_SHARE, LEAST_TURN, LONG_LEAD_SHARE,
+    PATIENCE, RESIDUE_BESIDE_LEADER,
 };
 
 pub(super) struct Entrant {
@@ -77,7 +77,10 @@ impl Entrant {
                 _ => trial,
             },
         };
-        Some((self.spent.saturating_add(self.next_turn(context)) / share).saturating_mul(100))
+        let work = self.spent.saturating_add(self.next_turn(context));
+        let early = work.min(trial * EARLY_WORK);
+        let early_share = share.max(trial * EARLY_FACTOR);
+        Some((early / early_share + (work - early) / share).saturating_mul(100))
     }
 
     /// Runs it for one turn. The walks of an answer are those of the original system.
@@ -85,7 +88,11 @@ impl Entrant {
         let (turn, spent) = (self.next_turn(context), self.spent);
         match self.advance(context, turn) {
             Ok(None) => self.technique = None,
-            Err(error) if error.is_pause() && !context.problem.specification.awaits_restart() => {
+            Err(error)
+                if error.is_pause()
+                    && !context.problem.specification.awaits_restart()
+                    && !context.problem.compiler.is_overdue() =>
+            {
                 // A step that did not fit into its turn gets a longer one.
                 let longer = if self.spent - spent < turn / 2 { turn.saturating_mul(2) } else { 0 };
                 self.turn = longer.max(self.spent / 4);

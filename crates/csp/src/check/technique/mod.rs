@@ -2,6 +2,7 @@
 //! them through [`Technique`], whether the user forces one or leaves the choice open.
 
 mod antichain;
+mod beam;
 mod compose;
 mod confluence;
 mod depth_first;
@@ -22,6 +23,7 @@ pub(super) fn all() -> Vec<Box<dyn Technique>> {
     vec![
         Box::<preparation::Preparation>::default(),
         Box::<depth_first::DepthFirst>::default(),
+        Box::<beam::Guided>::default(),
         Box::<confluence::Confluence>::default(),
         Box::<residue::SmallestResidue>::default(),
         Box::<compose::Merging>::default(),
@@ -116,9 +118,17 @@ pub(super) struct Context<'a, 'p> {
     prepared: Result<Prepared, Applies>,
 }
 
+/// What a context keeps while its race is set aside.
+#[derive(Default)]
+pub(super) struct Shared(Option<Result<Prepared, Applies>>);
+
 impl<'a, 'p> Context<'a, 'p> {
-    pub(super) fn new(problem: &'a mut Problem<'p>, plain: &'a mut Exploration) -> Self {
-        Self { problem, plain, prepared: Err(Applies::NotYet) }
+    pub(super) fn new(problem: &'a mut Problem<'p>, plain: &'a mut Exploration, shared: Shared) -> Self {
+        Self { problem, plain, prepared: shared.0.unwrap_or(Err(Applies::NotYet)) }
+    }
+
+    pub(super) fn into_shared(self) -> Shared {
+        Shared(Some(self.prepared))
     }
 
     pub(super) fn is_forced(&self) -> bool {

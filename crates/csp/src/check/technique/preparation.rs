@@ -76,8 +76,8 @@ impl Technique for Preparation {
             self.tabulate(context, meter)?;
             return Err(Stop::Paused.into());
         };
-        if network.priority.is_some() {
-            return decline(context, "the process is under a priority");
+        if network.priority.as_ref().is_some_and(|priority| !priority.chased.is_empty()) {
+            return decline(context, "the process has a large chase");
         }
         let (model, _, composer) = match &mut self.started {
             Some(started) => started,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::preparation::Prepared;
 use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
 use crate::check::exploration::{Answer, Problem};
 use crate::check::node::Demand;
@@ -31,13 +32,20 @@ impl Technique for Saturation {
         if context.problem.specification.sees_past_refusals() {
             return Applies::No("the model sees refusals before the end of a trace");
         }
-        context.once_prepared()
+        match &context.prepared {
+            Ok(Prepared { first, model, .. }) => {
+                Symbolic::obstacle(&first.network, model.sees_divergence()).map_or(Applies::Yes, Applies::No)
+            }
+            Err(applies) => *applies,
+        }
     }
 
     fn advance(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Option<(Answer, Name)>> {
         let plain_rate = context.plain.pace.rate();
         let (prepared, problem) = context.prepared_mut();
-        problem.specification.keep_up(problem.compiler, meter.remaining())?;
+        let compiled = problem.compiler.work();
+        problem.specification.keep_up(problem.compiler, meter.remaining() / COMPILER_WORK / 2)?;
+        meter.charge(((problem.compiler.work() - compiled) * COMPILER_WORK) as usize)?;
         let version = problem.specification.version();
         self.search.take_if(|(_, known)| *known != version);
         let (symbolic, _) = self.search.get_or_insert_with(|| {

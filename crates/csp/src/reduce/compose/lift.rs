@@ -21,7 +21,7 @@ use crate::monitor::{Meter, Stop};
 /// A moment of the walk.
 #[derive(Default)]
 struct Moment {
-    /// What the network shows, if this is a step.
+    /// The label of the rule, if this is a step.
     event: EventId,
     /// The network's own leaves that are known to move, and where to.
     parts: SmallVec<[(Part, StateId); 2]>,
@@ -127,7 +127,7 @@ impl Lifting<'_> {
             network.take(step, &mut state);
             if inner(self, step).is_none() {
                 let rule = &network.rules[step.rule.index()];
-                let moment = self.moment(rule.event, None);
+                let moment = self.moment(residue.labels[step.rule.index()], None);
                 for (part, &target) in rule.parts.iter().zip(&step.targets) {
                     self.deeds[residue.components[part.leaf.index()].index()]
                         .push((moment, Deed::Take(part.event, target)));
@@ -149,7 +149,8 @@ impl Lifting<'_> {
         let ready = |part: &Part| {
             !network.leaves[part.leaf.index()].afters(state[part.leaf.index()], part.event).is_empty()
         };
-        if !network.rules.iter().any(|rule| rule.event == EventId::TAU && rule.parts.iter().all(ready)) {
+        let mut rules = network.rules.iter().zip(&residue.labels);
+        if !rules.any(|(rule, &label)| label == EventId::TAU && rule.parts.iter().all(ready)) {
             let moment = self.moment(EventId::TAU, None);
             for (component, &state) in residue.components.iter().zip(state) {
                 self.deeds[component.index()].push((moment, Deed::Rest(state)));
@@ -234,9 +235,9 @@ impl Lifting<'_> {
 
     /// The steps of the network, once every merge has been undone.
     fn steps(mut self) -> Vec<Step> {
-        let rules = self.composer.network.rules.iter().enumerate();
+        let rules = self.composer.network.rules.iter().zip(&self.composer.labels.of_rules).enumerate();
         let rules: FxHashMap<_, _> =
-            rules.map(|(index, rule)| ((rule.event, rule.parts.clone()), index)).collect();
+            rules.map(|(index, (rule, &label))| ((label, rule.parts.clone()), index)).collect();
         let mut steps = Vec::new();
         self.outermost.reverse();
         while let Some(next) = self.outermost.pop() {

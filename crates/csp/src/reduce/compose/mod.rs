@@ -22,6 +22,7 @@ pub(super) use self::merge::{Merge, Move};
 use self::whole::tabulate;
 pub(super) use self::wiring::own_label;
 use self::wiring::{Operands, Wiring};
+use super::priority::Labels;
 use crate::compile::{LeafId, Network, Part, Rule};
 use crate::eval::Result;
 use crate::ids::EventId;
@@ -55,6 +56,7 @@ struct Trial {
 /// A minimisation in progress.
 pub(crate) struct Composer {
     network: Arc<Network>,
+    labels: Labels,
     model: Model,
     components: Vec<Component>,
     wiring: Wiring,
@@ -76,6 +78,8 @@ pub(crate) struct Residue {
     pub(crate) gain: f64,
     /// The component that each leaf is.
     components: Vec<LeafId>,
+    /// The label of each rule.
+    labels: Vec<EventId>,
 }
 
 impl Composer {
@@ -88,11 +92,14 @@ impl Composer {
             changing: FxHashSet::default(),
             merged: false,
         };
+        let labels = Labels::new(network);
         Self {
             network: network.clone(),
-            model,
+            // A priority can tell apart more than any model here, so only bisimulations may be applied below it.
+            model: if network.priority.is_some() { Model::RefusalTestingDivergences } else { model },
             components: network.leaves.iter().enumerate().map(leaf).collect(),
-            wiring: Wiring::new(network),
+            wiring: Wiring::new(network, &labels.of_rules),
+            labels,
             queue: BinaryHeap::new(),
             proposed: FxHashSet::default(),
             tried: FxHashMap::default(),
@@ -133,7 +140,7 @@ impl Composer {
         let leaves = self.network.leaves.len();
         while self.components.len() < 2 * leaves {
             let leaf = LeafId::new(self.components.len() - leaves);
-            let work = MINIMISE_WORK * size(&self.network.leaves[leaf.index()]);
+            let work = MINIMISE_WORK * self.network.leaves[leaf.index()].size();
             if meter.remaining() < work as u64 {
                 return Err(Stop::Paused.into());
             }
@@ -175,8 +182,9 @@ impl Composer {
             Rule { event: rule.event, parts: parts.sorted().collect(), ..Rule::default() }
         });
         let leaves = components.iter().map(|component| self.components[component.index()].lts.clone());
-        let network = Network { leaves: leaves.collect(), rules: rules.collect(), priority: None };
-        Residue { network: Arc::new(network), gain: self.gain, components }
+        let mut network = Network { leaves: leaves.collect(), rules: rules.collect(), priority: None };
+        let labels = self.labels.restore(&mut network);
+        Residue { network: Arc::new(network), gain: self.gain, components, labels }
     }
 
     fn live(&self) -> impl Iterator<Item = LeafId> {
@@ -212,7 +220,7 @@ impl Composer {
 
     /// About the most that trying a merge can cost.
     fn likely_work(&self, pair: [LeafId; 2]) -> u64 {
-        let [left, right] = pair.map(|operand| size(&self.components[operand.index()].lts));
+        let [left, right] = pair.map(|operand| self.components[operand.index()].lts.size());
         (MINIMISE_WORK * left.saturating_mul(right).min(self.cap)) as u64
     }
 
@@ -256,7 +264,7 @@ impl Composer {
         } else {
             self.evaluate(operands, usize::MAX, meter)?.expect("there is no cap")
         };
-        meter.charge(interface.work + size(&lts))?;
+        meter.charge(interface.work + lts.size())?;
         let product = Merge::new(self.tables(operands), interface.moves.iter().copied());
         self.wiring.merge(interface, &lts);
         self.gain += (states as f64 / lts.state_count() as f64).ln();
@@ -271,20 +279,16 @@ impl Composer {
     }
 }
 
-fn size(lts: &Lts) -> usize {
-    lts.state_count() + lts.transition_count()
-}
-
 /// The smallest equivalent without labels that can be had cheaply.
 fn shrink(lts: Lts, model: Model, meter: &mut Meter) -> Result<Lts, Stop> {
-    if size(&lts) > FIRST_CAP {
-        meter.reserve(MINIMISE_BYTES * size(&lts))?;
+    if lts.size() > FIRST_CAP {
+        meter.reserve(MINIMISE_BYTES * lts.size())?;
     }
-    meter.charge(256 + MINIMISE_WORK * size(&lts))?;
+    meter.charge(256 + MINIMISE_WORK * lts.size())?;
     let own = &mut meter.fork();
     let weak = compress(&lts, Compression::WeakBisimulation, model, own)?.unwrap_or(lts);
     let normal = minimise(&weak, model, own)?.map(|normal| unlabel(&normal));
     // The estimate above stands for the first part of the work.
     meter.charge(own.spent().saturating_sub(1 << 17) as usize)?;
-    Ok(normal.filter(|normal| size(normal) < size(&weak)).unwrap_or(weak))
+    Ok(normal.filter(|normal| normal.size() < weak.size()).unwrap_or(weak))
 }

@@ -41,12 +41,14 @@ pub(super) struct Interface {
 }
 
 impl Wiring {
-    pub(super) fn new(network: &Network) -> Self {
+    /// The rules of a network, which show these labels in place of their events.
+    pub(super) fn new(network: &Network, labels: &[EventId]) -> Self {
         let mut rules_of = vec![Vec::new(); network.leaves.len()];
         for (index, rule) in network.rules.iter().enumerate() {
             rule.parts.iter().for_each(|part| rules_of[part.leaf.index()].push(index as u32));
         }
-        Self { rules: network.rules.clone(), rules_of, keeps_events: false }
+        let rules = network.rules.iter().zip(labels).map(|(rule, &event)| Rule { event, ..rule.clone() });
+        Self { rules: rules.collect(), rules_of, keeps_events: false }
     }
 
     pub(super) fn rules(&self) -> impl Iterator<Item = &Rule> {

@@ -172,6 +172,26 @@ impl Forest {
         union
     }
 
+    /// The members of `a` that are not in `b`.
+    pub(super) fn difference(&mut self, a: SetId, b: SetId) -> SetId {
+        if a == b || a == SetId::EMPTY || b == SetId::EMPTY {
+            return if a == b { SetId::EMPTY } else { a };
+        }
+        if let Some(known) = self.unions.get([1, a.0, b.0]) {
+            return known;
+        }
+        let from = self.stack.len();
+        for at in self.span(a) {
+            let Edge { value, below } = self.edges[at];
+            let below = deeper(|| self.difference(below, self.below(b, value)));
+            self.stack.extend((below != SetId::EMPTY).then_some(Edge { value, below }));
+            self.work += 2;
+        }
+        let difference = self.finish(from);
+        self.unions.insert([1, a.0, b.0], difference);
+        difference
+    }
+
     #[inline]
     pub(super) fn below(&self, set: SetId, value: StateId) -> SetId {
         let edges = self.edges(set);

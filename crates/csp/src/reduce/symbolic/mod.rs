@@ -21,6 +21,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use self::search::Search;
+use super::priority::Precedence;
 use crate::compile::{LeafId, Network, RuleId, Walk};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
@@ -28,7 +29,7 @@ use crate::lts::{Acceptance, After};
 use crate::monitor::Meter;
 use crate::tuning::{FIRST_ROUND_WORK, ROUND_GROWTH};
 
-/// One node of a specification, as far as it bears on some events.
+/// One node of a specification, as far as it bears on some events, which may repeat and may include τ.
 pub(crate) struct View {
     pub(crate) afters: Vec<After>,
     /// A stable state must offer all of one of these, if refusals matter.
@@ -64,6 +65,19 @@ pub(crate) struct Symbolic {
 }
 
 impl Symbolic {
+    /// Why it cannot follow the priorities of a network, if it cannot.
+    pub(crate) fn obstacle(network: &Network, divergence: bool) -> Option<&'static str> {
+        let precedence = Precedence::of(network);
+        let is_low = |rule| precedence.low_rank(rule).is_some();
+        if !precedence.is_transitive() {
+            return Some("the priorities do not form one order");
+        }
+        (divergence
+            && network.priority.is_some()
+            && network.suspects().into_iter().positions(|it| it).any(is_low))
+        .then_some("a τ-cycle may hold an event that a priority can cut off")
+    }
+
     /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
     pub(crate) fn new(network: Arc<Network>, divergence: bool) -> Self {
         let (orders, round) =

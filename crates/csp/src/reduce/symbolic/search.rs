@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::forest::{Edge, SetId};
@@ -16,20 +17,28 @@ use crate::eval::Result;
 use crate::ids::{EventId, StateId};
 use crate::lts::After;
 use crate::monitor::Meter;
+use crate::reduce::priority::Precedence;
 use crate::tuning::FIRST_ROUND_WORK;
 
 /// The rules of a network, by what they show.
 pub(super) struct Rules {
-    /// The τ rules that start at each level.
+    /// The τ rules that start at each level, unless a priority can cut them off.
     pub(super) silent: Vec<Vec<RuleId>>,
     /// Those that may lie on a τ-cycle, if that counts against the claim.
     pub(super) suspects: Vec<RuleId>,
-    /// The visible events, ascending, and the rules of each.
+    /// The other rules, in groups of one event and one rank, and the event of each group, ascending.
+    groups: Vec<Group>,
     events: Vec<EventId>,
-    visible: Vec<Vec<RuleId>>,
 }
 
-/// A node that has been reached, and an event that it allows, by their indices.
+struct Group {
+    rules: Vec<RuleId>,
+    /// Their rank if they can be cut off, and the rules that do that.
+    rank: Option<u32>,
+    outranking: Arc<[RuleId]>,
+}
+
+/// A node that has been reached, and a group of rules that it allows, by their indices.
 type Crossing = (usize, usize);
 
 /// The states that go with one node of the specification.
@@ -60,25 +69,32 @@ pub(super) struct Search {
 impl Search {
     /// Starts on a flat network. A cycle of `suspects` counts against the claim.
     pub(super) fn new(network: Arc<Network>, order: Vec<LeafId>, suspects: Vec<RuleId>) -> Self {
-        let relations = Relations::new(&network, &order);
-        let (mut silent, mut visible) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
+        let (relations, precedence) = (Relations::new(&network, &order), Precedence::of(&network));
+        let (mut silent, mut grouped) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
         for (rule, event) in
             network.rules.iter().enumerate().map(|(index, rule)| (RuleId::new(index), rule.event))
         {
-            if event == EventId::TAU {
-                &mut silent[relations.top(rule)]
-            } else {
-                visible.entry(event).or_default()
+            match (event, precedence.low_rank(rule.index())) {
+                _ if precedence.is_probe(rule.index()) => {}
+                (EventId::TAU, None) => silent[relations.top(rule)].push(rule),
+                key => grouped.entry(key).or_default().push(rule),
             }
-            .push(rule);
         }
-        let (events, visible) = visible.into_iter().unzip();
+        let mut outranking = BTreeMap::<_, Arc<[RuleId]>>::new();
+        let group = |((event, rank), rules): ((_, Option<u32>), _)| {
+            let above = || rank.map(|rank| precedence.outranking(rank)).unwrap_or_default().into();
+            (
+                event,
+                Group { rules, rank, outranking: Arc::clone(outranking.entry(rank).or_insert_with(above)) },
+            )
+        };
+        let (events, groups) = grouped.into_iter().map(group).unzip();
         let mut engine =
             Engine::new(relations, order.iter().map(|leaf| network.leaves[leaf.index()].state_count()));
         let start = order
             .iter()
             .fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
-        let (rules, reached) = (Rules { silent, suspects, events, visible }, IndexMap::default());
+        let (rules, reached) = (Rules { silent, suspects, groups, events }, IndexMap::default());
         Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), spent: 0 }
     }
 
@@ -146,7 +162,7 @@ impl Search {
             if self.reached.get(&target).is_some_and(|reached| reached.lax) {
                 continue;
             }
-            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
+            let relation = self.engine.relations.of(self.rules.groups[event].rules.iter().copied(), meter)?;
             self.grow(target, relation, Some((index, event)), meter)?;
         }
         Ok(())
@@ -161,9 +177,13 @@ impl Search {
         meter: &mut Meter,
     ) -> Result<()> {
         let target = self.reached.get(&node).map_or(SetId::EMPTY, |reached| reached.set);
-        let (source, done) = cause.map_or((self.start, SetId::EMPTY), |(index, _)| {
-            (self.reached[index].set, self.reached[index].carried)
-        });
+        let (source, done) = match cause {
+            None => (self.start, SetId::EMPTY),
+            Some((index, group)) => {
+                let Reached { set, carried, .. } = self.reached[index];
+                (self.uncut(set, group, meter)?, self.uncut(carried, group, meter)?)
+            }
+        };
         let task = Task { target, source, relation, done };
         let set = self.engine.absorb::<true>(0, task, meter)?;
         if set != task.target {
@@ -176,6 +196,33 @@ impl Search {
             }
         }
         Ok(())
+    }
+
+    /// The states of a set in which nothing cuts off the rules of a group.
+    fn uncut(&mut self, set: SetId, group: usize, meter: &mut Meter) -> Result<SetId> {
+        let Group { outranking, .. } = &self.rules.groups[group];
+        if outranking.is_empty() {
+            return Ok(set);
+        }
+        let relation = self.engine.relations.of(outranking.iter().copied(), meter)?;
+        self.engine.refusing(0, set, relation, meter)
+    }
+
+    /// The states of a set that can take no rule of a group.
+    fn unable(&mut self, set: SetId, group: usize, meter: &mut Meter) -> Result<SetId> {
+        let uncut = self.uncut(set, group, meter)?;
+        let relation = self.engine.relations.of(self.rules.groups[group].rules.iter().copied(), meter)?;
+        let refusing = self.engine.refusing(0, uncut, relation, meter)?;
+        let cut = self.engine.forest.difference(set, uncut);
+        Ok(self.engine.forest.union(cut, refusing))
+    }
+
+    /// The states of a set in which no group can show an event.
+    fn refusing(&mut self, set: SetId, event: EventId, meter: &mut Meter) -> Result<SetId> {
+        let events = &self.rules.events;
+        let mut groups =
+            events.partition_point(|&other| other < event)..events.partition_point(|&other| other <= event);
+        groups.try_fold(set, |set, group| self.unable(set, group, meter))
     }
 
     fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId> {
@@ -215,19 +262,25 @@ impl Search {
     /// A walk that shows what a node does not allow, if its set has one.
     fn refute(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<Option<Walk>> {
         let set = self.reached[index].set;
-        let forbidden =
-            view.afters.iter().zip(&self.rules.visible).filter(|(after, _)| **after == After::Forbidden);
-        let forbidden: Vec<RuleId> = forbidden.flat_map(|(_, rules)| rules).copied().collect();
-        let relation = self.engine.relations.of(forbidden.iter().copied(), meter)?;
-        let harmless = self.engine.refusing(0, set, relation, meter)?;
-        if harmless != set {
-            let state = self.engine.forest.pick(set, harmless);
-            let last = self.step(&forbidden, &state);
-            return self.retrace(index, state, last, meter).map(Some);
+        let forbidden = view.afters.iter().positions(|&after| after == After::Forbidden);
+        let by_rank = forbidden.map(|group| (self.rules.groups[group].rank, group));
+        let by_rank = by_rank.sorted().collect_vec();
+        for alike in by_rank.chunk_by(|a, b| a.0 == b.0) {
+            let rules =
+                alike.iter().flat_map(|&(_, group)| &self.rules.groups[group].rules).copied().collect_vec();
+            let uncut = self.uncut(set, alike[0].1, meter)?;
+            let relation = self.engine.relations.of(rules.iter().copied(), meter)?;
+            let harmless = self.engine.refusing(0, uncut, relation, meter)?;
+            if harmless != uncut {
+                let state = self.engine.forest.pick(uncut, harmless);
+                let last = self.step(&rules, &state);
+                return self.retrace(index, state, last, meter).map(Some);
+            }
         }
         let Some(acceptances) = &view.acceptances else { return Ok(None) };
         let tau_moves = self.tau_moves(meter)?;
-        let mut short = self.engine.refusing(0, set, tau_moves, meter)?;
+        let short = self.engine.refusing(0, set, tau_moves, meter)?;
+        let mut short = self.refusing(short, EventId::TAU, meter)?;
         for acceptance in acceptances {
             short = self.lacking(short, acceptance, meter)?;
         }
@@ -241,10 +294,8 @@ impl Search {
     /// The states of a set that refuse at least one of some events.
     fn lacking(&mut self, set: SetId, events: &[EventId], meter: &mut Meter) -> Result<SetId> {
         let mut lacking = SetId::EMPTY;
-        for event in events {
-            let Ok(event) = self.rules.events.binary_search(event) else { return Ok(set) };
-            let relation = self.engine.relations.of(self.rules.visible[event].iter().copied(), meter)?;
-            let refusing = self.engine.refusing(0, set, relation, meter)?;
+        for &event in events {
+            let refusing = self.refusing(set, event, meter)?;
             lacking = self.engine.forest.union(lacking, refusing);
         }
         Ok(lacking)
@@ -280,7 +331,7 @@ impl Search {
                 gains[gains.partition_point(|&(set, ..)| !back.engine.forest.contains(set, &back.state))];
             let shifts = back.undo::<true>(0, task, meter)?;
             let Some((source, event)) = cause else { break };
-            back.record(&rules.visible[event], shifts);
+            back.record(&rules.groups[event].rules, shifts);
             index = source;
         }
         back.steps.reverse();

@@ -1,0 +1,169 @@
+//! One attempt at a check, with the compressions that one round applies. It has its own specification, network and
+//! techniques, and can be set aside between two of their turns.
+
+use std::mem::swap;
+use std::time::Duration;
+
+use super::Decision;
+use super::race::Race;
+use crate::check::exploration::Problem;
+use crate::check::minimise_specification::Minimiser;
+use crate::check::specification::{Claim, Specification};
+use crate::check::{Phase, Reduce, Technique as Name, Trial};
+use crate::clock::Instant;
+use crate::compile::{Mode, Round, System};
+use crate::eval::{Result, TermId};
+use crate::monitor::{Limit, Stop};
+use crate::tuning::COMPILER_WORK;
+
+pub(super) struct Attempt {
+    process: TermId,
+    pub(super) round: Round,
+    /// These change places with the problem's own for the length of a turn.
+    mode: Mode,
+    specification: Specification,
+    helped_by: Name,
+    is_simplified: bool,
+    race: Option<Race>,
+    /// The work of races that were cut short.
+    lost: u64,
+    time: Duration,
+    /// Whether it has dropped a compression so far.
+    pub(super) has_dropped: bool,
+}
+
+impl Attempt {
+    /// The attempt that takes over the problem's specification, and leaves a trivial one in its place.
+    pub(super) fn first(problem: &mut Problem, process: TermId) -> Result<Self> {
+        let mut attempt = Self::new(problem, Claim::DivergenceFree, process, Round::FIRST, problem.mode)?;
+        attempt.exchange(problem);
+        Ok(attempt)
+    }
+
+    pub(super) fn later(problem: &mut Problem, claim: &Claim, process: TermId, round: Round) -> Result<Self> {
+        problem.recorder.enter(Phase::Specification);
+        problem.compiler.begin_turn(round, false);
+        Self::new(problem, claim.clone(), process, round, problem.mode.in_round(round))
+    }
+
+    fn new(problem: &mut Problem, claim: Claim, process: TermId, round: Round, mode: Mode) -> Result<Self> {
+        let start = Instant::now();
+        Ok(Self {
+            process,
+            round,
+            mode,
+            specification: Specification::new(problem.compiler, claim, mode)?,
+            helped_by: Name::Plain,
+            is_simplified: false,
+            race: None,
+            lost: 0,
+            time: start.elapsed(),
+            has_dropped: problem.compiler.has_dropped(),
+        })
+    }
+
+    fn spent(&self) -> u64 {
+        self.lost.saturating_add(self.race.as_ref().map_or(0, Race::spent))
+    }
+
+    /// Works until it has done about `limit` in all. If it decides the check, the problem is left with its
+    /// specification.
+    pub(super) fn run(&mut self, problem: &mut Problem, limit: u64) -> Result<Option<Decision>> {
+        if self.race.is_none() && self.lost > limit / 2 {
+            return Ok(None);
+        }
+        let start = Instant::now();
+        self.exchange(problem);
+        problem.compiler.begin_turn(self.round, self.has_dropped);
+        let decided = self.take_turn(problem, limit);
+        let is_overdue = problem.compiler.is_overdue();
+        (self.has_dropped, self.time) = (problem.compiler.has_dropped(), self.time + start.elapsed());
+        problem.compiler.allow(None);
+        match decided.as_ref().map_err(|error| error.cause()) {
+            Ok(None) => {}
+            Err(Err(Stop::Paused)) if is_overdue => (self.lost, self.race) = (self.spent().max(limit), None),
+            // With more of its compressions, the process may fit.
+            Err(Err(Stop::Limit(Limit::Capacity, _))) if self.has_dropped => {
+                (self.lost, self.race) = (u64::MAX, None);
+            }
+            _ => {
+                self.end_race(problem, decided.is_ok());
+                return decided;
+            }
+        }
+        self.exchange(problem);
+        Ok(None)
+    }
+
+    fn exchange(&mut self, problem: &mut Problem) {
+        swap(&mut self.mode, &mut problem.mode);
+        swap(&mut self.specification, &mut problem.specification);
+        swap(&mut self.helped_by, &mut problem.helped_by);
+    }
+
+    fn take_turn(&mut self, problem: &mut Problem, limit: u64) -> Result<Option<Decision>> {
+        if !std::mem::replace(&mut self.is_simplified, true) && Race::simplify(problem)? {
+            problem.technique = problem.helped_by;
+            problem.recorder.profile.reason = "the claim was proved with no search".into();
+            return Ok(Some(None));
+        }
+        loop {
+            match self.search(problem, limit) {
+                Err(error) if error.is_pause() && problem.specification.awaits_restart() => {
+                    self.lost = self.spent();
+                    self.end_race(problem, false);
+                    problem.helped_by = Name::Compose;
+                }
+                decided => return decided,
+            }
+        }
+    }
+
+    /// This pauses if the specification has been minimised meanwhile, so that the race can start again.
+    fn search(&mut self, problem: &mut Problem, limit: u64) -> Result<Option<Decision>> {
+        let allowance = Some(limit / COMPILER_WORK * 2);
+        let race = match &mut self.race {
+            Some(race) => race,
+            none => {
+                problem.recorder.enter(Phase::Specification);
+                problem.compiler.allow(allowance);
+                problem.specification.minimises = problem.options.reduce != Reduce::Antichain;
+                if problem.specification.minimises {
+                    problem.specification.warm_up(problem.compiler)?;
+                }
+                problem.recorder.enter(Phase::Compiling);
+                problem.compiler.allow(None);
+                let extent = problem.specification.extent();
+                let system = System::new(problem.compiler, self.process, problem.mode, extent)?;
+                none.insert(Race::new(problem, system)?)
+            }
+        };
+        problem.recorder.enter(Phase::Searching);
+        problem.compiler.allow(allowance);
+        let Some(answer) = race.run(problem, limit.saturating_sub(self.lost))? else { return Ok(None) };
+        self.lost = self.spent();
+        Ok(self.race.take().map(|race| race.finish(problem, answer)))
+    }
+
+    /// Adds what was tried to the profile. A minimised specification, if there is one, is used from now on.
+    fn end_race(&mut self, problem: &mut Problem, is_decided: bool) {
+        if let Some(mut race) = self.race.take() {
+            race.record(problem, false);
+        }
+        if let Some(Minimiser { table, trial, .. }) = problem.specification.take_minimiser() {
+            problem.recorder.profile.trials.push(trial);
+            if let Some(table) = table.filter(|_| !is_decided) {
+                problem.specification.use_table(table);
+            }
+        }
+    }
+
+    /// Its line in the profile.
+    pub(super) fn trial(&self, result: &str) -> Trial {
+        let (name, result) = match self.has_dropped {
+            true => ("dropping compressions", format!("{result}, with a limit of {}", self.round.limit())),
+            false => ("applying every compression", result.into()),
+        };
+        Trial { name, work: self.spent(), time: self.time, result }
+    }
+}

@@ -1,0 +1,190 @@
+//! Compressions as hints. A compression keeps the meaning of its argument, so a check may leave it out.
+//!
+//! In each [`Round`], a compression is applied only if its argument has no more than so many states and transitions.
+//! Otherwise it is *dropped*, and the components of its argument join the network around it. Sizes alone decide this,
+//! so earlier assertions have no say. What has no dropped compression in it is compiled once, for all later rounds.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Compiler, Mode, descend};
+use crate::eval::{Result, Term, TermId, Wrapper};
+use crate::lts::{Compression, Lts, compress};
+use crate::monitor::Stop;
+use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FIRST_ARGUMENT, FULL_TRIES, SMALL_COMPRESSION};
+
+/// One of a series of ever larger limits on the arguments of compressions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Round(u8);
+
+impl Round {
+    pub(crate) const FIRST: Self = Self(0);
+
+    pub(crate) fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+
+    /// The most states and transitions of an argument.
+    pub(crate) fn limit(self) -> u64 {
+        FIRST_ARGUMENT.saturating_mul(ARGUMENT_GROWTH.saturating_pow(self.0.into()))
+    }
+}
+
+/// What became of a compression in one round.
+#[derive(Clone)]
+pub(super) enum Hint {
+    Applied(Arc<Lts>),
+    /// With the length of the longest chain of dropped compressions that starts at it and goes inwards.
+    Dropped(u32),
+}
+
+/// The compressions that have been tried.
+#[derive(Default)]
+pub(super) struct Hints {
+    tried: FxHashMap<(TermId, Mode), Hint>,
+    /// For a process with a dropped compression in it, the last round in which it had one.
+    last_drop: FxHashMap<TermId, Round>,
+    pub(super) scope: Scope,
+}
+
+/// The part of the compiler's work that dropped compressions are noted against: one turn of an attempt at a check, or
+/// within that the argument of one compression.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scope {
+    round: Round,
+    /// How many of the machines that are being built lie outside it.
+    outside: usize,
+    /// The longest chain of dropped compressions that it has met.
+    chain: u32,
+    /// The compiler's work past which it is cut short, if it has met any.
+    deadline: Option<u64>,
+}
+
+impl Compiler {
+    /// Starts a turn of an attempt that is compiled for a round, and that may already have dropped a compression.
+    pub(crate) fn begin_turn(&mut self, round: Round, has_dropped: bool) {
+        self.hints.scope = Scope { round, chain: has_dropped.into(), ..Scope::default() };
+    }
+
+    /// Whether the attempt in hand has dropped a compression.
+    pub(crate) fn has_dropped(&self) -> bool {
+        self.hints.scope.chain > 0
+    }
+
+    /// Without its compressions, one state of a specification can take for ever. So if the attempt has dropped any,
+    /// the compiler pauses after this much more work.
+    pub(crate) fn allow(&mut self, work: Option<u64>) {
+        self.hints.scope.deadline = work.map(|work| self.work().saturating_add(work));
+    }
+
+    /// Whether that allowance has been used up.
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.has_dropped() && self.hints.scope.deadline.is_some_and(|deadline| self.work() > deadline)
+    }
+
+    /// The mode of the earliest round in which a canonical term compiles to the same machine as in this one.
+    pub(super) fn earliest(&mut self, term: TermId, mode: Mode) -> Mode {
+        match (mode.round, self.hints.last_drop.get(&term)) {
+            (None, _) => mode,
+            (Some(_), None) => mode.in_round(Round::FIRST),
+            (Some(round), Some(&last)) if last < round => mode.in_round(last.next()),
+            (Some(_), Some(_)) => {
+                self.note_drop(1);
+                mode
+            }
+        }
+    }
+
+    /// The argument of a process, if that is a compression which is dropped.
+    pub(super) fn dropped(&mut self, written: TermId, mode: Mode) -> Result<Option<TermId>> {
+        let term = self.canonical(written)?;
+        let Term::Wrap(Wrapper::Compress(compression), inner) = *self.evaluator.term(term) else {
+            return Ok(None);
+        };
+        if mode.round.is_none() || compression == Compression::Deter || self.building.contains(&term) {
+            return Ok(None);
+        }
+        Ok(self.compressed(written, compression, inner, mode)?.is_none().then_some(inner))
+    }
+
+    /// The table of `compression(inner)`, unless the compression is dropped.
+    pub(super) fn compressed(
+        &mut self,
+        written: TermId,
+        compression: Compression,
+        inner: TermId,
+        mode: Mode,
+    ) -> Result<Option<Arc<Lts>>> {
+        let term = self.canonical(written)?;
+        let mode = self.earliest(term, mode);
+        let hint = match self.hints.tried.get(&(term, mode)) {
+            Some(hint) => hint.clone(),
+            None => {
+                self.enter(written, term)?;
+                let outer = self.hints.scope;
+                self.hints.scope =
+                    Scope { round: outer.round, outside: self.building.len(), ..Scope::default() };
+                let hint = descend(|| self.try_compression(written, compression, inner, mode));
+                self.hints.scope = outer;
+                self.building.pop();
+                self.hints.tried.entry((term, mode)).or_insert(hint?).clone()
+            }
+        };
+        match hint {
+            Hint::Applied(table) => Ok(Some(table)),
+            Hint::Dropped(chain) => {
+                self.building.push(term);
+                self.note_drop(chain);
+                self.building.pop();
+                Ok(None)
+            }
+        }
+    }
+
+    fn note_drop(&mut self, chain: u32) {
+        let Hints { last_drop, scope, .. } = &mut self.hints;
+        scope.chain = scope.chain.max(chain);
+        for &term in &self.building[scope.outside..] {
+            let last = last_drop.entry(term).or_default();
+            *last = scope.round.max(*last);
+        }
+    }
+
+    fn try_compression(
+        &mut self,
+        written: TermId,
+        compression: Compression,
+        inner: TermId,
+        mode: Mode,
+    ) -> Result<Hint> {
+        // A compression of a dropped compression has the same argument.
+        if self.dropped(inner, mode)?.is_some() {
+            return Ok(Hint::Dropped(self.hints.scope.chain));
+        }
+        let limit = mode.round.map_or(u64::MAX, |round| round.limit() / self.haste());
+        // Partners may keep a large argument small, but that gets less likely each time that they have not.
+        let most = |compiler: &Self| {
+            let halvings = compiler.hints.scope.chain.saturating_sub(FULL_TRIES);
+            usize::try_from(limit >> halvings.min(6)).unwrap_or(usize::MAX)
+        };
+        let argument = match self.whole_within(inner, mode, most) {
+            // The fault may lie in a state that the partners never let it reach.
+            Err(error) if mode.round.is_some() && error.cause().is_ok() => None,
+            argument => argument?,
+        };
+        let dropped = Hint::Dropped(self.hints.scope.chain + 1);
+        let Some(argument) = argument else { return Ok(dropped) };
+        let meter = &mut self.meter_for(written);
+        meter.allow(limit.saturating_mul(COMPRESSING_PASSES));
+        let table = match compress(&argument, compression, mode.model, meter) {
+            Err(Stop::Paused) => return Ok(dropped),
+            table => table?.map_or_else(|| Arc::clone(&argument), Arc::new),
+        };
+        // The reductions do better on the components than on one large table of much the same states.
+        let is_large = table.state_count() as u64 > SMALL_COMPRESSION / self.haste();
+        let is_wasted = is_large && 4 * table.state_count() > 3 * argument.state_count();
+        let is_dropped = is_wasted && mode.round == Some(Round::FIRST) && !self.is_one_leaf(inner, mode)?;
+        Ok(if is_dropped { dropped } else { Hint::Applied(table) })
+    }
+}
