@@ -6,6 +6,7 @@ mod chase;
 mod comparison;
 mod compressions;
 mod counterexample;
+mod determinism;
 mod examples;
 mod functional;
 mod hints;

@@ -85,6 +85,10 @@ pub(crate) const LEAST_ROW_WORK: u64 = 16;
 pub(crate) const SMALL_TABLE: usize = 1 << 19;
 /// A larger table is stored densely if it then has at most this many cells for each transition.
 pub(crate) const CELLS_PER_TRANSITION: usize = 24;
+/// A network is tabulated in batches of states that have about this many words of moves.
+pub(crate) const BATCH_MOVES: usize = 1 << 16;
+/// The states of such a batch that one thread takes at a time.
+pub(crate) const CHUNK_STATES: usize = 1 << 9;
 /// The generator follows the τ rules of a `chase` only if their tables have at most this many cells.
 pub(crate) const CHASED_CELLS: usize = 1 << 24;
 /// Past this many menus, those of the masked generator no longer stay in the processor's cache.
@@ -102,6 +106,12 @@ pub(crate) const TRANSITIONS_PER_SPECULATION: u64 = 32;
 pub(crate) const SPECULATION_FACTOR: u64 = 8;
 /// How many visits to states and transitions, while normalising, make one unit of the compiler's work.
 pub(crate) const VISITS_PER_WORK: usize = 8;
+/// Nodes of a normal form are expanded in batches that have about this many states in all.
+pub(crate) const BATCH_MEMBERS: usize = 1 << 14;
+/// A batch with fewer is not worth waking another thread for.
+pub(crate) const SHARED_MEMBERS: usize = 1 << 10;
+/// The most nodes that are expanded together ahead of a search.
+pub(crate) const SPECULATED_NODES: usize = 1 << 11;
 /// How often normalising visits each row even when nodes do not overlap.
 pub(crate) const NORMALISING_PASSES: usize = 3;
 /// So many visits beyond those passes pay for a unit of work on tabulating the whole specification.
@@ -122,6 +132,11 @@ pub(crate) const UNFOLDING_MOVES: usize = 1 << 18;
 pub(crate) const UNFOLDING_LEAF_MOVES: usize = 1 << 10;
 /// A process that has an evaluation error is checked once more by plain search, up to this many states.
 pub(crate) const RECHECK_STATES: u64 = 1 << 22;
+
+/// Once a search of pairs has met a choice, it gets this many times the work of the search against the normal form.
+pub(crate) const PAIRS_SHARE: u64 = 3;
+/// The most τ moves that a search of pairs follows to find a stable state.
+pub(crate) const PAIRS_TAUS: usize = 1 << 12;
 
 // The portfolio
 

@@ -14,6 +14,36 @@ pub fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut 
     }
 }
 
+/// Threads for work outside a search. They are started when they are first needed.
+#[derive(Default)]
+pub struct Team {
+    threads: usize,
+    pool: std::sync::OnceLock<Option<Pool>>,
+}
+
+impl Team {
+    /// Changes the number of threads. With fewer than two, all work is done on the caller's.
+    pub fn resize(&mut self, threads: usize) {
+        if threads != self.threads {
+            *self = Self { threads, ..Self::default() };
+        }
+    }
+
+    /// How many threads share the work.
+    pub fn threads(&self) -> usize {
+        self.threads.max(1)
+    }
+
+    /// Applies `work` to each item, on all the threads.
+    pub fn each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+        let shares = self.threads > 1 && items.len() > 1;
+        match shares.then(|| self.pool.get_or_init(|| Pool::new(self.threads))) {
+            Some(Some(pool)) => pool.install(|| each(true, items, |_, item| work(item))),
+            _ => items.iter_mut().for_each(work),
+        }
+    }
+}
+
 #[cfg(feature = "os")]
 mod system {
     /// How many threads can run at once.

@@ -3,6 +3,7 @@
 
 use indexmap::IndexSet;
 
+use super::determinism::Pairs;
 use super::portfolio::Pace;
 use super::product::{Finding, Lack, Product, TauMoves, Watch};
 use super::profile::Recorder;
@@ -55,9 +56,9 @@ impl Problem<'_> {
             .transpose()?)
     }
 
-    /// A search that has only the initial state of a system.
-    fn start_search(&self, system: &System) -> Result<Search> {
-        Ok(Search::new(&vec![0; system.generator.layout.words], self.options.threads, self.meter(u64::MAX))?)
+    /// A search that has only the initial state, of so many words.
+    pub(super) fn start_search(&self, words: usize) -> Result<Search> {
+        Ok(Search::new(&vec![0; words], self.options.threads, self.meter(u64::MAX))?)
     }
 }
 
@@ -79,6 +80,8 @@ pub(super) struct Exploration {
     /// How often the search has started again.
     pub(super) restarts: u32,
     search: Search,
+    /// In a check of determinism, a quicker search that can prove the claim, until it finds a reason to doubt it.
+    pairs: Option<Box<Pairs>>,
     /// The version of the specification that the states refer to.
     version: u32,
     /// The bad states found so far, with their levels.
@@ -93,7 +96,7 @@ impl Exploration {
     /// A search that has not yet expanded the initial state.
     pub(super) fn new(problem: &mut Problem, mut system: System) -> Result<Self> {
         system.update(problem.compiler, problem.specification.extent())?;
-        let search = problem.start_search(&system)?;
+        let search = problem.start_search(system.generator.layout.words)?;
         let (watch, version) = (Watch::new(&problem.specification), problem.specification.version());
         let (next_cycle_check, seeks_divergence) =
             (FIRST_CYCLE_CHECK, problem.specification.model.sees_divergence());
@@ -105,6 +108,7 @@ impl Exploration {
             seeks_divergence,
             restarts: 0,
             search,
+            pairs: None,
             version,
             bad: Vec::new(),
             next_cycle_check,
@@ -113,6 +117,12 @@ impl Exploration {
         };
         exploration.follow(problem, Change::Rules);
         Ok(exploration)
+    }
+
+    /// Has a claim of determinism tried by a search of pairs too, if the process is too large to tabulate.
+    pub(super) fn try_pairs(&mut self, problem: &mut Problem) -> Result<()> {
+        self.pairs = Pairs::new(problem)?.map(Box::new);
+        Ok(())
     }
 
     /// The size of the search so far.
@@ -145,6 +155,17 @@ impl Exploration {
 
     /// Expands one level, or starts again if states have to be packed in a new way.
     pub(super) fn advance(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
+        if let Some(pairs) = self.pairs.as_mut().filter(|pairs| pairs.is_due(self.pace.spent)) {
+            let before = pairs.work;
+            let proved = pairs.advance(problem);
+            self.pace.spent += pairs.work - before;
+            match proved? {
+                Some(true) => return Ok(Some(Answer::Holds)),
+                Some(false) => self.pairs = None,
+                None => {}
+            }
+            return Ok(None);
+        }
         let (states, before, compiled) =
             (self.frontier(), self.search.transitions(), problem.compiler.work());
         let advanced = self.expand_level(problem);
@@ -229,14 +250,13 @@ impl Exploration {
             }
         }
         let Problem { compiler, specification, .. } = problem;
+        let nodes =
+            lacks.iter().filter_map(|lack| if let Lack::Node(node) = lack { Some(*node) } else { None });
+        specification.expand(compiler, nodes.collect())?;
         for lack in lacks {
-            match lack {
-                Lack::Rows => {}
-                Lack::Node(node) => drop(specification.node(compiler, node)?),
-                Lack::Restriction(node, offer) => {
-                    let restricted = specification.restrict(compiler, node, &offer)?;
-                    self.watch.note_restriction(node, offer, restricted);
-                }
+            if let Lack::Restriction(node, offer) = lack {
+                let restricted = specification.restrict(compiler, node, &offer)?;
+                self.watch.note_restriction(node, offer, restricted);
             }
         }
         let (transitions, plies) = (self.search.transitions(), self.search.ply() as u64);
@@ -269,7 +289,7 @@ impl Exploration {
         }
         if change == Change::Layout {
             // The old states go first, since the two searches may not fit in memory together.
-            self.search = problem.start_search(&self.system)?;
+            self.search = problem.start_search(self.system.generator.layout.words)?;
             self.reductions.pruners.retain(|pruner| pruner.survives_restart());
             (self.bad, self.next_cycle_check, self.paid, self.paid_leaves) =
                 (Vec::new(), FIRST_CYCLE_CHECK, 0, (0, 0));

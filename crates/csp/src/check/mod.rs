@@ -3,6 +3,7 @@
 mod assertion;
 mod composition;
 mod counterexample;
+mod determinism;
 mod explain;
 mod exploration;
 mod goal;

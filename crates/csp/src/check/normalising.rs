@@ -10,6 +10,7 @@ use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Node, Normaliser, Rows, compress};
 use crate::model::Model;
 use crate::monitor::Meter;
+use crate::search::Team;
 use crate::tuning::{NORMALISING_PASSES, REVISITS_PER_WORK, SMALL_SPECIFICATION, VISITS_PER_WORK};
 
 pub(super) struct Normalising {
@@ -35,10 +36,10 @@ struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>, Option<&'a mut Minimise
 impl Rows for ProcessRows<'_> {
     type Error = Error;
 
-    fn tabulate(&mut self, state: StateId) -> Result<()> {
-        let Self(rows, None, minimiser) = self else { return Ok(()) };
+    fn tabulate_some(&mut self, states: &[StateId]) -> Result<usize> {
+        let Self(rows, None, minimiser) = self else { return Ok(states.len()) };
         minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(rows.0.work()))?;
-        rows.tabulate(state)
+        rows.tabulate_some(states)
     }
 
     fn lts(&self) -> &Lts {
@@ -47,6 +48,10 @@ impl Rows for ProcessRows<'_> {
 
     fn meter(&self) -> &Meter {
         self.0.meter()
+    }
+
+    fn team(&self) -> Option<&Team> {
+        Some(&self.0.0.team)
     }
 }
 
@@ -72,20 +77,43 @@ impl Normalising {
         Ok(new)
     }
 
-    pub(super) fn expand(&mut self, compiler: &mut Compiler, id: StateId) -> Result<Node> {
+    /// Gives `work` the normaliser and the rows of the process.
+    fn with_rows<T>(
+        &mut self,
+        compiler: &mut Compiler,
+        work: impl FnOnce(&mut Normaliser, &mut ProcessRows) -> T,
+    ) -> T {
         let before = size(compiler.lts(self.machine));
         let rows = &mut ProcessRows(
             MachineRows(compiler, self.machine),
             self.minimal.as_ref(),
             self.minimiser.as_mut(),
         );
-        let node = self.normaliser.expand(id, rows)?;
-        let visits = self.normaliser.take_work();
-        self.expanded += 1;
-        self.visits += visits;
+        let done = work(&mut self.normaliser, rows);
         self.settled += NORMALISING_PASSES * (size(compiler.lts(self.machine)) - before);
-        compiler.spend_on(self.term, self.normaliser.node_count(), 4 + visits / VISITS_PER_WORK)?;
-        Ok(node)
+        done
+    }
+
+    /// Tabulates the members of some nodes that are about to be expanded.
+    pub(super) fn tabulate_for(&mut self, compiler: &mut Compiler, nodes: &[StateId]) -> Result<()> {
+        self.with_rows(compiler, |normaliser, rows| normaliser.tabulate_for(nodes, rows))
+    }
+
+    /// Expands the first of some nodes, as many as suit one batch.
+    pub(super) fn expand_some(&mut self, compiler: &mut Compiler, ids: &[StateId]) -> Result<Vec<Node>> {
+        let mut nodes = Vec::new();
+        self.with_rows(compiler, |normaliser, rows| {
+            normaliser.expand_some(ids, rows, |node| nodes.push(node))
+        })?;
+        let visits = self.normaliser.take_work();
+        self.visits += visits;
+        compiler.spend_on(
+            self.term,
+            self.normaliser.node_count(),
+            4 * nodes.len() + visits / VISITS_PER_WORK,
+        )?;
+        self.expanded += nodes.len();
+        Ok(nodes)
     }
 
     /// The node of just those stable states of `node` that offer nothing outside `offer`.
@@ -95,12 +123,7 @@ impl Normalising {
         node: StateId,
         offer: &[EventId],
     ) -> Result<Option<StateId>> {
-        let rows = &mut ProcessRows(
-            MachineRows(compiler, self.machine),
-            self.minimal.as_ref(),
-            self.minimiser.as_mut(),
-        );
-        self.normaliser.restrict(node, offer, rows)
+        self.with_rows(compiler, |normaliser, rows| normaliser.restrict(node, offer, rows))
     }
 
     /// Works towards a minimal process, for at least so long. It says when it has one, and every node is then forgotten.

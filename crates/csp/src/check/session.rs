@@ -161,6 +161,7 @@ impl Session {
         let options = &options.clone().with_threads(threads).with_monitor(monitor);
         let Self { script, compiler, names, .. } = self;
         compiler.set_monitor(Arc::clone(&options.monitor));
+        compiler.team.resize(threads);
         let outcome = Check { script, assertion, options, compiler, names }.run();
         self.compiler.set_monitor(Arc::clone(&self.monitor));
         outcome

@@ -11,7 +11,9 @@ use crate::eval::{EventSetId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{self, Acceptance, After, Compression, Lts, Transition, compress};
 use crate::model::Model;
-use crate::tuning::{EAGER_NORMALISING_WORK, SPECULATION_FACTOR, TRANSITIONS_PER_SPECULATION};
+use crate::tuning::{
+    EAGER_NORMALISING_WORK, SPECULATED_NODES, SPECULATION_FACTOR, TRANSITIONS_PER_SPECULATION,
+};
 
 /// What is claimed of a process.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -199,19 +201,36 @@ impl Specification {
 
     /// A node, expanded if need be.
     pub(super) fn node(&mut self, compiler: &mut Compiler, id: StateId) -> Result<&Arc<Node>> {
-        if let Some(source) = &mut self.normalising
-            && self.nodes.get(id.index()).is_none_or(Option::is_none)
-        {
-            let before = compiler.work();
-            let normal = source.expand(compiler, id)?;
-            self.credit += SPECULATION_FACTOR * (compiler.work() - before);
-            let nodes = source.normaliser.node_count();
-            let node = self.interpret(compiler, normal.afters, normal.acceptances, normal.divergent);
-            self.nodes.resize(nodes, None);
-            self.nodes[id.index()] = Some(Arc::new(node));
-            self.log.push(id);
+        if !self.is_expanded(id) {
+            self.expand(compiler, vec![id])?;
         }
         Ok(self.nodes[id.index()].as_ref().expect("a node is expanded above or from the start"))
+    }
+
+    fn is_expanded(&self, id: StateId) -> bool {
+        self.nodes.get(id.index()).is_some_and(Option::is_some)
+    }
+
+    /// Expands those of some different nodes that need it.
+    pub(super) fn expand(&mut self, compiler: &mut Compiler, mut ids: Vec<StateId>) -> Result<()> {
+        ids.retain(|&id| !self.is_expanded(id));
+        let (before, mut rest) = (compiler.work(), &ids[..]);
+        if let (Some(source), [_, _, ..]) = (&mut self.normalising, rest) {
+            source.tabulate_for(compiler, rest)?;
+        }
+        while let (Some(source), [_, ..]) = (&mut self.normalising, rest) {
+            let batch = source.expand_some(compiler, rest)?;
+            self.nodes.resize(source.normaliser.node_count(), None);
+            let (done, later) = rest.split_at(batch.len());
+            for (id, normal) in done.iter().zip(batch) {
+                let node = self.interpret(compiler, normal.afters, normal.acceptances, normal.divergent);
+                self.nodes[id.index()] = Some(Arc::new(node));
+            }
+            self.log.extend_from_slice(done);
+            rest = later;
+        }
+        self.credit += SPECULATION_FACTOR * (compiler.work() - before);
+        Ok(())
     }
 
     fn interpret(
@@ -271,10 +290,11 @@ impl Specification {
             && *next < normaliser.node_count()
             && compiler.work() < end
         {
-            let next = *next;
-            let ahead = match self.node(compiler, StateId::new(next)) {
+            // A batch is a small part of the nodes so far, so that the work is not far overrun.
+            let batch = *next..normaliser.node_count().min(next + (next / 16).clamp(1, SPECULATED_NODES));
+            let ahead = match self.expand(compiler, batch.clone().map(StateId::new).collect()) {
                 Err(error) if error.cause().is_err() => return Err(error),
-                expanded => expanded.is_ok().then_some(next + 1),
+                expanded => expanded.is_ok().then_some(batch.end),
             };
             self.normalising.iter_mut().for_each(|source| source.ahead = ahead);
         }

@@ -1,5 +1,8 @@
 //! A network as one machine: its packed states are numbered as they are reached. This is what a compression,
 //! `chase`, `prioritise` or a specification reads.
+//!
+//! Rows are made in batches. The threads share the making of the moves and the sorting of the rows, and between those
+//! one thread numbers the targets in order, so that the numbers do not depend on the threads.
 
 use std::cmp::Ordering;
 
@@ -7,26 +10,61 @@ use rustc_hash::FxHashMap;
 
 use super::chase::Chase;
 use super::skeleton::Leaf;
-use super::{Compiler, LeafId, Mode, Network, Numbering, System};
+use super::{Compiler, Generator, LeafId, Mode, Network, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
 use crate::model::Model;
 use crate::monitor::Stop;
-use crate::search::{Any, Moves, Width, with_width};
+use crate::search::{Any, Moves, with_width};
+use crate::tuning::{BATCH_MOVES, CHUNK_STATES};
 
-/// The transitions and the label of one state.
-pub(super) struct Explored<'a> {
-    transitions: &'a [Transition],
-    acceptances: Vec<Acceptance>,
+/// The part of a batch that one thread works on.
+#[derive(Default)]
+#[repr(align(128))]
+struct Chunk {
+    sources: Vec<StateId>,
+    moves: Moves,
+    /// The rows so far, end to end, and where each ends. There is a transition for each move.
+    transitions: Vec<Transition>,
+    ends: Vec<usize>,
+    /// The sources that have labels, by their places here.
+    labels: Vec<(usize, Vec<Acceptance>)>,
+    /// The sources in which a leaf lacks its row. If there are any, the rest is void.
+    lacking: Vec<StateId>,
 }
 
-impl Explored<'_> {
-    pub(super) fn write(self, state: StateId, lts: &mut Lts) {
-        lts.set_row(state, self.transitions.iter().copied());
-        if !self.acceptances.is_empty() {
-            lts.set_label(state, self.acceptances);
+impl Chunk {
+    /// Makes the rows, with no targets yet.
+    fn expand(&mut self, generator: &Generator, numbering: &Numbering, has_labels: bool) {
+        let Self { sources, moves, transitions, ends, labels, lacking } = self;
+        let width = Any(generator.layout.words);
+        moves.set_len(0);
+        transitions.clear();
+        ends.clear();
+        labels.clear();
+        lacking.clear();
+        for &source in &*sources {
+            let (state, from) = (numbering.state(width, source), moves.len());
+            if !generator.expand_apart(state, moves) {
+                lacking.push(source);
+            } else if has_labels {
+                labels
+                    .push((ends.len(), generator.minimal_offers(width, state, (moves.labels(from), moves))));
+            }
+            let loops = |&rule: &u32| Transition { event: generator.events[rule as usize], target: source };
+            transitions.extend(moves.labels(from).iter().map(loops));
+            ends.push(moves.len());
         }
+    }
+
+    /// Where each row lies.
+    fn rows(ends: &[usize]) -> impl Iterator<Item = std::ops::Range<usize>> {
+        std::iter::once(&0).chain(ends).zip(ends).map(|(&start, &end)| start..end)
+    }
+
+    fn sort(&mut self) {
+        Self::rows(&self.ends).for_each(|row| self.transitions[row].sort_unstable());
     }
 }
 
@@ -38,8 +76,12 @@ pub(super) struct Explorer {
     model: Model,
     /// The rows of the states that stand for acceptances, in a model that has no labels, until they are asked for.
     settled: FxHashMap<StateId, Vec<Transition>>,
-    moves: Moves,
-    row: Vec<Transition>,
+    /// The first `used` chunks are the latest batch.
+    chunks: Vec<Chunk>,
+    used: usize,
+    /// The rows that have been made, and the words of their moves.
+    rows: usize,
+    moved: usize,
 }
 
 impl Explorer {
@@ -55,11 +97,20 @@ impl Explorer {
         Self::start(compiler, system, Some(Chase::default()), model)
     }
 
-    fn start(compiler: &mut Compiler, system: System, chase: Option<Chase>, model: Model) -> Result<Self> {
-        let (words, (numbering, settled, moves, row)) = (system.generator.layout.words, Default::default());
-        let mut explorer = Self { system, numbering, chase, model, settled, moves, row };
-        with_width!(words, |width| explorer.reach(width, compiler, None, &vec![0; words]))?;
-        Ok(explorer)
+    fn start(
+        compiler: &mut Compiler,
+        mut system: System,
+        mut chase: Option<Chase>,
+        model: Model,
+    ) -> Result<Self> {
+        let (mut numbering, start) = (Numbering::default(), vec![0; system.generator.layout.words]);
+        let start = match &mut chase {
+            Some(chase) => chase.follow(compiler, &mut system, None, &start)?,
+            None => &start,
+        };
+        numbering.number(Any(start.len()), start);
+        let (settled, chunks) = Default::default();
+        Ok(Self { system, numbering, chase, model, settled, chunks, used: 0, rows: 0, moved: 0 })
     }
 
     /// The network that it explores, unless a leaf is still growing or it has a switch.
@@ -83,19 +134,21 @@ impl Explorer {
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
+    /// How many states to ask for at once. It is a small part of those so far, so that no budget is far overrun.
+    pub(super) fn batch(&self) -> usize {
+        (BATCH_MOVES / (1 + self.moved / self.rows.max(1))).min(self.rows / 8).max(1)
+    }
+
     /// The whole table, unless it has more than `most` states and transitions.
-    pub(super) fn into_lts(
-        mut self,
-        compiler: &mut Compiler,
-        name: TermId,
-        most: usize,
-    ) -> Result<Option<Lts>> {
+    pub(super) fn into_lts(mut self, compiler: &mut Compiler, name: TermId, most: usize) -> Result<Option<Lts>> {
         let (mut lts, mut next) = (Lts::default(), 0);
         let outer = compiler.growing;
         while !lts.is_complete() && lts.size() <= most {
             compiler.growing = Some((name, lts.state_count()));
-            self.row(compiler, StateId::new(next))?.write(StateId::new(next), &mut lts);
-            next += 1;
+            let states: Vec<_> = (next..self.numbering.len()).take(self.batch()).map(StateId::new).collect();
+            self.explore(compiler, &states)?;
+            self.write(&states, &mut lts);
+            next += states.len();
             if lts.transition_count() >= 1 << 31 {
                 return Err(Stop::too_large(format!(
                     "{} has too many transitions to tabulate",
@@ -108,87 +161,111 @@ impl Explorer {
         Ok(Some(lts).filter(|lts| lts.size() <= most))
     }
 
-    pub(super) fn row(&mut self, compiler: &mut Compiler, state: StateId) -> Result<Explored<'_>> {
-        if !self.settled.is_empty()
-            && let Some(row) = self.settled.remove(&state)
-        {
-            self.row = row;
-            return Ok(Explored { transitions: &self.row, acceptances: Vec::new() });
+    /// Makes the rows of some states, for [`Self::write`].
+    pub(super) fn explore(&mut self, compiler: &mut Compiler, states: &[StateId]) -> Result<()> {
+        self.used = states.len().div_ceil(CHUNK_STATES);
+        self.chunks.resize_with(self.chunks.len().max(self.used), Chunk::default);
+        for (chunk, states) in self.chunks.iter_mut().zip(states.chunks(CHUNK_STATES)) {
+            chunk.sources.clear();
+            chunk.sources.extend(states.iter().filter(|state| !self.settled.contains_key(state)));
+            chunk.moves.set_meter(&compiler.meter);
         }
+        self.expand(compiler)?;
+        let moves: usize = self.chunks[..self.used].iter().map(|chunk| chunk.moves.len()).sum();
+        compiler.meter.reserve(self.numbering.growth_for(moves))?;
+        self.number(compiler)?;
+        compiler.team.each(&mut self.chunks[..self.used], Chunk::sort);
         let words = self.system.generator.layout.words;
-        let mut acceptances = with_width!(words, |width| self.explore(width, compiler, state))?;
-        // Only `chase` gives labels in such a model, which needs a τ to a state of its own for each acceptance.
-        if self.model.sees_past_refusals() {
-            for acceptance in acceptances.drain(..) {
-                let row = self.row.iter().copied().filter(|step| acceptance.contains(&step.event)).collect();
-                let packed = self.numbering.state(Any(words), state).to_vec();
-                let target = self.numbering.alias(&packed);
-                self.settled.insert(target, row);
-                self.row.push(Transition { event: EventId::TAU, target });
-            }
-        }
-        Ok(Explored { transitions: &self.row, acceptances })
+        (self.rows, self.moved) = (self.rows + states.len(), self.moved + moves * words);
+        self.system.earn(moves as u64, states.len() as u64);
+        compiler.spend(states.len() + moves * (2 + words) / 8)
     }
 
-    fn explore<W: Width>(
-        &mut self,
-        width: W,
-        compiler: &mut Compiler,
-        state: StateId,
-    ) -> Result<Vec<Acceptance>> {
-        let packed = smallvec::SmallVec::<[u64; 8]>::from_slice(self.numbering.state(width, state));
-        let mut moves = std::mem::take(&mut self.moves);
-        moves.set_len(0);
-        moves.set_meter(&compiler.meter);
-        let known = self.numbering.len();
-        while !self.system.generator.expand(width, &packed, &mut moves) {
-            let change = self.system.extend(compiler, &packed)?;
-            self.chase.iter_mut().for_each(|chase| chase.hear(change));
+    /// Makes the moves of the batch, and extends the leaves as far as that needs.
+    fn expand(&mut self, compiler: &mut Compiler) -> Result<()> {
+        let Self { system, numbering, chase, model, chunks, used, .. } = self;
+        let (chunks, width) = (&mut chunks[..*used], Any(system.generator.layout.words));
+        let mut is_first = true;
+        loop {
+            let generator = &system.generator;
+            compiler.team.each(chunks, |chunk| {
+                if is_first || !chunk.lacking.is_empty() {
+                    chunk.expand(generator, numbering, generator.is_labelled() && model.sees_refusals());
+                }
+            });
+            chunks.iter().try_for_each(|chunk| chunk.moves.check())?;
+            let mut lacking =
+                chunks.iter().flat_map(|chunk| &chunk.lacking).map(|&id| numbering.state(width, id));
+            let Some(last) = lacking.next_back() else { return Ok(()) };
+            lacking.try_for_each(|state| system.demand(compiler, state))?;
+            let change = system.extend(compiler, last)?;
+            chase.iter_mut().for_each(|chase| chase.hear(change));
+            is_first = false;
         }
-        let generator = &self.system.generator;
-        let acceptances = if generator.is_labelled() && self.model.sees_refusals() {
-            generator.minimal_offers(width, &packed, &moves)
-        } else {
-            Vec::new()
-        };
-        moves.check()?;
-        // Chasing may change the rules, so their events are read first.
-        self.row.clear();
-        self.row.extend(
-            moves
-                .labels(0)
-                .iter()
-                .map(|&rule| Transition { event: generator.events[rule as usize], target: state }),
-        );
-        let stable = self.row.iter().all(|step| step.event != EventId::TAU).then_some(&packed[..]);
-        for (index, (_, target)) in moves.iter(width).enumerate() {
-            if index % (1 << 12) == (1 << 12) - 1 {
-                moves.may_work(8 << 12);
-                moves.check()?;
-            }
-            // A chased state has a τ only if it diverges, and that is left as a loop.
-            if self.chase.is_none() || self.row[index].event != EventId::TAU {
-                self.row[index].target = self.reach(width, compiler, stable, target)?;
-            }
-        }
-        compiler.meter.reserve(self.numbering.growth_since(known))?;
-        self.system.earn(moves.len() as u64, 1);
-        compiler.spend(1 + moves.len() * (2 + width.words()) / 8)?;
-        self.moves = moves;
-        Ok(acceptances)
     }
 
-    /// The number of the state that a move leads to, perhaps from one that is `stable`.
-    #[inline(always)]
-    fn reach<W: Width>(
-        &mut self,
-        width: W,
-        compiler: &mut Compiler,
-        stable: Option<&[u64]>,
-        target: &[u64],
-    ) -> Result<StateId> {
-        let Some(chase) = &mut self.chase else { return Ok(self.numbering.number(width, target)) };
-        let end = chase.follow(compiler, &mut self.system, stable, target)?;
-        Ok(self.numbering.number(width, end))
+    /// Fills in the targets of the batch.
+    fn number(&mut self, compiler: &mut Compiler) -> Result<()> {
+        let Self { system, numbering, chase, chunks, used, .. } = self;
+        let width = Any(system.generator.layout.words);
+        for Chunk { sources, moves, transitions, ends, .. } in &mut chunks[..*used] {
+            let Some(chase) = chase else {
+                let mut steps = transitions.iter_mut();
+                let mut give = |target| steps.next().into_iter().for_each(|step| step.target = target);
+                // One state can have millions of moves, so the monitor is asked on the way.
+                for targets in moves.targets(width, 0).chunks(width.0 << 14) {
+                    with_width!(width.0, |width| numbering.number_all(width, targets, &mut give));
+                    moves.may_work(4 * targets.len());
+                    moves.check()?;
+                }
+                continue;
+            };
+            for (&source, row) in sources.iter().zip(Chunk::rows(ends)) {
+                let (targets, row) = (moves.targets(width, row.start), &mut transitions[row]);
+                // A chased state has a τ only if it diverges, and that is left as a loop.
+                let is_stable = row.iter().all(|step| step.event != EventId::TAU);
+                let steps = row.iter_mut().zip(targets.chunks_exact(width.0));
+                for (step, target) in steps.filter(|(step, _)| step.event != EventId::TAU) {
+                    let stable = is_stable.then(|| numbering.state(width, source));
+                    let end = chase.follow(compiler, system, stable, target)?;
+                    step.target = numbering.number(width, end);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the rows of the states that have just been explored.
+    pub(super) fn write(&mut self, states: &[StateId], lts: &mut Lts) {
+        let Self { system, numbering, model, settled, chunks, used, .. } = self;
+        for &state in states.iter().filter(|_| model.sees_past_refusals()) {
+            settled.remove(&state).into_iter().for_each(|row| lts.set_row(state, row));
+        }
+        for Chunk { sources, transitions, ends, labels, .. } in &mut chunks[..*used] {
+            let mut labels = labels.drain(..).filter(|(_, label)| !label.is_empty()).peekable();
+            for (place, (&source, row)) in sources.iter().zip(Chunk::rows(ends)).enumerate() {
+                let row = transitions[row].iter().copied();
+                match labels.next_if(|label| label.0 == place) {
+                    None => lts.set_row(source, row),
+                    // Only `chase` gives labels in such a model, which needs a τ to a state for each acceptance.
+                    Some((_, label)) if model.sees_past_refusals() => {
+                        let packed = numbering.state(Any(system.generator.layout.words), source).to_vec();
+                        let settle = |acceptance: &Acceptance| {
+                            let target = numbering.alias(&packed);
+                            settled.insert(
+                                target,
+                                row.clone().filter(|step| acceptance.contains(&step.event)).collect(),
+                            );
+                            Transition { event: EventId::TAU, target }
+                        };
+                        lts.set_row(source, label.iter().map(settle).chain(row.clone()));
+                    }
+                    Some((_, label)) => {
+                        lts.set_row(source, row);
+                        lts.set_label(source, label);
+                    }
+                }
+            }
+        }
     }
 }

@@ -82,8 +82,8 @@ pub(crate) struct MachineRows<'a>(pub(crate) &'a mut Compiler, pub(crate) Machin
 impl Rows for MachineRows<'_> {
     type Error = crate::eval::Error;
 
-    fn tabulate(&mut self, state: StateId) -> Result<()> {
-        self.0.tabulate(self.1, state)
+    fn tabulate_some(&mut self, states: &[StateId]) -> Result<usize> {
+        self.0.tabulate_some(self.1, states.iter().copied())
     }
 
     fn lts(&self) -> &Lts {
@@ -255,10 +255,31 @@ impl Compiler {
     /// Fills in a row, unless it is there.
     #[inline]
     pub(crate) fn tabulate(&mut self, machine: MachineId, state: StateId) -> Result<()> {
-        if self.lts(machine).is_tabulated(state) { Ok(()) } else { self.add_row(machine, state) }
+        if self.lts(machine).is_tabulated(state) { Ok(()) } else { self.add_rows(machine, &[state]) }
     }
 
-    fn add_row(&mut self, id: MachineId, state: StateId) -> Result<()> {
+    /// Fills in the rows of the first of some different states, as many as suit one batch, and says how many that was.
+    fn tabulate_some(&mut self, id: MachineId, states: impl Iterator<Item = StateId>) -> Result<usize> {
+        let Machine { source, lts, .. } = &self.machines[id.index()];
+        let batch = if let Source::Explored(explorer) = source { explorer.batch() } else { 1 };
+        let mut taken = 0;
+        let missing = states.inspect(|_| taken += 1).filter(|&state| !lts.is_tabulated(state)).take(batch);
+        let missing: smallvec::SmallVec<[_; 8]> = missing.collect();
+        if !missing.is_empty() {
+            self.add_rows(id, &missing)?;
+        }
+        Ok(taken)
+    }
+
+    /// The same, of the states that are known in a range.
+    fn tabulate_range(&mut self, id: MachineId, states: std::ops::Range<usize>) -> Result<usize> {
+        let end = states.end.min(self.lts(id).state_count().max(1));
+        self.tabulate_some(id, (states.start..end).map(StateId::new))
+    }
+
+    /// Only a network takes several states.
+    fn add_rows(&mut self, id: MachineId, states: &[StateId]) -> Result<()> {
+        let state = states[0];
         let machine = &mut self.machines[id.index()];
         let (written, term, mode) = (machine.written, machine.term, machine.mode);
         let mut source = std::mem::replace(&mut machine.source, Source::Busy);
@@ -268,7 +289,7 @@ impl Compiler {
             Source::Table | Source::Busy => Err(self.recursive(written)),
             Source::Terms(numbers) => self.add_term_row(id, state, mode, numbers),
             Source::Explored(explorer) => {
-                explorer.row(self, state).map(|row| row.write(state, self.table(id)))
+                explorer.explore(self, states).map(|()| explorer.write(states, self.table(id)))
             }
             Source::Normal(normaliser, inner) => {
                 let node = normaliser.expand(state, &mut MachineRows(self, *inner));
@@ -281,7 +302,7 @@ impl Compiler {
         let machine = &mut self.machines[id.index()];
         // Under `chase` the source is still needed to order the states.
         machine.source = if machine.lts.is_complete() && !mode.chased { Source::Table } else { source };
-        added.map(|()| machine.log.push(state))
+        added.map(|()| machine.log.extend_from_slice(states))
     }
 
     fn table(&mut self, machine: MachineId) -> &mut Lts {
@@ -323,9 +344,9 @@ impl Compiler {
             && self.work() < end
         {
             let next = *next;
-            let added = self.tabulate(id, StateId::new(next));
+            let added = self.tabulate_range(id, next..states);
             self.machines[id.index()].ahead = match &added {
-                Ok(()) => Some(next + 1),
+                Ok(taken) => Some(next + taken),
                 Err(error) => error.cause().is_err().then_some(next),
             };
             added?;
@@ -345,8 +366,7 @@ impl Compiler {
     pub(super) fn complete(&mut self, machine: MachineId, most: usize) -> Result<Option<Arc<Lts>>> {
         let mut next = 0;
         while !self.lts(machine).is_complete() && self.lts(machine).size() <= most {
-            self.tabulate(machine, StateId::new(next))?;
-            next += 1;
+            next += self.tabulate_range(machine, next..usize::MAX)?;
         }
         Ok(Some(&self.machines[machine.index()].lts).filter(|lts| lts.size() <= most).cloned())
     }

@@ -38,7 +38,7 @@ pub(crate) use system::{Change, System};
 use crate::eval::{Evaluator, MachineId, Result, TermId};
 use crate::model::Model;
 use crate::monitor::{Meter, Monitor, Progress, Stop};
-use crate::search::Moves;
+use crate::search::{Moves, Team};
 use crate::syntax::descend;
 use crate::tuning::EAGER_STATES;
 
@@ -78,6 +78,8 @@ pub(crate) struct Compiler {
     pub(crate) evaluator: Evaluator,
     /// How many states of a new machine are tabulated before any search.
     pub(crate) eager_states: usize,
+    /// The threads that share the tabulation of a network.
+    pub(crate) team: Team,
     meter: Meter,
     canon: canonical::Canon,
     hints: hints::Hints,
@@ -95,6 +97,7 @@ impl Compiler {
         Self {
             evaluator: Evaluator::new(),
             eager_states: EAGER_STATES,
+            team: Team::default(),
             meter: Meter::default(),
             canon: canonical::Canon::default(),
             hints: hints::Hints::default(),

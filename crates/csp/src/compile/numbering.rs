@@ -1,25 +1,41 @@
-//! A small table of packed states, for the searches that run on one thread and need a number for each state.
-
-use hashbrown::HashTable;
+//! A table of packed states, for whatever needs a number for each state.
 
 use crate::ids::StateId;
 use crate::search::{Any, Width, hash};
 
+/// How many states are looked for at once, so that their misses of the cache overlap.
+const LOOKAHEAD: usize = 32;
+const FIRST_SLOTS: usize = 16;
+
 /// Packed states of one width, numbered in order of insertion.
-#[derive(Default)]
 pub(crate) struct Numbering {
     states: Vec<u64>,
-    /// Half of each state's hash, which spares most comparisons and all rehashing, and its number.
-    table: HashTable<(u32, u32)>,
+    /// A power of two of them, at most three quarters full, and probed in turn from the top bits of a state's tag.
+    slots: Vec<Slot>,
+    len: usize,
 }
 
-fn spread(tag: u32) -> u64 {
-    u64::from(tag) << 32 | u64::from(tag)
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// Half of the state's hash, which spares most comparisons and all rehashing. It is 0 in an empty slot.
+    tag: u32,
+    number: u32,
+}
+
+#[inline(always)]
+fn tag(state: &[u64]) -> u32 {
+    (hash(state) >> 32) as u32 | 1
+}
+
+impl Default for Numbering {
+    fn default() -> Self {
+        Self { states: Vec::new(), slots: vec![Slot::default(); FIRST_SLOTS], len: 0 }
+    }
 }
 
 impl Numbering {
     pub(crate) fn len(&self) -> usize {
-        self.table.len()
+        self.len
     }
 
     #[inline(always)]
@@ -27,39 +43,96 @@ impl Numbering {
         &self.states[id.index() * width.words()..][..width.words()]
     }
 
-    /// The bytes that its table will take at once, if it has become nearly full since it had `before` states.
-    pub(crate) fn growth_since(&self, before: usize) -> usize {
-        let nearly_full = self.table.capacity() / 64 * 63;
-        if (before..self.len()).contains(&nearly_full) { 2 * self.table.allocation_size() } else { 0 }
+    /// The bytes that its table will take at once, if it may have to grow for so many more states.
+    pub(crate) fn growth_for(&self, more: usize) -> usize {
+        if self.has_room(more) { 0 } else { 2 * size_of_val(&self.slots[..]) }
+    }
+
+    #[inline(always)]
+    fn has_room(&self, more: usize) -> bool {
+        self.len + more <= self.slots.len() / 4 * 3
+    }
+
+    #[inline(always)]
+    fn home(&self, tag: u32) -> usize {
+        ((u64::from(tag) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// The first slot from a tag's home on that is empty, or that has the tag and a number that is `wanted`.
+    #[inline(always)]
+    fn probe(&self, tag: u32, wanted: impl Fn(StateId) -> bool) -> usize {
+        let mut at = self.home(tag);
+        loop {
+            let slot = self.slots[at];
+            if slot.tag == 0 || slot.tag == tag && wanted(StateId(slot.number)) {
+                return at;
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    #[inline(always)]
+    fn place(&self, width: impl Width, tag: u32, state: &[u64]) -> usize {
+        self.probe(tag, |id| self.state(width, id).iter().zip(state).all(|(a, b)| a == b))
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![Slot::default(); 2 * self.slots.len()];
+        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.tag != 0) {
+            let at = self.probe(slot.tag, |_| false);
+            self.slots[at] = slot;
+        }
     }
 
     pub(crate) fn find(&self, state: &[u64]) -> Option<StateId> {
-        let same = |&(_, number): &(u32, u32)| self.state(Any(state.len()), StateId(number)) == state;
-        self.table.find(spread((hash(state) >> 32) as u32), same).map(|known| StateId(known.1))
+        let slot = self.slots[self.place(Any(state.len()), tag(state), state)];
+        (slot.tag != 0).then_some(StateId(slot.number))
     }
 
-    /// A further number for a state that has one. No lookup gives it, since it is filed under another hash.
+    /// A further number for a state, which no lookup gives.
     pub(super) fn alias(&mut self, state: &[u64]) -> StateId {
-        let (tag, fresh) = (!(hash(state) >> 32) as u32, self.table.len() as u32);
-        self.table.insert_unique(spread(tag), (tag, fresh), |known| spread(known.0));
         self.states.extend_from_slice(state);
-        StateId(fresh)
+        self.len += 1;
+        StateId::new(self.len - 1)
     }
 
     /// The number of a state, which gets the next one if it is new.
     #[inline(always)]
     pub(crate) fn number(&mut self, width: impl Width, state: &[u64]) -> StateId {
-        let (words, tag) = (width.words(), (hash(state) >> 32) as u32);
-        let same = |&(other, number): &(u32, u32)| {
-            other == tag && self.states[number as usize * words..][..words] == state[..words]
-        };
-        let fresh = self.table.len() as u32;
-        let number =
-            self.table.entry(spread(tag), same, |known| spread(known.0)).or_insert((tag, fresh)).get().1;
-        if number == fresh {
-            self.states.extend_from_slice(&state[..words]);
+        let state = &state[..width.words()];
+        self.number_tagged(width, tag(state), state)
+    }
+
+    #[inline(always)]
+    fn number_tagged(&mut self, width: impl Width, tag: u32, state: &[u64]) -> StateId {
+        if !self.has_room(1) {
+            self.grow();
         }
-        StateId(number)
+        let at = self.place(width, tag, state);
+        if self.slots[at].tag == 0 {
+            self.slots[at] = Slot { tag, number: self.len as u32 };
+            self.states.extend_from_slice(state);
+            self.len += 1;
+        }
+        StateId(self.slots[at].number)
+    }
+
+    /// Numbers some states, which lie end to end, in order. It is several times quicker than one by one.
+    pub(super) fn number_all(&mut self, width: impl Width, states: &[u64], mut give: impl FnMut(StateId)) {
+        let (words, mut tags) = (width.words(), [0; LOOKAHEAD]);
+        for some in states.chunks(LOOKAHEAD * words) {
+            let (some, mut read) = (some.chunks_exact(words), 0);
+            tags.iter_mut().zip(some.clone()).for_each(|(own, state)| *own = tag(state));
+            // These reads only bring into the cache what the lookups will need.
+            for &tag in &tags[..some.len()] {
+                let slot = self.slots[self.home(tag)];
+                let number = std::hint::select_unpredictable(slot.tag == tag, slot.number, 0);
+                read ^= self.states.get(number as usize * words).copied().unwrap_or(0);
+            }
+            std::hint::black_box(read);
+            some.zip(tags).for_each(|(state, tag)| give(self.number_tagged(width, tag, state)));
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod compress;
 mod diamond;
 mod graph;
 mod marks;
+mod node_reader;
 mod normal;
 mod normaliser;
 mod partition;

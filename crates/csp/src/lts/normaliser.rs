@@ -1,43 +1,53 @@
-//! The subset construction, one node at a time (Roscoe, "Model-checking CSP", 1994). A node is the set of states
+//! The subset construction, as far as it is asked for (Roscoe, "Model-checking CSP", 1994). A node is the set of states
 //! that a system can be in after a trace, closed under τ.
 //!
 //! The states that an event leads to, before closing, are the target's *seeds*. Seeds are remembered, so no closure
 //! is taken twice. Where a closure would run into a row that no expanded node has needed, the target is numbered by
 //! its seeds alone and closed when it is expanded. Two nodes can then have the same members, which is harmless.
+//!
+//! Nodes are expanded in batches. The threads share the reading of their rows and the search for their seeds, and then
+//! one thread numbers the new targets in order, so that the numbers do not depend on the threads.
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
-use super::acceptance::{is_subset, minimal_acceptances};
+use super::acceptance::is_subset;
 use super::chaos::chaos;
-use super::marks::Marks;
+use super::node_reader::{Draft, NodeReader, Target};
 use super::subsets::{Gathering, Subset, Subsets};
 use super::{Acceptance, Lts, Transition};
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
+use crate::search::Team;
+use crate::tuning::{BATCH_MEMBERS, SHARED_MEMBERS};
 
 /// A transition system that is tabulated on demand.
 pub(crate) trait Rows {
     /// Why a row could not be had.
     type Error: From<Stop>;
 
-    /// Fills in the row of a state. This is cheap when the row is there.
-    fn tabulate(&mut self, state: StateId) -> Result<(), Self::Error>;
+    /// Fills in the rows of at least the first of some different states, and says of how many. This is cheap when the
+    /// rows are there.
+    fn tabulate_some(&mut self, states: &[StateId]) -> Result<usize, Self::Error>;
 
     /// The rows so far.
     fn lts(&self) -> &Lts;
 
     /// What stops a node that takes long by itself. The caller counts the work, through [`Normaliser::take_work`].
     fn meter(&self) -> &Meter;
+
+    /// The threads that may share a batch of nodes.
+    fn team(&self) -> Option<&Team> {
+        None
+    }
 }
 
 /// A complete system is its own rows.
 impl Rows for (&Lts, &Meter) {
     type Error = Stop;
 
-    fn tabulate(&mut self, _: StateId) -> Result<(), Self::Error> {
-        Ok(())
+    fn tabulate_some(&mut self, states: &[StateId]) -> Result<usize, Self::Error> {
+        Ok(states.len())
     }
 
     fn lts(&self) -> &Lts {
@@ -88,8 +98,6 @@ struct Facts {
     /// Whether a closure has needed its row. Others may have tabulated more, but the numbering must not depend on them.
     needed: bool,
     convergence: Convergence,
-    /// Its initials as an index into `offers`, once it has been found stable.
-    offer: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -109,12 +117,9 @@ pub(crate) struct Normaliser {
     nodes: Vec<Members>,
     subsets: Subsets,
     facts: Vec<Facts>,
-    offers: IndexSet<Acceptance, FxBuildHasher>,
     gathering: Gathering,
-    seen_offers: Marks,
-    /// For each event, its bucket while a node is expanded.
-    bucket_of: Vec<Option<u32>>,
-    buckets: Vec<Vec<StateId>>,
+    /// One for each thread that has been used.
+    readers: Vec<NodeReader>,
     work: usize,
     /// A state that can do whatever any other can, and the one node that stands for every set with it.
     top: Option<(StateId, Option<StateId>)>,
@@ -128,11 +133,8 @@ impl Normaliser {
             nodes: Vec::new(),
             subsets: Subsets::default(),
             facts: Vec::new(),
-            offers: IndexSet::default(),
             gathering: Gathering::default(),
-            seen_offers: Marks::default(),
-            bucket_of: Vec::new(),
-            buckets: Vec::new(),
+            readers: Vec::new(),
             work: 0,
             top: None,
         };
@@ -170,20 +172,67 @@ impl Normaliser {
 
     /// Works out a node, tabulating its members and nothing else.
     pub(crate) fn expand<R: Rows>(&mut self, node: StateId, rows: &mut R) -> Result<Node, R::Error> {
-        self.close(node, rows)?;
-        let lts = rows.lts();
-        let labelled = self.model.sees_refusals();
-        let divergent = self.model.sees_divergence() && self.diverges(node, lts);
-        if divergent && !self.goes_past_divergence {
-            return Ok(Node { divergent, labelled, ..Node::default() });
+        let mut expanded = Node::default();
+        self.expand_some(&[node], rows, |node| expanded = node)?;
+        Ok(expanded)
+    }
+
+    /// Works out the first of some nodes, as many as suit one batch, and gives each in turn.
+    pub(crate) fn expand_some<R: Rows>(
+        &mut self,
+        nodes: &[StateId],
+        rows: &mut R,
+        mut give: impl FnMut(Node),
+    ) -> Result<(), R::Error> {
+        let (mut batch, mut members) = (SmallVec::<[_; 4]>::new(), 0);
+        for &node in nodes {
+            self.close(node, rows)?;
+            batch.push((node, self.model.sees_divergence() && self.diverges(node, rows.lts())));
+            members += self.members(node).len();
+            if members >= BATCH_MEMBERS {
+                break;
+            }
         }
-        let acceptances = if labelled { self.acceptances(node, lts, rows.meter())? } else { Vec::new() };
-        Ok(Node {
-            afters: self.afters(node, lts, &mut rows.meter().fork())?,
-            acceptances,
-            divergent,
-            labelled,
-        })
+        let team = rows.team().filter(|_| members >= SHARED_MEMBERS);
+        let (lts, meter, labelled) = (rows.lts(), rows.meter(), self.model.sees_refusals());
+        let (mut readers, threads) = (std::mem::take(&mut self.readers), team.map_or(1, Team::threads));
+        readers.resize_with(readers.len().max(threads), NodeReader::default);
+        let mut shares: SmallVec<[_; 2]> =
+            readers.iter_mut().zip(batch.chunks(batch.len().div_ceil(threads))).collect();
+        let read = |(reader, nodes): &mut (&mut NodeReader, &[(StateId, bool)])| {
+            let members = nodes.iter().map(|&(node, divergent)| {
+                if divergent && !self.goes_past_divergence { &[] } else { self.members(node) }
+            });
+            reader.read(members, (lts, &self.subsets), labelled, meter);
+        };
+        match team {
+            Some(team) => team.each(&mut shares, read),
+            None => shares.iter_mut().for_each(read),
+        }
+        let mut meter = meter.fork();
+        for (reader, nodes) in shares {
+            self.work += reader.finish()?;
+            let NodeReader { drafts, targets, seeds, .. } = reader;
+            for (Draft { acceptances, afters }, &(_, divergent)) in drafts.drain(..).zip(nodes) {
+                let mut node =
+                    Node { afters: Vec::with_capacity(afters.len()), acceptances, divergent, labelled };
+                for (event, target) in &targets[afters] {
+                    let target = match target {
+                        Target::Node(known) => *known,
+                        Target::Seeds(place) => {
+                            self.gathering.reset(seeds[place.clone()].iter().copied());
+                            let target = self.number(lts);
+                            meter.charge(self.gathering.states().len())?;
+                            target
+                        }
+                    };
+                    node.afters.push(Transition { event: *event, target });
+                }
+                give(node);
+            }
+        }
+        self.readers = readers;
+        Ok(())
     }
 
     /// The node of just those stable members that offer nothing outside `offered`, which ascends.
@@ -206,27 +255,47 @@ impl Normaliser {
     fn close<R: Rows>(&mut self, node: StateId, rows: &mut R) -> Result<(), R::Error> {
         let Members { subset, closed: false } = &self.nodes[node.index()] else { return Ok(()) };
         self.gathering.reset(self.subsets.members(subset).iter().copied());
-        let mut next = 0;
-        while let Some(&state) = self.gathering.states().get(next) {
-            next += 1;
-            rows.tabulate(state)?;
-            self.work += 1;
-            self.facts.resize(rows.lts().state_count(), Facts::default());
-            self.facts[state.index()].needed = true;
-            rows.lts().taus(state).iter().for_each(|tau| self.gathering.insert(tau.target));
-        }
-        let known = self.subsets.find(&self.gathering).cloned();
-        let subset =
-            known.unwrap_or_else(|| self.subsets.insert(&self.gathering, self.gathering.prefix(), node));
+        self.gather_closure(rows, |_| true)?;
+        self.work += self.gathering.states().len();
+        self.gathering.states().iter().for_each(|state| self.facts[state.index()].needed = true);
+        let subset = self.subsets.find_or_insert(&self.gathering, node);
         self.subsets.sort(&subset);
         self.nodes[node.index()] = Members { subset, closed: true };
+        Ok(())
+    }
+
+    /// Tabulates what some nodes will need when they are expanded. Together they make larger batches.
+    pub(crate) fn tabulate_for<R: Rows>(&mut self, nodes: &[StateId], rows: &mut R) -> Result<(), R::Error> {
+        let open = nodes.iter().map(|node| &self.nodes[node.index()]).filter(|members| !members.closed);
+        self.gathering.reset(open.flat_map(|members| self.subsets.members(&members.subset)).copied());
+        self.gather_closure(rows, |facts| !facts.needed)
+    }
+
+    /// Tabulates the gathered states and adds the targets of their τ steps, but only of those that it `follows`.
+    fn gather_closure<R: Rows>(
+        &mut self,
+        rows: &mut R,
+        follows: impl Fn(Facts) -> bool,
+    ) -> Result<(), R::Error> {
+        let mut next = 0;
+        while next < self.gathering.states().len() {
+            let end = next + rows.tabulate_some(&self.gathering.states()[next..])?;
+            let lts = rows.lts();
+            self.facts.resize(lts.state_count(), Facts::default());
+            for at in std::mem::replace(&mut next, end)..end {
+                let state = self.gathering.states()[at];
+                if follows(self.facts[state.index()]) {
+                    lts.taus(state).iter().for_each(|tau| self.gathering.insert(tau.target));
+                }
+            }
+        }
         Ok(())
     }
 
     /// The node whose seeds have been gathered.
     fn number(&mut self, lts: &Lts) -> StateId {
         if let Some(known) = self.subsets.find(&self.gathering) {
-            return known.node;
+            return known;
         }
         let (seeds, fresh) = (self.gathering.prefix(), StateId::new(self.nodes.len()));
         let closed = self.close_over_needed_rows(lts);
@@ -239,7 +308,7 @@ impl Normaliser {
             return self.subsets.insert(&self.gathering, seeds, node.unwrap_or(fresh)).node;
         }
         if whole != seeds {
-            let known = self.subsets.find(&self.gathering).map(|known| known.node);
+            let known = self.subsets.find(&self.gathering);
             self.subsets.insert(&self.gathering, seeds, known.unwrap_or(fresh));
             if let Some(node) = known {
                 return node;
@@ -294,59 +363,5 @@ impl Normaliser {
                 }
             }
         }
-    }
-
-    fn acceptances(&mut self, node: StateId, lts: &Lts, meter: &Meter) -> Result<Vec<Acceptance>, Stop> {
-        let members = self.subsets.members(&self.nodes[node.index()].subset);
-        let mut sets: Vec<&[EventId]> = Vec::new();
-        let mut offers = Vec::new();
-        self.seen_offers.clear();
-        for &state in members {
-            if let Some(label) = lts.label(state) {
-                sets.extend(label.iter().map(|set| &**set));
-            } else if lts.taus(state).is_empty() {
-                if members.len() == 1 {
-                    return Ok(vec![lts.initials(state).collect()]);
-                }
-                let intern = || self.offers.insert_full(lts.initials(state).collect()).0 as u32;
-                let offer = *self.facts[state.index()].offer.get_or_insert_with(intern) as usize;
-                if self.seen_offers.insert(offer) {
-                    offers.push(offer);
-                }
-            }
-        }
-        sets.extend(offers.into_iter().map(|offer| &*self.offers[offer]));
-        minimal_acceptances(sets, meter)
-    }
-
-    fn afters(&mut self, node: StateId, lts: &Lts, meter: &mut Meter) -> Result<Vec<Transition>, Stop> {
-        let mut events = Vec::new();
-        for &state in self.subsets.members(&self.nodes[node.index()].subset) {
-            self.work += 1 + lts.row(state).len();
-            for &Transition { event, target } in lts.visible(state) {
-                if event.index() >= self.bucket_of.len() {
-                    self.bucket_of.resize(event.index() + 1, None);
-                }
-                let bucket = *self.bucket_of[event.index()].get_or_insert_with(|| {
-                    events.push(event);
-                    events.len() as u32 - 1
-                }) as usize;
-                if bucket == self.buckets.len() {
-                    self.buckets.push(Vec::new());
-                }
-                self.buckets[bucket].push(target);
-            }
-        }
-        events.sort_unstable();
-        let after = |event: EventId| {
-            let bucket = self.bucket_of[event.index()].take().expect("each listed event has a bucket");
-            self.gathering.reset(self.buckets[bucket as usize].drain(..));
-            let target = self.number(lts);
-            meter.charge(self.gathering.states().len()).map(|()| Transition { event, target })
-        };
-        events.into_iter().map(after).collect::<Result<_, _>>().inspect_err(|_| {
-            self.bucket_of.clear();
-            self.buckets.clear();
-        })
     }
 }

@@ -68,10 +68,25 @@ pub(super) struct Subset {
 pub(super) struct Subsets {
     members: Vec<StateId>,
     table: HashTable<Subset>,
+    /// The node of each set of one state. Most sets of a nearly deterministic system are such, and need no hashing.
+    singles: Vec<Option<StateId>>,
 }
 
 impl Subsets {
-    pub(super) fn find(&self, set: &Gathering) -> Option<&Subset> {
+    /// The node of a set.
+    pub(super) fn find(&self, set: &Gathering) -> Option<StateId> {
+        match set.states[..] {
+            [only] => *self.singles.get(only.index())?,
+            _ => self.find_several(set).map(|subset| subset.node),
+        }
+    }
+
+    /// Where a set is stored. If it is new, it is stored for this node.
+    pub(super) fn find_or_insert(&mut self, set: &Gathering, node: StateId) -> Subset {
+        self.find_several(set).cloned().unwrap_or_else(|| self.insert(set, set.prefix(), node))
+    }
+
+    fn find_several(&self, set: &Gathering) -> Option<&Subset> {
         self.table.find(set.hash.rotate_left(26), |subset| {
             subset.hash == set.hash
                 && subset.place.len() == set.states.len()
@@ -79,12 +94,18 @@ impl Subsets {
         })
     }
 
-    /// Stores a set that is not here yet.
+    /// Stores a set that is not here yet, or that has one state.
     pub(super) fn insert(&mut self, set: &Gathering, prefix: Prefix, node: StateId) -> Subset {
         let start = self.members.len();
         self.members.extend_from_slice(&set.states[..prefix.len]);
         let subset = Subset { hash: prefix.hash, place: start..self.members.len(), node };
-        self.table.insert_unique(prefix.hash.rotate_left(26), subset.clone(), |old| old.hash.rotate_left(26));
+        if let [only] = set.states[..prefix.len] {
+            self.singles.resize(self.singles.len().max(only.index() + 1), None);
+            self.singles[only.index()].get_or_insert(node);
+        } else {
+            self.table
+                .insert_unique(prefix.hash.rotate_left(26), subset.clone(), |old| old.hash.rotate_left(26));
+        }
         subset
     }
 

@@ -43,7 +43,9 @@ impl Race {
             _ => PLAIN_OPENING / problem.compiler.haste().pow(2),
         };
         let portfolio = Portfolio { entrants: entrants(reduce), horizon, time: Duration::ZERO, winner: None };
-        Ok(Self { plain: Exploration::new(problem, system)?, shared: Shared::default(), portfolio })
+        let mut plain = Exploration::new(problem, system)?;
+        plain.try_pairs(problem)?;
+        Ok(Self { plain, shared: Shared::default(), portfolio })
     }
 
     /// The work of all its searches so far.

@@ -21,7 +21,7 @@ use self::ranking::Ranking;
 use super::{Layout, LeafId, Network, RuleId, Step};
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
-use crate::search::{Any, Moves, Width};
+use crate::search::{Any, Comparer, Job, Moves, Width, dispatch, with_width};
 
 /// A network, compiled to tables. Moves are labelled with the indices of their rules.
 pub(crate) struct Generator {
@@ -102,6 +102,12 @@ impl Generator {
         true
     }
 
+    /// As [`Self::expand`], for callers that are not themselves compiled for each width and processor.
+    #[inline(never)]
+    pub(crate) fn expand_apart(&self, state: &[u64], moves: &mut Moves) -> bool {
+        with_width!(state.len(), |width| dispatch(Expand { generator: self, width, state, moves }))
+    }
+
     /// The step of the network by a rule to a state.
     pub(crate) fn step(&self, network: &Network, rule: u32, target: &[u64]) -> Step {
         let leaves = network.moved_by(&network.rules[rule as usize]);
@@ -125,6 +131,22 @@ impl Generator {
         if let Some(ranking) = &self.ranking {
             ranking.cut_all(width, moves);
         }
+    }
+}
+
+struct Expand<'a, W> {
+    generator: &'a Generator,
+    width: W,
+    state: &'a [u64],
+    moves: &'a mut Moves,
+}
+
+impl<W: Width> Job for Expand<'_, W> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, _: impl Comparer) -> bool {
+        self.generator.expand(self.width, self.state, self.moves)
     }
 }
 

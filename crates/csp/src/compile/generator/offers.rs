@@ -125,10 +125,10 @@ impl Generator {
         &self,
         width: impl Width,
         state: &[u64],
-        moves: &Moves,
+        (rules, moves): (&[u32], &Moves),
     ) -> Vec<Acceptance> {
         let mut found: Vec<Acceptance> = Vec::new();
-        if let Some(mut settling) = self.settling(width, state, moves.labels(0), moves) {
+        if let Some(mut settling) = self.settling(width, state, rules, moves) {
             settling.search(&mut |_, events, whole| {
                 let new = !found.iter().any(|known| is_subset(known.iter().copied(), events));
                 if new && whole {
