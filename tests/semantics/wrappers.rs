@@ -117,11 +117,13 @@ fn chased_script(dice: &mut Dice) -> Script {
     let hidden = set_of(E0..E0 + 5);
     let silent = members(hidden).collect_vec();
     let cell = |_| {
-        let mut alphabet = 0;
+        let (mut alphabet, is_eager) = (0, builder.dice.one_in(6));
         let process = builder.machine(3, |dice, state| {
             let mut row = vec![(dice.pick(&FEW_EVENTS), dice.pick(&[1, 1, state, 0]))];
             let moves = (0..2).map(|_| (dice.pick(&silent), dice.pick(&[2, 2, state])));
-            row.extend(moves.filter(|&(_, to)| state > 0 && to > state).unique_by(|step| step.0));
+            row.extend(
+                moves.filter(|&(_, to)| (state > 0 || is_eager) && to > state).unique_by(|step| step.0),
+            );
             alphabet |= set_of(row.iter().map(|step| step.0));
             row
         });

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::chase::Chase;
 use super::skeleton::Leaf;
 use super::{Compiler, Generator, LeafId, Mode, Network, Numbering, System};
-use crate::eval::{Result, TermId};
+use crate::eval::{MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
 use crate::model::Model;
@@ -88,16 +88,16 @@ impl Explorer {
     /// The explorer of a process.
     pub(super) fn of(compiler: &mut Compiler, term: TermId, mode: Mode) -> Result<Self> {
         let system = System::lasting(compiler, term, mode, false)?;
-        Self::start(compiler, system, None, mode.model)
+        Self::new(compiler, system, None, mode.model)
     }
 
     /// The explorer of `chase` of a process, in which every state is replaced by the end of a run of τ steps.
     pub(super) fn chasing(compiler: &mut Compiler, term: TermId, model: Model) -> Result<Self> {
         let system = System::lasting(compiler, term, Mode::CHASED, true)?;
-        Self::start(compiler, system, Some(Chase::default()), model)
+        Self::new(compiler, system, Some(Chase::default()), model)
     }
 
-    fn start(
+    fn new(
         compiler: &mut Compiler,
         mut system: System,
         mut chase: Option<Chase>,
@@ -113,10 +113,17 @@ impl Explorer {
         Ok(Self { system, numbering, chase, model, settled, chunks, used: 0, rows: 0, moved: 0 })
     }
 
-    /// The network that it explores, unless a leaf is still growing or it has a switch.
-    pub(super) fn network(&self) -> Option<&Network> {
-        let is_static = self.system.skeleton.leaves.iter().all(|leaf| matches!(leaf, Leaf::Machine(_)));
-        self.system.complete().filter(|_| is_static)
+    /// The network that it explores, with the machine and the first state of each leaf. There is none if a leaf is
+    /// still growing, or it has a switch.
+    pub(super) fn start(&self) -> Option<(&Network, Vec<(MachineId, StateId)>)> {
+        let layout = &self.system.generator.layout;
+        let (width, leaves) = (Any(layout.words), (0..).map(LeafId).zip(&self.system.skeleton.leaves));
+        let first = self.numbering.state(width, StateId::INITIAL);
+        let starts = leaves.map(|(id, leaf)| match *leaf {
+            Leaf::Machine(machine) => Some((machine, layout.leaf_state(width, first, id))),
+            Leaf::Control(_) => None,
+        });
+        self.system.complete().zip(starts.collect())
     }
 
     /// Orders two states by the first leaf in which they differ.

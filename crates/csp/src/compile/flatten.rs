@@ -112,7 +112,7 @@ pub(super) fn flatten(
             &Kind::Prioritise(order, outermost) => {
                 flat.drafts = scopes.prioritise(compiler, order, outermost, operands.swap_remove(0))?;
             }
-            Kind::Chase => flat.drafts = scopes.chase(compiler, skeleton, operands.swap_remove(0)),
+            Kind::Chase(_) => flat.drafts = scopes.chase(compiler, skeleton, operands.swap_remove(0)),
         }
         if !flat.drafts.is_sorted_by_key(Draft::event) {
             flat.drafts.sort_by_cached_key(Draft::event);

@@ -59,9 +59,9 @@ impl Machine {
         self.mode
     }
 
-    /// The network whose states it numbers, if it is not complete and [`Explorer::network`] has one.
-    pub(super) fn network(&self) -> Option<&super::Network> {
-        if let Source::Explored(explorer) = &self.source { explorer.network() } else { None }
+    /// What numbers its states, if it is a network with rows still to fill in.
+    pub(super) fn explorer(&self) -> Option<&Explorer> {
+        if let Source::Explored(explorer) = &self.source { Some(explorer) } else { None }
     }
 
     pub(super) fn log(&self) -> &[StateId] {

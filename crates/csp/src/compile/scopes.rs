@@ -8,16 +8,18 @@
 //! The τ rules under `chase` pass by those operators too, and the generator follows them after each move.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
+use super::explorer::Explorer;
 use super::flatten::Draft;
-use super::skeleton::Skeleton;
+use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Mode, Network, Part, Priority, Rule};
-use crate::eval::{OrderId, Result, TermId};
+use crate::eval::{MachineId, OrderId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
 use crate::tuning::CHASED_CELLS;
 
@@ -125,30 +127,43 @@ impl Scopes {
 }
 
 impl Compiler {
-    /// Whether a priority, or a `chase` if it `is_chase`, is to be part of the network around it. A small one is better
+    /// The machine of a priority or a `chase`, if it is better as part of the network around it. A small one is better
     /// as a leaf, which can be minimised and packs tightly. With no reductions it always is, which keeps the counts.
-    pub(super) fn joins_network(&mut self, written: TermId, mode: Mode, is_chase: bool) -> Result<bool> {
-        if !mode.minimise {
-            return Ok(false);
+    pub(super) fn large_wrapper(&mut self, written: TermId, mode: Mode) -> Result<Option<MachineId>> {
+        let machine = mode.minimise.then(|| self.leaf(written, mode)).transpose()?;
+        Ok(machine.filter(|&machine| !self.lts(machine).is_complete()))
+    }
+
+    /// The leaves of a `chase` that is to be part of the network around it. Every leaf of a network starts in its
+    /// initial state, so one that the first τ steps move is replaced by a machine that starts where they leave it.
+    pub(super) fn chased_leaves(&mut self, written: TermId, mode: Mode) -> Result<Option<Rc<[Leaf]>>> {
+        let machine = self.large_wrapper(written, mode)?;
+        let explorer = machine.and_then(|machine| self.machines[machine.index()].explorer());
+        let Some((_, starts)) = explorer.and_then(Explorer::start).filter(|start| is_plainly_chased(start.0))
+        else {
+            return Ok(None);
+        };
+        let mut leaves = Vec::new();
+        for (mut machine, state) in starts {
+            if state != StateId::INITIAL {
+                let later = self.evaluator.intern(Term::State(machine, state));
+                machine = self.leaf(later, Mode::CHASED)?;
+            }
+            leaves.push(self.lts(machine).is_complete().then_some(Leaf::Machine(machine)));
         }
-        let machine = self.leaf(written, mode)?;
-        let machine = &self.machines[machine.index()];
-        Ok(!machine.lts().is_complete() && (!is_chase || machine.network().is_some_and(is_plainly_chased)))
+        Ok(leaves.into_iter().collect())
     }
 }
 
-/// Whether the generator can chase a network: it starts stable, has no labels, and its τ rules have
-/// no choice of target and no cycle.
+/// Whether the generator can chase a network: it has no labels, and its τ rules have no choice of target and no cycle.
 fn is_plainly_chased(network: &Network) -> bool {
     let silent = || network.rules.iter().filter(|rule| rule.event == EventId::TAU);
     let parts: FxHashSet<Part> = silent().flat_map(|rule| &rule.parts).copied().collect();
     let leaf = |part: &Part| &network.leaves[part.leaf.index()];
-    let starts = |part: &Part| !leaf(part).afters(StateId::INITIAL, part.event).is_empty();
     let branches =
         |part: &Part| leaf(part).states().any(|state| leaf(part).afters(state, part.event).len() > 1);
     parts.iter().map(|part| leaf(part).state_count()).sum::<usize>() <= CHASED_CELLS
         && !network.leaves.iter().any(|leaf| leaf.is_labelled())
-        && !silent().any(|rule| rule.parts.iter().all(starts))
         && !parts.iter().any(branches)
         && !network.suspects().contains(&true)
 }

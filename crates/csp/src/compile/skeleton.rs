@@ -34,7 +34,8 @@ pub(super) enum Kind {
     Offer(Vec<(EventId, usize)>),
     /// A priority, and whether nothing above it can block or rank events.
     Prioritise(OrderId, bool),
-    Chase,
+    /// With the leaves below it, each started in the state that the first τ steps lead to.
+    Chase(Rc<[Leaf]>),
 }
 
 pub(super) struct Node {
@@ -85,7 +86,7 @@ impl Skeleton {
         let first = self.nodes[id.index()].leaves.start;
         self.nodes[..id.index()]
             .iter()
-            .any(|node| matches!(node.kind, Kind::Chase) && node.leaves.contains(&first))
+            .any(|node| matches!(node.kind, Kind::Chase(_)) && node.leaves.contains(&first))
     }
 
     /// The leaves of each operand that a switch may leave.
@@ -130,7 +131,7 @@ impl Builder<'_> {
             Err(fault) if !self.above.is_empty() => self.compiler.failed(fault)?,
             canonical => canonical.map(|_| written)?,
         };
-        let opaque = self.opaque.contains(&written);
+        let opaque = self.opaque.contains(&written) && !mode.chased;
         let (term, depth) = (self.compiler.canonical(written)?, self.above.len());
         let may_switch =
             depth < MAX_SWITCH_DEPTH && self.switches < MAX_SWITCHES && !self.above.contains(&term);
@@ -152,13 +153,16 @@ impl Builder<'_> {
             }
             // Priority can tell apart more than any model here, so only bisimulations may be applied below it.
             Kind::Prioritise(..) => mode.model = Model::RefusalTestingDivergences,
-            Kind::Chase => mode = Mode::CHASED,
+            Kind::Chase(_) => mode = Mode::CHASED,
             Kind::Static(_) => {}
         }
         self.skeleton.nodes.push(Node { written, kind, operands: Vec::new(), leaves: first..first });
         for &operand in operands.iter() {
             let operand = descend(|| self.add(operand, mode, std::mem::take(&mut outermost)))?;
             self.skeleton.nodes[id.index()].operands.push(operand);
+        }
+        if let Kind::Chase(started) = &self.skeleton.nodes[id.index()].kind {
+            self.skeleton.leaves[first as usize..].copy_from_slice(started);
         }
         self.above.truncate(depth);
         self.skeleton.nodes[id.index()].leaves.end = self.skeleton.leaves.len() as u32;
@@ -190,12 +194,12 @@ impl Compiler {
             }
             term if mode.chased && term.is_choice() => return Ok((Kind::Leaf, Rc::default())),
             Term::Wrap(Wrapper::Prioritise(order), inner)
-                if place.outermost || self.joins_network(written, mode, false)? =>
+                if place.outermost || self.large_wrapper(written, mode)?.is_some() =>
             {
                 return Ok((Kind::Prioritise(order, place.outermost), [inner].into()));
             }
-            Term::Wrap(Wrapper::Chase, inner) if self.joins_network(written, mode, true)? => {
-                return Ok((Kind::Chase, [inner].into()));
+            Term::Wrap(Wrapper::Chase, inner) if let Some(leaves) = self.chased_leaves(written, mode)? => {
+                return Ok((Kind::Chase(leaves), [inner].into()));
             }
             Term::Apply(operator, operands) if !switches(&operator) => {
                 return Ok((Kind::Static(operator), operands));

@@ -106,9 +106,8 @@ impl Generator {
             let events = self.plain_offer(rules).filter(|events| !enough(events))?;
             return Some(Offer { events: events[..].into(), settled: Vec::new() });
         }
-        let mut settling = self.settling(width, state, rules, moves)?;
         let mut found = None;
-        settling.search(&mut |settling, events, whole| {
+        self.settle(width, state, (rules, moves), &mut |settling, events, whole| {
             let poor = found.is_none() && !enough(events);
             if poor && whole {
                 let settled = self.labels.leaves.iter().zip(&settling.leaves);
@@ -128,55 +127,52 @@ impl Generator {
         (rules, moves): (&[u32], &Moves),
     ) -> Vec<Acceptance> {
         let mut found: Vec<Acceptance> = Vec::new();
-        if let Some(mut settling) = self.settling(width, state, rules, moves) {
-            settling.search(&mut |_, events, whole| {
-                let new = !found.iter().any(|known| is_subset(known.iter().copied(), events));
-                if new && whole {
-                    found.retain(|known| !is_subset(events.iter().copied(), known));
-                    found.push(events.into());
-                }
-                new && (found.len() < STRIDE || moves.may_work(found.len()))
-            });
-        }
+        self.settle(width, state, (rules, moves), &mut |_, events, whole| {
+            let new = !found.iter().any(|known| is_subset(known.iter().copied(), events));
+            if new && whole {
+                found.retain(|known| !is_subset(events.iter().copied(), known));
+                found.push(events.into());
+            }
+            new && (found.len() < STRIDE || moves.may_work(found.len()))
+        });
         found.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         found
     }
 
-    /// Nothing, if a τ is enabled however the leaves settle.
-    fn settling<'a>(
-        &'a self,
+    /// Searches the ways in which a state's leaves can settle, as [`Settling::search`] does.
+    fn settle(
+        &self,
         width: impl Width,
         state: &[u64],
-        rules: &[u32],
-        meter: &'a Moves,
-    ) -> Option<Settling<'a>> {
+        (rules, meter): (&[u32], &Moves),
+        pursue: &mut impl FnMut(&Settling, &[EventId], bool) -> bool,
+    ) {
         let Labels { leaves, parts } = &self.labels;
         if rules
             .iter()
             .any(|&rule| self.events[rule as usize] == EventId::TAU && parts[rule as usize].is_empty())
         {
-            return None;
+            return;
         }
-        let label = |index: usize| {
-            let (leaf, labels) = &leaves[index];
+        // It is large, so it is filled where it stands.
+        let settling = &mut Settling { leaves: SmallVec::new(), moves: SmallVec::new(), meter, branches: 0 };
+        for (leaf, labels) in leaves {
             let label = labels.get(self.layout.leaf_state(width, state, *leaf).index());
-            label.and_then(Option::as_deref).unwrap_or_default()
-        };
-        let mut settling = Settling {
-            leaves: (0..leaves.len()).map(label).collect(),
-            moves: SmallVec::new(),
-            meter,
-            branches: 0,
-        };
+            settling.leaves.push(label.and_then(Option::as_deref).unwrap_or_default());
+        }
         for &rule in rules {
             let (event, parts) = (self.events[rule as usize], &parts[rule as usize][..]);
-            if event == EventId::TAU && matches!(settling.fate(parts), Fate::Certain) {
-                return None;
+            match settling.fate(parts) {
+                Fate::Certain if event == EventId::TAU => return,
+                Fate::Certain => settling.moves.push((event, &[])),
+                Fate::Open(_) => settling.moves.push((event, parts)),
+                Fate::Impossible => {}
             }
-            settling.moves.push((event, parts));
         }
         settling.moves.sort_unstable_by_key(|&(event, _)| event);
-        (settling.leaves.len() < 8 || !settling.has_unstable_leaf()).then_some(settling)
+        if settling.leaves.len() < 8 || !settling.has_unstable_leaf() {
+            settling.search(pursue);
+        }
     }
 }
 
