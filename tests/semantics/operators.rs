@@ -93,7 +93,14 @@ fn deter_and_chase_give_refinements() {
         let mut assertions = vec!["assert Table(0) [FD= deter(P)", "assert deter(P) :[deterministic]"];
         if graph(script, Side::Implementation, STATES).is_some_and(|graph| !graph.divergent().contains(&true))
         {
-            assertions.extend(["assert Table(0) [RD= chase(P)", "assert chase(P) :[divergence free]"]);
+            assertions.extend(["assert Table(0) [FD= chase(P)", "assert chase(P) :[divergence free]"]);
+            // A normal form is computed under `chase`, and forgets what can follow a refusal.
+            let is_normal = |it: &&Operator| {
+                matches!(it, Operator::Transparent("normal" | "model_compress" | "lazynorm" | "diamond"))
+            };
+            if !script.parts(Side::Implementation).1.iter().any(is_normal) {
+                assertions.push("assert Table(0) [RD= chase(P)");
+            }
         }
         beside_its_table(script, &assertions.into_iter().map(String::from).collect_vec())
     });
