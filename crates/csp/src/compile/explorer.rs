@@ -147,7 +147,12 @@ impl Explorer {
     }
 
     /// The whole table, unless it has more than `most` states and transitions.
-    pub(super) fn into_lts(mut self, compiler: &mut Compiler, name: TermId, most: usize) -> Result<Option<Lts>> {
+    pub(super) fn into_lts(
+        mut self,
+        compiler: &mut Compiler,
+        name: TermId,
+        most: usize,
+    ) -> Result<Option<Lts>> {
         let (mut lts, mut next) = (Lts::default(), 0);
         let outer = compiler.growing;
         while !lts.is_complete() && lts.size() <= most {
