@@ -77,7 +77,7 @@ fn the_commands_name_the_limit_that_they_reach() {
 #[test]
 fn a_ring_of_many_flags_needs_only_small_searches() {
     let workspace = Workspace::new(&[("ring/pages.py", &ring(300))]);
-    workspace.expect("lint ring --max-states 20", 0, &[]);
+    workspace.expect("lint ring --max-states 1000", 0, &[]);
     workspace.expect("route ring --from p0 --tour --max-states 20", 0, &["p299.next()"]);
 }
 

@@ -153,6 +153,28 @@ impl Machines {
         ensures.iter().for_each(|&(flag, on)| place.flags.set(flag.index(), on));
     }
 
+    /// Where a link leads if it can be taken at a place, at once or after actions there that each meet a requirement.
+    pub fn prepare_and_follow(
+        &self,
+        link: LinkId,
+        place: &Place,
+        may_take: impl Fn(LinkId) -> bool,
+    ) -> Option<Place> {
+        let mut prepared = place.clone();
+        for need in self.unmet(link, place) {
+            let meets = |&action: &LinkId| {
+                let it = &self.moves[action.index()];
+                it.stays()
+                    && it.ensures.contains(&need)
+                    && may_take(action)
+                    && self.unmet(action, &prepared).next().is_none()
+            };
+            let action = self.offered(place.page).find(meets)?;
+            self.follow(action, &mut prepared);
+        }
+        self.unmet(link, &prepared).next().is_none().then(|| self.after(&prepared, &[link]))
+    }
+
     /// Where some links lead.
     pub fn after(&self, start: &Place, links: &[LinkId]) -> Place {
         let mut place = start.clone();

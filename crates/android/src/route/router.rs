@@ -186,7 +186,7 @@ impl Router {
     }
 
     /// The pages that are reachable within some bounds. Each counterexample leads to a new page, and the links that are
-    /// enabled there are followed directly, without another search.
+    /// enabled there, or that actions there enable, are followed directly, without another search.
     pub(super) fn reachable_within(&self, bounds: &Bounds) -> Result<Vec<PageId>, Stop> {
         let machines = &self.machines;
         let mut unseen = AnyLink::new(self.links.links().len(), bounds, machines);
@@ -206,8 +206,10 @@ impl Router {
             let mut latest = None;
             while let Some(place) = pending.pop() {
                 for &link in machines.leaving(place.page) {
-                    if unseen.wants(link) && machines.unmet(link, &place).next().is_none() {
-                        reach(machines.after(&place, &[link]), &mut unseen, &mut pending);
+                    if unseen.wants(link)
+                        && let Some(next) = machines.prepare_and_follow(link, &place, |it| !unseen.blocks(it))
+                    {
+                        reach(next, &mut unseen, &mut pending);
                     }
                 }
                 latest = Some(place);

@@ -121,7 +121,7 @@ impl App {
     /// A sentence on each strategy against the baseline.
     fn findings(&self) -> impl Iterator<Item = String> {
         self.samples.iter().filter_map(|sample| {
-            let (test, baseline) = (sample.test?, self.samples.last()?);
+            let baseline = sample.test.and(self.samples.last())?;
             let [ours, theirs] = [sample, baseline].map(|it| inert(&it.strategy));
             let claim = match sample.standing() {
                 Ordering::Greater => format!("{ours} covers more than {theirs}"),
@@ -129,8 +129,7 @@ impl App {
                 Ordering::Equal => format!("These runs show no clear difference between {ours} and {theirs}"),
             };
             let [our_median, their_median] = [sample, baseline].map(|it| it.five_numbers()[2]);
-            let share = 100.0 * test.a12;
-            Some(format!("{claim}: a median of {our_median} against {their_median}, and ahead in {share:.0}% of the pairs of runs."))
+            Some(format!("{claim}: a median of {our_median} against {their_median}."))
         })
     }
 
