@@ -138,6 +138,7 @@ class Device:
         self.wait_for(window)
 
     def wait_for(self, window: str) -> None:
+        window = window.replace("/.", f"/{window.partition('/')[0]}.", 1)
         # An activity that was started through an alias shows under that name, which its pages list too.
         listed = [page["windows"] for page in self._suite.pages.values() if shows(window, page["windows"])]
         if not self._screen.wait_for([window, *(it for windows in listed for it in windows)]):

@@ -35,7 +35,7 @@ def spellings() -> list[str]:
         for _ in range(2):
             forms |= {escaped for form in forms for escaped in _escapes(form)}
         # A view hierarchy is XML, whose writers differ in the quotes that they escape.
-        quotes = ({}, {'"': "&quot;"}, {'"': "&quot;", "'": "&apos;"})
+        quotes: tuple[dict[str, str], ...] = ({}, {'"': "&quot;"}, {'"': "&quot;", "'": "&apos;"})
         found |= forms | {escape(secret, entities) for entities in quotes}
     return sorted(found, key=len, reverse=True)
 

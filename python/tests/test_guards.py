@@ -70,7 +70,7 @@ def test_a_secret_is_in_no_output(start):
         command, cwd=phone.folder, env=variables, capture_output=True, text=True, check=False
     )
     assert ran.returncode == 1 and "[secret]" in ran.stderr, ran.stderr
-    results = [path.read_text() for path in (phone.folder / "aeting-results").rglob("*.*")]
+    results = [path.read_text("utf-8", "replace") for path in (phone.folder / "aeting-results").rglob("*.*")]
     for text in (said, ran.stdout, ran.stderr, *results):
         assert "hunt" not in text
 

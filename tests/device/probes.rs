@@ -318,3 +318,39 @@ fn no_step_opens_the_confirmation_of_a_destructive_call_unless_that_is_allowed()
     let generate = ["generate", "--old", "1.apk", "--new", "2.apk", "-o", "tests", "--allow-destructive"];
     assert!(!bench.aeting(&generate).expect(0, &["press_back"]).out.contains("disarmed"));
 }
+
+#[test]
+fn the_manifest_tells_of_splits_an_old_target_and_other_processes() {
+    if !has_tools() {
+        return;
+    }
+    let bench = Bench::with_apps(&[Ok], &[]);
+    let released = fs::File::open(crate::bench::project("tests/device/released/probed.apk")).unwrap();
+    zip::ZipArchive::new(released).unwrap().extract(bench.path("released")).unwrap();
+    fs::copy(bench.path("released/classes.dex"), bench.path("classes.dex")).unwrap();
+    for (apk, from, to) in [
+        ("old.apk", r#"Version="24""#, r#"Version="21""#),
+        ("base.apk", "<application>", r#"<application android:isSplitRequired="true">"#),
+        ("shared.apk", "<application>", r#"<application android:process="org.shared">"#),
+    ] {
+        bench.write("AndroidManifest.xml", MANIFEST.replace(from, to));
+        bench
+            .call("aapt", &["package", "-M", "AndroidManifest.xml", "-I", FRAMEWORK, "-F", apk])
+            .expect(0, &[]);
+        bench.call("aapt", &["add", apk, "classes.dex"]).expect(0, &[]);
+    }
+    let install = |apk| bench.device(1).install(&bench.path(apk), "org.tiny", false);
+    bench.call("adb", &["install", "old.apk"]).expect(1, &["INSTALL_FAILED_DEPRECATED_SDK_VERSION"]);
+    install("old.apk").unwrap();
+    assert!(install("base.apk").unwrap_err().to_string().contains("INSTALL_FAILED_MISSING_SPLIT"));
+    bench
+        .aeting(&["instrument", "old.apk", "base.apk", "--out", "probed.apk"])
+        .expect(2, &["without its splits"]);
+
+    let lines = ["FATAL EXCEPTION: main", "Process: org.shared, PID: 7", "java.lang.Error"];
+    bench.write("crash.log", lines.map(|line| format!("E/AndroidRuntime(    7): {line}\n")).concat());
+    for (apk, crashes) in [("shared.apk", 1), ("old.apk", 0)] {
+        let report = bench.aeting(&["coverage", "crash.log", "--apk", apk, "--format", "json"]).json();
+        assert_eq!(report["crashes"].as_array().unwrap().len(), crashes);
+    }
+}
