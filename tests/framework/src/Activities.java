@@ -80,13 +80,16 @@ public final class Activities {
 
   /** The window that shows, as `package/class`. */
   synchronized String window() {
+    if (process.shade.isOpen) {
+      return Shade.WINDOW;
+    }
     Entry top = top();
     return top == null ? LAUNCHER : top.info == null ? OTHER_APP : top.info.packageName + "/" + top.info.name;
   }
 
-  /** The token of the app's activity that is in front, if one is. */
+  /** The token of the app's activity that is in front, if one is and the shade does not cover it. */
   synchronized IBinder front() {
-    return resumed == null || resumed.info == null ? null : resumed.token;
+    return resumed == null || resumed.info == null || process.shade.isOpen ? null : resumed.token;
   }
 
   private Entry top() {
@@ -111,7 +114,7 @@ public final class Activities {
   /** Starts an activity from outside the app. The launcher's intent brings back a task that it started. */
   synchronized void launch(Intent intent) {
     process.thread();
-    isInBackground = false;
+    isInBackground = process.shade.isOpen = false;
     boolean clears = (intent.getFlags() & Intent.FLAG_ACTIVITY_CLEAR_TASK) != 0;
     if (!clears && !stack.isEmpty() && intent.hasCategory(Intent.CATEGORY_LAUNCHER)) {
       stack.removeIf(entry -> entry.info == null);

@@ -73,6 +73,7 @@ final class AppProcess {
   final Activities activities = new Activities(this);
   final Services services = new Services(this);
   final Windows windows = new Windows(this);
+  final Shade shade = new Shade(this);
   final Clock clock = new Clock(this);
   volatile int pid;
 

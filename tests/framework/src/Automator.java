@@ -105,6 +105,7 @@ final class Automator {
       case "pressKey" -> process.windows.press(key(KEYS.getOrDefault(given.getString(0), given.getString(0))));
       case "pressKeyCode" -> process.windows.press(given.getInt(0));
       case "setOrientation" -> process.activities.rotate(given.getString(0).matches("l.*|r.*"));
+      case "openNotification" -> process.shade.isOpen = true;
       case "waitForIdle" -> {}
       default -> {
         return false;

@@ -52,10 +52,12 @@ final class Commands {
           throw new Refusal(said + "Error: Requires permission " + lacked + "\n");
         }
         if (verb.startsWith("stop")) {
-          process.services.stop(intent);
-        } else {
-          process.services.start(intent);
+          boolean wasRunning = process.services.stop(intent);
+          process.clock.settle();
+          // Android's command fails even when it has stopped the service.
+          throw new Refusal(wasRunning ? "Service stopped\n" : "Service not stopped: was not running.\n");
         }
+        process.services.start(intent);
         process.clock.settle();
         return said;
       case "broadcast":

@@ -37,8 +37,7 @@ final class Confinement extends SecurityManager {
 
   @Override
   public void checkExec(String program) {
-    // File.canExecute asks too, and runs nothing.
-    if (getClassContext()[1] != java.io.File.class) {
+    if (!isQuestion()) {
       throw unchecked(new java.io.IOException("this device runs no programs: " + program));
     }
   }
@@ -46,14 +45,20 @@ final class Confinement extends SecurityManager {
   @Override
   public void checkWrite(String file) {
     Path path = Path.of(file).toAbsolutePath().normalize();
-    if (!path.startsWith(STORAGE) && !path.startsWith(Code.CACHE)) {
-      throw new SecurityException("outside the device's storage: " + file);
+    if (!path.startsWith(STORAGE) && !path.startsWith(Code.CACHE) && !isQuestion()) {
+      throw unchecked(new java.io.FileNotFoundException(file + " (Permission denied)"));
     }
   }
 
   @Override
   public void checkDelete(String file) {
     checkWrite(file);
+  }
+
+  /** Whether the check is for File.canWrite or File.canExecute, which do nothing. */
+  private static boolean isQuestion() {
+    StackWalker.StackFrame asker = StackWalker.getInstance().walk(frames -> frames.skip(2).findFirst()).orElseThrow();
+    return asker.getClassName().equals("java.io.File") && asker.getMethodName().startsWith("can");
   }
 
   /** Throws the checked exception that an app would meet on a phone, and is ready to catch. */

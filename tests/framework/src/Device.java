@@ -156,6 +156,11 @@ public final class Device implements Runnable {
         return Commands.launcher(process()).getComponent().flattenToShortString() + "\n";
       case "dumpsys window", "dumpsys activity":
         return last.equals("policy") ? null : focus();
+      case "cmd statusbar":
+        if (last.matches("expand-notifications|collapse")) {
+          process().shade.isOpen = !last.equals("collapse");
+        }
+        return null;
       case "wm size":
         process();
         return "Physical size: " + Windows.size().x + "x" + Windows.size().y + "\n";

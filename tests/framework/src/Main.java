@@ -49,6 +49,7 @@ public final class Main {
           "android.app.ActivityThread", "aeting.framework.Shadows$OfActivityThread",
           "android.app.ContextImpl", "aeting.framework.Shadows$OfContext",
           "android.app.LoadedApk", "aeting.framework.Shadows$OfLoadedApk",
+          "android.content.res.Resources", "aeting.framework.Shadows$OfResources",
           "android.os.Environment", "aeting.framework.Shadows$OfEnvironment");
 
   public static void main(String[] arguments) throws Exception {

@@ -37,27 +37,38 @@ final class Node {
       View view = window.getView();
       AccessibilityNodeInfo info = view.createAccessibilityNodeInfo();
       info.setQueryFromAppProcessEnabled(view, true);
+      // Only a query gives ids, and the views that a screen reader passes over.
+      info.refresh();
       roots.add(0, new Node(info, null, 0, Windows.frame(window)));
     }
     if (roots.isEmpty()) {
-      AccessibilityNodeInfo empty = new AccessibilityNodeInfo();
       Point size = Windows.size();
-      empty.setClassName("android.widget.FrameLayout");
-      empty.setPackageName(process.activities.window().split("/")[0]);
-      empty.setBoundsInScreen(new Rect(0, 0, size.x, size.y));
-      roots.add(new Node(empty, null, 0, new Rect()));
+      Node screen = ofSystem(process, "android.widget.FrameLayout", null, new Rect(0, 0, size.x, size.y), null);
+      for (Shade.Row row : process.shade.rows()) {
+        screen.children.add(ofSystem(process, "android.widget.TextView", row.text(), row.bounds(), screen));
+      }
+      roots.add(screen);
     }
     return roots;
+  }
+
+  /** A node of a window that is not the app's, and so has no view here. */
+  private static Node ofSystem(AppProcess process, String type, CharSequence text, Rect bounds, Node parent) {
+    AccessibilityNodeInfo info = new AccessibilityNodeInfo();
+    info.setClassName(type);
+    info.setPackageName(process.activities.window().split("/")[0]);
+    info.setText(text);
+    info.setEnabled(true);
+    info.setBoundsInScreen(bounds);
+    return new Node(info, parent, parent == null ? 0 : parent.children.size(), new Rect());
   }
 
   private Node(AccessibilityNodeInfo info, Node parent, int index, Rect window) {
     this.info = info;
     this.parent = parent;
     info.getBoundsInScreen(bounds);
-    if (parent != null) {
-      // The window manager would give the transformation that moves a child from its window to the screen.
-      bounds.offset(window.left, window.top);
-    }
+    // The window manager would give the transformation that moves a node from its window to the screen.
+    bounds.offset(window.left, window.top);
     attributes.put("index", index);
     attributes.put("text", Objects.toString(info.getText(), ""));
     attributes.put("resourceId", Objects.toString(info.getViewIdResourceName(), ""));

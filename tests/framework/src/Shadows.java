@@ -9,16 +9,20 @@ import android.app.LoadedApk;
 import android.content.ComponentName;
 import android.content.Intent;
 import android.content.ServiceConnection;
+import android.content.res.Resources;
+import android.os.Build;
 import android.os.Environment;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
+import org.robolectric.annotation.RealObject;
 import org.robolectric.shadows.ShadowActivityManager;
 import org.robolectric.shadows.ShadowActivityThread;
 import org.robolectric.shadows.ShadowContextImpl;
 import org.robolectric.shadows.ShadowEnvironment;
+import org.robolectric.shadows.ShadowResources;
 import org.robolectric.util.ReflectionHelpers;
 
 /** The places where the framework calls the system server, led to {@link Activities} and {@link Services}. */
@@ -86,6 +90,19 @@ public final class Shadows {
     @Implementation
     protected static boolean isExternalStorageManager() {
       return true;
+    }
+  }
+
+  @Implements(Resources.class)
+  public static class OfResources extends ShadowResources {
+    @RealObject private Resources resources;
+
+    /** Android lets an app that aims at an earlier version than 14 write `%0$s` for `%s`. The host's Java does not. */
+    @Implementation
+    protected String getString(int id, Object... arguments) {
+      boolean isLenient = AppProcess.current.info().targetSdkVersion < Build.VERSION_CODES.UPSIDE_DOWN_CAKE;
+      String format = isLenient ? resources.getString(id).replace("%0$", "%") : resources.getString(id);
+      return String.format(resources.getConfiguration().getLocales().get(0), format, arguments);
     }
   }
 

@@ -134,6 +134,9 @@ final class Windows {
   }
 
   void touch(int action, float x, float y) {
+    if (action == MotionEvent.ACTION_UP && process.shade.isOpen) {
+      process.shade.tap(x, y);
+    }
     if (action == MotionEvent.ACTION_DOWN) {
       downTime = SystemClock.uptimeMillis();
       touched = null;
@@ -160,7 +163,9 @@ final class Windows {
   }
 
   void press(int key) {
-    if (key == KeyEvent.KEYCODE_HOME) {
+    if (key == KeyEvent.KEYCODE_BACK && process.shade.isOpen) {
+      process.shade.isOpen = false;
+    } else if (key == KeyEvent.KEYCODE_HOME) {
       process.activities.goHome();
     } else if (key == KeyEvent.KEYCODE_BACK && process.activities.front() == null) {
       process.activities.leaveOtherApp();
