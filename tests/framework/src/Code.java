@@ -157,7 +157,7 @@ final class Code {
     }
   }
 
-  /** Marks the static and super calls of interfaces' methods, which DEX does not tell from those of classes. */
+  /** Mends what dex2jar writes for a single class, so that a JVM can run it. */
   private final class ForJava8 extends ClassVisitor {
     ForJava8(ClassVisitor next) {
       super(Opcodes.ASM9, next);
@@ -169,6 +169,13 @@ final class Code {
       super.visit(Opcodes.V1_6, access, name, signature, parent, faces);
     }
 
+    /** Nesting is left out, as R8 leaves it out: the JVM wants both classes to declare it, and each is translated alone. */
+    @Override
+    public void visitInnerClass(String name, String outer, String simpleName, int access) {}
+
+    @Override
+    public void visitOuterClass(String outer, String method, String type) {}
+
     @Override
     public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] thrown) {
       return new MethodVisitor(api, super.visitMethod(access, name, type, signature, thrown)) {
@@ -179,6 +186,7 @@ final class Code {
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String callee, String shape, boolean onInterface) {
+          // DEX does not tell the static and super calls of an interface's methods from those of a class's.
           boolean isDirect = opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL;
           onInterface |= isDirect && !callee.equals("<init>") && isInterface(owner.replace('/', '.'));
           super.visitMethodInsn(opcode, owner.replaceFirst(".*" + BY, ""), callee, shape, onInterface);
