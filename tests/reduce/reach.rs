@@ -85,14 +85,15 @@ fn deadlock_freedom_as_a_refinement_hides_every_event() {
 }
 
 #[test]
-fn a_deep_divergence_under_a_priority_is_found_depth_first() {
+fn a_deep_divergence_under_a_priority_is_found_before_plain_search_gets_there() {
     let text = "external prioritise
         channel set : {0..19}
         channel spin
         Switch(i) = set.i -> RUN({spin})
         assert prioritise(([| {spin} |] i : {0..19} @ Switch(i)) \\ Events, <{}, {spin}>) :[divergence free]";
     let outcome = check(text, &Options::default());
-    assert_eq!((outcome.holds(), outcome.technique), (Some(false), Technique::DepthFirst));
+    assert_eq!(outcome.holds(), Some(false));
+    assert_ne!(outcome.technique, Technique::Plain);
 }
 
 #[test]

@@ -46,14 +46,18 @@ pub(crate) const DIAMOND_PASSES: usize = 32;
 pub(crate) const BRANCHING_PASSES: usize = 32;
 /// The passes that adding the weak transitions of a table may take.
 pub(crate) const WEAK_PASSES: usize = 8;
+/// Strong bisimulation of more states than this starts with passes of fingerprints.
+pub(crate) const FINGERPRINT_STATES: usize = 32;
+/// Those passes go on while each adds more than one class for so many that there were.
+pub(crate) const FINGERPRINT_PROGRESS: usize = 8;
+/// The states that a thread takes at once in such a pass.
+pub(crate) const FINGERPRINT_CHUNK: usize = 1 << 12;
 /// In the first round, a compression that a script names is dropped if its argument has more states and transitions.
 pub(crate) const FIRST_ARGUMENT: u64 = 1 << 16;
 /// The factor by which that limit grows from round to round.
-pub(crate) const ARGUMENT_GROWTH: u64 = 8;
-/// Past a chain of so many dropped compressions, each one more halves the limit of the compression around them.
-pub(crate) const FULL_TRIES: u32 = 1;
+pub(crate) const ARGUMENT_GROWTH: u64 = 4;
 /// The passes over an argument of the largest size that making a normal form may take before it is dropped.
-pub(crate) const COMPRESSING_PASSES: u64 = 64;
+pub(crate) const COMPRESSING_PASSES: u64 = 16;
 /// A compression with no more states than this is kept in the first round even if it has not shrunk its argument.
 pub(crate) const SMALL_COMPRESSION: u64 = 1 << 10;
 
@@ -142,18 +146,28 @@ pub(crate) const PAIRS_TAUS: usize = 1 << 12;
 
 /// The work that plain search does alone, so that small models keep their counts and shallow faults short traces.
 pub(crate) const PLAIN_OPENING: u64 = 1 << 22;
+/// The work of the first attempt before any other starts.
+pub(crate) const FIRST_ATTEMPT_WORK: u64 = 1 << 23;
 /// A round starts when each attempt has had this much work for each state and transition that an argument may have.
-pub(crate) const WORK_PER_ARGUMENT: u64 = 4;
+pub(crate) const WORK_PER_ARGUMENT: u64 = 2;
+/// A later attempt that has still dropped some compressions gets the work of the first, divided by this.
+pub(crate) const BETWEEN_DIVISOR: u64 = 2;
+/// The rounds come this many times later while a reduction of the first attempt is ahead of its plain search.
+pub(crate) const PROMISING_FACTOR: u64 = 4;
 /// An attempt with every compression gets this many times the work of the one that dropped some.
 pub(crate) const AS_WRITTEN_FACTOR: u64 = 8;
 /// An unproven technique gets its share this many times over at first, so that a quick win comes soon.
 pub(crate) const EARLY_FACTOR: u64 = 8;
 /// That lasts for this much of its work, for each unit of its share.
-pub(crate) const EARLY_WORK: u64 = 1 << 20;
+pub(crate) const EARLY_WORK: u64 = 1 << 21;
 /// The least work in one turn of a technique.
 pub(crate) const LEAST_TURN: u64 = 1 << 16;
 /// A technique's work for each hundred of plain search's, while it has shown nothing.
 pub(crate) const TRIAL_SHARE: u64 = 2;
+/// The same for saturation, which wins most often.
+pub(crate) const SYMBOLIC_SHARE: u64 = 3 * TRIAL_SHARE;
+/// The same for those that seldom win, and then win quickly.
+pub(crate) const SLIGHT_SHARE: u64 = 1;
 /// The same for one that soon ends, and that others wait for.
 pub(crate) const PREPARING_SHARE: u64 = 5 * TRIAL_SHARE;
 /// The share of a technique that is ahead of plain search.
@@ -223,6 +237,8 @@ pub(crate) const BEAM_DEPTH_PER_LEAF: usize = 8;
 pub(crate) const SUBSUMPTION_WORK: usize = 24;
 /// A normal form with fewer nodes is cheap to make in full, so antichains are not tried.
 pub(crate) const FEW_NODES: usize = 1 << 10;
+/// However many states they skip, antichains rest while they have had this many times the work of plain search.
+pub(crate) const ANTICHAIN_FACTOR: u64 = 2;
 /// The work that antichains may always do before they have to save any.
 pub(crate) const ANTICHAIN_TRIAL_WORK: u64 = 1 << 19;
 /// How many neighbours compositional minimisation tries to merge each new component with.

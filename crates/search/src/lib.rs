@@ -21,7 +21,7 @@ pub use levels::Search;
 pub use moves::{MAX_MOVES, Moves, Origin};
 pub use partition::hash;
 pub use path::Path;
-pub use threads::{Team, available_threads};
+pub use threads::{Team, available_threads, share};
 pub use width::{Any, Narrow, Width};
 
 /// The most narrow states that a space is asked to expand at once.

@@ -14,6 +14,11 @@ pub fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut 
     }
 }
 
+/// Applies `work` to each item. Within [`Team::run`], the team's threads share them.
+pub fn share<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
+    each(items.len() > 1 && Pool::is_installed(), items, |_, item| work(item));
+}
+
 /// Threads for work outside a search. They are started when they are first needed.
 #[derive(Default)]
 pub struct Team {
@@ -36,10 +41,14 @@ impl Team {
 
     /// Applies `work` to each item, on all the threads.
     pub fn each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
-        let shares = self.threads > 1 && items.len() > 1;
-        match shares.then(|| self.pool.get_or_init(|| Pool::new(self.threads))) {
-            Some(Some(pool)) => pool.install(|| each(true, items, |_, item| work(item))),
-            _ => items.iter_mut().for_each(work),
+        self.run(items.len() > 1, || share(items, &work));
+    }
+
+    /// Does some work, in which [`share`] uses all the threads if the work `is_large`.
+    pub fn run<R: Send>(&self, is_large: bool, work: impl FnOnce() -> R + Send) -> R {
+        match (is_large && self.threads > 1).then(|| self.pool.get_or_init(|| Pool::new(self.threads))) {
+            Some(Some(pool)) => pool.install(work),
+            _ => work(),
         }
     }
 }
@@ -56,6 +65,10 @@ mod system {
     impl Pool {
         pub fn new(threads: usize) -> Option<Self> {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok().map(Self)
+        }
+
+        pub fn is_installed() -> bool {
+            rayon::current_thread_index().is_some()
         }
 
         pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
@@ -76,6 +89,10 @@ mod system {
     impl Pool {
         pub fn new(_threads: usize) -> Option<Self> {
             None
+        }
+
+        pub fn is_installed() -> bool {
+            false
         }
 
         pub fn install<R>(&self, _work: impl FnOnce() -> R) -> R {

@@ -6,13 +6,16 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::skeleton::Skeleton;
 use super::{Compiler, Mode, descend};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::lts::{Compression, Lts, compress};
 use crate::monitor::Stop;
-use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FIRST_ARGUMENT, FULL_TRIES, SMALL_COMPRESSION};
+use crate::tuning::{
+    ARGUMENT_GROWTH, COMPRESSING_PASSES, FINGERPRINT_CHUNK, FIRST_ARGUMENT, SMALL_COMPRESSION,
+};
 
 /// One of a series of ever larger limits on the arguments of compressions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +28,10 @@ impl Round {
         Self(self.0.saturating_add(1))
     }
 
+    fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+
     /// The most states and transitions of an argument.
     pub(crate) fn limit(self) -> u64 {
         FIRST_ARGUMENT.saturating_mul(ARGUMENT_GROWTH.saturating_pow(self.0.into()))
@@ -33,7 +40,7 @@ impl Round {
 
 /// What became of a compression in one round.
 #[derive(Clone)]
-pub(super) enum Hint {
+enum Hint {
     Applied(Arc<Lts>),
     /// With the length of the longest chain of dropped compressions that starts at it and goes inwards.
     Dropped(u32),
@@ -43,20 +50,34 @@ pub(super) enum Hint {
 #[derive(Default)]
 pub(super) struct Hints {
     tried: FxHashMap<(TermId, Mode), Hint>,
-    /// For a process with a dropped compression in it, the last round in which it had one.
-    last_drop: FxHashMap<TermId, Round>,
-    pub(super) scope: Scope,
+    /// What the compressions inside a process have come to.
+    within: FxHashMap<TermId, Within>,
+    scope: Scope,
+    /// The latest round whose attempt has decided a check.
+    decisive: Round,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Within {
+    /// The last round in which one was dropped.
+    last_drop: Option<Round>,
+    /// The rounds in which one was first applied, as a set of bits.
+    gains: u64,
 }
 
 /// The part of the compiler's work that dropped compressions are noted against: one turn of an attempt at a check, or
 /// within that the argument of one compression.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Scope {
+struct Scope {
     round: Round,
     /// How many of the machines that are being built lie outside it.
     outside: usize,
     /// The longest chain of dropped compressions that it has met.
     chain: u32,
+    /// The rounds in which the compressions that it has met were first applied, as a set of bits.
+    gains: u64,
+    /// Whether it pauses at a compression that has not been tried.
+    recalls: bool,
     /// The compiler's work past which it is cut short, if it has met any.
     deadline: Option<u64>,
 }
@@ -72,6 +93,34 @@ impl Compiler {
         self.hints.scope.chain > 0
     }
 
+    /// Whether it has applied a compression that the rounds before its own dropped.
+    pub(crate) fn has_gained(&self) -> bool {
+        self.hints.scope.gains & self.hints.scope.round.bit() != 0
+    }
+
+    /// Whether it has applied a compression that the first round dropped.
+    pub(crate) fn has_gained_any(&self) -> bool {
+        self.hints.scope.gains != 0
+    }
+
+    /// Notes that the attempt of a round has decided a check.
+    pub(crate) fn note_decisive(&mut self, round: Round) {
+        self.hints.decisive = self.hints.decisive.max(round);
+    }
+
+    /// If an attempt other than the first has decided an earlier check, this starts a turn in its round. The compiler
+    /// pauses in it rather than try another compression.
+    pub(crate) fn begin_recalling(&mut self) -> Option<Round> {
+        let round = Some(self.hints.decisive).filter(|&round| round > Round::FIRST)?;
+        self.hints.scope = Scope { round, recalls: true, ..Scope::default() };
+        Some(round)
+    }
+
+    /// Applies or drops the compressions among the components of a process.
+    pub(crate) fn compress_components(&mut self, written: TermId, mode: Mode) -> Result<()> {
+        Skeleton::new(self, written, mode, &FxHashSet::default(), true).map(drop)
+    }
+
     /// Without its compressions, one state of a specification can take for ever. So if the attempt has dropped any,
     /// the compiler pauses after this much more work.
     pub(crate) fn allow(&mut self, work: Option<u64>) {
@@ -85,15 +134,11 @@ impl Compiler {
 
     /// The mode of the earliest round in which a canonical term compiles to the same machine as in this one.
     pub(super) fn earliest(&mut self, term: TermId, mode: Mode) -> Mode {
-        match (mode.round, self.hints.last_drop.get(&term)) {
-            (None, _) => mode,
-            (Some(_), None) => mode.in_round(Round::FIRST),
-            (Some(round), Some(&last)) if last < round => mode.in_round(last.next()),
-            (Some(_), Some(_)) => {
-                self.note_drop(1);
-                mode
-            }
-        }
+        let Some(round) = mode.round else { return mode };
+        let Within { last_drop, gains } = self.hints.within.get(&term).copied().unwrap_or_default();
+        let earliest = last_drop.map_or(Round::FIRST, Round::next);
+        self.note((earliest > round).into(), gains);
+        mode.in_round(earliest.min(round))
     }
 
     /// The argument of a process, if that is a compression which is dropped.
@@ -120,34 +165,40 @@ impl Compiler {
         let mode = self.earliest(term, mode);
         let hint = match self.hints.tried.get(&(term, mode)) {
             Some(hint) => hint.clone(),
+            None if self.hints.scope.recalls && mode.round > Some(Round::FIRST) => {
+                return Err(Stop::Paused.into());
+            }
             None => {
                 self.enter(written, term)?;
                 let outer = self.hints.scope;
                 self.hints.scope =
-                    Scope { round: outer.round, outside: self.building.len(), ..Scope::default() };
+                    Scope { outside: self.building.len(), chain: 0, gains: 0, deadline: None, ..outer };
                 let hint = descend(|| self.try_compression(written, compression, inner, mode));
                 self.hints.scope = outer;
                 self.building.pop();
                 self.hints.tried.entry((term, mode)).or_insert(hint?).clone()
             }
         };
-        match hint {
-            Hint::Applied(table) => Ok(Some(table)),
-            Hint::Dropped(chain) => {
-                self.building.push(term);
-                self.note_drop(chain);
-                self.building.pop();
-                Ok(None)
+        let (chain, gains, table) = match hint {
+            Hint::Applied(table) => {
+                (0, mode.round.filter(|&round| round > Round::FIRST).map_or(0, Round::bit), Some(table))
             }
-        }
+            Hint::Dropped(chain) => (chain, 0, None),
+        };
+        self.building.push(term);
+        self.note(chain, gains);
+        self.building.pop();
+        Ok(table)
     }
 
-    fn note_drop(&mut self, chain: u32) {
-        let Hints { last_drop, scope, .. } = &mut self.hints;
-        scope.chain = scope.chain.max(chain);
-        for &term in &self.building[scope.outside..] {
-            let last = last_drop.entry(term).or_default();
-            *last = scope.round.max(*last);
+    /// Notes a chain of dropped compressions and some gains, against the scope and all that is being built in it.
+    fn note(&mut self, chain: u32, gains: u64) {
+        let Hints { within, scope, .. } = &mut self.hints;
+        (scope.chain, scope.gains) = (scope.chain.max(chain), scope.gains | gains);
+        for &term in self.building[scope.outside..].iter().filter(|_| chain > 0 || gains != 0) {
+            let within = within.entry(term).or_default();
+            within.last_drop = within.last_drop.max((chain > 0).then_some(scope.round));
+            within.gains |= gains;
         }
     }
 
@@ -164,10 +215,12 @@ impl Compiler {
         }
         let limit = mode.round.map_or(u64::MAX, |round| round.limit() / self.haste());
         // Partners may keep a large argument small, but that gets less likely each time that they have not.
-        let most = |compiler: &Self| {
-            let halvings = compiler.hints.scope.chain.saturating_sub(FULL_TRIES);
-            usize::try_from(limit >> halvings.min(6)).unwrap_or(usize::MAX)
-        };
+        self.compress_components(inner, mode)?;
+        let chain = self.hints.scope.chain;
+        if chain > 0 && !chain.is_power_of_two() {
+            return Ok(Hint::Dropped(chain + 1));
+        }
+        let most = usize::try_from(limit / u64::from(chain.max(1))).unwrap_or(usize::MAX);
         let argument = match self.whole_within(inner, mode, most) {
             // The fault may lie in a state that the partners never let it reach.
             Err(error) if mode.round.is_some() && error.cause().is_ok() => None,
@@ -177,7 +230,9 @@ impl Compiler {
         let Some(argument) = argument else { return Ok(dropped) };
         let meter = &mut self.meter_for(written);
         meter.allow(limit.saturating_mul(COMPRESSING_PASSES));
-        let table = match compress(&argument, compression, mode.model, meter) {
+        let whole = &*argument;
+        let is_large = whole.state_count() > 2 * FINGERPRINT_CHUNK;
+        let table = match self.team.run(is_large, || compress(whole, compression, mode.model, meter)) {
             Err(Stop::Paused) => return Ok(dropped),
             table => table?.map_or_else(|| Arc::clone(&argument), Arc::new),
         };

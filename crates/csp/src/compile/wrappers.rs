@@ -81,23 +81,22 @@ impl Compiler {
     }
 
     fn whole(&mut self, written: TermId, mode: Mode) -> Result<Arc<Lts>> {
-        Ok(self.whole_within(written, mode, |_| usize::MAX)?.expect("no table is larger"))
+        Ok(self.whole_within(written, mode, usize::MAX)?.expect("no table is larger"))
     }
 
-    /// The whole table of a process, unless it has more states and transitions than `most` gives once its components
-    /// are compiled. That of a network is not kept, since it is often far larger than its use.
+    /// The whole table of a process, unless it has more than `most` states and transitions.
+    /// That of a network is not kept, since it is often far larger than its use.
     pub(super) fn whole_within(
         &mut self,
         written: TermId,
         mode: Mode,
-        most: impl FnOnce(&Self) -> usize,
+        most: usize,
     ) -> Result<Option<Arc<Lts>>> {
         if self.is_one_leaf(written, mode)? {
             let machine = self.leaf(written, mode)?;
-            return self.complete(machine, most(self));
+            return self.complete(machine, most);
         }
         let explorer = Explorer::of(self, written, mode)?;
-        let most = most(self);
         Ok(explorer.into_lts(self, written, most)?.map(Arc::new))
     }
 }

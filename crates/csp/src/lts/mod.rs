@@ -7,6 +7,7 @@ mod chaos;
 mod components;
 mod compress;
 mod diamond;
+mod fingerprints;
 mod graph;
 mod marks;
 mod node_reader;

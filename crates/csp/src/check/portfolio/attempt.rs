@@ -40,14 +40,46 @@ impl Attempt {
         Ok(attempt)
     }
 
-    pub(super) fn later(problem: &mut Problem, claim: &Claim, process: TermId, round: Round) -> Result<Self> {
-        problem.recorder.enter(Phase::Specification);
+    /// The attempt of a later round, unless that would only repeat the one before.
+    pub(super) fn later(
+        problem: &mut Problem,
+        claim: &Claim,
+        process: TermId,
+        round: Round,
+    ) -> Result<Option<Self>> {
         problem.compiler.begin_turn(round, false);
-        Self::new(problem, claim.clone(), process, round, problem.mode.in_round(round))
+        let attempt = Self::compiled(problem, claim, process, round)?;
+        Ok((!attempt.has_dropped || problem.compiler.has_gained()).then_some(attempt))
+    }
+
+    /// Whether the claim is soon proved with compressions that earlier checks have paid for. A refutation is of no
+    /// use, since its trace would depend on those checks.
+    pub(super) fn recall(problem: &mut Problem, claim: &Claim, process: TermId, limit: u64) -> Result<bool> {
+        let Some(round) = problem.compiler.begin_recalling() else { return Ok(false) };
+        let mut attempt = match Self::compiled(problem, claim, process, round) {
+            Err(error) if error.is_pause() => return Ok(false),
+            attempt => attempt?,
+        };
+        if !problem.compiler.has_gained_any() {
+            return Ok(false);
+        }
+        let trials = problem.recorder.profile.trials.len();
+        let holds = matches!(attempt.run(problem, limit)?, Some(None));
+        problem.recorder.profile.trials.truncate(if holds { usize::MAX } else { trials });
+        Ok(holds)
+    }
+
+    /// An attempt whose compressions have been applied or dropped.
+    fn compiled(problem: &mut Problem, claim: &Claim, process: TermId, round: Round) -> Result<Self> {
+        let (start, mode) = (Instant::now(), problem.mode.in_round(round));
+        problem.recorder.enter(Phase::Compiling);
+        problem.compiler.compress_components(process, mode)?;
+        problem.recorder.enter(Phase::Specification);
+        let attempt = Self::new(problem, claim.clone(), process, round, mode)?;
+        Ok(Self { time: start.elapsed(), ..attempt })
     }
 
     fn new(problem: &mut Problem, claim: Claim, process: TermId, round: Round, mode: Mode) -> Result<Self> {
-        let start = Instant::now();
         Ok(Self {
             process,
             round,
@@ -57,9 +89,13 @@ impl Attempt {
             is_simplified: false,
             race: None,
             lost: 0,
-            time: start.elapsed(),
+            time: Duration::ZERO,
             has_dropped: problem.compiler.has_dropped(),
         })
+    }
+
+    pub(super) fn is_promising(&self) -> bool {
+        self.race.as_ref().is_some_and(Race::is_promising)
     }
 
     fn spent(&self) -> u64 {

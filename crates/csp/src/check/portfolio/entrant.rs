@@ -55,6 +55,11 @@ impl Entrant {
         }
     }
 
+    /// Whether it has shown itself to be better than plain search.
+    pub(super) fn is_promising(&self, context: &Context) -> bool {
+        self.running().is_some_and(|technique| technique.standing(context) > Standing::Unproven)
+    }
+
     fn running(&self) -> Option<&dyn Technique> {
         self.technique.as_deref().filter(|_| self.applies == Some(Applies::Yes))
     }
@@ -66,7 +71,8 @@ impl Entrant {
     /// The work that plain search must have done for this entrant to have earned its next turn.
     pub(super) fn due(&self, Field(best): Field, context: &Context) -> Option<u64> {
         let Schedule::Turns(trial) = self.about.schedule else { return None };
-        let share = match self.running()?.standing(context) {
+        let standing = self.running()?.standing(context);
+        let share = match standing {
             Standing::FarAhead => LONG_LEAD_SHARE,
             Standing::Smaller | Standing::FarSmaller if best >= Standing::Ahead => RESIDUE_BESIDE_LEADER,
             Standing::Smaller | Standing::FarSmaller | Standing::Ahead => LEAD_SHARE,
@@ -78,8 +84,8 @@ impl Entrant {
             },
         };
         let work = self.spent.saturating_add(self.next_turn(context));
-        let early = work.min(trial * EARLY_WORK);
-        let early_share = share.max(trial * EARLY_FACTOR);
+        let early = if standing == Standing::Unproven { work.min(trial * EARLY_WORK) } else { 0 };
+        let early_share = share * EARLY_FACTOR;
         Some((early / early_share + (work - early) / share).saturating_mul(100))
     }
 

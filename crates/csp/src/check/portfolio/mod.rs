@@ -20,7 +20,9 @@ use super::specification::Claim;
 use crate::compile::{Compiler, Mode, Round, Walk};
 use crate::eval::{Result, TermId};
 use crate::model::Model;
-use crate::tuning::{AS_WRITTEN_FACTOR, WORK_PER_ARGUMENT};
+use crate::tuning::{
+    AS_WRITTEN_FACTOR, BETWEEN_DIVISOR, FIRST_ATTEMPT_WORK, PROMISING_FACTOR, WORK_PER_ARGUMENT,
+};
 
 /// If the claim is false, the plain search of the process and walks of its system.
 type Decision = Option<(Exploration, Vec<Walk>)>;
@@ -37,6 +39,11 @@ pub(super) fn begin(compiler: &mut Compiler, model: Model, reduce: Reduce) -> Mo
 pub(super) fn decide(problem: &mut Problem, process: TermId) -> Result<Decision> {
     let claim = problem.specification.claim.clone();
     let mut attempts = vec![Attempt::first(problem, process)?];
+    if problem.options.reduce == Reduce::Auto
+        && Attempt::recall(problem, &claim, process, FIRST_ATTEMPT_WORK)?
+    {
+        return Ok(None);
+    }
     let decided = run(problem, &claim, process, &mut attempts);
     if attempts[0].has_dropped {
         let winner = decided.as_ref().ok().map(|&(index, _)| index);
@@ -44,7 +51,9 @@ pub(super) fn decide(problem: &mut Problem, process: TermId) -> Result<Decision>
         let trials = attempts.iter().enumerate().map(|(index, attempt)| attempt.trial(result(index)));
         problem.recorder.profile.trials.extend(trials);
     }
-    decided.map(|(_, decision)| decision)
+    let (index, decision) = decided?;
+    problem.compiler.note_decisive(attempts[index].round);
+    Ok(decision)
 }
 
 /// Gives the attempts ever more work, and says which of them decided.
@@ -56,24 +65,34 @@ fn run(
 ) -> Result<(usize, Decision)> {
     // A round starts once the searches have had work in proportion to what its compressions may cost.
     let haste = problem.compiler.haste();
-    let start = |round: Round| (round.limit().saturating_mul(WORK_PER_ARGUMENT) / haste).max(1);
-    let mut work = start(Round::FIRST.next());
+    let start = |round: Round, factor: u64| {
+        round.limit().saturating_mul(factor * WORK_PER_ARGUMENT).max(FIRST_ATTEMPT_WORK) / haste
+    };
+    let (mut round, mut work) = (Round::FIRST, start(Round::FIRST, 1));
     loop {
-        for (index, attempt) in attempts.iter_mut().enumerate() {
-            let factor = if attempt.has_dropped || index == 0 { 1 } else { AS_WRITTEN_FACTOR };
-            if let Some(decision) = attempt.run(problem, work.saturating_mul(factor))? {
+        // A later attempt needs little work once its compressions have paid, so it goes first.
+        for (index, attempt) in attempts.iter_mut().enumerate().rev() {
+            let share = match (index, attempt.has_dropped) {
+                (0, _) => work,
+                (_, true) => work / BETWEEN_DIVISOR,
+                (_, false) => work.saturating_mul(AS_WRITTEN_FACTOR),
+            };
+            if let Some(decision) = attempt.run(problem, share)? {
                 return Ok((index, decision));
             }
         }
-        let latest = &attempts[attempts.len() - 1];
-        let next = latest.round.next();
-        if latest.has_dropped && work >= start(next) {
-            let replaced = attempts.drain(1..).map(|attempt| attempt.trial("replaced"));
-            problem.recorder.profile.trials.extend(replaced);
-            attempts.push(Attempt::later(problem, claim, process, next)?);
+        let has_dropped = attempts[attempts.len() - 1].has_dropped;
+        let next_start = start(round.next(), if attempts[0].is_promising() { PROMISING_FACTOR } else { 1 });
+        if has_dropped && work >= next_start {
+            round = round.next();
+            if let Some(attempt) = Attempt::later(problem, claim, process, round)? {
+                let replaced = attempts.drain(1..).map(|attempt| attempt.trial("replaced"));
+                problem.recorder.profile.trials.extend(replaced);
+                attempts.push(attempt);
+            }
         } else {
-            work = work.saturating_add(work.div_ceil(2));
-            work = if latest.has_dropped { work.min(start(next)) } else { work };
+            work = work.saturating_add(work.div_ceil(4));
+            work = if has_dropped { work.min(next_start) } else { work };
         }
     }
 }

@@ -42,7 +42,13 @@ impl Race {
             Claim::Deterministic(_) if specification.untabulated().is_some() => u64::MAX,
             _ => PLAIN_OPENING / problem.compiler.haste().pow(2),
         };
-        let portfolio = Portfolio { entrants: entrants(reduce), horizon, time: Duration::ZERO, winner: None };
+        let portfolio = Portfolio {
+            entrants: entrants(reduce),
+            horizon,
+            time: Duration::ZERO,
+            is_promising: false,
+            winner: None,
+        };
         let mut plain = Exploration::new(problem, system)?;
         plain.try_pairs(problem)?;
         Ok(Self { plain, shared: Shared::default(), portfolio })
@@ -53,12 +59,21 @@ impl Race {
         self.portfolio.spent(&self.plain)
     }
 
+    /// Whether a technique was ahead of plain search when the race was last set aside.
+    pub(super) fn is_promising(&self) -> bool {
+        self.portfolio.is_promising
+    }
+
     /// Goes on until there is an answer, or the next step would take it past `limit` work in all. Where it stops has
     /// no bearing on the order of the steps.
     pub(super) fn run(&mut self, problem: &mut Problem, limit: u64) -> Result<Option<(Answer, Name)>> {
         let start = Instant::now();
         problem.counts = self.plain.counts();
-        let answer = self.with_context(problem, |portfolio, context| portfolio.run(context, limit));
+        let answer = self.with_context(problem, |portfolio, context| {
+            let answer = portfolio.run(context, limit);
+            portfolio.is_promising = portfolio.entrants.iter().any(|entrant| entrant.is_promising(context));
+            answer
+        });
         self.portfolio.time += start.elapsed();
         answer
     }
@@ -102,6 +117,7 @@ struct Portfolio {
     /// Turns are given whenever the next level would take plain search past this much work.
     horizon: u64,
     time: Duration,
+    is_promising: bool,
     /// The entrant that decided the check, and why it got there first.
     winner: Option<(usize, String)>,
 }

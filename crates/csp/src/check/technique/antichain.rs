@@ -20,7 +20,7 @@ use crate::eval::Result;
 use crate::ids::StateId;
 use crate::monitor::Meter;
 use crate::search::{Any, Moves};
-use crate::tuning::{ANTICHAIN_TRIAL_WORK, FEW_NODES, SUBSUMPTION_WORK};
+use crate::tuning::{ANTICHAIN_FACTOR, ANTICHAIN_TRIAL_WORK, FEW_NODES, SUBSUMPTION_WORK};
 
 /// The pairs that are not followed.
 #[derive(Default)]
@@ -67,7 +67,9 @@ impl Antichain {
     /// Whether it has been saving more than it costs, or the next level is within a small share of the work.
     fn is_worth_trying(&self, search: &Exploration) -> bool {
         let (each, pace) = ((self.spent / self.tested.max(1)).max(SUBSUMPTION_WORK as u64), &search.pace);
-        let saving = self.skipped > self.tested / 8 || self.skipped > 0 && self.spent < pace.compiling;
+        let is_affordable = self.spent / ANTICHAIN_FACTOR < pace.spent;
+        let saving = self.skipped > self.tested / 8 && is_affordable
+            || self.skipped > 0 && self.spent < pace.compiling;
         let share = ANTICHAIN_TRIAL_WORK + pace.spent / 50 + pace.compiling / 8;
         saving || self.spent + search.frontier() * each < share
     }
@@ -139,12 +141,20 @@ impl Technique for Antichain {
 }
 
 /// Both sets ascend.
-fn is_proper_subset(small: &[StateId], mut large: &[StateId], work: &mut usize) -> bool {
+fn is_proper_subset(mut small: &[StateId], mut large: &[StateId], work: &mut usize) -> bool {
     *work += 1;
-    small.len() < large.len()
-        && small.iter().all(|state| {
-            *work += 1;
-            large = &large[large.partition_point(|other| other < state)..];
-            large.first() == Some(state)
-        })
+    if small.len() >= large.len() || small.last() > large.last() {
+        return false;
+    }
+    // The two often share long runs, which are passed over without a search.
+    while let Some(first) = small.first() {
+        large = &large[large.partition_point(|other| other < first)..];
+        let shared = small.iter().zip(large).take_while(|(a, b)| a == b).count();
+        *work += 1 + shared / 16;
+        if shared == 0 {
+            return false;
+        }
+        (small, large) = (&small[shared..], &large[shared..]);
+    }
+    true
 }

@@ -15,7 +15,7 @@ use crate::ids::{EventId, StateId};
 use crate::monitor::Meter;
 use crate::search::{Any, Moves, hash, with_width};
 use crate::tuning::{
-    BEAM_DEPTH, BEAM_DEPTH_PER_LEAF, BEAM_GROWTH, BEAM_OPENING, COMPILER_WORK, TRIAL_SHARE, VISIT_WORK,
+    BEAM_DEPTH, BEAM_DEPTH_PER_LEAF, BEAM_GROWTH, BEAM_OPENING, COMPILER_WORK, SLIGHT_SHARE, VISIT_WORK,
 };
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub(super) struct Guided {
 
 impl Technique for Guided {
     fn about(&self) -> About {
-        About { name: "guided search", forced_by: &[], schedule: Schedule::Turns(TRIAL_SHARE) }
+        About { name: "guided search", forced_by: &[], schedule: Schedule::Turns(SLIGHT_SHARE) }
     }
 
     /// Its traces can be long, so plain search first has time to find a short one.

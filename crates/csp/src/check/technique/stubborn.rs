@@ -17,7 +17,7 @@ use crate::eval::Result;
 use crate::monitor::Meter;
 use crate::reduce::{Closure, Stubborn};
 use crate::search::{Any, Moves};
-use crate::tuning::TRIAL_SHARE;
+use crate::tuning::SLIGHT_SHARE;
 
 #[derive(Default)]
 pub(super) struct StubbornSets {
@@ -30,7 +30,7 @@ impl Technique for StubbornSets {
         About {
             name: "stubborn sets",
             forced_by: &[Reduce::Stubborn],
-            schedule: Schedule::Turns(TRIAL_SHARE),
+            schedule: Schedule::Turns(SLIGHT_SHARE),
         }
     }
 

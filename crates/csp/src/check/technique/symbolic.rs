@@ -12,7 +12,7 @@ use crate::eval::Result;
 use crate::ids::{EventId, StateId};
 use crate::monitor::Meter;
 use crate::reduce::{Ending, Observer, Symbolic, View};
-use crate::tuning::{COMPILER_WORK, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, TRIAL_SHARE};
+use crate::tuning::{COMPILER_WORK, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE};
 
 #[derive(Default)]
 pub(super) struct Saturation {
@@ -24,7 +24,7 @@ pub(super) struct Saturation {
 
 impl Technique for Saturation {
     fn about(&self) -> About {
-        let schedule = Schedule::Turns(2 * TRIAL_SHARE);
+        let schedule = Schedule::Turns(SYMBOLIC_SHARE);
         About { name: "decision diagrams", forced_by: &[Reduce::Symbolic], schedule }
     }
 
