@@ -38,7 +38,10 @@ class Device:
     def __init__(self, suite: "Suite", driver: Any = None) -> None:
         backend = backend_for(driver)
         self.driver: Any = backend.driver if driver is None else driver
-        self._suite, self._shell, self._screen = suite, Shell(backend), Screen(backend, suite.popups)
+        windows = [window for page in suite.pages.values() for window in page["windows"]]
+        self._apps = {window.partition("/")[0] for window in windows if "/" in window}
+        self._suite, self._shell = suite, Shell(backend)
+        self._screen = Screen(backend, suite.popups, self._apps)
         self._navigator = Navigator(suite, self._screen, self._shell, self._take)
         self._instances: dict[type, Any] = {}
         self._undo = Undo(suite, self._shell, self._navigator, self._take)
@@ -239,9 +242,7 @@ class Device:
             self._screen.window()
             self._screen.check_alive()
         finally:
-            windows = [window for page in self._suite.pages.values() for window in page["windows"]]
-            apps = {window.partition("/")[0] for window in windows if "/" in window}
             for report in self._shell.crashes() - earlier:
                 process = re.search(r"Process: ([\w.]+)", report)
-                if process and is_of_app(process[1], report, apps):
+                if process and is_of_app(process[1], report, self._apps):
                     raise AppCrashed(report)

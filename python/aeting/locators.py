@@ -28,11 +28,30 @@ def attributes_of(value: object) -> Mapping[str, Any] | None:
     return value if isinstance(value, dict) and any(map(_keyword, value)) else None
 
 
+def _id(reference: str) -> str:
+    return re.sub(r"^@\+?(id/)?", "", reference)
+
+
+def _path_to_part(whole: str, class_name: str | None, instance: int) -> str:
+    """The XPath of a widget's child or, with a class, its descendant. `whole` is an id or a class."""
+    if not re.fullmatch(r"[\w.:/]+", whole + (class_name or "")):
+        raise ValueError(f"{whole!r} or {class_name!r} is no id or class")
+    if ":" in whole:
+        parent = f"*[@resource-id='{whole}']"
+    else:
+        parent = whole if "." in whole else f"*[substring-after(@resource-id, ':id/')='{whole}']"
+    return f"//{parent}/{f'descendant::{class_name}' if class_name else '*'}[{int(instance) + 1}]"
+
+
 def selector(attributes: Mapping[str, Any]) -> Selector:
     """The selector for some attributes. An id with no package matches in any."""
     found = {keyword: value for key, value in attributes.items() if (keyword := _keyword(key))}
+    if "within" in found:
+        return {
+            "xpath": _path_to_part(_id(found["within"]), found.get("className"), found.get("instance", 0))
+        }
     if "resourceId" in found:
-        name = re.sub(r"^@\+?(id/)?", "", found.pop("resourceId"))
+        name = _id(found.pop("resourceId"))
         if ":" in name:
             found["resourceId"] = name
         else:

@@ -1,6 +1,7 @@
 """Page objects as tests see them: their links become hops, and their locators become widgets."""
 
 import os
+import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
@@ -15,11 +16,14 @@ if TYPE_CHECKING:
 __tracebackhide__ = is_verdict
 
 _GESTURES = ("click", "long_click", "menu_click", "swipe")
+_OVERFLOW = {"description": "More options"}
+_DRAWER_ICON = {"descriptionMatches": "(?i)open (the )?(navigation )?drawer"}
 
 
 class Widget:
     """A widget, by its `id`, `text`, `description`, `class_name`, `xpath` or any UiSelector keyword.
 
+    With `within`, the id or class of a list or a bar, it is that widget's part at `instance`.
     `requires`, `sets` and `clears` say what using it needs of the flags, and does to them.
     """
 
@@ -69,6 +73,10 @@ class Widget:
         """Whether it is showing now."""
         return self._device._screen.look_for(self._selector) is not None
 
+    def scroll_into_view(self) -> bool:
+        """Whether it is showing, after scrolling for it if need be."""
+        return self.exists or self._device._screen.scroll_to(self._selector) is not None
+
     @property
     def text(self) -> str:
         return self._device._screen.backend.text(self._element())
@@ -83,6 +91,24 @@ class Widget:
         backend = self._device._screen.backend
         self._use(f"swipe {direction} on", lambda: backend.swipe(self._element(), direction))
 
+    def open_drawer(self, edge: str = "start") -> None:
+        """Opens this layout's drawer at the `start` or `end` edge, by its icon or else with a swipe."""
+
+        def act() -> None:
+            self._element()
+            if edge == "start" and (icon := self._device._screen.look_for(_DRAWER_ICON)) is not None:
+                icon.click()
+                return
+            # The last size is the one in force, if it has been overridden.
+            sizes = re.findall(r"(\d+)x(\d+)", self._device.shell("wm size"))
+            width, height = map(int, sizes[-1])
+            start = 1 if edge == "start" else width - 2
+            # Android leaves the lowest part of the edge to the drawer, and takes the rest for Back.
+            y = height * 7 // 8
+            self._device.shell(f"input swipe {start} {y} {width // 2} {y} 200")
+
+        self._use("open the drawer of", act)
+
     def set_text(self, text: str) -> None:
         backend = self._device._screen.backend
         self._use(f"type {text!r} into", lambda: backend.set_text(self._element(), text))
@@ -93,13 +119,19 @@ class Widget:
         """Clicks an item of the options menu, which is opened if the item is not in the app bar."""
 
         def act() -> None:
+            screen = self._device._screen
             # In the open menu an item has its title, but not its id.
             by_title = locators.without(self._selector, "resourceId") or self._selector
-            # In the app bar an icon has its title as its description.
-            icon = {"description": by_title["text"]} if "text" in by_title else by_title
-            found = (self._device._screen.look_for(selector) for selector in (self._selector, icon))
-            if (element := next((it for it in found if it is not None), None)) is None:
-                self._device.press("menu")
+            # In the app bar it has its id, and an icon has the title as its description.
+            in_bar = [self._selector]
+            if by_title == self._selector and "text" in by_title:
+                in_bar.append({"description": by_title["text"]})
+            if (element := screen.first_showing(in_bar, _OVERFLOW)) is None:
+                # The menu key does not reach a toolbar that is not the activity's app bar.
+                if (overflow := screen.look_for(_OVERFLOW)) is not None:
+                    overflow.click()
+                else:
+                    self._device.press("menu")
                 element = self._element(by_title)
             element.click()
 

@@ -230,3 +230,21 @@ fn a_python_file_is_read_in_its_declared_encoding() {
         assert!(ran.status == 2 && ran.err.contains(message), "{message}: {}", ran.err);
     }
 }
+
+#[test]
+fn a_method_handle_called_with_a_range_of_registers_equals_itself() {
+    let code = ".class Lsample/tiny/Call;\n.super Ljava/lang/Object;\n\
+        .method static call(Ljava/lang/invoke/MethodHandle;I)V\n.locals 0\ninvoke-polymorphic/range {p0 .. p1}, \
+        Ljava/lang/invoke/MethodHandle;->invoke([Ljava/lang/Object;)Ljava/lang/Object;, (I)V\nreturn-void\n.end method\n";
+    // The added method gives the prototype of the call another number.
+    let added = format!("{code}.method static native added(B)B\n.end method\n");
+    let (Some(old), Some(new)) = (Source::of_code(code).build(), Source::of_code(&added).build()) else {
+        return;
+    };
+    let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
+    assert_eq!(strings(&changes["added"]), ["Lsample/tiny/Call;->added(B)B"]);
+    assert!(
+        strings(&changes["changed"]).is_empty() && strings(&changes["recompiled"]).is_empty(),
+        "{changes}"
+    );
+}

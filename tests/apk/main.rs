@@ -5,6 +5,7 @@ mod build;
 mod changes;
 mod components;
 mod formats;
+mod idioms;
 mod inputs;
 mod manual;
 mod mappings;

@@ -26,10 +26,10 @@ fn each_change_gets_the_way_that_suits_it() {
         ("about", r#"1. Open the app. | 2. Tap the "About" button on Main. About appears."#, false),
         (
             "deleted",
-            r#"2. Choose the "Danger" menu item on Main. | 3. Tap the "Delete" menu item on Main. | 4. Tap the "Yes" button on Main. Trash appears."#,
+            r#"2. Choose the "Danger" menu item on Main. | 3. Tap the "Delete" menu item on Main. | 4. Tap the "Yes" button in "Sure?" on Main. Trash appears."#,
             false,
         ),
-        ("emptied", r#"4. Tap the "Yes" button on Main. Trash appears."#, false),
+        ("emptied", r#"4. Tap the "Yes" button in "Sure?" on Main. Trash appears."#, false),
         ("orphan", "adb shell am start -n sample.notes/sample.notes.Orphan", false),
         ("secret", "adb shell am start -n sample.notes/sample.notes.Secret", true),
         ("synced", "adb shell am startservice -n sample.notes/sample.notes.Sync -a sample.notes.NOW", false),
@@ -119,7 +119,7 @@ fn generate_goes_from_two_builds_to_tests() {
     let tests = files.filter(|file| file.file_name().to_string_lossy().starts_with("test_"));
     let tests: String = tests.map(|file| fs::read_to_string(file.path()).unwrap()).collect();
     for call in [
-        "notes.main.to_about()",
+        "notes.main.about.click()",
         "notes.about.back_2.click()",
         "notes.main_sure.yes.click()",
         r#"["svc", "wifi", "disable"]"#,

@@ -19,7 +19,7 @@ fn each_way_to_a_screen_is_an_edge_with_its_widget() {
         "Main -> About: startActivity onClick About",
         "Main -> Edit: startActivity onClick @id/edit Edit \"設定\"",
         "Main -> Help: startActivity onClick Help @id/help",
-        "Main -> Main#Sure?: show onClick @id/delete Delete",
+        "Main -> Main#Sure?: show onClick Delete",
         "Main -> Modern: startActivity onClick @id/more More",
         "Main -> Options: startActivity onOptionsItemSelected @id/options Options",
         "Main -> Viewer: startActivity onClick @id/view View",

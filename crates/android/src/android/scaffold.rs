@@ -8,17 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Cause, EventId, Link, Model, PlaceId, PlaceKind, Via,
+    apk::manifest::MAIN,
     graph::{caption, short_name},
     names::simple_name,
     plan::Routes,
 };
 use crate::{
+    pages::Locator,
     route::literal::{identifier, string, words},
     scenario::{Gesture, Widget},
 };
 
 /// Names that a page object has already.
-const MEMBERS: [&str; 7] = ["device", "window", "click", "widget", "open", "back", "self"];
+const MEMBERS: [&str; 8] = ["device", "window", "screen", "click", "widget", "open", "back", "self"];
 /// A name is made of this many words of a text at most.
 const NAME_WORDS: usize = 6;
 /// A longer text is a paragraph, which no test looks for.
@@ -53,6 +55,8 @@ struct Page {
     names: Names,
     /// Each widget's member, by the arguments that find it.
     widgets: IndexMap<String, String>,
+    /// The ids that widgets with different texts share.
+    repeated: FxHashSet<String>,
     methods: String,
 }
 
@@ -185,27 +189,46 @@ impl Scaffold<'_> {
         }
     }
 
+    /// The call that opens an entry. Android may refuse an intent that none of the activity's filters accepts.
+    fn launch(&self, entry: PlaceId) -> String {
+        let activity = self.model.component(entry).filter(|activity| !activity.is_launcher());
+        let intent = activity.filter(|it| !it.filters.is_empty()).map(|it| self.model.launch(it));
+        let arguments = intent.into_iter().flat_map(|intent| {
+            [
+                ("action", intent.action.or(Some(MAIN.into()))),
+                ("data", intent.data),
+                ("type", intent.mime_type),
+            ]
+        });
+        let arguments = arguments.filter_map(|(key, value)| Some(format!("{key}={}", string(&value?))));
+        format!("launch_app({})", arguments.format(", "))
+    }
+
     /// A page's class, and the names that it needs.
     fn class(&self, place: PlaceId) -> (String, Vec<&'static str>) {
         let model = self.model;
         let names = Names(MEMBERS.into_iter().map(Into::into).collect());
-        let mut page = Page { names, widgets: IndexMap::new(), methods: String::new() };
         let mut imports = vec!["page_object"];
         let touched = self.events[&place].iter().filter_map(|&event| model[event].cause.widget());
-        for widget in
-            model[place].widgets.iter().filter(|widget| caption(widget).len() <= TEXT_LIMIT).chain(touched)
-        {
+        let shown = model[place].widgets.iter().filter(|widget| caption(widget).len() <= TEXT_LIMIT);
+        let widgets = shown.chain(touched).collect_vec();
+        let ids =
+            widgets.iter().filter_map(|widget| Some((widget.attribute("id")?, widget.label()))).unique();
+        let repeated = ids.map(|(id, _)| id.into()).duplicates().collect();
+        let mut page = Page { names, widgets: IndexMap::new(), repeated, methods: String::new() };
+        for widget in widgets {
             page.widget(widget);
             imports.push("Widget");
         }
         if self.is_entry(place) {
-            page.method("entry_point", "open", &["launch_app()".into()]);
+            page.method("entry_point", "open", &[self.launch(place)]);
             imports.extend(["entry_point", "launch_app"]);
         }
         let links = self.links(place, true);
         for &(event, target) in &links {
-            let mut body =
-                self.inputs(event).iter().flatten().map(|&input| page.call(model, input)).collect_vec();
+            let inputs = self.inputs(event).into_iter().flatten();
+            let inputs = inputs.flat_map(|input| model.preparations(input).chain([(input, None)]));
+            let mut body = inputs.map(|(input, reveals)| page.statement(model, input, reveals)).collect_vec();
             body.extend(body.is_empty().then(|| r#""""It appears by itself.""""#.into()));
             let name = page
                 .names
@@ -226,7 +249,10 @@ impl Scaffold<'_> {
             word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
         };
         let class: String = self.pages[&place].split('_').map(capitalised).collect();
-        let window = self.windows(place);
+        let mut window = self.windows(place);
+        if model[place].host != place {
+            window += &format!("\n    screen = {}", string(&model[place].name));
+        }
         let widgets: String =
             page.widgets.iter().map(|(finder, name)| format!("    {name} = Widget({finder})\n")).collect();
         let text = format!(
@@ -239,40 +265,43 @@ impl Scaffold<'_> {
 }
 
 impl Page {
-    /// The member for a widget. An id finds it whatever its text is by then, but menus and preferences show none.
+    /// The member for a widget. Its id finds it whatever its text is by then, so the text is given too only where the
+    /// id repeats, and for an item of a menu, which shows its id in the app bar alone.
     fn widget(&mut self, widget: &Widget) -> String {
-        let attribute = |name: &str| widget.attributes.get(&format!("android:{name}"));
-        let id = attribute("id").filter(|_| attribute("title").is_none());
-        let finders = [
-            ("id", id.map(|id| id.strip_prefix("@id/").unwrap_or(id.trim_start_matches('@')))),
-            ("text", attribute("title").or(attribute("text")).map(String::as_str)),
-            ("description", attribute("contentDescription").map(String::as_str)),
-            ("text", attribute("hint").map(String::as_str)),
-        ];
-        let (key, value) = finders
-            .into_iter()
-            .find_map(|(key, value)| Some((key, value?)))
-            .unwrap_or(("class_name", &widget.class));
-        let member = self.widgets.entry(format!("{key}={}", string(value))).or_insert_with(|| {
-            let own_id = attribute("id").and_then(|id| id.strip_prefix("@id/"));
-            let text = own_id.unwrap_or(caption(widget));
-            self.names.fresh(if words(text).is_empty() { simple_name(&widget.class) } else { text })
+        let mut locator = Locator::of(widget);
+        let id = widget.attribute("id");
+        if id.is_some_and(|id| !self.repeated.contains(id)) && widget.attribute("title").is_none() {
+            (locator.text, locator.description) = (None, None);
+        }
+        let member = self.widgets.entry(locator.to_python()).or_insert_with(|| {
+            let text = id.and_then(|id| id.strip_prefix("@id/")).unwrap_or(caption(widget));
+            let text = if words(text).is_empty() { simple_name(&widget.class) } else { text };
+            let is_part = locator.within.is_some();
+            self.names.fresh(&if is_part { format!("{text} item") } else { text.into() })
         });
         member.clone()
+    }
+
+    /// The statement for an input, which is left out if the widget that it `reveals` is showing.
+    fn statement(&mut self, model: &Model, input: EventId, reveals: Option<&Widget>) -> String {
+        let call = self.call(model, input);
+        match reveals {
+            Some(widget) => {
+                format!("if not self.{}.scroll_into_view():\n            {call}", self.widget(widget))
+            }
+            None => call,
+        }
     }
 
     fn call(&mut self, model: &Model, input: EventId) -> String {
         match &model[input].cause {
             Cause::Touch(widget) => {
-                let gesture = match Gesture::of(&model[input].callback) {
-                    Gesture::Click => "click",
-                    Gesture::LongClick => "long_click",
-                    Gesture::MenuClick => "menu_click",
-                    Gesture::Swipe => "swipe",
-                };
-                format!("self.{}.{gesture}()", self.widget(widget))
+                let (method, arguments) = Gesture::method(&model[input].callback);
+                format!("self.{}.{method}({arguments})", self.widget(widget))
             }
-            Cause::Type(widget) => format!("self.{}.set_text(\"aeting\")", self.widget(widget)),
+            Cause::Type(widget) => {
+                format!("self.{}.set_text({})", self.widget(widget), string(widget.sample_text()))
+            }
             Cause::Key(key) => format!("self.device.press({})", string(key)),
             _ => unreachable!("`inputs` gives only touches, text and keys"),
         }

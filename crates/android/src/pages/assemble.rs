@@ -116,7 +116,7 @@ impl<'a> Assembly<'a> {
             class,
             name,
             style,
-            draft: Draft { windows, mut widgets, links, clicks, .. },
+            draft: Draft { windows, screen, mut widgets, links, clicks, .. },
             place,
             ..
         } = candidate;
@@ -139,7 +139,7 @@ impl<'a> Assembly<'a> {
         };
         let windows = windows.iter().map(complete).filter(|window| !window.is_empty()).collect();
         let definition = self.definition(self.project.class(class).file, &self.project.qualified_name(class));
-        self.suite.pages.push(Page { place, definition, style, windows, widgets });
+        self.suite.pages.push(Page { place, definition, style, windows, screen, widgets });
         (self.suite.links.add_page(&name), links)
     }
 

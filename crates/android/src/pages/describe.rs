@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Page, Style, Suite,
+    Locator, Page, Style, Suite,
     lint::SEEN,
     suite::{Definition, DeviceAction},
 };
@@ -18,7 +18,24 @@ const VERSION: u32 = 1;
 /// How many of a page's widgets are listed, to tell it from other pages in the same window.
 const IDENTIFYING_WIDGETS: usize = 4;
 
+/// How many widgets are looked for, to confirm that a fragment or a dialog has appeared.
+const MARKS: usize = 8;
+
 impl Suite {
+    /// The ids that a fragment or a dialog has, and no other page of its window. Those of Android's own, and those of
+    /// menu items, which come with a text, say too little.
+    fn marks<'a>(&self, page: &'a Page) -> Vec<&'a Locator> {
+        let others =
+            self.pages.iter().filter(|other| other.screen != page.screen && other.windows == page.windows);
+        let is_mark = |locator: &&Locator| {
+            locator.text.is_none()
+                && locator.id.as_ref().is_some_and(|id| !id.starts_with("android:"))
+                && others.clone().flat_map(|other| &other.widgets).all(|other| other.locator.id != locator.id)
+        };
+        let own = page.widgets.iter().take_while(|_| page.screen.is_some());
+        own.map(|widget| &widget.locator).filter(is_mark).take(MARKS).collect()
+    }
+
     /// The suite as JSON, with these links and flags in place of its own, and with paths that start from `base`.
     pub fn describe(&self, links: &LinkStructure, given: &[String], base: &Path) -> String {
         let path = |path: &Path| relative(base, path);
@@ -32,6 +49,7 @@ impl Suite {
                 "takes_driver": page.style == Style::Plain { takes_driver: true },
                 "windows": page.windows,
                 "landmarks": page.widgets.iter().map(|widget| &widget.locator).unique().take(IDENTIFYING_WIDGETS).collect_vec(),
+                "marks": self.marks(page),
                 "effects": with_effects.map(|it| (it.name.clone(), json!(it.effects))).collect::<Map<_, _>>(),
             })
         };

@@ -47,6 +47,7 @@ pub(super) struct DraftLink {
 #[derive(Debug, Default)]
 pub(super) struct Draft {
     pub windows: Vec<String>,
+    pub screen: Option<String>,
     pub widgets: Vec<Widget>,
     pub links: Vec<DraftLink>,
     /// The widget that each method clicks, when it does nothing else.
@@ -82,6 +83,9 @@ impl<'a> Reader<'a> {
             let text = &self.project.source(scope.file).text;
             match (&*name.to_lowercase(), &value) {
                 ("window" | "windows", _) => draft.windows = value.texts().unwrap_or_default(),
+                ("screen", Value::Text(screen)) if screen.contains('#') => {
+                    draft.screen = Some(screen.clone())
+                }
                 ("activity", _) if draft.windows.is_empty() => {
                     draft.windows = value.texts().unwrap_or_default()
                 }

@@ -1,8 +1,9 @@
 //! The attributes by which a widget is found, and whether a scenario and a page object mean the same one.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::scenario;
+use crate::{route::literal, scenario};
 
 /// What identifies a widget.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,6 +24,12 @@ pub(crate) struct Locator {
     /// Its class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class_name: Option<String>,
+    /// The id or the class of the widget that it is a part of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    /// Which it is of those that match, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance: Option<u32>,
 }
 
 impl Locator {
@@ -39,7 +46,7 @@ impl Locator {
             let hint = widget.attributes.get("android:hint").filter(|hint| is_resolved(hint));
             locator.text = hint.filter(|hint| !hint.is_empty()).cloned();
         }
-        if !locator.identifies() {
+        if !locator.identifies() || locator.within.is_some() {
             let package =
                 if widget.class.contains('.') || widget.class.is_empty() { "" } else { "android.widget." };
             locator.set("class", &format!("{package}{}", widget.class));
@@ -51,10 +58,11 @@ impl Locator {
     pub(super) fn set(&mut self, key: &str, value: &str) {
         // `By.NAME` finds a text. It is not in the table, as the runtime would take any dictionary with a name for a widget.
         let is_name = key.trim_start_matches("android:").eq_ignore_ascii_case("name");
+        let id = value.trim_start_matches(['@', '+']).trim_start_matches("id/");
         let (field, value) = match aeting_runtime::locator_keyword(if is_name { "text" } else { key }) {
-            Some("resourceId") => {
-                (&mut self.id, value.trim_start_matches(['@', '+']).trim_start_matches("id/"))
-            }
+            Some("resourceId") => (&mut self.id, id),
+            Some("within") => (&mut self.within, id),
+            Some("instance") => return self.instance = value.parse().ok(),
             Some("text") => (&mut self.text, value),
             Some("textContains" | "textStartsWith") => (&mut self.text_contains, value),
             Some("description") => (&mut self.description, value),
@@ -68,7 +76,9 @@ impl Locator {
 
     /// Whether it says more than a class.
     pub fn identifies(&self) -> bool {
-        self.id.is_some() || self.text.is_some() || self.text_contains.is_some() || self.description.is_some()
+        [&self.id, &self.text, &self.text_contains, &self.description, &self.within]
+            .iter()
+            .any(|it| it.is_some())
     }
 
     /// The attributes that it has, by the names that the runtime takes.
@@ -78,9 +88,16 @@ impl Locator {
             ("text", &self.text),
             ("text_contains", &self.text_contains),
             ("description", &self.description),
+            ("within", &self.within),
             ("class_name", &self.class_name),
         ];
         all.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)))
+    }
+
+    /// The keyword arguments of the runtime's `Widget`.
+    pub fn to_python(&self) -> String {
+        let texts = self.attributes().map(|(name, value)| format!("{name}={}", literal::string(value)));
+        texts.chain(self.instance.map(|instance| format!("instance={instance}"))).join(", ")
     }
 
     /// How well a page object's locator fits the one that is `wanted`: not at all if they share no attribute or
@@ -96,10 +113,13 @@ impl Locator {
                     _ => Some(0),
                 }
             };
+        let is_same_part = self.instance.unwrap_or(0) == wanted.instance.unwrap_or(0)
+            && (self.within.is_none() || self.class_name == wanted.class_name);
         let fit = compare(&self.id, &wanted.id, &same_id, 8)?
+            + compare(&self.within, &wanted.within, &same_id, 8)?
             + compare(&self.text, &wanted.text, &same_text, 4)?
             + compare(&self.description, &wanted.description, &same_text, 4)?
             + compare(&self.text_contains, &wanted.text, &|part, text| text.contains(part), 1)?;
-        (fit > 0).then_some(fit)
+        (fit > 0 && is_same_part).then_some(fit)
     }
 }

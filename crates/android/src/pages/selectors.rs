@@ -48,6 +48,7 @@ pub(super) fn of_call(
             // `name` and `title` locate a widget in a pair such as `(By.NAME, "x")`. As keywords they only label it.
             Value::Text(_) if key == "name" || key == "title" => {}
             Value::Text(value) => add(&mut locator, key, value),
+            Value::Number(value) if key == "instance" => locator.set(key, value),
             _ => {}
         }
     }

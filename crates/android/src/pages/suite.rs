@@ -46,6 +46,8 @@ pub(crate) struct Page {
     pub style: Style,
     /// The windows that it shows in, each `package/class` or the end of that.
     pub windows: Vec<String>,
+    /// The fragment or dialog that it stands for, as scenarios name it.
+    pub screen: Option<String>,
     /// Its widgets.
     pub widgets: Vec<Widget>,
 }

@@ -13,13 +13,16 @@
 mod files;
 mod profile;
 mod step;
+mod widget;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use files::read_text;
 pub use files::{Error, Located, parse, read, to_json};
 pub use profile::{DeviceProfile, Format};
-pub use step::{Action, Extra, Gesture, Intent, Step, Widget, full_window};
+pub use step::{Action, Extra, Intent, Step, full_window};
+pub(crate) use widget::{END_DRAWER, Method, START_DRAWER};
+pub use widget::{Gesture, Widget};
 
 /// The version of the stored form of a scenario.
 const VERSION: u32 = 1;
@@ -35,6 +38,10 @@ pub struct Scenario {
     pub steps: Vec<Step>,
     /// The methods that the scenario should cover, as descriptors such as `Lpkg/Class;->name(I)V`.
     pub covers: Vec<String>,
+    /// Those of them that run only for some data, or that Android may not call.
+    pub uncertain: Vec<String>,
+    /// The edited resources, such as `layout/main`, and manifest entries that the scenario brings into use.
+    pub shows: Vec<String>,
     /// Whether a step is refused to the adb shell of a device that is not rooted.
     pub needs_root: bool,
     /// The methods that the app calls which erase data or lock the device. No step sets them off, but
@@ -51,6 +58,10 @@ struct Stored {
     steps: Vec<Step>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     covers: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    uncertain: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    shows: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     needs_root: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -61,7 +72,7 @@ impl TryFrom<Stored> for Scenario {
     type Error = String;
 
     fn try_from(
-        Stored { version, name, steps, covers, needs_root, destructive_calls }: Stored,
+        Stored { version, name, steps, covers, uncertain, shows, needs_root, destructive_calls }: Stored,
     ) -> Result<Self, String> {
         if let Some(version) = version.filter(|&version| version > VERSION) {
             return Err(format!(
@@ -71,12 +82,14 @@ impl TryFrom<Stored> for Scenario {
         if steps.is_empty() {
             return Err("a scenario needs at least one step".into());
         }
-        Ok(Self { name, steps, covers, needs_root, destructive_calls })
+        Ok(Self { name, steps, covers, uncertain, shows, needs_root, destructive_calls })
     }
 }
 
 impl From<Scenario> for Stored {
-    fn from(Scenario { name, steps, covers, needs_root, destructive_calls }: Scenario) -> Self {
-        Self { version: Some(VERSION), name, steps, covers, needs_root, destructive_calls }
+    fn from(
+        Scenario { name, steps, covers, uncertain, shows, needs_root, destructive_calls }: Scenario,
+    ) -> Self {
+        Self { version: Some(VERSION), name, steps, covers, uncertain, shows, needs_root, destructive_calls }
     }
 }

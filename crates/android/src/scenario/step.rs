@@ -4,18 +4,32 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Widget;
+
 /// An action, and the windows before and after it.
 ///
 /// A window is written `package/full.ActivityName`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
+#[non_exhaustive]
 pub struct Step {
     /// The window on which to act. Steps that come from outside the app need none.
     pub source: Option<String>,
+    /// The fragment or dialog of that window on which to act, as `activity#name`.
+    pub screen: Option<String>,
     /// The window that the action should lead to, when it is known.
     pub target: Option<String>,
     /// What to do.
     pub action: Action,
+    /// The widget that the step is there to reveal. If that is showing already, the step is left out.
+    pub reveals: Option<Widget>,
+}
+
+impl Step {
+    /// A step on no particular fragment or dialog, which is always taken.
+    pub fn new(source: Option<String>, target: Option<String>, action: Action) -> Self {
+        Self { source, screen: None, target, action, reveals: None }
+    }
 }
 
 /// What a step does.
@@ -24,7 +38,7 @@ pub struct Step {
 pub enum Action {
     /// Touches a widget.
     Touch {
-        /// The callback that reacts, such as `onClick`. [`Gesture::of`] tells how to set it off.
+        /// The callback that reacts, such as `onClick`. [`Gesture::of`](super::Gesture::of) tells how to set it off.
         callback: String,
         /// What to touch.
         widget: Widget,
@@ -53,50 +67,6 @@ pub enum Action {
         /// with `am broadcast`.
         trigger: Vec<Vec<String>>,
     },
-}
-
-/// How a finger sets off a callback.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Gesture {
-    /// A tap.
-    Click,
-    /// A tap that is held.
-    LongClick,
-    /// A tap on an item of the options menu, which may first have to be opened.
-    MenuClick,
-    /// A swipe across the widget.
-    Swipe,
-}
-
-impl Gesture {
-    /// The gesture that reaches `callback`.
-    pub fn of(callback: &str) -> Self {
-        let callback = callback.replace('_', "").to_lowercase();
-        let has = |parts: &[&str]| parts.iter().any(|part| callback.contains(part));
-        if has(&["longclick", "longpress", "createcontextmenu"]) {
-            Self::LongClick
-        } else if has(&["optionsitem", "menuitem"]) {
-            Self::MenuClick
-        } else if has(&["scroll", "fling", "swipe"]) {
-            Self::Swipe
-        } else {
-            Self::Click
-        }
-    }
-}
-
-/// An element of a screen.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(expecting = "a widget: an object with a `type` and `attributes`")]
-pub struct Widget {
-    /// Its class, such as `android.widget.Button`. Empty when unknown.
-    #[serde(rename = "type", default)]
-    pub class: String,
-    /// Its layout attributes: `android:id`, `android:text`, `android:contentDescription`, `android:hint`
-    /// and `android:title` are the ones that identify it.
-    #[serde(default)]
-    pub attributes: BTreeMap<String, String>,
 }
 
 /// An Android intent.
@@ -153,6 +123,8 @@ struct Stored {
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    screen: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<String>,
     action: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -165,10 +137,9 @@ struct Stored {
     intent: Option<Intent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     trigger: Vec<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reveals: Option<Widget>,
 }
-
-/// What is typed to set off a text callback when the step gives no text.
-const SAMPLE_TEXT: &str = "aeting";
 
 const TEXT_CALLBACKS: [&str; 6] = [
     "onTextChanged",
@@ -186,7 +157,8 @@ impl TryFrom<Stored> for Step {
     type Error = String;
 
     fn try_from(stored: Stored) -> Result<Self, String> {
-        let Stored { source, target, action: name, widget, text, key, intent, trigger } = stored;
+        let Stored { source, screen, target, action: name, widget, text, key, intent, trigger, reveals } =
+            stored;
         let missing = |field: &str| format!("a step with the action `{name}` needs {field}");
         let widget = widget.ok_or_else(|| missing("a `widget`"));
         let addressed = |intent: Option<Intent>| {
@@ -210,7 +182,8 @@ impl TryFrom<Stored> for Step {
             }
             "systemEvent" => Action::SystemEvent { intent: intent.unwrap_or_default(), trigger },
             callback if TEXT_CALLBACKS.contains(&callback) => {
-                Action::TypeText { widget: widget?, text: text.unwrap_or_else(|| SAMPLE_TEXT.into()) }
+                let widget = widget?;
+                Action::TypeText { text: text.unwrap_or_else(|| widget.sample_text().into()), widget }
             }
             // A layout's `android:onClick` may name any method, so only what cannot be a touch is refused.
             _ if widget.is_ok() && text.is_none() => {
@@ -227,13 +200,14 @@ impl TryFrom<Stored> for Step {
         if source.is_none() && matches!(action, Action::Touch { .. } | Action::TypeText { .. }) {
             return Err(missing("a `source` window"));
         }
-        Ok(Self { source, target, action })
+        Ok(Self { source, screen, target, action, reveals })
     }
 }
 
 impl From<Step> for Stored {
-    fn from(Step { source, target, action }: Step) -> Self {
-        let named = |action: &str| Self { source, target, action: action.into(), ..Self::default() };
+    fn from(Step { source, screen, target, action, reveals }: Step) -> Self {
+        let named =
+            |action: &str| Self { source, screen, target, reveals, action: action.into(), ..Self::default() };
         match action {
             Action::Touch { callback, widget } => Self { widget: Some(widget), ..named(&callback) },
             Action::TypeText { widget, text } => {

@@ -19,7 +19,8 @@ use crate::{
 const NAME_LENGTH: usize = 80;
 
 /// The packages of Android's own windows, in which Monkey is never run.
-const SYSTEM: [&str; 2] = ["android", "com.android.systemui"];
+const SYSTEM: [&str; 2] = ["android", SYSTEM_UI];
+const SYSTEM_UI: &str = "com.android.systemui";
 
 /// The statements that take the device to a page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -85,18 +86,23 @@ fn package(window: &str) -> Option<&str> {
 }
 
 /// The index of the first step that a test replays instead of replacing it with a route. That is the last step, unless
-/// the scenario lists the methods that it covers. Such a scenario comes from the analysis of an APK, where the steps on
-/// the last window and those from outside the app prepare the last step.
+/// the scenario says what it covers or shows. Such a scenario comes from the analysis of an APK, where the steps on
+/// the last window prepare the last step. So do those from outside the app, and the step that left the window to which
+/// the last one returns, since that window may wait for a result.
 fn lead_in(scenario: &Scenario) -> usize {
     let (steps, last) = (&scenario.steps, scenario.steps.len() - 1);
-    if scenario.covers.is_empty() || steps[last].source.is_none() {
+    if scenario.covers.is_empty() && scenario.shows.is_empty() || steps[last].source.is_none() {
         return last;
     }
-    let window = |step: &Step| step.source.as_deref().map(full_window);
-    let staying = steps[..last].iter().rev().take_while(|step| window(step) == window(&steps[last])).count();
-    let is_outside =
-        |step: &Step| matches!(step.action, Action::StartService(_) | Action::SystemEvent { .. });
-    if steps[..last - staying].iter().any(is_outside) { 0 } else { last - staying }
+    let window = |at: usize| steps[at].source.as_deref().map(full_window);
+    let target = steps[last].target.as_deref().map(full_window);
+    let end = (0..=last).rfind(|&at| target.is_some() && window(at) == target).unwrap_or(last);
+    let first = (0..end).rfind(|&at| window(at) != window(end)).map_or(0, |before| before + 1);
+    let is_outside = |step: &Step| match &step.action {
+        Action::LaunchActivity(intent) => intent.data.is_some(),
+        action => matches!(action, Action::StartService(_) | Action::SystemEvent { .. }),
+    };
+    if steps[..first].iter().any(is_outside) { 0 } else { first }
 }
 
 /// The app that a step acts on.
@@ -169,9 +175,21 @@ impl<'a> Planner<'a> {
         pages.into_iter().map(|page| self.test(scenario, last, Some(page))).collect()
     }
 
+    /// The page objects of a step's window, less those that say they are another screen. A step that names no screen
+    /// may still be on a fragment, if only that has its widget.
     fn pages_of(&self, step: &Step) -> Vec<PageId> {
         let window = step.source.as_deref().map(full_window);
-        window.map_or_else(Vec::new, |window| pages_in(self.suite, &self.by_activity, &window))
+        let all = window.map_or_else(Vec::new, |window| pages_in(self.suite, &self.by_activity, &window));
+        let having = |screen: &Option<String>| {
+            all.iter().copied().filter(|&page| self.suite.page(page).screen == *screen).collect_vec()
+        };
+        let maps_it = |page: &PageId| statement::mapped(self.suite, *page, &step.action).is_some();
+        match having(&step.screen) {
+            own if own.is_empty() && step.screen.is_some() => having(&None),
+            own if step.screen.is_some() || own.iter().any(maps_it) => own,
+            own if own.is_empty() || all.iter().any(maps_it) => all,
+            own => own,
+        }
     }
 
     /// The page object that best stands for a step's window: one that maps its widget.
@@ -207,8 +225,9 @@ impl<'a> Planner<'a> {
             },
         };
         for [step, next] in steps[first..].array_windows() {
-            missions.steps.push(writer.action(self.page_for(step), &step.action)?);
-            if let Some(window) = &next.source {
+            missions.steps.push(writer.step(self.page_for(step), step)?);
+            // Drivers report only activities, so no test can wait for the notification shade.
+            if let Some(window) = next.source.as_ref().filter(|it| package(it) != Some(SYSTEM_UI)) {
                 missions
                     .steps
                     .push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
@@ -229,7 +248,7 @@ impl<'a> Planner<'a> {
 
     fn test(&self, scenario: &Scenario, last: &Step, page: Option<PageId>) -> Result<Plan, Error> {
         let mut writer = Writer::new(self.suite);
-        let mut missions = Missions { last_step: writer.action(page, &last.action)?, ..Missions::default() };
+        let mut missions = Missions { last_step: writer.step(page, last)?, ..Missions::default() };
         let way = self.navigate(scenario, page, &mut missions, &mut writer)?;
         let mut notes = Vec::new();
         if way == Way::OwnSteps {
@@ -240,6 +259,12 @@ impl<'a> Planner<'a> {
         }
         if statement::is_blind(&last.action) {
             notes.push("only Monkey acts, as nothing identifies the widget".into());
+        }
+        // Android drops a broadcast to a receiver that the shell may not reach, and reports nothing.
+        let is_broadcast =
+            |step: &Step| matches!(&step.action, Action::SystemEvent { trigger, .. } if trigger.is_empty());
+        if scenario.needs_root && scenario.steps.iter().any(is_broadcast) {
+            missions.approach.opening.insert(0, "self.device.require_root()".into());
         }
         notes.extend(scenario.needs_root.then(|| "needs root".into()));
         if !self.options.allow_destructive && !scenario.destructive_calls.is_empty() {
@@ -394,6 +419,6 @@ impl<'a> Planner<'a> {
 }
 
 fn pages_in(suite: &Suite, by_activity: &FxHashMap<&str, Vec<PageId>>, window: &str) -> Vec<PageId> {
-    let name_counts = by_activity.get(activity(window)).into_iter().flatten().copied();
-    name_counts.filter(|&page| suite.page(page).shows_in(window)).collect()
+    let candidates = by_activity.get(activity(window)).into_iter().flatten().copied();
+    candidates.filter(|&page| suite.page(page).shows_in(window)).collect()
 }

@@ -99,7 +99,16 @@ impl Script<'_> {
             None => located.origin.clone(),
         };
         tuple(out, "scenarios", self.scenarios.iter().map(titled))?;
-        tuple(out, "covers", self.scenarios.iter().flat_map(|located| &located.scenario.covers).cloned())?;
+        let scenarios = || self.scenarios.iter().map(|located| &located.scenario);
+        let sure =
+            scenarios().flat_map(|it| it.covers.iter().filter(|method| !it.uncertain.contains(method)));
+        let sure = sure.cloned().collect_vec();
+        tuple(out, "covers", sure.iter().cloned())?;
+        tuple(
+            out,
+            "may_cover",
+            scenarios().flat_map(|it| &it.uncertain).filter(|it| !sure.contains(it)).cloned(),
+        )?;
         tuple(out, "destructive_calls", missions.destructive_calls.iter().cloned())?;
 
         let constructs_pages = !missions.imports.1.is_empty();

@@ -9,12 +9,12 @@ use super::Error;
 use crate::{
     pages::{Handle, Locator, Style, Suite, Widget},
     route::{Hop, Link, PageId, literal},
-    scenario::{Action, Gesture, Intent, full_window},
+    scenario::{Action, Gesture, Intent, Method, Step, full_window},
 };
 
 /// The attributes of the runtime's `Device`, which a page's name therefore cannot begin with.
-const DEVICE_ATTRIBUTES: &str = "act broadcast driver flags go heading_for launch monkey on open_window page press run \
-    shell skip start_activity start_service trigger wait_for widget";
+const DEVICE_ATTRIBUTES: &str = "act broadcast driver flags go heading_for launch monkey on open_window page press \
+    require_root run shell skip start_activity start_service trigger wait_for widget";
 
 /// The names that a test uses for itself, which an imported class therefore cannot have.
 const TEST_NAMES: [&str; 4] = ["connect", "os", "self", "pytest_plugins"];
@@ -28,18 +28,10 @@ pub(super) struct Writer<'a> {
 }
 
 /// The widget that an action is on, and the runtime's method for it.
-fn gesture(action: &Action) -> Option<(Locator, &'static str)> {
+fn gesture(action: &Action) -> Option<(Locator, Method)> {
     match action {
-        Action::TypeText { widget, .. } => Some((Locator::of(widget), "set_text")),
-        Action::Touch { callback, widget } => {
-            let method = match Gesture::of(callback) {
-                Gesture::Click => "click",
-                Gesture::LongClick => "long_click",
-                Gesture::MenuClick => "menu_click",
-                Gesture::Swipe => "swipe",
-            };
-            Some((Locator::of(widget), method))
-        }
+        Action::TypeText { widget, .. } => Some((Locator::of(widget), ("set_text", ""))),
+        Action::Touch { callback, widget } => Some((Locator::of(widget), Gesture::method(callback))),
         _ => None,
     }
 }
@@ -63,7 +55,7 @@ pub(super) fn title(suite: &Suite, page: Option<PageId>, action: &Action) -> Str
         Action::StartService(intent) => format!("start {}", addressee(intent)),
         Action::SystemEvent { intent, .. } => format!("event {}", addressee(intent)),
         Action::Touch { .. } | Action::TypeText { .. } => {
-            let (locator, method) = gesture(action).unwrap_or_default();
+            let (locator, (method, _)) = gesture(action).unwrap_or_default();
             let own = page.and_then(|page| mapped(suite, page, action)).map(|widget| widget.name.as_str());
             let name =
                 own.or_else(|| locator.attributes().next()?.1.rsplit(":id/").next()).unwrap_or_default();
@@ -140,8 +132,19 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// A scenario's action, on the page object of its window if there is one.
-    pub fn action(&mut self, page: Option<PageId>, action: &Action) -> Result<String, Error> {
+    /// A scenario's step, on the page object of its screen if there is one.
+    pub fn step(&mut self, page: Option<PageId>, step: &Step) -> Result<String, Error> {
+        let statement = self.action(page, &step.action)?;
+        Ok(match step.reveals.as_ref().map(Locator::of).filter(|it| *it != Locator::default()) {
+            Some(it) => format!(
+                "if not self.device.widget({}).scroll_into_view():\n            {statement}",
+                it.to_python()
+            ),
+            None => statement,
+        })
+    }
+
+    fn action(&mut self, page: Option<PageId>, action: &Action) -> Result<String, Error> {
         let with_intent = |method: &str, intent: &Intent| {
             let intent = Intent { component: intent.component.as_deref().map(full_window), ..intent.clone() };
             let fields = json!(intent).as_object().cloned().unwrap_or_default();
@@ -163,14 +166,13 @@ impl<'a> Writer<'a> {
                 r#"self.device.skip("nothing identifies the widget of this step")"#.into()
             }
             Action::TypeText { text, .. } => self.on_widget(page, action, &literal::string(text))?,
-            Action::Touch { .. } => self.on_widget(page, action, "")?,
+            Action::Touch { callback, .. } => self.on_widget(page, action, Gesture::method(callback).1)?,
         })
     }
 
     fn on_widget(&mut self, page: Option<PageId>, action: &Action, text: &str) -> Result<String, Error> {
-        let (locator, method) = gesture(action).unwrap_or_default();
-        let attributes =
-            locator.attributes().map(|(name, value)| format!("{name}={}", literal::string(value))).join(", ");
+        let (locator, (method, _)) = gesture(action).unwrap_or_default();
+        let attributes = locator.to_python();
         let by_attributes = format!("self.device.widget({attributes}).{method}({text})");
         let Some(id) = page else { return Ok(by_attributes) };
         let page = self.suite.page(id);

@@ -1,6 +1,6 @@
 <!-- One use of each way in which an app goes from screen to screen. -->
 <manifest xmlns:android="http://schemas.android.com/apk/res/android" package="sample.notes">
-  <uses-sdk android:minSdkVersion="21" android:targetSdkVersion="28"/>
+  <uses-sdk android:minSdkVersion="21" android:targetSdkVersion="25"/>
   <application>
     <activity android:name=".Main"/>
     <activity-alias android:name=".Icon" android:targetActivity=".Main">

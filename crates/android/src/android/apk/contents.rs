@@ -75,7 +75,7 @@ impl Contents {
         let read = |entry: &Entry| {
             let mut reader = Reader::default();
             reader.content.add(entry.configuration);
-            reader.entry(resources, entry.table, entry.value);
+            reader.entry(resources, entry);
             (entry.id, reader)
         };
         let (mut parts, mut used) = (Vec::new(), FxHashSet::default());
@@ -115,11 +115,13 @@ impl Contents {
 }
 
 impl Reader {
-    fn entry(&mut self, resources: &Resources, table: &ARSC, entry: &ResTableEntry) {
+    fn entry(&mut self, resources: &Resources, &Entry { id, table, value: entry, .. }: &Entry) {
         if let ResTableEntry::Complex(map) = entry {
+            // The items of an array are named by numbers, which differ between aapt and aapt2.
+            let is_array = resources.own_name(id).is_some_and(|name| name.starts_with("array/"));
             self.content.refer(map.parent);
             for item in &map.values {
-                self.content.refer(item.name);
+                self.content.refer(if is_array { 0 } else { item.name });
                 self.value(resources, table, &item.value);
             }
         }

@@ -10,16 +10,21 @@ use super::{
     manifest::qualify,
     resources::{Element, id_attribute, reference},
 };
-use crate::scenario::Widget;
+use crate::{
+    android::names::{descriptor, java_name},
+    scenario::{END_DRAWER, START_DRAWER, Widget},
+};
 
 /// `android.R.id.list`.
 pub(crate) const LIST: u32 = 0x0102_000a;
+const PICKER: &str = "android.widget.NumberPicker";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum ControlKind {
+    #[default]
     View,
     MenuItem,
-    /// An item of a menu that a view shows: a drawer, a bottom bar or a toolbar.
+    /// An item of a menu that is always unfolded: that of a drawer or a bottom bar.
     Tab,
     Preference,
 }
@@ -33,7 +38,7 @@ pub(crate) enum Destination {
     Named(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Control {
     pub kind: ControlKind,
     pub class: String,
@@ -44,15 +49,33 @@ pub(crate) struct Control {
     /// The method that `android:onClick` names.
     pub on_click: Option<String>,
     pub opens: Option<Destination>,
-    /// The items to tap first, for one in a submenu.
+    /// The widgets to tap first, as for an item of a submenu.
     pub parents: Vec<Widget>,
+    /// The ids of the views that it lies in, the outermost first.
+    pub containers: Vec<u32>,
+    /// The drawer layout that hides it until it is opened, and the callback of that gesture.
+    pub drawer: Option<(Widget, &'static str)>,
+    /// Whether the XML makes it invisible.
+    pub is_hidden: bool,
+    /// Whether the XML makes it checked.
+    pub is_checked: bool,
+    /// The description of a toolbar's navigation icon.
+    pub icon: Option<String>,
+    /// An entry of a list preference that is not its default.
+    pub choice: Option<String>,
 }
 
 impl Control {
     /// A view of which no more is known than this.
     pub fn view(widget: Widget) -> Self {
-        let (kind, class) = (ControlKind::View, widget.class.clone());
-        Self { kind, class, id: None, name: None, widget, on_click: None, opens: None, parents: Vec::new() }
+        Self { class: widget.class.clone(), widget, ..Self::default() }
+    }
+
+    /// Takes the id from an item of a menu that pops up, where only its title shows.
+    pub fn show_in_popup(&mut self) {
+        if self.kind == ControlKind::MenuItem && self.widget.attribute("title").is_some() {
+            self.widget.attributes.remove("android:id");
+        }
     }
 }
 
@@ -64,6 +87,8 @@ pub(crate) struct Layout {
     pub embedded: Vec<Destination>,
     /// A navigation graph's destinations and actions, by the name of their id.
     pub destinations: Vec<(String, Destination)>,
+    /// The navigation graphs that those come from.
+    pub graphs: Vec<u32>,
 }
 
 /// Reads each resource once.
@@ -76,6 +101,9 @@ struct Reader<'p> {
     apk: &'p Apk,
     layout: Layout,
     included: Vec<u32>,
+    /// Where the element that is being read lies, as for a [`Control`].
+    containers: Vec<u32>,
+    drawer: Option<(Widget, &'static str)>,
 }
 
 impl<'p> Layouts<'p> {
@@ -89,10 +117,28 @@ impl<'p> Layouts<'p> {
         if let Some(known) = cache().get(&id) {
             return known.clone();
         }
-        let mut reader = Reader { apk: self.apk, layout: Layout::default(), included: Vec::new() };
+        let (included, containers) = Default::default();
+        let mut reader =
+            Reader { apk: self.apk, layout: Layout::default(), included, containers, drawer: None };
         let layout = reader.include(id, ControlKind::MenuItem).map(|()| Arc::new(reader.layout));
         cache().insert(id, layout.clone());
         layout
+    }
+}
+
+/// Gives an `instance` to each control that looks like an earlier one, so that its locator matches it alone.
+fn number_twins(controls: &mut [Control]) {
+    let mut counts = FxHashMap::<_, usize>::default();
+    for control in
+        controls.iter_mut().filter(|control| control.widget.is_named() || control.widget.class == PICKER)
+    {
+        let mut looks = control.widget.attributes.clone();
+        looks.retain(|name, _| name != "instance" && name != "android:key");
+        let count = counts.entry((looks, control.parents.clone())).or_default();
+        if *count > 0 {
+            control.widget.attributes.insert("instance".into(), count.to_string());
+        }
+        *count += 1;
     }
 }
 
@@ -105,25 +151,44 @@ impl Reader<'_> {
             return None;
         }
         self.included.push(id);
+        self.layout.graphs.extend((kind == "navigation").then_some(id));
         for root in self.apk.resources.xml(id) {
+            let first = self.layout.controls.len();
             stacker::maybe_grow(256 << 10, 4 << 20, || match kind {
                 "layout" => self.view(&root),
                 "menu" => self.menu(&root, items, &[]),
                 "navigation" => self.navigation(&root),
-                _ if root.name().to_lowercase().contains("preference") => self.preference(&root),
+                _ if root.name().to_lowercase().contains("preference") => {
+                    root.childrens().for_each(|child| self.preference(child, &[]))
+                }
                 _ => {}
             });
+            number_twins(&mut self.layout.controls[first..]);
         }
         Some(())
     }
 
     fn include_attribute(&mut self, element: &Element, name: &str) -> Option<()> {
-        self.include(reference(element.attr(name)?)?, ControlKind::Tab)
+        // A toolbar folds its menu as an activity does.
+        let is_toolbar = element.name().ends_with("Toolbar") || element.name().ends_with("AppBar");
+        self.include(
+            self.id(element, name)?,
+            if is_toolbar { ControlKind::MenuItem } else { ControlKind::Tab },
+        )
+    }
+
+    /// The resource that an attribute refers to.
+    fn id(&self, element: &Element, name: &str) -> Option<u32> {
+        reference(&self.apk.resources.written(element, name)?)
     }
 
     fn text(&self, element: &Element, name: &str) -> Option<String> {
         // A text with bytes that are no characters cannot be matched on a device, so it counts as unknown.
-        let is_usable = |text: &String| !text.is_empty() && !text.contains(char::REPLACEMENT_CHARACTER);
+        // So does an attribute of the theme.
+        let is_usable = |text: &String| {
+            let is_of_theme = text.starts_with('?') && reference(&text.replacen('?', "@", 1)).is_some();
+            !text.is_empty() && !text.contains(char::REPLACEMENT_CHARACTER) && !is_of_theme
+        };
         self.apk.resources.attribute(element, name).filter(is_usable)
     }
 
@@ -133,25 +198,33 @@ impl Reader<'_> {
 
     fn control(&self, element: &Element, kind: ControlKind, class: String) -> Control {
         let name = self.apk.resources.referent(element, "id");
-        let texts = ["text", "title", "hint", "contentDescription", "key"].into_iter();
+        let texts = ["text", "title", "hint", "contentDescription", "key", "inputType"].into_iter();
         let attributes = (texts
             .filter_map(|name| Some((format!("android:{name}"), self.text(element, name)?))))
         .chain(id_attribute(name.as_deref()).map(|id| ("android:id".into(), id)));
         let widget = Widget { class, attributes: attributes.collect() };
         Control {
             kind,
-            id: element.attr("id").and_then(reference),
+            id: self.id(element, "id"),
             name: if kind == ControlKind::Preference { self.text(element, "key") } else { name },
             on_click: self.text(element, "onClick"),
+            containers: self.containers.clone(),
+            drawer: self.drawer.clone(),
+            is_hidden: self.text(element, "visibility").is_some_and(|it| it == "gone" || it == "invisible"),
+            is_checked: self.text(element, "checked").is_some_and(|it| it == "true"),
+            icon: self.text(element, "navigationContentDescription"),
             ..Control::view(widget)
         }
     }
 
     fn view(&mut self, element: &Element) {
+        let (first, depth) = (self.layout.controls.len(), self.containers.len());
+        let id = self.id(element, "id");
         match element.name() {
             "include" => {
-                let first = self.layout.controls.len();
+                self.containers.extend(id);
                 self.include_attribute(element, "layout");
+                self.containers.truncate(depth);
                 // An id on the `include` replaces that of the included root.
                 let own = self.control(element, ControlKind::View, "android.view.View".into());
                 if own.name.is_some() {
@@ -178,19 +251,46 @@ impl Reader<'_> {
                     "WebView" => "android.webkit.WebView".into(),
                     _ => format!("android.widget.{tag}"),
                 };
-                self.layout.controls.push(self.control(element, ControlKind::View, class));
+                let mut control = self.control(element, ControlKind::View, class);
+                // A number picker describes itself to accessibility, and leaves its id out.
+                if self.apk.program.lineage(&descriptor(&control.class)).any(|it| java_name(it) == PICKER) {
+                    control.widget = Widget { class: PICKER.into(), ..Widget::default() };
+                }
+                self.layout.controls.push(control);
+                self.containers.extend(id);
                 for name in ["layout", "headerLayout", "menu"] {
                     self.include_attribute(element, name);
                 }
             }
         }
-        element.childrens().for_each(|child| self.view(child));
+        let outer = self.drawer.clone();
+        for child in element.childrens() {
+            if element.name().ends_with("DrawerLayout") {
+                let edge = self.drawer_edge(child);
+                self.drawer = edge.map(|edge| (self.layout.controls[first].widget.clone(), edge));
+            }
+            self.view(child);
+        }
+        self.drawer = outer;
+        self.containers.truncate(depth);
+    }
+
+    /// The callback of the gesture that opens a child of a drawer layout, unless the child is the main content.
+    fn drawer_edge(&self, child: &Element) -> Option<&'static str> {
+        self.text(child, "layout_gravity")?.split('|').find_map(|gravity| match gravity {
+            "start" | "left" => Some(START_DRAWER),
+            "end" | "right" => Some(END_DRAWER),
+            _ => None,
+        })
     }
 
     fn menu(&mut self, element: &Element, kind: ControlKind, parents: &[Widget]) {
         let mut parents = parents.to_vec();
         if element.name() == "item" {
-            let item = self.control(element, kind, "android.view.MenuItem".into());
+            let mut item = self.control(element, kind, "android.view.MenuItem".into());
+            if !parents.is_empty() {
+                item.show_in_popup();
+            }
             let opens = item.name.clone().map(Destination::Named);
             self.layout.controls.push(Control { parents: parents.clone(), opens, ..item.clone() });
             // A drawer shows its submenus unfolded.
@@ -199,7 +299,7 @@ impl Reader<'_> {
         element.childrens().for_each(|child| self.menu(child, kind, &parents));
     }
 
-    fn preference(&mut self, element: &Element) {
+    fn preference(&mut self, element: &Element, parents: &[Widget]) {
         let class = match element.name() {
             "intent" | "extra" => return,
             "header" => "android.preference.PreferenceActivity$Header".into(),
@@ -218,12 +318,27 @@ impl Reader<'_> {
             }))
         });
         let opens = self.class(element, "fragment").map(Destination::Fragment).or(intent);
-        let is_heading = element.name().ends_with("Category") || element.attr("title").is_none();
+        let is_heading = element.name().ends_with("Category") || self.text(element, "title").is_none();
+        let mut inner = parents.to_vec();
         if !is_heading {
-            let control = self.control(element, ControlKind::Preference, class);
-            self.layout.controls.push(Control { opens, ..control });
+            let mut control = self.control(element, ControlKind::Preference, class);
+            // A preference's row has the ids of its layout, and not the one that the XML gives it.
+            control.widget.attributes.remove("android:id");
+            // The preferences in a nested screen show once it is tapped.
+            inner.extend(element.name().ends_with("PreferenceScreen").then(|| control.widget.clone()));
+            let (choice, parents) = (self.choice(element), parents.to_vec());
+            self.layout.controls.push(Control { opens, choice, parents, ..control });
         }
-        element.childrens().for_each(|child| self.preference(child));
+        element.childrens().for_each(|child| self.preference(child, &inner));
+    }
+
+    fn choice(&self, preference: &Element) -> Option<String> {
+        let array = |name| self.id(preference, name).map_or_else(Vec::new, |id| self.apk.resources.array(id));
+        let (values, default) = (array("entryValues"), self.text(preference, "defaultValue"));
+        // With no default, an app mostly behaves as for the first entry.
+        let other = values.iter().position(|value| default.is_some() && *value != default).unwrap_or(1);
+        let entries = array("entries");
+        entries.get(other).or(entries.first())?.clone()
     }
 
     fn navigation(&mut self, element: &Element) {

@@ -1,6 +1,8 @@
 //! The manifest: an app's components, and the filters that say which intents each accepts.
 
-use super::resources::{Element, Resources};
+use itertools::Itertools;
+
+use super::resources::{Element, Resources, is_collapsed, reference};
 
 pub(crate) const MAIN: &str = "android.intent.action.MAIN";
 
@@ -41,6 +43,9 @@ pub(crate) struct Component {
     pub shows_when_locked: bool,
     pub authorities: Vec<String>,
     pub filters: Vec<Filter>,
+    /// All that the manifest says of it, in a form that is the same in two builds unless the entry was edited.
+    /// That of the launcher's activity includes the attributes of the application.
+    pub declaration: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -105,6 +110,18 @@ pub(crate) fn qualify(package: &str, name: &str) -> String {
     }
 }
 
+/// An element's name and attributes, with the name and any text of a resource in place of its id.
+fn declaration(element: &Element, resources: &Resources) -> String {
+    let resolved = |value: &str| match reference(value).and_then(|id| Some((id, resources.name(id)?))) {
+        Some((id, name)) if name.starts_with("string/") => resources.text(id).unwrap_or(name),
+        Some((_, name)) if is_collapsed(&name) => String::new(),
+        Some((_, name)) => name,
+        None => value.into(),
+    };
+    let attributes = element.attributes().map(|it| format!("{}={}", it.name(), resolved(it.value())));
+    format!("{} {}", element.name(), attributes.sorted().format(" "))
+}
+
 impl Component {
     fn new(package: &str, application: &Element, element: &Element, resources: &Resources) -> Option<Self> {
         let kind = match element.name() {
@@ -125,7 +142,7 @@ impl Component {
             resources.attribute(application, "permission").filter(|_| element.name() != "activity-alias");
         let permission =
             |name| text(name).or(text("permission")).or(inherited.clone()).filter(|it| !it.is_empty());
-        Some(Self {
+        let mut component = Self {
             kind,
             class: class("targetActivity").unwrap_or_else(|| name.clone()),
             name,
@@ -139,7 +156,12 @@ impl Component {
             shows_when_locked: flag("showWhenLocked").or(flag("showOnLockScreen")).unwrap_or(false),
             authorities: text("authorities").iter().flat_map(|all| all.split(';')).map(Into::into).collect(),
             filters,
-        })
+            declaration: String::new(),
+        };
+        let elements = [element].into_iter().chain(element.descendants());
+        let elements = elements.chain(component.is_launcher().then_some(application));
+        component.declaration = elements.map(|element| declaration(element, resources)).join("\n");
+        Some(component)
     }
 
     pub fn filter_for(&self, action: &str) -> Option<&Filter> {

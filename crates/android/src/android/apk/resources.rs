@@ -4,7 +4,9 @@ use std::sync::OnceLock;
 
 use apk_info_axml::{
     ARSC, AXML,
-    structs::{ResTableConfig, ResTableEntry, ResourceValue, ResourceValueType, system_types},
+    structs::{
+        ResTableConfig, ResTableEntry, ResourceValue, ResourceValueType, attrs_manifest, system_types,
+    },
 };
 pub(crate) use apk_info_xml::Element;
 use itertools::Itertools;
@@ -17,6 +19,8 @@ pub(super) const TABLE: &str = "resources.arsc";
 const NESTING_LIMIT: usize = 256;
 /// References that lead to references are followed this far, which ends cycles.
 const REFERENCE_LIMIT: usize = 8;
+/// A style's parents are followed this far, which ends cycles.
+const STYLE_LIMIT: usize = 32;
 /// The names that aapt2 and other obfuscators give to every resource alike.
 const COLLAPSED: &[&str] = &["0_resource_name_obfuscated", "(name removed)", ""];
 
@@ -59,6 +63,14 @@ pub(super) fn read_value<T>(entry: &ResTableEntry, read: impl FnOnce(&ResourceVa
             Some(read(&ResourceValue { size: 8, res: 0, data_type, data: entry.data }))
         }
         _ => None,
+    }
+}
+
+/// A value as compiled XML spells it.
+fn spell(table: &ARSC, value: &ResourceValue) -> String {
+    match value.data_type {
+        ResourceValueType::Reference => format!("@{:08x}", value.data),
+        _ => table.value_to_string(value),
     }
 }
 
@@ -163,6 +175,10 @@ impl Resources {
 
     /// A resource's value in each configuration that defines it, the default one first.
     fn values(&self, id: u32) -> impl Iterator<Item = String> {
+        self.variants(id).filter_map(|(table, entry)| read_value(entry, |value| spell(table, value)))
+    }
+
+    fn variants(&self, id: u32) -> impl Iterator<Item = (&ARSC, &ResTableEntry)> {
         let [package_id, type_id, ..] = id.to_be_bytes();
         self.tables.iter().flat_map(move |table| {
             let packages = table.packages().filter(move |package| package.header.id as u8 == package_id);
@@ -171,12 +187,39 @@ impl Resources {
                 let each = package.resources.values().filter_map(move |types| types.get(&type_id));
                 default.into_iter().chain(each.filter_map(move |entries| entries.find(id as u16)))
             });
-            let text = move |value: &ResourceValue| match value.data_type {
-                ResourceValueType::Reference => format!("@{:08x}", value.data),
-                _ => table.value_to_string(value),
-            };
-            entries.filter_map(move |entry| read_value(entry, text))
+            entries.map(move |entry| (table, entry))
         })
+    }
+
+    /// The texts of an array in the default language.
+    pub fn array(&self, id: u32) -> Vec<Option<String>> {
+        let Some((table, ResTableEntry::Complex(array))) = self.variants(id).next() else {
+            return Vec::new();
+        };
+        array.values.iter().map(|item| self.resolve(&spell(table, &item.value))).collect()
+    }
+
+    /// An attribute as it is written in the element, or else in its style or a parent of that.
+    pub fn written(&self, element: &Element, name: &str) -> Option<String> {
+        if let Some(value) = element.attr(name) {
+            return Some(value.into());
+        }
+        let is_wanted = |id| self.name(id).is_some_and(|full| full.rsplit('/').next() == Some(name));
+        let mut id = reference(element.attr("style")?)?;
+        for _ in 0..STYLE_LIMIT {
+            let mut parent = None;
+            // A build tool moves the attributes that old devices lack into a variant for newer ones.
+            for (table, entry) in self.variants(id) {
+                let ResTableEntry::Complex(style) = entry else { continue };
+                if let Some(item) = style.values.iter().find(|item| is_wanted(item.name)) {
+                    let flags = attrs_manifest::get_attr_value(name, &item.value.data);
+                    return Some(flags.map_or_else(|| spell(table, &item.value), Into::into));
+                }
+                parent = parent.or(Some(style.parent));
+            }
+            id = parent?;
+        }
+        None
     }
 
     /// Whether an attribute is `false` on every device.
@@ -208,7 +251,10 @@ impl Resources {
 
     /// An attribute's text, with a reference to a resource resolved.
     pub fn attribute(&self, element: &Element, name: &str) -> Option<String> {
-        let value = element.attr(name)?;
+        self.resolve(&self.written(element, name)?)
+    }
+
+    fn resolve(&self, value: &str) -> Option<String> {
         match reference(value) {
             Some(id) => self.text(id),
             None if value.starts_with("@android:") => platform_text(&value[1..]),
@@ -218,7 +264,7 @@ impl Resources {
 
     /// The name of the resource that an attribute refers to.
     pub fn referent(&self, element: &Element, name: &str) -> Option<String> {
-        let value = element.attr(name)?;
+        let value = &self.written(element, name)?;
         reference(value).map_or_else(|| value.strip_prefix('@').map(Into::into), |id| self.name(id))
     }
 

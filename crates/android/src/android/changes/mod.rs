@@ -62,6 +62,9 @@ pub struct Changes {
     /// The added and changed methods of the new build that have code to run, sorted.
     #[serde(skip)]
     pub(crate) methods: Vec<MethodId>,
+    /// The components whose entries in the manifest were added or edited, by name.
+    #[serde(skip)]
+    pub(crate) components: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -147,6 +150,7 @@ impl Changes {
             unanalysed,
             unreliable,
             destructive_calls: new.destructive_calls(),
+            components: unanalysed::edited_components(old, new),
             methods: added
                 .into_iter()
                 .chain(changed)

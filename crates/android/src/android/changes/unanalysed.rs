@@ -13,7 +13,7 @@ use super::{
     symbols::{Symbols, token},
 };
 use crate::android::{
-    Scope,
+    Apk, Scope,
     apk::contents::Contents,
     dex::{Class, MethodId},
     names::{author, is_resource_class, java_name, library},
@@ -83,6 +83,12 @@ pub(super) fn outside_code(sides: &[Symbols; 2], contents: &[Contents; 2]) -> BT
         found.extend(files.map(|(name, _)| (part_of(name), name.clone())));
     }
     found.into_iter().sorted().dedup().into_group_map().into_iter().collect()
+}
+
+pub(super) fn edited_components(old: &Apk, new: &Apk) -> Vec<String> {
+    let before: FxHashSet<_> = old.manifest.components.iter().map(|it| &it.declaration).collect();
+    let edited = new.manifest.components.iter().filter(|it| !before.contains(&it.declaration));
+    edited.map(|component| component.name.clone()).collect()
 }
 
 fn part_of(file: &str) -> Part {

@@ -13,10 +13,15 @@ use super::{
 };
 use crate::android::names::is_resource_class;
 
+const CODE_HEADER_SIZE: usize = 16;
+const INVOKE_POLYMORPHIC_RANGE: u8 = 0xfb;
+
 struct Lowering<'p, 'c> {
     program: &'p Program,
     dex: &'p Dex,
     item: &'c CodeItem,
+    /// The bytes of the file from the method's first instruction on.
+    bytes: &'p [u8],
     /// Until the end, targets are Dalvik addresses.
     code: Vec<Instruction<'p>>,
 }
@@ -26,9 +31,11 @@ pub(super) fn lower<'p>(
     dex: &'p Dex,
     method: &Member,
     is_static: bool,
-    item: &CodeItem,
+    offset: u32,
 ) -> Option<Body<'p>> {
-    let mut lowering = Lowering { program, dex, item, code: Vec::with_capacity(item.insns.len() + 1) };
+    let (item, bytes) =
+        (&dex.file.code_at(offset)?, dex.file.raw().get(offset as usize + CODE_HEADER_SIZE..)?);
+    let mut lowering = Lowering { program, dex, item, bytes, code: Vec::with_capacity(item.insns.len() + 1) };
     let mut starts = Vec::with_capacity(item.insns.len());
     let mut tries = item.tries.iter().peekable();
     for insn in &item.insns {
@@ -173,6 +180,12 @@ impl<'p> Lowering<'p, '_> {
             }
             Kind::SGet { dst, field_idx } => self.push(self.read_static(field(field_idx)?), Some(dst), &[]),
             Kind::SPut { value, field_idx } => self.push(Op::Put(field(field_idx)?), None, &[value]),
+            // The parser takes this instruction's prototype for its first register, which is in the third code unit.
+            Kind::Invoke { kind, ref regs, method_idx } if insn.op == INVOKE_POLYMORPHIC_RANGE => {
+                let first = u16::from_le_bytes(*self.bytes.get(2 * insn.pc as usize + 4..)?.first_chunk()?);
+                let registers: Vec<_> = (first..=u16::MAX).take(regs.len()).collect();
+                self.call(kind, dex.methods.get(method_idx as usize)?, &registers)?;
+            }
             Kind::Invoke { kind, ref regs, method_idx } => {
                 self.call(kind, dex.methods.get(method_idx as usize)?, regs)?;
             }

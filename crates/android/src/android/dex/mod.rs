@@ -214,7 +214,7 @@ impl Program {
         let definition = self.methods[method.0 as usize];
         let dex = &self.dexes[definition.dex as usize];
         let is_static = definition.flags.has(Flags::STATIC);
-        lower::lower(self, dex, self.member(method), is_static, &dex.file.code_at(definition.code)?)
+        lower::lower(self, dex, self.member(method), is_static, definition.code)
     }
 
     /// A class and its superclasses, up to and including the first that the app does not define.

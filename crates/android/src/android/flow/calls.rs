@@ -10,6 +10,9 @@ use crate::android::{
     names::descriptor,
 };
 
+/// A pager's adapter is asked for this many pages.
+const PAGE_LIMIT: i64 = 8;
+
 impl<'p> Machine<'p> {
     /// Gives the result, and the receiver's new value if the call changed it.
     pub(super) fn call(
@@ -23,12 +26,16 @@ impl<'p> Machine<'p> {
         }
         if dispatch != Dispatch::Virtual {
             return match self.code.dispatch(&member.class, member) {
-                Some(method) => (self.invoke(Start::Call(method, operands.into())), None),
+                Some(method) => {
+                    let result = self.invoke(Start::Call(method, operands.into()));
+                    self.note_only_callee();
+                    (result, None)
+                }
                 None => self.foreign(Call::new(dispatch, member, operands)),
             };
         }
         let receivers = self.receivers(member, operands[0]);
-        let mut is_foreign = receivers.is_empty();
+        let (mut is_foreign, has_one_target) = (receivers.is_empty(), receivers.len() == 1);
         let mut result = Value::EMPTY;
         for object in receivers {
             let Some(method) = self.code.dispatch(self.object(object).class, member) else {
@@ -38,6 +45,9 @@ impl<'p> Machine<'p> {
             let mut arguments = Arguments::from(operands);
             arguments[0] = self.reference(object);
             let returned = self.invoke(Start::Call(method, arguments));
+            if has_one_target {
+                self.note_only_callee();
+            }
             result = self.values.join(result, returned);
         }
         if !is_foreign {
@@ -95,8 +105,12 @@ impl<'p> Machine<'p> {
     }
 
     /// Android takes what a callback returns: a fragment or a dialog to show, a binder, a view.
-    pub(super) fn take_result(&mut self, method: MethodId, result: Value) {
+    pub(super) fn take_result(&mut self, method: MethodId, this: Value, result: Value) {
         match self.code.name(method) {
+            "onCreateViewHolder" => {
+                self.write_all(this, Slot::Holder, result);
+                self.pass_to_foreign(result, "", Value::UNKNOWN);
+            }
             "onCreateDialog" => self.show(result),
             "onRetainNonConfigurationInstance" | "getItem" if !self.is_fragment(result) => {}
             _ => self.pass_to_foreign(result, "", Value::UNKNOWN),
@@ -165,11 +179,30 @@ impl<'p> Machine<'p> {
                         if role == Role::View && !is_wanted { self.reference(object) } else { source };
                     self.emit(Effect::Listen(Listener { source, input, callback: Some((object, method)) }));
                 }
+                None if member.signature.starts_with("(I)") && member.result().ends_with("Fragment;") => {
+                    self.pages(object, method, source);
+                }
                 None if wanted.is_empty() && !(is_screen && is_lifecycle(member)) => {
                     let arguments = self.arguments(method, object, |_| None);
                     self.invoke(Start::Callback(method, arguments));
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// Asks a pager's adapter for its fragments. If it takes them from a list, they are in the order of their making.
+    fn pages(&mut self, adapter: ObjectId, method: MethodId, pager: Value) {
+        let mut pages = Vec::new();
+        for position in 0..PAGE_LIMIT {
+            let position = self.values.one(Atom::Int(position));
+            let arguments = self.arguments(method, adapter, |_| Some(position));
+            let result = self.invoke(Start::Call(method, arguments));
+            for fragment in self.values.objects(result) {
+                if self.object(fragment).role.is_fragment() && !pages.contains(&fragment) {
+                    self.emit(Effect::Page { pager, before: pages.last().copied(), fragment });
+                    pages.push(fragment);
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::android::{
     Apk, Scope,
     apk::layout::Layouts,
     dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program},
-    names::simple_name,
+    names::{descriptor, java_name, simple_name},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,6 +100,23 @@ impl Role {
 pub(crate) struct Routine<'p> {
     pub body: Body<'p>,
     pub labels: Vec<bool>,
+    /// For each instruction, whether it can run without an exception having been caught.
+    pub is_normal: Vec<bool>,
+}
+
+impl<'p> Routine<'p> {
+    fn new(body: Body<'p>) -> Self {
+        let (mut is_normal, mut pending) = (vec![false; body.code.len()], vec![0]);
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut is_normal[at], true) {
+                let instruction = &body.code[at];
+                pending.extend(&instruction.targets);
+                pending
+                    .extend((!matches!(instruction.op, Op::Goto | Op::Return | Op::Throw)).then_some(at + 1));
+            }
+        }
+        Self { labels: body.labels(), is_normal, body }
+    }
 }
 
 pub(crate) struct Code<'p> {
@@ -118,10 +135,7 @@ impl<'p> Code<'p> {
         let program = &apk.program;
         let is_followed = scope.with_whole_app(apk);
         let followed: Vec<_> = program.classes().filter(|class| is_followed(&class.name)).collect();
-        let lower = |method| {
-            let body = program.body(method)?;
-            Some((method, Routine { labels: body.labels(), body }))
-        };
+        let lower = |method| Some((method, Routine::new(program.body(method)?)));
         let mut code = Self {
             apk,
             layouts: Layouts::new(apk),
@@ -224,6 +238,26 @@ impl<'p> Code<'p> {
     /// The nearest superclass that is not followed, or else the class itself.
     pub fn foreign_base(&self, class: &'p str) -> &'p str {
         self.program().lineage(class).find(|class| self.class(class).is_none()).unwrap_or(class)
+    }
+
+    /// The class under which a test finds a view. Accessibility reports the nearest of Android's own classes.
+    pub fn reported_class(&self, class: &str) -> String {
+        let class = descriptor(class);
+        let is_reported = |class: &&str| {
+            class.starts_with("Landroid/") && !class.starts_with("Landroid/support/")
+                || matches!(simple_name(class), "RecyclerView" | "ViewPager" | "DrawerLayout")
+        };
+        let reported = self.program().lineage(&class).find(is_reported).unwrap_or(&class);
+        match simple_name(reported) {
+            "SurfaceView" | "GLSurfaceView" | "TextureView" => "android.view.View".into(),
+            _ => java_name(reported),
+        }
+    }
+
+    /// Whether a class, or one that it extends, has a name with one of these ends.
+    pub fn is_kind_of(&self, class: &str, ends: &[&str]) -> bool {
+        let has_end = |class: &str| ends.iter().any(|end| simple_name(class).ends_with(end));
+        self.program().lineage(&descriptor(class)).any(has_end)
     }
 
     /// The static initialisers that the first use of a class runs.

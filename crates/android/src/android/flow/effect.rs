@@ -1,6 +1,6 @@
 //! What code asks of Android, and the callbacks by which Android hands it the user's input.
 
-use super::{ObjectId, Obstacle, Slot, Value};
+use super::{Context, ObjectId, Obstacle, Slot, Value};
 use crate::android::{dex::MethodId, framework::Via};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,14 +11,21 @@ pub(crate) enum Effect {
     Pend(Via, ObjectId),
     /// Sets a property of an intent.
     Set(ObjectId, Slot, Value),
-    /// Expects `onActivityResult`.
-    AwaitResult,
+    /// Expects a result: in these callbacks, or with none in `onActivityResult`, with this request code.
+    AwaitResult {
+        callbacks: Value,
+        code: Value,
+    },
+    /// Sets the activity's result to `RESULT_OK`.
+    Succeed,
     /// Binds a service through this connection.
     Connect(ObjectId),
     Register {
         receiver: Value,
         filter: Value,
         is_local: bool,
+        /// Whether other apps, and so the shell, may send to it.
+        is_exported: bool,
     },
     Listen(Listener),
     /// Loads a layout, menu, preference screen or navigation graph, for a dialog or else for the screen.
@@ -29,6 +36,23 @@ pub(crate) enum Effect {
     AddMenuItem(ObjectId),
     /// Shows a fragment or a dialog.
     Show(ObjectId),
+    /// Makes a fragment the page that follows another in a pager.
+    Page {
+        pager: Value,
+        before: Option<ObjectId>,
+        fragment: ObjectId,
+    },
+    /// Reads the text of a view.
+    ReadText(Value),
+    /// Gives a view a visibility.
+    SetVisibility(Value, Value),
+    OpenDrawer,
+    /// Makes the app bar's icon, which gets this description, open the drawer.
+    ToggleDrawer(Value),
+    /// Hands a resource to Android.
+    Use(u32),
+    /// Makes a call while it handles an exception.
+    Recover(Context),
     /// Follows an action, or goes to a destination, of a navigation graph.
     Navigate(u32),
     /// A call that names no target: `finish`, `notify`, `stopSelf`.
@@ -38,6 +62,15 @@ pub(crate) enum Effect {
     Hide(Obstacle),
     /// Wipes data, or changes the password of the device.
     Destroy,
+}
+
+impl Effect {
+    pub const RESULT_OK: i64 = -1;
+
+    /// Whether it asks for another screen or component.
+    pub fn is_request(self) -> bool {
+        matches!(self, Self::Send(..) | Self::Show(_) | Self::Navigate(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +92,8 @@ pub(crate) enum Input {
     Preference,
     /// A dialog's button, by its number and label.
     Button(i64, Value),
+    /// A tap on the navigation icon of a toolbar.
+    Icon,
     /// A click that follows a navigation action.
     Navigate(u32),
     Back,
@@ -89,6 +124,10 @@ const LISTENERS: &[(&str, Input, &[&str])] = &[
     ("TabListener", Input::Touch, &["onTabSelected", "onTabUnselected", "onTabReselected"]),
     ("OnItemSelectedListener", Input::Hidden(Obstacle::System), &["onNothingSelected"]),
     ("OnScrollListener", Input::Touch, &["onScroll", "onScrolled", "onScrollStateChanged"]),
+    ("OnPageChangeListener", Input::Touch, &["onPageSelected", "onPageScrolled", "onPageScrollStateChanged"]),
+    ("DrawerListener", Input::Touch, &["onDrawerOpened", "onDrawerSlide", "onDrawerStateChanged"]),
+    ("DrawerListener", Input::Hidden(Obstacle::System), &["onDrawerClosed"]),
+    ("OnButtonCheckedListener", Input::Touch, &["onButtonChecked"]),
     ("OnRefreshListener", Input::Touch, &["onRefresh"]),
     ("OnDateSetListener", Input::Button(-1, Value::EMPTY), &["onDateSet"]),
     ("OnTimeSetListener", Input::Button(-1, Value::EMPTY), &["onTimeSet"]),
@@ -105,10 +144,18 @@ const LISTENERS: &[(&str, Input, &[&str])] = &[
     ("OnCancelListener", Input::Back, &["onCancel"]),
     ("OnDismissListener", Input::Back, &["onDismiss"]),
     ("ActivityResultCallback", Input::Hidden(Obstacle::Result), &["onActivityResult"]),
-    ("", Input::Touch, &["onTouchEvent", "onInterceptTouchEvent", "dispatchTouchEvent"]),
+    ("", Input::Touch, &["onTouchEvent", "onInterceptTouchEvent", "dispatchTouchEvent", "onSwiped"]),
     ("", Input::Key, &["onKeyDown", "onKeyUp", "onKeyLongPress", "dispatchKeyEvent"]),
     ("", Input::Menu, &["onActionItemClicked", "onMenuItemSelected"]),
     ("", Input::Back, &["handleOnBackPressed", "onBackInvoked"]),
+    // These wait for a fault, or for something that no step does.
+    ("", Input::Hidden(Obstacle::System), &[
+        "onError", "onFailure", "onErrorResponse", "onReceivedError", "onReceivedSslError", "onCancelled", "onUpgrade",
+        "onDowngrade", "onLoaderReset", "onAnimationCancel", "onAccuracyChanged", "onProviderDisabled",
+        "onProviderEnabled", "onStatusChanged", "onAudioFocusChange", "binderDied", "uncaughtException", "onMove",
+        "onDrag", "onDragEvent", "onHover", "onHoverEvent", "onGenericMotion", "onGenericMotionEvent",
+        "onTrackballEvent", "onViewRecycled", "onFailedToRecycleView",
+    ]),
 ];
 
 impl Input {

@@ -9,6 +9,8 @@ use crate::android::dex::{Flags, Member};
 
 /// A field that holds nothing yet is filled by running its writers, if it has at most this many.
 const WRITER_LIMIT: usize = 4;
+/// The order of this many texts in an array is kept.
+const ROW_LIMIT: u8 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ObjectId(usize);
@@ -38,6 +40,14 @@ pub(crate) enum Slot {
     Field(FieldId),
     /// The elements of a collection, or what a wrapper wraps.
     Content,
+    /// One of the first elements of an array.
+    Element(u8),
+    /// The array, or the id of the array, whose texts a dialog lists.
+    Rows,
+    /// Set on a dialog whose rows are checked, and do not close it.
+    Choice,
+    /// The view holders that an adapter makes.
+    Holder,
     Component,
     Package,
     Action,
@@ -127,6 +137,15 @@ impl<'p> Machine<'p> {
         let joined = Some(self.values.join(cell.value.unwrap_or(Value::EMPTY), value));
         if std::mem::replace(&mut cell.value, joined) != joined {
             self.stale.extend(cell.readers.drain(..));
+        }
+    }
+
+    /// Notes the place of an element in an array, which gives the order of a list's rows.
+    pub(super) fn write_element(&mut self, array: Value, index: i64, element: Value) {
+        if let Ok(index @ ..ROW_LIMIT) = u8::try_from(index)
+            && self.values.texts(element).next().is_some()
+        {
+            self.write_all(array, Slot::Element(index), element);
         }
     }
 

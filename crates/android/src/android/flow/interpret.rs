@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::{Atom, Machine, Role, Slot, Start, Value, Values};
+use super::{
+    Atom, Effect, Machine, Role, Slot, Start, Value, Values,
+    certainty::{EXIT, Jumps},
+};
 use crate::android::dex::{Instruction, MethodId, Op};
 
 /// The registers on arrival at each label, and the labels to run from again.
@@ -43,7 +46,7 @@ impl<'p> Machine<'p> {
         labels.arrive(0, &registers, &mut self.values);
         let mut result = Value::EMPTY;
         // Only a block's last run counts, since that one has the widest values.
-        let mut traces = BTreeMap::new();
+        let (mut traces, mut jumps) = (BTreeMap::new(), Jumps::default());
         while let Some(start) = labels.pending.pop_first() {
             registers.clone_from(&labels.registers[&start]);
             for (at, instruction) in body.code.iter().enumerate().skip(start) {
@@ -59,6 +62,11 @@ impl<'p> Machine<'p> {
                     result = self.values.join(result, registers[register as usize]);
                 }
                 let (targets, goes_on) = self.step(instruction, &mut registers);
+                jumps.note(
+                    at,
+                    if matches!(instruction.op, Op::Return) { &[EXIT] } else { &targets },
+                    goes_on,
+                );
                 targets.into_iter().for_each(|target| labels.arrive(target, &registers, &mut self.values));
                 if !goes_on {
                     break;
@@ -66,9 +74,18 @@ impl<'p> Machine<'p> {
             }
             traces.insert(start, std::mem::take(&mut self.trace));
         }
-        for trace in traces.into_values() {
+        for (start, trace) in traces {
             self.trace.effects.extend(trace.effects);
-            self.trace.callees.extend(trace.callees);
+            self.trace.acts.extend(trace.acts);
+            if routine.is_normal[start] {
+                self.trace.callees.extend(trace.callees);
+            } else {
+                self.trace.effects.extend(trace.callees.into_iter().map(Effect::Recover));
+            }
+        }
+        if !self.trace.acts.is_empty() {
+            let unavoidable = jumps.unavoidable();
+            self.trace.acts.retain(|(at, _)| unavoidable.contains(at));
         }
         result
     }
@@ -105,10 +122,12 @@ impl<'p> Machine<'p> {
             (&Op::New(class), _) => return self.construct(class),
             (&(Op::NewArray(class) | Op::ArrayOf(class)), _) => {
                 let array = self.allocate(class);
-                if matches!(op, Op::ArrayOf(_)) {
-                    operands.iter().for_each(|&element| self.write(array, Slot::Content, element));
+                let array = self.reference(array);
+                for (&element, index) in operands.iter().zip(0..).filter(|_| matches!(op, Op::ArrayOf(_))) {
+                    self.write_all(array, Slot::Content, element);
+                    self.write_element(array, index, element);
                 }
-                return self.reference(array);
+                return array;
             }
             (Op::Fill(data), &[array]) => {
                 let ids = data.iter().filter(|&&number| number >> 24 == 0x7f).map(|&id| Atom::Int(id));
@@ -116,7 +135,10 @@ impl<'p> Machine<'p> {
                 self.write_all(array, Slot::Content, ids);
             }
             (Op::Element, &[array, _]) => return self.element(array),
-            (Op::SetElement, &[array, _, value]) => {
+            (Op::SetElement, &[array, index, value]) => {
+                if let [Atom::Int(index)] = *self.values.peek(index) {
+                    self.write_element(array, index, value);
+                }
                 let is_datum = |atom: &Atom| matches!(atom, Atom::Int(number) if number >> 24 != 0x7f);
                 if !self.values.peek(value).iter().all(is_datum) {
                     self.write_all(array, Slot::Content, value);

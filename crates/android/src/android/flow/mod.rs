@@ -6,6 +6,7 @@
 
 mod branch;
 mod calls;
+mod certainty;
 mod code;
 mod effect;
 mod heap;
@@ -23,6 +24,11 @@ use indexmap::{IndexMap, map::Entry};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use self::{
+    certainty::Act,
+    heap::{Cell, Object, Origin},
+    precision::Load,
+};
 pub(crate) use self::{
     code::{Code, Role},
     effect::{Effect, Input, Listener},
@@ -31,11 +37,10 @@ pub(crate) use self::{
     precision::Precision,
     value::{Atom, Value, Values},
 };
-use self::{
-    heap::{Cell, Object, Origin},
-    precision::Load,
+use super::{
+    dex::{Flags, MethodId},
+    names::java_name,
 };
-use super::dex::{Flags, MethodId};
 
 /// Looking at what has been run is this much cheaper than running it.
 const VISITS_PER_STEP: usize = 8;
@@ -58,6 +63,8 @@ enum Start {
 struct Trace {
     effects: Vec<Effect>,
     callees: Vec<Context>,
+    /// Each with its instruction. Once the run is over, only those that are sure to happen are left.
+    acts: Vec<(usize, Act)>,
 }
 
 struct Run {
@@ -151,6 +158,10 @@ impl<'p> Machine<'p> {
         for parameter in program.member(method).parameters() {
             arguments.push(given(parameter).unwrap_or_else(|| match parameter {
                 "Landroid/content/Context;" | "Landroid/app/Activity;" => self.own_context(),
+                _ if self.code.is_kind_of(&java_name(parameter), &["ViewHolder"]) => {
+                    let holders = self.read(this, Slot::Holder);
+                    self.values.opened(holders)
+                }
                 _ => Value::UNKNOWN,
             }));
         }
@@ -182,7 +193,8 @@ impl<'p> Machine<'p> {
         moved
     }
 
-    pub fn reach(&mut self, roots: &[Context]) -> Reach {
+    /// All that some contexts do. The calls of exception handlers are followed only `with_handlers`.
+    pub fn reach(&mut self, roots: &[Context], with_handlers: bool) -> Reach {
         let mut reach = Reach::default();
         let (mut seen, mut effects) = (bitvec![0; self.runs.len()], FxHashSet::default());
         let mut pending: Vec<_> = roots.iter().rev().copied().filter(|_| !self.is_exhausted()).collect();
@@ -198,6 +210,9 @@ impl<'p> Machine<'p> {
             reach.effects.extend(
                 trace.effects.iter().map(|&effect| (method, effect)).filter(|&effect| effects.insert(effect)),
             );
+            let recovery =
+                |effect: &Effect| if let Effect::Recover(callee) = *effect { Some(callee) } else { None };
+            pending.extend(trace.effects.iter().filter_map(recovery).filter(|_| with_handlers));
             for &callee in trace.callees.iter().rev() {
                 if let Start::Callback(callback, _) = *self.start(callee) {
                     reach.callbacks.push((method, callback));
@@ -270,8 +285,10 @@ impl<'p> Machine<'p> {
                 result
             }
             Start::Callback(method, _) => {
+                let this = arguments.first().copied().unwrap_or(Value::UNKNOWN);
                 let result = self.invoke(Start::Call(method, arguments));
-                self.take_result(method, result);
+                self.note_only_callee();
+                self.take_result(method, this, result);
                 result
             }
         };
@@ -298,5 +315,8 @@ impl<'p> Machine<'p> {
 
     fn emit(&mut self, effect: Effect) {
         self.trace.effects.push(effect);
+        if effect.is_request() {
+            self.trace.acts.push((self.at, Act::Request(effect)));
+        }
     }
 }

@@ -21,6 +21,10 @@ pub(crate) enum Obstacle {
     Result,
     /// Android alone decides when a callback runs.
     System,
+    /// Only the host of an app widget sets a callback off.
+    AppWidget,
+    /// A call is made only by the handler of an exception.
+    Exception,
     /// The component has too much code to follow at the finest precision.
     Size,
 }
@@ -36,6 +40,10 @@ impl fmt::Display for Obstacle {
             Self::Widget => "the listener's widget could not be identified",
             Self::Result => "it needs a result from another activity",
             Self::System => "Android decides when to call it",
+            Self::AppWidget => {
+                "only a launcher that shows the app widget can update it, as the shell may not"
+            }
+            Self::Exception => "only after an exception",
             Self::Size => "the component is so large that its calls were followed less exactly",
         })
     }

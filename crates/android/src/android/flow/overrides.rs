@@ -27,6 +27,7 @@ const OVERRIDDEN: &[&str] = &[
     "onItemSelected", "onPreferenceChange", "onSharedPreferenceChanged", "onUpgrade", "onLocationChanged",
     "makeView", "createTabContent", "isChecked", "setChecked", "toggle", "performClick", "dispatchHoverEvent",
     "getAccessibilityNodeProvider", "createAccessibilityNodeInfo", "performAction", "surfaceRedrawNeeded",
+    "setupDialog", "getItemCount", "createFragment", "getPageTitle", "handleOnBackPressed",
 ];
 
 const OBJECT: &str = "Ljava/lang/Object;";

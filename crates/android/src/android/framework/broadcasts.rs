@@ -29,7 +29,8 @@ const TRIGGERS: &[(&[&str], &[&str])] = &[
     (&["android.intent.action.SCREEN_OFF", "android.intent.action.SCREEN_ON", "android.intent.action.USER_PRESENT"],
      &["input keyevent KEYCODE_WAKEUP", "input keyevent KEYCODE_SLEEP", "input keyevent KEYCODE_WAKEUP", "wm dismiss-keyguard"]),
     (&["android.intent.action.CONFIGURATION_CHANGED"], ROTATE),
-    (&["android.intent.action.TIME_TICK"], &["sleep 60"]),
+    // The tick comes once a minute, and a test gives each command less than that.
+    (&["android.intent.action.TIME_TICK"], &["sleep 31", "sleep 31"]),
 ];
 
 pub(crate) const ROTATE: &[&str] = &[
@@ -41,7 +42,6 @@ pub(crate) const ROTATE: &[&str] = &[
 
 /// Android's own actions that any app may send.
 const UNPROTECTED: &[&str] = &[
-    "android.appwidget.action.APPWIDGET_UPDATE",
     "android.intent.action.MEDIA_BUTTON",
     "android.intent.action.MEDIA_SCANNER_SCAN_FILE",
     "android.intent.action.DOWNLOAD_COMPLETE",
@@ -52,6 +52,16 @@ const UNPROTECTED: &[&str] = &[
     "android.intent.action.VIEW",
     "android.intent.action.MAIN",
 ];
+
+/// From this API level, Android sends the broadcasts that have a trigger only to receivers that the app registers
+/// while it runs.
+pub(crate) const BACKGROUND_LIMITS: u32 = 26;
+
+/// Whether only the host of an app widget can bring this broadcast about. Android refuses an update from any other
+/// sender than the app itself, and the callbacks need the ids of placed widgets.
+pub(crate) fn is_for_app_widget(action: &str) -> bool {
+    action.starts_with("android.appwidget.action.")
+}
 
 /// Whether an action is one of Android's own.
 pub(crate) fn is_system(action: &str) -> bool {

@@ -22,8 +22,12 @@ pub(crate) enum Moment {
     Start,
     Bind,
     Receive,
-    /// An app widget's callback, after the last part of its action.
-    AppWidget(&'static str),
+    /// The host of an app widget places, updates or removes it.
+    AppWidget,
+    /// A tile is added to the quick settings, tapped and removed.
+    Tile,
+    /// The user taps the arrow in the app bar.
+    Up,
     Access(Via),
     /// The app's own call brings it about, as `showDialog` does `onPrepareDialog`.
     OnRequest,
@@ -34,7 +38,8 @@ pub(crate) enum Moment {
 const MOMENTS: &[(Moment, &[&str])] = &[
     (Moment::Open, &[
         "attachBaseContext", "onInflate", "onAttach", "onApplyThemeResource", "onCreate", "onCreatePreferences",
-        "onBuildHeaders", "isValidFragment", "onCreateDialog", "onCreateView", "onContentChanged", "onViewCreated",
+        "onBuildHeaders", "isValidFragment", "onCreateDialog", "setupDialog", "onCreateView",
+        "onContentChanged", "onViewCreated",
         "onActivityCreated", "onViewStateRestored", "onAttachFragment", "onStart", "onPostCreate", "onResume",
         "onResumeFragments", "onPostResume", "onAttachedToWindow", "onWindowFocusChanged", "onCreateOptionsMenu",
         "onPrepareOptionsMenu", "onTitleChanged", "onEnterAnimationComplete",
@@ -59,10 +64,9 @@ const MOMENTS: &[(Moment, &[&str])] = &[
     (Moment::Start, &["onStartCommand", "onHandleIntent", "onHandleWork"]),
     (Moment::Bind, &["onBind", "onRebind"]),
     (Moment::Receive, &["onReceive"]),
-    (Moment::AppWidget("UPDATE"), &["onUpdate"]),
-    (Moment::AppWidget("ENABLED"), &["onEnabled"]),
-    (Moment::AppWidget("DISABLED"), &["onDisabled"]),
-    (Moment::AppWidget("DELETED"), &["onDeleted"]),
+    (Moment::AppWidget, &["onEnabled", "onUpdate", "onAppWidgetOptionsChanged", "onDeleted", "onDisabled"]),
+    (Moment::Tile, &["onTileAdded", "onStartListening", "onClick", "onStopListening", "onTileRemoved"]),
+    (Moment::Up, &["onSupportNavigateUp", "onNavigateUp"]),
     (Moment::Access(Via::Query), &["query"]),
     (Moment::Access(Via::Insert), &["insert", "bulkInsert"]),
     (Moment::Access(Via::Update), &["update"]),
@@ -75,6 +79,7 @@ pub(crate) fn moment(callback: &Member) -> Option<(Moment, usize)> {
     match (&*callback.name, callback.parameters().next()) {
         ("onStart", Some("Landroid/content/Intent;")) => Some((Moment::Start, 0)),
         ("onCreateDialog", Some("I")) => Some((Moment::OnRequest, 0)),
+        ("onClick", Some(_)) => None,
         (name, _) => MOMENTS
             .iter()
             .find_map(|(moment, names)| Some((*moment, names.iter().position(|&known| known == name)?))),
@@ -84,4 +89,20 @@ pub(crate) fn moment(callback: &Member) -> Option<(Moment, usize)> {
 /// Whether Android calls this by itself, and not because the app registered its object as a listener.
 pub(crate) fn is_lifecycle(callback: &Member) -> bool {
     moment(callback).is_some() || matches!(&*callback.name, "onNewIntent" | "onLowMemory" | "onTrimMemory")
+}
+
+/// Callbacks that Android leaves out at their moment on some devices, or in some states of the app.
+#[rustfmt::skip]
+const OPTIONAL: &[&str] = &[
+    "<clinit>", "onInflate", "isValidFragment", "onAttachFragment", "onCreateOptionsMenu", "onPrepareOptionsMenu",
+    "onTitleChanged", "onEnterAnimationComplete", "finish", "onCancel", "onDismiss", "onStop", "onUnbind",
+    "onDestroyView", "onDestroy", "onDetach", "onDetachedFromWindow", "onSaveInstanceState", "onConfigurationChanged",
+    "onRetainNonConfigurationInstance", "onRetainCustomNonConfigurationInstance", "onRestoreInstanceState",
+    "onRestart", "onMenuOpened", "onOptionsMenuClosed", "onContextMenuClosed", "onRebind", "bulkInsert",
+    "onKeyLongPress", "onStopListening", "onTileRemoved",
+];
+
+/// Whether Android is sure to call a callback of this name when its event happens.
+pub(crate) fn is_certain(callback: &str) -> bool {
+    !OPTIONAL.contains(&callback)
 }

@@ -3,6 +3,7 @@
 pub(crate) mod broadcasts;
 pub(crate) mod destructive;
 pub(crate) mod lifecycle;
+pub(crate) mod tile;
 mod via;
 
 pub(crate) use self::via::Via;

@@ -10,9 +10,8 @@ use crate::{
 
 /// The few words that tell a widget from the others: its text, or else its id, or else its class.
 pub(crate) fn caption(widget: &Widget) -> &str {
-    let attribute = |name| widget.attributes.get(&format!("android:{name}")).map(String::as_str);
-    let text = ["text", "title", "contentDescription", "hint"].into_iter().find_map(attribute);
-    text.or_else(|| attribute("id")?.rsplit('/').next()).unwrap_or(simple_name(&widget.class))
+    let id = widget.attribute("id").or(widget.attributes.get("within").map(String::as_str));
+    widget.label().or_else(|| id?.rsplit(['/', '.']).next()).unwrap_or(simple_name(&widget.class))
 }
 
 /// A place's name without its packages: `Main#About` for `com.example.Main#About`.

@@ -65,6 +65,8 @@ pub(crate) enum Cause {
     Rotate,
     /// The user comes back from another activity, with the back key.
     Return,
+    /// Another activity closes with `RESULT_OK`.
+    Result,
     /// A service is started with this action, or with any that it does not test for.
     Start(Option<String>),
     /// A service is bound.
@@ -95,12 +97,30 @@ pub(crate) struct Event {
     pub callback: String,
     /// The event that makes this one possible: the place's opening, or whatever registered the listener.
     pub after: Option<EventId>,
+    /// What the user does on the screen just before it, such as opening a drawer or filling a form.
+    pub preparations: Vec<Preparation>,
     /// What it leads to.
     pub links: Vec<Link>,
     /// Whether it may wipe data or lock the device, itself or through its links. No step sets it off.
     pub is_destructive: bool,
     /// The methods that it may run, sorted.
     pub methods: Vec<MethodId>,
+    /// Those of them that it runs whatever the data, sorted.
+    pub certain: Vec<MethodId>,
+    /// The targets of the links that it follows only on some condition.
+    pub conditional: Vec<PlaceId>,
+    /// The resources that it loads or follows.
+    pub resources: Vec<u32>,
+    /// Whether it sets the activity's result to `RESULT_OK`.
+    pub succeeds: bool,
+}
+
+/// An input that prepares another on the same screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Preparation {
+    pub input: EventId,
+    /// Whether it is left out when the widget of the other input is showing already.
+    pub only_if_hidden: bool,
 }
 
 /// A request to Android that involves another place.
@@ -157,6 +177,9 @@ impl Cause {
 
     /// Whether the user brings it about on a screen.
     pub fn is_input(&self) -> bool {
-        matches!(self, Self::Touch(_) | Self::Type(_) | Self::Key(_) | Self::Rotate | Self::Return)
+        matches!(
+            self,
+            Self::Touch(_) | Self::Type(_) | Self::Key(_) | Self::Rotate | Self::Return | Self::Result
+        )
     }
 }

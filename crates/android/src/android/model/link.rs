@@ -70,8 +70,10 @@ impl<'a> Linker<'a> {
         for mut event in parts.events {
             event.place = places[event.place.0];
             event.links.iter_mut().for_each(|link| link.target = places[link.target.0]);
+            event.conditional.iter_mut().for_each(|target| *target = places[target.0]);
             let linked = event.links.iter_mut().flat_map(|link| &mut link.events);
-            linked.chain(&mut event.after).for_each(|event| event.0 += first);
+            let inputs = event.preparations.iter_mut().map(|preparation| &mut preparation.input);
+            linked.chain(inputs).chain(&mut event.after).for_each(|event| event.0 += first);
             self.parts.events.push(event);
         }
         requests.iter_mut().for_each(|request| request.event.0 += first);
@@ -87,11 +89,14 @@ impl<'a> Linker<'a> {
         Some(&self.apk.manifest.components[self.parts.places[place.0].component?])
     }
 
-    fn resolve(&mut self, Request { event, method, via, address, delay }: Request) {
+    fn resolve(&mut self, Request { event, method, via, address, delay, is_conditional }: Request) {
         let targets = self.targets(via, &address);
         // Most URIs that cannot be seen are constants of Android's own providers.
         if targets.is_empty() && address.is_unknown && !via.is_access() {
             self.parts.hidden.insert((self.parts.events[event.0].place, Obstacle::Target, method));
+        }
+        if is_conditional || targets.len() > 1 && via != Via::SendBroadcast {
+            self.parts.events[event.0].conditional.extend(&targets);
         }
         for target in targets {
             let link =

@@ -18,6 +18,7 @@ use super::{
     dex::{MethodId, Program},
     flow::{Code, Obstacle, Precision},
 };
+use crate::scenario::Widget;
 
 /// What an app can do, as far as its code and resources tell.
 ///
@@ -102,6 +103,13 @@ impl<'a> Model<'a> {
 
     pub(crate) fn event_ids(&self) -> impl Iterator<Item = EventId> + use<> {
         (0..self.events().len()).map(EventId)
+    }
+
+    /// The inputs to give just before an event, each with the widget whose showing makes it needless.
+    pub(crate) fn preparations(&self, event: EventId) -> impl Iterator<Item = (EventId, Option<&Widget>)> {
+        let (event, is_safe) = (&self[event], |it: &&event::Preparation| !self[it.input].is_destructive);
+        let usable = event.preparations.iter().filter(is_safe);
+        usable.map(|it| (it.input, event.cause.widget().filter(|_| it.only_if_hidden)))
     }
 
     /// A place's entry in the manifest.

@@ -22,8 +22,11 @@ pub fn instructions(scenarios: &[Scenario]) -> String {
         for (line, number) in lines.zip(1..) {
             let _ = writeln!(text, "  {number}. {line}");
         }
-        for (index, method) in scenario.covers.iter().enumerate() {
-            let _ = writeln!(text, "  {:7} {method}", if index == 0 { "Covers:" } else { "" });
+        for (heading, names) in [("Covers:", &scenario.covers), ("Shows:", &scenario.shows)] {
+            for (index, name) in names.iter().enumerate() {
+                let doubt = if scenario.uncertain.contains(name) { " (depends on data)" } else { "" };
+                let _ = writeln!(text, "  {:7} {name}{doubt}", if index == 0 { heading } else { "" });
+            }
         }
         text.push('\n');
     }
@@ -32,7 +35,8 @@ pub fn instructions(scenarios: &[Scenario]) -> String {
 
 /// A step, what it leads to, and the command for one that no finger can do.
 fn instruction(step: &Step) -> String {
-    let mut line = sentence(step) + ".";
+    let unless = step.reveals.as_ref().map(|widget| format!(", unless {} is showing", describe(widget)));
+    let mut line = format!("{}{}.", sentence(step), unless.unwrap_or_default());
     let is_launch = matches!(step.action, Action::LaunchActivity(_));
     if let Some(target) = step.target.as_ref().filter(|_| step.target != step.source && !is_launch) {
         let _ = write!(line, " {} appears.", simple_name(target));
@@ -70,7 +74,13 @@ pub(super) fn sentence(step: &Step) -> String {
             Gesture::Click => format!("Tap {}", describe(widget)),
             Gesture::LongClick => format!("Touch and hold {}", describe(widget)),
             Gesture::MenuClick => format!("Choose {}", describe(widget)),
-            Gesture::Swipe => format!("Swipe across {}", describe(widget)),
+            Gesture::Swipe => match Gesture::method(callback) {
+                ("open_drawer", edge) => {
+                    format!("Open the drawer with a swipe from the {} edge", edge.trim_matches('"'))
+                }
+                (_, "") => format!("Swipe across {}", describe(widget)),
+                (_, direction) => format!("Swipe {} on {}", direction.trim_matches('"'), describe(widget)),
+            },
         },
         Action::TypeText { widget, text } => format!("Type {text:?} into {}", describe(widget)),
         Action::PressKey { key } if key.starts_with(|first: char| first.is_ascii_digit()) => {
@@ -83,6 +93,9 @@ pub(super) fn sentence(step: &Step) -> String {
             let command =
                 trigger.first().map_or(Vec::new(), |words| words.iter().map(String::as_str).collect());
             match (intent.action.as_deref().map(name), &command[..]) {
+                (_, ["cmd", "statusbar", "add-tile", ..]) => {
+                    format!("Add the tile {} to the quick settings, and tap it", receiver(intent))
+                }
                 (Some(action), []) => format!("Send the broadcast {action} to {}", receiver(intent)),
                 (Some(action), _) => format!("Make Android send {action} to {}", receiver(intent)),
                 (_, []) => format!("Send a broadcast to {}", receiver(intent)),
@@ -96,16 +109,24 @@ pub(super) fn sentence(step: &Step) -> String {
             }
         }
     };
-    step.source.as_ref().map_or(action.clone(), |source| format!("{action} on {}", simple_name(source)))
+    let screen = step.screen.as_deref().and_then(|screen| screen.split_once('#'));
+    let within = screen.map(|(_, name)| format!(" in {name:?}"));
+    let window = step.source.as_deref().map(|source| format!(" on {}", simple_name(source)));
+    [action, within.unwrap_or_default(), window.unwrap_or_default()].concat()
 }
 
 /// As in `the "Save" button`, or `the list view notes` for one that has only an id.
 fn describe(widget: &Widget) -> String {
     let kind = words(simple_name(&widget.class).rsplit('$').next().unwrap_or("view")).join(" ");
-    let has_text = widget.attributes.keys().any(|name| name != "android:id" && name != "android:key");
-    match widget.attributes.contains_key("android:id") {
-        _ if has_text => format!("the {:?} {kind}", caption(widget)),
-        true => format!("the {kind} with the id {}", caption(widget)),
-        false => format!("the {kind}"),
-    }
+    let number = widget.attributes.get("instance").and_then(|it| it.parse::<u32>().ok()).map(|it| it + 1);
+    let name = match widget.attribute("id") {
+        _ if widget.attributes.contains_key("within") => {
+            let part = if kind.is_empty() { "row" } else { &kind };
+            return format!("{part} {} of {}", number.unwrap_or(1), caption(widget));
+        }
+        _ if widget.label().is_some() => format!("the {:?} {kind}", caption(widget)),
+        Some(_) => format!("the {kind} with the id {}", caption(widget)),
+        None => format!("the {kind}"),
+    };
+    number.map_or(name.clone(), |number| format!("{name} (number {number} of its kind)"))
 }

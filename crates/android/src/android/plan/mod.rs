@@ -1,5 +1,6 @@
 //! Scenarios: those that reach a change, as ArcWizard makes them, and CamDroid's prime paths.
 
+mod edits;
 mod english;
 mod moves;
 mod paths;
@@ -7,11 +8,11 @@ mod routes;
 mod unreached;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::routes::Routes;
 pub use self::{english::instructions, paths::Paths, unreached::Unreached};
-use super::{Cause, Changes, Model, dex::MethodId};
+use super::{Cause, Changes, EventId, Model, PlaceKind, dex::MethodId};
 use crate::scenario::Scenario;
 
 /// How many scenarios aim at one changed method, unless the user says otherwise.
@@ -28,8 +29,8 @@ pub struct Plan {
 }
 
 impl Model<'_> {
-    /// Scenarios for the methods to be covered. A scenario is kept while one of its methods has fewer than
-    /// `routes` of them.
+    /// Scenarios for the methods to be covered, and for edited resources and manifest entries. A scenario is kept
+    /// while one of its methods has fewer than `routes` of them, or if it is the first to show an edit on its screen.
     pub fn scenarios(&self, changes: &Changes, routes: usize) -> Plan {
         let ways = Routes::new(self);
         let hits =
@@ -38,17 +39,22 @@ impl Model<'_> {
         let by_cost =
             with_steps.filter_map(|last| Some((ways.cost(last)?, last))).sorted_by_key(|&(cost, _)| cost);
         let mut counts: FxHashMap<MethodId, usize> = FxHashMap::default();
+        let (showings, mut shown) = (self.showings(changes), FxHashSet::default());
         let mut scenarios: Vec<Scenario> = Vec::new();
         for (_, last) in by_cost {
-            let events = ways.consequences(&last.to);
+            let events = ways.consequences(&last.to, |_| true);
             let covered =
                 events.iter().flat_map(|event| &hits[event.0]).copied().sorted().dedup().collect_vec();
-            if covered.is_empty() {
+            let showings = events.iter().flat_map(|event| &showings[event.0]);
+            let shows = showings.filter(|&showing| shown.insert(showing)).map(|showing| showing.name.clone());
+            let shows = shows.sorted().dedup().collect_vec();
+            if covered.is_empty() && shows.is_empty() {
                 continue;
             }
             let way = ways.way(last);
             let needs_root = way.iter().any(|one| one.needs_root());
-            // A step that a user would not take, or that leaves the screen, is kept only if nothing else covers its methods.
+            // A step that a user would not take, that leaves the screen, or whose way depends on data, is kept only if
+            // nothing else covers its methods.
             let is_detour = match &self[last.to[0]].cause {
                 Cause::Key(_) | Cause::Stop => true,
                 Cause::Open | Cause::Start(_) if last.from.is_none() => {
@@ -56,16 +62,29 @@ impl Model<'_> {
                 }
                 _ => last.cost == moves::cost::NOTIFICATION,
             };
-            let limit = if needs_root || is_detour { 1 } else { routes };
-            if covered.iter().all(|method| counts.get(method).is_some_and(|&count| count >= limit)) {
+            let limit = if needs_root || is_detour || way.iter().any(|one| one.is_conditional()) {
+                1
+            } else {
+                routes
+            };
+            let has_enough = |method| counts.get(method).is_some_and(|&count| count >= limit);
+            if shows.is_empty() && covered.iter().all(has_enough) {
                 continue;
             }
             covered.iter().for_each(|&method| *counts.entry(method).or_default() += 1);
             let steps = routes::chain(&way);
-            let covers = covered.iter().map(|&method| self.descriptor(method)).sorted().collect();
+            // The process may be running already, so the code that runs as it starts is not sure to.
+            let is_sure = |event: &&EventId| self[self[**event].place].kind != PlaceKind::Application;
+            let sure = ways.consequences(&last.to, |later| !later.is_conditional());
+            let sure: FxHashSet<_> =
+                sure.iter().filter(is_sure).flat_map(|&it| changes.among(&self[it].certain)).collect();
+            let name = |&method: &MethodId| self.descriptor(method);
+            let covers = covered.iter().map(name).sorted().collect();
+            let uncertain =
+                covered.iter().filter(|method| !sure.contains(method)).map(name).sorted().collect();
             let (name, destructive_calls) =
                 (steps.last().map(english::sentence), self.parts.destructive_calls.clone());
-            scenarios.push(Scenario { name, steps, covers, needs_root, destructive_calls });
+            scenarios.push(Scenario { name, steps, covers, uncertain, shows, needs_root, destructive_calls });
         }
         let unreached = self.unreached(changes, &ways, |method| counts.contains_key(&method));
         Plan { scenarios: merged(scenarios), unreached }
@@ -77,7 +96,13 @@ fn merged(scenarios: Vec<Scenario>) -> Vec<Scenario> {
     let mut by_steps = indexmap::IndexMap::<_, Scenario>::new();
     for scenario in scenarios {
         let known = by_steps.entry(scenario.steps.clone()).or_insert_with(|| scenario.clone());
+        let is_unsure =
+            |it: &Scenario, method: &String| it.uncertain.contains(method) || !it.covers.contains(method);
+        let uncertain = known.uncertain.iter().merge(&scenario.uncertain).dedup();
+        known.uncertain =
+            uncertain.filter(|it| is_unsure(known, it) && is_unsure(&scenario, it)).cloned().collect();
         known.covers = known.covers.iter().merge(&scenario.covers).dedup().cloned().collect();
+        known.shows = known.shows.iter().merge(&scenario.shows).dedup().cloned().collect();
     }
     by_steps.into_values().collect()
 }

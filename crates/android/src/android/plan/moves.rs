@@ -6,21 +6,21 @@ use crate::{
     android::{
         Cause, Delay, EventId, Model, PlaceId, PlaceKind, Via,
         apk::manifest::{Component, Filter, MAIN, PathRule},
-        framework::broadcasts,
+        framework::{broadcasts, tile},
     },
     scenario::{Action, Intent, Step, Widget},
 };
 
-/// What is typed into a field.
-const SAMPLE_TEXT: &str = "aeting";
+/// How the permissions begin that only Android holds, to bind a service.
+const BIND: &str = "android.permission.BIND_";
 /// The window of the notification shade.
 const SHADE: &str = "com.android.systemui/NotificationShade";
 
 /// What a route pays for each kind of move. It takes the user's way where there is one, and root last.
 pub(super) mod cost {
     pub const INPUT: u32 = 1;
-    /// An activity that starts with no input mostly does so on some condition.
-    pub const REDIRECT: u32 = 5;
+    /// A link that the app follows only on some condition.
+    pub const CONDITIONAL: u32 = 5;
     pub const NOTIFICATION: u32 = 50;
     pub const SHELL: u32 = 200;
     pub const ROOT: u32 = 100_000;
@@ -37,6 +37,11 @@ pub(super) struct Move {
 }
 
 impl Move {
+    /// Whether the app makes it by itself, and only on some condition.
+    pub fn is_conditional(&self) -> bool {
+        self.steps.is_empty() && self.cost > 0
+    }
+
     pub fn needs_root(&self) -> bool {
         self.cost >= cost::ROOT
     }
@@ -74,25 +79,73 @@ impl Model<'_> {
     /// The move that brings an event about directly.
     pub(super) fn own_move(&self, id: EventId) -> Option<Move> {
         let event = Some(&self[id]).filter(|event| !event.is_destructive)?;
-        let window = self[event.place].window.clone();
-        let (action, cost) = match &event.cause {
-            Cause::Touch(widget) => {
-                (Action::Touch { callback: event.callback.clone(), widget: widget.clone() }, cost::INPUT)
+        let steps = match event.cause {
+            Cause::Return => {
+                // The window of another app is not known.
+                let source = self.started(event.after?).next().and_then(|place| self[place].window.clone());
+                vec![Step::new(source, self.destination(id), Action::PressKey { key: "back".into() })]
             }
-            Cause::Type(widget) => {
-                (Action::TypeText { widget: widget.clone(), text: SAMPLE_TEXT.into() }, cost::INPUT)
+            Cause::Result => {
+                let mut steps =
+                    self.started(event.after?).find_map(|activity| self.steps_to_succeed(activity))?;
+                steps.last_mut()?.target = self.destination(id);
+                steps
             }
-            Cause::Key(key) => (Action::PressKey { key: key.clone() }, cost::INPUT),
-            Cause::Return => (Action::PressKey { key: "back".into() }, cost::INPUT),
-            Cause::Rotate => (shell(Intent::default(), broadcasts::words(broadcasts::ROTATE)), cost::INPUT),
+            _ if event.cause.is_input() => self.input_steps(id)?,
             _ => return self.outside_move(id),
         };
-        let source = match event.cause {
-            Cause::Return => self.destination(event.after?),
-            _ => Some(window?),
+        Some(Move { from: event.after, to: vec![id], cost: cost::INPUT * steps.len() as u32, steps })
+    }
+
+    /// The step for an input on a screen, after those that prepare it.
+    fn input_steps(&self, event: EventId) -> Option<Vec<Step>> {
+        let step = |(id, reveals): (EventId, Option<&Widget>)| {
+            let (event, place) = (&self[id], &self[self[id].place]);
+            let action = match &event.cause {
+                Cause::Touch(widget) => {
+                    Action::Touch { callback: event.callback.clone(), widget: widget.clone() }
+                }
+                Cause::Type(widget) => {
+                    Action::TypeText { widget: widget.clone(), text: widget.sample_text().into() }
+                }
+                Cause::Key(key) => Action::PressKey { key: key.clone() },
+                Cause::Rotate => shell(Intent::default(), broadcasts::words(broadcasts::ROTATE)),
+                _ => return None,
+            };
+            let screen = (place.host != event.place).then(|| place.name.clone());
+            let step = Step::new(Some(place.window.clone()?), self.destination(id), action);
+            Some(Step { screen, reveals: reveals.cloned(), ..step })
         };
-        let step = Step { source, target: self.destination(id), action };
-        Some(Move { from: event.after, to: vec![id], steps: vec![step], cost })
+        self.preparations(event).chain([(event, None)]).map(step).collect()
+    }
+
+    /// The app's activities that an event starts at once.
+    fn started(&self, event: EventId) -> impl Iterator<Item = PlaceId> {
+        let links = self[event].links.iter();
+        links.filter(|link| link.via == Via::StartActivity && link.delay.is_none()).map(|link| link.target)
+    }
+
+    /// The fewest steps that close an activity with `RESULT_OK`, once it is open.
+    fn steps_to_succeed(&self, activity: PlaceId) -> Option<Vec<Step>> {
+        let own = self.event_ids().filter(|&event| self[self[event].place].host == activity).collect_vec();
+        let closes = |&&event: &&EventId| {
+            let event = &self[event];
+            let is_back = matches!(&event.cause, Cause::Key(key) if key == "back");
+            event.succeeds && (is_back || event.links.iter().any(|link| link.via == Via::Finish))
+        };
+        own.iter().filter(closes).filter_map(|&event| self.steps_within(event, &own)).min_by_key(Vec::len)
+    }
+
+    /// The steps from the opening of an activity to one of its `own` events, which are in order.
+    fn steps_within(&self, event: EventId, own: &[EventId]) -> Option<Vec<Step>> {
+        let earlier = &own[..own.binary_search(&event).ok()?];
+        let shows = |other: &&EventId| self[**other].links.iter().any(|link| link.events.contains(&event));
+        match self[event].after {
+            _ if self[event].is_destructive => None,
+            _ if earlier.is_empty() => Some(Vec::new()),
+            None => self.steps_within(*earlier.iter().find(shows)?, earlier),
+            Some(after) => Some([self.steps_within(after, earlier)?, self.input_steps(event)?].concat()),
+        }
     }
 
     /// The window that an event ends in, if only one can be.
@@ -122,6 +175,15 @@ impl Model<'_> {
             Cause::Open if self[event.place].kind.is_screen() => {
                 Action::LaunchActivity(self.launch(component?))
             }
+            Cause::Start(Some(ref action)) if action == tile::ACTION => {
+                is_allowed = true;
+                let trigger = tile::tap(intent.component.as_ref()?);
+                shell(intent, trigger)
+            }
+            // Such a service is written to be bound by Android, and starting it is not how it runs.
+            Cause::Start(_) if component?.permission.as_ref().is_some_and(|it| it.starts_with(BIND)) => {
+                return None;
+            }
             Cause::Start(_) => Action::StartService(intent),
             Cause::Stop => {
                 from = event.after;
@@ -131,8 +193,14 @@ impl Model<'_> {
             Cause::Receive { is_local: false, ref action } => {
                 from = event.after.filter(|_| is_registered);
                 action.as_ref().map(|_| ()).or(component.map(|_| ()))?;
-                // Android delivers a broadcast of its own only to a receiver that asks for it.
-                let asks = |action: &&str| component.is_none_or(|own| own.filter_for(action).is_some());
+                // Android delivers a broadcast of its own only to a receiver that asks for it, and in a newer app
+                // not to one of the manifest.
+                let level = self.apk().manifest.target_sdk.min(self.api_level.unwrap_or(u32::MAX));
+                let asks = |action: &&str| {
+                    component.is_none_or(|own| {
+                        own.filter_for(action).is_some() && level < broadcasts::BACKGROUND_LIMITS
+                    })
+                };
                 let trigger = action.as_deref().filter(asks).and_then(broadcasts::trigger);
                 is_allowed = trigger.is_some()
                     || is_allowed && !action.as_deref().is_some_and(broadcasts::is_protected);
@@ -156,7 +224,7 @@ impl Model<'_> {
         Some(Move {
             from,
             to: vec![id],
-            steps: vec![Step { source, target: self.opened_window(id), action }],
+            steps: vec![Step::new(source, self.opened_window(id), action)],
             cost,
         })
     }
@@ -183,7 +251,7 @@ impl Model<'_> {
     }
 
     /// An intent like those that an activity is written for.
-    fn launch(&self, activity: &Component) -> Intent {
+    pub(crate) fn launch(&self, activity: &Component) -> Intent {
         let actions = || activity.filters.iter().flat_map(|filter| &filter.actions);
         let action = actions().next().filter(|_| actions().all(|action| action != MAIN));
         self.intent(Some(activity), action.map(String::as_str))
@@ -215,7 +283,9 @@ impl Model<'_> {
                     }
                     continue;
                 }
-                (None, Via::StartActivity) if !self[event].cause.is_input() => (Vec::new(), cost::REDIRECT),
+                (None, _) if self[event].conditional.contains(&link.target) => {
+                    (Vec::new(), cost::CONDITIONAL)
+                }
                 (None, _) => (Vec::new(), 0),
             };
             moves.push(Move { from: Some(event), to: link.events.clone(), steps, cost });
@@ -227,10 +297,7 @@ impl Model<'_> {
         let attributes = [("android:text".into(), text.into())].into();
         let widget = Widget { class: "android.widget.TextView".into(), attributes };
         let tap = Action::Touch { callback: "onClick".into(), widget };
-        vec![
-            Step { source: None, target: None, action: expand },
-            Step { source: Some(SHADE.into()), target: self[target].window.clone(), action: tap },
-        ]
+        vec![Step::new(None, None, expand), Step::new(Some(SHADE.into()), self[target].window.clone(), tap)]
     }
 }
 
@@ -249,7 +316,7 @@ fn access(via: Via, authority: &str) -> Vec<String> {
 /// A URI that a filter accepts.
 fn sample_uri(filter: &Filter) -> Option<String> {
     let scheme = filter.schemes.first()?;
-    let Some((host, port)) = filter.hosts.first() else { return Some(format!("{scheme}:{SAMPLE_TEXT}")) };
+    let Some((host, port)) = filter.hosts.first() else { return Some(format!("{scheme}:aeting")) };
     let path = match filter.paths.first() {
         Some(PathRule::Exact(path) | PathRule::Prefix(path)) => path.clone(),
         Some(PathRule::Suffix(suffix)) => format!("/{suffix}"),

@@ -154,7 +154,7 @@ impl<'m> Walker<'m> {
     fn take(&self, edge: &Edge) -> Option<Vec<Move>> {
         let Some((event, link)) = &edge.origin else {
             let source = self.graph.nodes[edge.ends[0]].window.clone();
-            let step = Step { source, target: None, action: Action::PressKey { key: "power".into() } };
+            let step = Step::new(source, None, Action::PressKey { key: "power".into() });
             return Some(vec![Move { from: None, to: Vec::new(), steps: vec![step], cost: cost::INPUT }]);
         };
         let is_local = matches!(self.model[*event].cause, Cause::Receive { is_local: true, .. });
@@ -226,6 +226,8 @@ impl<'m> Walker<'m> {
             name: Some(states.iter().map(|&state| self.graph.nodes[state].label()).join(" -> ")),
             steps: chain(&moves.iter().collect_vec()),
             covers: Vec::new(),
+            uncertain: Vec::new(),
+            shows: Vec::new(),
             needs_root: moves.iter().any(Move::needs_root),
             destructive_calls: self.model.parts.destructive_calls.clone(),
         }

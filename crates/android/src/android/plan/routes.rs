@@ -68,15 +68,15 @@ impl Routes {
         way
     }
 
-    /// These events, and those that follow from them with no further step.
-    pub(super) fn consequences(&self, events: &[EventId]) -> Vec<EventId> {
+    /// These events, and those that follow from them with no further step, by the moves that are `taken`.
+    pub(super) fn consequences(&self, events: &[EventId], taken: impl Fn(&Move) -> bool) -> Vec<EventId> {
         let (mut all, mut seen) = (events.to_vec(), events.iter().copied().collect::<FxHashSet<_>>());
         let mut next = 0;
         while let Some(event) = all.get(next) {
             let automatic = self.leaving[event.0]
                 .iter()
                 .map(|&index| &self.moves[index])
-                .filter(|later| later.steps.is_empty());
+                .filter(|later| later.steps.is_empty() && taken(later));
             all.extend(automatic.flat_map(|later| &later.to).filter(|&&later| seen.insert(later)));
             next += 1;
         }

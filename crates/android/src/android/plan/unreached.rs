@@ -5,7 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Routes;
-use crate::android::{Cause, Changes, Event, Model, dex::MethodId, graph::short_name, model::Parts};
+use crate::android::{
+    Cause, Changes, Event, Model, PlaceKind, dex::MethodId, graph::short_name, model::Parts,
+};
 
 /// A method to be covered that no scenario reaches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -67,7 +69,8 @@ impl Model<'_> {
         let earlier = std::iter::successors(Some(event), |later| {
             later.after.filter(|&after| routes.previous(after).is_none()).map(|after| &self[after])
         });
-        let first = earlier.last().unwrap_or(event);
+        let hidden = earlier.clone().filter(|event| matches!(event.cause, Cause::Hidden(_)));
+        let first = hidden.last().or(earlier.last()).unwrap_or(event);
         let (place, callback) = (short_name(&self[first.place].name), &first.callback);
         match &first.cause {
             _ if self.component(self[first.place].host).is_some_and(|component| !component.enabled) => {
@@ -78,6 +81,12 @@ impl Model<'_> {
                  --allow-destructive permits it"
             ),
             Cause::Hidden(obstacle) => format!("it runs from {callback} in {place}, and {obstacle}"),
+            Cause::Result => {
+                format!("it needs a result in {place}, and no step in another activity gives one")
+            }
+            Cause::Open if self[first.place].kind == PlaceKind::Service => {
+                format!("it runs in {place}, which only Android binds, or no known step starts")
+            }
             Cause::Bind => format!("it runs when {place} is bound, and no step binds it"),
             Cause::Receive { .. } => format!("it runs on a broadcast to {place} that no step sends"),
             _ => format!("it runs in {place}, and no known step leads there"),

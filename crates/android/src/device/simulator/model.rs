@@ -87,7 +87,11 @@ impl Player<'_> {
                 match (&link.delay, link.via) {
                     (Some(Delay::Notification(Some(text))), _) => effect.sets.push(notified(text)),
                     (Some(_), _) => {}
-                    (_, Via::Finish) => effect.finish |= event.cause.is_input(),
+                    // A dialog closes onto its own activity, which stays.
+                    (_, Via::Finish) => {
+                        effect.finish |=
+                            event.cause.is_input() && target.host != self.model[event.place].host;
+                    }
                     // When an activity is started without any input, that usually depends on a condition which the
                     // model does not know.
                     (_, Via::StartActivity) if event.cause == Cause::Open => {}
@@ -131,7 +135,7 @@ impl Player<'_> {
             rotate: vec![self.effect(self.caused(host, |cause| *cause == Cause::Rotate))],
             widgets: guests.iter().rev().chain([&host]).flat_map(|&place| self.widgets(place)).collect(),
             keys: keys.into_iter().map(pressed).collect(),
-            result: Vec::new(),
+            result: vec![self.effect(self.caused(host, |cause| *cause == Cause::Result))],
         }
     }
 
@@ -157,7 +161,10 @@ impl Player<'_> {
             let on = |wanted: &[Option<Gesture>]| {
                 let events =
                     events.iter().copied().filter(|&event| wanted.contains(&gesture(event))).collect_vec();
-                let closes = self.names((place.kind == PlaceKind::Dialog && wanted != [None]).then_some(id));
+                let mut links = events.iter().flat_map(|&event| &self.model[event].links);
+                let leaves =
+                    links.any(|link| matches!(link.via, Via::Finish | Via::Show | Via::StartActivity));
+                let closes = self.names((place.kind == PlaceKind::Dialog && leaves).then_some(id));
                 Vec::from_iter((!events.is_empty()).then(|| Effect { clears: closes, ..self.effect(events) }))
             };
             Widget {
@@ -234,8 +241,11 @@ fn looks(widget: &scenario::Widget) -> Widget {
     let attribute = |names: &[&str]| {
         names.iter().find_map(|&name| widget.attributes.get(name)).cloned().unwrap_or_default()
     };
+    let id = |name| attribute(&[name]).replace("@id/", "").replace('@', "");
     Widget {
-        id: attribute(&["android:id"]).replace("@id/", "").replace('@', ""),
+        id: id("android:id"),
+        within: id("within"),
+        position: attribute(&["instance"]).parse().unwrap_or(0),
         text: attribute(&["android:text", "android:title", "android:hint"]),
         description: attribute(&["android:contentDescription"]),
         class: widget.class.clone(),

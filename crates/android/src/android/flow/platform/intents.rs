@@ -10,6 +10,7 @@ use crate::android::{
 };
 
 const INTENT: &str = "Landroid/content/Intent;";
+const RECEIVER_NOT_EXPORTED: i64 = 4;
 const PROPERTIES: [Slot; 6] =
     [Slot::Component, Slot::Package, Slot::Action, Slot::Category, Slot::Data, Slot::Type];
 
@@ -46,7 +47,10 @@ impl<'p> Machine<'p> {
             (_, "registerReceiver") => {
                 let (receiver, filter) =
                     (call.argument("BroadcastReceiver")?, call.argument("IntentFilter")?);
-                self.emit(Effect::Register { receiver, filter, is_local: call.class.starts_with("Local") });
+                let flags = self.values.numbers(call.argument("I").unwrap_or(Value::EMPTY));
+                let is_exported = flags.iter().all(|flags| flags & RECEIVER_NOT_EXPORTED == 0);
+                let is_local = call.class.starts_with("Local");
+                self.emit(Effect::Register { receiver, filter, is_local, is_exported });
             }
             (class, name) if destructive::is_named(class, name) => self.emit(Effect::Destroy),
             (_, "unbindService") => self.emit(Effect::Signal(Via::UnbindService)),
@@ -79,9 +83,6 @@ impl<'p> Machine<'p> {
             self.set_component(intent, call);
         }
         self.emit(Effect::Send(via, intent));
-        if call.name.ends_with("ForResult") {
-            self.emit(Effect::AwaitResult);
-        }
         for last_receiver in self.values.objects(call.argument("BroadcastReceiver").unwrap_or(Value::EMPTY)) {
             self.call_back(last_receiver, &["onReceive"], |_| None);
         }

@@ -2,8 +2,10 @@
 //! Android's, the support library's and AndroidX's versions of it are one.
 
 mod intents;
+mod results;
 mod screens;
 mod text;
+mod widgets;
 
 use super::{Atom, Effect, Machine, Obstacle, Role, Slot, Value};
 use crate::android::{
@@ -56,7 +58,9 @@ impl<'p, 'a> Call<'p, 'a> {
 
 impl<'p> Machine<'p> {
     pub(super) fn foreign(&mut self, mut call: Call<'p, '_>) -> (Value, Option<Value>) {
+        self.note_resources(&call);
         let result = (self.text_call(&mut call))
+            .or_else(|| self.result_call(&call))
             .or_else(|| self.intent_call(&mut call))
             .or_else(|| self.collection_call(&call))
             .or_else(|| self.reflective_call(&call))
@@ -64,6 +68,14 @@ impl<'p> Machine<'p> {
             .or_else(|| self.screen_call(&call))
             .unwrap_or_else(|| self.opaque_call(&call));
         (result, call.becomes)
+    }
+
+    fn note_resources(&mut self, call: &Call<'p, '_>) {
+        for &argument in call.arguments.iter().filter(|_| !call.name.starts_with("find")) {
+            for id in self.values.numbers(argument).into_iter().filter(|id| id >> 24 == 0x7f) {
+                self.emit(Effect::Use(id as u32));
+            }
+        }
     }
 
     /// A call that is not modelled may call back its arguments and its receiver.

@@ -1,11 +1,10 @@
-//! Layouts, views, menus, preferences, dialogs, fragments and navigation.
+//! Layouts, dialogs, fragments and navigation.
 
 use super::{
     super::{Atom, Effect, Input, Listener, Machine, ObjectId, Obstacle, Role, Slot, Value},
     Call,
 };
 use crate::android::{
-    apk::layout::LIST,
     dex::{Dispatch, MethodId},
     framework::Via,
     names::descriptor,
@@ -20,7 +19,7 @@ impl<'p> Machine<'p> {
             .or_else(|| self.fragment_call(call))
             .or_else(|| self.activity_call(call))
             .or_else(|| self.compose_call(call))
-            .or(inflated.filter(|_| call.name == "inflate"))
+            .or(inflated.filter(|_| call.name.starts_with("inflate")))
     }
 
     /// Any call that is given a layout, menu or other XML resource loads it. Gives the layout's root.
@@ -65,6 +64,13 @@ impl<'p> Machine<'p> {
                 self.show(call.receiver);
                 return Some(call.receiver);
             }
+            ("setItems" | "setSingleChoiceItems" | "setMultiChoiceItems", &[rows, ..]) => {
+                self.write(dialog, Slot::Rows, rows);
+                if call.name != "setItems" {
+                    self.write(dialog, Slot::Choice, rows);
+                }
+                return None;
+            }
             ("create" | "getMenu", []) => return Some(call.receiver),
             _ => return None,
         };
@@ -80,6 +86,13 @@ impl<'p> Machine<'p> {
         Some(call.receiver)
     }
 
+    /// Registers the callbacks of `listeners` that have this name.
+    pub(super) fn listen(&mut self, source: Value, input: Input, listeners: Value, callback: &str) {
+        for handler in self.handlers(listeners, |name, _| name == callback) {
+            self.emit(Effect::Listen(Listener { source, input, callback: Some(handler) }));
+        }
+    }
+
     /// The callbacks of a value that a test of name and prototype accepts.
     fn handlers(&self, value: Value, accepts: impl Fn(&str, &str) -> bool) -> Vec<(ObjectId, MethodId)> {
         let mut handlers = Vec::new();
@@ -90,81 +103,6 @@ impl<'p> Machine<'p> {
             }
         }
         handlers
-    }
-
-    fn widget_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
-        let slot = match call.name {
-            "findViewById" | "requireViewById" | "findChildViewById" | "findItem" => {
-                return Some(self.values.map(call.last(), |_, atom| {
-                    if let Atom::Int(id) = atom { id.try_into().ok().map(Atom::View) } else { None }
-                }));
-            }
-            "getActionView" => return Some(call.receiver),
-            "newTab" => {
-                let tab = self.allocate("Landroid/widget/TextView;");
-                return Some(self.reference(tab));
-            }
-            "setContentView" => {
-                self.write_all(call.first(), Slot::Root, call.first());
-                return None;
-            }
-            "getListView" | "getExpandableListView" => return Some(self.values.one(Atom::View(LIST))),
-            "findPreference" => {
-                return Some(self.values.map(call.first(), |_, atom| {
-                    if let Atom::Text(key) = atom { Some(Atom::Preference(key)) } else { None }
-                }));
-            }
-            "getId" | "getItemId" | "getKey" if call.arguments.is_empty() => {
-                return Some(self.identity(call.receiver));
-            }
-            "<init>" if call.class.ends_with("ViewHolder") => {
-                self.write_all(call.receiver, Slot::Content, call.first());
-                return Some(Value::UNKNOWN);
-            }
-            "getKeyCode" => return Some(self.code_of(call.receiver)),
-            "add" | "addSubMenu" if call.class.ends_with("Menu") => return Some(self.add_menu_item(call)),
-            "invalidate" | "postInvalidate" => {
-                self.values.objects(call.receiver).into_iter().for_each(|view| {
-                    self.call_back(view, &["onDraw"], |_| None);
-                });
-                return Some(Value::UNKNOWN);
-            }
-            "setText" | "setTitle" => Slot::Label,
-            "setId" => Slot::Id,
-            "setIntent" => Slot::Content,
-            _ => return None,
-        };
-        for role in [Role::View, Role::MenuItem] {
-            for widget in self.having_role(call.receiver, role) {
-                self.write(widget, slot, call.first());
-            }
-        }
-        Some(call.receiver)
-    }
-
-    /// A view's id, or a preference's key.
-    fn identity(&mut self, widget: Value) -> Value {
-        let mut all = if self.values.is_open(widget) { Value::UNKNOWN } else { Value::EMPTY };
-        for atom in self.values.atoms(widget) {
-            let one = match atom {
-                Atom::View(id) => self.values.one(Atom::Int(id.into())),
-                Atom::Preference(key) => self.values.one(Atom::Text(key)),
-                Atom::Probe => self.values.one(atom),
-                Atom::Object(object) => self.read(object, Slot::Id),
-                _ => Value::EMPTY,
-            };
-            all = self.values.join(all, if one == Value::EMPTY { Value::UNKNOWN } else { one });
-        }
-        all
-    }
-
-    fn add_menu_item(&mut self, call: &Call) -> Value {
-        let item = self.allocate("Landroid/view/MenuItem;");
-        let id = if let &[_, id, _, _] = call.arguments { id } else { self.values.one(Atom::Int(0)) };
-        self.write(item, Slot::Id, id);
-        self.write(item, Slot::Label, call.last());
-        self.emit(Effect::AddMenuItem(item));
-        self.reference(item)
     }
 
     fn fragment_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
@@ -236,11 +174,10 @@ impl<'p> Machine<'p> {
                 self.call_back(activity, &["onRequestPermissionsResult"], |_| None);
             }
             "registerForContextMenu" => {
-                for handler in self.handlers(call.receiver, |name, _| name == "onCreateContextMenu") {
-                    let listener =
-                        Listener { source: call.first(), input: Input::Touch, callback: Some(handler) };
-                    self.emit(Effect::Listen(listener));
-                }
+                self.listen(call.first(), Input::Touch, call.receiver, "onCreateContextMenu");
+            }
+            "addCallback" | "addCallback$default" if call.class == "OnBackPressedDispatcherKt" => {
+                self.listen(Value::UNKNOWN, Input::Back, call.argument("Function1")?, "invoke");
             }
             "queryIntentActivities" => self.emit(Effect::Hide(Obstacle::PackageQuery)),
             _ => return None,
@@ -265,14 +202,7 @@ impl<'p> Machine<'p> {
                 self.pass_to_foreign(value, parameter, Value::UNKNOWN);
                 continue;
             }
-            for handler in self.handlers(value, |name, _| name == "invoke") {
-                let input = Input::Hidden(Obstacle::Compose);
-                self.emit(Effect::Listen(Listener {
-                    source: Value::UNKNOWN,
-                    input,
-                    callback: Some(handler),
-                }));
-            }
+            self.listen(Value::UNKNOWN, Input::Hidden(Obstacle::Compose), value, "invoke");
         }
         Some(Value::UNKNOWN)
     }

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Cause, EventId, Explorer, Filter, HOST, Moment, Place, PlaceId, PlaceKind, Site, Via};
+use super::{Cause, EventId, Explorer, Filter, HOST, Moment, Obstacle, Place, PlaceId, PlaceKind, Site, Via};
 use crate::android::{
     dex::{MethodId, Op},
     flow::{Atom, Context, ObjectId},
+    framework::{broadcasts::is_for_app_widget, tile},
     names::java_name,
 };
 
@@ -34,6 +35,9 @@ impl Explorer<'_> {
     }
 
     pub(super) fn service_events(&mut self, site: Site) {
+        if self.declared_actions().iter().any(|action| action == tile::ACTION) {
+            return self.add_at(site, Cause::Start(Some(tile::ACTION.into())), self.this, Moment::Tile);
+        }
         let methods = self.at(self.this, Moment::Start);
         let tested = self.tested_actions(self.this, &methods);
         for action in std::iter::once(None).chain(tested.into_iter().map(Some)) {
@@ -56,15 +60,7 @@ impl Explorer<'_> {
         actions.extend(self.tested_actions(self.this, &self.at(self.this, Moment::Receive)));
         let site = Site { place: HOST, after: Some(EventId(0)) };
         if self.code.foreign_base(self.machine.object(self.this).class).ends_with("/AppWidgetProvider;") {
-            for name in ["UPDATE", "ENABLED", "DISABLED", "DELETED"] {
-                let action = Some(format!("android.appwidget.action.APPWIDGET_{name}"));
-                self.add_at(
-                    site,
-                    Cause::Receive { action, is_local: false },
-                    self.this,
-                    Moment::AppWidget(name),
-                );
-            }
+            self.add_at(site, Cause::Hidden(Obstacle::AppWidget), self.this, Moment::AppWidget);
         }
         self.receive(site, self.this, actions, false);
     }
@@ -74,7 +70,11 @@ impl Explorer<'_> {
         let any = actions.is_empty().then_some(None);
         for action in actions.into_iter().unique().map(Some).chain(any) {
             let roots = self.deliver(this, &methods, action.as_deref());
-            self.add(site, Cause::Receive { action, is_local }, "onReceive", roots);
+            let cause = match action.as_deref() {
+                Some(action) if is_for_app_widget(action) => Cause::Hidden(Obstacle::AppWidget),
+                _ => Cause::Receive { action, is_local },
+            };
+            self.add(site, cause, "onReceive", roots);
         }
     }
 

@@ -8,17 +8,25 @@ use crate::android::{
     apk::layout::Destination,
     dex::MethodId,
     flow::{Atom, Context, Effect, Input, ObjectId, Slot},
+    framework::{broadcasts::is_system, lifecycle::is_certain},
 };
 
 impl<'p> Explorer<'p> {
     pub(super) fn follow(&mut self, event: EventId) {
-        let reach = self.machine.reach(&self.pass.roots[event.0]);
+        let is_recovery = self.event(event).cause == Cause::Hidden(Obstacle::Exception);
+        let reach = self.machine.reach(&self.pass.roots[event.0], is_recovery);
+        let mut recovery = Vec::new();
         self.pass.draft.parts.callbacks.extend(reach.callbacks);
         self.event(event).methods = reach.methods;
+        let roots = self.pass.roots[event.0].iter().copied();
+        let certain =
+            self.machine.certain(roots.filter(|&root| is_certain(self.code.name(self.machine.method(root)))));
+        self.event(event).certain = certain.methods;
         self.lay_out(event, &reach.effects);
         let intents = self.intents(&reach.effects);
         let place = self.event(event).place;
         for &(method, effect) in &reach.effects {
+            let made = (self.event(event).links.len(), self.pass.draft.requests.len());
             match effect {
                 Effect::Send(via, intent) => {
                     for address in self.addresses(&intents, intent) {
@@ -28,12 +36,18 @@ impl<'p> Explorer<'p> {
                 Effect::Pend(via, pending) => {
                     let delay = Some(self.delay(pending));
                     for address in self.addresses(&intents, self.machine.peek(pending, Slot::Content)) {
-                        let request =
-                            Request { event, method: Some(method), via, address, delay: delay.clone() };
+                        let request = Request {
+                            event,
+                            method: Some(method),
+                            via,
+                            address,
+                            delay: delay.clone(),
+                            is_conditional: false,
+                        };
                         self.pass.draft.requests.push(request);
                     }
                 }
-                Effect::Register { receiver, filter, is_local } => {
+                Effect::Register { receiver, filter, is_local, is_exported } => {
                     let filter = self.filter(&intents, filter);
                     let receivers = self.machine.values.objects(receiver);
                     for &receiver in &receivers {
@@ -42,6 +56,9 @@ impl<'p> Explorer<'p> {
                         } else {
                             filter.clone()
                         };
+                        // Android's own broadcasts also reach a receiver that is not exported.
+                        let is_local =
+                            is_local || !is_exported && !filter.actions.iter().all(|it| is_system(it));
                         self.register(event, method, receiver, filter, is_local);
                     }
                 }
@@ -55,7 +72,17 @@ impl<'p> Explorer<'p> {
                 }
                 Effect::Connect(connection) => self.await_disconnection(event, method, connection),
                 Effect::Destroy => self.event(event).is_destructive = true,
-                Effect::AwaitResult => self.await_result(event),
+                Effect::AwaitResult { callbacks, code } => self.await_result(event, callbacks, code),
+                Effect::Succeed => self.event(event).succeeds = true,
+                Effect::Use(resource) => self.event(event).resources.push(resource),
+                Effect::Recover(callee) => recovery.push(callee),
+                Effect::Page { pager, before, fragment } => self.page(event, pager, before, fragment),
+                Effect::ReadText(_)
+                | Effect::SetVisibility(..)
+                | Effect::OpenDrawer
+                | Effect::ToggleDrawer(_) => {
+                    self.pass.notes.effects.push((event, effect));
+                }
                 Effect::Show(screen) => self.show(event, screen),
                 Effect::Navigate(action) => self.navigate(event, action),
                 Effect::Signal(via) => self.signal(event, via),
@@ -64,8 +91,24 @@ impl<'p> Explorer<'p> {
                 }
                 Effect::Set(..) | Effect::Inflate { .. } | Effect::AddMenuItem(_) | Effect::Compare(_) => {}
             }
+            if effect.is_request() && !certain.requests.contains(&effect) {
+                let Event { links, conditional, .. } = self.event(event);
+                conditional.extend(links[made.0..].iter().map(|link| link.target));
+                self.pass.draft.requests[made.1..]
+                    .iter_mut()
+                    .for_each(|request| request.is_conditional = true);
+            }
         }
-        if self.event(event).callback == "onCreateContextMenu" {
+        if !is_recovery && !recovery.is_empty() {
+            let callback = self.event(event).callback.clone();
+            self.add(
+                Site { place, after: Some(event) },
+                Cause::Hidden(Obstacle::Exception),
+                &callback,
+                recovery,
+            );
+        }
+        if self.event(event).callback == "onCreateContextMenu" && !is_recovery {
             self.context_items(event);
         }
         if let Some(&this) = self.pass.opened.get(&event) {
@@ -117,37 +160,17 @@ impl<'p> Explorer<'p> {
         }
     }
 
-    /// The back key gives the result `RESULT_CANCELED`. Any other takes steps in the other activity.
-    fn await_result(&mut self, event: EventId) {
-        let place = self.event(event).place;
-        let screens = self.pass.screens.iter().filter(|(_, (own, _))| *own == place || *own == HOST);
-        let mut screens: Vec<_> = screens.map(|(&this, _)| this).collect();
-        screens.sort_unstable();
-        for this in screens {
-            let methods = self.at(this, Moment::Return);
-            let cancelled = self.machine.values.one(Atom::Int(0));
-            let mut numbers = 0;
-            let roots = self.enter(this, &methods, |parameter| {
-                numbers += usize::from(parameter == "I");
-                (parameter == "I" && numbers == 2).then_some(cancelled)
-            });
-            if !roots.is_empty() {
-                self.add(Site { place, after: Some(event) }, Cause::Return, "onActivityResult", roots);
-            }
-        }
-    }
-
     /// The callbacks that no step brings about. What they lead to is still part of the app.
     fn other_callbacks(&mut self, site: Site, this: ObjectId) {
         let code = self.code;
         for &method in code.callbacks(self.machine.object(this).class) {
             let member = code.program().member(method);
-            let is_listener =
-                Input::of(&member.name).is_some() || &*member.signature == "(Landroid/view/View;)V";
+            let is_listener = Input::of(&member.name).is_some_and(|it| it != Input::Hidden(Obstacle::System))
+                || &*member.signature == "(Landroid/view/View;)V";
             let obstacle = match moment(member) {
                 Some((Moment::Return, 0)) => Obstacle::Result,
                 Some((Moment::Return, _)) => Obstacle::System,
-                Some((Moment::Rotate | Moment::AppWidget(_), _)) | None if !is_listener => Obstacle::System,
+                Some((Moment::Rotate | Moment::AppWidget, _)) | None if !is_listener => Obstacle::System,
                 _ => continue,
             };
             let is_followed = |event: &Event| event.methods.binary_search(&method).is_ok();
@@ -165,7 +188,7 @@ impl<'p> Explorer<'p> {
     /// The constants with which these callbacks compare a probe.
     pub(super) fn compared(&mut self, roots: &[Context]) -> Vec<Atom<'p>> {
         let mut atoms = Vec::new();
-        for (_, effect) in self.machine.reach(roots).effects {
+        for (_, effect) in self.machine.reach(roots, false).effects {
             if let Effect::Compare(value) = effect {
                 atoms.extend(self.machine.values.atoms(value));
             }

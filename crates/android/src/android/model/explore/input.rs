@@ -14,6 +14,10 @@ use crate::{
 
 const CONTENT: u32 = 0x0102_0002;
 const HOME: u32 = 0x0102_002c;
+const ICON: &str = "android.widget.ImageButton";
+
+/// The views that react to a tap themselves.
+const ACTIVE: &[&str] = &["Button", "CheckBox", "Switch", "EditText", "SeekBar", "Spinner"];
 
 /// The keys that apps most often handle. Any other goes by its number.
 #[rustfmt::skip]
@@ -25,9 +29,9 @@ const KEYS: &[(i64, &str)] = &[
 ];
 
 /// A listener's object and its callbacks.
-type Handler<'a> = (ObjectId, &'a [MethodId]);
+pub(super) type Handler<'a> = (ObjectId, &'a [MethodId]);
 
-fn widget(class: &str, attributes: &[(&str, Option<String>)]) -> Widget {
+pub(super) fn widget(class: &str, attributes: &[(&str, Option<String>)]) -> Widget {
     let known =
         attributes.iter().filter_map(|(name, value)| Some((format!("android:{name}"), value.clone()?)));
     Widget { class: class.into(), attributes: known.collect() }
@@ -41,19 +45,14 @@ impl Explorer<'_> {
         }
         self.add_at(site, Cause::Rotate, this, Moment::Rotate);
         self.keys(site, (this, &self.at(this, Moment::Key)));
-        for (moment, id) in [(Moment::Touch, CONTENT), (Moment::ListItem, LIST)] {
+        for (moment, id) in [(Moment::Touch, CONTENT), (Moment::ListItem, LIST), (Moment::Up, HOME)] {
             let methods = self.at(this, moment);
             if let Some(&last) = methods.last() {
                 let view = self.view(site, id);
-                self.touch(&view, self.code.name(last), this, &methods);
+                self.act(&view, Input::Touch, self.code.name(last), (this, &methods));
             }
         }
-        self.menu(
-            site,
-            "onOptionsItemSelected",
-            (this, &self.at(this, Moment::OptionsItem)),
-            &[ControlKind::MenuItem],
-        );
+        self.menu(site, "onOptionsItemSelected", (this, &self.at(this, Moment::OptionsItem)), None);
         let methods = self.at(this, Moment::Preference);
         for preference in
             self.on_screen(site, &[ControlKind::Preference]).iter().filter(|_| !methods.is_empty())
@@ -62,7 +61,8 @@ impl Explorer<'_> {
         }
     }
 
-    pub(super) fn listen(&mut self, site: Site, Listener { source, input, callback }: Listener) {
+    pub(super) fn listen(&mut self, site: Site, listener: Listener) {
+        let Listener { source, input, callback } = listener;
         let this = callback.map_or(self.this, |(this, _)| this);
         let method = callback.map(|(_, method)| method);
         let (handler, name) =
@@ -90,18 +90,14 @@ impl Explorer<'_> {
             }
             Input::Button(which, label) => return self.button(site, which, label, name, handler),
             Input::Menu if !widgets.iter().any(|shown| is_item(&shown.control)) => {
-                return self.menu(site, name, handler, &[ControlKind::MenuItem, ControlKind::Tab]);
+                return self.menu(site, name, handler, widgets.first().and_then(|it| it.control.id));
             }
+            Input::Icon => widgets = widgets.into_iter().map(navigation_icon).collect(),
             Input::Text if name.starts_with("onQuery") => {
                 widgets = vec![self.search_field(site, widgets.first())]
             }
-            Input::Preference if widgets.is_empty() => {
-                widgets = self.on_screen(site, &[ControlKind::Preference])
-            }
-            _ if dialog.is_some() => {
-                let list = Control::view(widget("android.widget.ListView", &[]));
-                widgets = vec![self.stand_in(site, list, Value::UNKNOWN)];
-            }
+            Input::Preference if widgets.is_empty() => return self.pass.deferred.push(listener),
+            _ if let Some(dialog) = dialog => return self.dialog_rows(site, dialog, name, handler),
             _ if widgets.is_empty() => widgets = self.tested_views(site, handler),
             _ => {}
         }
@@ -113,17 +109,35 @@ impl Explorer<'_> {
         }
     }
 
-    fn act(&mut self, shown: &Shown, input: Input, name: &str, (this, methods): Handler) {
+    pub(super) fn act(&mut self, shown: &Shown, input: Input, name: &str, handler: Handler) {
+        let (this, methods) = handler;
         self.note_widget(shown.place, &shown.control.widget);
-        if input == Input::Text {
-            let roots = self.enter(this, methods, |_| None);
-            let site = Site { place: shown.place, after: Some(shown.by) };
-            self.add(site, Cause::Type(shown.control.widget.clone()), name, roots);
-            return;
-        }
-        let event = self.touch(shown, name, this, methods);
-        if let Input::Navigate(action) = input {
-            self.navigate(event, action);
+        match input {
+            Input::Text => {
+                let site = Site { place: shown.place, after: Some(shown.by) };
+                let (mut roots, cause) =
+                    (self.enter(this, methods, |_| None), Cause::Type(shown.control.widget.clone()));
+                let submits = matches!(name, "onEditorAction" | "onQueryTextSubmit");
+                let typed = self.add(
+                    site,
+                    cause,
+                    name,
+                    if submits { Vec::new() } else { std::mem::take(&mut roots) },
+                );
+                self.pass.notes.controls.insert(typed, shown.control.clone());
+                if submits {
+                    self.add(Site { after: Some(typed), ..site }, Cause::Key("enter".into()), name, roots);
+                }
+            }
+            Input::Preference if name != "onPreferenceClick" => self.change_preference(shown, name, handler),
+            _ => {
+                for part in self.parts(shown, name, handler) {
+                    let event = self.touch(&part, name, this, methods);
+                    if let Input::Navigate(action) = input {
+                        self.navigate(event, action);
+                    }
+                }
+            }
         }
     }
 
@@ -138,12 +152,19 @@ impl Explorer<'_> {
         self.stand_in(site, Control::view(field), Value::UNKNOWN)
     }
 
-    fn hide(&mut self, site: Site, obstacle: Obstacle, name: &str, (this, methods): Handler) {
+    pub(super) fn hide(&mut self, site: Site, obstacle: Obstacle, name: &str, (this, methods): Handler) {
         let roots = self.enter(this, methods, |_| None);
         self.add(site, Cause::Hidden(obstacle), name, roots);
     }
 
-    fn button(&mut self, site: Site, which: i64, label: Value, name: &str, (this, methods): Handler) {
+    pub(super) fn button(
+        &mut self,
+        site: Site,
+        which: i64,
+        label: Value,
+        name: &str,
+        (this, methods): Handler,
+    ) {
         let id = Some(format!("@android:id/button{}", which.unsigned_abs()));
         let button = widget("android.widget.Button", &[("id", id), ("text", self.label(label))]);
         self.note_widget(site.place, &button);
@@ -177,15 +198,18 @@ impl Explorer<'_> {
         }
     }
 
-    /// One event for each item that the site's event put in a menu, or failing that, each on its screen.
-    fn menu(&mut self, site: Site, name: &str, (this, methods): Handler, kinds: &[ControlKind]) {
+    /// One event for each item of the `owner` view's menu. Failing that, it is each that the site's event put in a
+    /// menu, or each on its screen.
+    fn menu(&mut self, site: Site, name: &str, (this, methods): Handler, owner: Option<u32>) {
         if methods.is_empty() {
             return;
         }
-        let mut items = self.on_screen(site, kinds);
-        if items.iter().any(|item| Some(item.by) == site.after) {
-            items.retain(|item| Some(item.by) == site.after);
-        }
+        let is_for_tabs = name == "onNavigationItemSelected";
+        let kinds = [ControlKind::MenuItem, ControlKind::Tab];
+        let mut items = self.on_screen(site, &kinds[..if is_for_tabs { 2 } else { 1 }]);
+        narrow(&mut items, |item| owner.is_some() && item.control.containers.last() == owner.as_ref());
+        narrow(&mut items, |item| item.control.kind == ControlKind::Tab);
+        narrow(&mut items, |item| Some(item.by) == site.after);
         for tested in self.tested_views(site, (this, methods)) {
             if tested.control.id == Some(HOME) || items.is_empty() && name != "onOptionsItemSelected" {
                 items.push(tested);
@@ -196,8 +220,8 @@ impl Explorer<'_> {
         }
         for item in items {
             let is_visible = item.control.kind != ControlKind::MenuItem
-                || self.place(item.place).kind == PlaceKind::Dialog;
-            if item.control.widget.attributes.is_empty() {
+                || self.place(item.place).class.ends_with("PopupMenu");
+            if !item.control.widget.is_named() {
                 self.hide(site, Obstacle::Widget, name, (this, methods));
             } else {
                 self.touch(&item, if is_visible { "onClick" } else { name }, this, methods);
@@ -211,16 +235,11 @@ impl Explorer<'_> {
         let screens = self.pass.screens.iter().filter(|(_, (own, _))| *own == place);
         if let Some(this) = screens.map(|(&this, _)| this).min() {
             let handler = (this, &self.at(this, Moment::ContextItem)[..]);
-            self.menu(
-                Site { place, after: Some(event) },
-                "onContextItemSelected",
-                handler,
-                &[ControlKind::MenuItem],
-            );
+            self.menu(Site { place, after: Some(event) }, "onContextItemSelected", handler, None);
         }
     }
 
-    fn on_screen(&self, site: Site, kinds: &[ControlKind]) -> Vec<Shown> {
+    pub(super) fn on_screen(&self, site: Site, kinds: &[ControlKind]) -> Vec<Shown> {
         let wanted = |shown: &&Shown| shown.place == site.place && kinds.contains(&shown.control.kind);
         self.pass.shown.iter().filter(wanted).cloned().collect()
     }
@@ -242,7 +261,7 @@ impl Explorer<'_> {
     }
 
     /// The widgets that a listener's source may be.
-    fn sources(&mut self, site: Site, source: Value) -> Vec<Shown> {
+    pub(super) fn sources(&mut self, site: Site, source: Value) -> Vec<Shown> {
         let mut widgets = Vec::new();
         for atom in self.machine.values.atoms(source) {
             let value = self.machine.values.one(atom);
@@ -256,7 +275,10 @@ impl Explorer<'_> {
                 }
                 // A tap on anything in a row reaches the row's listener.
                 Atom::Layout(id) => self.code.layouts.get(id).and_then(|layout| {
-                    let named = layout.controls.iter().find(|control| !control.widget.attributes.is_empty());
+                    // A button would take the tap for itself.
+                    let is_passive = |control: &Control| !self.code.is_kind_of(&control.class, ACTIVE);
+                    let mut shown = layout.controls.iter().filter(|control| !control.is_hidden);
+                    let named = shown.find(|control| control.widget.is_named() && is_passive(control));
                     Some(self.stand_in(site, named.or(layout.controls.first())?.clone(), Value::UNKNOWN))
                 }),
                 Atom::Object(object)
@@ -274,7 +296,7 @@ impl Explorer<'_> {
     }
 
     /// A widget of the site's screen, or else of another in the same window.
-    fn find(&self, site: Site, test: impl Fn(&Control) -> bool) -> Option<Shown> {
+    pub(super) fn find(&self, site: Site, test: impl Fn(&Control) -> bool) -> Option<Shown> {
         let matching = self.pass.shown.iter().filter(|shown| test(&shown.control));
         let found =
             matching.min_by_key(|shown| (shown.place != site.place, Some(shown.by) != site.after))?.clone();
@@ -295,14 +317,33 @@ impl Explorer<'_> {
         }
         let reference = ("id", id_attribute(name.as_deref()));
         let widget = match id {
-            HOME => {
-                widget("android.widget.ImageButton", &[("contentDescription", Some("Navigate up".into()))])
-            }
+            HOME => icon("Navigate up".into()),
             LIST => widget("android.widget.ListView", &[reference]),
             _ => widget("android.view.View", &[reference]),
         };
         self.stand_in(site, Control { id: Some(id), name, ..Control::view(widget) }, value)
     }
+}
+
+/// Keeps only the widgets that pass a test, if any does.
+fn narrow(widgets: &mut Vec<Shown>, test: impl Fn(&Shown) -> bool) {
+    if widgets.iter().any(&test) {
+        widgets.retain(test);
+    }
+}
+
+/// The icon at the start of a toolbar.
+fn navigation_icon(toolbar: Shown) -> Shown {
+    let icon = match &toolbar.control.icon {
+        Some(description) => icon(description.clone()),
+        None => toolbar.control.widget.part(ICON, 0),
+    };
+    Shown { control: Control { widget: icon, ..toolbar.control }, ..toolbar }
+}
+
+/// The navigation icon that has this description.
+pub(super) fn icon(description: String) -> Widget {
+    widget(ICON, &[("contentDescription", Some(description))])
 }
 
 fn is_item(control: &Control) -> bool {

@@ -5,6 +5,10 @@ mod background;
 mod effects;
 mod input;
 mod intents;
+mod preferences;
+mod preparation;
+mod results;
+mod rows;
 mod screens;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,14 +22,14 @@ use crate::{
             manifest::{ComponentKind, Filter},
         },
         dex::MethodId,
-        flow::{Code, Context, Machine, ObjectId, Obstacle, Precision, Value},
+        flow::{Code, Context, Listener, Machine, ObjectId, Obstacle, Precision, Value},
         framework::{
             Via,
             lifecycle::{Moment, is_lifecycle, moment},
         },
         names::descriptor,
     },
-    scenario::Gesture,
+    scenario::{Gesture, Method, Widget},
 };
 
 /// An intent that has yet to be resolved.
@@ -35,6 +39,8 @@ pub(super) struct Request {
     pub via: Via,
     pub address: Address,
     pub delay: Option<Delay>,
+    /// Whether it is sent only on some condition.
+    pub is_conditional: bool,
 }
 
 /// One component's share of the model, numbered from zero.
@@ -54,6 +60,8 @@ struct Shown {
     control: Control,
     /// What a callback is given for it.
     value: Value,
+    /// The number that a callback is given for it: a row's position, or a radio button's id.
+    number: Option<i64>,
 }
 
 /// Where an event can happen, and what must happen first.
@@ -71,7 +79,7 @@ struct Pass {
     roots: Vec<Vec<Context>>,
     /// The events before this one have been run.
     next: usize,
-    known: FxHashMap<(PlaceId, Cause, Gesture), Vec<EventId>>,
+    known: FxHashMap<(PlaceId, Cause, Method), Vec<EventId>>,
     /// The place that an object is, and the event that opens it.
     screens: FxHashMap<ObjectId, (PlaceId, EventId)>,
     /// The object that each opening event opens.
@@ -80,6 +88,13 @@ struct Pass {
     inflated: FxHashSet<(PlaceId, EventId, u32)>,
     shown: Vec<Shown>,
     destinations: FxHashMap<String, Destination>,
+    /// The navigation graphs that those come from.
+    graphs: Vec<u32>,
+    /// The listeners to all preferences, which wait until every screen is known.
+    deferred: Vec<Listener>,
+    /// The dialog of each preference that has one, and the event that opens it.
+    preference_dialogs: FxHashMap<(PlaceId, Widget), (PlaceId, EventId)>,
+    notes: preparation::Notes,
 }
 
 struct Explorer<'p> {
@@ -151,10 +166,17 @@ impl<'p> Explorer<'p> {
         if kind == PlaceKind::Alias {
             self.request(open, None, Via::Show, Address { components: vec![class], ..Address::default() });
         }
-        while self.pass.next < self.pass.roots.len() && !self.machine.is_exhausted() {
-            self.pass.next += 1;
-            self.follow(EventId(self.pass.next - 1));
+        while !self.machine.is_exhausted() {
+            if self.pass.next < self.pass.roots.len() {
+                self.pass.next += 1;
+                self.follow(EventId(self.pass.next - 1));
+            } else if let Some(listener) = self.pass.deferred.pop() {
+                self.listen_to_preferences(listener);
+            } else {
+                break;
+            }
         }
+        self.prepare();
     }
 
     fn event(&mut self, event: EventId) -> &mut Event {
@@ -206,7 +228,8 @@ impl<'p> Explorer<'p> {
     /// Adds an event, or adds callbacks to one that the same gesture sets off.
     fn add(&mut self, site: Site, cause: Cause, callback: &str, roots: Vec<Context>) -> EventId {
         let is_hidden = matches!(cause, Cause::Hidden(_));
-        let alike = self.pass.known.entry((site.place, cause.clone(), Gesture::of(callback))).or_default();
+        let alike =
+            self.pass.known.entry((site.place, cause.clone(), Gesture::method(callback))).or_default();
         let events = &mut self.pass.draft.parts.events;
         let covers = |event: &&EventId| roots.iter().all(|root| self.pass.roots[event.0].contains(root));
         if let Some(&event) = alike.iter().find(covers) {
@@ -224,6 +247,11 @@ impl<'p> Explorer<'p> {
             cause,
             callback: callback.into(),
             after,
+            preparations: Vec::new(),
+            certain: Vec::new(),
+            conditional: Vec::new(),
+            resources: Vec::new(),
+            succeeds: false,
             links: Vec::new(),
             is_destructive: false,
             methods: Vec::new(),
@@ -243,6 +271,13 @@ impl<'p> Explorer<'p> {
     }
 
     fn request(&mut self, event: EventId, method: Option<MethodId>, via: Via, address: Address) {
-        self.pass.draft.requests.push(Request { event, method, via, address, delay: None });
+        self.pass.draft.requests.push(Request {
+            event,
+            method,
+            via,
+            address,
+            delay: None,
+            is_conditional: false,
+        });
     }
 }

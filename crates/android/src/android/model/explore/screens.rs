@@ -11,7 +11,7 @@ use crate::{
         flow::{Atom, Effect, ObjectId, Role, Slot, Value},
         names::{descriptor, java_name, simple_name},
     },
-    scenario::Widget,
+    scenario::{Gesture, Widget},
 };
 
 /// Navigation actions lead to destinations through at most this many nested graphs, which ends cycles.
@@ -39,7 +39,14 @@ impl Explorer<'_> {
             .into_iter()
             .find_map(|slot| self.label(self.machine.peek(this, slot)));
         let text = text.filter(|_| self.code.class(object.class).is_none());
-        let title = text.map(|text| text.split_whitespace().take(TITLE_WORDS).join(" "));
+        let kind = if object.role == Role::Fragment { PlaceKind::Fragment } else { PlaceKind::Dialog };
+        let place = self.add_screen(kind, class, text.as_deref());
+        (place, self.open(place, this))
+    }
+
+    /// Adds a fragment or a dialog, which is named by its title or else by its class.
+    pub(super) fn add_screen(&mut self, kind: PlaceKind, class: String, title: Option<&str>) -> PlaceId {
+        let title = title.map(|text| text.split_whitespace().take(TITLE_WORDS).join(" "));
         let name = format!(
             "{}#{}",
             self.place(HOST).name,
@@ -48,12 +55,31 @@ impl Explorer<'_> {
         let count = self.pass.names.entry(name.clone()).or_default();
         *count += 1;
         let name = if *count == 1 { name } else { format!("{name} {count}") };
-        let kind = if object.role == Role::Fragment { PlaceKind::Fragment } else { PlaceKind::Dialog };
         let window = self.place(HOST).window.clone();
         let place = PlaceId(self.pass.draft.parts.places.len());
         let screen = Place { name, kind, class, host: HOST, window, widgets: Vec::new(), component: None };
         self.pass.draft.parts.places.push(screen);
-        (place, self.open(place, this))
+        place
+    }
+
+    /// A pager shows its first fragment at once, and each other after a swipe on the one before.
+    pub(super) fn page(
+        &mut self,
+        event: EventId,
+        pager: Value,
+        before: Option<ObjectId>,
+        fragment: ObjectId,
+    ) {
+        let site = Site { place: self.event(event).place, after: Some(event) };
+        let code = self.code;
+        let pager = (self.sources(site, pager).pop()).or_else(|| {
+            self.find(site, |control| code.is_kind_of(&control.class, &["ViewPager", "ViewPager2"]))
+        });
+        let Some((before, pager)) = before.zip(pager) else { return self.show(event, fragment) };
+        let (place, open) = self.screen(event, before);
+        let swipe = Cause::Touch(pager.control.widget);
+        let swipe = self.add(Site { place, after: Some(open) }, swipe, "onPageSelected", Vec::new());
+        self.show(swipe, fragment);
     }
 
     pub(super) fn show(&mut self, event: EventId, this: ObjectId) {
@@ -73,6 +99,9 @@ impl Explorer<'_> {
     }
 
     pub(super) fn go(&mut self, event: EventId, destination: &Destination) {
+        if matches!(destination, Destination::Named(_)) {
+            self.pass.draft.parts.events[event.0].resources.extend(&self.pass.graphs);
+        }
         match self.resolve(destination).cloned() {
             Some(Destination::Fragment(class)) => {
                 if let Some(class) = self.code.class(&descriptor(&class)) {
@@ -108,7 +137,7 @@ impl Explorer<'_> {
                     let mut control = self.made_control(item);
                     control.opens = (!address.is_unknown).then(|| Destination::Intent(Box::new(address)));
                     let value = self.machine.reference(item);
-                    self.put(Shown { place: own, by: event, control, value });
+                    self.put(Shown { place: own, by: event, control, value, number: None });
                 }
                 _ => {}
             }
@@ -126,6 +155,7 @@ impl Explorer<'_> {
         for (name, destination) in &layout.destinations {
             self.pass.destinations.entry(name.clone()).or_insert_with(|| destination.clone());
         }
+        self.pass.graphs.extend(&layout.graphs);
         for control in &layout.controls {
             let atom = match (control.kind, &control.name, control.id) {
                 (ControlKind::Preference, Some(key), _) => {
@@ -135,24 +165,37 @@ impl Explorer<'_> {
                 _ => Atom::Probe,
             };
             let mut control = control.clone();
-            if let Some(class) = self.code.class(&descriptor(&control.class)) {
-                control.widget.class = java_name(self.code.foreign_base(&class.name));
-            }
+            control.widget.class = self.widget_class(&control.class, &control.widget);
             let value = self.machine.values.one(atom);
-            self.put(Shown { place, by, control, value });
+            self.put(Shown { place, by, control, value, number: None });
         }
         layout.embedded.iter().for_each(|destination| self.go(by, destination));
     }
 
-    fn put(&mut self, shown: Shown) {
+    fn put(&mut self, mut shown: Shown) {
+        if self.place(shown.place).kind == PlaceKind::Dialog
+            && self.place(shown.place).class.ends_with("Menu")
+            || self.event(shown.by).callback == "onCreateContextMenu"
+        {
+            shown.control.show_in_popup();
+        }
         self.note_widget(shown.place, &shown.control.widget);
         self.pass.shown.push(shown);
     }
 
     pub(super) fn note_widget(&mut self, place: PlaceId, widget: &Widget) {
         let widgets = &mut self.pass.draft.parts.places[place.0].widgets;
-        if !widget.attributes.is_empty() && !widgets.contains(widget) {
+        if widget.is_named() && !widgets.contains(widget) {
             widgets.push(widget.clone());
+        }
+    }
+
+    /// The class by which a test finds a widget that has no name, or else the one that tells a person its kind.
+    fn widget_class(&self, class: &str, widget: &Widget) -> String {
+        match self.code.class(&descriptor(class)) {
+            _ if !widget.is_named() => self.code.reported_class(class),
+            Some(own) => java_name(self.code.foreign_base(&own.name)),
+            None => class.into(),
         }
     }
 
@@ -170,11 +213,10 @@ impl Explorer<'_> {
         let name = name.or_else(|| fills_window.then(|| "android:id/content".into()));
         let attributes = (id_attribute(name.as_deref()).map(|id| ("android:id".into(), id)).into_iter())
             .chain(self.label(self.machine.peek(this, Slot::Label)).map(|label| (text.into(), label)));
-        let widget = Widget {
-            class: java_name(self.code.foreign_base(object.class)),
-            attributes: attributes.collect(),
-        };
-        Control { kind, class: java_name(object.class), id, name, ..Control::view(widget) }
+        let class = java_name(object.class);
+        let mut widget = Widget { class: String::new(), attributes: attributes.collect() };
+        widget.class = self.widget_class(&class, &widget);
+        Control { kind, class, id, name, ..Control::view(widget) }
     }
 
     /// The events that a widget's XML declares: `android:onClick`, or a destination.
@@ -192,13 +234,22 @@ impl Explorer<'_> {
             prototypes.into_iter().find_map(|prototype| program.dispatch(class, name, prototype))
         });
         let destination = shown.control.opens.as_ref().and_then(|opens| self.resolve(opens)).cloned();
-        if handler.is_none() && destination.is_none() {
+        self.preference_dialog(&shown);
+        if shown.control.on_click.is_none() && destination.is_none() {
             return;
         }
         self.pass.draft.parts.entries.extend(handler.map(|handler| (HOST, handler)));
         let event = self.touch(&shown, callback, self.this, handler.as_slice());
-        if let Some(destination) = destination {
-            self.go(event, &destination);
+        if let Some(opens) = shown.control.opens.as_ref().filter(|_| destination.is_some()) {
+            self.go(event, opens);
+        } else if handler.is_none() {
+            // The tap will crash the app, so it is worth a scenario when the layout is edited.
+            let layouts = self.pass.inflated.iter().filter(|&&(_, by, _)| by == shown.by).map(|it| it.2);
+            let holds_it = |&id: &u32| {
+                let layout = self.code.layouts.get(id);
+                layout.is_some_and(|it| it.controls.iter().any(|own| own.on_click == shown.control.on_click))
+            };
+            self.pass.draft.parts.events[event.0].resources.extend(layouts.filter(holds_it).sorted());
         }
     }
 
@@ -211,25 +262,33 @@ impl Explorer<'_> {
         methods: &[MethodId],
     ) -> EventId {
         let mut site = Site { place: shown.place, after: Some(shown.by) };
-        let mut callback = callback;
+        let (mut callback, mut first) = (callback, None);
         for parent in &shown.control.parents {
-            site.after = Some(self.add(site, Cause::Touch(parent.clone()), callback, Vec::new()));
-            callback = "onClick";
+            // Only the outermost item of a menu may need the menu to be opened.
+            let is_in_menu = Gesture::of(callback) == Gesture::MenuClick;
+            let tap = if is_in_menu { callback } else { "onClick" };
+            site.after = Some(self.add(site, Cause::Touch(parent.clone()), tap, Vec::new()));
+            first = first.or(site.after);
+            callback = if is_in_menu { "onClick" } else { callback };
         }
         let key = self.machine.values.map(shown.value, |_, atom| {
             if let Atom::Preference(key) = atom { Some(Atom::Text(key)) } else { None }
         });
         let mut given = Some(shown.value);
+        let mut number = shown.number.map(|number| self.machine.values.one(Atom::Int(number)));
         let roots = self.enter(this, methods, |parameter| match parameter {
+            "I" => number.take(),
             "Ljava/lang/String;" => Some(key),
             _ => given.take_if(|_| is_widget(parameter)),
         });
-        self.add(site, Cause::Touch(shown.control.widget.clone()), callback, roots)
+        let event = self.add(site, Cause::Touch(shown.control.widget.clone()), callback, roots);
+        self.pass.notes.controls.entry(first.unwrap_or(event)).or_insert_with(|| shown.control.clone());
+        event
     }
 
     /// What is on a screen, or made to stand for a widget that is not in its layouts.
     pub(super) fn stand_in(&self, site: Site, control: Control, value: Value) -> Shown {
-        Shown { place: site.place, by: site.after.unwrap_or(EventId(0)), control, value }
+        Shown { place: site.place, by: site.after.unwrap_or(EventId(0)), control, value, number: None }
     }
 }
 

@@ -1,0 +1,148 @@
+//! What the user must do on a screen before an input can work: open the drawer that holds its widget, make the
+//! widget visible, and fill the fields that its code reads.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Cause, EventId, Explorer, PlaceId, Shown, Site, input::icon};
+use crate::android::{
+    apk::layout::Control,
+    flow::{Atom, Effect, Value},
+    model::event::Preparation,
+};
+
+const VISIBLE: i64 = 0;
+const FIELDS: &[&str] = &["EditText", "AutoCompleteTextView"];
+
+/// What a pass notes on its way, for when it knows every event.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// The control that each input acts on.
+    pub controls: BTreeMap<EventId, Control>,
+    /// The effects that concern drawers, visibility and fields.
+    pub effects: Vec<(EventId, Effect)>,
+}
+
+impl Explorer<'_> {
+    pub(super) fn prepare(&mut self) {
+        let notes = std::mem::take(&mut self.pass.notes);
+        let mut visibilities = BTreeMap::<u32, Vec<_>>::new();
+        for &(event, effect) in &notes.effects {
+            let Effect::SetVisibility(views, visibility) = effect else { continue };
+            for view in self.machine.values.atoms(views) {
+                if let Atom::View(id) = view {
+                    visibilities.entry(id).or_default().push((event, visibility));
+                }
+            }
+        }
+        for (&event, control) in &notes.controls {
+            if let Some(input) = self.drawer_opener(event, control, &notes) {
+                self.event(event).preparations.push(Preparation { input, only_if_hidden: false });
+            }
+            let mut views = control.containers.iter().chain(&control.id);
+            let revealer =
+                views.find_map(|&view| self.revealer(event, view, visibilities.get(&view)?, &notes));
+            self.event(event)
+                .preparations
+                .extend(revealer.map(|input| Preparation { input, only_if_hidden: true }));
+        }
+        for &(event, effect) in &notes.effects {
+            if let Effect::ReadText(views) = effect {
+                self.fill(event, views);
+            }
+        }
+    }
+
+    /// Whether an event is a tap that can be made as soon as this screen is open.
+    fn is_direct_tap(&self, event: EventId, place: PlaceId) -> bool {
+        let events = &self.pass.draft.parts.events;
+        let event = &events[event.0];
+        event.place == place
+            && matches!(event.cause, Cause::Touch(_))
+            && event.after.is_some_and(|after| events[after.0].cause == Cause::Open)
+    }
+
+    /// The input that opens a control's drawer: the app's own button if it has one, and else a swipe from the edge.
+    fn drawer_opener(&mut self, event: EventId, control: &Control, notes: &Notes) -> Option<EventId> {
+        let (drawer, swipe) = control.drawer.clone()?;
+        let site = Site { place: self.event(event).place, after: self.event(event).after };
+        let is_outside = |opener| notes.controls.get(&opener).is_some_and(|it| it.drawer.is_none());
+        for &(opener, effect) in &notes.effects {
+            match effect {
+                Effect::OpenDrawer if self.is_direct_tap(opener, site.place) && is_outside(opener) => {
+                    return Some(opener);
+                }
+                Effect::ToggleDrawer(description) if let Some(description) = self.label(description) => {
+                    return Some(self.add(site, Cause::Touch(icon(description)), "onClick", Vec::new()));
+                }
+                _ => {}
+            }
+        }
+        Some(self.add(site, Cause::Touch(drawer), swipe, Vec::new()))
+    }
+
+    /// A tap that makes a view visible, if it may be hidden when `event` becomes possible. `changes` are the events
+    /// that give it a visibility.
+    fn revealer(
+        &self,
+        event: EventId,
+        view: u32,
+        changes: &[(EventId, Value)],
+        notes: &Notes,
+    ) -> Option<EventId> {
+        let (events, values) = (&self.pass.draft.parts.events, &self.machine.values);
+        let place = events[event.0].place;
+        let earlier =
+            std::iter::successors(events[event.0].after, |later| events[later.0].after).collect_vec();
+        let latest = earlier.iter().find(|&&earlier| changes.iter().any(|&(by, _)| by == earlier));
+        let may_be_hidden = match latest {
+            Some(&latest) => (changes.iter())
+                .any(|&(by, visibility)| by == latest && values.peek(visibility) != [Atom::Int(VISIBLE)]),
+            None => self.pass.shown.iter().any(|it| it.control.id == Some(view) && it.control.is_hidden),
+        };
+        let is_outside = |tap| {
+            notes.controls.get(&tap).is_some_and(|it| it.id != Some(view) && !it.containers.contains(&view))
+        };
+        let may_show =
+            |visibility| values.is_open(visibility) || values.numbers(visibility).contains(&VISIBLE);
+        let reveals = |&&(tap, visibility): &&(EventId, Value)| {
+            self.is_direct_tap(tap, place) && is_outside(tap) && may_show(visibility)
+        };
+        changes.iter().find(reveals).map(|&(tap, _)| tap).filter(|_| may_be_hidden)
+    }
+
+    /// Has the user type into those of `views` that are fields on the screen of an input which reads them.
+    fn fill(&mut self, event: EventId, views: Value) {
+        let site = Site { place: self.event(event).place, after: self.event(event).after };
+        let is_submitted = match &self.event(event).cause {
+            Cause::Key(key) => key == "back",
+            cause => matches!(cause, Cause::Touch(_)),
+        };
+        for view in self.sources(site, views).into_iter().filter(|_| is_submitted) {
+            if let Some(field) = self.field(site.place, view) {
+                let input = self.add(site, Cause::Type(field.widget), "onTextChanged", Vec::new());
+                let typing = Preparation { input, only_if_hidden: false };
+                if !self.event(event).preparations.contains(&typing) {
+                    // The drawer would hide the fields, so they come first.
+                    let events = &self.pass.draft.parts.events;
+                    let is_typing = |it: &&Preparation| matches!(events[it.input.0].cause, Cause::Type(_));
+                    let filled = events[event.0].preparations.iter().filter(is_typing).count();
+                    self.event(event).preparations.insert(filled, typing);
+                }
+            }
+        }
+    }
+
+    /// The field that a view is, or that it wraps, if it shows on this screen.
+    fn field(&self, place: PlaceId, view: Shown) -> Option<Control> {
+        let is_field = |control: &Control| self.code.is_kind_of(&control.class, FIELDS) && !control.is_hidden;
+        let Some(id) = view.control.id else { return Some(view.control).filter(is_field) };
+        let on_screen =
+            self.pass.shown.iter().filter(|shown| shown.place == place).map(|shown| &shown.control);
+        on_screen
+            .filter(|it| it.id == Some(id) || it.containers.last() == Some(&id))
+            .find(|it| is_field(it))
+            .cloned()
+    }
+}

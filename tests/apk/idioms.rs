@@ -1,0 +1,544 @@
+//! The steps for the idioms of ordinary apps. One app has an activity for each, and in each the user's way ends in a
+//! call of the method of `Work` that has the activity's name.
+
+use std::{fs, path::PathBuf};
+
+use regex::Regex;
+
+use crate::{aeting, build::Source};
+
+const NAMESPACES: &str = r#"xmlns:android="http://schemas.android.com/apk/res/android"
+    xmlns:app="http://schemas.android.com/apk/res-auto""#;
+const ACTIVITY: &str = "Landroid/app/Activity;";
+const VIEW: &str = "Landroid/view/View;";
+const FRAGMENT: &str = "Landroidx/fragment/app/Fragment;";
+const BUILDER: &str = "Landroid/app/AlertDialog$Builder;";
+const CLICK: &str = "Landroid/view/View$OnClickListener;";
+const HOLDER: &str = "Landroidx/recyclerview/widget/RecyclerView$ViewHolder;";
+
+fn class(name: &str, parent: &str, members: &str) -> String {
+    format!(".class public Lsample/tiny/{name};\n.super {parent}\n{members}")
+}
+
+fn method(signature: &str, code: &str) -> String {
+    let end = if signature.ends_with('V') { "return-void" } else { "" };
+    format!(".method public {signature}\n.locals 6\n{code}\n{end}\n.end method\n")
+}
+
+fn work(name: &str) -> String {
+    format!("invoke-static {{}}, Lsample/tiny/Work;->{name}()V\n")
+}
+
+/// Calls the method of `Work` only if a register holds a constant.
+fn work_if(register: &str, constant: &str, name: &str) -> String {
+    format!("const v5, {constant}\nif-ne {register}, v5, :skip\n{}:skip\n", work(name))
+}
+
+/// Makes an object in `v1`.
+fn make(name: &str) -> String {
+    format!("new-instance v1, Lsample/tiny/{name};\ninvoke-direct {{v1}}, Lsample/tiny/{name};-><init>()V\n")
+}
+
+/// Finds a view of the activity, in `v0`.
+fn find(id: &str) -> String {
+    format!(
+        "const v0, @id/{id}\ninvoke-virtual {{p0, v0}}, {ACTIVITY}->findViewById(I){VIEW}\nmove-result-object v0\n"
+    )
+}
+
+/// Gives the object in `v0` a new listener, by a setter that is written `Lclass;->name`.
+fn listen(setter: &str, interface: &str, listener: &str) -> String {
+    format!("{}invoke-virtual {{v0, v1}}, {setter}({interface})V\n", make(listener))
+}
+
+fn on_click(listener: &str) -> String {
+    listen(&format!("{VIEW}->setOnClickListener"), CLICK, listener)
+}
+
+fn listener(name: &str, interface: &str, signature: &str, code: &str) -> String {
+    class(name, "Ljava/lang/Object;", &format!(".implements {interface}\n{}", method(signature, code)))
+}
+
+fn click_listener(name: &str, code: &str) -> String {
+    listener(name, CLICK, &format!("onClick({VIEW})V"), code)
+}
+
+/// A method that `android:onClick` can name.
+fn handler(name: &str, code: &str) -> String {
+    method(&format!("{name}({VIEW})V"), code)
+}
+
+/// A fragment whose button, with the id `next`, runs some code.
+fn fragment(name: &str, code: &str) -> String {
+    let create = format!(
+        "const v0, @layout/page\ninvoke-virtual {{p1, v0, p2}}, Landroid/view/LayoutInflater;->inflate(ILandroid/view/ViewGroup;){VIEW}\n\
+         move-result-object v2\n{}{}return-object v2",
+        find("next").replace("p0", "v2"),
+        on_click(&format!("{name}Tap")),
+    );
+    let signature = format!(
+        "onCreateView(Landroid/view/LayoutInflater;Landroid/view/ViewGroup;Landroid/os/Bundle;){VIEW}"
+    );
+    class(name, FRAGMENT, &method(&signature, &create)) + &click_listener(&format!("{name}Tap"), code)
+}
+
+struct App(Source);
+
+impl App {
+    fn code(self, code: &str) -> Self {
+        Self(self.0.with("code.smali", code))
+    }
+
+    fn xml(self, path: &str, root: &str, content: &str) -> Self {
+        Self(self.0.with(&format!("res/{path}.xml"), &format!("<{root} {NAMESPACES}>{content}</{root}>")))
+    }
+
+    fn component(self, element: &str) -> Self {
+        Self(self.0.with_components(element))
+    }
+
+    /// An exported activity that shows these views and then runs `create`.
+    fn activity(self, name: &str, views: &str, create: &str, members: &str) -> Self {
+        let layout = name.to_lowercase();
+        let show = format!(
+            "const v0, @layout/{layout}\ninvoke-virtual {{p0, v0}}, {ACTIVITY}->setContentView(I)V\n"
+        );
+        let create = method("onCreate(Landroid/os/Bundle;)V", &(show + create));
+        self.component(&format!(r#"<activity android:name=".{name}" android:exported="true"/>"#))
+            .xml(&format!("layout/{layout}"), "LinearLayout", views)
+            .code(&class(name, ACTIVITY, &(create + members)))
+    }
+
+    /// Adds the class `Work`, each of whose methods differs from one version to the next.
+    fn build(&self, version: u32) -> Option<PathBuf> {
+        let edited = |&(name, _): &(&str, _)| {
+            format!(
+                ".method static {name}()V\n.locals 1\nconst v0, {version}\nsput v0, Lsample/tiny/Work;->n:I\nreturn-void\n.end method\n"
+            )
+        };
+        let methods: String = WAYS.iter().chain(UNREACHED).map(edited).collect();
+        self.0
+            .clone()
+            .with(
+                "code.smali",
+                &class("Work", "Ljava/lang/Object;", &format!(".field static n:I\n{methods}")),
+            )
+            .build()
+    }
+}
+
+fn with_bars(app: App) -> App {
+    let inflate = "const v1, @menu/bar\ninvoke-virtual {v0, v1, p1}, Landroid/view/MenuInflater;->inflate(ILandroid/view/Menu;)V";
+    let chosen = "invoke-interface {p1}, Landroid/view/MenuItem;->getItemId()I\nmove-result v0\n";
+    let menu =
+        method("onCreateOptionsMenu(Landroid/view/Menu;)Z", &format!("const v0, 0\n{inflate}\nreturn v1"))
+            + &method(
+                "onOptionsItemSelected(Landroid/view/MenuItem;)Z",
+                &format!("{chosen}{}return v0", work_if("v0", "@id/map", "twin")),
+            );
+    let icon =
+        |id, name| find(id) + &listen("Landroid/widget/Toolbar;->setNavigationOnClickListener", CLICK, name);
+    let drawer = |content: &str, item: &str| {
+        format!(
+            r#"<androidx.drawerlayout.widget.DrawerLayout android:id="@+id/drawer"><FrameLayout>{content}</FrameLayout>
+            <LinearLayout style="@style/Side">{item}</LinearLayout></androidx.drawerlayout.widget.DrawerLayout>"#
+        )
+    };
+    let open = find("drawer")
+        + "const v1, 3\ninvoke-virtual {v0, v1}, Landroidx/drawerlayout/widget/DrawerLayout;->openDrawer(I)V";
+    let item = r#"<Button android:text="Legal" android:onClick="legal"/>"#;
+    let bottom = "Lcom/google/android/material/navigation/NavigationBarView";
+    let selected = format!("{bottom}$OnItemSelectedListener;");
+    let tabs = "Lcom/google/android/material/tabs/TabLayout";
+    let tab_selected = format!("{tabs}$OnTabSelectedListener;");
+    app.activity("Twin", "", "", &menu)
+        .xml("menu/bar", "menu", r#"<item android:id="@+id/list" android:title="Show"/><item android:id="@+id/map" android:title="Show"/>"#)
+        .activity(
+            "Icon",
+            r#"<Toolbar android:id="@+id/top" style="@style/Bar"/><Toolbar android:id="@+id/plain"/>"#,
+            &(icon("top", "Described") + &icon("plain", "Bare")),
+            "",
+        )
+        .code(&(click_listener("Described", &work("icon")) + &click_listener("Bare", &work("bareIcon"))))
+        .activity("Swipe", &drawer("", item), "", &handler("legal", &work("swipedDrawer")))
+        .activity(
+            "Burger",
+            &drawer(r#"<Button android:text="Menu" android:onClick="open"/>"#, item),
+            "",
+            &(handler("open", &open) + &handler("legal", &work("tappedDrawer"))),
+        )
+        .activity(
+            "Bottom",
+            r#"<com.google.android.material.bottomnavigation.BottomNavigationView android:id="@+id/bottom" app:menu="@menu/bottom"/>
+            <com.google.android.material.tabs.TabLayout android:id="@+id/tabs"/>"#,
+            &[
+                find("bottom"),
+                listen(&format!("{bottom};->setOnItemSelectedListener"), &selected, "Section"),
+                find("tabs"),
+                listen(&format!("{tabs};->addOnTabSelectedListener"), &tab_selected, "Tabs"),
+            ]
+            .concat(),
+            "",
+        )
+        .xml("menu/bottom", "menu", r#"<item android:id="@+id/feed" android:title="Feed"/><item android:id="@+id/me" android:title="Me"/>"#)
+        .code(&listener(
+            "Section",
+            &selected,
+            "onNavigationItemSelected(Landroid/view/MenuItem;)Z",
+            &format!("{chosen}{}return v0", work_if("v0", "@id/me", "bottom")),
+        ))
+        .code(&listener("Tabs", &tab_selected, &format!("onTabSelected({tabs}$Tab;)V"), &work("tab")))
+}
+
+fn with_rows(app: App) -> App {
+    let pick = "Landroid/content/DialogInterface$OnClickListener;";
+    let dialog = format!(
+        "new-instance v0, {BUILDER}\ninvoke-direct {{v0, p0}}, {BUILDER}-><init>(Landroid/content/Context;)V\n{}const v2, @array/sizes\n\
+         invoke-virtual {{v0, v2, v1}}, {BUILDER}->setItems(I{pick}){BUILDER}\ninvoke-virtual {{v0}}, {BUILDER}->show()Landroid/app/AlertDialog;",
+        make("Pick"),
+    );
+    let adapter = "Landroidx/recyclerview/widget/RecyclerView$Adapter;";
+    let create = format!(
+        "const v0, @layout/row\ninvoke-static {{p1, v0, p1}}, {VIEW}->inflate(Landroid/content/Context;ILandroid/view/ViewGroup;){VIEW}\n\
+         move-result-object v0\nnew-instance v1, Lsample/tiny/Row;\ninvoke-direct {{v1, v0}}, {HOLDER}-><init>({VIEW})V\nreturn-object v1"
+    );
+    let bind = format!("iget-object v0, p1, {HOLDER}->itemView:{VIEW}\n{}", on_click("RowTap"));
+    let rows = method(&format!("onCreateViewHolder(Landroid/view/ViewGroup;I){HOLDER}"), &create)
+        + &method(&format!("onBindViewHolder({HOLDER}I)V"), &bind);
+    let [clicked, selected] =
+        ["Click", "Selected"].map(|it| format!("Landroid/widget/AdapterView$OnItem{it}Listener;"));
+    let arguments = format!("(Landroid/widget/AdapterView;{VIEW}IJ)V");
+    let changed = "Landroid/widget/NumberPicker$OnValueChangeListener;";
+    let checked = "Landroid/widget/RadioGroup$OnCheckedChangeListener;";
+    let views = r#"<Button android:text="Size" android:onClick="size"/><ListView android:id="@+id/names"/>
+        <NumberPicker/><NumberPicker android:id="@+id/count"/>
+        <Spinner android:id="@+id/unit"/><androidx.recyclerview.widget.RecyclerView android:id="@+id/cards"/>
+        <RadioGroup android:id="@+id/speed"><RadioButton android:id="@+id/slow" android:text="Slow"/>
+        <RadioButton android:id="@+id/fast" android:text="Fast"/></RadioGroup>"#;
+    let listeners = [
+        find("names") + &listen("Landroid/widget/ListView;->setOnItemClickListener", &clicked, "Name"),
+        find("unit") + &listen("Landroid/widget/Spinner;->setOnItemSelectedListener", &selected, "Unit"),
+        find("cards") + &listen("Landroidx/recyclerview/widget/RecyclerView;->setAdapter", adapter, "Cards"),
+        find("count") + &listen("Landroid/widget/NumberPicker;->setOnValueChangedListener", changed, "Count"),
+        find("speed") + &listen("Landroid/widget/RadioGroup;->setOnCheckedChangeListener", checked, "Speed"),
+    ];
+    app.activity("Rows", views, &listeners.concat(), &handler("size", &dialog))
+        .xml(
+            "layout/row",
+            "LinearLayout",
+            r#"<CheckBox android:id="@+id/star"/><TextView android:id="@+id/caption"/>"#,
+        )
+        .code(&listener("Count", changed, "onValueChange(Landroid/widget/NumberPicker;II)V", &work("picker")))
+        .code(&listener(
+            "Pick",
+            pick,
+            "onClick(Landroid/content/DialogInterface;I)V",
+            &work_if("p2", "2", "dialogRow"),
+        ))
+        .code(&listener("Name", &clicked, &format!("onItemClick{arguments}"), &work_if("p3", "1", "listRow")))
+        .code(&listener(
+            "Unit",
+            &selected,
+            &format!("onItemSelected{arguments}"),
+            &work_if("p3", "2", "spinnerRow"),
+        ))
+        .code(&listener(
+            "Speed",
+            checked,
+            "onCheckedChanged(Landroid/widget/RadioGroup;I)V",
+            &work_if("p2", "@id/fast", "radio"),
+        ))
+        .code(
+            &(class("Cards", adapter, &rows)
+                + &class("Row", HOLDER, "")
+                + &click_listener("RowTap", &work("card"))),
+        )
+}
+
+fn with_screens(app: App) -> App {
+    let adapter = "Landroidx/viewpager2/adapter/FragmentStateAdapter;";
+    let pages = format!(
+        "if-nez p1, :later\n{}return-object v1\n:later\n{}return-object v1",
+        make("First"),
+        make("Second")
+    );
+    let sheet = "Landroidx/fragment/app/DialogFragment;";
+    let set_up = format!(
+        "const v0, @layout/page\ninvoke-virtual {{p1, v0}}, Landroid/app/Dialog;->setContentView(I)V\n{}{}",
+        find("next").replace("p0", "p1"),
+        on_click("SheetTap"),
+    );
+    let show = format!(
+        "{}invoke-virtual {{v1, v1, v1}}, {sheet}->show(Landroidx/fragment/app/FragmentManager;Ljava/lang/String;)V",
+        make("Sheet")
+    );
+    let preferences = "Landroid/preference/Preference";
+    let changed = format!("{preferences}$OnPreferenceChangeListener;");
+    let watch = |key: &str, name: &str| {
+        let find = format!(
+            "invoke-virtual {{p0, v0}}, {ACTIVITY}->findPreference(Ljava/lang/CharSequence;){preferences};"
+        );
+        let listen = listen(&format!("{preferences};->setOnPreferenceChangeListener"), &changed, name);
+        format!("const-string v0, \"{key}\"\n{find}\nmove-result-object v0\n{listen}")
+    };
+    let on_change = |name: &str, edited: &str| {
+        let signature = format!("onPreferenceChange({preferences};Ljava/lang/Object;)Z");
+        listener(name, &changed, &signature, &(work(edited) + "const v0, 1\nreturn v0"))
+    };
+    let load = format!(
+        "const v0, @xml/options\ninvoke-virtual {{p0, v0}}, {ACTIVITY}->addPreferencesFromResource(I)V\n"
+    );
+    let options = r#"<ListPreference android:key="size" android:title="Size" android:entries="@array/sizes"
+        android:entryValues="@array/sizes" android:defaultValue="Small"/>
+        <EditTextPreference android:key="port" android:title="Port" android:inputType="number"/>"#;
+    app.activity(
+        "Pager",
+        r#"<androidx.viewpager2.widget.ViewPager2 android:id="@+id/pager"/><Button android:text="More" android:onClick="more"/>"#,
+        &(find("pager") + &listen("Landroidx/viewpager2/widget/ViewPager2;->setAdapter", adapter, "Pages")),
+        &handler("more", &show),
+    )
+    .xml("layout/page", "FrameLayout", r#"<Button android:id="@+id/next" android:text="Next"/>"#)
+    .code(&class("Pages", adapter, &method(&format!("createFragment(I){FRAGMENT}"), &pages)))
+    .code(&(fragment("First", "") + &fragment("Second", &work("page"))))
+    .code(&(class("Sheet", sheet, &method("setupDialog(Landroid/app/Dialog;I)V", &set_up)) + &click_listener("SheetTap", &work("sheet"))))
+    .activity("Options", "", &[load, watch("size", "Size"), watch("port", "Port")].concat(), "")
+    .xml("xml/options", "PreferenceScreen", options)
+    .code(&(on_change("Size", "listPreference") + &on_change("Port", "textPreference")))
+}
+
+fn with_forms(app: App) -> App {
+    let intent = "Landroid/content/Intent;";
+    let to_form = format!(
+        "new-instance v2, {intent}\nconst-class v3, Lsample/tiny/Form;\n\
+         invoke-direct {{v2, p0, v3}}, {intent}-><init>(Landroid/content/Context;Ljava/lang/Class;)V\nconst v3, 7\n"
+    );
+    let (launcher, callback) = (
+        "Landroidx/activity/result/ActivityResultLauncher;",
+        "Landroidx/activity/result/ActivityResultCallback;",
+    );
+    let launch = format!(
+        "{to_form}{}invoke-virtual {{p0, v3, v1}}, {ACTIVITY}->registerForActivityResult(Ljava/lang/Object;{callback}){launcher}\n\
+         move-result-object v0\ninvoke-virtual {{v0, v2}}, {launcher}->launch(Ljava/lang/Object;)V",
+        make("Returned"),
+    );
+    let code =
+        "invoke-virtual {p1}, Landroidx/activity/result/ActivityResult;->getResultCode()I\nmove-result v0\n";
+    let asker = [
+        handler(
+            "ask",
+            &format!(
+                "{to_form}invoke-virtual {{p0, v2, v3}}, {ACTIVITY}->startActivityForResult({intent}I)V"
+            ),
+        ),
+        handler("launch", &launch),
+        method(&format!("onActivityResult(II{intent})V"), &work_if("p2", "-1", "result")),
+    ];
+    let save = format!(
+        "{}invoke-virtual {{v0}}, Landroid/widget/EditText;->getText()Landroid/text/Editable;\nconst v0, -1\n\
+         invoke-virtual {{p0, v0}}, {ACTIVITY}->setResult(I)V\ninvoke-virtual {{p0}}, {ACTIVITY}->finish()V",
+        find("age"),
+    );
+    let function = "Lkotlin/jvm/functions/Function1;";
+    let back = format!(
+        "{}invoke-static {{v1}}, Landroidx/activity/OnBackPressedDispatcherKt;->addCallback$default({function})V",
+        make("Leave"),
+    );
+    let expand =
+        find("extras") + "const v1, 0\ninvoke-virtual {v0, v1}, Landroid/view/View;->setVisibility(I)V";
+    let guarded = format!(
+        ":try\ninvoke-static {{}}, Ljava/lang/Thread;->interrupted()Z\nmove-result v0\n{}:end\n.catchall {{:try .. :end}} :caught\n\
+         return-void\n:caught\n{}",
+        work_if("v0", "1", "sometimes"),
+        work("caught"),
+    );
+    let folded = r#"<Button android:text="Expand" android:onClick="expand"/><LinearLayout android:id="@+id/extras" android:visibility="gone">
+        <Button android:text="Reset" android:onClick="reset"/></LinearLayout><Button style="@style/Go" android:onClick="first"/><Button style="@style/Go"/>"#;
+    app.activity(
+        "Asker",
+        r#"<Button android:text="Ask" android:onClick="ask"/><Button android:text="Launch" android:onClick="launch"/>"#,
+        &back,
+        &asker.concat(),
+    )
+    .code(&listener("Returned", callback, "onActivityResult(Ljava/lang/Object;)V", &(code.to_owned() + &work_if("v0", "-1", "launched"))))
+    .code(&listener("Leave", function, "invoke(Ljava/lang/Object;)Ljava/lang/Object;", &(work("back") + "return-object p1")))
+    .activity(
+        "Form",
+        r#"<EditText android:id="@+id/age" android:inputType="number"/><Button android:text="Save" android:onClick="save"/>"#,
+        "",
+        &handler("save", &save),
+    )
+    .activity(
+        "Folded",
+        folded,
+        "",
+        &[handler("expand", &expand), handler("reset", &work("revealed")), handler("first", &guarded), handler("go", &work("styled"))].concat(),
+    )
+}
+
+fn app() -> App {
+    let values = r#"<attr name="menu" format="reference"/><string name="go">Go</string>
+        <string-array name="sizes"><item>Small</item><item>Medium</item><item>@string/large</item></string-array>
+        <string name="large">Large</string>
+        <style name="Side"><item name="android:layout_gravity">start</item></style>
+        <style name="Bar"><item name="android:navigationContentDescription">Close</item></style>
+        <style name="Action"><item name="android:onClick">go</item></style>
+        <style name="Go" parent="Action"><item name="android:text">@string/go</item></style>"#;
+    let filtered = |tag: &str, name: &str, filter: &str| {
+        format!(
+            r#"<{tag} android:name=".{name}" android:exported="true"><intent-filter>{filter}</intent-filter></{tag}>"#
+        )
+    };
+    let action = |name: &str| format!(r#"<action android:name="android.{name}"/>"#);
+    let link = action("intent.action.VIEW") + r#"<data android:scheme="tiny" android:host="item"/>"#;
+    let update = "onUpdate(Landroid/content/Context;Landroid/appwidget/AppWidgetManager;[I)V";
+    let receive = "onReceive(Landroid/content/Context;Landroid/content/Intent;)V";
+    let source = Source::of_code("").replacing(
+        "<application>",
+        r#"<uses-sdk android:minSdkVersion="24" android:targetSdkVersion="33"/><application>"#,
+    );
+    let app = App(source)
+        .xml("values/values", "resources", values)
+        .component(&filtered("service", "Tile", &action("service.quicksettings.action.QS_TILE")))
+        .code(&class(
+            "Tile",
+            "Landroid/service/quicksettings/TileService;",
+            &method("onClick()V", &work("tile")),
+        ))
+        .component(&filtered("receiver", "Clock", &action("appwidget.action.APPWIDGET_UPDATE")))
+        .code(&class("Clock", "Landroid/appwidget/AppWidgetProvider;", &method(update, &work("appWidget"))))
+        .component(&filtered("receiver", "Battery", &action("intent.action.BATTERY_LOW")))
+        .code(&class("Battery", "Landroid/content/BroadcastReceiver;", &method(receive, &work("battery"))))
+        .component(&filtered("activity", "Link", &link))
+        .code(&class("Link", ACTIVITY, &method("onBackPressed()V", &work("link"))));
+    with_forms(with_screens(with_rows(with_bars(app))))
+}
+
+/// Each method of `Work`, and the steps of its only scenario after the start of the activity.
+const WAYS: &[(&str, &str)] = &[
+    ("twin", r#"Choose the "Show" menu item"#),
+    ("icon", r#"Tap the "Close" image button"#),
+    ("bareIcon", "Tap image button 1 of plain"),
+    ("swipedDrawer", r#"Open the drawer with a swipe from the start edge | Tap the "Legal" button"#),
+    ("tappedDrawer", r#"Tap the "Menu" button | Tap the "Legal" button"#),
+    ("bottom", r#"Tap the "Me" menu item"#),
+    ("tab", "Tap text view 2 of tabs"),
+    ("dialogRow", r#"Tap the "Size" button | Tap the "Large" text view in "AlertDialog""#),
+    ("listRow", "Tap row 2 of names"),
+    ("spinnerRow", "Tap the spinner with the id unit | Tap row 3 of ListView"),
+    ("picker", "Swipe across the number picker (number 2 of its kind)"),
+    ("radio", r#"Tap the "Fast" radio button"#),
+    ("card", "Tap the text view with the id caption"),
+    (
+        "page",
+        r#"Swipe left on the view pager2 with the id pager in "First" | Tap the "Next" button in "Second""#,
+    ),
+    ("sheet", r#"Tap the "More" button | Tap the "Next" button in "Sheet""#),
+    ("listPreference", r#"Tap the "Size" list preference | Tap the "Medium" text view in "Size""#),
+    (
+        "textPreference",
+        r#"Tap the "Port" edit text preference | Type "42" into the edit text with the id edit in "Port" | Tap the button with the id button1 in "Port""#,
+    ),
+    (
+        "result",
+        r#"Tap the "Ask" button | Type "42" into the edit text with the id age | Tap the "Save" button"#,
+    ),
+    (
+        "launched",
+        r#"Tap the "Launch" button | Type "42" into the edit text with the id age | Tap the "Save" button"#,
+    ),
+    ("back", "Press the back key"),
+    ("revealed", r#"Tap the "Expand" button, unless the "Reset" button is showing | Tap the "Reset" button"#),
+    ("sometimes", r#"Tap the "Go" button"#),
+    ("styled", r#"Tap the "Go" button (number 2 of its kind)"#),
+    ("tile", "Add the tile Tile to the quick settings, and tap it"),
+    ("battery", "Send the broadcast BATTERY_LOW to Battery"),
+    ("link", "Press the back key"),
+];
+
+const UNREACHED: &[(&str, &str)] = &[("appWidget", "only a launcher"), ("caught", "only after an exception")];
+
+fn builds() -> Option<(PathBuf, PathBuf)> {
+    app().build(1).zip(app().build(2))
+}
+
+#[test]
+fn each_idiom_gets_the_steps_that_a_user_takes() {
+    let Some((old, new)) = builds() else { return };
+    let text = aeting(&[&"scenarios", &old, &new]).text();
+    let step = Regex::new(r"(?m)^  \d+\. (.*?)\.( \w+ appears\.)?$").unwrap();
+    let window = Regex::new(r" on [A-Z]\w+").unwrap();
+    let ways = |method: &str| {
+        let covers = |scenario: &&str| {
+            scenario.starts_with("Scenario ") && scenario.contains(&format!("->{method}()"))
+        };
+        let steps = |scenario| {
+            let steps = step.captures_iter(scenario).map(|step| window.replace(&step[1], "").into_owned());
+            steps.filter(|step| !step.starts_with("Start ")).collect::<Vec<_>>().join(" | ")
+        };
+        text.split("\n\n").filter(covers).map(steps).collect::<Vec<_>>()
+    };
+    let wrong: Vec<_> =
+        WAYS.iter().filter(|(method, way)| ways(method) != [*way]).map(|it| (it, ways(it.0))).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    for (method, reason) in UNREACHED {
+        let (_, rest) =
+            text.split_once(&format!("Not reached: Lsample/tiny/Work;->{method}()V\n")).expect(method);
+        assert!(rest.lines().next().unwrap().contains(reason), "{rest}");
+    }
+}
+
+#[test]
+fn each_scenario_gives_one_test_that_claims_only_what_is_sure_to_run() {
+    let Some((old, new)) = builds() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    aeting(&[&"generate", &"--old", &old, &"--new", &new, &"--out", &folder.path()]).text();
+    let read = |path: PathBuf| fs::read_to_string(path).unwrap_or_default();
+    let tests: Vec<_> = fs::read_dir(folder.path()).unwrap().map(|file| read(file.unwrap().path())).collect();
+    for (method, statements) in [
+        ("twin", &["twin.map.menu_click()", r#"    covers = ("Lsample/tiny/Work;->twin()V",)"#][..]),
+        ("sometimes", &[r#"may_cover = ("Lsample/tiny/Work;->sometimes()V",)"#]),
+        ("page", &[r#"pager_first.pager.swipe("left")"#, "pager_second.next.click()"]),
+        ("swipedDrawer", &[r#"swipe.drawer.open_drawer("start")"#]),
+        ("result", &["asker.ask.click()", r#"form.age.set_text("42")"#]),
+        ("revealed", &[r#"if not self.device.widget(text="Reset").scroll_into_view():"#]),
+        ("battery", &["self.device.require_root()"]),
+        ("link", &[r#"data="tiny://item""#]),
+    ] {
+        let own: Vec<_> = tests.iter().filter(|test| test.contains(&format!("->{method}()"))).collect();
+        assert!(own.len() == 1 && statements.iter().all(|it| own[0].contains(it)), "{method}: {own:#?}");
+    }
+    for (page, line) in [
+        ("twin", r#"map = Widget(id="map", text="Show")"#),
+        ("rows", r#"Widget(within="names", instance=1)"#),
+        ("pager", r#"screen = "sample.tiny.Pager#Second""#),
+        ("link", r#"launch_app(action="android.intent.action.VIEW", data="tiny://item")"#),
+    ] {
+        let text = read(folder.path().join(format!("pages/{page}_page.py")));
+        assert!(text.contains(line), "{line} is not in {text}");
+    }
+}
+
+#[test]
+fn each_screen_that_an_edit_outside_the_code_touches_gets_a_scenario() {
+    let edited = (app().0)
+        .replacing(r#"android:onClick="save""#, r#"android:onClick="store""#)
+        .replacing(">Large<", ">Huge<")
+        .replacing(r#""Feed""#, r#""News""#)
+        .replacing(r#"android:name=".Icon""#, r#"android:name=".Icon" android:screenOrientation="portrait""#);
+    let (Some(old), Some(new)) = (app().build(1), App(edited).build(1)) else { return };
+    let scenarios = aeting(&[&"scenarios", &old, &new, &"--format=json"]).json();
+    let line = |it: &serde_json::Value| {
+        format!("{}: {}", it["name"].as_str().unwrap(), it["shows"][0].as_str().unwrap())
+    };
+    let mut lines: Vec<_> = crate::items(&scenarios).iter().map(line).collect();
+    lines.sort();
+    let expected = [
+        "Start Bottom: menu/bottom",
+        "Start Form: layout/form",
+        "Start Icon: manifest/Icon",
+        "Start Options: string/large",
+        r#"Tap the "Save" button on Form: layout/form"#,
+        r#"Tap the "Size" button on Rows: string/large"#,
+    ];
+    assert_eq!(lines, expected);
+}
