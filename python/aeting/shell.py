@@ -92,8 +92,9 @@ class Shell:
         self.run_privileged(words)
 
     def launch(self, window: str, intent: Mapping[str, Any] | None = None) -> None:
-        """Opens a window on an empty back stack or, if it may not be started, its app."""
-        start, named = ["start", "-W", "--activity-clear-task"], {"component": window}
+        """Opens a window in a new process or, if it may not be started, its app."""
+        # In a process that lives on, the old activity would be destroyed after the new one is created.
+        start, named = ["start", "-W", "-S", "--activity-clear-task"], {"component": window}
         launcher = {
             "action": "android.intent.action.MAIN",
             "categories": ["android.intent.category.LAUNCHER"],

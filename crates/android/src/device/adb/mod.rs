@@ -162,9 +162,9 @@ impl Device {
 
     /// The contents of a file on the device.
     pub(super) fn pull(&self, path: &'static str) -> Result<Vec<u8>, Error> {
-        self.request(TIME_LIMIT, move |mut client| {
+        self.request(TIME_LIMIT, move |client| {
             let mut bytes = Vec::new();
-            ADBDeviceExt::pull(&mut client, &path, &mut bytes).map(|()| bytes)
+            ADBDeviceExt::pull(&client, path, &mut bytes).map(|()| bytes)
         })
     }
 
