@@ -23,7 +23,7 @@ PAIRS = {
     "exp-1-2": ("exp-1.apk", "exp-2.apk"),
     "metro-1-2": ("metro-1.apk", "metro-2.apk"),
     "metro-2-3": ("metro-2.apk", "metro-3.apk"),
-    "noteit-2-3": ("noteit-2.apk", "noteit-3.aab"),
+    "noteit-1-2": ("noteit-1.apk", "noteit-2.apk"),
 }
 
 

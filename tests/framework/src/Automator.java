@@ -2,6 +2,7 @@ package aeting.framework;
 
 import android.graphics.Point;
 import android.graphics.Rect;
+import android.os.Build;
 import android.os.Bundle;
 import android.util.Xml;
 import android.view.KeyEvent;
@@ -76,7 +77,7 @@ final class Automator {
             Map.of(
                 "currentPackageName", process.activities.window().split("/")[0], "displayWidth", size.x,
                 "displayHeight", size.y, "displayRotation", size.x < size.y ? 0 : 1,
-                "naturalOrientation", size.x < size.y, "screenOn", true, "sdkInt", 34, "productName", "robolectric"));
+                "naturalOrientation", size.x < size.y, "screenOn", true, "sdkInt", Build.VERSION.SDK_INT, "productName", "robolectric"));
       case "scrollTo":
         return scrollTo(selector, given.getJSONObject(1), given.optBoolean(2, true));
       case "scrollForward", "scrollBackward", "flingForward", "flingBackward":
@@ -116,13 +117,14 @@ final class Automator {
 
   /** A key's code, from its number or its name. */
   static int key(String name) {
-    String bare = name.toUpperCase(Locale.ROOT).replace("KEYCODE_", "");
-    for (var field : KeyEvent.class.getFields()) {
-      if (!name.matches("\\d+") && field.getName().equals("KEYCODE_" + bare)) {
-        return org.robolectric.util.ReflectionHelpers.getStaticField(field);
-      }
+    if (name.matches("\\d+")) {
+      return Integer.parseInt(name);
     }
-    return name.matches("\\d+") ? Integer.parseInt(name) : KeyEvent.KEYCODE_UNKNOWN;
+    try {
+      return KeyEvent.class.getField(name.toUpperCase(Locale.ROOT).replaceFirst("^(KEYCODE_)?", "KEYCODE_")).getInt(null);
+    } catch (ReflectiveOperationException absent) {
+      return KeyEvent.KEYCODE_UNKNOWN;
+    }
   }
 
   static void setText(Node node, String text) {

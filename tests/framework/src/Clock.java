@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import org.robolectric.shadows.ShadowLooper;
 import org.robolectric.shadows.ShadowSystemClock;
+import org.robolectric.util.Util;
 
 /** The app's time. It passes only when asked, a frame at a time, so a busy host does not change what an app does. */
 final class Clock {
@@ -71,7 +72,7 @@ final class Clock {
       looper.runOneTask();
     }
     if (process.failure != null) {
-      org.robolectric.util.Util.sneakyThrow(process.failure);
+      Util.sneakyThrow(process.failure);
     }
   }
 

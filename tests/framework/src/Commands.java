@@ -26,9 +26,9 @@ final class Commands {
     this.isRoot = isRoot;
   }
 
-  /** The intent of the app's icon. */
-  static Intent launcher(AppProcess process) throws Refusal {
-    Intent intent = new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER).setPackage(process.app.name);
+  /** The intent of an app's icon. */
+  static Intent launcher(AppProcess process, String name) throws Refusal {
+    Intent intent = new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER).setPackage(name);
     ActivityInfo found = process.activities.resolve(intent);
     if (found == null) {
       throw new Refusal("** No activities found to run, monkey aborted.\n");

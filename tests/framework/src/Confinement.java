@@ -1,5 +1,9 @@
 package aeting.framework;
 
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.security.Permission;
 
@@ -27,18 +31,18 @@ final class Confinement extends SecurityManager {
 
   @Override
   public void checkConnect(String host, int port) {
-    throw unchecked(new java.net.UnknownHostException("this device has no network: " + host));
+    throw unchecked(new UnknownHostException("this device has no network: " + host));
   }
 
   @Override
   public void checkListen(int port) {
-    throw unchecked(new java.net.SocketException("this device has no network"));
+    throw unchecked(new SocketException("this device has no network"));
   }
 
   @Override
   public void checkExec(String program) {
     if (!isQuestion()) {
-      throw unchecked(new java.io.IOException("this device runs no programs: " + program));
+      throw unchecked(new IOException("this device runs no programs: " + program));
     }
   }
 
@@ -46,7 +50,7 @@ final class Confinement extends SecurityManager {
   public void checkWrite(String file) {
     Path path = Path.of(file).toAbsolutePath().normalize();
     if (!path.startsWith(STORAGE) && !path.startsWith(Code.CACHE) && !isQuestion()) {
-      throw unchecked(new java.io.FileNotFoundException(file + " (Permission denied)"));
+      throw unchecked(new FileNotFoundException(file + " (Permission denied)"));
     }
   }
 

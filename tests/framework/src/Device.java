@@ -117,6 +117,8 @@ public final class Device implements Runnable {
       String name = request.getString("package");
       app = new Installed(name, Path.of(request.getString("install")), apps.get(name));
       apps.put(name, app);
+      // Loading Android takes seconds, for which an install has more time than a test's first command.
+      process();
       return "";
     }
     if (app == null) {
@@ -153,7 +155,7 @@ public final class Device implements Runnable {
         return end(last, verb);
       case "pm resolve-activity":
         choose(words);
-        return Commands.launcher(process()).getComponent().flattenToShortString() + "\n";
+        return Commands.launcher(process(), last).getComponent().flattenToShortString() + "\n";
       case "dumpsys window", "dumpsys activity":
         return last.equals("policy") ? null : focus();
       case "cmd statusbar":
@@ -185,7 +187,7 @@ public final class Device implements Runnable {
         return new Commands(process(), isRoot).input(verb, words);
       case "monkey":
         choose(given);
-        monkey = new Monkey(given);
+        monkey = new Monkey(given, process());
         return PENDING;
       case "pidof":
         boolean runs = process != null && process.isRunning() && last.equals(app.name);
@@ -232,10 +234,6 @@ public final class Device implements Runnable {
     }
     if (monkey.injected >= monkey.count) {
       return endMonkey();
-    }
-    if (!monkey.target.equals(app.name)) {
-      endMonkey();
-      throw new Refusal("** No activities found to run, monkey aborted.\n");
     }
     monkey.step(process());
     return PENDING;

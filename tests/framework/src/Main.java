@@ -38,7 +38,7 @@ public final class Main {
           "android.companion.virtual.VirtualDeviceManager",
           "android.view.GestureDetector", "android.view.ScaleGestureDetector", "android.view.ViewGroup",
           "android.widget.AbsSpinner", "android.widget.Filter", "android.widget.NumberPicker",
-          "android.widget.ScrollView", "android.widget.TabHost", "android.widget.TabHost$TabSpec",
+          "android.widget.ScrollView", "android.widget.TabHost",
           "android.widget.TabHost.TabSpec", "android.widget.TabWidget", "android.widget.ViewAnimator");
 
   /** The classes that have a stand-in in {@link Shadows}. */

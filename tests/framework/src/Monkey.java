@@ -1,5 +1,6 @@
 package aeting.framework;
 
+import android.content.Intent;
 import android.graphics.Point;
 import android.os.SystemClock;
 import android.view.InputDevice;
@@ -27,21 +28,21 @@ final class Monkey {
   /** Back is one of eight system keys. The others work the phone, and not the app. */
   private static final int SYSTEM_KEYS = 8;
 
-  final String target;
   final boolean ignoresCrashes;
   final int count;
   int injected;
 
   private final Map<String, Double> percentages = new LinkedHashMap<>();
+  private final Intent launcher;
   private final Random random;
   private final long throttle;
 
-  Monkey(List<String> words) throws Refusal {
+  Monkey(List<String> words, AppProcess process) throws Refusal {
     if (!words.get(words.size() - 1).matches("\\d+")) {
       throw new Refusal("** Error: Count not specified\n");
     }
     count = Integer.parseInt(words.get(words.size() - 1));
-    target = option(words, "-p", "");
+    launcher = Commands.launcher(process, option(words, "-p", process.app.name));
     ignoresCrashes = words.contains("--ignore-crashes");
     random = new Random(Long.parseLong(option(words, "-s", "0")));
     throttle = Long.parseLong(option(words, "--throttle", "0"));
@@ -59,11 +60,11 @@ final class Monkey {
   }
 
   /** Makes one gesture or presses one key. The app is opened first, and again whenever it is left. */
-  void step(AppProcess process) throws Refusal {
+  void step(AppProcess process) {
     process.activities.isConfined = true;
     if (injected == 0 || process.activities.window().equals(Activities.LAUNCHER)) {
       injected++;
-      process.activities.launch(Commands.launcher(process));
+      process.activities.launch(launcher);
       process.clock.settle();
       return;
     }
