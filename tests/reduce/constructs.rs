@@ -66,6 +66,17 @@ fn every_reduction_gives_the_right_verdict() {
 }
 
 #[test]
+fn a_trace_of_merged_components_ends_where_a_priority_cuts_the_same_events() {
+    let text = "external prioritise
+        channel high, low, go, stay
+        Choose = stay -> STOP [] go -> go -> high -> STOP
+        assert prioritise((Choose \\ {go, stay}) ||| low -> STOP, <{}, {high}, {low}>) :[has trace [F]]: <low>";
+    for reduce in [Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic] {
+        assert_eq!(check(text, &under(reduce)).holds(), Some(false), "{reduce:?}");
+    }
+}
+
+#[test]
 fn each_reduction_respects_a_priority() {
     let text = format!(
         "{DEFINITIONS}\nassert a -> b -> STOP [T= prioritise(a -> STOP ||| b -> STOP, <{{a}}, {{b}}>)"

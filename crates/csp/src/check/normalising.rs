@@ -59,7 +59,7 @@ impl Normalising {
     /// Starts on a process, of which the nodes are to keep what `model` sees.
     pub(super) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, model: Model) -> Result<Self> {
         let (machine, normaliser) = (compiler.machine(term, mode)?, Normaliser::new(model));
-        let (minimal, ahead, settled) = (None, Some(0), NORMALISING_PASSES * size(compiler.lts(machine)));
+        let (minimal, ahead, settled) = (None, Some(0), NORMALISING_PASSES * compiler.lts(machine).size());
         let mut new = Self {
             term,
             machine,
@@ -83,14 +83,14 @@ impl Normalising {
         compiler: &mut Compiler,
         work: impl FnOnce(&mut Normaliser, &mut ProcessRows) -> T,
     ) -> T {
-        let before = size(compiler.lts(self.machine));
+        let before = compiler.lts(self.machine).size();
         let rows = &mut ProcessRows(
             MachineRows(compiler, self.machine),
             self.minimal.as_ref(),
             self.minimiser.as_mut(),
         );
         let done = work(&mut self.normaliser, rows);
-        self.settled += NORMALISING_PASSES * (size(compiler.lts(self.machine)) - before);
+        self.settled += NORMALISING_PASSES * (compiler.lts(self.machine).size() - before);
         done
     }
 
@@ -137,7 +137,7 @@ impl Normalising {
         self.overlaps |= revisits > 0;
         compiler.speculate(self.machine, work + (revisits / REVISITS_PER_WORK) as u64)?;
         let lts = compiler.lts(self.machine);
-        let fresh = self.visits == 0 && size(lts) <= SMALL_SPECIFICATION;
+        let fresh = self.visits == 0 && lts.size() <= SMALL_SPECIFICATION;
         if !lts.is_complete() || !fresh && !self.overlaps {
             return Ok(false);
         }
@@ -156,8 +156,4 @@ impl Normalising {
         self.normaliser = Normaliser::of_complete(self.model, &minimal);
         (self.minimal, self.ahead, self.expanded) = (Some(minimal), Some(0), 0);
     }
-}
-
-fn size(lts: &Lts) -> usize {
-    lts.state_count() + lts.transition_count()
 }

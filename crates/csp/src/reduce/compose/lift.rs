@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -173,7 +174,8 @@ impl Lifting<'_> {
         let diverges = matches!(deeds.last(), Some((_, Deed::Diverge)));
         let loops = if diverges { silent_loops(product, meter)? } else { FxHashMap::default() };
         let mut done = 0;
-        for (step, state) in follow(product, &whole.lts, &deeds, &loops, meter)? {
+        let is_prioritised = self.composer.network.priority.is_some();
+        for (step, state) in follow(product, &whole.lts, &deeds, &loops, is_prioritised, meter)? {
             let (moment, deed) = deeds[done];
             match (step, deed) {
                 (Some(step), _) if step.label == EventId::TAU => {
@@ -281,6 +283,7 @@ fn follow(
     component: &Lts,
     deeds: &[(usize, Deed)],
     loops: &Loops,
+    is_prioritised: bool,
     meter: &mut Meter,
 ) -> Result<Vec<(Option<Move>, Pair)>, Stop> {
     let mut reached = IndexMap::<(usize, Pair), (usize, Option<Move>), FxBuildHasher>::default();
@@ -317,6 +320,8 @@ fn follow(
         labels.sort_unstable();
         let fits = match deed {
             Deed::Take(..) => false,
+            // To offer less would let through what a priority cuts off.
+            Deed::Rest(like) if is_prioritised => labels.into_iter().dedup().eq(component.initials(like)),
             Deed::Rest(like) => is_subset(labels, &component.initials(like).collect::<Vec<_>>()),
             Deed::Diverge => loops.contains_key(&state),
         };
