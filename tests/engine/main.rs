@@ -1,5 +1,6 @@
 //! The compiler and the search, through the public API.
 
+mod batches;
 mod chase;
 mod corpus;
 mod explanations;

@@ -102,9 +102,8 @@ impl Technique for Antichain {
         // subsume each other along a τ-cycle, and neither would go all the way round.
         let layout = &plain.system.generator.layout;
         let pairs = plain.level().chunks_exact(layout.words);
-        for node in pairs.map(|pair| layout.observer.get(Any(layout.words), pair)).sorted_unstable().dedup() {
-            problem.specification.node(problem.compiler, StateId::new(node))?;
-        }
+        let nodes = pairs.map(|pair| StateId::new(layout.observer.get(Any(layout.words), pair)));
+        problem.specification.expand(problem.compiler, nodes.sorted_unstable().dedup().collect())?;
         plain.refresh(problem)?;
         self.follow(plain);
         let (layout, had_skipped) = (&plain.system.generator.layout, self.skipped > 0);

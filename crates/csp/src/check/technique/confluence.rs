@@ -33,7 +33,8 @@ impl Technique for Confluence {
         {
             return Ok(false);
         }
-        let Some(observed) = problem.specification_network()? else { return Ok(false) };
+        let observed = problem.specification_network()?.filter(|it| it.network.priority.is_none());
+        let Some(observed) = observed else { return Ok(false) };
         if problem
             .compiler
             .evaluator
