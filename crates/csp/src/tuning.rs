@@ -95,6 +95,10 @@ pub(crate) const BATCH_MOVES: usize = 1 << 16;
 pub(crate) const CHUNK_STATES: usize = 1 << 9;
 /// The generator follows the τ rules of a `chase` only if their tables have at most this many cells.
 pub(crate) const CHASED_CELLS: usize = 1 << 24;
+/// Each thread remembers where runs of those rules ended, in about this many words.
+pub(crate) const CHASED_MEMO_WORDS: usize = 1 << 18;
+/// With at least this many fields that drive no rule, the generator reads those only when a rule asks for them.
+pub(crate) const IDLE_FIELDS: usize = 8;
 /// Past this many menus, those of the masked generator no longer stay in the processor's cache.
 pub(crate) const MAX_MENUS: usize = 1 << 14;
 /// Up to this many lookups are made for every lane, so that the processor predicts the loop over them.

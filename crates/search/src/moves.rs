@@ -23,6 +23,8 @@ pub struct Moves {
     pub scratch: Vec<u32>,
     /// Room for whole states during one expansion.
     pub spill: Vec<u64>,
+    /// What a space remembers from one expansion to the next. Another space may have used it last.
+    pub memo: Vec<u64>,
     /// Room for the moves of a second state during one expansion.
     pub spare_moves: Option<Box<Moves>>,
     /// What a space charges for a state that takes long. Without it the space is never stopped.

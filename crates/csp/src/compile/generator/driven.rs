@@ -68,6 +68,8 @@ pub(super) struct Rest {
 /// The rows of every field.
 pub(super) struct Driven {
     pub(super) tables: Vec<Table>,
+    /// The tables that are read in every state, if many need not be because they are complete and drive no rule.
+    pub(super) busy: Option<Vec<u16>>,
     /// The first bit of each table's field, and then one for the partner of a rule that has none.
     pub(super) places: Vec<u32>,
     pub(super) entries: Vec<Entry>,
@@ -92,7 +94,7 @@ impl Driven {
         let from = moves.len();
         self.sift(width, state, count, moves);
         if !self.rests.is_empty() {
-            self.finish(width, from, moves);
+            self.finish(width, state, from, moves);
         }
         true
     }
@@ -106,12 +108,14 @@ impl Driven {
         }
         let (starts, candidates) = scratch.split_at_mut(self.places.len());
         let mut end = 0;
-        for (table, start) in self.tables.iter().zip(&mut *starts) {
+        for at in 0..self.busy.as_ref().map_or(self.tables.len(), Vec::len) {
+            let index = self.busy.as_ref().map_or(at, |busy| usize::from(busy[at]));
+            let table = &self.tables[index];
             let row = table
                 .rows
                 .get(table.field.get(width, state))
                 .filter(|row| row.count != Row::MISSING.count)?;
-            *start = row.cells;
+            starts[index] = row.cells;
             let mut done = 0;
             loop {
                 let burst: [u32; BURST] = std::array::from_fn(|index| row.first + done + index as u32);
@@ -127,6 +131,16 @@ impl Driven {
         Some(end)
     }
 
+    /// Where the cells of a partner start in this state.
+    #[inline(always)]
+    fn start(&self, width: impl Width, table: u16, state: &[u64], starts: &[u32]) -> usize {
+        if self.busy.is_none() {
+            return starts[usize::from(table)] as usize;
+        }
+        let table = self.tables.get(usize::from(table));
+        table.map_or(0, |table| table.rows[table.field.get(width, state)].cells as usize)
+    }
+
     /// Makes a move of each candidate whose first partner is willing.
     #[inline(always)]
     fn sift<W: Width>(&self, width: W, state: &[u64], count: usize, moves: &mut Moves) {
@@ -137,7 +151,7 @@ impl Driven {
         let mut kept = 0;
         for &candidate in &candidates[..count] {
             let entry = entries[candidate as usize];
-            let cell = cells[starts[usize::from(entry.partner)] as usize + entry.column as usize];
+            let cell = cells[self.start(width, entry.partner, state, starts) + entry.column as usize];
             // Whether the partner is willing cannot be predicted, so a narrow move is written either way.
             if W::NARROW || cell != UNWILLING {
                 let target = &mut targets[kept * words..][..words];
@@ -152,8 +166,8 @@ impl Driven {
     }
 
     #[inline(always)]
-    fn cell(&self, partner: Partner, starts: &[u32]) -> i32 {
-        let row = &self.cells[starts[usize::from(partner.table)] as usize..];
+    fn cell(&self, partner: Partner, start: usize) -> i32 {
+        let row = &self.cells[start..];
         if partner.dense {
             return row[partner.column as usize];
         }
@@ -162,7 +176,7 @@ impl Driven {
     }
 
     /// Applies the rest of each rule, which may drop its move or make several of it.
-    fn finish<W: Width>(&self, width: W, from: usize, moves: &mut Moves) {
+    fn finish<W: Width>(&self, width: W, state: &[u64], from: usize, moves: &mut Moves) {
         let (starts, mut spill) = (std::mem::take(&mut moves.scratch), std::mem::take(&mut moves.spill));
         spill.clear();
         // The moves of each rule multiply the choices of its partners, so they are counted before they are made.
@@ -172,7 +186,7 @@ impl Driven {
             let mut open = SmallVec::<[(u32, &[i32]); 4]>::new();
             for &partner in &rest.partners {
                 let place = self.places[usize::from(partner.table)];
-                match self.cell(partner, &starts) {
+                match self.cell(partner, self.start(width, partner.table, state, &starts)) {
                     UNWILLING => return false,
                     step @ LEAST_STEP.. => add(width, target, place, step),
                     choice => open.push((place, &self.choices[(choice - UNWILLING - 1) as usize])),

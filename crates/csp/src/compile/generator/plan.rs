@@ -11,7 +11,7 @@ use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, LeafId, Network, Part, Rule};
 use crate::ids::StateId;
 use crate::monitor::{Meter, Stop};
-use crate::tuning::{CELLS_PER_TRANSITION, SMALL_TABLE};
+use crate::tuning::{CELLS_PER_TRANSITION, IDLE_FIELDS, SMALL_TABLE};
 
 /// What the parts of a rule that lie in one field are asked for. It is filed under the first of them.
 struct Use {
@@ -112,6 +112,7 @@ impl Driven {
         let fields = || layout.groups.iter().map(|group| group.field);
         let mut generator = Self {
             tables: fields().map(|field| Table { field, rows: Vec::new() }).collect(),
+            busy: None,
             places: fields().map(|field| field.place()).chain([0]).collect(),
             entries: Vec::new(),
             cells: vec![0],
@@ -132,6 +133,10 @@ impl Driven {
                 }
             }
         }
+        let is_busy =
+            |&table: &usize| generator.plan.longest[table] > 0 || layout.groups[table].extent.growing;
+        let busy: Vec<_> = (0..generator.tables.len()).filter(is_busy).map(|table| table as u16).collect();
+        generator.busy = Some(busy).filter(|busy| busy.len() + IDLE_FIELDS <= generator.tables.len());
         Ok(generator)
     }
 
