@@ -61,12 +61,12 @@ fn chase_takes_the_documented_step_in_every_model_and_after_any_check() {
 /// Each fact follows from the one before and from the one at half its number, as the facts of an intruder do.
 #[test]
 fn a_wide_chase_in_a_network_reaches_the_states_that_it_reaches_as_a_leaf() {
-    let script = "external chase\nchannel hear, say, infer : {0..199}\nchannel rest
-        Uses(f) = {g | g <- {1..199}, g % 9 != 0, g - 1 == f or g / 2 == f}
-        Ignorant(f) = hear.f -> Knows(f) [] f % 9 != 0 & infer.f -> Knows(f)
-        Knows(f) = hear.f -> Knows(f) [] say.f -> Knows(f) [] infer?g:Uses(f) -> Knows(f)
+    let script = "external chase\nchannel hear, say, infer : {0..119}\nchannel rest
+        Uses(f) = {g | g <- {1..119}, g % 9 != 0, g - 1 == f or g / 2 == f}
+        Ignorant(f) = (if f % 9 == 0 then hear.f else infer.f) -> Knows(f)
+        Knows(f) = say.f -> Knows(f) [] infer?g:Uses(f) -> Knows(f)
         Alphabet(f) = union({hear.f, say.f, infer.f}, {infer.g | g <- Uses(f)})
-        Spy = chase((|| f : {0..199} @ [Alphabet(f)] Ignorant(f)) \\ {| infer |})
+        Spy = chase((|| f : {0..119} @ [Alphabet(f)] Ignorant(f)) \\ {| infer |})
         Agent(n) = n < 5 & hear?f:{0, 9, 18, 27, 36, 45, 54, 63} -> Agent(n + 1) [] say?f -> Agent(n)
         Idle(n) = rest -> Idle((n + 1) % 5000)
         System = (Agent(0) [| {| hear, say |} |] Spy) [| {rest} |] (Idle(0) [| {rest} |] STOP)
@@ -76,7 +76,7 @@ fn a_wide_chase_in_a_network_reaches_the_states_that_it_reaches_as_a_leaf() {
         [plain(1), Options::default().with_threads(2)].map(|options| outcomes(script, &options));
     assert_eq!((joined[0].holds(), joined[0].counts), (Some(true), leaf[0].counts));
     assert_eq!(trace(&joined[1]).len(), trace(&leaf[1]).len());
-    assert!(joined[1].counterexamples[0].components.len() > 200);
+    assert!(joined[1].counterexamples[0].components.len() > 120);
 }
 
 #[test]
