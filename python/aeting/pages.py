@@ -123,9 +123,10 @@ class Widget:
             # In the open menu an item has its title, but not its id.
             by_title = locators.without(self._selector, "resourceId") or self._selector
             # In the app bar it has its id, and an icon has the title as its description.
-            in_bar = [self._selector]
-            if by_title == self._selector and "text" in by_title:
-                in_bar.append({"description": by_title["text"]})
+            has_id = by_title != self._selector
+            in_bar = [locators.without(self._selector, "instance") if has_id else self._selector]
+            if not has_id and "text" in by_title:
+                in_bar.append(locators.without(by_title, "text") | {"description": by_title["text"]})
             if (element := screen.first_showing(in_bar, _OVERFLOW)) is None:
                 # The menu key does not reach a toolbar that is not the activity's app bar.
                 if (overflow := screen.look_for(_OVERFLOW)) is not None:
@@ -133,6 +134,8 @@ class Widget:
                 else:
                     self._device.press("menu")
                 element = self._element(by_title)
+                if has_id and (by_id := screen.look_for(in_bar[0])) is not None:
+                    element = by_id
             element.click()
 
         self._use("choose from the menu", act)

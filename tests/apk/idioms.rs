@@ -415,7 +415,7 @@ fn app() -> App {
 
 /// Each method of `Work`, and the steps of its only scenario after the start of the activity.
 const WAYS: &[(&str, &str)] = &[
-    ("twin", r#"Choose the "Show" menu item"#),
+    ("twin", r#"Choose the "Show" menu item (number 2 of its kind)"#),
     ("icon", r#"Tap the "Close" image button"#),
     ("bareIcon", "Tap image button 1 of plain"),
     ("swipedDrawer", r#"Open the drawer with a swipe from the start edge | Tap the "Legal" button"#),
@@ -426,7 +426,7 @@ const WAYS: &[(&str, &str)] = &[
     ("listRow", "Tap row 2 of names"),
     ("spinnerRow", "Tap the spinner with the id unit | Tap row 3 of ListView"),
     ("picker", "Swipe across the number picker (number 2 of its kind)"),
-    ("radio", r#"Tap the "Fast" radio button"#),
+    ("radio", r#"Tap the "Slow" radio button | Tap the "Fast" radio button"#),
     ("card", "Tap the text view with the id caption"),
     (
         "page",
@@ -508,7 +508,7 @@ fn each_scenario_gives_one_test_that_claims_only_what_is_sure_to_run() {
         assert!(own.len() == 1 && statements.iter().all(|it| own[0].contains(it)), "{method}: {own:#?}");
     }
     for (page, line) in [
-        ("twin", r#"map = Widget(id="map", text="Show")"#),
+        ("twin", r#"map = Widget(id="map", text="Show", instance=1)"#),
         ("rows", r#"Widget(within="names", instance=1)"#),
         ("pager", r#"screen = "sample.tiny.Pager#Second""#),
         ("link", r#"launch_app(action="android.intent.action.VIEW", data="tiny://item")"#),

@@ -59,6 +59,8 @@ pub(crate) struct Control {
     pub is_hidden: bool,
     /// Whether the XML makes it checked.
     pub is_checked: bool,
+    /// Whether it is an item of a menu that always shows in the app bar.
+    pub is_action: bool,
     /// The description of a toolbar's navigation icon.
     pub icon: Option<String>,
     /// An entry of a list preference that is not its default.
@@ -134,6 +136,10 @@ fn number_twins(controls: &mut [Control]) {
     {
         let mut looks = control.widget.attributes.clone();
         looks.retain(|name, _| name != "instance" && name != "android:key");
+        // In the open menu, items differ only by their titles.
+        if control.kind == ControlKind::MenuItem && !control.is_action {
+            looks.remove("android:id");
+        }
         let count = counts.entry((looks, control.parents.clone())).or_default();
         if *count > 0 {
             control.widget.attributes.insert("instance".into(), count.to_string());
@@ -212,6 +218,7 @@ impl Reader<'_> {
             drawer: self.drawer.clone(),
             is_hidden: self.text(element, "visibility").is_some_and(|it| it == "gone" || it == "invisible"),
             is_checked: self.text(element, "checked").is_some_and(|it| it == "true"),
+            is_action: self.text(element, "showAsAction").is_some_and(|it| it.contains("always")),
             icon: self.text(element, "navigationContentDescription"),
             ..Control::view(widget)
         }

@@ -1,5 +1,5 @@
 //! What the user must do on a screen before an input can work: open the drawer that holds its widget, make the
-//! widget visible, and fill the fields that its code reads.
+//! widget visible, uncheck it, and fill the fields that its code reads.
 
 use std::collections::BTreeMap;
 
@@ -46,6 +46,9 @@ impl Explorer<'_> {
             self.event(event)
                 .preparations
                 .extend(revealer.map(|input| Preparation { input, only_if_hidden: true }));
+            if let Some(input) = self.unchecker(event, control) {
+                self.event(event).preparations.push(Preparation { input, only_if_hidden: false });
+            }
         }
         for &(event, effect) in &notes.effects {
             if let Effect::ReadText(views) = effect {
@@ -110,6 +113,20 @@ impl Explorer<'_> {
             self.is_direct_tap(tap, place) && is_outside(tap) && may_show(visibility)
         };
         changes.iter().find(reveals).map(|&(tap, _)| tap).filter(|_| may_be_hidden)
+    }
+
+    /// A tap on the neighbour of a radio button. The button may be checked already, and then a tap changes nothing.
+    fn unchecker(&mut self, event: EventId, button: &Control) -> Option<EventId> {
+        let site = Site { place: self.event(event).place, after: self.event(event).after };
+        let is_radio = |control: &Control| self.code.is_kind_of(&control.class, &["RadioButton"]);
+        if !is_radio(button) || self.pass.draft.parts.events[event.0].callback != "onCheckedChanged" {
+            return None;
+        }
+        let on_screen = self.pass.shown.iter().filter(|it| it.place == site.place).map(|it| &it.control);
+        let neighbour = (on_screen.tuple_windows().flat_map(|(a, b)| [(a, b), (b, a)]))
+            .find(|(own, other)| own.widget == button.widget && is_radio(other) && other.widget.is_named())
+            .map(|(_, other)| other.widget.clone())?;
+        Some(self.add(site, Cause::Touch(neighbour), "onClick", Vec::new()))
     }
 
     /// Has the user type into those of `views` that are fields on the screen of an input which reads them.
