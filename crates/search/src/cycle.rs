@@ -1,13 +1,23 @@
 //! Cycles among the states found, by peeling: count the edges into each state, and remove states that have none
 //! until no more can go (Kahn's topological sort, a round at a time). What remains lies on or after a cycle.
+//!
+//! The counts need hash tables. While the states are too many for those, they are peeled as a sorted run instead: each
+//! pass keeps the states that are successors of the states that are left. Both ways leave the same states.
 
-use rustc_hash::FxHashMap;
-
+use super::cluster::Subject;
 use super::exchange::{Crew, Repeats, Tally, append};
-use super::levels::sorted;
+use super::found::{Reader, Source};
 use super::partition::Partition;
-use super::{Any, Expansion, Moves, Path, Search, Space, Width, with_width};
+use super::sorted::{Keep, Run, Set, Sorter};
+use super::store::Store;
+use super::tables::Tables;
+use super::{Expansion, Moves, Path, Search, Space, Width, with_width};
 use crate::monitor::{Meter, Stop};
+
+/// The most bytes that peeling in tables takes for each word of a state.
+const PEELING_BYTES: usize = 64;
+/// The most words that are sorted at a time.
+const SORT_WORDS: usize = 1 << 24;
 
 /// The number of edges into each state of a partition, and the states that a pass picked.
 #[repr(align(128))]
@@ -40,27 +50,47 @@ impl<S: Space> Space for Sources<'_, S> {
     }
 }
 
-struct Peeling<'a> {
+/// What is given the workers after each round, and the states that the round sought.
+type AfterRound<'a> = &'a mut dyn FnMut(&Crew, &[u64]) -> Result<(), Stop>;
+
+struct Peeling<'a, W> {
+    width: W,
     crew: Crew<'a>,
-    degrees: Vec<Degrees<'a>>,
     meter: &'a mut Meter,
 }
 
-impl Peeling<'_> {
-    /// Calls `pick` on the count of each successor of `states`, and gives the successors that it picked.
-    fn pass<W: Width>(
+impl<W: Width> Peeling<'_, W> {
+    /// Expands so many words of states, a round at a time.
+    fn rounds(
         &mut self,
-        width: W,
         space: &impl Space,
-        mut states: &[u64],
+        states: Source,
+        len: usize,
+        after: AfterRound,
+    ) -> Result<(), Stop> {
+        let (mut reader, mut tally) =
+            (Reader::new(self.width.words(), 0..len, self.crew.len()), Tally::default());
+        while let Some(used) = self.crew.round(self.width, space, reader.peek(states)?, Repeats::Keep)? {
+            reader.consume(used);
+            self.meter.charge(self.crew.collect(&mut tally))?;
+            after(&self.crew, &tally.bad)?;
+            tally.bad.clear();
+        }
+        Ok(())
+    }
+
+    /// Calls `pick` on the count of each successor of `states`, and gives the successors that it picked.
+    fn pass(
+        &mut self,
+        space: &impl Space,
+        states: &[u64],
+        degrees: &mut [Degrees],
         pick: impl Fn(&mut u32) -> bool + Sync,
     ) -> Result<Vec<u64>, Stop> {
-        let mut all = Vec::new();
-        while !states.is_empty() {
-            states = &states[self.crew.expand(width, space, states, self.degrees.len(), Repeats::Keep)..];
-            self.meter.charge(self.crew.collect(&mut Tally::default())?)?;
-            self.crew.each(&mut self.degrees, |index, Degrees { partition, counts, picked }| {
-                for targets in self.crew.inbox(index) {
+        let (mut all, width) = (Vec::new(), self.width);
+        self.rounds(space, Source::Plain(states), states.len(), &mut |crew, _| {
+            crew.each(degrees, |index, Degrees { partition, counts, picked }| {
+                for targets in crew.inbox(index) {
                     partition.locate(width, targets, |slot, state| {
                         if pick(&mut counts[slot]) {
                             picked.extend_from_slice(state);
@@ -68,55 +98,103 @@ impl Peeling<'_> {
                     });
                 }
             });
-            for degrees in &mut self.degrees {
-                append(&mut all, &degrees.picked)?;
-                degrees.picked.clear();
+            for Degrees { picked, .. } in degrees.iter_mut() {
+                append(&mut all, picked)?;
+                picked.clear();
             }
-        }
-        Ok(all)
-    }
-
-    /// The states that have an edge, of which there are often few.
-    fn sources<W: Width>(
-        &mut self,
-        width: W,
-        edges: &impl Space,
-        mut states: &[u64],
-    ) -> Result<Vec<u64>, Stop> {
-        let (mut all, mut tally) = (Vec::new(), Tally::default());
-        while !states.is_empty() {
-            states = &states
-                [self.crew.expand(width, &Sources(edges), states, self.degrees.len(), Repeats::Keep)..];
-            self.meter.charge(self.crew.collect(&mut tally)?)?;
-            append(&mut all, &tally.bad)?;
-            tally.bad.clear();
-        }
+            Ok(())
+        })?;
         Ok(all)
     }
 
     /// The states that have an edge and cannot be peeled away.
-    fn core<W: Width>(&mut self, width: W, edges: &impl Space, states: &[u64]) -> Result<Vec<u64>, Stop> {
-        let sources = self.sources(width, edges, states)?;
-        if sources.is_empty() {
-            return Ok(sources);
+    fn core(&mut self, edges: &impl Space, store: &mut Store) -> Result<Vec<u64>, Stop> {
+        let (held, len) = (store.held(), store.found.len());
+        let is_short = store.found.compact.is_some() || store.lacks(held);
+        let ranks = self.crew.ranks;
+        if !ranks.any(Subject::Cycle, is_short)? {
+            let mut sources = Vec::new();
+            self.rounds(&Sources(edges), store.found.source(), len, &mut |_, some| {
+                append(&mut sources, some)
+            })?;
+            return self.peel(edges, &sources, &store.tables);
         }
-        for Degrees { partition, counts, .. } in &mut self.degrees {
-            self.meter.reserve(partition.slots(width) * size_of::<u32>())?;
-            counts.try_reserve_exact(partition.slots(width)).map_err(|_| Stop::out_of_memory())?;
-            counts.resize(partition.slots(width), 0);
+        let (words, threads) = (self.width.words(), self.crew.len());
+        let pages = store.compact(threads, len, self.meter)?;
+        let sorter = &Sorter { words, pages, threads, meter: self.meter.fork() };
+        let buffer = store.storage.threshold.unwrap_or(store.storage.room() / 4) / size_of::<u64>();
+        let mut sorted =
+            Sorting { sorter, set: Set::default(), buffer: Vec::new(), most: buffer.min(SORT_WORDS) };
+        self.rounds(&Sources(edges), store.found.source(), len, &mut |_, some| sorted.add(some))?;
+        let mut left = sorted.take()?;
+        while ranks.any(Subject::Cycle, store.lacks(left.len() * words * PEELING_BYTES))? {
+            self.rounds(edges, Source::Run(&left), left.len() * words, &mut |crew, _| {
+                (0..crew.partitions).flat_map(|index| crew.inbox(index)).try_for_each(|some| sorted.add(some))
+            })?;
+            let before = left.len();
+            left = sorter.filter(&left, Keep::Present, &[sorted.take()?])?;
+            if !ranks.any(Subject::Cycle, left.len() < before)? {
+                break;
+            }
         }
-        self.pass(width, edges, &sources, |count| {
+        let mut sources = Vec::new();
+        self.meter.reserve(left.len() * words * size_of::<u64>())?;
+        left.read(0..left.len(), &mut sources)?;
+        let mut tables = Tables::new(sources.get(..words).unwrap_or(&vec![0; words]), self.crew.partitions);
+        tables.fill(self.width, &sources, self.meter)?;
+        self.peel(edges, &sources, &tables)
+    }
+
+    /// The sources that cannot be peeled away. The tables hold them, and no other state that has an edge.
+    fn peel(&mut self, edges: &impl Space, sources: &[u64], tables: &Tables) -> Result<Vec<u64>, Stop> {
+        if !self.crew.ranks.any(Subject::Cycle, !sources.is_empty())? {
+            return Ok(Vec::new());
+        }
+        let mut degrees = Vec::new();
+        for partition in tables.0.iter().map(|shard| &shard.partition) {
+            let (slots, mut counts) = (partition.slots(self.width), Vec::new());
+            self.meter.reserve(slots * size_of::<u32>())?;
+            counts.try_reserve_exact(slots).map_err(|_| Stop::out_of_memory())?;
+            counts.resize(slots, 0);
+            degrees.push(Degrees { partition, counts, picked: Vec::new() });
+        }
+        self.pass(edges, sources, &mut degrees, |count| {
             *count += 1;
             false
         })?;
-        let mut free = self.pass(width, &Itself, &sources, |count| *count == 0)?;
-        while !free.is_empty() {
-            free = self.pass(width, edges, &free, |count| {
+        let mut free = self.pass(&Itself, sources, &mut degrees, |count| *count == 0)?;
+        while self.crew.ranks.any(Subject::Cycle, !free.is_empty())? {
+            free = self.pass(edges, &free, &mut degrees, |count| {
                 *count -= 1;
                 *count == 0
             })?;
         }
-        self.pass(width, &Itself, &sources, |count| *count > 0)
+        self.pass(&Itself, sources, &mut degrees, |count| *count > 0)
+    }
+}
+
+/// States on their way into a sorted run.
+struct Sorting<'a> {
+    sorter: &'a Sorter,
+    set: Set,
+    buffer: Vec<u64>,
+    /// The words at which the buffer is sorted.
+    most: usize,
+}
+
+impl Sorting<'_> {
+    fn add(&mut self, states: &[u64]) -> Result<(), Stop> {
+        append(&mut self.buffer, states)?;
+        if self.buffer.len() > self.most { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<(), Stop> {
+        self.set.add(self.sorter, self.sorter.sort(&mut std::mem::take(&mut self.buffer))?)
+    }
+
+    fn take(&mut self) -> Result<Run, Stop> {
+        self.flush()?;
+        self.set.take(self.sorter)
     }
 }
 
@@ -124,121 +202,14 @@ impl Search {
     /// A cycle of `edges` among the states up to the current level, which must not have been expanded or else
     /// have led nowhere new, and the level of its first state.
     pub fn cycle(&mut self, edges: &impl Space) -> Result<Option<(Path, usize)>, Stop> {
-        let words = self.words;
         self.meter.set_progress(self.progress());
-        let degrees = self
-            .shards
-            .iter()
-            .map(|shard| Degrees { partition: &shard.partition, counts: Vec::new(), picked: Vec::new() })
-            .collect();
-        let core = self.exchange.share(self.found.len() / words, |crew| {
-            let mut peeling = Peeling { crew, degrees, meter: &mut self.meter };
-            with_width!(words, |width| peeling.core(width, edges, &self.found))
+        let Self { words, store, exchange, meter, .. } = self;
+        let core = exchange.share(store.found.len() / *words, store.tables.len(), |crew| {
+            with_width!(*words, |width| Peeling { width, crew, meter }.core(edges, store))
         })?;
-        self.cycle_within(edges, &core)
-    }
-
-    /// A short cycle, near the start, among the states that peeling left.
-    fn cycle_within(&self, edges: &impl Space, core: &[u64]) -> Result<Option<(Path, usize)>, Stop> {
-        if core.is_empty() {
+        if !self.exchange.ranks.any(Subject::Cycle, !core.is_empty())? {
             return Ok(None);
         }
-        let (words, mut meter) = (self.words, self.meter.fork());
-        meter.reserve(core.len() / words * 64)?;
-        let mut plies = FxHashMap::with_capacity_and_hasher(core.len() / words, Default::default());
-        for state in core.chunks_exact(words) {
-            meter.charge(4 * words)?;
-            plies.insert(state, 0);
-        }
-        let mut graph = Core { edges, plies, words };
-        let mut roots = Vec::new();
-        for ply in 0..=self.ply() {
-            let mut kept = Vec::new();
-            for state in self.found[self.level(ply)].chunks_exact(words) {
-                meter.charge(4 * words)?;
-                if let Some(slot) = graph.plies.get_mut(state) {
-                    *slot = ply;
-                    kept.extend_from_slice(state);
-                }
-            }
-            roots.extend(sorted(words, kept, usize::MAX));
-        }
-        let moves = &mut Moves::metered(&meter);
-        let start = graph.first_on_a_cycle(&roots, moves);
-        let cycle = start.and_then(|start| Some((graph.shortest_loop(start, moves)?, graph.plies[start])));
-        moves.check().map(|()| cycle)
-    }
-}
-
-/// The states that peeling left, with their levels.
-struct Core<'a, S> {
-    edges: &'a S,
-    plies: FxHashMap<&'a [u64], usize>,
-    words: usize,
-}
-
-impl<'a, S: Space> Core<'a, S> {
-    fn successors(&self, state: &[u64], moves: &mut Moves) -> Vec<(u32, &'a [u64])> {
-        moves.set_len(0);
-        if !moves.may_work(64) || self.edges.expand(Any(self.words), state, moves) != Expansion::Done {
-            return Vec::new();
-        }
-        let kept = |(label, target)| self.plies.get_key_value(target).map(|(&target, _)| (label, target));
-        moves.iter(Any(self.words)).filter_map(kept).collect()
-    }
-
-    /// Searches depth first from each root in turn, and gives the earliest state of the first cycle that it closes.
-    fn first_on_a_cycle(&self, roots: &[u64], moves: &mut Moves) -> Option<&'a [u64]> {
-        let mut on_stack = FxHashMap::default();
-        for root in roots.chunks_exact(self.words) {
-            let (&root, _) = self.plies.get_key_value(root)?;
-            moves.check().ok()?;
-            let mut stack = vec![(root, vec![(0, root)])];
-            while let Some((state, targets)) = stack.last_mut() {
-                let Some((_, target)) = targets.pop() else {
-                    on_stack.insert(*state, false);
-                    stack.pop();
-                    continue;
-                };
-                match on_stack.get(target) {
-                    Some(false) => {}
-                    Some(true) => {
-                        let cycle =
-                            stack.iter().rev().map(|&(state, _)| state).take_while(|&state| state != target);
-                        return cycle.chain([target]).min_by_key(|&state| (self.plies[state], state));
-                    }
-                    None => {
-                        on_stack.insert(target, true);
-                        stack.push((target, self.successors(target, moves)));
-                    }
-                }
-            }
-        }
-        None
-    }
-
-    /// The shortest way from `start` back to itself.
-    fn shortest_loop(&self, start: &'a [u64], moves: &mut Moves) -> Option<Path> {
-        let mut parents = FxHashMap::default();
-        let mut queue = std::collections::VecDeque::from([start]);
-        while !parents.contains_key(start) {
-            let state = queue.pop_front()?;
-            for (label, target) in self.successors(state, moves) {
-                parents.entry(target).or_insert_with(|| {
-                    queue.push_back(target);
-                    (label, state)
-                });
-            }
-        }
-        let (mut path, mut state) = (Path { states: vec![start.into()], labels: Vec::new() }, start);
-        while path.labels.is_empty() || state != start {
-            let (label, parent) = parents[state];
-            path.labels.push(label);
-            path.states.push(parent.into());
-            state = parent;
-        }
-        path.states.reverse();
-        path.labels.reverse();
-        Some(path)
+        self.cycle_within(edges, &core)
     }
 }

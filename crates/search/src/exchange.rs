@@ -1,9 +1,10 @@
 //! Rounds of work shared among threads: each worker expands some states and sorts their successors by
-//! partition, and then each partition takes in its own.
+//! partition, and then each partition takes in its own. In a cluster, the ranks swap successors in between.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::block::{Comparer, Job, dispatch};
+use super::cluster::{Cluster, Ranks, Subject, rank_of};
 use super::recent::Recent;
 use super::threads::{Pool, each};
 use super::{BATCH, Expansion, Moves, Space, Width, hash};
@@ -32,7 +33,8 @@ pub struct Worker {
     work: usize,
     moves: Moves,
     recent: Recent,
-    owners: Vec<u16>,
+    owners: Vec<u32>,
+    /// One for each partition of each rank.
     outboxes: Vec<Vec<u64>>,
     tally: Tally,
 }
@@ -52,6 +54,7 @@ struct Expand<'a, W, S> {
     states: &'a [u64],
     claimed: &'a AtomicUsize,
     repeats: Repeats,
+    partitions: usize,
 }
 
 impl<W: Width, S: Space> Job for Expand<'_, W, S> {
@@ -66,6 +69,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             states,
             claimed,
             repeats,
+            partitions,
         } = self;
         let (words, mut gathered) = (width.words(), 0);
         let chunk_words = if W::NARROW { BATCH * words } else { (BATCH * 4).div_ceil(words) * words };
@@ -85,7 +89,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             let sifts = W::NARROW && repeats == Repeats::MayDrop && outboxes.len() > 1;
             let targets = if sifts { recent.sift(width, states, moves) } else { moves.targets(width, 0) };
             gathered += targets.len() + BATCH * words;
-            post(width, targets, owners, outboxes);
+            post(width, targets, partitions, owners, outboxes);
         }
     }
 }
@@ -106,32 +110,43 @@ fn expand_each<W: Width>(width: W, space: &impl Space, states: &[u64], moves: &m
 
 /// Sorts states by owner. The owners are worked out apart, so that no write waits for a hash to know its address.
 #[inline(always)]
-fn post(width: impl Width, states: &[u64], owners: &mut Vec<u16>, outboxes: &mut [Vec<u64>]) {
+fn post(
+    width: impl Width,
+    states: &[u64],
+    partitions: usize,
+    owners: &mut Vec<u32>,
+    outboxes: &mut [Vec<u64>],
+) {
     owners.resize(owners.len().max(states.len() / width.words()), 0);
-    for (slot, state) in owners.iter_mut().zip(states.chunks_exact(width.words())) {
-        *slot = owner(state, outboxes.len()) as u16;
+    let hashes = owners.iter_mut().zip(states.chunks_exact(width.words()).map(hash));
+    match outboxes.len() >> partitions.ilog2() {
+        1 => hashes.for_each(|(slot, hash)| *slot = owner(hash, partitions) as u32),
+        ranks => hashes.for_each(|(slot, hash)| {
+            *slot = (rank_of(hash, ranks) * partitions + owner(hash, partitions)) as u32
+        }),
     }
     for (&owner, state) in owners.iter().zip(states.chunks_exact(width.words())) {
-        outboxes[usize::from(owner)].extend_from_slice(state);
+        outboxes[owner as usize].extend_from_slice(state);
     }
 }
 
-/// The partition that a state belongs to, of a power of two.
+/// The partition that a state with this hash belongs to, of a power of two.
 #[inline(always)]
-pub fn owner(state: &[u64], partitions: usize) -> usize {
-    (hash(state) >> 20) as usize & (partitions - 1)
+pub fn owner(hash: u64, partitions: usize) -> usize {
+    (hash >> 20) as usize & (partitions - 1)
 }
 
 /// The workers of a search.
 pub struct Exchange {
     workers: Vec<Worker>,
     pool: Option<Pool>,
+    pub ranks: Ranks,
 }
 
 impl Exchange {
     pub fn new(threads: usize, meter: &Meter) -> Self {
         let worker = |_| Worker { moves: Moves::metered(meter), ..Worker::default() };
-        Self { workers: (0..threads.max(1)).map(worker).collect(), pool: None }
+        Self { workers: (0..threads.max(1)).map(worker).collect(), pool: None, ranks: Ranks::default() }
     }
 
     pub fn threads(&self) -> usize {
@@ -139,68 +154,116 @@ impl Exchange {
     }
 
     /// Runs `work` on the threads if `states` are enough to share, and tells it whether it has them.
-    pub fn share<R: Send>(&mut self, states: usize, work: impl FnOnce(Crew<'_>) -> R + Send) -> R {
-        let threads = self.workers.len();
+    pub fn share<R: Send>(
+        &mut self,
+        states: usize,
+        partitions: usize,
+        work: impl FnOnce(Crew<'_>) -> R + Send,
+    ) -> R {
+        let (threads, ranks) = (self.workers.len(), &self.ranks);
         if threads > 1 && states >= PARALLEL_STATES {
             if self.pool.is_none() {
                 // One thread gives the same answer, so it does not matter if no more can be had.
                 self.pool = Pool::new(threads);
             }
             if let Some(pool) = &self.pool {
-                return pool.install(|| work(Crew(&mut self.workers)));
+                return pool.install(|| work(Crew { workers: &mut self.workers, ranks, partitions }));
             }
         }
-        work(Crew(&mut self.workers[..1]))
+        work(Crew { workers: &mut self.workers[..1], ranks, partitions })
     }
 }
 
 /// The workers that are at hand for one job.
-pub struct Crew<'a>(&'a mut [Worker]);
+pub struct Crew<'a> {
+    workers: &'a mut [Worker],
+    pub ranks: &'a Ranks,
+    /// How many partitions each rank has.
+    pub partitions: usize,
+}
 
 impl Crew<'_> {
     /// Applies `work` to each item, at once if there are several workers.
     pub fn each<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-        each(self.0.len() > 1, items, work);
+        each(self.len() > 1, items, work);
     }
 
     /// How many workers there are.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.workers.len()
     }
 
-    /// Expands a round's worth from the start of `states`, and gives the number of words used up.
-    pub fn expand<W: Width>(
+    /// Expands a round's worth from the start of `states`, and gives the number of words used up. It gives nothing
+    /// once no rank has any states left.
+    pub fn round<W: Width>(
         &mut self,
         width: W,
         space: &impl Space,
         states: &[u64],
-        partitions: usize,
         repeats: Repeats,
-    ) -> usize {
-        let claimed = AtomicUsize::new(0);
-        each(self.0.len() > 1, self.0, |_, worker| {
-            worker.outboxes.resize_with(partitions, Vec::new);
-            dispatch(Expand { worker, width, space, states, claimed: &claimed, repeats });
+    ) -> Result<Option<usize>, Stop> {
+        let (ranks, partitions, claimed) = (self.ranks, self.partitions, AtomicUsize::new(0));
+        if states.is_empty() && ranks.len() == 1 {
+            return Ok(None);
+        }
+        each(self.len() > 1, self.workers, |_, worker| {
+            worker.outboxes.resize_with(ranks.len() * partitions, Vec::new);
+            dispatch(Expand { worker, width, space, states, claimed: &claimed, repeats, partitions });
         });
-        claimed.into_inner().min(states.len())
+        self.workers.iter().try_for_each(|worker| worker.moves.check())?;
+        let is_active = match &ranks.0 {
+            Some(cluster) => self.swap(cluster, !states.is_empty())?,
+            None => true,
+        };
+        Ok(is_active.then(|| claimed.into_inner().min(states.len())))
     }
 
-    /// The successors that the last round gathered for one partition.
+    /// Sends the other ranks their successors and takes in this rank's, and says whether any rank was active. A message
+    /// is that flag, and for each partition a number of words and those words.
+    fn swap(&mut self, cluster: &Cluster, is_active: bool) -> Result<bool, Stop> {
+        let (own, partitions) = (cluster.rank(), self.partitions);
+        let message = |rank| {
+            let outboxes = rank * partitions..(rank + usize::from(rank != own)) * partitions;
+            let len = |outbox| self.outboxes(outbox).map(<[u64]>::len).sum::<usize>();
+            let mut message = Vec::with_capacity(outboxes.clone().map(len).sum::<usize>() + partitions + 2);
+            message.push(is_active.into());
+            for outbox in outboxes {
+                message.push(len(outbox) as u64);
+                self.outboxes(outbox).for_each(|states| message.extend_from_slice(states));
+            }
+            message
+        };
+        let messages = (0..cluster.ranks()).map(message).collect();
+        let messages = cluster.exchange(&[Subject::Successors as u64], messages)?;
+        for mut rest in messages.iter().map(|message| &message[1..]) {
+            for inbox in &mut self.workers[0].outboxes[own * partitions..][..partitions] {
+                let Some((&len, after)) = rest.split_first() else { break };
+                inbox.extend_from_slice(&after[..len as usize]);
+                rest = &after[len as usize..];
+            }
+        }
+        Ok(messages.iter().any(|message| message[0] != 0))
+    }
+
+    fn outboxes(&self, index: usize) -> impl Iterator<Item = &[u64]> {
+        self.workers.iter().map(move |worker| &worker.outboxes[index][..])
+    }
+
+    /// The successors that the last round gathered for one partition of this rank.
     pub fn inbox(&self, partition: usize) -> impl Iterator<Item = &[u64]> {
-        self.0.iter().map(move |worker| &worker.outboxes[partition][..])
+        self.outboxes(self.ranks.own() * self.partitions + partition)
     }
 
     /// Moves the workers' findings into `total`, and gives the work that they took.
-    pub fn collect(&mut self, total: &mut Tally) -> Result<usize, Stop> {
+    pub fn collect(&mut self, total: &mut Tally) -> usize {
         let mut all = 0;
-        for Worker { work, moves, tally, .. } in self.0.iter_mut() {
-            moves.check()?;
+        for Worker { work, tally, .. } in self.workers.iter_mut() {
             all += std::mem::take(work);
             total.transitions += std::mem::take(&mut tally.transitions);
             total.bad.append(&mut tally.bad);
             total.pending.append(&mut tally.pending);
         }
-        Ok(all)
+        all
     }
 }
 

@@ -1,52 +1,32 @@
 //! The breadth-first search itself. Its caller drives it a level at a time, and extends the space in between.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use super::exchange::{Exchange, Repeats, Tally, append, owner};
-use super::partition::Partition;
-use super::{Space, Width, with_width};
+use super::cluster::{Ranks, Subject, rank_of};
+use super::exchange::{Exchange, Repeats, Tally, append};
+use super::found::{Reader, Source};
+use super::store::Store;
+use super::{Cluster, Space, Storage, Width, hash, with_width};
 use crate::monitor::{Meter, Progress, Stop};
 
-/// A search keeps one partition until it has this many states, since a narrow level is not worth sorting.
+/// A search keeps one partition, on one rank, until it has this many states, since a narrow level is not worth sorting.
 const SPLIT_STATES: usize = 1 << 14;
-const SLICE_STATES: usize = 32;
-
-/// A partition, and what its owner has to hand back from a round.
-#[repr(align(128))]
-pub struct Shard {
-    pub partition: Partition,
-    fresh: Vec<u64>,
-    outcome: Result<(), Stop>,
-}
-
-impl Shard {
-    fn new(initial: &[u64], peers: usize) -> Self {
-        Self { partition: Partition::new(initial, peers), fresh: Vec::new(), outcome: Ok(()) }
-    }
-
-    /// Takes in some states. A round is usually short, but one state can have millions of successors.
-    #[inline]
-    fn insert<W: Width>(&mut self, width: W, states: &[u64], meter: &Meter) -> Result<(), Stop> {
-        for (index, some) in states.chunks(width.words() << 15).enumerate() {
-            if index > 0 {
-                meter.fork().charge(4 * some.len())?;
-                reserve(width, std::slice::from_ref(self), 1, |_| some.len(), meter)?;
-            }
-            self.partition.insert(width, some, &mut self.fresh)?;
-        }
-        Ok(())
-    }
-}
+/// It also waits for a level with that number of states divided by this.
+const SPLIT_FRONTIER_RATIO: usize = 256;
 
 /// A search in progress.
 pub struct Search {
     pub(crate) words: usize,
-    pub(crate) shards: Vec<Shard>,
+    pub(crate) store: Store,
     pub(crate) exchange: Exchange,
-    /// Every state found, level after level. There are no parent links: paths are found again from these.
-    pub(crate) found: Vec<u64>,
-    /// Where each level ends in `found`. The last is the current level.
-    pub ends: Vec<usize>,
+    cluster: Option<Arc<Cluster>>,
+    /// The states of all ranks: up to and including the current level, in it, and after it.
+    states: u64,
+    frontier: u64,
+    next: u64,
+    /// The current level, if it has been asked for and does not lie in one vector.
+    current: OnceLock<Result<Vec<u64>, Stop>>,
     tally: Tally,
     pub(crate) meter: Meter,
 }
@@ -54,32 +34,55 @@ pub struct Search {
 impl Search {
     /// A search whose current level is `initial` alone.
     pub fn new(initial: &[u64], threads: usize, meter: Meter) -> Result<Self, Stop> {
-        let mut search = Self {
+        Ok(Self {
             words: initial.len(),
-            shards: Vec::new(),
+            store: Store::new(initial, &meter)?,
             exchange: Exchange::new(threads, &meter),
-            found: initial.to_vec(),
-            ends: vec![initial.len()],
+            cluster: None,
+            states: 1,
+            frontier: 1,
+            next: 0,
+            current: OnceLock::new(),
             tally: Tally::default(),
             meter,
-        };
-        with_width!(search.words, |width| search.repartition(width, 1))?;
-        Ok(search)
+        })
+    }
+
+    /// Lets it keep states elsewhere than in hash tables.
+    #[must_use]
+    pub fn with_storage(mut self, storage: Storage) -> Self {
+        self.store.storage = storage;
+        self
+    }
+
+    /// Lets the ranks of a cluster divide it among them once it is large. Each then expands only its own states, so
+    /// the space must not keep notes of what it has expanded. Until then each rank does the whole search.
+    pub fn share_with(&mut self, cluster: Option<&Arc<Cluster>>) {
+        self.cluster = cluster.cloned();
     }
 
     /// The number of the current level, from 0.
     pub fn ply(&self) -> usize {
-        self.ends.len() - 1
+        self.store.ends.len() - 1
     }
 
     /// The number of states up to and including the current level.
     pub fn states(&self) -> u64 {
-        (self.level(self.ply()).end / self.words) as u64
+        self.states
     }
 
-    /// The states of the current level, end to end.
+    /// The states of the current level, end to end. If they cannot be had this gives none, and the next expansion fails.
     pub fn current(&self) -> &[u64] {
-        &self.found[self.level(self.ply())]
+        if let (Source::Plain(found), 1) = (self.store.found.source(), self.exchange.ranks.len()) {
+            return &found[self.level(self.ply())];
+        }
+        let collect = || {
+            let mut own = Vec::new();
+            self.meter.reserve(self.frontier as usize * self.words * size_of::<u64>())?;
+            self.read(self.ply(), |states| append(&mut own, states))?;
+            self.exchange.ranks.gather(Subject::Level, own)
+        };
+        self.current.get_or_init(collect).as_deref().unwrap_or_default()
     }
 
     /// The number of transitions followed.
@@ -89,12 +92,28 @@ impl Search {
 
     /// The number of states in the current level.
     pub fn frontier(&self) -> u64 {
-        (self.level(self.ply()).len() / self.words) as u64
+        self.frontier
     }
 
     /// Expands the current level, or only some states from [`Self::take_pending`] once the space has been extended.
     pub fn expand(&mut self, space: &impl Space, only: Option<&[u64]>) -> Result<(), Stop> {
-        with_width!(self.words, |width| self.absorb(width, space, only))
+        self.current.take().transpose()?;
+        if only.is_none() {
+            self.split()?;
+        }
+        let mut tally = Tally::default();
+        let absorbed = with_width!(self.words, |width| self.absorb(width, space, only, &mut tally));
+        let ranks = &self.exchange.ranks;
+        if let Err(stop) = absorbed {
+            self.tally.transitions += tally.transitions;
+            return Err(stop);
+        }
+        let next = (self.store.found.len() - self.level(self.ply()).end) / self.words;
+        self.next = ranks.sum(Subject::Findings, next as u64)?;
+        self.tally.transitions += ranks.sum(Subject::Findings, tally.transitions)?;
+        self.tally.bad.append(&mut ranks.gather(Subject::Findings, tally.bad)?);
+        self.tally.pending.append(&mut ranks.gather(Subject::Findings, tally.pending)?);
+        Ok(())
     }
 
     /// Takes the states that the space could not expand, ascending and end to end.
@@ -109,113 +128,103 @@ impl Search {
 
     /// Moves on to the next level, if it has any states.
     pub fn advance(&mut self) -> bool {
-        let more = self.found.len() > self.level(self.ply()).end;
+        let more = self.next > 0;
         if more {
-            self.ends.push(self.found.len());
+            self.store.ends.push(self.store.found.len());
+            self.current.take();
+            self.frontier = std::mem::take(&mut self.next);
+            self.states += self.frontier;
         }
         more
     }
 
-    /// Where a level lies in `found`.
-    pub fn level(&self, ply: usize) -> Range<usize> {
-        ply.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[ply]
-    }
-
     /// How far the search has got.
     pub fn progress(&self) -> Progress<'static> {
-        let states = (self.found.len() / self.words) as u64;
+        let states = self.states + self.next;
         Progress::Searching { ply: self.ply() as u64, states, transitions: self.tally.transitions }
     }
 
-    /// Spreads the states found over `count` new partitions.
-    fn repartition<W: Width>(&mut self, width: W, count: usize) -> Result<(), Stop> {
-        self.meter.reserve(size_of_val(&self.found[..]))?;
-        let mut sorted = vec![Vec::new(); count];
-        for state in self.found.chunks_exact(width.words()) {
-            sorted[owner(state, count)].extend_from_slice(state);
+    /// Where this rank's part of a level lies among the words found.
+    pub(crate) fn level(&self, ply: usize) -> Range<usize> {
+        self.store.level(ply)
+    }
+
+    /// Gives this rank's part of a level to `visit`, some states at a time.
+    pub(crate) fn read(&self, ply: usize, visit: impl FnMut(&[u64]) -> Result<(), Stop>) -> Result<(), Stop> {
+        Reader::new(self.words, self.level(ply), 1).for_each(self.store.found.source(), visit)
+    }
+
+    /// Divides the search among partitions, and among the ranks of a cluster, once it is large enough.
+    fn split(&mut self) -> Result<(), Stop> {
+        let least = self.store.storage.threshold.map_or(SPLIT_STATES, |bytes| bytes / 8 / self.words);
+        if self.store.tables.len() > 1
+            || self.states <= least as u64
+            || self.frontier <= (least / SPLIT_FRONTIER_RATIO) as u64
+        {
+            return Ok(());
         }
-        self.shards = (0..count).map(|_| Shard::new(&self.found[..self.words], count)).collect();
-        for (shard, states) in self.shards.iter_mut().zip(sorted) {
-            shard.insert(width, &states, &self.meter)?;
-            shard.fresh.clear();
+        let mut partitions = (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024);
+        if let Some(cluster) = self.cluster.clone().filter(|cluster| cluster.ranks() > 1) {
+            let (mut own, mut ends, mut digest) = (Vec::new(), Vec::new(), 0u64);
+            for ply in 0..=self.ply() {
+                self.read(ply, |states| {
+                    for state in states.chunks_exact(self.words) {
+                        digest = digest.wrapping_add(hash(state));
+                        if rank_of(hash(state), cluster.ranks()) == cluster.rank() {
+                            append(&mut own, state)?;
+                        }
+                    }
+                    Ok(())
+                })?;
+                ends.push(own.len());
+            }
+            let subject = [Subject::Split as u64, digest, self.tally.transitions];
+            let wishes = cluster.exchange(&subject, vec![vec![partitions as u64]; cluster.ranks()])?;
+            partitions = wishes.concat().into_iter().max().unwrap_or(1) as usize;
+            self.store.replace(own, ends);
+            self.exchange.ranks = Ranks(Some(cluster));
         }
-        Ok(())
+        self.store.repartition(partitions, &self.meter)
     }
 
     /// Adds the successors of `given`, or else of the current level, to the next level.
-    fn absorb<W: Width>(&mut self, width: W, space: &impl Space, given: Option<&[u64]>) -> Result<(), Stop> {
-        let mut rest = given.map_or(self.level(self.ply()), |states| 0..states.len());
-        if self.shards.len() == 1
-            && rest.len() > 64 * self.words
-            && self.found.len() > SPLIT_STATES * self.words
-        {
-            self.repartition(width, (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024))?;
-        }
-        let (words, ply) = (self.words, self.ply() as u64);
-        let Self { shards, exchange, found, tally, meter, .. } = self;
-        exchange.share(rest.len() / words, |mut crew| {
-            while !rest.is_empty() {
-                rest.start += crew.expand(
-                    width,
-                    space,
-                    &given.unwrap_or(found)[rest.clone()],
-                    shards.len(),
-                    Repeats::MayDrop,
-                );
-                let work = crew.collect(tally)?;
-                if meter.count(work) {
-                    let states = (found.len() / words) as u64;
-                    meter.check(Progress::Searching { ply, states, transitions: tally.transitions })?;
-                    reserve(
-                        width,
-                        shards,
-                        crew.len(),
-                        |index| crew.inbox(index).map(<[u64]>::len).sum(),
-                        meter,
-                    )?;
+    fn absorb<W: Width>(
+        &mut self,
+        width: W,
+        space: &impl Space,
+        given: Option<&[u64]>,
+        tally: &mut Tally,
+    ) -> Result<(), Stop> {
+        let (words, ply, level) = (self.words, self.ply() as u64, self.level(self.ply()));
+        let (own, ranks) = (self.exchange.ranks.own(), self.exchange.ranks.len());
+        // Every rank is given the same states, and expands its share of them.
+        let edge = |states: &[u64], rank| states.len() / words * rank / ranks * words;
+        let range = given.map_or(level.clone(), |states| edge(states, own)..edge(states, own + 1));
+        let (before, transitions, start) =
+            (self.states + self.next, self.tally.transitions, self.store.found.len());
+        self.meter.set_progress(self.progress());
+        let Self { store, exchange, meter, .. } = self;
+        exchange.share(range.len() / words, store.tables.len(), |mut crew| {
+            let mut reader = Reader::new(words, range, crew.len());
+            loop {
+                let states = reader.peek(given.map_or(store.found.source(), Source::Plain))?;
+                let Some(used) = crew.round(width, space, states, Repeats::MayDrop)? else { break };
+                reader.consume(used);
+                if meter.count(crew.collect(tally)) || store.storage.threshold.is_some() {
+                    let states = before + (store.found.len().saturating_sub(start) / words) as u64;
+                    meter.check(Progress::Searching {
+                        ply,
+                        states,
+                        transitions: transitions + tally.transitions,
+                    })?;
+                    let expanded = if given.is_some() { level.end } else { reader.rest.start };
+                    store.make_room(width, &crew, expanded, meter)?;
                 }
-                crew.each(shards, |index, shard| {
-                    shard.outcome =
-                        crew.inbox(index).try_for_each(|states| shard.insert(width, states, meter));
-                });
-                shards.iter().try_for_each(|shard| shard.outcome.clone())?;
-                gather(words, shards, found)?;
+                store.tables.absorb(width, &crew, &mut store.found.plain, meter)?;
             }
-            Ok(())
+            store.found.settle(crew.len(), meter)
         })
     }
-}
-
-/// Moves the partitions' new states to `found`, a slice of each in turn. That keeps them roughly in the order in which
-/// they were made, so that neighbours are expanded together.
-fn gather(words: usize, shards: &mut [Shard], found: &mut Vec<u64>) -> Result<(), Stop> {
-    let slices = (shards[0].fresh.len() / words / SLICE_STATES).max(1);
-    for slice in 0..slices {
-        for Shard { fresh, .. } in shards.iter() {
-            let edge = |slice| fresh.len() / words * slice / slices * words;
-            append(found, &fresh[edge(slice)..edge(slice + 1)])?;
-        }
-    }
-    shards.iter_mut().for_each(|shard| shard.fresh.clear());
-    Ok(())
-}
-
-/// Asks for the memory that the partitions may grow by. Each frees its old table, but not before it has the new.
-fn reserve<W: Width>(
-    width: W,
-    shards: &[Shard],
-    workers: usize,
-    incoming_words: impl Fn(usize) -> usize,
-    meter: &Meter,
-) -> Result<(), Stop> {
-    let is_growing = |&(index, shard): &(usize, &Shard)| {
-        shard.partition.is_nearly_full(width, incoming_words(index) / width.words())
-    };
-    let growing =
-        shards.iter().enumerate().filter(is_growing).map(|(_, shard)| shard.partition.growth(width));
-    let bytes =
-        growing.enumerate().map(|(index, (old, new))| if index < workers { new } else { new - old }).sum();
-    meter.reserve(bytes)
 }
 
 /// The least `most` of some states, ascending.

@@ -2,25 +2,34 @@
 //! successors of a state, and says which states are bad.
 //!
 //! The levels are sets, and every choice made among their members takes the least, so counts and paths are the
-//! same at any number of threads.
+//! same at any number of threads or ranks, and wherever the states are kept.
 
 mod block;
+mod cluster;
 mod cycle;
 mod exchange;
+mod found;
+mod lasso;
 mod levels;
 pub mod monitor;
 mod moves;
 mod partition;
 mod path;
 mod recent;
+mod sorted;
+mod storage;
+mod store;
+mod tables;
 mod threads;
 mod width;
 
 pub use block::{Comparer, Job, dispatch};
+pub use cluster::{Cluster, Transport};
 pub use levels::Search;
 pub use moves::{MAX_MOVES, Moves, Origin};
 pub use partition::hash;
 pub use path::Path;
+pub use storage::Storage;
 pub use threads::{Team, available_threads, share};
 pub use width::{Any, Narrow, Width};
 

@@ -31,6 +31,10 @@ pub enum Limit {
     Memory,
     /// A size that is fixed in the checker, which no option raises.
     Capacity,
+    /// Room in the scratch folder, or a disk that works.
+    Disk,
+    /// Another rank of the cluster, which has stopped or is not running the same check.
+    Rank,
 }
 
 impl Stop {

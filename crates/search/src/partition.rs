@@ -63,6 +63,18 @@ impl Partition {
         Ok(())
     }
 
+    /// Forgets every state, and keeps the memory.
+    pub fn clear(&mut self) {
+        bytemuck::fill_zeroes(self.block.lines_mut());
+        self.arena.clear();
+        self.len = 0;
+    }
+
+    /// The bytes of the table, and of the arena once it is full.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.block.lines()) + self.arena.capacity() * size_of::<u64>()
+    }
+
     /// The bytes in the table now, and once it has grown.
     pub fn growth(&self, width: impl Width) -> (usize, usize) {
         (size_of_val(self.block.lines()), self.grown_lines(width) * size_of::<Line>())

@@ -1,10 +1,9 @@
 //! The way to a state, found by expanding the earlier levels again, so that the search need keep no parents.
 
+use super::cluster::Subject;
+use super::found::Reader;
 use super::{Expansion, Moves, Search, Space, Width, with_width};
 use crate::monitor::Stop;
-
-/// States scanned between two charges of the meter.
-const STRIDE: usize = 1 << 16;
 
 /// A walk through a space: one more state than it has labels.
 #[derive(Clone, Debug, Default)]
@@ -52,21 +51,24 @@ impl Search {
         let words = self.words;
         self.meter.set_progress(self.progress());
         for earlier in (0..ply).rev() {
-            let (level, child) = (&self.found[self.level(earlier)], &path.states[path.labels.len()]);
-            self.exchange.share(level.len() / words, |crew| {
-                for stride in level.chunks(STRIDE * words) {
-                    let each = (stride.len() / words).div_ceil(crew.len()) * words;
+            let (level, child) = (self.level(earlier), &path.states[path.labels.len()]);
+            self.exchange.share(level.len() / words, self.store.tables.len(), |crew| {
+                Reader::new(words, level, crew.len()).for_each(self.store.found.source(), |some| {
+                    let each = (some.len() / words).div_ceil(crew.len()) * words;
                     crew.each(&mut scans[..crew.len()], |index, scan| {
-                        let parents = stride.chunks(each).nth(index).unwrap_or_default();
+                        let parents = some.chunks(each).nth(index).unwrap_or_default();
                         with_width!(words, |width| scan.look(width, space, parents, child));
                     });
-                    self.meter.charge(16 * stride.len())?;
-                }
-                Ok(())
+                    self.meter.charge(16 * some.len())
+                })
             })?;
             scans.iter().try_for_each(|scan| scan.moves.check())?;
-            let best = scans.iter_mut().filter_map(|scan| scan.best.take()).min();
-            let (parent, label) = best.expect("a state has a parent in the level before its own");
+            let own = scans.iter_mut().filter_map(|scan| scan.best.take()).min();
+            let own = own.map_or(Vec::new(), |(parent, label)| [&parent[..], &[label.into()]].concat());
+            let all = self.exchange.ranks.gather(Subject::Parent, own)?;
+            let best =
+                all.chunks_exact(words + 1).min().expect("a state has a parent in the level before its own");
+            let (parent, label) = (best[..words].into(), best[words] as u32);
             path.states.push(parent);
             path.labels.push(label);
         }
