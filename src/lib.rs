@@ -32,7 +32,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. With `default-features = false`, only the checker is built, with its text reports.
+//! All but `mpi` are on by default. With `default-features = false`, only the checker is built, with its text reports.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -40,6 +40,7 @@
 //! | `harness` | `testing::harness` |
 //! | `cli` | the commands |
 //! | `android` | the Android side |
+//! | `mpi` | checks on a cluster, in the commands |
 #![cfg_attr(
     feature = "android",
     doc = "

@@ -13,6 +13,7 @@ class _Limits(TypedDict, total=False):
     timeout: float | None
     max_states: int | str | None
     max_memory: int | str | None
+    scratch: _Path | None
 
 class _Bounds(_Limits, total=False):
     given: Iterable[str]

@@ -89,3 +89,13 @@ fn ctrl_c_prints_what_is_known() {
     assert!(report.contains("1 passed") && report.contains("stopped early"), "{report}");
     assert!(!sandbox.path("known.json").exists());
 }
+
+#[test]
+fn a_search_that_is_short_of_memory_goes_on_with_the_same_counts() {
+    let grid = "channel up : {0, 1}\nCount(i, n) = n < 1999 & up.i -> Count(i, n + 1)\n\
+                assert RUN(Events) [T= Count(0, 0) ||| Count(1, 0)\n";
+    let sandbox = Sandbox::with(&[("grid.csp", grid)]);
+    let ran = sandbox.run("grid.csp --reduce none --max-memory 60M --scratch . --format json").exits(0);
+    assert_eq!(ran.object()["results"][0]["visited_states"], 4_000_000);
+    sandbox.run("grid.csp --scratch missing").exits(2).complains("no such folder");
+}

@@ -29,7 +29,7 @@ fn plain() {
 #[test]
 fn colour_with_the_log() {
     assert_snapshot!(steady(
-        &refines("fail.csp --refinement-storage-file-path /tmp").out.replace('\x1b', "ESC")
+        &refines("fail.csp --refinement-storage-file-checksum on").out.replace('\x1b', "ESC")
     ));
 }
 

@@ -8,6 +8,7 @@ mod faults;
 mod laziness;
 mod scale;
 mod sizes;
+mod storage;
 mod thesis;
 
 use aeting::check::{Options, Outcome, Reduce, Session};

@@ -33,6 +33,7 @@ pub(crate) fn set(limits: &mut Limits, keyword: &str, value: &Bound<'_, PyAny>) 
         "max_memory" => {
             limits.max_memory = given.map(parse_size).transpose().map_err(|error| wrong(&error))?
         }
+        "scratch" => limits.scratch = value.extract()?,
         _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{keyword}'"))),
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::report::Detail;
 use crate::suite::{Baseline, Input};
 use crate::text::units::{parse_count, parse_seconds, parse_size};
 use anyhow::{Context, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, ColorChoice, Parser, ValueEnum, ValueHint};
 
 pub const OUT: Role = "the output";
@@ -101,6 +101,9 @@ pub struct Arguments {
     /// Give up on an assertion past this much memory, such as 500M [default: 85% of the machine or container]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Search and limits")]
     max_memory: Option<u64>,
+    /// Keep states in this folder once memory is short, so that a search goes on past --max-memory
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = folder_parser(), help_heading = "Search and limits")]
+    scratch: Option<PathBuf>,
 
     /// Write the graph of a process, as dot, svg or aut
     #[arg(long, value_name = "PROCESS", help_heading = "Exploring")]
@@ -139,9 +142,15 @@ fn reduce_parser() -> impl TypedValueParser<Value = Reduce> {
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Reduce>())
 }
 
+/// A folder that exists. A slip is better found now than hours into a search.
+pub fn folder_parser() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| if path.is_dir() { Ok(path) } else { Err("no such folder") })
+}
+
 impl Arguments {
     pub fn settings(&self, limits: Limits) -> Options {
         let &Self { timeout, max_states, max_memory, reduce, .. } = self;
+        let limits = limits.with_scratch(self.scratch.clone());
         Options::default()
             .with_threads(self.threads.map_or(0, usize::from))
             .with_reduce(reduce)

@@ -9,6 +9,7 @@ use crate::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite}
 use anyhow::Context;
 
 use super::arguments::{Arguments, Format, REPORT};
+use super::cluster;
 use super::console::{Console, is_closed_pipe};
 
 /// Runs the suite once, and gives the status to end with.
@@ -22,6 +23,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         )
         .with_settings(arguments.settings(console.limits()));
     suite.load_only = arguments.list || arguments.typecheck;
+    cluster::share(&mut suite);
     suite.fail_fast = arguments.fail_fast;
     suite.draw = format == Format::Html || arguments.report.is_some();
     if arguments.outputs().any(|(path, _)| path.is_file()) {
@@ -41,6 +43,9 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
     suite.confirm_overrides()?;
     let (run, written) = console.relay(&suite, |record, step| printer.step(record, step));
     suite.confirm(&run)?;
+    if !cluster::is_first() {
+        return Ok((run.status(), run));
+    }
     // Each of the three files is written whatever becomes of the others.
     let written = written.and_then(|()| printer.end(&run)).and_then(|()| console.finish());
     let saved = match to_save {

@@ -16,6 +16,7 @@ use signal_hook::consts::SIGINT;
 use terminal_size::{Width, terminal_size_of};
 
 use super::arguments::OUT;
+use super::cluster;
 
 /// Returns to the start of the line and erases it.
 const ERASE: &str = "\r\x1b[K";
@@ -129,6 +130,9 @@ impl Console {
 
     /// Writes results. A file does not have them until [`Self::finish`].
     pub fn print(&self, text: &str) -> io::Result<()> {
+        if !cluster::is_first() {
+            return Ok(());
+        }
         let text = with_only_colours(text);
         let _erased = self.progress.erase();
         let Some(path) = &self.out else {
@@ -181,7 +185,9 @@ impl Console {
     /// Writes to standard error. If that fails there is nowhere to say so.
     pub fn warn(&self, text: &str) {
         let _erased = self.progress.erase();
-        let _ = io::stderr().write_all(with_only_colours(text).as_bytes());
+        if cluster::is_first() {
+            let _ = io::stderr().write_all(with_only_colours(text).as_bytes());
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod cluster;
 mod console;
 mod graph;
 mod prompt;
@@ -21,6 +22,10 @@ use console::{Console, is_closed_pipe};
 
 /// Runs a command line, whose first word is the name that the command was called by.
 pub fn run(line: Vec<OsString>) -> ExitCode {
+    ExitCode::from(cluster::run(|| obey(line)).exit_code())
+}
+
+fn obey(line: Vec<OsString>) -> Status {
     let is_refines = line.first().is_some_and(|name| Path::new(name).file_stem() == Some("refines".as_ref()));
     let status = if is_refines {
         refines::run(line)
@@ -28,7 +33,7 @@ pub fn run(line: Vec<OsString>) -> ExitCode {
         let matches = super::parse(Arguments::command(), line);
         dispatch(&Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
     };
-    ExitCode::from(status.unwrap_or_else(|error| console::complain(&error)).exit_code())
+    status.unwrap_or_else(|error| console::complain(&error))
 }
 
 fn dispatch(arguments: &Arguments) -> anyhow::Result<Status> {

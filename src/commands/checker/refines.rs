@@ -13,8 +13,10 @@ use crate::suite::{Case, Printed, Record, Status, Step, Suite};
 use crate::text::inert;
 use anyhow::bail;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, ValueParser};
-use clap::{Arg, ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{Arg, ArgAction, ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
+use super::arguments::folder_parser;
+use super::cluster;
 use super::console::Console;
 
 /// Checks every assertion of each script. This is aeting-check, taking the flags of FDR's `refines`.
@@ -51,6 +53,9 @@ struct Flags {
     /// Give up to N counterexamples for each assertion
     #[arg(long, value_name = "N", default_value = "1")]
     refinement_desired_counterexample_count: NonZero<usize>,
+    /// Keep states in this folder once memory is short; of a list with commas, the first is used
+    #[arg(long, value_name = "DIR", value_delimiter = ',', action = ArgAction::Set, value_parser = folder_parser())]
+    refinement_storage_file_path: Vec<PathBuf>,
     /// With none, --divide shows leaves without `sbisim` around them
     #[arg(long, value_name = "HOW", default_value = "sbisim", value_parser = ["none", "sbisim", "wbisim"])]
     compiler_leaf_compression: String,
@@ -85,15 +90,18 @@ enum Takes {
     Text,
 }
 
-const DISK: Option<&str> = Some("states are kept in memory, and there is no disk store");
+const DISK: Option<&str> = Some("the disk store has no settings but its folder");
 
 /// The flags that only tune FDR's internals, each with what the log says of it.
 const INERT: &[(&str, Takes, Option<&str>)] = &[
-    ("refinement-storage-file-path", Takes::Text, DISK),
     ("refinement-storage-file-cache-size", Takes::Text, DISK),
     ("refinement-storage-file-checksum", Takes::Switch, DISK),
     ("refinement-storage-file-compressor", Takes::Text, DISK),
-    ("refinement-cluster-homogeneous", Takes::Switch, Some("checks run on one machine, not on a cluster")),
+    (
+        "refinement-cluster-homogeneous",
+        Takes::Switch,
+        Some("the ranks of a cluster always take equal shares"),
+    ),
     ("refinement-track-history", Takes::Switch, None),
     ("refinement-explorer-storage-type", Takes::OneOf(&["Default", "BTree", "LSMTree"]), None),
     ("refinement-storage-compressor", Takes::Text, None),
@@ -134,11 +142,12 @@ fn check(flags: &Flags, matches: &ArgMatches) -> anyhow::Result<Status> {
     let mut settings = Options::default()
         .with_threads(flags.refinement_bfs_workers.map_or(0, usize::from))
         .with_counterexamples(flags.refinement_desired_counterexample_count.get())
-        .with_limits(console.limits());
+        .with_limits(console.limits().with_scratch(flags.refinement_storage_file_path.first().cloned()));
     settings.limits.spectator.take_if(|_| flags.quiet);
     let mut suite = Suite::new(&flags.paths)?.with_settings(settings);
     suite.load_only = flags.typecheck;
     suite.sequential = true;
+    cluster::share(&mut suite);
 
     let mut printer = Printer::new(flags, &console);
     if !flags.quiet {

@@ -59,7 +59,8 @@ impl Problem<'_> {
 
     /// A search that has only the initial state, of so many words.
     pub(super) fn start_search(&self, words: usize) -> Result<Search> {
-        Ok(Search::new(&vec![0; words], self.options.threads, self.meter(u64::MAX))?)
+        Ok(Search::new(&vec![0; words], self.options.threads, self.meter(u64::MAX))?
+            .with_storage(self.options.limits.storage()))
     }
 }
 
@@ -194,6 +195,10 @@ impl Exploration {
             if let Some(walk) = self.divergence(problem)? {
                 return Ok(Some(Answer::Refuted(vec![walk])));
             }
+        }
+        // A pruner may count its work, which steers the portfolio, so every rank must see all that it does.
+        if self.reductions.pruners.is_empty() {
+            self.search.share_with(problem.options.limits.cluster.as_ref());
         }
         let mut pending = None;
         loop {

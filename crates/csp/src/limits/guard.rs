@@ -77,6 +77,18 @@ impl Guard {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Adds to a stop how far the task got, and what would have let it go on.
+    fn stopped(&self, seen: &Seen, stop: Stop, now: Duration) -> Stop {
+        let disk_would_help =
+            self.limits.scratch.is_none() && seen.search.is_some() && seen.growing(now).is_none();
+        match seen.stopped(stop, now) {
+            Stop::Limit(Limit::Memory, reason) if disk_would_help => {
+                Stop::Limit(Limit::Memory, reason + "; with --scratch DIR a search keeps its states on disk")
+            }
+            stop => stop,
+        }
+    }
+
     /// The first limit that has been passed.
     fn breach(&self, seen: &mut Seen, states: u64, now: Duration) -> Option<Stop> {
         if self.limits.interrupted() {
@@ -100,8 +112,7 @@ impl Guard {
     fn memory_breach(&self, seen: &mut Seen, wanted: u64, now: Duration) -> Option<Stop> {
         let Usage { resident, mapped } = memory::usage();
         (seen.sampled, seen.reserved, seen.resident) = (now, 0, resident);
-        // A table may double between two readings, so the last sixteenth is left for that.
-        let breach = if resident.saturating_add(wanted) > self.limits.memory() / 16 * 15 {
+        let breach = if resident.saturating_add(wanted) > self.limits.usable_memory() {
             format!("reached the memory limit of {}", size(self.limits.memory()))
         } else if mapped.saturating_add(wanted) > memory::addressable() {
             "reached the memory limit that `ulimit -v` sets".to_owned()
@@ -165,7 +176,7 @@ impl Monitor for Guard {
         let (mut seen, now) = (self.seen(), self.start.elapsed());
         let states = seen.note(progress, now);
         if let Some(breach) = self.breach(&mut seen, states, now) {
-            return Err(seen.stopped(breach, now));
+            return Err(self.stopped(&seen, breach, now));
         }
         if let Some(spectator) = self.limits.spectator.as_ref().filter(|_| now >= seen.shown + SHOW_INTERVAL)
         {
@@ -194,7 +205,7 @@ impl Monitor for Guard {
             return Ok(());
         }
         match self.memory_breach(&mut seen, bytes as u64, now) {
-            Some(breach) => Err(seen.stopped(breach, now)),
+            Some(breach) => Err(self.stopped(&seen, breach, now)),
             None => Ok(()),
         }
     }
@@ -226,5 +237,17 @@ mod tests {
         let guard = Limits { max_memory: Some(1 << 40), ..Limits::default() }.guard("task");
         assert_eq!(guard.reserve(8 << 20), Ok(()));
         assert!(guard.reserve(usize::MAX).is_err() && guard.out_of_memory());
+    }
+
+    #[test]
+    fn a_search_that_runs_out_of_memory_names_the_scratch_folder_unless_it_has_one() {
+        for scratch in [None, Some("states".into())] {
+            let guard = Limits::default().with_scratch(scratch.clone()).guard("task");
+            guard.observe(Progress::Searching { ply: 1, states: 2, transitions: 1 }).unwrap();
+            assert_eq!(
+                guard.reserve(usize::MAX).unwrap_err().reason().contains("--scratch"),
+                scratch.is_none()
+            );
+        }
     }
 }

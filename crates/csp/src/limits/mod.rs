@@ -15,6 +15,7 @@
 mod guard;
 pub(crate) mod memory;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -23,6 +24,9 @@ pub use guard::Guard;
 pub(crate) use guard::WHILE_EVALUATING;
 
 use crate::clock::Instant;
+use crate::search::Storage;
+#[doc(hidden)]
+pub use crate::search::{Cluster, Transport};
 
 /// When to give up on a task. By default only memory is limited.
 #[derive(Clone, Default)]
@@ -34,6 +38,15 @@ pub struct Limits {
     pub max_states: Option<u64>,
     /// The most bytes that the whole process may hold. If none, most of what the machine or container allows.
     pub max_memory: Option<u64>,
+    /// A folder in which a search keeps its states once memory is short, so that it goes on past [`Self::max_memory`].
+    pub scratch: Option<PathBuf>,
+    /// The processes that share each check. Only a suite can run with this.
+    #[doc(hidden)]
+    pub cluster: Option<Arc<Cluster>>,
+    /// The bytes of states at which a search acts as if it were large. With few, small tests take the paths that large
+    /// scripts take.
+    #[doc(hidden)]
+    pub storage_threshold: Option<usize>,
     /// Flags, any of which stops all work when it is set.
     pub interrupts: Vec<Arc<AtomicBool>>,
     /// What is told, a few times a second, how a long task is going.
@@ -85,6 +98,12 @@ impl Limits {
         Self { max_memory: max_memory.into(), ..self }
     }
 
+    /// Sets [`Self::scratch`].
+    #[must_use]
+    pub fn with_scratch(self, scratch: impl Into<Option<PathBuf>>) -> Self {
+        Self { scratch: scratch.into(), ..self }
+    }
+
     /// Sets [`Self::spectator`].
     #[must_use]
     pub fn with_spectator(self, spectator: Option<Arc<dyn Spectator>>) -> Self {
@@ -117,6 +136,35 @@ impl Limits {
 
     /// The memory limit in force.
     pub(crate) fn memory(&self) -> u64 {
-        self.max_memory.unwrap_or_else(memory::allowed)
+        let sharers = || self.cluster.as_ref().map_or(1, |cluster| cluster.ranks_on_host() as u64);
+        self.max_memory.unwrap_or_else(|| memory::allowed() / sharers())
+    }
+
+    /// The resident bytes at which a task stops. A table may double between two readings, so the last sixteenth of the
+    /// limit is left for that.
+    fn usable_memory(&self) -> u64 {
+        self.memory() / 16 * 15
+    }
+
+    /// Where a search may keep its states.
+    #[doc(hidden)]
+    pub fn storage(&self) -> Storage {
+        let limits = self.clone();
+        let room = move || {
+            let most = limits.usable_memory();
+            let mut usage = memory::usage();
+            if usage.resident > most / 2 {
+                memory::release();
+                usage = memory::usage();
+            }
+            let room =
+                most.saturating_sub(usage.resident).min(memory::addressable().saturating_sub(usage.mapped));
+            room.min(isize::MAX as u64) as usize
+        };
+        Storage {
+            room: Some(Arc::new(room)),
+            scratch: self.scratch.clone(),
+            threshold: self.storage_threshold,
+        }
     }
 }

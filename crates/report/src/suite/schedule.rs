@@ -81,7 +81,7 @@ pub(super) fn run(suite: &Suite, listen: impl FnMut(&Record, Step<'_>) -> bool +
 
 fn workers(suite: &Suite) -> usize {
     match suite.settings.threads {
-        _ if suite.sequential || suite.inputs.len() <= 1 => 1,
+        _ if suite.sequential || suite.settings.limits.cluster.is_some() || suite.inputs.len() <= 1 => 1,
         0 => thread::available_parallelism().map_or(1, NonZero::get).min(suite.inputs.len()),
         threads => threads.min(suite.inputs.len()),
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::baseline::Verdicts;
 use super::{Baseline, Case, Input, Printed, Record, Suite};
-use crate::check::{Options, Outcome, Session};
+use crate::check::{Options, Outcome, Session, Verdict};
 use crate::explore::Graph;
 use crate::limits::Guard;
 use crate::syntax::{Assertion, Diagnostics, ExprId, Property};
@@ -147,6 +147,17 @@ impl<'a> Examiner<'a> {
     }
 
     fn check(&self, session: &mut Session, assertion: &Assertion) -> (Outcome, Arc<Guard>) {
+        if let Some(cluster) = &self.settings.limits.cluster {
+            // The ranks must number states alike, and what a session has kept depends on its time and memory.
+            session.clear();
+            let (outcome, guard) = session.check_and_make_room(assertion, self.settings);
+            cluster.end_check(if let Verdict::Undecided(stop) = &outcome.verdict {
+                Some(stop)
+            } else {
+                None
+            });
+            return (outcome, guard);
+        }
         let shared = self.exclusion.as_ref().map(RwLock::read);
         let (outcome, guard) = session.check_and_make_room(assertion, self.settings);
         drop(shared);

@@ -1,0 +1,73 @@
+//! Plain search when memory is short, on disk and on two ranks, beside the same search with plenty of memory.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::family::FAMILIES;
+use crate::heading;
+use crate::measure::{Run, best, check};
+
+/// A family, a size, the memory limit and whether there is a scratch folder.
+const LIMITED: [(usize, u32, &str, bool); 5] =
+    [(0, 14, "400M", false), (0, 15, "300M", true), (2, 15, "150M", false), (3, 12, "150M", false), (4, 5, "150M", false)];
+
+/// The targets are half the speed in memory, and a third of it on disk.
+pub fn tables(scratch: &Path) -> Result<()> {
+    heading(&["model", "states", "s, no limit", "limit", "s", "speed", "peak MiB", "bytes a state"]);
+    let folder = env!("CARGO_TARGET_TMPDIR");
+    for (family, size, limit, on_disk) in LIMITED {
+        let (name, script) = (FAMILIES[family].name, FAMILIES[family].script(scratch, size, None)?);
+        let (free, states) = check(&script, &["--reduce", "none"], 1)?;
+        let mut flags = vec!["--reduce", "none", "--max-memory", limit];
+        flags.extend(["--scratch", folder].into_iter().filter(|_| on_disk));
+        let limited = check(&script, &flags, 1)?.0;
+        ensure!(limited.output == free.output, "{name} {size} has another report at {limit}");
+        println!(
+            "| {name} {size} | {states} | {:.1} | {limit}{} | {:.1} | {:.0}% | {} | {:.1} |",
+            free.seconds,
+            if on_disk { " and disk" } else { "" },
+            limited.seconds,
+            100.0 * free.seconds / limited.seconds,
+            limited.bytes >> 20,
+            limited.bytes as f64 / states as f64
+        );
+    }
+    println!();
+    if !cfg!(feature = "mpi") {
+        println!("ranks: skipped without --features mpi");
+        return Ok(());
+    }
+    ranks(scratch)
+}
+
+/// The target is that a billion states are decided at all. This has 1.7 billion.
+pub fn billion(scratch: &Path) -> Result<()> {
+    heading(&["model", "states", "s", "peak MiB"]);
+    let flags = ["--reduce", "none", "--max-memory", "4G", "--scratch", env!("CARGO_TARGET_TMPDIR")];
+    let (Run { seconds, bytes, .. }, states) = check(&FAMILIES[0].script(scratch, 17, None)?, &flags, 1)?;
+    println!("| philosophers 17 | {states} | {seconds:.0} | {} |", bytes >> 20);
+    Ok(())
+}
+
+/// The targets are 70% of the speed of two threads, and little over half their memory.
+fn ranks(scratch: &Path) -> Result<()> {
+    heading(&["model", "two threads, s", "two ranks, s", "speed", "memory of the larger rank"]);
+    let script = FAMILIES[0].script(scratch, 14, None)?;
+    let threads = check(&script, &["--reduce", "none", "--threads", "2"], 3)?.0;
+    let mut command = Command::new("mpirun");
+    command.args(["--allow-run-as-root", "--oversubscribe", "-n", "2", "--mca", "pml", "ob1"]);
+    command.args(["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", env!("CARGO_BIN_EXE_aeting-check")]);
+    command.args(["--format", "json", "--reduce", "none", "--threads", "1"]).arg(script);
+    let ranks = best(command, 3)?;
+    ensure!(ranks.output == threads.output, "two ranks have another report");
+    println!(
+        "| philosophers 14 | {:.1} | {:.1} | {:.0}% | {:.0}% |",
+        threads.seconds,
+        ranks.seconds,
+        100.0 * threads.seconds / ranks.seconds,
+        100 * ranks.bytes / threads.bytes
+    );
+    Ok(())
+}
