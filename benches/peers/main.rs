@@ -1,7 +1,7 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
 //! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`,
-//! `lowe` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
+//! `storage`, `billion`, `lowe` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
 mod lowe;
@@ -9,6 +9,7 @@ mod measure;
 mod reductions;
 mod rivals;
 mod slow;
+mod storage;
 
 use std::fmt::Write as _;
 use std::path::Path;
@@ -25,9 +26,11 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 8] = [
+    let tables: [(&str, Table); 10] = [
         ("peers", peers),
         ("memory", memory),
+        ("storage", storage::tables),
+        ("billion", storage::billion),
         ("models", models),
         ("reductions", reductions::tables),
         ("shapes", shapes),
