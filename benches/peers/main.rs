@@ -1,7 +1,7 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
 //! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`,
-//! `storage`, `billion`, `lowe` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
+//! `storage`, `billion`, `leaves`, `lowe` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
 mod lowe;
@@ -26,7 +26,7 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 10] = [
+    let tables: [(&str, Table); 11] = [
         ("peers", peers),
         ("memory", memory),
         ("storage", storage::tables),
@@ -34,6 +34,7 @@ fn main() -> Result<()> {
         ("models", models),
         ("reductions", reductions::tables),
         ("shapes", shapes),
+        ("leaves", leaves),
         ("small", small),
         ("lowe", lowe::table),
         ("slow", slow::table),
@@ -127,6 +128,22 @@ fn shapes(_: &Path) -> Result<()> {
         let name = script.file_stem().unwrap_or_default().display();
         let (time, bytes) = (one.seconds * 1e9 / states as f64, one.bytes / states);
         println!("| {name} | {states} | {:.2} | {:.2} | {time:.0} | {bytes} |", one.seconds, two.seconds);
+    }
+    Ok(())
+}
+
+/// Large leaves under default options. The targets are 0.2 s, 5 s, and 0.26 µs and 80 bytes a state.
+fn leaves(_: &Path) -> Result<()> {
+    heading(&["script", "states", "s", "peak MiB"]);
+    let shapes = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/shapes");
+    for (script, flags) in [
+        (family::folder().join("../faults/checker/wide-variable.csp"), ["-D", "N=1000000"]),
+        (family::folder().join("paxos.csp"), ["--index", "0"]),
+        (shapes.join("large-leaf.csp"), ["--index", "0"]),
+    ] {
+        let (run, states) = check(&script, &flags, 3)?;
+        let name = script.file_stem().unwrap_or_default().display();
+        println!("| {name} {} | {states} | {:.2} | {} |", flags.join(" "), run.seconds, run.bytes >> 20);
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ mod determinism;
 mod examples;
 mod functional;
 mod hints;
+mod late_evaluation;
 mod laws;
 mod networks;
 mod operators;

@@ -35,6 +35,8 @@ pub(crate) const SEQUENCE_BATCH: usize = 128;
 pub(crate) const LENGTH_NOTE_INTERVAL: usize = 16;
 /// How many items of a slice are copied when its first is needed.
 pub(crate) const SLICE_FIRST_ITEMS: usize = 4;
+/// An input of more values than this stays a pattern until its events are asked for.
+pub(crate) const WIDE_INPUT: u64 = 256;
 
 // Compression
 
@@ -67,6 +69,22 @@ pub(crate) const SMALL_COMPRESSION: u64 = 1 << 10;
 pub(crate) const EAGER_STATES: usize = 1 << 12;
 /// The most work that goes into tabulating a new machine.
 pub(crate) const EAGER_WORK: u64 = 1 << 21;
+/// The part of that work which goes into finding out whether a switch over networks is small enough to be one leaf.
+pub(crate) const PROBE_WORK: u64 = EAGER_WORK / 8;
+/// The work that narrowing one leaf may take, apart from what its wide inputs earn.
+pub(crate) const NARROWING_WORK: u64 = EAGER_WORK / 2;
+/// So many transitions that narrowing has not had to list earn it one more unit of work.
+pub(crate) const UNLISTED_PER_WORK: u64 = 8;
+/// The most work that one leaf can earn in that way.
+pub(crate) const MAX_NARROWING_CREDIT: u64 = 1 << 25;
+/// How often narrowing starts, each time without the leaves that proved too large.
+pub(crate) const NARROWING_ATTEMPTS: usize = 3;
+/// The states of a large leaf are known by their calls while at most one call in this many equals another.
+pub(crate) const STATES_PER_MERGE: usize = 8;
+/// One in this many of those states is compared with the others all the same.
+pub(crate) const SAMPLED_ROWS: usize = 16;
+/// The most states of a part of a network that is explored to bound a growing leaf within it.
+pub(crate) const BOUNDING_STATES: usize = 1 << 18;
 /// How many switching operators and prefixes are looked through for a network.
 pub(crate) const MAX_SWITCHES: usize = 64;
 /// How deeply switching operators may nest in a network. Below that a process is stepped as a term.
@@ -136,6 +154,8 @@ pub(crate) const CYCLE_CHECK_GROWTH: u64 = 8;
 pub(crate) const SPECULATION_INTERVAL: u64 = 1 << 16;
 /// The moves that may be looked at to show the inside of the leaves in one counterexample.
 pub(crate) const UNFOLDING_MOVES: usize = 1 << 18;
+/// An explanation lists the events of an input up to this width. Of a wider one it may list only those that can occur.
+pub(crate) const SHOWN_INPUT: u64 = 1 << 16;
 /// The moves that looking inside one leaf counts as.
 pub(crate) const UNFOLDING_LEAF_MOVES: usize = 1 << 10;
 /// A process that has an evaluation error is checked once more by plain search, up to this many states.

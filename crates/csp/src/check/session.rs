@@ -120,6 +120,8 @@ impl Session {
     #[doc(hidden)]
     pub fn set_eager_states(&mut self, states: usize) {
         self.compiler.eager_states = states.max(1);
+        let haste = self.compiler.haste();
+        self.compiler.evaluator.set_haste(haste);
     }
 
     /// Checks the script's assertion of this index, from 0.

@@ -30,7 +30,9 @@ impl Compiler {
         }
         let term = self.evaluator.force(written)?;
         let canonical = match self.evaluator.term(term) {
-            Term::Offer(_) | Term::Run(_) | Term::Chaos(_) | Term::State(..) => return Ok(term),
+            Term::Offer(_) | Term::Input(_) | Term::Run(_) | Term::Chaos(_) | Term::State(..) => {
+                return Ok(term);
+            }
             Term::Apply(..) | Term::Wrap(..) => match self.canon.known.get(term.index()) {
                 Some(&Some(known)) => known,
                 _ => self.inside(written, term, |compiler| compiler.simplify(term))?,
@@ -144,8 +146,11 @@ impl Compiler {
         Ok(())
     }
 
-    fn is_settled_offer(&self, term: TermId) -> bool {
-        matches!(self.evaluator.term(term), Term::Offer(row) if row.first().is_none_or(|first| first.0 != EventId::TAU))
+    pub(super) fn is_settled_offer(&self, term: TermId) -> bool {
+        match self.evaluator.term(term) {
+            Term::Offer(row) => row.first().is_none_or(|first| first.0 != EventId::TAU),
+            term => matches!(term, Term::Input(_)),
+        }
     }
 
     /// Whether `operator` is a hiding that the hidings at the top of `operand` already include.

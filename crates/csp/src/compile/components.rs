@@ -119,7 +119,7 @@ impl<'a> Components<'a> {
         compiler: &mut Compiler,
         offer: Option<&Offer>,
     ) -> Result<Vec<ComponentState>> {
-        let mut initials = self.initials();
+        let mut initials = self.initials(compiler)?;
         for (leaf, acceptance) in offer.iter().flat_map(|offer| &offer.settled) {
             initials[leaf.index()].retain(|event| acceptance.contains(event));
         }
@@ -165,11 +165,18 @@ impl<'a> Components<'a> {
     }
 
     /// The events of each leaf, τ included. One that its switches keep from moving has none.
-    fn initials(&self) -> Vec<Vec<EventId>> {
+    fn initials(&self, compiler: &mut Compiler) -> Result<Vec<Vec<EventId>>> {
         let row = |(lts, &state): (&std::sync::Arc<crate::lts::Lts>, &StateId)| {
             lts.row(state).chunk_by(|a, b| a.event == b.event).map(|same| same[0].event).collect()
         };
         let mut initials: Vec<Vec<EventId>> = self.network.leaves.iter().zip(&self.state).map(row).collect();
+        for ((leaf, events), state) in (0..).map(LeafId).zip(&mut initials).zip(&self.state) {
+            let Leaf::Machine(machine) = self.skeleton.leaves[leaf.index()] else { continue };
+            let state = self.originals.get(&leaf).and_then(|states| states.first()).unwrap_or(state);
+            events.extend(compiler.input_events(machine, *state)?);
+            events.sort_unstable();
+            events.dedup();
+        }
         for node in &self.skeleton.nodes {
             let running = match (&node.kind, self.state[node.first_leaf().index()].index()) {
                 (Kind::Switch(operator), 0) => 0..active(operator, node.operands.len()),
@@ -185,7 +192,7 @@ impl<'a> Components<'a> {
                     .for_each(|leaf| initials[leaf as usize].clear());
             }
         }
-        initials
+        Ok(initials)
     }
 
     /// Each offer of a leaf that no rule can take, with the leaves that hold those rules up.

@@ -36,6 +36,7 @@ impl Compiler {
                 };
                 joined(row.iter().map(prefix), "[]")
             }
+            Term::Input(listing) => format!("{}?… -> …", self.evaluator.start_text(*listing)),
             Term::Run(_) => "RUN(…)".to_owned(),
             Term::Chaos(_) => "CHAOS(…)".to_owned(),
             Term::Apply(

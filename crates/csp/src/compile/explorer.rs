@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::chase::Chase;
-use super::skeleton::Leaf;
+use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Generator, LeafId, Mode, Network, Numbering, System};
 use crate::eval::{MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
@@ -124,6 +124,23 @@ impl Explorer {
             Leaf::Control(_) => None,
         });
         self.system.complete().zip(starts.collect())
+    }
+
+    pub(super) fn skeleton(&self) -> &Skeleton {
+        &self.system.skeleton
+    }
+
+    /// How many states have been reached.
+    pub(super) fn state_count(&self) -> usize {
+        self.numbering.len()
+    }
+
+    /// The state of a leaf in each of them.
+    pub(super) fn leaf_states(&self, leaf: LeafId) -> impl Iterator<Item = StateId> {
+        let (layout, width) = (&self.system.generator.layout, Any(self.system.generator.layout.words));
+        (0..self.state_count()).map(move |state| {
+            layout.leaf_state(width, self.numbering.state(width, StateId::new(state)), leaf)
+        })
     }
 
     /// Orders two states by the first leaf in which they differ.

@@ -180,6 +180,10 @@ impl Flattening<'_> {
         if gate.is_some_and(|gate| self.alphabets[gate.leaf.index()].binary_search(&gate.event).is_err()) {
             return Ok(());
         }
+        let restarted =
+            if let Some(Control::Enter(operand)) = control { self.operand(operand).restarts } else { None };
+        let restarted = restarted.map(|switch| self.skeleton.nodes[switch.index()].leaves.clone());
+        let clears = restarted.as_ref().map_or(clears, std::slice::from_ref);
         firing.each_choice(|picked| {
             let mut rule = Rule { event: firing.event, clears: clears.to_vec(), ..Rule::default() };
             rule.parts.extend(gate);

@@ -1,19 +1,23 @@
 //! Machines: transition systems that are tabulated on demand, and kept for later assertions.
 
+mod term_rows;
+
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
+pub(super) use self::term_rows::Owners;
+use self::term_rows::TermNumbers;
 use super::explorer::Explorer;
 use super::{Compiler, Mode, descend};
 use crate::eval::{MachineId, Result, Term, TermId, lexicographic};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
 use crate::monitor::Meter;
-use crate::tuning::EAGER_WORK;
+use crate::tuning::{EAGER_WORK, PROBE_WORK, SHOWN_INPUT};
 
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 20_000;
@@ -22,11 +26,21 @@ const MAX_NESTING: usize = 20_000;
 pub(super) enum Source {
     /// None is missing.
     Table,
-    Terms(FxHashMap<TermId, StateId>),
+    Terms(TermNumbers),
     Explored(Box<Explorer>),
     Normal(Box<Normaliser>, MachineId),
     /// A row is being worked out.
     Busy,
+}
+
+/// How far a machine is tabulated before any search asks for its rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Eagerness {
+    /// Far enough to tell whether it is small.
+    Probe,
+    /// As `Full`, but no further than the first wide input, which partners may narrow.
+    UpToInputs,
+    Full,
 }
 
 pub(super) struct Machine {
@@ -43,6 +57,8 @@ pub(super) struct Machine {
     log: Vec<StateId>,
     /// The first state that tabulation ahead of the search has not tried, unless it has met an error.
     ahead: Option<usize>,
+    /// The work that has gone into tabulating it before any search.
+    eager_work: u64,
     minimal: Option<Arc<Lts>>,
 }
 
@@ -53,6 +69,15 @@ impl Machine {
 
     pub(super) fn term(&self) -> TermId {
         self.term
+    }
+
+    pub(super) fn written(&self) -> TermId {
+        self.written
+    }
+
+    /// Whether it has terms still to step. Under `chase` the script alone must decide how it is compiled.
+    pub(super) fn can_be_narrowed(&self) -> bool {
+        matches!(self.source, Source::Terms(_)) && !self.mode.chased
     }
 
     pub(super) fn mode(&self) -> Mode {
@@ -103,29 +128,40 @@ impl Compiler {
             return self.leaf(written, mode);
         }
         let mode = self.earliest(term, mode);
-        self.cached(written, mode, Shape::Network, |compiler| {
+        self.cached(written, mode, (Shape::Network, Eagerness::Full), |compiler| {
             Ok((Arc::default(), Source::Explored(Box::new(Explorer::of(compiler, written, mode)?))))
         })
     }
 
     /// The machine of a process that is not split any further.
     pub(super) fn leaf(&mut self, written: TermId, mode: Mode) -> Result<MachineId> {
+        self.leaf_with(written, mode, Eagerness::Full)
+    }
+
+    pub(super) fn leaf_with(
+        &mut self,
+        written: TermId,
+        mode: Mode,
+        eagerness: Eagerness,
+    ) -> Result<MachineId> {
         let term = self.canonical(written)?;
         if let Some(inner) = self.uncompressed(term, mode) {
-            return descend(|| self.leaf(inner, mode));
+            return descend(|| self.leaf_with(inner, mode, eagerness));
         }
         let mode = self.earliest(term, mode);
-        self.cached(written, mode, Shape::Leaf, |compiler| match *compiler.evaluator.term(term) {
-            Term::Wrap(wrapper, inner) => compiler.wrap(written, wrapper, inner, mode),
-            Term::Chaos(set) if mode.model.sees_refusals() && !mode.model.sees_past_refusals() => {
-                let events = compiler.evaluator.members(set)?;
-                let mut lts = Lts::from_rows([events
-                    .iter()
-                    .map(|&event| Transition { event, target: StateId::INITIAL })]);
-                lts.set_label(StateId::INITIAL, vec![Box::default()]);
-                Ok((Arc::new(lts), Source::Table))
+        self.cached(written, mode, (Shape::Leaf, eagerness), |compiler| {
+            match *compiler.evaluator.term(term) {
+                Term::Wrap(wrapper, inner) => compiler.wrap(written, wrapper, inner, mode),
+                Term::Chaos(set) if mode.model.sees_refusals() && !mode.model.sees_past_refusals() => {
+                    let events = compiler.evaluator.members(set)?;
+                    let mut lts = Lts::from_rows([events
+                        .iter()
+                        .map(|&event| Transition { event, target: StateId::INITIAL })]);
+                    lts.set_label(StateId::INITIAL, vec![Box::default()]);
+                    Ok((Arc::new(lts), Source::Table))
+                }
+                _ => Ok((Arc::default(), Source::Terms(TermNumbers::default()))),
             }
-            _ => Ok((Arc::default(), Source::Terms([(term, StateId::INITIAL)].into_iter().collect()))),
         })
     }
 
@@ -133,7 +169,7 @@ impl Compiler {
         &mut self,
         written: TermId,
         mode: Mode,
-        shape: Shape,
+        (shape, eagerness): (Shape, Eagerness),
         make: impl FnOnce(&mut Self) -> Result<(Arc<Lts>, Source)>,
     ) -> Result<MachineId> {
         let term = self.canonical(written)?;
@@ -145,27 +181,15 @@ impl Compiler {
         if let Some(known) =
             known.filter(|known| !matches!(self.machines[known.index()].source, Source::Busy))
         {
-            return Ok(known);
+            return self.tabulate_eagerly(known, eagerness).map(|()| known);
         }
-        let first = if mode.chased { term } else { written };
+        let first = if mode.chased { self.state_key(term, mode)? } else { written };
         self.enter(written, term)?;
         let made = descend(|| {
             let (lts, source) = make(self)?;
             let states = if matches!(source, Source::Terms(_)) { vec![first] } else { Vec::new() };
-            let (log, ahead) = (Vec::new(), Some(0));
-            self.machines.push(Machine {
-                written,
-                term,
-                mode,
-                lts,
-                source,
-                states,
-                log,
-                ahead,
-                minimal: None,
-            });
-            let machine = MachineId::new(self.machines.len() - 1);
-            self.run_ahead(machine, self.eager_states, EAGER_WORK).map(|()| machine)
+            let machine = self.add_machine((written, term, mode), lts, source, states);
+            self.tabulate_eagerly(machine, eagerness).map(|()| machine)
         });
         self.building.pop();
         if known.is_none() {
@@ -183,6 +207,66 @@ impl Compiler {
         }
         self.building.push(term);
         Ok(())
+    }
+
+    fn add_machine(
+        &mut self,
+        (written, term, mode): (TermId, TermId, Mode),
+        lts: Arc<Lts>,
+        source: Source,
+        states: Vec<TermId>,
+    ) -> MachineId {
+        let (log, ahead, eager_work, minimal) = (Vec::new(), Some(0), 0, None);
+        self.machines.push(Machine {
+            written,
+            term,
+            mode,
+            lts,
+            source,
+            states,
+            log,
+            ahead,
+            eager_work,
+            minimal,
+        });
+        MachineId::new(self.machines.len() - 1)
+    }
+
+    /// Adds a complete table that stands for a machine in one network alone.
+    pub(super) fn add_narrowed(&mut self, whole: MachineId, lts: Lts, states: Vec<TermId>) -> MachineId {
+        let Machine { written, term, mode, .. } = self.machines[whole.index()];
+        self.add_machine((written, term, mode), Arc::new(lts), Source::Table, states)
+    }
+
+    /// Does some work on the rows of a machine that has this many states so far.
+    pub(super) fn building<T>(
+        &mut self,
+        id: MachineId,
+        states: usize,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let Machine { written, term, .. } = self.machines[id.index()];
+        let outer = self.growing.replace((written, states));
+        self.building.push(term);
+        let done = descend(|| work(self));
+        self.building.pop();
+        self.growing = outer;
+        done
+    }
+
+    /// A complete table of just these states of a machine of terms, for a network in which it reaches no others.
+    pub(super) fn restrict(
+        &mut self,
+        whole: MachineId,
+        reached: &IndexSet<StateId, FxBuildHasher>,
+    ) -> MachineId {
+        let Machine { lts, states, .. } = &self.machines[whole.index()];
+        let row = |(own, &state)| {
+            let number = move |target| StateId::new(reached.get_index_of(&target).unwrap_or(own));
+            lts.row(state).iter().map(move |step| Transition { target: number(step.target), ..*step })
+        };
+        let table = Lts::from_rows(reached.iter().enumerate().map(row));
+        self.add_narrowed(whole, table, reached.iter().map(|state| states[state.index()]).collect())
     }
 
     fn recursive(&self, written: TermId) -> crate::eval::Error {
@@ -208,16 +292,36 @@ impl Compiler {
     ) -> Option<String> {
         let Machine { states, mode, .. } = &self.machines[id.index()];
         let (reached, mode, mut names) = (*states.get(target.index())?, *mode, Vec::new());
-        let reached = self.settle(reached).ok()?;
+        let reached = self.state_key(reached, mode).ok()?;
         for source in sources {
-            let row = self.step(self.machines[id.index()].states[source.index()], mode).ok()?;
+            let source = self.machines[id.index()].states[source.index()];
+            let row = self.step_on(source, mode, &[event], &mut Vec::new()).ok()?;
             for &(_, written) in row.iter().filter(|step| step.0 == event) {
-                if self.settle(written).ok()? == reached {
+                if self.state_key(written, mode).ok()? == reached {
                     names.extend(self.evaluator.state_name(written));
                 }
             }
         }
         names.into_iter().min()
+    }
+
+    /// The events of a state that has wide inputs, unless they are too many to show. A narrowed table has only those
+    /// that a partner has named.
+    pub(super) fn input_events(&mut self, id: MachineId, state: StateId) -> Result<Vec<EventId>> {
+        let Machine { states, mode, .. } = &self.machines[id.index()];
+        let (Some(&written), mode, mut inputs) = (states.get(state.index()), *mode, Vec::new()) else {
+            return Ok(Vec::new());
+        };
+        let (term, mut events) = (self.settle(written)?, Vec::new());
+        if self.has_input(term) {
+            self.step_on(term, mode, &[], &mut inputs).or_else(|fault| self.fault_row(fault, mode))?;
+        }
+        for listing in inputs {
+            if self.evaluator.width(self.evaluator.start_of(listing))? <= SHOWN_INPUT {
+                events.extend(self.step(listing, mode)?.iter().map(|step| step.0));
+            }
+        }
+        Ok(events)
     }
 
     /// Orders processes in a way that depends on the script alone.
@@ -281,24 +385,20 @@ impl Compiler {
     fn add_rows(&mut self, id: MachineId, states: &[StateId]) -> Result<()> {
         let state = states[0];
         let machine = &mut self.machines[id.index()];
-        let (written, term, mode) = (machine.written, machine.term, machine.mode);
+        let (written, mode, known) = (machine.written, machine.mode, machine.lts.state_count());
         let mut source = std::mem::replace(&mut machine.source, Source::Busy);
-        let outer = self.growing.replace((written, machine.lts.state_count()));
-        self.building.push(term);
-        let added = descend(|| match &mut source {
-            Source::Table | Source::Busy => Err(self.recursive(written)),
-            Source::Terms(numbers) => self.add_term_row(id, state, mode, numbers),
+        let added = self.building(id, known, |this| match &mut source {
+            Source::Table | Source::Busy => Err(this.recursive(written)),
+            Source::Terms(numbers) => this.add_term_row(id, state, mode, numbers),
             Source::Explored(explorer) => {
-                explorer.explore(self, states).map(|()| explorer.write(states, self.table(id)))
+                explorer.explore(this, states).map(|()| explorer.write(states, this.table(id)))
             }
             Source::Normal(normaliser, inner) => {
-                let node = normaliser.expand(state, &mut MachineRows(self, *inner));
-                let spent = self.spend(normaliser.take_work() / 4);
-                spent.and(node).map(|node| node.write(state, self.table(id)))
+                let node = normaliser.expand(state, &mut MachineRows(this, *inner));
+                let spent = this.spend(normaliser.take_work() / 4);
+                spent.and(node).map(|node| node.write(state, this.table(id)))
             }
         });
-        self.building.pop();
-        self.growing = outer;
         let machine = &mut self.machines[id.index()];
         // Under `chase` the source is still needed to order the states.
         machine.source = if machine.lts.is_complete() && !mode.chased { Source::Table } else { source };
@@ -309,34 +409,17 @@ impl Compiler {
         Arc::make_mut(&mut self.machines[machine.index()].lts)
     }
 
-    fn add_term_row(
-        &mut self,
-        id: MachineId,
-        state: StateId,
-        mode: Mode,
-        numbers: &mut FxHashMap<TermId, StateId>,
-    ) -> Result<()> {
-        let row = self.step_or_fail(self.machines[id.index()].states[state.index()], mode)?;
-        let mut settled = smallvec::SmallVec::<[TermId; 16]>::new();
-        for &(event, target) in row.iter() {
-            settled.push(if event == EventId::TICK { TermId::STOP } else { self.settle(target)? });
-        }
-        let label = self.label_under_chase(self.machines[id.index()].states[state.index()], &row, mode)?;
-        let Machine { lts, states, .. } = &mut self.machines[id.index()];
-        let transitions = row.iter().zip(settled).map(|(&(event, written), term)| {
-            let target = *numbers.entry(term).or_insert_with(|| {
-                states.push(if mode.chased { term } else { written });
-                StateId::new(states.len() - 1)
-            });
-            Transition { event, target }
-        });
-        Arc::make_mut(lts).set_row(state, transitions);
-        label.into_iter().for_each(|label| Arc::make_mut(lts).set_label(state, label));
-        Ok(())
+    /// Spends what is left of a machine's budget for rows that come before any search.
+    pub(super) fn tabulate_eagerly(&mut self, id: MachineId, eagerness: Eagerness) -> Result<()> {
+        let budget = if eagerness == Eagerness::Probe { PROBE_WORK } else { EAGER_WORK };
+        let (before, work) = (self.work(), budget.saturating_sub(self.machines[id.index()].eager_work));
+        let done = self.run_ahead(id, self.eager_states, work, eagerness == Eagerness::UpToInputs);
+        self.machines[id.index()].eager_work += self.work() - before;
+        done
     }
 
     /// Tabulates in breadth-first order, within two budgets, and never again once it has met an error.
-    fn run_ahead(&mut self, id: MachineId, states: usize, work: u64) -> Result<()> {
+    fn run_ahead(&mut self, id: MachineId, states: usize, work: u64, stops_at_input: bool) -> Result<()> {
         let end = self.work().saturating_add(work);
         while let Machine { ahead: Some(next), lts, .. } = &self.machines[id.index()]
             && *next < states
@@ -344,6 +427,12 @@ impl Compiler {
             && self.work() < end
         {
             let next = *next;
+            if stops_at_input && let Some(&written) = self.machines[id.index()].states.get(next) {
+                let term = self.settle(written)?;
+                if self.has_input(term) {
+                    break;
+                }
+            }
             let added = self.tabulate_range(id, next..states);
             self.machines[id.index()].ahead = match &added {
                 Ok(taken) => Some(next + taken),
@@ -356,7 +445,7 @@ impl Compiler {
 
     /// Spends about this much work on rows that nothing has asked for yet. An error there waits to be reached.
     pub(crate) fn speculate(&mut self, machine: MachineId, work: u64) -> Result<()> {
-        match self.run_ahead(machine, usize::MAX, work) {
+        match self.run_ahead(machine, usize::MAX, work, false) {
             Err(error) if error.cause().is_ok() => Ok(()),
             done => done,
         }

@@ -11,8 +11,10 @@ mod explorer;
 mod flatten;
 mod generator;
 mod hints;
+mod inputs;
 mod layout;
 mod machine;
+mod narrowing;
 mod network;
 mod numbering;
 mod operators;
@@ -83,8 +85,10 @@ pub(crate) struct Compiler {
     meter: Meter,
     canon: canonical::Canon,
     hints: hints::Hints,
+    inputs: inputs::Inputs,
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
     machines: Vec<machine::Machine>,
+    owners: machine::Owners,
     by_term: FxHashMap<(TermId, Mode, machine::Shape), MachineId>,
     /// The terms whose machines are being made or extended, outermost first.
     building: Vec<TermId>,
@@ -101,8 +105,10 @@ impl Compiler {
             meter: Meter::default(),
             canon: canonical::Canon::default(),
             hints: hints::Hints::default(),
+            inputs: inputs::Inputs::default(),
             rows: FxHashMap::default(),
             machines: Vec::new(),
+            owners: machine::Owners::default(),
             by_term: FxHashMap::default(),
             building: Vec::new(),
             growing: None,

@@ -4,6 +4,9 @@
 //! when it is too large to tabulate and has a network below it, and then gets a small leaf that holds its mode.
 //! So do `chase` and a priority, as `scopes.rs` says.
 //!
+//! A switch may be recursive, as in `X = (P ||| Q) ; X`, if nothing of it is left when it calls itself. That call puts all
+//! its leaves back in their initial states.
+//!
 //! `chase` goes by the order of the leaves. So below it size plays no part, and a choice, whose branches have no order,
 //! is never split.
 
@@ -13,6 +16,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::machine::Eagerness;
 use super::operators::{can_block, is_parallel, switches};
 use super::{Compiler, LeafId, Mode, NodeId, descend};
 use crate::eval::{MachineId, Operator, OrderId, Result, Term, TermId, Wrapper};
@@ -43,6 +47,8 @@ pub(super) struct Node {
     pub(super) kind: Kind,
     pub(super) operands: Vec<NodeId>,
     pub(super) leaves: Range<u32>,
+    /// For a recursive call, the switch above it that starts again. The node is then a leaf that does nothing.
+    pub(super) restarts: Option<NodeId>,
 }
 
 /// What a leaf runs.
@@ -75,8 +81,14 @@ impl Skeleton {
         opaque: &FxHashSet<TermId>,
         may_rank: bool,
     ) -> Result<Self> {
-        let mut builder =
-            Builder { compiler, opaque, skeleton: Self::default(), above: Vec::new(), switches: 0 };
+        let mut builder = Builder {
+            compiler,
+            opaque,
+            skeleton: Self::default(),
+            above: Vec::new(),
+            switches: 0,
+            path: Vec::new(),
+        };
         builder.add(term, mode, may_rank)?;
         Ok(builder.skeleton)
     }
@@ -89,10 +101,15 @@ impl Skeleton {
             .any(|node| matches!(node.kind, Kind::Chase(_)) && node.leaves.contains(&first))
     }
 
-    /// The leaves of each operand that a switch may leave.
+    /// The leaves of each operand that a switch may leave, and of each switch that may start again.
     pub(super) fn clearable(&self) -> Vec<Range<u32>> {
         let switches = self.nodes.iter().filter(|node| matches!(node.kind, Kind::Switch(_)));
-        switches.flat_map(|node| &node.operands).map(|id| self.nodes[id.index()].leaves.clone()).collect()
+        let restarted = self.nodes.iter().flat_map(|node| &node.restarts);
+        switches
+            .flat_map(|node| &node.operands)
+            .chain(restarted)
+            .map(|id| self.nodes[id.index()].leaves.clone())
+            .collect()
     }
 }
 
@@ -103,6 +120,48 @@ struct Builder<'a> {
     /// The switches above the process in hand, and how many there are in all.
     above: Vec<TermId>,
     switches: usize,
+    /// The way down to the process in hand: each operator's canonical term, its node, and what its operand leaves of it.
+    path: Vec<(TermId, NodeId, Remains)>,
+}
+
+/// What is left of an operator while one of its operands runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Remains {
+    /// Nothing, since the operand has taken its place. That may have been by a visible event.
+    Nothing {
+        is_visible: bool,
+    },
+    /// The operator, until the operand has a visible event.
+    UntilEvent,
+    Operator,
+}
+
+impl Remains {
+    fn of(operator: &Operator, operand: usize) -> Self {
+        use Operator::{Exception, ExternalChoice, Interrupt, Sequence, Sliding};
+        match (operator, operand) {
+            (Sequence | Sliding | Exception(_), 1) => Self::Nothing { is_visible: false },
+            (ExternalChoice | Sliding, _) | (Interrupt, 1) => Self::UntilEvent,
+            _ => Self::Operator,
+        }
+    }
+
+    fn of_offer<T>(row: &[(EventId, T)]) -> Self {
+        Self::Nothing { is_visible: row.iter().all(|pair| pair.0 > EventId::TICK) }
+    }
+
+    /// Whether a process takes the place of all these operators above it, the outermost first, just as it starts.
+    fn are_gone(path: impl DoubleEndedIterator<Item = Self>) -> bool {
+        let mut after_event = false;
+        path.rev().all(|remains| match remains {
+            Self::Nothing { is_visible } => {
+                after_event |= is_visible;
+                true
+            }
+            Self::UntilEvent => after_event,
+            Self::Operator => false,
+        })
+    }
 }
 
 /// What may join the skeleton at one place.
@@ -133,6 +192,18 @@ impl Builder<'_> {
         };
         let opaque = self.opaque.contains(&written) && !mode.chased;
         let (term, depth) = (self.compiler.canonical(written)?, self.above.len());
+        if let Some(switch) = self.restarted(term).filter(|_| mode.minimise) {
+            self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf(TermId::STOP, mode)?));
+            let (leaves, restarts) = (first..first + 1, Some(switch));
+            self.skeleton.nodes.push(Node {
+                written,
+                kind: Kind::Leaf,
+                operands: Vec::new(),
+                leaves,
+                restarts,
+            });
+            return Ok(id);
+        }
         let may_switch =
             depth < MAX_SWITCH_DEPTH && self.switches < MAX_SWITCHES && !self.above.contains(&term);
         let place = Place { outermost, may_switch, in_switch: depth > 0 };
@@ -145,7 +216,11 @@ impl Builder<'_> {
             Kind::Leaf if opaque => {
                 self.skeleton.leaves.push(Leaf::Machine(self.compiler.machine(written, mode)?))
             }
-            Kind::Leaf => self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf(written, mode)?)),
+            Kind::Leaf => self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf_with(
+                written,
+                mode,
+                Eagerness::UpToInputs,
+            )?)),
             Kind::Switch(_) | Kind::Offer(_) => {
                 self.skeleton.leaves.push(Leaf::Control(operands.len()));
                 self.above.push(term);
@@ -156,9 +231,22 @@ impl Builder<'_> {
             Kind::Chase(_) => mode = Mode::CHASED,
             Kind::Static(_) => {}
         }
-        self.skeleton.nodes.push(Node { written, kind, operands: Vec::new(), leaves: first..first });
-        for &operand in operands.iter() {
+        self.skeleton.nodes.push(Node {
+            written,
+            kind,
+            operands: Vec::new(),
+            leaves: first..first,
+            restarts: None,
+        });
+        for (index, &operand) in operands.iter().enumerate() {
+            let remains = match &self.skeleton.nodes[id.index()].kind {
+                Kind::Switch(operator) => Remains::of(operator, index),
+                Kind::Offer(events) => Remains::of_offer(events),
+                _ => Remains::Operator,
+            };
+            self.path.push((term, id, remains));
             let operand = descend(|| self.add(operand, mode, std::mem::take(&mut outermost)))?;
+            self.path.pop();
             self.skeleton.nodes[id.index()].operands.push(operand);
         }
         if let Kind::Chase(started) = &self.skeleton.nodes[id.index()].kind {
@@ -167,6 +255,14 @@ impl Builder<'_> {
         self.above.truncate(depth);
         self.skeleton.nodes[id.index()].leaves.end = self.skeleton.leaves.len() as u32;
         Ok(id)
+    }
+
+    /// The switch above that a canonical term is, if the term takes its place altogether.
+    fn restarted(&self, term: TermId) -> Option<NodeId> {
+        let switches = self.path.iter().rev().take_while(|above| above.2 != Remains::Operator).count();
+        let path = &self.path[self.path.len() - switches..];
+        let path = &path[path.iter().rposition(|above| above.0 == term)?..];
+        Remains::are_gone(path.iter().map(|above| above.2)).then_some(path[0].1)
     }
 }
 
@@ -217,12 +313,13 @@ impl Compiler {
             },
             _ => return Ok((Kind::Leaf, Rc::default())),
         };
-        let mut survey = NetworkScan { path: Vec::new(), switches: 0, networks: 0, chased: mode.chased };
+        let mut survey = NetworkScan { path: Vec::new(), switches: 0, networks: 0, restarts: false, mode };
         if place.may_switch && survey.is_flat(self, term)? && survey.networks > 0 {
-            if place.in_switch || mode.chased {
+            if place.in_switch && !survey.restarts || mode.chased {
                 return Ok(switch);
             }
-            let machine = self.leaf(written, mode)?;
+            let eagerness = if mode.minimise { Eagerness::Probe } else { Eagerness::Full };
+            let machine = self.leaf_with(written, mode, eagerness)?;
             if !self.lts(machine).is_complete() {
                 return Ok(switch);
             }
@@ -239,26 +336,31 @@ fn targets(row: &[(EventId, TermId)]) -> Option<Rc<[TermId]>> {
 
 /// Looks below a switching operator for networks.
 struct NetworkScan {
-    /// The terms above the one in hand, each with whether it has been reached from within itself.
-    path: Vec<(TermId, bool)>,
+    /// The terms above the one in hand, each with whether it has been reached from within itself while something
+    /// remains of it, and with what its operand leaves of it.
+    path: Vec<(TermId, bool, Remains)>,
     switches: usize,
     networks: usize,
-    chased: bool,
+    /// Whether it has met a recursive call that starts a switch again.
+    restarts: bool,
+    mode: Mode,
 }
 
 impl NetworkScan {
-    /// Whether the term has a finite skeleton: no recursion, within sight, passes through a network.
+    /// Whether the term has a finite skeleton: within sight, no other recursion passes through a network.
     fn is_flat(&mut self, compiler: &mut Compiler, written: TermId) -> Result<bool> {
         let term = match compiler.evaluator.force(written) {
             Err(error) if error.cause().is_ok() => return Ok(true),
             forced => forced?,
         };
-        if let Some(above) = self.path.iter_mut().find(|above| above.0 == term) {
-            above.1 = true;
+        if let Some(at) = self.path.iter().position(|above| above.0 == term) {
+            let restarts =
+                self.mode.minimise && Remains::are_gone(self.path[at..].iter().map(|above| above.2));
+            *(if restarts { &mut self.restarts } else { &mut self.path[at].1 }) = true;
             return Ok(true);
         }
         let operands: Rc<[TermId]> = match compiler.evaluator.term(term) {
-            term if self.chased && term.is_choice() => return Ok(true),
+            term if self.mode.chased && term.is_choice() => return Ok(true),
             Term::Apply(operator, operands) if !is_parallel(operator) => Rc::clone(operands),
             Term::Offer(row) => targets(row).unwrap_or_default(),
             Term::Apply(..) | Term::Wrap(..) => {
@@ -272,12 +374,17 @@ impl NetworkScan {
             return Ok(true);
         }
         let before = self.networks;
-        self.path.push((term, false));
-        let mut flat = true;
-        for &operand in operands.iter() {
+        let (depth, mut flat) = (self.path.len(), true);
+        self.path.push((term, false, Remains::Operator));
+        for (index, &operand) in operands.iter().enumerate() {
+            self.path[depth].2 = match compiler.evaluator.term(term) {
+                Term::Apply(operator, _) => Remains::of(operator, index),
+                Term::Offer(row) => Remains::of_offer(row),
+                _ => Remains::Operator,
+            };
             flat = flat && self.is_flat(compiler, operand)?;
         }
-        let recurs = self.path.pop().is_some_and(|(_, recurs)| recurs);
+        let recurs = self.path.pop().is_some_and(|(_, recurs, _)| recurs);
         Ok(flat && !(recurs && self.networks > before))
     }
 }

@@ -27,9 +27,12 @@ impl Compiler {
         let term = self.canonical(written)?;
         let row = match self.evaluator.term(term).clone() {
             Term::Offer(row) => row,
+            Term::Input(listing) => return self.step(listing, mode),
             Term::Run(set) => self.evaluator.members(set)?.iter().map(|&event| (event, term)).collect(),
             Term::Chaos(set) => self.step_chaos(term, set, mode)?,
-            Term::Apply(operator, operands) => descend(|| self.step_operator(&operator, &operands, mode))?,
+            Term::Apply(operator, operands) => descend(|| {
+                self.step_operator(&operator, &operands, |this, operand| this.step_operand(operand, mode))
+            })?,
             Term::State(machine, state) => self.step_machine(machine, state, mode)?,
             Term::Wrap(..) if let Some(inner) = self.uncompressed(term, mode) => {
                 descend(|| self.step(inner, mode))?
@@ -45,10 +48,10 @@ impl Compiler {
         Ok(row)
     }
 
-    /// As [`Self::step`], where the fault of a state becomes its one transition.
-    pub(super) fn step_or_fail(&mut self, written: TermId, mode: Mode) -> Result<Row> {
-        self.step(written, mode)
-            .or_else(|fault| self.failed(fault).and_then(|failed| self.step(failed, mode)))
+    /// The one transition of a state with this fault. Any other error is passed on.
+    #[cold]
+    pub(super) fn fault_row(&mut self, fault: Error, mode: Mode) -> Result<Row> {
+        self.failed(fault).and_then(|failed| self.step(failed, mode))
     }
 
     /// The process that stands for a state with this fault. Any other error is passed on.
@@ -59,7 +62,7 @@ impl Compiler {
     }
 
     /// As [`Self::step`], for a canonical term that is likely to be part of many states.
-    fn step_operand(&mut self, term: TermId, mode: Mode) -> Result<Row> {
+    pub(super) fn step_operand(&mut self, term: TermId, mode: Mode) -> Result<Row> {
         if let Term::Offer(row) = self.evaluator.term(term) {
             return Ok(Rc::clone(row));
         }
@@ -71,10 +74,16 @@ impl Compiler {
         Ok(row)
     }
 
-    fn step_operator(&mut self, operator: &Operator, operands: &[TermId], mode: Mode) -> Result<Row> {
+    /// The transitions of an operator, where `step` gives those of an operand.
+    pub(super) fn step_operator(
+        &mut self,
+        operator: &Operator,
+        operands: &[TermId],
+        mut step: impl FnMut(&mut Self, TermId) -> Result<Row>,
+    ) -> Result<Row> {
         let mut rows = SmallVec::<[Row; 4]>::new();
         for &operand in &operands[..active(operator, operands.len())] {
-            rows.push(self.step_operand(operand, mode)?);
+            rows.push(step(self, operand)?);
             self.spend(rows[rows.len() - 1].len() / 8)?;
         }
         let rows: SmallVec<[&[_]; 4]> = rows.iter().map(|row| &row[..]).collect();
@@ -150,7 +159,7 @@ impl Compiler {
     }
 }
 
-fn sorted(mut row: Vec<(EventId, TermId)>) -> Row {
+pub(super) fn sorted(mut row: Vec<(EventId, TermId)>) -> Row {
     row.sort_unstable();
     row.dedup();
     row.into()

@@ -136,7 +136,7 @@ impl Evaluator {
 
     /// The code of the first clause that matches, with its variables bound.
     #[inline]
-    fn select<'a>(&mut self, body: &'a Body, frame: Frame) -> Result<&'a Code> {
+    pub(super) fn select<'a>(&mut self, body: &'a Body, frame: Frame) -> Result<&'a Code> {
         self.step()?;
         match body.clauses.first() {
             Some(clause) if clause.patterns.is_empty() => Ok(&clause.code),

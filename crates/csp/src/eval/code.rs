@@ -206,6 +206,8 @@ pub(super) enum Pattern {
 /// A process operator, whose term is built at once.
 pub(super) enum Process {
     Prefix(Prefix),
+    /// A prefix that has outputs and then plain inputs. It is the whole of a body, so that it can be put off.
+    Input(Rc<Site>),
     /// An external choice, and the `tock` that does not settle it.
     Choice(Generated, Option<Datum>),
     /// Any other operator, and what it gives when there are no operands.

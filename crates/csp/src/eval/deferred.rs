@@ -10,7 +10,7 @@ use super::datum::{Data, Datum, HashIndex, Rows};
 use super::expr::Frame;
 use super::limits::endless_recursion;
 use super::value::{Value, Values};
-use super::{Error, Evaluator, Result, Term, TermId};
+use super::{Error, Evaluator, Result, Term, TermId, Transitions};
 use crate::ids::EventId;
 use crate::syntax::Span;
 
@@ -72,6 +72,12 @@ impl Evaluator {
     /// The term of a process, if that has been evaluated.
     pub(crate) fn evaluated_term(&self, term: TermId) -> Option<&Term> {
         (self.terms.entries[term.index()].forced < RUNNING).then(|| self.term(term))
+    }
+
+    /// Whether a process has yet to be evaluated.
+    #[inline]
+    pub(crate) fn is_pending(&self, term: TermId) -> bool {
+        self.terms.entries[term.index()].forced >= RUNNING
     }
 
     /// The one id of a term.
@@ -212,6 +218,22 @@ impl Evaluator {
         result
     }
 
+    /// Evaluates the body of a pending process, as [`Self::row_or_process`] does, and leaves it pending. If that meets
+    /// a fault, it gives the process itself.
+    pub(crate) fn unfold_once(&mut self, term: TermId, row: &mut Transitions) -> Result<Option<TermId>> {
+        let floor = self.stack.len();
+        let Some(id) = self.push_deferred(term) else { return Ok(Some(term)) };
+        let (body, outer) =
+            (self.bodies[id.index()].clone(), std::mem::replace(&mut self.terms.current, term));
+        let frame = Frame(floor + body.captures.len());
+        self.stack.resize(frame.0 + body.slots, Value::NIL);
+        let unfolded = self
+            .attempt(|this| this.select(&body, frame).and_then(|code| this.row_or_process(code, frame, row)));
+        self.stack.truncate(floor);
+        self.terms.current = outer;
+        Ok(unfolded?.unwrap_or(Some(term)))
+    }
+
     /// Notes that a deferred process has been evaluated, and lends its name to a term that has none.
     fn settle(&mut self, deferred: TermId, forced: TermId) {
         if !self.terms.lets.is_empty() {
@@ -229,9 +251,16 @@ impl Evaluator {
 
     /// Runs the body of a deferred process. The result may be deferred too.
     fn expand(&mut self, term: TermId) -> Result<TermId> {
-        let row = self.terms.call(term).unwrap_or_default();
-        let Some(id) = self.body_id(row[0]) else { return self.expand_primitive(term) };
         let floor = self.stack.len();
+        let Some(id) = self.push_deferred(term) else { return self.expand_primitive(term) };
+        self.enter(id, floor)?.into_process()
+    }
+
+    /// Puts the variables of a pending process on the stack, and gives its body, if it has one.
+    #[inline]
+    pub(super) fn push_deferred(&mut self, term: TermId) -> Option<BodyId> {
+        let row = self.terms.call(term)?;
+        let id = self.body_id(row[0])?;
         let mut data = row[1..].iter();
         let mut lets = self.terms.lets.get(&term).into_iter().flat_map(|lets| &lets.0);
         for &is_key in &self.bodies[id.index()].captures {
@@ -242,7 +271,7 @@ impl Evaluator {
         for &argument in data {
             self.stack.push(self.thaw(argument));
         }
-        self.enter(id, floor)?.into_process()
+        Some(id)
     }
 
     fn body_id(&self, head: Datum) -> Option<BodyId> {

@@ -223,7 +223,6 @@ impl Evaluator {
                 Ok(Value::Data(value))
             }
             Some(fault) => Err(fault),
-            None if is_channel => Ok(Value::Data(self.store.join(&dots.items))),
             None => self.finish(&dots).map(Value::Data),
         }
     }

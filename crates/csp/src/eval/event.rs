@@ -160,6 +160,11 @@ impl Evaluator {
         self.event_value(event).is_some_and(|value| self.store.contains(&self.store.sets[set.index()], value))
     }
 
+    /// Whether the shape of a set shows it to be empty.
+    pub(crate) fn is_plainly_empty(&self, set: EventSetId) -> bool {
+        self.store.sets[set.index()].is_listed_empty()
+    }
+
     /// The events of a set, ascending.
     pub(crate) fn members(&mut self, set: EventSetId) -> Result<Rc<[EventId]>> {
         if let Some(members) = self.events.members.get(&set) {
@@ -183,9 +188,13 @@ impl Evaluator {
         id
     }
 
+    pub(super) fn relation_pairs(&self, relation: RelationId) -> &[(Datum, Datum)] {
+        self.events.relations.get_index(relation.index()).map_or(&[], |entry| entry.0)
+    }
+
     /// The pairs of a relation, one after another, in the order of their values.
     pub(super) fn sides_in_order(&self, relation: RelationId) -> Vec<Datum> {
-        let pairs = self.events.relations.get_index(relation.index()).into_iter().flat_map(|entry| entry.0);
+        let pairs = self.relation_pairs(relation).iter();
         let pairs = pairs.sorted_by(|a, b| self.compare(a.0, b.0).then_with(|| self.compare(a.1, b.1)));
         pairs.flat_map(|&(left, right)| [left, right]).collect()
     }
@@ -216,7 +225,7 @@ impl Evaluator {
         }
     }
 
-    fn extended(&mut self, start: Datum, fields: &[Datum]) -> Result<Datum> {
+    pub(super) fn extended(&mut self, start: Datum, fields: &[Datum]) -> Result<Datum> {
         let mut dots = self.dots_of(start)?;
         fields.iter().try_for_each(|&field| self.feed(&mut dots, field))?;
         self.finish(&dots)

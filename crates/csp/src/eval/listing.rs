@@ -82,7 +82,7 @@ impl Evaluator {
         columns.iter().try_fold(Size::exactly(1), |size, column| Ok(size.times(self.size(column)?)))
     }
 
-    fn count_completions(&mut self, dots: &Dots) -> Result<Size> {
+    pub(super) fn count_completions(&mut self, dots: &Dots) -> Result<Size> {
         if let [constructor] = dots.items[..]
             && !dots.is_complete()
         {

@@ -17,6 +17,7 @@ mod event;
 mod export;
 mod expr;
 mod freeze;
+mod input;
 mod intervals;
 mod limits;
 mod listing;
@@ -49,8 +50,10 @@ use self::dots::Constructor;
 pub use self::error::Error;
 pub(crate) use self::error::Result;
 use self::event::Events;
+pub(crate) use self::input::Start;
 use self::lower::Lowered;
 use self::memo::Memo;
+pub(crate) use self::prefix::Transitions;
 use self::priority::Order;
 use self::set::Set;
 pub(crate) use self::term::*;
@@ -80,6 +83,10 @@ pub struct Evaluator {
     memo: Memo,
     terms: Terms,
     events: Events,
+    /// How the events of each [`Term::Input`] start.
+    inputs: FxHashMap<TermId, Start>,
+    /// An input of more values than this is kept as a pattern.
+    wide_input: u64,
     orders: IndexSet<Order, FxBuildHasher>,
     /// The frames of the bodies that are running.
     stack: Vec<Value>,
@@ -115,6 +122,8 @@ impl Evaluator {
             memo: Memo::default(),
             terms: Terms::default(),
             events: Events::default(),
+            inputs: FxHashMap::default(),
+            wide_input: crate::tuning::WIDE_INPUT,
             orders: IndexSet::default(),
             stack: Vec::new(),
             stretches: 0,

@@ -1,6 +1,6 @@
 //! Builds the terms of process operators.
 
-use super::code::{Code, Combinator, Generated, Op, Process};
+use super::code::{Code, Combinator, Generated, Op, Prefix, Process};
 use super::datum::Datum;
 use super::expr::Frame;
 use super::limits::MAX_MEMBERS;
@@ -25,6 +25,11 @@ impl Evaluator {
     pub(super) fn build(&mut self, process: &Process, frame: Frame) -> Result<TermId> {
         match process {
             Process::Prefix(prefix) => self.prefix(prefix, frame),
+            Process::Input(site) => {
+                let mut transitions = Transitions::new();
+                let input = self.add_input(site, frame, &mut transitions)?;
+                Ok(input.unwrap_or_else(|| self.offer(&mut transitions)))
+            }
             Process::Choice(operands, tock) => self.choice(operands, *tock, frame),
             Process::Operator(combinator, operands, empty) => {
                 let mut values = Vec::with_capacity(operands.items.len());
@@ -123,6 +128,33 @@ impl Evaluator {
         })
     }
 
+    /// The process that some code gives. If that is an untimed choice of prefixes there is none, and its transitions go
+    /// in `row` instead, in no order and perhaps repeated.
+    pub(super) fn row_or_process(
+        &mut self,
+        code: &Code,
+        frame: Frame,
+        row: &mut Transitions,
+    ) -> Result<Option<TermId>> {
+        let code = self.resolve(code, frame)?;
+        let is_untimed = |process: &Process| {
+            matches!(
+                process,
+                Process::Choice(_, None) | Process::Input(_) | Process::Prefix(Prefix { timed: None, .. })
+            )
+        };
+        if !matches!(&code.op, Op::Process(process) if is_untimed(process)) {
+            return self.eval(code, frame)?.into_process().map(Some);
+        }
+        let mut choice = Choice { tock: None, transitions: Transitions::new(), others: Vec::new() };
+        self.add_branch(code, frame, &mut choice)?;
+        if !choice.others.is_empty() {
+            return self.finish_choice(choice, None).map(Some);
+        }
+        *row = choice.transitions;
+        Ok(None)
+    }
+
     fn choice(&mut self, operands: &Generated, tock: Option<Datum>, frame: Frame) -> Result<TermId> {
         let event = tock.map(|tock| self.event(tock)).transpose()?;
         let mut choice = Choice { tock: event, transitions: Transitions::new(), others: Vec::new() };
@@ -168,6 +200,12 @@ impl Evaluator {
                     && choice.tock.is_none() =>
             {
                 self.add_prefix(prefix, frame, &mut choice.transitions)
+            }
+            Op::Process(process)
+                if let Process::Input(site) = &**process
+                    && choice.tock.is_none() =>
+            {
+                self.add_input(site, frame, &mut choice.transitions).map(|input| choice.others.extend(input))
             }
             _ => {
                 let operand = self.eval(code, frame)?.into_process()?;

@@ -11,7 +11,7 @@ use super::value::{Value, expected};
 use super::{Error, Evaluator, Result, TermId};
 use crate::ids::EventId;
 
-pub(super) type Transitions = SmallVec<[(EventId, TermId); 4]>;
+pub(crate) type Transitions = SmallVec<[(EventId, TermId); 4]>;
 
 /// What is done with each value that some steps give.
 type Visit<'a> = &'a mut dyn FnMut(&mut Evaluator, Dots) -> Result<()>;
@@ -57,7 +57,13 @@ impl Evaluator {
         .map_err(|error| error.at(prefix.span))
     }
 
-    fn add_event(&mut self, prefix: &Prefix, dots: &Dots, frame: Frame, to: &mut Transitions) -> Result<()> {
+    pub(super) fn add_event(
+        &mut self,
+        prefix: &Prefix,
+        dots: &Dots,
+        frame: Frame,
+        to: &mut Transitions,
+    ) -> Result<()> {
         let value = match dots.items[..] {
             [complete] => complete,
             _ => self.finish(dots)?,
@@ -80,7 +86,7 @@ impl Evaluator {
     }
 
     /// Visits each value that some steps can make of `dots`, with their variables bound.
-    fn walk(&mut self, steps: &[Step], mut dots: Dots, frame: Frame, visit: Visit) -> Result<()> {
+    pub(super) fn walk(&mut self, steps: &[Step], mut dots: Dots, frame: Frame, visit: Visit) -> Result<()> {
         for (index, step) in steps.iter().enumerate() {
             let rest = &steps[index + 1..];
             let (pattern, values) = match step {

@@ -134,7 +134,7 @@ impl Set {
         self.as_listed().unwrap_or_default()
     }
 
-    fn is_listed_empty(&self) -> bool {
+    pub fn is_listed_empty(&self) -> bool {
         self.as_listed().is_some_and(<[_]>::is_empty)
     }
 

@@ -44,6 +44,9 @@ pub(crate) enum Term {
     /// Exactly these transitions, sorted and distinct: `STOP`, `SKIP`, `DIV`, prefixes, external choices of
     /// prefixes, and internal choices (all τ).
     Offer(Rc<[(EventId, TermId)]>),
+    /// A prefix that inputs very many values, which are not listed until that is needed. It holds the deferred process
+    /// that lists them.
+    Input(TermId),
     /// `RUN(A)`.
     Run(EventSetId),
     /// `CHAOS(A)`.
@@ -61,6 +64,7 @@ impl Term {
     pub(crate) fn is_choice(&self) -> bool {
         match self {
             Self::Offer(row) => row.len() > 1,
+            Self::Input(_) => true,
             term => {
                 matches!(term, Self::Apply(Operator::ExternalChoice | Operator::SynchronisingChoice(_), _))
             }

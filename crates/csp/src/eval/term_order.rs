@@ -67,6 +67,7 @@ impl Evaluator {
         let watch = |set, bark| sets(&[set]).into_iter().chain(self.event_value(bark)).collect();
         let (operands, (kind, values)): (&[TermId], _) = match self.term(term) {
             Term::Offer(row) => return Key { operands: row.to_vec(), ..Key::default() },
+            Term::Input(listing) => return self.order_key(*listing),
             Term::Run(set) => (&[], (2, sets(&[*set]))),
             Term::Chaos(set) => (&[], (3, sets(&[*set]))),
             Term::State(..) => (&[], (4, vec![])),

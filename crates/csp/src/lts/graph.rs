@@ -113,6 +113,15 @@ impl Lts {
         self.labels.get(&state).map(|label| &**label)
     }
 
+    /// The events of the rows so far, τ included, ascending.
+    pub(crate) fn alphabet(&self) -> Vec<EventId> {
+        let events: rustc_hash::FxHashSet<_> =
+            self.transitions.iter().map(|transition| transition.event).collect();
+        let mut events: Vec<_> = events.into_iter().collect();
+        events.sort_unstable();
+        events
+    }
+
     /// Whether any state has a τ.
     pub fn has_tau(&self) -> bool {
         self.transitions.iter().any(|transition| transition.event == EventId::TAU)

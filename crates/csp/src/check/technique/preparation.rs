@@ -44,10 +44,13 @@ impl Preparation {
     /// A leaf may be unbounded, so plain search goes on meanwhile even when a reduction is forced.
     fn tabulate(&mut self, context: &mut Context, meter: &mut Meter) -> Result<()> {
         let before = context.problem.compiler.work();
-        context.plain.system.speculate(context.problem.compiler, meter.remaining() / COMPILER_WORK)?;
+        let is_renumbered = context
+            .plain
+            .system
+            .complete_leaves(context.problem.compiler, meter.remaining() / COMPILER_WORK)?;
         self.tabulating += meter.remaining();
         meter.charge(((context.problem.compiler.work() - before) * COMPILER_WORK) as usize)?;
-        if context.is_forced() {
+        if context.is_forced() || is_renumbered {
             context.plain.refresh(context.problem)?;
         }
         Ok(())

@@ -81,10 +81,14 @@ impl System {
             self.learn(compiler);
             change = Change::Rules;
         }
+        if self.bounding.has_renumbered {
+            change = Change::Layout;
+        }
         self.borrow(compiler);
         let changed = self.adapt(compiler, observer, change);
         self.release();
         self.stale = changed.is_err();
+        self.bounding.has_renumbered &= self.stale;
         changed
     }
 
@@ -128,7 +132,7 @@ impl System {
             && self.growing.iter().all(|growing| compiler.lts(growing.machine).is_complete());
         if !layout.observer.holds(observer.values) || !self.growing.iter().all(fits) {
             change = Change::Layout;
-        } else if finished && self.network.leaves.len() > 1 {
+        } else if finished && self.network.leaves.len() > 1 && change < Change::Layout {
             let narrower = !self.lasting && self.layout(observer).words < layout.words;
             change = if narrower || self.can_shrink(compiler)? { Change::Layout } else { Change::Rules };
         }

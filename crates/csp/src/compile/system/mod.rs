@@ -1,5 +1,6 @@
 //! A process as a network with its generator.
 
+mod bounding;
 mod growth;
 
 use std::sync::Arc;
@@ -10,6 +11,8 @@ pub(crate) use self::growth::Change;
 use self::growth::Growing;
 use super::flatten::{Flat, control_leaf, flatten};
 use super::layout::{Extent, Layout};
+use super::machine::Eagerness;
+use super::narrowing::narrow;
 use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Generator, LeafId, Mode, Network, Rule};
 use crate::eval::{Result, TermId};
@@ -43,6 +46,7 @@ pub(crate) struct System {
     row_work: u64,
     /// Whether an update was cut short. A machine outlives the assertion that met the error or the limit.
     stale: bool,
+    bounding: bounding::Bounding,
 }
 
 impl System {
@@ -78,6 +82,7 @@ impl System {
             credit: 0,
             row_work: 0,
             stale: false,
+            bounding: bounding::Bounding::default(),
         })
     }
 
@@ -90,7 +95,13 @@ impl System {
     ) -> Result<Self> {
         let (mut opaque, lasting) = (FxHashSet::default(), purpose != Purpose::Search);
         loop {
-            let skeleton = Skeleton::new(compiler, term, mode, &opaque, purpose != Purpose::Chase)?;
+            let mut skeleton = Skeleton::new(compiler, term, mode, &opaque, purpose != Purpose::Chase)?;
+            narrow(compiler, &mut skeleton)?;
+            for leaf in &skeleton.leaves {
+                if let &Leaf::Machine(machine) = leaf {
+                    compiler.tabulate_eagerly(machine, Eagerness::Full)?;
+                }
+            }
             // Minimising a lone leaf costs more than searching it.
             let minimise = mode.minimise && skeleton.leaves.len() > 1;
             let (mut network, mut growing) = (Network::default(), Vec::new());
@@ -118,7 +129,7 @@ impl System {
             let alphabets = network
                 .leaves
                 .iter()
-                .map(|leaf| meter.charge(2 * leaf.transition_count()).map(|()| alphabet(leaf)));
+                .map(|leaf| meter.charge(2 * leaf.transition_count()).map(|()| leaf.alphabet()));
             let alphabets = alphabets.collect::<Result<Vec<_>, _>>()?;
             match flatten(compiler, &skeleton, &alphabets, !mode.chased, |_, _| ())? {
                 Flat::Explosion(operands) => opaque.extend(operands),
@@ -137,6 +148,7 @@ impl System {
                         credit: 0,
                         row_work: 0,
                         stale: false,
+                        bounding: bounding::Bounding::default(),
                     };
                     system.release();
                     return Ok(system);
@@ -196,13 +208,4 @@ fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<G
     compiler.meter.reserve(transitions * 24)?;
     compiler.spend(transitions / 4)?;
     Ok(Generator::metered(network, layout, |_| true, &mut compiler.meter.fork())?)
-}
-
-/// The events of the rows so far, τ included, ascending.
-fn alphabet(lts: &Lts) -> Vec<EventId> {
-    let events: FxHashSet<_> =
-        lts.states().flat_map(|state| lts.row(state)).map(|transition| transition.event).collect();
-    let mut events: Vec<_> = events.into_iter().collect();
-    events.sort_unstable();
-    events
 }

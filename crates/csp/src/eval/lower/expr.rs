@@ -204,7 +204,7 @@ impl Lowering<'_> {
     pub(super) fn gather(&mut self, gather: Gather, items: &[ExprId], statements: &[Statement]) -> Op {
         let statements = self.statements(statements, Source::Set);
         let item = |&item: &ExprId| match &self.script[item] {
-            Expr::Dot(parts) if gather != Gather::Links => {
+            Expr::Dot(parts) if gather == Gather::Set => {
                 let span = self.script.span(item);
                 let member = |this: &mut Self| this.hoisted(span, |this| Op::Member(this.values(parts)));
                 Code { op: self.nested(span, member), span }

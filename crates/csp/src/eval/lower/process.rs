@@ -88,7 +88,13 @@ impl Lowering<'_> {
     fn operator(&mut self, expr: ExprId) -> Process {
         let (combinator, items) = match &self.script[expr] {
             Expr::Prefix(start, fields, target) => {
-                return Process::Prefix(self.prefix(expr, *start, fields, *target));
+                let prefix = |this: &mut Self| Process::Prefix(this.prefix(expr, *start, fields, *target));
+                if self.script.timed(expr).is_some() || !self.ends_in_inputs(fields) {
+                    return prefix(self);
+                }
+                let span = self.script.span(expr);
+                let body = |this: &mut Self| Code { op: Op::Process(Box::new(prefix(this))), span };
+                return Process::Input(self.deferrable(span, body));
             }
             Expr::Chain(op, operands) => return self.chain(expr, *op, &[], operands),
             Expr::Replicated(op, statements, operand) => {
@@ -198,6 +204,14 @@ impl Lowering<'_> {
         };
         let items = label.into_iter().chain([self.active(operand)]).collect();
         Process::Operator(combinator, Generated { statements, items }, empty)
+    }
+
+    /// Whether some fields are outputs and then inputs, with nothing to evaluate once the inputs have begun. Listing
+    /// their values can then meet no fault. Inputs that bind nothing all lead to one process, and are not counted.
+    fn ends_in_inputs(&self, fields: &[Field]) -> bool {
+        let inputs = || fields.iter().skip_while(|field| matches!(field, Field::Output(_)));
+        let binds = |field: &Field| matches!(field, Field::Input(pattern, _) if !matches!(self.script[*pattern], syntax::Pattern::Wildcard));
+        inputs().all(|field| matches!(field, Field::Input(_, None))) && inputs().any(binds)
     }
 
     fn prefix(&mut self, at: ExprId, start: ExprId, fields: &[Field], target: ExprId) -> Prefix {
