@@ -135,7 +135,7 @@ class Navigator:
         window = self._screen.window() if len(links) > 1 else None
         there = [link for link, own in zip(links, windows, strict=True) if window and shows(window, own)]
         # A fragment or a dialog shows in its activity's window, so only its widgets tell that it has come.
-        marks = [self._suite.pages[link["target"]].get("marks") for link in there or links]
+        marks = [self._suite.pages[link["target"]].get("marks", ()) for link in there or links]
         if all(marks) and not self._screen.wait_for_any([mark for own in marks for mark in own]):
             self._stray(links[0])
             return False

@@ -23,12 +23,14 @@ pub struct Step {
     pub action: Action,
     /// The widget that the step is there to reveal. If that is showing already, the step is left out.
     pub reveals: Option<Widget>,
+    /// Whether it gives a result to the window that it returns to, so that the step which left that window matters.
+    pub gives_result: bool,
 }
 
 impl Step {
     /// A step on no particular fragment or dialog, which is always taken.
     pub fn new(source: Option<String>, target: Option<String>, action: Action) -> Self {
-        Self { source, screen: None, target, action, reveals: None }
+        Self { source, screen: None, target, action, reveals: None, gives_result: false }
     }
 }
 
@@ -139,6 +141,8 @@ struct Stored {
     trigger: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reveals: Option<Widget>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    gives_result: bool,
 }
 
 const TEXT_CALLBACKS: [&str; 6] = [
@@ -157,8 +161,19 @@ impl TryFrom<Stored> for Step {
     type Error = String;
 
     fn try_from(stored: Stored) -> Result<Self, String> {
-        let Stored { source, screen, target, action: name, widget, text, key, intent, trigger, reveals } =
-            stored;
+        let Stored {
+            source,
+            screen,
+            target,
+            action: name,
+            widget,
+            text,
+            key,
+            intent,
+            trigger,
+            reveals,
+            gives_result,
+        } = stored;
         let missing = |field: &str| format!("a step with the action `{name}` needs {field}");
         let widget = widget.ok_or_else(|| missing("a `widget`"));
         let addressed = |intent: Option<Intent>| {
@@ -200,14 +215,21 @@ impl TryFrom<Stored> for Step {
         if source.is_none() && matches!(action, Action::Touch { .. } | Action::TypeText { .. }) {
             return Err(missing("a `source` window"));
         }
-        Ok(Self { source, screen, target, action, reveals })
+        Ok(Self { source, screen, target, action, reveals, gives_result })
     }
 }
 
 impl From<Step> for Stored {
-    fn from(Step { source, screen, target, action, reveals }: Step) -> Self {
-        let named =
-            |action: &str| Self { source, screen, target, reveals, action: action.into(), ..Self::default() };
+    fn from(Step { source, screen, target, action, reveals, gives_result }: Step) -> Self {
+        let named = |action: &str| Self {
+            source,
+            screen,
+            target,
+            reveals,
+            gives_result,
+            action: action.into(),
+            ..Self::default()
+        };
         match action {
             Action::Touch { callback, widget } => Self { widget: Some(widget), ..named(&callback) },
             Action::TypeText { widget, text } => {

@@ -88,14 +88,14 @@ fn package(window: &str) -> Option<&str> {
 /// The index of the first step that a test replays instead of replacing it with a route. That is the last step, unless
 /// the scenario says what it covers or shows. Such a scenario comes from the analysis of an APK, where the steps on
 /// the last window prepare the last step. So do those from outside the app, and the step that left the window to which
-/// the last one returns, since that window may wait for a result.
+/// the last one gives a result.
 fn lead_in(scenario: &Scenario) -> usize {
     let (steps, last) = (&scenario.steps, scenario.steps.len() - 1);
     if scenario.covers.is_empty() && scenario.shows.is_empty() || steps[last].source.is_none() {
         return last;
     }
     let window = |at: usize| steps[at].source.as_deref().map(full_window);
-    let target = steps[last].target.as_deref().map(full_window);
+    let target = steps[last].target.as_deref().filter(|_| steps[last].gives_result).map(full_window);
     let end = (0..=last).rfind(|&at| target.is_some() && window(at) == target).unwrap_or(last);
     let first = (0..end).rfind(|&at| window(at) != window(end)).map_or(0, |before| before + 1);
     let is_outside = |step: &Step| match &step.action {

@@ -79,7 +79,7 @@ impl Model<'_> {
     /// The move that brings an event about directly.
     pub(super) fn own_move(&self, id: EventId) -> Option<Move> {
         let event = Some(&self[id]).filter(|event| !event.is_destructive)?;
-        let steps = match event.cause {
+        let mut steps = match event.cause {
             Cause::Return => {
                 // The window of another app is not known.
                 let source = self.started(event.after?).next().and_then(|place| self[place].window.clone());
@@ -94,6 +94,7 @@ impl Model<'_> {
             _ if event.cause.is_input() => self.input_steps(id)?,
             _ => return self.outside_move(id),
         };
+        steps.last_mut()?.gives_result = matches!(event.cause, Cause::Return | Cause::Result);
         Some(Move { from: event.after, to: vec![id], cost: cost::INPUT * steps.len() as u32, steps })
     }
 
