@@ -1,6 +1,6 @@
 //! Small processes on which a careless reduction gives the wrong verdict.
 
-use aeting::check::{Reduce, Session, Technique};
+use aeting::check::{Reduce, Session};
 
 use crate::{check, under};
 

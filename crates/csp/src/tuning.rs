@@ -50,6 +50,8 @@ pub(crate) const BRANCHING_PASSES: usize = 32;
 pub(crate) const WEAK_PASSES: usize = 8;
 /// Strong bisimulation of more states than this starts with passes of fingerprints.
 pub(crate) const FINGERPRINT_STATES: usize = 32;
+/// That needs this many transitions a state. With fewer, exact refinement alone is quicker.
+pub(crate) const FINGERPRINT_DEGREE: usize = 3;
 /// Those passes go on while each adds more than one class for so many that there were.
 pub(crate) const FINGERPRINT_PROGRESS: usize = 8;
 /// The states that a thread takes at once in such a pass.
@@ -239,6 +241,8 @@ pub(crate) const SYMBOLIC_AHEAD: f64 = 1.5;
 pub(crate) const SYMBOLIC_FAR_AHEAD: f64 = 16.0;
 /// Confluence is used only if at least this share of sampled states has a confluent move.
 pub(crate) const CONFLUENT_SHARE: f64 = 0.3;
+/// Once such a sample is good, the proof counts as ahead of plain search for turns of up to this much work.
+pub(crate) const QUICK_PROOF_WORK: u64 = 1 << 23;
 /// The most steps of the walk that samples those states.
 pub(crate) const SAMPLE_STEPS: u64 = 1 << 10;
 /// The most work of that walk.

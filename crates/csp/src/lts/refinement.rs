@@ -21,12 +21,13 @@ use super::partition::{BlockId, Partition};
 use super::quotient::Classes;
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
-use crate::tuning::FINGERPRINT_STATES;
+use crate::tuning::{FINGERPRINT_DEGREE, FINGERPRINT_STATES};
 
 /// The coarsest strong bisimulation that keeps apart states of different colours, which are numbered from 0.
 pub(super) fn strong_classes(lts: &Lts, colours: &[u32], meter: &mut Meter) -> Result<Classes, Stop> {
-    let finer =
-        (lts.state_count() > FINGERPRINT_STATES).then(|| refine_colours(lts, colours, meter)).transpose()?;
+    let states = lts.state_count();
+    let is_dense = states > FINGERPRINT_STATES && lts.transition_count() >= FINGERPRINT_DEGREE * states;
+    let finer = is_dense.then(|| refine_colours(lts, colours, meter)).transpose()?;
     let mut refiner = Refiner::new(lts, finer.as_deref().unwrap_or(colours), None);
     refiner.refine(Budget::UNLIMITED, meter)?;
     Ok(refiner.classes())

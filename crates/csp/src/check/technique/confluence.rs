@@ -12,7 +12,7 @@ use crate::eval::Result;
 use crate::monitor::Meter;
 use crate::reduce::{confluent_rules, confluent_share, is_confluent};
 use crate::search::{Any, Moves, with_width};
-use crate::tuning::{CONFLUENCE_WORK, CONFLUENT_SHARE, PREPARING_SHARE};
+use crate::tuning::{CONFLUENCE_WORK, CONFLUENT_SHARE, QUICK_PROOF_WORK, TRIAL_SHARE};
 
 /// Looks for confluent moves, and leaves the search that skips them to [`super::residue::SmallestResidue`].
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(super) struct Confluence {
 
 impl Technique for Confluence {
     fn about(&self) -> About {
-        About { name: "finding confluent moves", forced_by: &[], schedule: Schedule::Turns(PREPARING_SHARE) }
+        About { name: "finding confluent moves", forced_by: &[], schedule: Schedule::Turns(2 * TRIAL_SHARE) }
     }
 
     fn simplify(&mut self, problem: &mut Problem) -> Result<bool> {
@@ -80,7 +80,7 @@ impl Technique for Confluence {
     }
 
     fn standing(&self, _: &Context) -> Standing {
-        Standing::ahead_if(self.retry.is_some())
+        Standing::ahead_if(self.retry.is_some_and(|work| work <= QUICK_PROOF_WORK))
     }
 
     fn next_step(&self, _: &Context) -> Option<u64> {
