@@ -85,3 +85,15 @@ fn a_puzzle_is_solved_by_guided_search() {
     let outcome = check(&format!("{QUEENS}assert RUN({{| place |}}) [T= Puzzle"), &Options::default());
     assert_eq!((outcome.technique, trace(&outcome).len()), (Technique::Guided, 10));
 }
+
+#[test]
+fn a_large_dense_argument_has_the_same_quotient_on_any_number_of_threads() {
+    let text = "transparent sbisim
+        channel a, b, c
+        Cycle = a -> b -> c -> Cycle
+        assert sbisim(||| i : {1..9} @ Cycle) :[deadlock free]";
+    for threads in [1, 3] {
+        // A class says how many of the nine are at each of the three events.
+        assert_eq!(check(text, &under(Reduce::None).with_threads(threads)).counts.states, 55);
+    }
+}
