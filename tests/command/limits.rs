@@ -36,7 +36,7 @@ fn limits_cover_evaluation_and_compression() {
     ] {
         let script = format!("transparent sbisim\n{ENDLESS}assert STOP [T= {process}");
         Sandbox::with(&[])
-            .feed(&["-", "--index", "2", "--timeout", "0.2"], &script)
+            .feed(&["-", "--index", "2", "--timeout", "0.2", "--reduce", "none"], &script)
             .exits(3)
             .says("time limit");
     }

@@ -221,11 +221,7 @@ impl Compiler {
             return Ok(Hint::Dropped(chain + 1));
         }
         let most = usize::try_from(limit / u64::from(chain.max(1))).unwrap_or(usize::MAX);
-        let argument = match self.whole_within(inner, mode, most) {
-            // The fault may lie in a state that the partners never let it reach.
-            Err(error) if mode.round.is_some() && error.cause().is_ok() => None,
-            argument => argument?,
-        };
+        let argument = self.whole_within(inner, mode, most)?;
         let dropped = Hint::Dropped(self.hints.scope.chain + 1);
         let Some(argument) = argument else { return Ok(dropped) };
         let meter = &mut self.meter_for(written);
