@@ -5,6 +5,7 @@ mod android;
 mod bench;
 mod claims;
 mod compare;
+mod framework;
 mod guards;
 mod logs;
 mod probes;

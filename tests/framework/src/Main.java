@@ -49,8 +49,10 @@ public final class Main {
           "android.app.ActivityThread", "aeting.framework.Shadows$OfActivityThread",
           "android.app.ContextImpl", "aeting.framework.Shadows$OfContext",
           "android.app.LoadedApk", "aeting.framework.Shadows$OfLoadedApk",
+          "android.app.SearchManager", "aeting.framework.Shadows$OfSearchManager",
           "android.content.res.Resources", "aeting.framework.Shadows$OfResources",
-          "android.os.Environment", "aeting.framework.Shadows$OfEnvironment");
+          "android.os.Environment", "aeting.framework.Shadows$OfEnvironment",
+          "android.view.ViewConfiguration", "aeting.framework.Shadows$OfViewConfiguration");
 
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = System.out;

@@ -6,15 +6,19 @@ import android.app.ActivityThread;
 import android.app.IActivityManager;
 import android.app.IActivityTaskManager;
 import android.app.LoadedApk;
+import android.app.SearchManager;
+import android.app.SearchableInfo;
 import android.content.ComponentName;
 import android.content.Intent;
 import android.content.ServiceConnection;
 import android.content.res.Resources;
 import android.os.Build;
 import android.os.Environment;
+import android.view.ViewConfiguration;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
 import org.robolectric.annotation.RealObject;
@@ -23,9 +27,14 @@ import org.robolectric.shadows.ShadowActivityThread;
 import org.robolectric.shadows.ShadowContextImpl;
 import org.robolectric.shadows.ShadowEnvironment;
 import org.robolectric.shadows.ShadowResources;
+import org.robolectric.shadows.ShadowSearchManager;
+import org.robolectric.shadows.ShadowViewConfiguration;
 import org.robolectric.util.ReflectionHelpers;
 
-/** The places where the framework calls the system server, led to {@link Activities} and {@link Services}. */
+/**
+ * Our stand-ins. They lead the framework's calls of the system server to {@link Activities} and {@link Services}, and
+ * mend the places where Robolectric differs from Android 14.
+ */
 public final class Shadows {
   /** An interface whose calls go to the server's methods of the same name, and otherwise do nothing. */
   static <T> T served(Class<T> type, Object server) {
@@ -103,6 +112,28 @@ public final class Shadows {
       boolean isLenient = AppProcess.current.info().targetSdkVersion < Build.VERSION_CODES.UPSIDE_DOWN_CAKE;
       String format = isLenient ? resources.getString(id).replace("%0$", "%") : resources.getString(id);
       return String.format(resources.getConfiguration().getLocales().get(0), format, arguments);
+    }
+  }
+
+  @Implements(ViewConfiguration.class)
+  public static class OfViewConfiguration extends ShadowViewConfiguration {
+    // Robolectric keeps the times of earlier versions, for which uiautomator2's long tap is too short.
+    @Implementation
+    protected static int getTapTimeout() {
+      return 100;
+    }
+
+    @Implementation
+    protected static int getLongPressTimeout() {
+      return ViewConfiguration.DEFAULT_LONG_PRESS_TIMEOUT;
+    }
+  }
+
+  @Implements(SearchManager.class)
+  public static class OfSearchManager extends ShadowSearchManager {
+    @Implementation
+    protected List<SearchableInfo> getSearchablesInGlobalSearch() {
+      return List.of();
     }
   }
 
