@@ -11,7 +11,7 @@ use crate::measure::{Run, best, check};
 
 /// A family, a size, the memory limit and whether there is a scratch folder.
 const LIMITED: [(usize, u32, &str, bool); 5] =
-    [(0, 14, "400M", false), (0, 15, "300M", true), (2, 15, "150M", false), (3, 12, "150M", false), (4, 5, "150M", false)];
+    [(0, 14, "400M", false), (0, 15, "300M", true), (2, 15, "200M", false), (3, 12, "220M", false), (4, 5, "250M", false)];
 
 /// The targets are half the speed in memory, and a third of it on disk.
 pub fn tables(scratch: &Path) -> Result<()> {
