@@ -217,9 +217,10 @@ impl Search {
                         states,
                         transitions: transitions + tally.transitions,
                     })?;
-                    let expanded = if given.is_some() { level.end } else { reader.rest.start };
-                    store.make_room(width, &crew, expanded, meter)?;
                 }
+                // The partitions fill evenly, so they all grow within a few rounds, however short those are.
+                let expanded = if given.is_some() { level.end } else { reader.rest.start };
+                store.make_room(width, &crew, expanded, meter)?;
                 store.tables.absorb(width, &crew, &mut store.found.plain, meter)?;
             }
             store.found.settle(crew.len(), meter)
