@@ -111,6 +111,8 @@ pub(crate) const SMALL_TABLE: usize = 1 << 19;
 pub(crate) const CELLS_PER_TRANSITION: usize = 24;
 /// A network is tabulated in batches of states that have about this many words of moves.
 pub(crate) const BATCH_MOVES: usize = 1 << 16;
+/// A batch that is made ahead of need has one state for this much of the work that is left.
+pub(crate) const BATCHED_ROW_WORK: u64 = 16;
 /// The states of such a batch that one thread takes at a time.
 pub(crate) const CHUNK_STATES: usize = 1 << 9;
 /// The generator follows the τ rules of a `chase` only if their tables have at most this many cells.

@@ -147,6 +147,11 @@ impl Normalising {
         Ok(true)
     }
 
+    /// A high guess at the work of the next node, from the visits of those so far.
+    pub(super) fn work_of_a_node(&self) -> u64 {
+        (8 + self.visits / self.expanded.max(1)) as u64
+    }
+
     pub(super) fn is_minimal(&self) -> bool {
         self.minimal.is_some()
     }

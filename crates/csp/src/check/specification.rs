@@ -286,12 +286,15 @@ impl Specification {
         {
             self.replace(std::iter::empty());
         }
-        while let Some(Normalising { ahead: Some(next), normaliser, .. }) = &self.normalising
+        while let Some(source @ Normalising { ahead: Some(next), normaliser, .. }) = &self.normalising
             && *next < normaliser.node_count()
             && compiler.work() < end
         {
-            // A batch is a small part of the nodes so far, so that the work is not far overrun.
-            let batch = *next..normaliser.node_count().min(next + (next / 16).clamp(1, SPECULATED_NODES));
+            let affordable = (end - compiler.work()) / source.work_of_a_node();
+            let batch = *next
+                ..normaliser
+                    .node_count()
+                    .min(next + affordable.clamp(1, SPECULATED_NODES.min(1 + next / 16) as u64) as usize);
             let ahead = match self.expand(compiler, batch.clone().map(StateId::new).collect()) {
                 Err(error) if error.cause().is_err() => return Err(error),
                 expanded => expanded.is_ok().then_some(batch.end),

@@ -17,7 +17,7 @@ use crate::eval::{MachineId, Result, Term, TermId, lexicographic};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
 use crate::monitor::Meter;
-use crate::tuning::{EAGER_WORK, PROBE_WORK, SHOWN_INPUT};
+use crate::tuning::{BATCHED_ROW_WORK, EAGER_WORK, PROBE_WORK, SHOWN_INPUT};
 
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 20_000;
@@ -433,7 +433,8 @@ impl Compiler {
                     break;
                 }
             }
-            let added = self.tabulate_range(id, next..states);
+            let affordable = (end.saturating_sub(self.work()) / BATCHED_ROW_WORK).clamp(1, 1 << 30) as usize;
+            let added = self.tabulate_range(id, next..states.min(next + affordable));
             self.machines[id.index()].ahead = match &added {
                 Ok(taken) => Some(next + taken),
                 Err(error) => error.cause().is_err().then_some(next),
