@@ -291,3 +291,24 @@ pub(crate) const CHANGE_WEIGHT: u64 = 16;
 pub(crate) const FIRST_ROUND_WORK: u64 = 1 << 16;
 /// The factor by which that work grows from round to round.
 pub(crate) const ROUND_GROWTH: u64 = 4;
+
+// Symmetry
+
+/// The most values that are permuted, over all sets. A byte must be able to count them.
+pub(crate) const SYMMETRIC_VALUES: usize = 128;
+/// Fewer are permuted where their number squared, times the states of the leaves, would pass this.
+pub(crate) const ROLE_WORK: usize = 1 << 30;
+/// How many groups of integer fields are tried together, apart from all at once.
+pub(crate) const FIELD_GROUPS_TOGETHER: usize = 3;
+/// How many such combinations are tried.
+pub(crate) const FIELD_COMBINATIONS: usize = 128;
+/// A candidate set is given up once so many of its values have each failed to change places with so many others.
+pub(crate) const BARREN_VALUES: usize = 3;
+/// The most rounds of colouring that go into telling states or leaves apart.
+pub(crate) const COLOURING_ROUNDS: usize = 256;
+/// With fewer permutations than this, finding representatives costs more than it saves.
+pub(crate) const LEAST_GROUP_ORDER: f64 = 6.0;
+/// The work that a symmetric network may put into its specification before it falls back to a trial's share.
+pub(crate) const SYMMETRY_PATIENCE: u64 = 1 << 28;
+/// The work that finding confluent moves may take, for a search that has symmetry too.
+pub(crate) const SYMMETRIC_CONFLUENCE_WORK: u64 = 1 << 26;

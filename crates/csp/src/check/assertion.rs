@@ -43,6 +43,7 @@ impl Check<'_> {
             verdict: Verdict::Passed,
             counterexamples: Vec::new(),
             technique: Technique::Plain,
+            symmetry: Default::default(),
             counts: Counts::default(),
             time: start.elapsed(),
             profile: Profile::default(),
@@ -85,6 +86,9 @@ impl Check<'_> {
         recorder.enter(Phase::Specification);
         let mut problem = Problem {
             specification: Specification::new(self.compiler, claim, mode)?,
+            script: self.script,
+            assertion: self.assertion,
+            symmetry: &mut outcome.symmetry,
             compiler: self.compiler,
             mode,
             options: self.options,

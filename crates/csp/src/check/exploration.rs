@@ -9,18 +9,23 @@ use super::product::{Finding, Lack, Product, TauMoves, Watch};
 use super::profile::Recorder;
 use super::reductions::Reductions;
 use super::specification::Specification;
-use super::{Counts, Options, Phase, Reduce, Technique};
+use super::{Counts, Options, Phase, Reduce, Symmetry, Technique};
 use crate::compile::{Change, Compiler, Extent, Generator, Mode, Network, System, Walk};
 use crate::eval::Result;
 use crate::monitor::{Meter, Progress};
 use crate::reduce::Observed;
 use crate::search::{Any, Path, Search};
+use crate::syntax::Assertion;
 use crate::tuning::{
     COMPILER_WORK, CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK, SPECULATION_INTERVAL, TRANSITIONS_PER_SPECULATION,
 };
+use crate::types::Script;
 
 /// What every attempt at one assertion shares.
 pub(super) struct Problem<'a> {
+    pub(super) script: &'a Script,
+    pub(super) assertion: &'a Assertion,
+    pub(super) symmetry: &'a mut Symmetry,
     pub(super) compiler: &'a mut Compiler,
     pub(super) specification: Specification,
     pub(super) mode: Mode,

@@ -20,6 +20,7 @@ mod reductions;
 mod replay;
 mod session;
 mod specification;
+mod symmetry;
 mod technique;
 
 #[doc(hidden)]
@@ -29,3 +30,4 @@ pub use options::{Options, Reduce, Technique, UnknownReduce};
 pub use outcome::{Counts, Outcome, Verdict};
 pub use profile::{Phase, Profile, Trial};
 pub use session::{Error, Session, State};
+pub use symmetry::{SymmetricSet, Symmetry};

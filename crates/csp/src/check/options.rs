@@ -21,6 +21,8 @@ pub enum Technique {
     Antichain,
     /// Saturation of a decision diagram.
     Symbolic,
+    /// Search of one state from each set that differ only by a permutation of values.
+    Symmetry,
     /// Search that skips the internal moves that decide nothing.
     Confluence,
     /// Depth-first search for a divergence.
@@ -38,6 +40,7 @@ impl Technique {
             Self::Compose => "compose",
             Self::Antichain => "antichain",
             Self::Symbolic => "symbolic",
+            Self::Symmetry => "symmetry",
             Self::Confluence => "confluence",
             Self::DepthFirst => "depth-first",
             Self::Guided => "guided",
@@ -62,12 +65,21 @@ pub enum Reduce {
     Antichain,
     /// Decision diagrams, wherever they are sound.
     Symbolic,
+    /// Symmetry alone, wherever it can be proved.
+    Symmetry,
 }
 
 impl Reduce {
     /// Every choice.
-    pub const ALL: &[Self] =
-        &[Self::Auto, Self::None, Self::Stubborn, Self::Compose, Self::Antichain, Self::Symbolic];
+    pub const ALL: &[Self] = &[
+        Self::Auto,
+        Self::None,
+        Self::Stubborn,
+        Self::Compose,
+        Self::Antichain,
+        Self::Symbolic,
+        Self::Symmetry,
+    ];
 
     /// Its name, as `--reduce` takes it.
     pub fn name(self) -> &'static str {
@@ -78,6 +90,7 @@ impl Reduce {
             Self::Compose => "compose",
             Self::Antichain => "antichain",
             Self::Symbolic => "symbolic",
+            Self::Symmetry => "symmetry",
         }
     }
 
@@ -90,6 +103,7 @@ impl Reduce {
             Self::Compose => "Compositional minimisation, wherever it is sound",
             Self::Antichain => "Antichains, wherever they are sound",
             Self::Symbolic => "Decision diagrams, wherever they are sound",
+            Self::Symmetry => "Symmetry alone, wherever it can be proved",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Counterexample, Profile, Technique};
+use super::{Counterexample, Profile, Symmetry, Technique};
 use crate::monitor::Stop;
 use crate::syntax::{Assertion, Diagnostic};
 
@@ -43,6 +43,8 @@ pub struct Outcome {
     pub counterexamples: Vec<Counterexample>,
     /// What decided it.
     pub technique: Technique,
+    /// The symmetry that was used, or why there was none.
+    pub symmetry: Symmetry,
     /// The size of the search that decided it, or how far the search got.
     pub counts: Counts,
     /// The time taken, with evaluation and compilation.

@@ -7,6 +7,8 @@ use super::Technique;
 use super::product::Product;
 use crate::compile::{Generator, Layout, Network, Step, Walk};
 use crate::eval::Result;
+use crate::ids::StateId;
+use crate::reduce::symmetry::Automorphism;
 use crate::search::{Any, Expansion, Moves, Path, Space, Width};
 
 /// Drops moves that a search can do without. It sees only states that are not themselves bad.
@@ -36,6 +38,11 @@ pub(super) trait Canonicaliser: Send + Sync {
 
     /// Replaces the target of one move, and gives `step` each further move of the network that this stands for.
     fn retrace(&self, rule: u32, target: &mut [u64], step: &mut dyn FnMut(u32, &[u64]));
+
+    /// The automorphisms of the network that take a target to its representative, if no moves do.
+    fn automorphisms(&self, _target: &[u64]) -> Vec<Arc<Automorphism>> {
+        Vec::new()
+    }
 
     /// About the work of replacing one target, if that is not negligible.
     fn work_per_move(&self) -> u64 {
@@ -72,35 +79,65 @@ impl Reductions {
 
     /// The walk of the network that a path of the reduced space stands for. A second path is a cycle at its end.
     pub(super) fn walk(&self, product: Product, network: &Network, paths: &[Path]) -> Walk {
-        let mut walk = Walk::default();
+        let (mut walk, mut state) = (Walk::default(), vec![StateId::INITIAL; network.leaves.len()]);
+        // This takes the latest state of the path to that of the walk, once a symmetry has parted them.
+        let mut frame: Option<Automorphism> = None;
         for (index, Path { states, labels }) in paths.iter().enumerate() {
             walk.cycle = (index > 0).then_some(walk.steps.len());
-            for (ends, &rule) in states.windows(2).zip(labels) {
-                walk.steps.extend(self.steps(product, network, ends, rule));
+            let ends = states.windows(2).zip(labels);
+            let moves: Vec<_> =
+                ends.map(|(ends, &rule)| self.retrace(product, network, ends, rule)).collect();
+            // A lap of a cycle may permute the state. Some power of any permutation is the identity.
+            let start = state.clone();
+            loop {
+                for link in moves.iter().flatten() {
+                    match link {
+                        Link::Step(step) => {
+                            let step =
+                                frame.as_ref().map_or_else(|| step.clone(), |it| it.step(network, step));
+                            network.take(&step, &mut state);
+                            walk.steps.push(step);
+                        }
+                        Link::Symmetry(swap) => {
+                            let before = frame.unwrap_or_else(|| Automorphism::identity(network));
+                            frame = Some(before.after_undoing(swap));
+                        }
+                    }
+                }
+                if index == 0 || frame.is_none() || state == start {
+                    break;
+                }
             }
         }
         walk
     }
 
-    /// The steps of the network that one move of the reduced space stands for.
-    fn steps(&self, product: Product, network: &Network, ends: &[Box<[u64]>], rule: u32) -> Vec<Step> {
+    /// What one move of the reduced space stands for.
+    fn retrace(&self, product: Product, network: &Network, ends: &[Box<[u64]>], rule: u32) -> Vec<Link> {
         let (generator, target) = (product.generator, &*ends[1]);
+        let step = |rule, state: &[u64]| Link::Step(generator.step(network, rule, state));
         if self.canonicalisers.is_empty() {
-            return vec![generator.step(network, rule, target)];
+            return vec![step(rule, target)];
         }
         let (width, mut moves) = (Any(target.len()), Moves::default());
         product.expand(width, &ends[0], &mut moves);
         let retrace = |(_, start): (u32, &[u64])| {
-            let (mut state, mut steps) = (start.to_vec(), vec![generator.step(network, rule, start)]);
-            let step = &mut |rule, state: &[u64]| steps.push(generator.step(network, rule, state));
-            self.canonicalisers
-                .iter()
-                .for_each(|canonicaliser| canonicaliser.retrace(rule, &mut state, step));
-            (state == target).then_some(steps)
+            let (mut state, mut links) = (start.to_vec(), vec![step(rule, start)]);
+            for canonicaliser in &self.canonicalisers {
+                links.extend(canonicaliser.automorphisms(&state).into_iter().map(Link::Symmetry));
+                canonicaliser.retrace(rule, &mut state, &mut |rule, state| links.push(step(rule, state)));
+            }
+            (state == target).then_some(links)
         };
         let mut by_rule = moves.iter(width).filter(|&(label, _)| label == rule);
         by_rule.find_map(retrace).expect("the move was made this way")
     }
+}
+
+/// A part of the way from a state to the representative of one of its successors.
+enum Link {
+    Step(Step),
+    Symmetry(Arc<Automorphism>),
 }
 
 /// A space with reductions around it.

@@ -121,6 +121,13 @@ impl Layout {
         digit.of(self.groups[digit.group].field.get(width, state))
     }
 
+    /// The word that holds a leaf's state, and what each step of that state adds to it.
+    pub(crate) fn unit(&self, leaf: LeafId) -> (u32, u64) {
+        let digit = self.digits[leaf.index()];
+        let field = self.groups[digit.group].field;
+        (field.word, u64::from(digit.stride) << field.shift)
+    }
+
     /// Puts one leaf in a state.
     pub(super) fn set_leaf_state(&self, state: &mut [u64], leaf: LeafId, to: StateId) {
         let (digit, width) = (self.digits[leaf.index()], Any(self.words));

@@ -9,8 +9,9 @@ mod priority;
 mod sample;
 mod stubborn;
 mod symbolic;
+pub(crate) mod symmetry;
 
-pub(crate) use compose::{Composer, Residue};
+pub(crate) use compose::{Composer, Residue, own_label};
 pub(crate) use confluence::{confluent_rules, is_confluent};
 pub(crate) use observed::Observed;
 pub(crate) use sample::confluent_share;

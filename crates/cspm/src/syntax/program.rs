@@ -96,8 +96,8 @@ pub struct Assertion {
     pub tau_priority: Option<ExprId>,
     /// Whether `:[partial order reduce]` is asked for, in any mode.
     pub partial_order: bool,
-    /// Whether `:[symmetry reduce]` is asked for.
-    pub symmetry: bool,
+    /// The sets that `:[symmetry reduce]` names, which may be none, if it is asked for.
+    pub symmetry: Option<Box<[ExprId]>>,
 }
 
 /// What an assertion claims.

@@ -97,10 +97,13 @@ fn title(status: Status) -> &'static str {
 }
 
 fn headline(name: &str, outcome: &Outcome, verdict: String, style: Style) -> String {
-    match (&outcome.verdict, style.detail) {
-        (Verdict::Error(_), _) | (_, Detail::Brief) => format!("{}: {verdict}\n", inert(name)),
-        _ => format!("{}: {verdict} {}\n", inert(name), style.faint(format!("({})", statistics(outcome)))),
+    if matches!(outcome.verdict, Verdict::Error(_)) || style.detail == Detail::Brief {
+        return format!("{}: {verdict}\n", inert(name));
     }
+    let obstacles =
+        outcome.symmetry.obstacles.iter().map(|why| style.faint(format!("symmetry: {}", inert(why))));
+    let statistics = style.faint(format!("({})", statistics(outcome)));
+    format!("{}: {verdict} {statistics}\n{}", inert(name), indented(obstacles))
 }
 
 /// States, transitions, time and technique. An undecided check has only its time, as its reason gives the counts.
@@ -114,7 +117,10 @@ pub(super) fn statistics(outcome: &Outcome) -> String {
     // A decision diagram can hold more states than can be counted, and follows no transitions.
     let states = if states == u64::MAX { "over 10^19 states".to_owned() } else { counted(states, "state") };
     let transitions = (is_search || transitions > 0).then(|| counted(transitions, "transition"));
-    let technique = format!("{name} {}", if is_search { "search" } else { "reduction" });
+    let mut technique = format!("{name} {}", if is_search { "search" } else { "reduction" });
+    if !outcome.symmetry.sets.is_empty() {
+        technique += &format!(" over {}", inert(&outcome.symmetry.sets.iter().join(" and ")));
+    }
     [states].into_iter().chain(transitions).chain([time, technique]).join(", ")
 }
 

@@ -73,6 +73,7 @@ impl Entrant {
         let Schedule::Turns(trial) = self.about.schedule else { return None };
         let standing = self.running()?.standing(context);
         let share = match standing {
+            Standing::Asked => return Some(0),
             Standing::FarAhead => LONG_LEAD_SHARE,
             Standing::Smaller | Standing::FarSmaller if best >= Standing::Ahead => RESIDUE_BESIDE_LEADER,
             Standing::Smaller | Standing::FarSmaller | Standing::Ahead => LEAD_SHARE,
@@ -136,6 +137,7 @@ impl Entrant {
                 "on a large share of the work, as its network was smaller"
             }
             Standing::Ahead => "on a large share of the work, as it was ahead of plain search",
+            Standing::Asked => "on all the work, as the script asked for it",
             Standing::FarAhead => "on nearly all the work, as it was far ahead of plain search",
         }
     }

@@ -10,6 +10,7 @@ mod preparation;
 mod residue;
 mod stubborn;
 mod symbolic;
+mod symmetry;
 
 use self::preparation::Prepared;
 use super::exploration::{Answer, Exploration, Problem};
@@ -21,6 +22,7 @@ use crate::monitor::Meter;
 /// Every technique. Of two whose turns are due together, the earlier goes first.
 pub(super) fn all() -> Vec<Box<dyn Technique>> {
     vec![
+        Box::<symmetry::Symmetry>::default(),
         Box::<preparation::Preparation>::default(),
         Box::<depth_first::DepthFirst>::default(),
         Box::<beam::Guided>::default(),
@@ -102,6 +104,8 @@ pub(super) enum Standing {
     FarSmaller,
     Ahead,
     FarAhead,
+    /// The script asks for it, so it goes first.
+    Asked,
 }
 
 impl Standing {

@@ -59,7 +59,7 @@ impl Preparation {
 
 impl Technique for Preparation {
     fn about(&self) -> About {
-        let forced_by = &[Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic];
+        let forced_by = &[Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic, Reduce::Symmetry];
         About { name: "preparing the network", forced_by, schedule: Schedule::Turns(PREPARING_SHARE) }
     }
 

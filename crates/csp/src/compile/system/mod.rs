@@ -179,6 +179,12 @@ impl System {
         self.skeleton.leaves.iter().map(|leaf| matches!(leaf, Leaf::Control(_))).collect()
     }
 
+    /// The process of a leaf, for a message.
+    pub(crate) fn describe_leaf(&self, compiler: &Compiler, leaf: LeafId) -> String {
+        let innermost = self.skeleton.nodes.iter().rfind(|node| node.first_leaf() == leaf);
+        innermost.map_or_else(String::new, |node| compiler.describe(node.written))
+    }
+
     /// The rules so far.
     pub(super) fn rules(&self) -> &[Rule] {
         &self.network.rules

@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::merge::{Merge, Move};
 use self::whole::tabulate;
-pub(super) use self::wiring::own_label;
+pub(crate) use self::wiring::own_label;
 use self::wiring::{Operands, Wiring};
 use super::priority::Labels;
 use crate::compile::{LeafId, Network, Part, Rule};

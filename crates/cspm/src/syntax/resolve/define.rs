@@ -208,11 +208,13 @@ impl<'a> Resolver<'a> {
                 (subject, property, deciding_model(*claim, *model))
             }
         };
-        let mut tau_priority = None;
+        let (mut tau_priority, mut symmetry) = (None, None);
         for (tag, sets) in &assert.options {
             let sets = self.expressions(sets);
             if *tag == Tag::TauPriority {
                 tau_priority = sets.first().copied();
+            } else if *tag == Tag::Symmetry {
+                symmetry = Some(sets);
             }
         }
         // A wrong assertion is never shown, and may be too deep to print.
@@ -230,7 +232,7 @@ impl<'a> Resolver<'a> {
             model,
             tau_priority,
             partial_order,
-            symmetry: assert.options.iter().any(|(tag, _)| *tag == Tag::Symmetry),
+            symmetry,
         }
     }
 }

@@ -59,8 +59,18 @@ struct Extension {
     index: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     technique: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    symmetric_sets: Vec<SymmetricSet>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    symmetry_obstacles: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     baseline: Option<Status>,
+}
+
+#[derive(Serialize)]
+struct SymmetricSet {
+    values: Vec<String>,
+    fields: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -136,6 +146,13 @@ impl Document {
             extension: self.dialect.extended.then(|| Extension {
                 index: case.index,
                 technique: outcome.holds().map(|_| outcome.technique.name()),
+                symmetric_sets: outcome
+                    .symmetry
+                    .sets
+                    .iter()
+                    .map(|set| SymmetricSet { values: set.values.clone(), fields: set.fields.clone() })
+                    .collect(),
+                symmetry_obstacles: outcome.symmetry.obstacles.clone(),
                 baseline: case.recorded,
             }),
         }
