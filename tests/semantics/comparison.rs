@@ -82,6 +82,7 @@ pub struct Comparison<'a> {
     eager_states: Option<usize>,
     counterexamples: usize,
     history: Vec<String>,
+    spelling: fn(String) -> String,
 }
 
 fn opposite(side: Side) -> Side {
@@ -97,7 +98,14 @@ impl<'a> Comparison<'a> {
 
     /// Takes these as the graphs of the specification and the implementation.
     pub fn of_graphs(script: &'a Script, graphs: [Graph; 2]) -> Self {
-        Self { script, graphs, eager_states: None, counterexamples: 1, history: Vec::new() }
+        Self {
+            script,
+            graphs,
+            eager_states: None,
+            counterexamples: 1,
+            history: Vec::new(),
+            spelling: |text| text,
+        }
     }
 
     /// The number of states of the implementation.
@@ -113,6 +121,11 @@ impl<'a> Comparison<'a> {
     /// Makes the checker treat each component of more than so many states as too large to tabulate in advance.
     pub fn with_eager_states(self, states: usize) -> Self {
         Self { eager_states: Some(states), ..self }
+    }
+
+    /// Rewrites the text that the checker gets.
+    pub fn with_spelling(self, spelling: fn(String) -> String) -> Self {
+        Self { spelling, ..self }
     }
 
     /// Asks for up to so many counterexamples.
@@ -157,8 +170,11 @@ impl<'a> Comparison<'a> {
         let assertion = |Question { claim, side }: &Question| {
             text::assertion(claim, &text::root(self.script, opposite(*side)), &text::root(self.script, *side))
         };
-        let mut session =
-            session(&format!("{:?}{}", self.script, questions.iter().map(assertion).join("\n")))?;
+        let mut session = session(&(self.spelling)(format!(
+            "{:?}{}",
+            self.script,
+            questions.iter().map(assertion).join("\n")
+        )))?;
         if let Some(states) = self.eager_states {
             session.set_eager_states(states);
         }

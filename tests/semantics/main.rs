@@ -21,5 +21,6 @@ mod random;
 mod reductions;
 mod reference;
 mod scripts;
+mod symmetry;
 mod text;
 mod wrappers;
