@@ -37,7 +37,7 @@ impl Race {
     pub(super) fn new(problem: &mut Problem, system: System) -> Result<Self> {
         let (specification, reduce) = (&problem.specification, problem.options.reduce);
         let horizon = match specification.claim {
-            _ if reduce != Reduce::Auto => 0,
+            _ if reduce != Reduce::Auto || problem.assertion.symmetry.is_some() => 0,
             // The process is its own specification, so nothing is gained while that is too large to tabulate.
             Claim::Deterministic(_) if specification.untabulated().is_some() => u64::MAX,
             _ => PLAIN_OPENING / problem.compiler.haste().pow(2),
@@ -181,6 +181,7 @@ impl Portfolio {
             return Ok(Some(decided));
         }
         context.problem.counts = context.plain.counts();
+        context.problem.symmetry.sets.clear();
         Ok(Some((Answer::Refuted(shortest), Name::Plain)))
     }
 

@@ -36,9 +36,9 @@ pub(crate) enum Mismatch {
     Specification,
 }
 
-/// All that a rule does: its event, its parts, the leaves that it clears, and its rank.
+/// All that a rule does: its event, its parts, the leaves that it clears, and its rank with whether it is a probe.
 #[derive(PartialEq, Eq, Hash)]
-struct Effect(EventId, SmallVec<[Part; 4]>, Vec<LeafId>, Option<u32>);
+struct Effect(EventId, SmallVec<[Part; 4]>, Vec<LeafId>, Option<(Option<u32>, bool)>);
 
 /// A complete network, ready to be compared with itself.
 pub(crate) struct Structure {
@@ -115,7 +115,8 @@ impl Structure {
         let mut parts: SmallVec<_> = rule.parts.iter().map(part).collect();
         parts.sort_unstable();
         let cleared = rule.clears.iter().cloned().flatten().map(LeafId).map(&image).sorted().dedup();
-        let rank = self.network.priority.as_ref().and_then(|priority| priority.ranks[id.index()]);
+        let rank =
+            self.network.priority.as_ref().map(|it| (it.ranks[id.index()], it.probes.contains(&id.index())));
         Effect(renamings[1](rule.event), parts, cleared.collect(), rank)
     }
 

@@ -120,6 +120,14 @@ impl Symmetry {
         let least = if is_forced || problem.assertion.symmetry.is_some() { 2.0 } else { LEAST_GROUP_ORDER };
         let proofs = match (&mut self.proofs, system.complete()) {
             (Some(proofs), _) => proofs,
+            // Chasing takes τ rules in a fixed order, which a swap does not keep.
+            (_, Some(Network { priority: Some(priority), .. })) if !priority.chased.is_empty() => {
+                obstacles::note(
+                    problem,
+                    "the process has a large chase, whose choices follow the order of values",
+                );
+                return Ok(false);
+            }
             (none, Some(network)) => none.insert(Proofs::new(problem, network, system.controls(), meter)?),
             (_, None) => return Ok(false),
         };
