@@ -308,6 +308,12 @@ pub(crate) const BARREN_VALUES: usize = 3;
 pub(crate) const COLOURING_ROUNDS: usize = 256;
 /// With fewer permutations than this, finding representatives costs more than it saves.
 pub(crate) const LEAST_GROUP_ORDER: f64 = 6.0;
+/// With so many, the search is far ahead of any that does without them.
+pub(crate) const LARGE_GROUP_ORDER: f64 = 24.0;
+/// Moves that are images of others are looked for only if some set has this many values.
+pub(crate) const PRUNED_SET: usize = 5;
+/// After this much work on a specification, its symmetry is sought in its text, so that it need not be tabulated.
+pub(crate) const TABULATING_BEFORE_READING: u64 = 1 << 23;
 /// The work that a symmetric network may put into its specification before it falls back to a trial's share.
 pub(crate) const SYMMETRY_PATIENCE: u64 = 1 << 28;
 /// The work that finding confluent moves may take, for a search that has symmetry too.

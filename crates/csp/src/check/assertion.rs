@@ -88,7 +88,7 @@ impl Check<'_> {
             specification: Specification::new(self.compiler, claim, mode)?,
             script: self.script,
             assertion: self.assertion,
-            symmetry: &mut outcome.symmetry,
+            symmetry: Default::default(),
             compiler: self.compiler,
             mode,
             options: self.options,
@@ -99,6 +99,7 @@ impl Check<'_> {
         };
         let decided = decide(&mut problem, process);
         (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
+        outcome.symmetry = problem.symmetry.clone();
         let Some((mut plain, walks)) = decided? else { return Ok(Vec::new()) };
         let may_err =
             problem.compiler.evaluator.first_fault(plain.system.generator.events.iter().copied()).is_some();
@@ -113,6 +114,7 @@ impl Check<'_> {
                 return shortest;
             }
             (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
+            outcome.symmetry = problem.symmetry.clone();
         }
         problem.recorder.enter(Phase::Explaining);
         let mut counterexamples = Vec::new();

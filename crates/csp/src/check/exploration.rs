@@ -25,7 +25,7 @@ use crate::types::Script;
 pub(super) struct Problem<'a> {
     pub(super) script: &'a Script,
     pub(super) assertion: &'a Assertion,
-    pub(super) symmetry: &'a mut Symmetry,
+    pub(super) symmetry: Symmetry,
     pub(super) compiler: &'a mut Compiler,
     pub(super) specification: Specification,
     pub(super) mode: Mode,
@@ -311,6 +311,7 @@ impl Exploration {
                 canonicaliser.repack(network, &system.generator.layout)
             })?;
         }
+        self.reductions.canonicalisers.iter_mut().try_for_each(|it| it.follow(problem))?;
         self.follow(problem, change);
         Ok(change)
     }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::Technique;
+use super::exploration::Problem;
 use super::product::Product;
 use crate::compile::{Generator, Layout, Network, Step, Walk};
 use crate::eval::Result;
@@ -39,6 +40,14 @@ pub(super) trait Canonicaliser: Send + Sync {
     /// Replaces the target of one move, and gives `step` each further move of the network that this stands for.
     fn retrace(&self, rule: u32, target: &mut [u64], step: &mut dyn FnMut(u32, &[u64]));
 
+    /// Whether [`Self::drop_duplicates`] does anything.
+    fn finds_duplicates(&self) -> bool {
+        false
+    }
+
+    /// Drops some of a state's moves, from the `from`th on, whose targets are as good as those of others that it keeps.
+    fn drop_duplicates(&self, _state: &[u64], _moves: &mut Moves, _from: usize) {}
+
     /// The automorphisms of the network that take a target to its representative, if no moves do.
     fn automorphisms(&self, _target: &[u64]) -> Vec<Arc<Automorphism>> {
         Vec::new()
@@ -47,6 +56,11 @@ pub(super) trait Canonicaliser: Send + Sync {
     /// About the work of replacing one target, if that is not negligible.
     fn work_per_move(&self) -> u64 {
         0
+    }
+
+    /// Follows the growth of the specification.
+    fn follow(&mut self, _: &mut Problem) -> Result<()> {
+        Ok(())
     }
 
     /// Follows a change in the rules or in the packing of states.
@@ -162,6 +176,9 @@ impl<S: Space> Space for Reduced<'_, S> {
         let expansion = self.space.expand(width, state, moves);
         if expansion == Expansion::Done {
             self.pruners.iter().for_each(|pruner| pruner.prune(self.generator, state, moves, from));
+            self.canonicalisers
+                .iter()
+                .for_each(|it| it.drop_duplicates(&state[..width.words()], moves, from));
             self.canonicalisers.iter().for_each(|it| it.canonicalise(Any(width.words()), moves, from));
         }
         expansion
@@ -169,7 +186,9 @@ impl<S: Space> Space for Reduced<'_, S> {
 
     #[inline(always)]
     fn expand_all<W: Width>(&self, width: W, states: &[u64], moves: &mut Moves) -> bool {
-        let done = self.pruners.is_empty() && self.space.expand_all(width, states, moves);
+        let done = self.pruners.is_empty()
+            && !self.canonicalisers.iter().any(|it| it.finds_duplicates())
+            && self.space.expand_all(width, states, moves);
         if done {
             self.canonicalisers.iter().for_each(|it| it.canonicalise(Any(width.words()), moves, 0));
         }

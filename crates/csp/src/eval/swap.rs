@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -10,7 +11,8 @@ use super::datum::{Data, Datum};
 use super::set::Set;
 use super::{Evaluator, Result};
 use crate::ids::EventId;
-use crate::syntax::{ExprId, descend};
+use crate::syntax::{ExprId, SymbolId, descend};
+use crate::tuning::LISTED_IN_STATES;
 use crate::types::Script;
 
 /// An integer, or a constructor without fields. Those of one type are ordered as in the script.
@@ -30,7 +32,7 @@ pub(crate) struct Swap {
     pub(crate) values: [Atom; 2],
     /// Where integers are exchanged, ascending, since 1 may be a thread in one field and a datum in the next.
     /// Constructors are exchanged everywhere, and have no fields here.
-    pub(crate) fields: Rc<[Field]>,
+    pub(crate) fields: Arc<[Field]>,
 }
 
 /// Two guesses at the type of a field. Fields that hold the same kind of integer are likely to agree in one.
@@ -42,7 +44,23 @@ pub(crate) struct FieldType {
     pub(crate) members: usize,
 }
 
+impl Field {
+    pub(crate) fn new(constructor: SymbolId, index: usize) -> Self {
+        Self { constructor: Datum::symbol(constructor), index }
+    }
+}
+
+impl Swap {
+    fn applies_in(&self, field: Field) -> bool {
+        self.fields.is_empty() || self.fields.binary_search(&field).is_ok()
+    }
+}
+
 impl Atom {
+    pub(crate) fn of_constructor(constructor: SymbolId) -> Self {
+        Self(Datum::symbol(constructor))
+    }
+
     pub(crate) fn is_integer(self) -> bool {
         self.0.as_symbol().is_none()
     }
@@ -108,8 +126,7 @@ impl Evaluator {
         let (head, rest) = self.store.split(value);
         let (mut row, mut is_changed) = (Data::from_slice(&[head]), false);
         for (field, inner) in self.inner_values(value) {
-            let within = |field| swap.fields.is_empty() || swap.fields.binary_search(&field).is_ok();
-            let swapped = || self.swapped(inner, field.map_or(applies, within), swap);
+            let swapped = || self.swapped(inner, field.map_or(applies, |it| swap.applies_in(it)), swap);
             let image = if inner.is_in_natural_order() { swapped() } else { descend(swapped) }?;
             is_changed |= image != inner;
             row.push(image);
@@ -126,6 +143,49 @@ impl Evaluator {
         }
         row.extend_from_slice(&rest[row.len() - 1..]);
         self.store.find(&row)
+    }
+
+    /// Whether an expression is a set that a swap keeps, whether or not it applies to the members themselves.
+    pub(crate) fn keeps_set(&mut self, script: &Script, expr: ExprId, swap: &Swap) -> bool {
+        let kept = self.evaluate(script, expr, |this, value| {
+            let set = value.into_set()?;
+            Ok(this.keeps(&set, true, swap)? && this.keeps(&set, swap.fields.is_empty(), swap)?)
+        });
+        kept.unwrap_or(false)
+    }
+
+    /// Whether a channel or a constructor has just so many fields, and a swap keeps the set of each.
+    pub(crate) fn keeps_fields(&mut self, constructor: SymbolId, count: usize, swap: &Swap) -> bool {
+        let Ok(sets) = self.fields(Datum::symbol(constructor)) else { return false };
+        let is_kept = |(index, set)| {
+            self.keeps(set, swap.applies_in(Field::new(constructor, index)), swap).unwrap_or(false)
+        };
+        sets.len() == count && sets.iter().enumerate().all(is_kept)
+    }
+
+    fn keeps(&mut self, set: &Rc<Set>, applies: bool, swap: &Swap) -> Result<bool> {
+        if self.size(set)?.bound > LISTED_IN_STATES {
+            return Ok(false);
+        }
+        let set = self.list(set)?;
+        let stays =
+            |member| self.swapped(member, applies, swap).is_some_and(|it| self.store.contains(&set, it));
+        Ok(set.members().iter().all(|&member| self.is_plain(member) && stays(member)))
+    }
+
+    /// Whether a value is whole, and has nothing in it that a swap cannot see into, such as a process.
+    fn is_plain(&self, value: Datum) -> bool {
+        let is_closed = value.as_process().is_some()
+            || value.as_opaque().is_some()
+            || value.as_set().is_some_and(|set| self.store.sets[set].as_listed().is_none())
+            || matches!(self.store.split(value).0, Datum::FUNCTION | Datum::DOTS);
+        !is_closed
+            && !self.is_incomplete(value)
+            && self.inner_values(value).all(|(_, it)| descend(|| self.is_plain(it)))
+    }
+
+    pub(crate) fn atom_of_integer(&mut self, value: i64) -> Atom {
+        Atom(self.store.int(value))
     }
 
     pub(crate) fn atom_name(&self, atom: Atom) -> String {

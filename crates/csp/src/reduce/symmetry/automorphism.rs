@@ -21,7 +21,7 @@ pub(crate) struct Automorphism {
     pub(super) leaves: Vec<LeafId>,
     /// For each leaf, the state of its image that each of its states becomes.
     pub(super) states: Vec<Vec<StateId>>,
-    rules: Vec<RuleId>,
+    pub(super) rules: Vec<RuleId>,
 }
 
 /// Where a renaming fails to be a symmetry.

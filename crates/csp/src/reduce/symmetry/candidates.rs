@@ -4,7 +4,7 @@
 //! declare them, and a few groups are tried together: a node's identity and a link to it may be declared apart.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -19,7 +19,7 @@ use crate::tuning::{BARREN_VALUES, FIELD_COMBINATIONS, FIELD_GROUPS_TOGETHER, SY
 #[derive(Clone)]
 pub(crate) struct ValueSet {
     pub(crate) values: Vec<Atom>,
-    pub(crate) fields: Rc<[Field]>,
+    pub(crate) fields: Arc<[Field]>,
 }
 
 impl ValueSet {
@@ -51,7 +51,7 @@ impl Candidates {
                 *kind.entry(field).or_default().entry(atom).or_default() += 1;
             });
         }
-        let mut sets: Vec<_> = alike(&constructors, constructors.keys(), Rc::default()).collect();
+        let mut sets: Vec<_> = alike(&constructors, constructors.keys(), Arc::default()).collect();
         let types: Vec<_> = integers.keys().map(|&field| evaluator.field_type(field)).try_collect()?;
         let by_definition = combinations(integers.keys().zip(types.iter().map(|it| it.definition)));
         let by_members = combinations(integers.keys().zip(types.iter().map(|it| it.members)));
@@ -118,7 +118,7 @@ impl Candidates {
 }
 
 /// The unions of a few groups of fields with equal keys, the smallest first, and then that of all.
-fn combinations<'a>(keyed: impl Iterator<Item = (&'a Field, usize)>) -> Vec<Rc<[Field]>> {
+fn combinations<'a>(keyed: impl Iterator<Item = (&'a Field, usize)>) -> Vec<Arc<[Field]>> {
     let mut groups = IndexMap::<usize, Vec<Field>, FxBuildHasher>::default();
     keyed.for_each(|(&field, key)| groups.entry(key).or_default().push(field));
     let few = (1..=FIELD_GROUPS_TOGETHER).flat_map(|size| groups.values().combinations(size));
@@ -130,7 +130,7 @@ fn combinations<'a>(keyed: impl Iterator<Item = (&'a Field, usize)>) -> Vec<Rc<[
 fn alike<'a>(
     occurrences: &Occurrences,
     within: impl Iterator<Item = &'a Field>,
-    fields: Rc<[Field]>,
+    fields: Arc<[Field]>,
 ) -> impl Iterator<Item = ValueSet> {
     let mut counts = BTreeMap::<Atom, Vec<(Field, u32)>>::new();
     for field in within {

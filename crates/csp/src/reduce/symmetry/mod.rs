@@ -10,12 +10,17 @@
 
 mod automorphism;
 mod candidates;
+mod colouring;
+mod independence;
+mod orbits;
 mod representatives;
 mod roles;
 mod table;
 
 pub(crate) use automorphism::{Automorphism, Mismatch, Structure};
 pub(crate) use candidates::{Candidates, EventMap, ValueSet};
+pub(crate) use independence::is_independent;
+pub(crate) use orbits::NodeOrbits;
 pub(crate) use representatives::{Generators, NodeAction, Representatives};
 pub(crate) use table::Table;
 

@@ -3,6 +3,8 @@
 //! Each value is coloured by the roles that it has in the leaves' states. While values are tied, a state that mentions
 //! several passes the colour of each to the others, which tells apart the nodes of a linked list. The values are then
 //! renamed so that their colours ascend. Two states of one orbit nearly always end as the same state.
+//!
+//! Where many components are in the same state, most moves are images of others, and those are not made at all.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -10,21 +12,24 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::colouring::Colouring;
+use super::orbits::NodeOrbits;
 use super::roles::{Mention, mentions};
 use super::{Automorphism, mix};
 use crate::compile::{Layout, LeafId, Network};
 use crate::ids::StateId;
 use crate::monitor::{Meter, Stop};
-use crate::search::Any;
+use crate::search::{Any, Moves};
+use crate::tuning::PRUNED_SET;
 
 /// For one set, what the swap of its first value with each other does to the network.
 pub(crate) type Generators = Vec<Arc<Automorphism>>;
 
-/// What the same swaps, set after set, do to some nodes of the specification.
-pub(crate) struct NodeAction<'a> {
-    pub(crate) nodes: &'a [StateId],
-    /// For each swap and each node, the place of its image among `nodes`.
-    pub(crate) images: Vec<&'a [StateId]>,
+/// What is known of the symmetry of a specification.
+pub(crate) enum NodeAction<'a> {
+    /// Some nodes, and for each swap, set after set, the place among them of the image of each.
+    Images(&'a [StateId], Vec<&'a [StateId]>),
+    Orbits(Box<NodeOrbits>),
 }
 
 /// One state of one leaf, or one node. These are numbered together, so that a state of the product is a set of them.
@@ -39,14 +44,13 @@ struct Local {
     links: bool,
 }
 
-const NONE: u32 = u32::MAX;
-
 pub(crate) struct Representatives {
     layout: Layout,
     /// The leaves that some swap changes, each with the numbers of its states.
     leaves: Vec<(LeafId, Range<u32>)>,
-    /// The number of each node of the specification that the swaps are known for.
-    nodes: Vec<u32>,
+    /// The number of each node that is permuted like a leaf's state. Any other is looked up in `orbits`.
+    nodes: Vec<Option<u32>>,
+    pub(crate) orbits: NodeOrbits,
     locals: Vec<Local>,
     mentions: Vec<Mention>,
     /// The values of each set. All sets' values are numbered together.
@@ -54,6 +58,15 @@ pub(crate) struct Representatives {
     /// For each value but the first of its set, what exchanging the two does to the locals and to the network.
     swaps: Vec<Vec<u32>>,
     automorphisms: Vec<Option<Arc<Automorphism>>>,
+    pruning: Option<Pruning>,
+}
+
+/// What the swap of each value with the one before it does.
+struct Pruning {
+    /// For each value and each local, its image and the place of that among a state's locals.
+    images: Vec<Vec<[u32; 2]>>,
+    /// For each rule, a bit for each value whose swap makes an earlier rule of it.
+    lowered: Vec<u128>,
 }
 
 /// The room for work on one state.
@@ -74,9 +87,13 @@ impl Representatives {
         network: &Network,
         layout: &Layout,
         generators: Vec<Generators>,
-        NodeAction { nodes, images }: NodeAction,
+        action: NodeAction,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
+        let (nodes, images, orbits) = match action {
+            NodeAction::Images(nodes, images) => (nodes, images, NodeOrbits::default()),
+            NodeAction::Orbits(orbits) => (&[][..], Vec::new(), *orbits),
+        };
         let (mut leaves, mut starts, mut count) = (Vec::new(), Vec::new(), 0);
         for (leaf, lts) in (0..).map(LeafId).zip(&network.leaves) {
             let keeps =
@@ -90,18 +107,17 @@ impl Representatives {
         let (mut sets, mut swaps, mut automorphisms) = (Vec::new(), Vec::new(), Vec::new());
         let (total, mut images) = (count as usize + nodes.len(), images.into_iter());
         for set in generators {
-            meter.reserve(total * (set.len() + 1) * (size_of::<u32>() + size_of::<Mention>()))?;
+            meter.reserve(total * (set.len() + 1) * (3 * size_of::<u32>() + size_of::<Mention>()))?;
             sets.push(swaps.len()..swaps.len() + set.len() + 1);
             swaps.push(Vec::new());
             automorphisms.push(None);
-            for (automorphism, images) in set.into_iter().zip(&mut images) {
+            for automorphism in set {
                 let of_leaf = |(leaf, _): &(LeafId, _)| {
                     let start = starts[automorphism.leaves[leaf.index()].index()];
                     automorphism.states[leaf.index()].iter().map(move |state| start + state.0)
                 };
-                swaps.push(
-                    leaves.iter().flat_map(of_leaf).chain(images.iter().map(|it| count + it.0)).collect(),
-                );
+                let of_nodes = images.next().unwrap_or_default().iter().map(|image| count + image.0);
+                swaps.push(leaves.iter().flat_map(of_leaf).chain(of_nodes).collect());
                 automorphisms.push(Some(automorphism));
             }
         }
@@ -112,12 +128,50 @@ impl Representatives {
             links: !mentions[start as usize..end as usize].iter().map(|it| it.role).all_equal(),
             ..Local::default()
         };
-        let mut numbers = vec![NONE; nodes.iter().max().map_or(0, |last| last.index() + 1)];
-        nodes.iter().zip(count..).for_each(|(node, number)| numbers[node.index()] = number);
-        let (locals, layout) = (ranges.into_iter().map(local).collect(), layout.clone());
-        let mut new = Self { layout, leaves, nodes: numbers, locals, mentions, sets, swaps, automorphisms };
+        let mut numbers = vec![None; nodes.iter().max().map_or(0, |last| last.index() + 1)];
+        nodes.iter().zip(count..).for_each(|(node, number)| numbers[node.index()] = Some(number));
+        let (locals, layout, nodes) = (ranges.into_iter().map(local).collect(), layout.clone(), numbers);
+        let mut new = Self {
+            layout,
+            leaves,
+            nodes,
+            orbits,
+            locals,
+            mentions,
+            sets,
+            swaps,
+            automorphisms,
+            pruning: None,
+        };
         new.pack_by(new.layout.clone());
+        if new.sets.iter().any(|set| set.len() >= PRUNED_SET) {
+            meter.charge((total + network.rules.len()) * new.swaps.len())?;
+            new.pruning = Some(new.pruning(network.rules.len()));
+        }
         Ok(new)
+    }
+
+    /// The swaps with the first value of a set that together exchange a value with the one before it.
+    #[inline(always)]
+    fn neighbourly(&self, value: usize) -> impl Iterator<Item = usize> + use<> {
+        let is_second = self.automorphisms[value - 1].is_none();
+        [value, value - 1, value].into_iter().take(if is_second { 1 } else { 3 })
+    }
+
+    fn pruning(&self, rules: usize) -> Pruning {
+        let (mut images, mut lowered) = (vec![Vec::new(); self.swaps.len()], vec![0; rules]);
+        for value in self.sets.iter().flat_map(|set| set.clone().skip(1)) {
+            let image =
+                |local| self.neighbourly(value).fold(local, |local, swap| self.swaps[swap][local as usize]);
+            let placed =
+                |image| [image, self.leaves.partition_point(|(_, numbers)| numbers.end <= image) as u32];
+            images[value] = (0..self.locals.len() as u32).map(image).map(placed).collect();
+            for (rule, bits) in lowered.iter_mut().enumerate() {
+                let swaps = self.neighbourly(value).flat_map(|swap| &self.automorphisms[swap]);
+                *bits |= u128::from(swaps.fold(rule, |rule, swap| swap.rules[rule].index()) < rule) << value;
+            }
+        }
+        Pruning { images, lowered }
     }
 
     pub(crate) fn pack_by(&mut self, layout: Layout) {
@@ -128,7 +182,8 @@ impl Representatives {
                 (local.word, local.bits) = (word as u16, state * unit);
             }
         }
-        for (node, &number) in (0u64..).zip(&self.nodes).filter(|&(_, &number)| number != NONE) {
+        for (node, number) in (0u64..).zip(&self.nodes).filter_map(|(node, number)| Some((node, (*number)?)))
+        {
             let local = &mut self.locals[number as usize];
             (local.word, local.bits) = (layout.observer.word as u16, node << layout.observer.shift);
         }
@@ -137,7 +192,32 @@ impl Representatives {
 
     /// About the work of finding one representative.
     pub(crate) fn work(&self) -> u64 {
-        4 + (self.leaves.len() + self.swaps.len()) as u64 / 3
+        2 + (self.leaves.len() + self.swaps.len()) as u64 / 4
+    }
+
+    /// Whether [`Self::drop_images`] does anything.
+    pub(crate) fn has_pruning(&self) -> bool {
+        self.pruning.is_some()
+    }
+
+    /// Drops each move whose rule becomes an earlier one under a swap that keeps the state. The two targets are then in
+    /// one orbit.
+    pub(crate) fn drop_images(&self, state: &[u64], moves: &mut Moves, from: usize) {
+        let Some(Pruning { images, lowered }) = &self.pruning else { return };
+        let wanted = moves.labels(from).iter().fold(0, |bits, &rule| bits | lowered[rule as usize]);
+        let keeping = SCRATCH.with_borrow_mut(|scratch| {
+            let Some((_, [], cells)) = self.unpack(state, &mut scratch.locals) else { return 0 };
+            self.add_roles(cells, scratch);
+            let Scratch { locals, colouring, .. } = scratch;
+            let stays = |[image, place]: [u32; 2]| locals[place as usize] == image;
+            let keeps = |&value: &usize| {
+                wanted >> value & 1 == 1
+                    && colouring.is_like_previous(value)
+                    && locals.iter().all(|&local| stays(images[value][local as usize]))
+            };
+            (1..self.swaps.len()).filter(keeps).fold(0u128, |bits, value| bits | 1 << value)
+        });
+        moves.retain(Any(state.len()), from, |rule, _| lowered[rule as usize] & keeping == 0);
     }
 
     /// Replaces each of some states by its representative.
@@ -153,22 +233,44 @@ impl Representatives {
         route
     }
 
+    /// Reads the locals of a state. Gives what must be added to its node and the swaps that go with that, and the cells
+    /// within which values may then be permuted. There is nothing if the node's symmetry is unknown.
     #[inline(always)]
-    fn replace_one(&self, state: &mut [u64], scratch: &mut Scratch, mut note: impl FnMut(usize)) {
+    fn unpack(&self, state: &[u64], locals: &mut Vec<u32>) -> Option<(i32, &[u8], &[Range<usize>])> {
         let width = Any(state.len());
-        let Some(&node) = self.nodes.get(self.layout.observer.get(width, state)).filter(|&&it| it != NONE)
-        else {
-            return;
-        };
         let number = |(leaf, numbers): &(LeafId, Range<u32>)| {
             numbers.start + self.layout.leaf_state(width, state, *leaf).0
         };
-        scratch.locals.clear();
-        scratch.locals.extend(self.leaves.iter().map(number));
-        scratch.locals.push(node);
-        self.colour(scratch);
-        let Scratch { locals, colouring, .. } = scratch;
-        let (places, mut is_changed) = (colouring.places(), false);
+        locals.clear();
+        locals.extend(self.leaves.iter().map(number));
+        let node = self.layout.observer.get(width, state);
+        if let Some(&Some(number)) = self.nodes.get(node) {
+            locals.push(number);
+            return Some((0, &[], &self.sets));
+        }
+        let (chosen, route, cells) = self.orbits.of(node)?;
+        Some((chosen as i32 - node as i32, route, cells))
+    }
+
+    #[inline(always)]
+    fn replace_one(&self, state: &mut [u64], scratch: &mut Scratch, mut note: impl FnMut(usize)) {
+        let Some((step, route, cells)) = self.unpack(state, &mut scratch.locals) else { return };
+        self.layout.observer.add(Any(state.len()), state, step);
+        let mut is_changed = false;
+        let mut swap = |value: usize, locals: &mut [u32]| {
+            if !std::mem::replace(&mut is_changed, true) {
+                self.add(state, locals, u64::wrapping_sub);
+            }
+            let images = &self.swaps[value][..];
+            locals.iter_mut().for_each(|local| *local = images[*local as usize]);
+            note(value);
+        };
+        for &value in route {
+            self.neighbourly(value.into()).for_each(|value| swap(value, &mut scratch.locals));
+        }
+        self.add_roles(cells, scratch);
+        self.refine(scratch);
+        let places = scratch.colouring.places();
         for set in &self.sets {
             let mut misplaced = set.start + 1;
             loop {
@@ -180,17 +282,12 @@ impl Representatives {
                     };
                     (other, misplaced) = (next, next);
                 }
-                if !std::mem::replace(&mut is_changed, true) {
-                    self.add(state, locals, u64::wrapping_sub);
-                }
                 places.swap(set.start, other);
-                let swap = &self.swaps[other][..];
-                locals.iter_mut().for_each(|local| *local = swap[*local as usize]);
-                note(other);
+                swap(other, &mut scratch.locals);
             }
         }
         if is_changed {
-            self.add(state, locals, u64::wrapping_add);
+            self.add(state, &scratch.locals, u64::wrapping_add);
         }
     }
 
@@ -208,10 +305,10 @@ impl Representatives {
         &self.mentions[first_mention as usize..][..usize::from(mentions)]
     }
 
-    /// Orders the values, as far as the locals tell them apart.
+    /// Starts a colouring with these cells, and adds the roles of each value to it.
     #[inline(always)]
-    fn colour(&self, Scratch { locals, linking, colouring }: &mut Scratch) {
-        colouring.reset(&self.sets);
+    fn add_roles(&self, cells: &[Range<usize>], Scratch { locals, linking, colouring }: &mut Scratch) {
+        colouring.reset(cells);
         linking.clear();
         for &local in locals.iter() {
             self.mentioned(local).iter().for_each(|it| colouring.add(it.value, it.role));
@@ -219,6 +316,11 @@ impl Representatives {
                 linking.push(local);
             }
         }
+    }
+
+    /// Orders the values, as far as the locals tell them apart.
+    #[inline(always)]
+    fn refine(&self, Scratch { linking, colouring, .. }: &mut Scratch) {
         let mut cells = colouring.split();
         while cells < self.swaps.len() {
             linking.retain(|&local| {
@@ -245,98 +347,5 @@ impl Representatives {
                 cells = colouring.split();
             }
         }
-    }
-}
-
-/// The values in order, in cells of those that are tied. There are fewer than 256, so a byte indexes every table.
-struct Colouring {
-    /// For each place, its value in the low byte.
-    order: Vec<u64>,
-    /// For each value, the first place of its cell.
-    cells: [u8; 256],
-    /// For the first place of each cell, its last.
-    ends: [u8; 256],
-    /// For each value, a hash of what has been learnt of it since the last split.
-    sums: [u32; 256],
-    places: [u8; 256],
-}
-
-impl Default for Colouring {
-    fn default() -> Self {
-        Self { order: Vec::new(), cells: [0; 256], ends: [0; 256], sums: [0; 256], places: [0; 256] }
-    }
-}
-
-impl Colouring {
-    #[inline(always)]
-    fn reset(&mut self, sets: &[Range<usize>]) {
-        self.order.clear();
-        for set in sets {
-            self.order.extend(set.start as u64..set.end as u64);
-            self.cells[set.clone()].fill(set.start as u8);
-        }
-        self.sums[..self.order.len()].fill(0);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, value: u32, hash: u32) {
-        let sum = &mut self.sums[usize::from(value as u8)];
-        *sum = sum.wrapping_add(hash);
-    }
-
-    #[inline(always)]
-    fn cell(&self, value: u32) -> u8 {
-        self.cells[usize::from(value as u8)]
-    }
-
-    #[inline(always)]
-    fn is_tied(&self, value: u32) -> bool {
-        self.ends[usize::from(self.cell(value))] != self.cell(value)
-    }
-
-    /// Splits the cells by what has been added, and counts them.
-    #[inline(always)]
-    fn split(&mut self) -> usize {
-        for at in 0..self.order.len() {
-            let value = usize::from(self.order[at] as u8);
-            let sum = u64::from(std::mem::take(&mut self.sums[value]));
-            let key = u64::from(self.cells[value]) << 40 | sum << 8 | value as u64;
-            // The state came from a representative by one move, so insertion finds the values nearly in order.
-            let mut to = at;
-            while to > 0 && self.order[to - 1] > key {
-                self.order[to] = self.order[to - 1];
-                to -= 1;
-            }
-            self.order[to] = key;
-        }
-        let (mut count, mut start, mut colour) = (0, 0, u64::MAX);
-        for (at, &key) in (0..).zip(&self.order) {
-            let is_new = std::mem::replace(&mut colour, key >> 8) != key >> 8;
-            (count, start) = (count + usize::from(is_new), if is_new { at } else { start });
-            self.cells[usize::from(key as u8)] = start;
-            self.ends[usize::from(start)] = at;
-        }
-        count
-    }
-
-    /// A place for each value within its cell. A value that is in its cell already stays, which saves swaps.
-    #[inline(always)]
-    fn places(&mut self) -> &mut [u8; 256] {
-        let mut free = 0;
-        for value in self.order.iter().map(|&key| key as u8) {
-            let cell = self.cells[usize::from(value)];
-            let place = if (cell..=self.ends[usize::from(cell)]).contains(&value) {
-                value
-            } else {
-                free = free.max(cell);
-                while self.cells[usize::from(free)] == cell {
-                    free += 1;
-                }
-                free += 1;
-                free - 1
-            };
-            self.places[usize::from(value)] = place;
-        }
-        &mut self.places
     }
 }

@@ -7,25 +7,26 @@
 
 mod nodes;
 mod obstacles;
+mod permuting;
 mod proofs;
 
-use std::sync::Arc;
-
 use self::nodes::Nodes;
+use self::permuting::Permuting;
 use self::proofs::Proofs;
 use super::confluence::Skipping;
 use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
 use crate::check::Reduce;
 use crate::check::exploration::{Answer, Exploration, Problem};
 use crate::check::goal::Goal;
-use crate::check::reductions::Canonicaliser;
-use crate::compile::{Layout, Network, System, Walk};
+use crate::compile::{Network, System, Walk};
 use crate::eval::Result;
-use crate::monitor::{Meter, Stop};
-use crate::reduce::symmetry::{Automorphism, Representatives, ValueSet};
+use crate::monitor::Meter;
+use crate::reduce::symmetry::{Generators, NodeAction, NodeOrbits, Representatives, ValueSet};
 use crate::reduce::{Composer, Observed, Residue};
-use crate::search::{Any, Moves};
-use crate::tuning::{LEAST_GROUP_ORDER, SYMMETRIC_CONFLUENCE_WORK, SYMMETRY_PATIENCE, TRIAL_SHARE};
+use crate::tuning::{
+    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, SYMMETRIC_CONFLUENCE_WORK, SYMMETRY_PATIENCE,
+    TABULATING_BEFORE_READING, TRIAL_SHARE,
+};
 
 #[derive(Default)]
 pub(super) struct Symmetry {
@@ -41,6 +42,8 @@ struct Attempt {
     /// The work on the specification so far.
     normalising: u64,
     nodes: Option<Nodes>,
+    /// Whether its text has been read. If there are sets and no nodes, that has proved them.
+    is_read: bool,
     sets: Vec<ValueSet>,
     minimising: Option<(Goal, Observed, Composer)>,
     /// What is searched, unless that is the network itself.
@@ -93,13 +96,14 @@ impl Technique for Symmetry {
     }
 
     fn standing(&self, context: &Context) -> Standing {
-        let Attempt { normalising, nodes, search, .. } = &self.attempt;
-        // A specification may be infinite, and the search that needs only a part of it must not wait for ever.
-        let is_hopeful = nodes.is_some() || *normalising < SYMMETRY_PATIENCE;
+        let Attempt { normalising, nodes, sets, search, .. } = &self.attempt;
+        // A specification may be infinite, and a search that needs only a part of it must not wait for ever.
+        let is_hopeful = nodes.is_some() || !sets.is_empty() || *normalising < SYMMETRY_PATIENCE;
         match &self.proofs {
             _ if context.problem.assertion.symmetry.is_some() && is_hopeful && search.is_none() => {
                 Standing::Asked
             }
+            _ if search.is_some() && order(sets) >= LARGE_GROUP_ORDER => Standing::FarAhead,
             proofs => Standing::ahead_if(is_hopeful && proofs.as_ref().is_some_and(Proofs::has_any)),
         }
     }
@@ -132,27 +136,40 @@ impl Symmetry {
             (_, None) => return Ok(false),
         };
         let attempt = &mut self.attempt;
-        if attempt.sets.is_empty() {
-            let sets = proofs.sets(problem, attempt.nodes.as_mut(), meter)?;
-            let is_worthwhile = order(&sets) >= least;
-            if attempt.nodes.is_some() || !is_worthwhile {
-                obstacles::explain(problem, system, (proofs, attempt.nodes.as_mut()), &sets, meter)?;
-                attempt.sets = sets;
-                return Ok(is_worthwhile);
-            }
-            obstacles::note(problem, "the specification is too large to tabulate");
-            if is_forced && attempt.normalising > SYMMETRY_PATIENCE {
-                return Ok(false);
-            }
-            let before = meter.spent();
-            let normalised = meter.within(SYMMETRY_PATIENCE / 8, |meter| nodes::normalise(problem, meter));
-            attempt.normalising += meter.spent() - before;
-            normalised?;
-            (attempt.nodes, self.version) = (Nodes::new(problem, meter)?, problem.specification.version());
-            return Ok(attempt.nodes.is_some());
+        if !attempt.sets.is_empty() {
+            attempt.search = attempt.start(problem, proofs, is_forced, meter)?;
+            return Ok(attempt.search.is_some());
         }
-        attempt.search = attempt.start(problem, proofs, is_forced, meter)?;
-        Ok(attempt.search.is_some())
+        let mut sets = proofs.sets(problem, attempt.nodes.as_mut(), meter)?;
+        let mut is_proved = attempt.nodes.is_some();
+        let turn = TABULATING_BEFORE_READING / problem.compiler.haste().pow(2);
+        let is_large = attempt.normalising >= turn;
+        if is_large && !is_proved && !std::mem::replace(&mut attempt.is_read, true) {
+            let independent = nodes::independent(problem, &sets);
+            if order(&independent) >= least.max(order(&sets).sqrt()) {
+                (is_proved, sets) = (true, independent);
+            }
+        }
+        let is_worthwhile = order(&sets) >= least;
+        if is_proved || !is_worthwhile {
+            obstacles::explain(problem, system, (proofs, attempt.nodes.as_mut()), &sets, meter)?;
+            attempt.sets = sets;
+            return Ok(is_worthwhile);
+        }
+        obstacles::note(
+            problem,
+            "the specification is too large to tabulate, and its text does not show a symmetry",
+        );
+        if is_forced && attempt.normalising > SYMMETRY_PATIENCE {
+            return Ok(false);
+        }
+        let before = meter.spent();
+        let normalised =
+            meter.within(turn.max(attempt.normalising), |meter| nodes::normalise(problem, meter));
+        attempt.normalising += meter.spent() - before;
+        normalised?;
+        (attempt.nodes, self.version) = (Nodes::new(problem, meter)?, problem.specification.version());
+        Ok(attempt.nodes.is_some())
     }
 }
 
@@ -170,73 +187,71 @@ impl Attempt {
         is_alone: bool,
         meter: &mut Meter,
     ) -> Result<Option<Exploration>> {
-        let (mut network, mut automorphisms) = (proofs.network.clone(), proofs.automorphisms(&self.sets));
-        let mut model = problem.specification.model;
-        if !is_alone && network.priority.is_none() {
-            let (goal, _, composer) = match &mut self.minimising {
-                Some(minimising) => minimising,
-                none => {
-                    let goal = Goal::new(&problem.specification, &network);
-                    let observed = Observed::new(&network, |event| goal.shown(event), meter)?;
-                    let composer = Composer::new(&observed.network, goal.model);
-                    none.insert((goal, observed, composer))
-                }
-            };
-            composer.minimise_apart(meter)?;
-            let residue = composer.residue();
-            if let Some(proved) =
-                proofs.automorphisms_of_minimised(&residue.network, goal, &self.sets, meter)?
-            {
-                (network, automorphisms, model) = (residue.network.clone(), proved, goal.model);
-                self.residue = Some(residue);
-            }
-        }
-        let Ok(system) = System::of_network(Network::clone(&network), problem.specification.extent()) else {
-            return Ok(None);
+        let minimised = if is_alone || proofs.network.priority.is_some() {
+            None
+        } else {
+            self.start_minimised(problem, proofs, meter)?
         };
-        let mut search = Exploration::new(problem, system)?;
-        search.seeks_divergence = model.sees_divergence();
-        let generator = &search.system.generator;
-        if self.residue.is_some() {
-            let own = &mut problem.meter(SYMMETRIC_CONFLUENCE_WORK);
-            match Skipping::new(&network, generator, own) {
-                Ok(Some((skipping, _))) => search.reductions.canonicalisers.push(Box::new(skipping)),
-                Err(error) if !error.is_pause() => return Err(error),
-                _ => {}
-            }
-            meter.charge(own.spent() as usize)?;
-        }
-        let nodes = self.nodes.as_ref().ok_or_else(|| Stop::bug("symmetry was used before it was proved"))?;
-        let nodes = nodes.action(&self.sets);
-        let representatives = Representatives::new(&network, &generator.layout, automorphisms, nodes, meter)?;
-        search.reductions.canonicalisers.push(Box::new(representatives));
+        let (mut search, automorphisms) = match minimised {
+            Some(minimised) => minimised,
+            None => match explore(problem, &proofs.network)? {
+                Some(search) => (search, proofs.automorphisms(&self.sets)),
+                None => return Ok(None),
+            },
+        };
+        let action = match &self.nodes {
+            Some(nodes) => nodes.action(&self.sets),
+            None => NodeAction::Orbits(Box::new(NodeOrbits::new(&self.sets))),
+        };
+        let network = self.residue.as_ref().map_or(&proofs.network, |residue| &residue.network);
+        let representatives =
+            Representatives::new(network, &search.system.generator.layout, automorphisms, action, meter)?;
+        search.reductions.canonicalisers.push(Box::new(Permuting::new(representatives, problem)));
         Ok(Some(search))
+    }
+
+    /// A search of the network with its leaves minimised, and the automorphisms of that, if it is smaller or has
+    /// confluent moves.
+    fn start_minimised(
+        &mut self,
+        problem: &mut Problem,
+        proofs: &Proofs,
+        meter: &mut Meter,
+    ) -> Result<Option<(Exploration, Vec<Generators>)>> {
+        let (goal, _, composer) = match &mut self.minimising {
+            Some(minimising) => minimising,
+            none => {
+                let goal = Goal::new(&problem.specification, &proofs.network);
+                let observed = Observed::new(&proofs.network, |event| goal.shown(event), meter)?;
+                let composer = Composer::new(&observed.network, goal.model);
+                none.insert((goal, observed, composer))
+            }
+        };
+        composer.minimise_apart(meter)?;
+        let residue = composer.residue();
+        let Some(mut search) = explore(problem, &residue.network)? else { return Ok(None) };
+        search.seeks_divergence = goal.model.sees_divergence();
+        let own = &mut problem.meter(SYMMETRIC_CONFLUENCE_WORK);
+        match Skipping::new(&residue.network, &search.system.generator, own) {
+            Ok(Some((skipping, _))) => search.reductions.canonicalisers.push(Box::new(skipping)),
+            Err(error) if !error.is_pause() => return Err(error),
+            // A leaf with labels has more states once it is flat.
+            _ if breadth(&residue.network) > breadth(&proofs.network) => return Ok(None),
+            _ => {}
+        }
+        meter.charge(own.spent() as usize)?;
+        let proved = proofs.automorphisms_of_minimised(&residue.network, goal, &self.sets, meter)?;
+        self.residue = proved.is_some().then_some(residue);
+        Ok(proved.map(|automorphisms| (search, automorphisms)))
     }
 }
 
-impl Canonicaliser for Representatives {
-    fn name(&self) -> Name {
-        Name::Symmetry
-    }
+fn explore(problem: &mut Problem, network: &Network) -> Result<Option<Exploration>> {
+    let system = System::of_network(network.clone(), problem.specification.extent());
+    system.ok().map(|system| Exploration::new(problem, system)).transpose()
+}
 
-    fn canonicalise(&self, width: Any, moves: &mut Moves, from: usize) {
-        self.replace(moves.iter_mut(width, from).map(|(_, target)| target));
-    }
-
-    fn retrace(&self, _: u32, target: &mut [u64], _: &mut dyn FnMut(u32, &[u64])) {
-        self.replace([target].into_iter());
-    }
-
-    fn automorphisms(&self, target: &[u64]) -> Vec<Arc<Automorphism>> {
-        self.route(target)
-    }
-
-    fn work_per_move(&self) -> u64 {
-        self.work()
-    }
-
-    fn repack(&mut self, _: &Network, layout: &Layout) -> Result<()> {
-        self.pack_by(layout.clone());
-        Ok(())
-    }
+/// The logarithm of the number of ways to combine the states of the leaves.
+fn breadth(network: &Network) -> f64 {
+    network.leaves.iter().map(|leaf| (leaf.state_count() as f64).ln()).sum()
 }

@@ -1,4 +1,4 @@
-//! What a swap does to a specification that has been normalised in full.
+//! The symmetry of a specification, proved on its normal form or else on its text.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use crate::eval::{Result, Swap};
 use crate::ids::{EventId, StateId};
 use crate::lts::{After, Lts, Transition};
 use crate::monitor::Meter;
-use crate::reduce::symmetry::{EventMap, NodeAction, Table, ValueSet};
+use crate::reduce::symmetry::{EventMap, NodeAction, Table, ValueSet, is_independent};
+use crate::syntax::Property;
 use crate::tuning::COMPILER_WORK;
 
 /// Works on the specification until there is nothing more to do, or the meter pauses it.
@@ -28,6 +29,22 @@ pub(super) fn normalise(
             return Ok(());
         }
         meter.spend(((compiler.work() - before) * COMPILER_WORK) as usize)?;
+    }
+}
+
+/// Those of some sets that the text of the specification shows it to be symmetric in.
+pub(super) fn independent(problem: &mut Problem, sets: &[ValueSet]) -> Vec<ValueSet> {
+    let Problem { script, assertion, compiler, specification, .. } = problem;
+    match assertion.property {
+        Property::Refines(left)
+            if assertion.tau_priority.is_none() && !specification.sees_past_refusals() =>
+        {
+            sets.iter()
+                .filter(|set| is_independent(script, &mut compiler.evaluator, left, set))
+                .cloned()
+                .collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -120,6 +137,6 @@ impl Nodes {
     /// What the swaps of some sets, which it allows, do to the nodes.
     pub(super) fn action(&self, sets: &[ValueSet]) -> NodeAction<'_> {
         let images = |swap| self.tried[&swap].as_deref().expect("a set is made of proved swaps");
-        NodeAction { nodes: &self.ids, images: sets.iter().flat_map(ValueSet::swaps).map(images).collect() }
+        NodeAction::Images(&self.ids, sets.iter().flat_map(ValueSet::swaps).map(images).collect())
     }
 }

@@ -1,0 +1,147 @@
+//! One node from each orbit of a specification that is known to be symmetric, found without visiting the others.
+//!
+//! A chosen node has *cells*: runs of values that can be permuted without changing it. Two events that such a
+//! permutation relates lead to nodes that it relates, so only the target of the lesser is chosen. A node that is met in
+//! no such way is chosen too, which is always sound.
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::ValueSet;
+use crate::eval::{Evaluator, Swap};
+use crate::ids::{EventId, StateId};
+use crate::lts::Transition;
+
+/// The values of all sets are numbered together. A value also stands for its swap with the one before it.
+type Value = u8;
+
+/// The chosen node that stands for a node, the swaps that lead there, and its cells.
+#[derive(Clone, Copy)]
+struct Orbit {
+    chosen: StateId,
+    route: u32,
+    cells: u32,
+}
+
+/// The orbits of the nodes that the chosen ones have been seen to lead to.
+#[derive(Default)]
+pub(crate) struct NodeOrbits {
+    of_node: Vec<Option<Orbit>>,
+    routes: IndexSet<Vec<Value>, FxBuildHasher>,
+    cells: IndexSet<Vec<Range<usize>>, FxBuildHasher>,
+    /// For each value but the first of its set, its swap with the one before.
+    swaps: Vec<Option<Swap>>,
+    images: FxHashMap<(EventId, Value), EventId>,
+    /// For some cells and an event, the least event that they relate it to and the swaps that lead there.
+    least: FxHashMap<(u32, EventId), (EventId, Vec<Value>)>,
+}
+
+impl NodeOrbits {
+    /// At first only the initial node is chosen, and every permutation keeps that.
+    pub(crate) fn new(sets: &[ValueSet]) -> Self {
+        let (mut new, mut cells) = (Self::default(), Vec::new());
+        for ValueSet { values, fields } in sets {
+            let swap = |two: &[_]| Some(Swap { values: [two[0], two[1]], fields: fields.clone() });
+            cells.push(new.swaps.len()..new.swaps.len() + values.len());
+            new.swaps.extend([None].into_iter().chain(values.windows(2).map(swap)));
+        }
+        new.cells.insert(cells);
+        new.set(StateId::INITIAL, StateId::INITIAL, Vec::new(), 0);
+        new
+    }
+
+    pub(crate) fn is_chosen(&self, node: StateId) -> bool {
+        self.get(node).is_some_and(|orbit| orbit.chosen == node)
+    }
+
+    /// The chosen node that stands for one, the swaps that lead there, and its cells.
+    #[inline(always)]
+    pub(super) fn of(&self, node: usize) -> Option<(usize, &[Value], &[Range<usize>])> {
+        let Orbit { chosen, route, cells } = (*self.of_node.get(node)?)?;
+        Some((chosen.index(), &self.routes[route as usize], &self.cells[cells as usize]))
+    }
+
+    fn get(&self, node: StateId) -> Option<Orbit> {
+        *self.of_node.get(node.index())?
+    }
+
+    fn set(&mut self, node: StateId, chosen: StateId, route: Vec<Value>, cells: u32) {
+        self.of_node.resize(self.of_node.len().max(node.index() + 1), None);
+        self.of_node[node.index()] =
+            Some(Orbit { chosen, route: self.routes.insert_full(route).0 as u32, cells });
+    }
+
+    /// Finds the orbit of each target of a chosen node, and tells `chosen` of those that are new. This fails if the
+    /// node's events are not symmetric after all.
+    pub(crate) fn read(
+        &mut self,
+        evaluator: &mut Evaluator,
+        (node, afters): (StateId, &[Transition]),
+        mut chosen: impl FnMut(StateId),
+    ) -> Option<()> {
+        let cells = self.get(node)?.cells;
+        let after =
+            |event| afters.binary_search_by_key(&event, |it| it.event).ok().map(|at| afters[at].target);
+        for &Transition { event, target } in afters {
+            if self.get(target).is_some() {
+                continue;
+            }
+            let (least, mut route) = self.least(evaluator, cells, event)?;
+            let image = after(least)?;
+            if self.get(image).is_none() {
+                let mut finer: Vec<Range<usize>> = Vec::new();
+                for cell in self.cells[cells as usize].clone() {
+                    finer.push(cell.start..cell.start + 1);
+                    for value in cell.skip(1) {
+                        match after(self.image(evaluator, least, value as Value)?)? == image {
+                            true => finer.last_mut()?.end += 1,
+                            false => finer.push(value..value + 1),
+                        }
+                    }
+                }
+                let finer = self.cells.insert_full(finer).0 as u32;
+                self.set(image, image, Vec::new(), finer);
+                chosen(image);
+            }
+            if image != target {
+                let orbit = self.get(image)?;
+                route.extend(&self.routes[orbit.route as usize]);
+                self.set(target, orbit.chosen, route, orbit.cells);
+            }
+        }
+        Some(())
+    }
+
+    fn image(&mut self, evaluator: &mut Evaluator, event: EventId, value: Value) -> Option<EventId> {
+        if let Some(&image) = self.images.get(&(event, value)) {
+            return Some(image);
+        }
+        let image = evaluator.swapped_event(event, self.swaps[usize::from(value)].as_ref()?)?;
+        Some(*self.images.entry((event, value)).or_insert(image))
+    }
+
+    fn least(
+        &mut self,
+        evaluator: &mut Evaluator,
+        cells: u32,
+        event: EventId,
+    ) -> Option<(EventId, Vec<Value>)> {
+        if let Some(known) = self.least.get(&(cells, event)) {
+            return Some(known.clone());
+        }
+        let swaps = self.cells[cells as usize].iter().flat_map(|cell| cell.clone().skip(1));
+        let swaps: Vec<_> = swaps.map(|value| value as Value).collect();
+        let (mut least, mut route, mut next) = (event, Vec::new(), 0);
+        while let Some(&value) = swaps.get(next) {
+            let image = self.image(evaluator, least, value)?;
+            next += 1;
+            if evaluator.compare_events(image, least).is_lt() {
+                (least, next) = (image, 0);
+                route.push(value);
+            }
+        }
+        Some(self.least.entry((cells, event)).or_insert((least, route)).clone())
+    }
+}
