@@ -1,7 +1,7 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
 //! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`,
-//! `storage`, `billion`, `leaves`, `lowe` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
+//! `storage`, `billion`, `leaves`, `lowe`, `symmetry` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
 mod lowe;
@@ -10,6 +10,7 @@ mod reductions;
 mod rivals;
 mod slow;
 mod storage;
+mod symmetry;
 
 use std::fmt::Write as _;
 use std::path::Path;
@@ -26,7 +27,7 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 11] = [
+    let tables: [(&str, Table); 12] = [
         ("peers", peers),
         ("memory", memory),
         ("storage", storage::tables),
@@ -37,6 +38,7 @@ fn main() -> Result<()> {
         ("leaves", leaves),
         ("small", small),
         ("lowe", lowe::table),
+        ("symmetry", symmetry::tables),
         ("slow", slow::table),
     ];
     for (name, table) in tables {

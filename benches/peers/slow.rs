@@ -10,13 +10,13 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 /// How one check ended: `pass`, `fail`, or where it stopped.
-struct Ending {
-    verdict: Result<&'static str, String>,
-    technique: String,
-    seconds: f64,
+pub struct Ending {
+    pub verdict: Result<&'static str, String>,
+    pub technique: String,
+    pub seconds: f64,
 }
 
-fn check(checker: &Path, script: &Path, index: &str, timeout: &str) -> Result<Ending> {
+pub fn check(checker: &Path, script: &Path, index: &str, timeout: &str) -> Result<Ending> {
     let mut command = Command::new(checker);
     command.args(["--format", "json", "--timeout", timeout, "--index", index]).arg(script);
     let start = Instant::now();

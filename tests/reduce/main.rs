@@ -4,6 +4,7 @@
 mod constructs;
 mod hints;
 mod reach;
+mod symmetry;
 
 use aeting::check::{Options, Outcome, Reduce, Session};
 
