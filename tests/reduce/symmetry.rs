@@ -105,7 +105,7 @@ fn a_cycle_that_permutes_the_state_is_unrolled() {
         (Some(false), Technique::Symmetry, 2)
     );
     assert!(
-        matches!(&outcome.counterexamples[0].violation, Violation::Divergence(cycle) if cycle.len() >= 2)
+        matches!(&outcome.counterexamples[0].violation, Violation::Divergence(start) if outcome.counterexamples[0].moves.len() - start >= 2)
     );
 }
 

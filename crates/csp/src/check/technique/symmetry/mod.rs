@@ -98,7 +98,7 @@ impl Technique for Symmetry {
     fn standing(&self, context: &Context) -> Standing {
         let Attempt { normalising, nodes, sets, search, .. } = &self.attempt;
         // A specification may be infinite, and a search that needs only a part of it must not wait for ever.
-        let is_hopeful = nodes.is_some() || !sets.is_empty() || *normalising < SYMMETRY_PATIENCE;
+        let is_hopeful = nodes.is_some() || !sets.is_empty() || *normalising < patience(context.problem);
         match &self.proofs {
             _ if context.problem.assertion.symmetry.is_some() && is_hopeful && search.is_none() => {
                 Standing::Asked
@@ -160,7 +160,7 @@ impl Symmetry {
             problem,
             "the specification is too large to tabulate, and its text does not show a symmetry",
         );
-        if is_forced && attempt.normalising > SYMMETRY_PATIENCE {
+        if is_forced && attempt.normalising > patience(problem) {
             return Ok(false);
         }
         let before = meter.spent();
@@ -171,6 +171,10 @@ impl Symmetry {
         (attempt.nodes, self.version) = (Nodes::new(problem, meter)?, problem.specification.version());
         Ok(attempt.nodes.is_some())
     }
+}
+
+fn patience(problem: &Problem) -> u64 {
+    SYMMETRY_PATIENCE / problem.compiler.haste().pow(2)
 }
 
 /// The number of permutations of some sets.
