@@ -304,6 +304,8 @@ pub(crate) const FIELD_GROUPS_TOGETHER: usize = 3;
 pub(crate) const FIELD_COMBINATIONS: usize = 128;
 /// A candidate set is given up once so many of its values have each failed to change places with so many others.
 pub(crate) const BARREN_VALUES: usize = 3;
+/// So many swaps are tried without waiting for work to be earned. Each costs less than compiling the network did.
+pub(crate) const FIRST_SWAPS: usize = 4;
 /// The most rounds of colouring that go into telling states or leaves apart.
 pub(crate) const COLOURING_ROUNDS: usize = 256;
 /// With fewer permutations than this, finding representatives costs more than it saves.

@@ -24,7 +24,7 @@ use crate::monitor::Meter;
 use crate::reduce::symmetry::{Generators, NodeAction, NodeOrbits, Representatives, ValueSet};
 use crate::reduce::{Composer, Observed, Residue};
 use crate::tuning::{
-    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, SYMMETRIC_CONFLUENCE_WORK, SYMMETRY_PATIENCE,
+    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, MINIMISE_WORK, SYMMETRIC_CONFLUENCE_WORK, SYMMETRY_PATIENCE,
     TABULATING_BEFORE_READING, TRIAL_SHARE,
 };
 
@@ -104,15 +104,22 @@ impl Technique for Symmetry {
                 Standing::Asked
             }
             _ if search.is_some() && order(sets) >= LARGE_GROUP_ORDER => Standing::FarAhead,
-            proofs => Standing::ahead_if(is_hopeful && proofs.as_ref().is_some_and(Proofs::has_any)),
+            proofs => Standing::ahead_if(is_hopeful && proofs.as_ref().is_some_and(Proofs::is_promising)),
         }
     }
 
     fn next_step(&self, context: &Context) -> Option<u64> {
-        match &self.proofs {
-            Some(_) => Some(self.attempt.search.as_ref()?.next_work()),
-            None => context.plain.system.complete().map(|network| proofs::first_work(network) as u64),
-        }
+        let (network, Attempt { normalising, sets, search, .. }) =
+            (context.plain.system.complete()?, &self.attempt);
+        Some(match search {
+            Some(search) => search.next_work(),
+            None if self.proofs.is_none() => proofs::first_work(network) as u64,
+            None if sets.is_empty() => normalising / 4,
+            None => {
+                let minimised = self.attempt.minimising.as_ref().map_or(network, |(_, it, _)| &*it.network);
+                minimised.leaves.iter().map(|leaf| (MINIMISE_WORK * leaf.size()) as u64).sum()
+            }
+        })
     }
 }
 

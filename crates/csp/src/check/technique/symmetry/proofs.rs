@@ -16,7 +16,7 @@ use crate::reduce::own_label;
 use crate::reduce::symmetry::{
     Automorphism, Candidates, EventMap, Generators, Mismatch, Structure, ValueSet,
 };
-use crate::tuning::{ROLE_WORK, SYMMETRIC_VALUES};
+use crate::tuning::{FIRST_SWAPS, ROLE_WORK, SYMMETRIC_VALUES};
 
 pub(super) struct Proofs {
     pub(super) network: Arc<Network>,
@@ -56,9 +56,9 @@ impl Proofs {
         Ok(Self { network, controls, events, candidates, structure: None, tried: FxHashMap::default() })
     }
 
-    /// Whether any swap is a symmetry of the network.
-    pub(super) fn has_any(&self) -> bool {
-        self.tried.values().any(Result::is_ok)
+    /// Whether some swap is a symmetry of the network, or hardly any has been tried.
+    pub(super) fn is_promising(&self) -> bool {
+        self.tried.len() < FIRST_SWAPS || self.tried.values().any(Result::is_ok)
     }
 
     /// The symmetric sets of the network, and of the specification too if its nodes are given.
