@@ -217,8 +217,8 @@ fn constructors(text: String) -> String {
 
 #[test]
 fn symmetry_agrees_and_fires_in_every_model() {
-    let mut all = outcomes(40, |dice| symmetric(dice, &OUTER), integers);
-    all.extend(outcomes(20, |dice| symmetric(dice, &OUTER[..2]), constructors));
+    let mut all = outcomes(80, |dice| symmetric(dice, &OUTER), integers);
+    all.extend(outcomes(80, |dice| symmetric(dice, &OUTER[..2]), constructors));
     for setting in [1, 2] {
         let decided = all.iter().filter(|row| row[setting].technique == Technique::Symmetry).collect_vec();
         for (model, holds) in iproduct!(Model::ALL, [true, false]) {
