@@ -128,3 +128,18 @@ fn plain_search_counts_equal_inputs_as_one_state() {
         "channel c, d : {0..999}\nP = c?x -> Q(x)\nQ(x) = d!x -> c?y -> Q(y)\nassert P :[deadlock free]";
     assert_eq!(outcomes(script, &plain(1))[0].counts.states, 1001);
 }
+
+#[test]
+fn a_variable_that_counts_takes_just_the_values_that_a_run_gives_it() {
+    for (rounds, reduce) in itertools::iproduct!([3, 120], [Reduce::None, Reduce::Auto]) {
+        let script = format!(
+            "{VARIABLE}\nCount = get?v -> set!(v + 1) -> Count\nRounds(k) = k > 0 & get?v -> Rounds(k - 1)
+            System = (Count [| {{| get |}} |] Rounds({rounds})) [| {{| get, set |}} |] Var(0)
+            assert RUN(union({{ get.v | v <- {{0..{rounds}}} }}, {{| set |}})) [T= System
+            assert System :[deadlock free]"
+        );
+        let outcomes = outcomes(&script, &frugal(reduce));
+        assert_eq!(outcomes[0].holds(), Some(true), "{rounds}, {reduce:?}: {:?}", outcomes[0].verdict);
+        assert_eq!(trace(&outcomes[1]).last().copied(), Some(&*format!("set.{rounds}")));
+    }
+}

@@ -126,8 +126,8 @@ fn a_divergence_is_the_same_on_every_run() {
 }
 
 #[test]
-fn a_value_outside_its_channel_is_an_error_even_where_it_is_blocked() {
-    let text = "Next = c?x -> c!(x + 1) -> STOP\nassert STOP [T= Next [| {| c |} |] STOP";
+fn a_value_outside_its_channel_is_an_error_where_it_is_reached_even_if_it_is_blocked() {
+    let text = "Next = c?x -> c!(x + 1) -> STOP\nassert RUN({| c |}) [T= Next [| {| c |} |] c.1 -> STOP";
     let outcome = session(text).unwrap().check(0, &options(Reduce::Auto, 1));
     let Verdict::Error(error) = outcome.verdict else { panic!("{:?}", outcome.verdict) };
     assert!(error.message.contains("is not a value of c: ") && error.message.contains("{0, 1"), "{error:?}");

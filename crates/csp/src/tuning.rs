@@ -79,6 +79,8 @@ pub(crate) const NARROWING_WORK: u64 = EAGER_WORK / 2;
 pub(crate) const UNLISTED_PER_WORK: u64 = 8;
 /// The most work that one leaf can earn in that way.
 pub(crate) const MAX_NARROWING_CREDIT: u64 = 1 << 25;
+/// The work after which a leaf is first truncated for a search. Each new start has four times as much.
+pub(crate) const FIRST_TRUNCATION: u64 = 1 << 16;
 /// How often narrowing starts, each time without the leaves that proved too large.
 pub(crate) const NARROWING_ATTEMPTS: usize = 3;
 /// The states of a large leaf are known by their calls while at most one call in this many equals another.

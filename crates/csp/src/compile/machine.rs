@@ -24,7 +24,7 @@ const MAX_NESTING: usize = 20_000;
 
 /// Where the missing rows of a machine come from.
 pub(super) enum Source {
-    /// None is missing.
+    /// None is missing, unless narrowing has truncated the table.
     Table,
     Terms(TermNumbers),
     Explored(Box<Explorer>),
@@ -73,6 +73,11 @@ impl Machine {
 
     pub(super) fn written(&self) -> TermId {
         self.written
+    }
+
+    /// Whether it lacks rows that it cannot make.
+    pub(super) fn is_truncated(&self) -> bool {
+        matches!(self.source, Source::Table) && !self.lts.is_complete()
     }
 
     /// Whether it has terms still to step. Under `chase` the script alone must decide how it is compiled.
@@ -232,10 +237,12 @@ impl Compiler {
         MachineId::new(self.machines.len() - 1)
     }
 
-    /// Adds a complete table that stands for a machine in one network alone.
+    /// Adds a table that stands for a machine in one network alone.
     pub(super) fn add_narrowed(&mut self, whole: MachineId, lts: Lts, states: Vec<TermId>) -> MachineId {
         let Machine { written, term, mode, .. } = self.machines[whole.index()];
-        self.add_machine((written, term, mode), Arc::new(lts), Source::Table, states)
+        let id = self.add_machine((written, term, mode), Arc::new(lts), Source::Table, states);
+        self.machines[id.index()].ahead = None;
+        id
     }
 
     /// Does some work on the rows of a machine that has this many states so far.

@@ -206,6 +206,9 @@ impl Evaluator {
             Err(stopped) if stopped.cause().is_err() => Err(stopped),
             result => {
                 self.stack.truncate(height);
+                if result.is_err() {
+                    self.charge_fault()?;
+                }
                 Ok(result)
             }
         }

@@ -215,6 +215,9 @@ impl Evaluator {
                 self.settle(alias, forced);
             }
         }
+        if result.as_ref().is_err_and(|error| error.cause().is_ok()) {
+            self.charge_fault()?;
+        }
         result
     }
 

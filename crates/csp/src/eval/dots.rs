@@ -167,13 +167,16 @@ impl Evaluator {
 
     pub(super) fn check_range(&mut self, row: &[Datum]) -> Result<()> {
         let fields = self.fields(row[0])?;
-        let Some((value, set)) =
-            row[1..].iter().zip(&*fields).find(|&(&v, set)| !self.store.contains(set, v))
+        let Some(at) = row[1..].iter().zip(&*fields).position(|(&v, set)| !self.store.contains(set, v))
         else {
             return Ok(());
         };
+        if !self.field_texts.contains_key(&(row[0], at)) {
+            self.field_texts.insert((row[0], at), self.brief_set(&fields[at]));
+        }
         let whole = row.iter().map(|&item| self.brief(item)).collect::<Vec<_>>().join(".");
-        let (name, value, set) = (self.brief(row[0]), self.brief(*value), self.brief_set(set));
+        let (name, value, set) =
+            (self.brief(row[0]), self.brief(row[1 + at]), &self.field_texts[&(row[0], at)]);
         Err(Error::new(format!("{whole} is not a value of {name}: {value} is not in its set {set}")))
     }
 

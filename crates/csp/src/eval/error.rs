@@ -75,7 +75,7 @@ impl Error {
         if let Cause::Stopped(Stop::Limit(_, reason) | Stop::Cancelled(reason)) = Arc::make_mut(&mut self.0)
             && reason.ends_with(WHILE_EVALUATING)
         {
-            *reason = format!("{reason} {}", definition());
+            *reason = format!("{reason} {}", definition().split_whitespace().collect::<Vec<_>>().join(" "));
         }
         self
     }

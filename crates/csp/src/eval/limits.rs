@@ -88,6 +88,12 @@ impl Evaluator {
         self.steps(meter.spent() as usize / STEP_WORK).map(|()| done)
     }
 
+    /// Counts the writing of the message of a fault. A script may have a fault in each of very many states.
+    #[cold]
+    pub(super) fn charge_fault(&mut self) -> Result<()> {
+        self.steps(8 + self.writing.take().min(BRIEF * 8) as usize / STEP_WORK)
+    }
+
     /// Counts the making of a block of this many bytes, before it is made.
     #[inline]
     pub(super) fn allocate(&mut self, bytes: usize) -> Result<()> {

@@ -97,6 +97,10 @@ pub struct Evaluator {
     /// How many external choices are being built.
     choices: usize,
     meter: Meter,
+    /// The work of writing names and messages, which the next fault is charged for.
+    writing: std::cell::Cell<u64>,
+    /// How the set of each field of a constructor is written, once a value has been out of its range.
+    field_texts: FxHashMap<(Datum, usize), String>,
     /// The work at which an evaluation ahead of need is given up.
     deadline: u64,
 }
@@ -131,6 +135,8 @@ impl Evaluator {
             stretches: 0,
             choices: 0,
             meter: Meter::default(),
+            writing: std::cell::Cell::new(0),
+            field_texts: FxHashMap::default(),
             deadline: u64::MAX,
         };
         let first = [evaluator.offer(&mut []), evaluator.offer(&mut [(EventId::TICK, TermId::STOP)])];

@@ -52,6 +52,7 @@ impl Evaluator {
         if print(&mut printer).is_err() {
             printer.text.push_str("...");
         }
+        self.writing.set(self.writing.get() + printer.meter.spent());
         printer.text
     }
 

@@ -11,6 +11,10 @@
 //! Every run of the network stays within the fixpoint, by induction on its length. So each narrowed leaf is a complete
 //! table for this network, and the reductions apply to it. A leaf that is too large even so is taken to offer
 //! everything, and is left to grow with the search.
+//!
+//! The fixpoint does not know which values go together, so for `get?x -> set!(x + 1) -> ...` it takes in the whole type.
+//! For a search, a leaf whose inputs are far too wide to list is therefore *truncated*: past an allowance, its new states
+//! get no rows. The tables are right for every run that avoids those. If the search meets one, it starts again with more.
 
 mod table;
 
@@ -66,8 +70,8 @@ struct Fixpoint<'a> {
     tasks: Vec<Task>,
 }
 
-/// Replaces those incomplete leaves that the network keeps small by complete ones.
-pub(super) fn narrow(compiler: &mut Compiler, skeleton: &mut Skeleton) -> Result<()> {
+/// Replaces those incomplete leaves that the network keeps small. One may be truncated after the work of `allowance`.
+pub(super) fn narrow(compiler: &mut Compiler, skeleton: &mut Skeleton, allowance: u64) -> Result<()> {
     let (mut parents, mut is_held) = (vec![None; skeleton.nodes.len()], vec![false; skeleton.nodes.len()]);
     let mut candidates = Vec::new();
     for (index, node) in skeleton.nodes.iter().enumerate() {
@@ -89,7 +93,7 @@ pub(super) fn narrow(compiler: &mut Compiler, skeleton: &mut Skeleton) -> Result
         }
         let mut tables: Vec<_> = skeleton.leaves.iter().map(|_| None).collect();
         for &(node, leaf, machine) in &candidates {
-            tables[leaf] = Some(Table::new(compiler, node, machine));
+            tables[leaf] = Some(Table::new(compiler, node, machine, allowance));
         }
         let Some(tables) = Fixpoint::new(compiler, skeleton, &parents, tables)?.run(compiler)? else { break };
         let tried = candidates.len();

@@ -41,10 +41,13 @@ pub(super) struct Table {
     /// The further work that it may take, for the transitions that it has not listed.
     credit: u64,
     most_states: usize,
+    /// The work after which it is truncated, if listing its inputs would cost far more, and whether it has been.
+    allowance: u64,
+    is_truncated: bool,
 }
 
 impl Table {
-    pub(super) fn new(compiler: &Compiler, node: NodeId, machine: MachineId) -> Self {
+    pub(super) fn new(compiler: &Compiler, node: NodeId, machine: MachineId, allowance: u64) -> Self {
         let whole = &compiler.machines[machine.index()];
         Self {
             node,
@@ -63,6 +66,8 @@ impl Table {
             unbounded: Vec::new(),
             spent: 0,
             credit: 0,
+            allowance,
+            is_truncated: false,
             most_states: EAGER_STATES / compiler.haste().isqrt() as usize,
         }
     }
@@ -135,6 +140,10 @@ impl Table {
             return Ok(());
         }
         self.states.push(target);
+        self.is_truncated |= self.spent > self.allowance && self.credit > 4 * self.spent;
+        if self.is_truncated {
+            return Ok(());
+        }
         self.rows.push(Vec::new());
         self.step(compiler, fresh, 0, news)
     }

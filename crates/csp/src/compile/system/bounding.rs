@@ -12,7 +12,7 @@ use crate::compile::skeleton::{Kind, Leaf, Node};
 use crate::compile::{Compiler, LeafId, NodeId};
 use crate::eval::{MachineId, Result};
 use crate::ids::StateId;
-use crate::tuning::BOUNDING_STATES;
+use crate::tuning::{BOUNDING_STATES, NARROWING_WORK};
 
 #[derive(Default)]
 pub(super) struct Bounding {
@@ -27,6 +27,13 @@ impl System {
     /// Spends about this much work on completing the growing leaves in any way. If it returns true, some leaf has a new
     /// table, and the system must be updated before it is used.
     pub(crate) fn complete_leaves(&mut self, compiler: &mut Compiler, work: u64) -> Result<bool> {
+        if let Some(truncation) = &mut self.truncation {
+            // The work is put by for the next start. Past some size the fixpoint is taken to have no end.
+            truncation.paid =
+                truncation.paid.saturating_add(if truncation.allowance < NARROWING_WORK { work } else { 0 });
+            compiler.spend(work.min(truncation.next_allowance()) as usize)?;
+            return Ok(truncation.is_due());
+        }
         let start = compiler.work();
         match self.bound(compiler, start.saturating_add(work / 2)) {
             Err(error) if error.cause().is_err() => return Err(error),

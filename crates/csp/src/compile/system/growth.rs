@@ -1,6 +1,6 @@
 //! Keeps a system up to date as a search makes its leaves grow.
 
-use super::{System, build};
+use super::{Purpose, System, build};
 use crate::compile::flatten::{Flat, flatten};
 use crate::compile::{Compiler, Extent, Layout, LeafId};
 use crate::eval::{MachineId, Result};
@@ -32,7 +32,14 @@ impl System {
     pub(crate) fn demand(&mut self, compiler: &mut Compiler, state: &[u64]) -> Result<()> {
         let (layout, before) = (&self.generator.layout, compiler.work());
         for &Growing { leaf, machine, .. } in &self.growing {
-            compiler.tabulate(machine, layout.leaf_state(Any(layout.words), state, leaf))?;
+            let (own, known) =
+                (layout.leaf_state(Any(layout.words), state, leaf), &compiler.machines[machine.index()]);
+            match &mut self.truncation {
+                Some(truncation) if known.is_truncated() && !known.lts().is_tabulated(own) => {
+                    truncation.paid = u64::MAX
+                }
+                _ => compiler.tabulate(machine, own)?,
+            }
         }
         self.row_work = (compiler.work() - before).max(LEAST_ROW_WORK);
         self.earn(0, 1);
@@ -71,6 +78,11 @@ impl System {
 
     /// Brings the generator up to date with the machines, and with the extent of the observer.
     pub(crate) fn update(&mut self, compiler: &mut Compiler, observer: Extent) -> Result<Change> {
+        if let Some(old) = self.truncation.filter(|truncation| truncation.is_due()) {
+            *self =
+                Self::compile(compiler, old.term, old.mode, observer, Purpose::Search(old.next_allowance()))?;
+            return Ok(Change::Layout);
+        }
         let (mut change, stale) = (Change::Rows, std::mem::replace(&mut self.stale, true));
         if self.learn(compiler) || stale {
             // Making the rules costs about this much, so as much again is spent on putting off the next time.

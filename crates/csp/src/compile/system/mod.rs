@@ -18,13 +18,35 @@ use super::{Compiler, Generator, LeafId, Mode, Network, Rule};
 use crate::eval::{Result, TermId};
 use crate::ids::EventId;
 use crate::lts::Lts;
+use crate::tuning::FIRST_TRUNCATION;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
-    Search,
+    /// With the work after which narrowing may truncate a leaf.
+    Search(u64),
     Table,
     /// As `Table`, but its rules are also followed one by one, so no priority may lie over them.
     Chase,
+}
+
+/// What a system with a truncated leaf was compiled from.
+#[derive(Clone, Copy)]
+struct Truncation {
+    term: TermId,
+    mode: Mode,
+    allowance: u64,
+    /// The work that has been offered towards compiling it with a larger allowance. A search that needs that pays all.
+    paid: u64,
+}
+
+impl Truncation {
+    fn next_allowance(self) -> u64 {
+        self.allowance.saturating_mul(4)
+    }
+
+    fn is_due(self) -> bool {
+        self.paid >= self.next_allowance()
+    }
 }
 
 /// A process, ready to be searched.
@@ -47,12 +69,15 @@ pub(crate) struct System {
     /// Whether an update was cut short. A machine outlives the assertion that met the error or the limit.
     stale: bool,
     bounding: bounding::Bounding,
+    /// How to compile it again, if a leaf is truncated.
+    truncation: Option<Truncation>,
 }
 
 impl System {
     /// The system of a process, with a field for an observer.
     pub(crate) fn new(compiler: &mut Compiler, term: TermId, mode: Mode, observer: Extent) -> Result<Self> {
-        let compiled = Self::compile(compiler, term, mode, observer, Purpose::Search);
+        let purpose = Purpose::Search((FIRST_TRUNCATION / compiler.haste()).max(1));
+        let compiled = Self::compile(compiler, term, mode, observer, purpose);
         compiled.map_err(|error| error.naming(|| compiler.describe(term)))
     }
 
@@ -83,6 +108,7 @@ impl System {
             row_work: 0,
             stale: false,
             bounding: bounding::Bounding::default(),
+            truncation: None,
         })
     }
 
@@ -93,10 +119,11 @@ impl System {
         observer: Extent,
         purpose: Purpose,
     ) -> Result<Self> {
-        let (mut opaque, lasting) = (FxHashSet::default(), purpose != Purpose::Search);
+        let (mut opaque, lasting) = (FxHashSet::default(), !matches!(purpose, Purpose::Search(_)));
+        let allowance = if let Purpose::Search(allowance) = purpose { allowance } else { u64::MAX };
         loop {
             let mut skeleton = Skeleton::new(compiler, term, mode, &opaque, purpose != Purpose::Chase)?;
-            narrow(compiler, &mut skeleton)?;
+            narrow(compiler, &mut skeleton, allowance)?;
             for leaf in &skeleton.leaves {
                 if let &Leaf::Machine(machine) = leaf {
                     compiler.tabulate_eagerly(machine, Eagerness::Full)?;
@@ -137,6 +164,14 @@ impl System {
                     (network.rules, network.priority) = (rules, priority);
                     let layout = Layout::new(&network, &skeleton.clearable(), observer, lasting);
                     let generator = build(compiler, &network, layout)?;
+                    let is_truncated =
+                        |growing: &Growing| compiler.machines[growing.machine.index()].is_truncated();
+                    let truncation = growing.iter().any(is_truncated).then_some(Truncation {
+                        term,
+                        mode,
+                        allowance,
+                        paid: 0,
+                    });
                     let mut system = Self {
                         skeleton,
                         network,
@@ -149,6 +184,7 @@ impl System {
                         row_work: 0,
                         stale: false,
                         bounding: bounding::Bounding::default(),
+                        truncation,
                     };
                     system.release();
                     return Ok(system);
