@@ -192,7 +192,7 @@ impl Compiler {
         }
         let (mut reached, mut offers, mut next) = (IndexSet::from([term]), Vec::<Vec<_>>::new(), 0);
         while let Some(&term) = reached.get_index(next) {
-            let row = self.step(term, Mode::SETTLING)?;
+            let row = self.step(term, Mode::SETTLING).or_else(|fault| self.fault_row(fault, mode))?;
             reached.extend(row.iter().take_while(|step| step.0 == EventId::TAU).map(|step| step.1));
             offers.extend((!has_tau(&row)).then(|| row.iter().map(|step| step.0).dedup().collect()));
             next += 1;
