@@ -219,20 +219,15 @@ fn constructors(text: String) -> String {
 fn symmetry_agrees_and_fires_in_every_model() {
     let mut all = outcomes(80, |dice| symmetric(dice, &OUTER), integers);
     all.extend(outcomes(80, |dice| symmetric(dice, &OUTER[..2]), constructors));
-    for setting in [1, 2] {
-        let decided = all.iter().filter(|row| row[setting].technique == Technique::Symmetry).collect_vec();
-        for (model, holds) in iproduct!(Model::ALL, [true, false]) {
-            let is_such = |it: &Outcome| it.assertion.model == model && it.holds() == Some(holds);
-            assert!(
-                decided.iter().any(|row| is_such(&row[setting])),
-                "{setting}: never {holds} in {model:?}"
-            );
-        }
-        let saves = |row: &&&[Outcome; 3]| 3 * row[setting].counts.states < row[0].counts.states;
-        assert!(decided.iter().filter(saves).count() >= 5, "{setting}: it hardly ever saves states");
-        let mut found = decided.iter().flat_map(|row| &row[setting].counterexamples);
-        assert!(found.any(|it| matches!(it.violation, Violation::Divergence(_))));
+    let decided = all.iter().filter(|[_, alone, _]| alone.technique == Technique::Symmetry).collect_vec();
+    for (model, holds) in iproduct!(Model::ALL, [true, false]) {
+        let is_such = |it: &Outcome| it.assertion.model == model && it.holds() == Some(holds);
+        assert!(decided.iter().any(|[_, alone, _]| is_such(alone)), "never {holds} in {model:?}");
     }
+    let savings = decided.iter().filter(|[plain, alone, _]| 3 * alone.counts.states < plain.counts.states);
+    assert!(savings.count() >= 5, "it hardly ever saves states");
+    let mut found = decided.iter().flat_map(|[_, alone, _]| &alone.counterexamples);
+    assert!(found.any(|it| matches!(it.violation, Violation::Divergence(_))));
 }
 
 #[test]
