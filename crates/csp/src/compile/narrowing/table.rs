@@ -1,5 +1,7 @@
 //! The part of one leaf that the events which are allowed so far can reach.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{Compiler, Mode, NodeId};
@@ -179,8 +181,8 @@ impl Table {
 
     fn listen(&mut self, compiler: &mut Compiler, listing: TermId, news: &mut News) -> Result<()> {
         let start = compiler.evaluator.start_of(listing);
-        if !self.widths.contains_key(&start) {
-            self.widths.insert(start, compiler.evaluator.width(start)?);
+        if let Entry::Vacant(entry) = self.widths.entry(start) {
+            entry.insert(compiler.evaluator.width(start)?);
             news.inputs.push(start);
         }
         self.credit = (self.credit + self.widths[&start] / UNLISTED_PER_WORK).min(MAX_NARROWING_CREDIT);
