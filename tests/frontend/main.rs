@@ -1,5 +1,6 @@
 //! The front end: what loads, how it is read, and what is said when it does not.
 
+mod analysis;
 mod corpus;
 mod ebnf;
 mod errors;

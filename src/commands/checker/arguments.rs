@@ -23,8 +23,8 @@ const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 
 /// Checks the assertions of CSPm scripts.
 #[derive(Parser)]
 #[command(name = "aeting-check", version, after_help = EXIT_STATUS)]
-#[command(group = ArgGroup::new("instead").args(["list", "typecheck", "completions", "graph", "repl", "eval"]))]
-#[command(group = ArgGroup::new("exploring").args(["completions", "graph", "repl", "eval"])
+#[command(group = ArgGroup::new("instead").args(["list", "typecheck", "completions", "graph", "repl", "eval", "lsp"]))]
+#[command(group = ArgGroup::new("exploring").args(["completions", "graph", "repl", "eval", "lsp"])
     .conflicts_with_all(["index", "patterns", "report", "watch", "fail_fast"]))]
 pub struct Arguments {
     /// Scripts, folders of scripts, or - for standard input
@@ -114,6 +114,9 @@ pub struct Arguments {
     /// Evaluate an expression, or do what any other line at the prompt would
     #[arg(short, long, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Exploring")]
     pub eval: Vec<String>,
+    /// Run as a language server for an editor, on standard input and output
+    #[arg(long, conflicts_with_all = ["paths", "overrides", "out", "format"], help_heading = "Exploring")]
+    pub lsp: bool,
     /// Print the completions for a shell
     #[arg(long, value_name = "SHELL", help_heading = "Exploring")]
     pub completions: Option<clap_complete::Shell>,

@@ -13,6 +13,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
+use crate::limits::Limits;
 use crate::suite::Status;
 use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches};
@@ -37,6 +38,10 @@ fn obey(line: Vec<OsString>) -> Status {
 }
 
 fn dispatch(arguments: &Arguments) -> anyhow::Result<Status> {
+    if arguments.lsp {
+        aeting_lsp::serve(arguments.settings(Limits::default()))?;
+        return Ok(Status::Passed);
+    }
     arguments.format()?;
     let console = Console::new(arguments.out.as_deref(), arguments.color);
     if arguments.watch {

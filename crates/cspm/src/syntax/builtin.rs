@@ -29,13 +29,18 @@ macro_rules! builtins {
                 }
             }
 
-            pub(super) fn named(name: &str) -> Option<Self> {
+            pub(crate) fn named(name: &str) -> Option<Self> {
                 match name {
                     $($($name => Some(Self::$variant),)*)*
                     // FDR2's other names for it.
                     "normalise" | "normalize" => Some(Self::Normal),
                     _ => None,
                 }
+            }
+
+            /// Whether it is in scope with no declaration.
+            pub(crate) fn is_always_in_scope(self) -> bool {
+                self.import() == Import::Always
             }
 
             pub(super) fn import(self) -> Import {

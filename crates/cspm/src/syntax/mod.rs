@@ -37,7 +37,7 @@ pub use program::*;
 pub use program::{Assertion, Print, Property};
 pub use reader::check_syntax;
 pub(crate) use reader::{Read, Reader};
-pub(crate) use resolve::Outline;
+pub(crate) use resolve::{Binder, Index, Meaning, Outline};
 pub use source::{Location, SourceMap, Span};
 #[doc(hidden)]
 pub use tree::*;

@@ -6,7 +6,7 @@ use super::files::default_files;
 use super::include::{self, add_source};
 use super::lexer::Output;
 use super::parser::{Level, Parse};
-use super::resolve::{Outline, Resolver, Scopes};
+use super::resolve::{Index, Outline, Resolver, Scopes};
 use super::surface::Forms;
 use super::token::{Names, Tokens};
 use super::{Assertion, Diagnostic, Diagnostics, ExprId, Files, Program, Span};
@@ -62,6 +62,16 @@ impl Reader {
         Ok(self.resolver(&forms).run(|resolver| resolver.script(&declarations, &values)))
     }
 
+    /// Reads all that can be read of the root text, and notes what each name refers to. It also gives the syntax errors.
+    pub fn index(&mut self, name: &str, text: String) -> (Index, Outline, Vec<Diagnostic>) {
+        let mut forms = Forms::default();
+        let (declarations, errors) =
+            self.recover(name, text, &mut forms, |parse, tokens| parse.declarations(tokens, Level::Top));
+        let declarations = declarations.unwrap_or_default();
+        let (index, outline) = self.resolver(&forms).run(|resolver| resolver.indexed_script(&declarations));
+        (index, outline, errors)
+    }
+
     pub fn expression(&mut self, text: &str) -> Read<ExprId> {
         let mut forms = Forms::default();
         let form =
@@ -105,15 +115,30 @@ impl Reader {
         forms: &mut Forms,
         parser: impl FnOnce(Parse<'_>, &Tokens) -> Option<T>,
     ) -> Result<T, Vec<Diagnostic>> {
+        let (parsed, errors) = self.recover(name, text, forms, parser);
+        parsed.filter(|_| errors.is_empty()).ok_or(errors)
+    }
+
+    /// Parses a text, going on after a declaration that has an error.
+    fn recover<T>(
+        &mut self,
+        name: &str,
+        text: String,
+        forms: &mut Forms,
+        parser: impl FnOnce(Parse<'_>, &Tokens) -> Option<T>,
+    ) -> (Option<T>, Vec<Diagnostic>) {
         let (sources, names, mut errors) = (&mut self.program.sources, &mut self.names, Vec::new());
-        let source = add_source(sources, name, text, Span::NONE).map_err(|error| vec![error])?;
+        let source = match add_source(sources, name, text, Span::NONE) {
+            Ok(source) => source,
+            Err(error) => return (None, vec![error]),
+        };
         let tokens = include::tokens(
             &source,
             &*self.files,
             sources,
             Output { tokens: Tokens::default(), names, errors: &mut errors },
         );
-        parser(Parse { sources, names, forms, errors: &mut errors }, &tokens).ok_or(errors)
+        (parser(Parse { sources, names, forms, errors: &mut errors }, &tokens), errors)
     }
 
     fn resolver<'a>(&'a mut self, forms: &'a Forms) -> Resolver<'a> {

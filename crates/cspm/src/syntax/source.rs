@@ -13,6 +13,11 @@ impl Span {
     /// No place: a diagnostic here is shown as its message alone.
     pub const NONE: Self = Self { start: 0, end: 0 };
 
+    /// Whether `other` lies within this span, or at one of its ends.
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end.max(self.start) }
@@ -115,6 +120,13 @@ impl SourceMap {
     /// The name of the text that a span is in, and the span's bytes there.
     pub fn range(&self, span: Span) -> Option<(&str, std::ops::Range<usize>)> {
         self.find(span).map(|(source, range)| (source.name.as_str(), range))
+    }
+
+    /// The empty span at a byte of the first text of this name.
+    pub fn point(&self, name: &str, byte: usize) -> Option<Span> {
+        let source = self.sources.iter().find(|source| source.name == name)?;
+        let at = source.base + byte.min(source.text.len()) as u32;
+        Some(Span { start: at, end: at })
     }
 
     /// Where a span starts.

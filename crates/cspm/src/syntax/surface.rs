@@ -20,26 +20,30 @@ pub(super) type Statement = super::Statement<FormId, FormId>;
 
 /// The table that a [`FormId`] indexes.
 #[derive(Default)]
-pub(super) struct Forms(Vec<(Form, Span)>);
+pub(super) struct Forms {
+    list: Vec<(Form, Span)>,
+    /// The text of each declaration outside a `let`. A module comes after its members.
+    pub declarations: Vec<Span>,
+}
 
 impl Forms {
     pub fn reserve(&mut self, more: usize) {
-        self.0.reserve(more);
+        self.list.reserve(more);
     }
 
     #[inline]
     pub fn add(&mut self, form: Form, span: Span) -> FormId {
-        self.0.push((form, span));
-        FormId::new(self.0.len() - 1)
+        self.list.push((form, span));
+        FormId::new(self.list.len() - 1)
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.list.len()
     }
 
     #[inline]
     pub fn span(&self, form: FormId) -> Span {
-        self.0[form.index()].1
+        self.list[form.index()].1
     }
 }
 
@@ -48,7 +52,7 @@ impl std::ops::Index<FormId> for Forms {
 
     #[inline]
     fn index(&self, form: FormId) -> &Form {
-        &self.0[form.index()].0
+        &self.list[form.index()].0
     }
 }
 
@@ -109,6 +113,9 @@ pub(super) enum Declaration {
     Assert(Box<Assert>),
     /// The text after `print`, and the expression if it parses.
     Print(Span, Result<FormId, Box<super::Diagnostic>>),
+    /// A declaration with a syntax error: the names that it seems to declare, and its other names. Only an editor's
+    /// analysis goes on to resolve it.
+    Unparsed(Vec<Ident>, Vec<Ident>),
 }
 
 pub(super) struct Module {

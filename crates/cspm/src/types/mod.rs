@@ -4,6 +4,7 @@
 //! mutually recursive ones at a time; those inside one are polymorphic only if they are annotated. What is
 //! particular to CSPm is the dot, whose rules are in `dots`.
 
+mod analysis;
 mod builtin;
 mod checker;
 mod class;
@@ -19,4 +20,6 @@ mod script;
 mod table;
 mod unify;
 
+#[doc(hidden)]
+pub use analysis::{Analysis, Item, ItemKind};
 pub use script::{Expected, Script};

@@ -39,8 +39,8 @@ pub enum Expected {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Script {
-    reader: Reader,
-    types: Knowledge,
+    pub(super) reader: Reader,
+    pub(super) types: Knowledge,
 }
 
 impl Script {
@@ -77,21 +77,29 @@ impl Script {
         text: String,
         overrides: &[(String, String)],
     ) -> Result<Self, Diagnostics> {
-        let mut script = Self { reader: Reader::new(files), types: Knowledge::default() };
+        let mut script = Self::empty(files);
         let read = script.reader.script(name, text, overrides);
-        script.check(read, |checker, ()| {
+        script.check_whole(read).map(|()| script)
+    }
+
+    pub(super) fn empty(files: Arc<dyn Files>) -> Self {
+        Self { reader: Reader::new(files), types: Knowledge::default() }
+    }
+
+    /// Checks the definitions, assertions and `print` statements of the root text.
+    pub(super) fn check_whole(&mut self, read: Read<()>) -> Result<(), Diagnostics> {
+        self.check(read, |checker, ()| {
             checker.program.assertions().iter().for_each(|assertion| checker.assertion(assertion))
         })?;
-        for index in 0..script.prints().len() {
-            let Ok(value) = script.prints()[index].value else { continue };
-            let (_, errors) = script
-                .types
-                .check(&script.reader.program, Outline::default(), |checker| checker.value(value));
+        for index in 0..self.prints().len() {
+            let Ok(value) = self.prints()[index].value else { continue };
+            let (_, errors) =
+                self.types.check(&self.reader.program, Outline::default(), |checker| checker.value(value));
             if let Some(error) = errors.into_iter().next() {
-                script.reader.program.prints[index].value = Err(error);
+                self.reader.program.prints[index].value = Err(error);
             }
         }
-        Ok(script)
+        Ok(())
     }
 
     /// Adds an expression in the scope of the top level.

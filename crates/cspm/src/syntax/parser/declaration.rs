@@ -61,16 +61,46 @@ fn declarations(mut input: Input<'_>, level: Level, close: Kind) -> Parsed<'_, V
         if matches!(input.kind(), Kind::End | Kind::EndModule) && close != Kind::End {
             return Err(nom::Err::Failure(Problem::token(input, close)));
         }
+        let earlier = list.len();
         let parsed = declaration(input, level, &mut list).and_then(|(rest, ())| match rest.kind() {
             kind if kind == close || kind == Kind::Newline || kind == Kind::End => Ok(rest),
             _ => Err(Problem::expected(rest, "an operator or the end of the line")),
         });
-        input = match parsed {
+        let rest = match parsed {
             Ok(rest) => rest,
             Err(problem) if level == Level::Let => return Err(problem),
-            Err(problem) => recover(input, input.context.report(problem), close),
+            Err(problem) => {
+                let rest = recover(input, input.context.report(problem), close);
+                list.truncate(earlier);
+                list.push(unparsed(input, rest));
+                rest
+            }
         };
+        if level != Level::Let {
+            input.context.forms.borrow_mut().declarations.push(rest.since(input));
+        }
+        input = rest;
     }
+}
+
+/// The names from `start` up to `end`. Those in the place of a definition, a channel or a constructor are declared.
+fn unparsed(start: Input<'_>, end: Input<'_>) -> Declaration {
+    let (mut declared, mut used) = (Vec::new(), Vec::new());
+    let (mut input, mut before, mut is_head) = (start, Kind::Newline, true);
+    while input.at < end.at {
+        match input.kind() {
+            Kind::Name(name) => {
+                let is_constructor =
+                    start.kind() == Kind::Datatype && matches!(before, Kind::Define | Kind::Bar);
+                let list = if is_head || is_constructor { &mut declared } else { &mut used };
+                list.push(Ident { name, span: input.span() });
+            }
+            Kind::Channel | Kind::Datatype | Kind::Subtype | Kind::Nametype | Kind::Comma => {}
+            _ => is_head = false,
+        }
+        (before, input) = (input.kind(), input.next());
+    }
+    Declaration::Unparsed(declared, used)
 }
 
 /// Skips a wrong declaration that began at `start`: up to a line after the token `at` that is indented no more.
@@ -200,7 +230,7 @@ fn print(input: Input<'_>) -> Declaration {
     Lexer::new(text, span.start).run(&mut out);
     let tokens = include::close(out.tokens, span.start);
     let parse = Parse { sources: context.sources, names, forms: &mut context.forms.borrow_mut(), errors };
-    let value = parse.expression(&tokens);
+    let value = parse.expression(&tokens).filter(|_| errors.is_empty());
     Declaration::Print(span, value.ok_or_else(|| Box::new(errors.swap_remove(0))))
 }
 

@@ -26,7 +26,7 @@ use super::{Diagnostic, SourceMap};
 
 type Parsed<'a, T> = IResult<Input<'a>, T, Problem>;
 
-/// Parses whole texts into one table of forms.
+/// Parses whole texts into one table of forms. A result may come with errors, from which the parser has recovered.
 pub(super) struct Parse<'a> {
     pub sources: &'a SourceMap,
     pub names: &'a mut Names,
@@ -64,7 +64,7 @@ impl Parse<'_> {
         *self.names = context.names.into_inner();
         *self.forms = context.forms.into_inner();
         *self.errors = context.errors.into_inner();
-        parsed.filter(|_| self.errors.is_empty())
+        parsed
     }
 }
 

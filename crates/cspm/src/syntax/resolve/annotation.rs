@@ -134,7 +134,10 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         match (datatype, &self.names[ident.name]) {
-            (Some(datatype), _) => datatype,
+            (Some(datatype), _) => {
+                self.note_use_outside(ident);
+                datatype
+            }
             (_, "Int") => TypeName::Int,
             (_, "Bool") => TypeName::Bool,
             (_, "Char") => TypeName::Char,

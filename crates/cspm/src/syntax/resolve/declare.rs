@@ -27,6 +27,8 @@ pub(super) enum Task<'a> {
     Clock(TimedId, Span),
     Assert(&'a Assert),
     Print(Span, Result<FormId, &'a Diagnostic>),
+    /// The names that a declaration with a syntax error uses.
+    Unparsed(&'a [Ident]),
 }
 
 impl<'a> Resolver<'a> {
@@ -102,6 +104,13 @@ impl<'a> Resolver<'a> {
                 self.program.sections.push(Timed { tock: SymbolId::default(), delay });
                 pending.push((site, Task::Clock(section, *span)));
                 self.declare(body, Site { timed: Some(section), ..site }, pending);
+            }
+            Declaration::Unparsed(declared, used) => {
+                for &ident in declared {
+                    let placeholder = self.unknown(ident.span);
+                    self.bind(ident, Binding::Wrong(placeholder), site);
+                }
+                pending.push((site, Task::Unparsed(used)));
             }
             _ => {}
         }

@@ -118,7 +118,10 @@ impl<'a> Resolver<'a> {
                 return self.program.assertions.push(assertion);
             }
             Task::Print(span, value) => return self.print(span, value),
-            Task::Match(..) | Task::Annotate(..) => return,
+            Task::Annotate(names, _) | Task::Unparsed(names) => {
+                return names.iter().for_each(|&ident| self.note_use(ident));
+            }
+            Task::Match(..) => return,
         };
         self.set(symbol, definition);
     }
@@ -138,6 +141,9 @@ impl<'a> Resolver<'a> {
                 while let Form::Call(inner, group) = &this.forms[head] {
                     groups.push(group);
                     head = *inner;
+                }
+                if let Form::Name(name) = this.forms[head] {
+                    this.note_use(Ident { name, span: this.forms.span(head) });
                 }
                 let parameters = groups.into_iter().rev().map(|group| this.patterns(group, site)).collect();
                 Clause { parameters, body: this.expression(body) }
@@ -159,6 +165,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn constructor(&mut self, ident: Ident) -> SymbolId {
+        self.note_use(ident);
         match self.find(ident.name) {
             Some(Binding::Label(symbol) | Binding::Wrong(symbol)) => self.mention(symbol),
             Some(_) => {
@@ -263,7 +270,12 @@ impl Task<'_> {
             | Self::Subtype(symbol, _)
             | Self::Nametype(symbol, _) => std::slice::from_ref(symbol),
             Self::Parts(_, symbols, _) => symbols,
-            Self::Match(..) | Self::Annotate(..) | Self::Clock(..) | Self::Assert(_) | Self::Print(..) => &[],
+            Self::Match(..)
+            | Self::Annotate(..)
+            | Self::Clock(..)
+            | Self::Assert(_)
+            | Self::Print(..)
+            | Self::Unparsed(_) => &[],
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::syntax::token::Name;
 use crate::syntax::{Builtin, Code, Definition, Diagnostic, Expr, Literal, Span, SymbolId};
 
 /// Why a qualified name cannot be resolved.
-enum Obstacle<'a> {
+pub(super) enum Obstacle<'a> {
     Private(&'a str),
     Parameterised(&'a str),
     /// This scope has no such member.
@@ -29,6 +29,7 @@ impl<'a> Resolver<'a> {
                 Some(*self.scopes.entries_mut(site.scope).entry(ident.name).or_insert(entry))
             }
         };
+        self.note_binder(ident, earlier.unwrap_or(entry), site);
         if let Some(earlier) = earlier.filter(|earlier| earlier.binding != binding) {
             self.report_duplicate(ident, earlier, entry);
         }
@@ -80,12 +81,12 @@ impl<'a> Resolver<'a> {
         let scopes = || self.scopes.outwards(self.scope);
         scopes().find_map(|scope| wanted(self.scopes[scope].entries.get(&name)?.binding)).or_else(|| {
             let path = Some(&self.names[name]).filter(|path| path.contains(':'))?;
-            scopes().find_map(|scope| wanted(self.follow(scope, path).ok()?))
+            scopes().find_map(|scope| wanted(self.follow(scope, path).ok()?.binding))
         })
     }
 
     /// Follows `A::B::x` from `start`.
-    fn follow<'p>(&self, start: ScopeId, path: &'p str) -> Result<Binding, Obstacle<'p>> {
+    pub(super) fn follow<'p>(&self, start: ScopeId, path: &'p str) -> Result<Entry, Obstacle<'p>> {
         let around = || self.scopes.outwards(self.scope);
         let (mut scope, mut rest) = (start, path);
         loop {
@@ -96,7 +97,7 @@ impl<'a> Resolver<'a> {
                 return Err(Obstacle::Private(part));
             }
             let Some(next) = next.filter(|_| !matches!(entry.binding, Binding::Wrong(_))) else {
-                return Ok(entry.binding);
+                return Ok(*entry);
             };
             let Binding::Module(module, members) = entry.binding else {
                 return Err(Obstacle::Missing(scope, part));
@@ -111,6 +112,7 @@ impl<'a> Resolver<'a> {
     /// A name in an expression.
     #[inline]
     pub(super) fn value(&mut self, ident: Ident) -> Expr {
+        self.note_use(ident);
         match self.find(ident.name) {
             Some(Binding::Symbol(symbol) | Binding::Label(symbol)) => Expr::Symbol(self.mention(symbol)),
             Some(Binding::Builtin(builtin)) => Expr::Builtin(builtin),

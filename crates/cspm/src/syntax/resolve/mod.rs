@@ -8,6 +8,7 @@ mod annotation;
 mod declare;
 mod define;
 mod expression;
+mod index;
 mod lookup;
 mod module;
 mod pattern;
@@ -15,6 +16,7 @@ mod scope;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::index::{Binder, Index, Meaning};
 use self::module::Modules;
 pub(super) use self::scope::Scopes;
 use self::scope::{Locals, ScopeId};
@@ -73,6 +75,8 @@ pub(super) struct Resolver<'a> {
     /// For each symbol outside the bodies, the last definition that was noted as using it.
     last_users: Vec<Option<SymbolId>>,
     depth: usize,
+    /// Kept only for an editor.
+    index: Option<Index>,
 }
 
 impl<'a> Resolver<'a> {
@@ -93,6 +97,7 @@ impl<'a> Resolver<'a> {
             owner: None,
             last_users: Vec::new(),
             depth: 0,
+            index: None,
         }
     }
 

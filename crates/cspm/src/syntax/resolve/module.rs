@@ -69,6 +69,7 @@ impl<'a> Resolver<'a> {
         pending: &mut Pending<'a>,
     ) {
         self.scope = site.scope;
+        self.note_use_outside(target);
         // Once a limit has been passed, every further instance would only repeat that.
         let found = (self.modules.copied <= MAX_COPIED).then(|| self.instantiable(target, arguments.len()));
         let Some(id) = found.and_then(|found| found.map_err(|error| self.report(error)).ok()) else {

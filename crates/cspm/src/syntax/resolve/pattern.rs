@@ -30,7 +30,10 @@ impl Resolver<'_> {
 
     fn name_pattern(&mut self, ident: Ident, site: Site) -> Pattern {
         match self.find(ident.name) {
-            Some(Binding::Label(symbol)) => Pattern::Constructor(self.mention(symbol)),
+            Some(Binding::Label(symbol)) => {
+                self.note_use(ident);
+                Pattern::Constructor(self.mention(symbol))
+            }
             Some(Binding::Wrong(placeholder)) => Pattern::Constructor(placeholder),
             None if self.names[ident.name].contains(':') => Pattern::Constructor(self.undefined(ident)),
             Some(_) if self.names[ident.name].contains(':') => self.wrong_pattern(
