@@ -169,14 +169,11 @@ impl Server {
     fn diagnostics(&self) -> BTreeMap<String, Vec<Value>> {
         let mut all = BTreeMap::<_, Vec<_>>::new();
         for project in &self.workspace.projects {
-            let errors = project.analysis.errors().iter().map(|error| {
-                (
-                    error.span,
-                    ERROR,
-                    error.code.name(),
-                    [&error.message].into_iter().chain(&error.notes).join("\n"),
-                )
-            });
+            let errors = project
+                .analysis
+                .errors()
+                .iter()
+                .map(|error| (error.span, ERROR, error.code.name(), error.with_notes()));
             let reports = self.checks.reports(project).map(|(span, verdict, report)| {
                 let severity = if matches!(verdict, Verdict::Undecided(_)) { WARNING } else { ERROR };
                 (span, severity, "assertion", report.to_owned())

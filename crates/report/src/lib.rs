@@ -4,7 +4,7 @@
 // Some private items serve only the optional formats. A build with the formats still finds dead code.
 #![cfg_attr(not(feature = "formats"), allow(dead_code, unused_imports))]
 
-use aeting_csp::{check, explore, limits};
+use aeting_csp::{check, clock, explore, limits};
 use aeting_cspm::{syntax, text, types};
 
 pub mod diagram;

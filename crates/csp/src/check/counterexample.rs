@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::Standing;
 use crate::ids::EventId;
+use crate::syntax::Span;
 use crate::value::Dotted;
 
 /// An event, τ or ✓, with its name and its fields.
@@ -81,6 +83,8 @@ pub struct Share {
     pub event: Event,
     /// For a leaf, the name of the state that it reaches, if that has one.
     pub state: Option<String>,
+    /// The prefix that it performs, or the definition that it is in if several could be that one, or [`Span::NONE`].
+    pub place: Span,
 }
 
 /// An operator or a leaf of the checked process. A compression is an operator, unless it is too large to look into.
@@ -97,6 +101,10 @@ pub struct Component {
     pub offers: Vec<Event>,
     /// For a leaf, the offers that wait for other components, with their indices.
     pub waits: Vec<(Event, Vec<usize>)>,
+    /// For a leaf with an offer that the alphabet given to it leaves out, that alphabet.
+    pub alphabet: Option<Vec<Event>>,
+    /// Its definition, or [`Span::NONE`].
+    pub place: Span,
 }
 
 /// What is wrong at the end of a trace.
@@ -140,6 +148,8 @@ pub struct Allowed {
     pub is_partial: bool,
     /// Its minimal acceptances, outside the traces model.
     pub acceptances: Vec<Vec<Event>>,
+    /// Each state that the trace can lead it to, by its components. There are none if it is too large to follow.
+    pub states: Vec<Vec<Standing>>,
 }
 
 /// A behaviour that refutes a claim.
@@ -156,6 +166,8 @@ pub struct Counterexample {
     pub allowed: Option<Allowed>,
     /// In refusal testing, the index of each move that left a stable state, and what that state offered.
     pub refusals: Vec<(usize, Vec<Event>)>,
+    /// Whether a refusal is at fault where a component offers both ✓ and another move, which checkers read differently.
+    pub mixes_termination: bool,
 }
 
 impl Counterexample {

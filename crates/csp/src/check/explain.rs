@@ -17,6 +17,7 @@ use super::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
 use crate::compile::{Compiler, Components, NodeId, Offer, Step};
 use crate::eval::{Evaluator, Result};
 use crate::ids::EventId;
+use crate::syntax::Span;
 
 /// The events that have been named so far.
 #[derive(Default)]
@@ -40,6 +41,7 @@ impl Names {
             component: node.index(),
             event: self.event(evaluator, event),
             state,
+            place: Span::NONE,
         };
         let shares: Vec<_> = participation.shares.into_iter().map(share).collect();
         Move {
@@ -64,6 +66,8 @@ impl Names {
             .collect();
         for mut component in states {
             compiler.spend(4 + 8 * (component.offers.len() + component.waits.len()))?;
+            // An alphabet that cannot be listed is left unnamed.
+            let alphabet = component.alphabet.and_then(|set| compiler.evaluator.members(set).ok());
             let evaluator = &compiler.evaluator;
             component.waits.sort_by(|a, b| order(evaluator, a.0, b.0));
             let waits = component
@@ -78,6 +82,8 @@ impl Names {
                 operands: indices(&component.operands),
                 offers,
                 waits,
+                alphabet: alphabet.map(|events| self.events(evaluator, &events)),
+                place: Span::NONE,
             });
         }
         Ok((components, closed))
@@ -113,7 +119,13 @@ impl Names {
             Demand::OneOf(sets) => sets.iter().map(|set| self.events(evaluator, set)).collect(),
             _ => sees_refusals.then(Vec::new).into_iter().collect(),
         };
-        Some(Allowed { name, initials: self.events(evaluator, &initials), is_partial, acceptances })
+        Some(Allowed {
+            name,
+            initials: self.events(evaluator, &initials),
+            is_partial,
+            acceptances,
+            states: Vec::new(),
+        })
     }
 
     /// The counterexample of a refutation that `exploration` has just replayed.
@@ -162,7 +174,10 @@ impl Names {
                 .iter()
                 .map(|(index, offer)| (*index, self.events(evaluator, offer)))
                 .collect();
-            let mut counterexample = Counterexample { moves, violation, components, allowed, refusals };
+            let is_mixed = |it: &Component| it.offers.len() > 1 && it.offers.iter().any(Event::is_tick);
+            let mixes_termination = offer.is_some() && components.iter().any(is_mixed);
+            let mut counterexample =
+                Counterexample { moves, violation, components, allowed, refusals, mixes_termination };
             self.unfold(compiler, &mut counterexample, closed);
             Ok(counterexample)
         })

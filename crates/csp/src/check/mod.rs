@@ -29,5 +29,5 @@ pub use counterexample::{Allowed, Component, Counterexample, Event, Move, Share,
 pub use options::{Options, Reduce, Technique, UnknownReduce};
 pub use outcome::{Counts, Outcome, Verdict};
 pub use profile::{Phase, Profile, Trial};
-pub use session::{Error, Session, State};
+pub use session::{Cause, Error, Session, Standing, State};
 pub use symmetry::{SymmetricSet, Symmetry};

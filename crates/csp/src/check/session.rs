@@ -1,10 +1,14 @@
 //! A loaded script, with the values and machines that have been worked out so far.
 
+mod places;
+mod walking;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::walking::{Cause, Standing};
 use super::assertion::Check;
 use super::explain::Names;
 use super::{Event, Options, Outcome, Verdict};
@@ -14,7 +18,7 @@ use crate::limits::{Guard, Limits, memory};
 use crate::model::Model;
 use crate::monitor::{Monitor, Progress, Stop, Unlimited};
 use crate::search::available_threads;
-use crate::syntax::{Assertion, Diagnostics, ExprId};
+use crate::syntax::{Assertion, Diagnostics, ExprId, Property};
 use crate::types::{Expected, Script};
 use crate::value::Value;
 
@@ -164,7 +168,13 @@ impl Session {
         let Self { script, compiler, names, .. } = self;
         compiler.set_monitor(Arc::clone(&options.monitor));
         compiler.team.resize(threads);
-        let outcome = Check { script, assertion, options, compiler, names }.run();
+        let mut outcome = Check { script, assertion, options, compiler, names }.run();
+        for counterexample in &mut outcome.counterexamples {
+            places::locate(&self.script, counterexample);
+            if let Property::Refines(specification) = assertion.property {
+                self.follow_specification(specification, counterexample);
+            }
+        }
         self.compiler.set_monitor(Arc::clone(&self.monitor));
         outcome
     }

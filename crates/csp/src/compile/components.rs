@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::flatten::flatten;
-use super::operators::active;
+use super::operators::{active, switches};
 use super::skeleton::{Kind, Leaf, Skeleton};
 use super::wrappers::is_transparent;
 use super::{Compiler, LeafId, Mode, Network, NodeId, Offer, Rule, Step, System};
-use crate::eval::{Result, Term, TermId, Wrapper};
+use crate::eval::{EventSetId, Operator, Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 use crate::lts::Transition;
 
@@ -20,10 +20,13 @@ pub(crate) struct ComponentState {
     pub(crate) offers: Vec<EventId>,
     /// For a leaf, its offers that cannot happen, with the leaves that are not willing.
     pub(crate) waits: Vec<(EventId, Vec<NodeId>)>,
+    /// For a leaf, the alphabet that leaves out some of its offers.
+    pub(crate) alphabet: Option<EventSetId>,
     pub(crate) interior: Option<Interior>,
 }
 
-/// For a leaf that is a compressed or prioritised network, a process that does the same and can be split.
+/// For a leaf that is a compressed or prioritised network, or a sequence that starts with a network, a process that can
+/// be split and does the same for as long as it runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Interior {
     pub(crate) term: TermId,
@@ -119,7 +122,7 @@ impl<'a> Components<'a> {
         compiler: &mut Compiler,
         offer: Option<&Offer>,
     ) -> Result<Vec<ComponentState>> {
-        let mut initials = self.initials(compiler)?;
+        let (mut initials, is_running) = (self.initials(compiler)?, self.running());
         for (leaf, acceptance) in offer.iter().flat_map(|offer| &offer.settled) {
             initials[leaf.index()].retain(|event| acceptance.contains(event));
         }
@@ -129,7 +132,10 @@ impl<'a> Components<'a> {
             operands: node.operands.clone(),
             offers: Vec::new(),
             waits: Vec::new(),
-            interior: self.interior(compiler, NodeId::new(index)),
+            alphabet: self.excluding_alphabet(compiler, NodeId::new(index), &initials),
+            interior: self
+                .interior(compiler, NodeId::new(index))
+                .filter(|_| is_running[node.first_leaf().index()]),
         };
         let mut states: Vec<_> = self.skeleton.nodes.iter().enumerate().map(component).collect();
         flatten(compiler, self.skeleton, &initials, false, |node, drafts| {
@@ -143,7 +149,6 @@ impl<'a> Components<'a> {
         Ok(states)
     }
 
-    /// There is none below a switch, which may not have started the leaf.
     fn interior(&self, compiler: &Compiler, id: NodeId) -> Option<Interior> {
         let node = &self.skeleton.nodes[id.index()];
         let (Kind::Leaf, Leaf::Machine(machine)) =
@@ -156,12 +161,41 @@ impl<'a> Components<'a> {
             _ if machine.mode().chased => return None,
             Term::Wrap(Wrapper::Prioritise(_), _) => machine.term(),
             Term::Wrap(wrapper, inner) if is_transparent(wrapper) => inner,
-            _ => return None,
+            // The written form keeps the names of the components.
+            _ => match compiler.evaluator.evaluated_term(node.written)? {
+                Term::Apply(Operator::Sequence, operands) if has_parts(compiler, operands[0]) => operands[0],
+                _ => return None,
+            },
         };
-        let mut above = std::iter::successors(self.parents[id.index()], |above| self.parents[above.index()]);
-        let is_switch =
-            |id: NodeId| matches!(self.skeleton.nodes[id.index()].kind, Kind::Switch(_) | Kind::Offer(_));
-        (!above.any(is_switch)).then_some(Interior { term, mode: machine.mode() })
+        Some(Interior { term, mode: machine.mode() })
+    }
+
+    /// The alphabet of a parallel operator above a leaf, if it leaves out an event that the leaf offers.
+    fn excluding_alphabet(
+        &self,
+        compiler: &Compiler,
+        id: NodeId,
+        initials: &[Vec<EventId>],
+    ) -> Option<EventSetId> {
+        let leaf = Some(&self.skeleton.nodes[id.index()]).filter(|node| matches!(node.kind, Kind::Leaf))?;
+        let offers = initials[leaf.first_leaf().index()].iter().filter(|&&event| event > EventId::TICK);
+        let mut below = id;
+        loop {
+            let above = self.parents[below.index()]?;
+            let node = &self.skeleton.nodes[above.index()];
+            match &node.kind {
+                Kind::Static(Operator::Alphabetised(alphabets)) => {
+                    let alphabet = alphabets[node.operands.binary_search(&below).ok()?];
+                    if offers.clone().any(|&event| !compiler.evaluator.contains(alphabet, event)) {
+                        return Some(alphabet);
+                    }
+                }
+                Kind::Static(Operator::Parallel(_)) => {}
+                // Above a hiding or a renaming, the event is another.
+                _ => return None,
+            }
+            below = above;
+        }
     }
 
     /// The events of each leaf, τ included. One that its switches keep from moving has none.
@@ -177,6 +211,17 @@ impl<'a> Components<'a> {
             events.sort_unstable();
             events.dedup();
         }
+        initials
+            .iter_mut()
+            .zip(self.running())
+            .filter(|(_, runs)| !runs)
+            .for_each(|(events, _)| events.clear());
+        Ok(initials)
+    }
+
+    /// For each leaf, whether the switches above it let it move.
+    fn running(&self) -> Vec<bool> {
+        let mut is_running = vec![true; self.state.len()];
         for node in &self.skeleton.nodes {
             let running = match (&node.kind, self.state[node.first_leaf().index()].index()) {
                 (Kind::Switch(operator), 0) => 0..active(operator, node.operands.len()),
@@ -189,10 +234,10 @@ impl<'a> Components<'a> {
                 self.skeleton.nodes[operand.index()]
                     .leaves
                     .clone()
-                    .for_each(|leaf| initials[leaf as usize].clear());
+                    .for_each(|leaf| is_running[leaf as usize] = false);
             }
         }
-        Ok(initials)
+        is_running
     }
 
     /// Each offer of a leaf that no rule can take, with the leaves that hold those rules up.
@@ -221,4 +266,17 @@ impl<'a> Components<'a> {
             (key, partners)
         })
     }
+}
+
+/// Whether a process starts as a network, perhaps a compressed one.
+fn has_parts(compiler: &Compiler, term: TermId) -> bool {
+    let first = |&term: &TermId| match compiler.evaluator.evaluated_term(term)? {
+        Term::Apply(Operator::Sequence, operands) => Some(operands[0]),
+        &Term::Wrap(_, inner) => Some(inner),
+        _ => None,
+    };
+    // A compression may be reached from within itself.
+    let innermost = std::iter::successors(Some(term), first).take(64).last();
+    let head = innermost.and_then(|term| compiler.evaluator.evaluated_term(term));
+    matches!(head, Some(Term::Apply(operator, _)) if !switches(operator))
 }

@@ -12,7 +12,7 @@ const DEPTH: usize = 3;
 const BREADTH: usize = 2;
 
 impl Compiler {
-    pub(super) fn describe(&self, term: TermId) -> String {
+    pub(crate) fn describe(&self, term: TermId) -> String {
         self.describe_within(term, DEPTH)
     }
 

@@ -23,6 +23,7 @@ mod skeleton;
 mod stepper;
 mod system;
 mod tau_cycles;
+mod tree;
 mod wrappers;
 
 use std::sync::Arc;
@@ -36,6 +37,7 @@ pub(crate) use network::{LeafId, Network, NodeId, Part, Priority, Rule, RuleId, 
 pub(crate) use numbering::{Numbering, SearchTree};
 use rustc_hash::FxHashMap;
 pub(crate) use system::{Change, System};
+pub(crate) use tree::{Derivation, Tree};
 
 use crate::eval::{Evaluator, MachineId, Result, TermId};
 use crate::model::Model;

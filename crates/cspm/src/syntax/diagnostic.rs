@@ -57,6 +57,11 @@ impl Diagnostic {
         }
     }
 
+    /// The message and the notes, each on a line, for an editor that shows the place itself.
+    pub fn with_notes(&self) -> String {
+        itertools::join([&self.message].into_iter().chain(&self.notes), "\n")
+    }
+
     /// `file:line:column: message (note; note)`.
     pub fn one_line(&self, sources: &SourceMap) -> String {
         let place = sources.locate(self.span).map(|place| format!("{place}: ")).unwrap_or_default();

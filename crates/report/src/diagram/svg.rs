@@ -67,6 +67,7 @@ fn arrow(edge: &Edge, course: &Course) -> Markup {
     let curve = bends.map(|(position, (&bend, &next))| {
         format!("Q{} {}", pair(bend), pair(if position.is_last() { next } else { bend.midway(next) }))
     });
+    let label = &course.label;
     let heading = (tip.y - before.y).atan2(tip.x - before.x);
     let barb = |turn: f64| Point {
         x: tip.x - 9.0 * (heading + turn).cos(),
@@ -76,7 +77,11 @@ fn arrow(edge: &Edge, course: &Course) -> Markup {
         path d={ "M" (pair(start)) (curve.collect::<String>()) } fill="none" stroke=(line)
             stroke-width=(edge.tone.line_width()) stroke-dasharray=[edge.dashed.then_some("5 4")] {}
         polygon points=([tip, barb(0.4), barb(-0.4)].map(pair).join(" ")) fill=(line) {}
-        g fill=(line) stroke="white" stroke-width="4" paint-order="stroke" { (text(&edge.label, &course.label)) }
+        @if !edge.label.is_empty() {
+            rect x=(tenths(label.centre.x - label.width / 2.0)) y=(tenths(label.centre.y - label.height / 2.0))
+                width=(tenths(label.width)) height=(tenths(label.height)) fill="white" {}
+        }
+        g fill=(line) { (text(&edge.label, &course.label)) }
     }
 }
 

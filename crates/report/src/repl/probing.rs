@@ -3,12 +3,11 @@
 use itertools::Itertools;
 
 use super::{Answer, Repl, mistake};
-use crate::check::{self, Event};
+use crate::check;
 use crate::explore::Probe;
+use crate::report::probe::View;
 use crate::text::inert;
 
-const MOST_CHOICES: usize = 100;
-const MOST_STEPS: usize = 30;
 const NO_PROBE: &str = "no process is being probed: `:probe PROCESS` starts one";
 
 impl Repl {
@@ -57,34 +56,11 @@ impl Repl {
     /// The trace so far, the state, and the numbered choices.
     fn view(&mut self) -> Answer {
         let probe = self.probe.as_ref().ok_or_else(|| mistake(NO_PROBE))?;
-        let state = self.session.state_name(probe.state()).map(|name| format!(", at {name}"));
-        let earlier = probe.trace().len().saturating_sub(self.style.most(MOST_STEPS));
-        let latest = probe.trace().skip(earlier).map(Event::name);
-        let trace = (earlier > 0).then_some("…").into_iter().chain(latest).join(", ");
-        let mut lines = vec![format!("after <{trace}>{}", state.unwrap_or_default())];
-        let (choices, most) = (probe.choices(), self.style.most(MOST_CHOICES));
-        for (number, (event, target)) in (1usize..).zip(choices).take(most) {
-            let is_alike = |other: usize| choices.get(other).is_some_and(|(other, _)| other == event);
-            let mut after = self.session.state_name(*target);
-            if after.is_none() && (is_alike(number) || is_alike(number.wrapping_sub(2))) {
-                // A state with an error is told apart when it is chosen.
-                after = self.session.transitions(*target).ok().map(|row| {
-                    let offers = row.iter().map(|(event, _)| event).dedup().collect_vec();
-                    format!("offers {{{}}}", self.style.list(&offers))
-                });
-            }
-            lines.push(format!(
-                "{number:4}  {event}{}",
-                after.map(|after| format!(" -> {after}")).unwrap_or_default()
-            ));
-        }
-        if choices.len() > most {
-            lines.push(format!("      and {} more, which can be typed by name", choices.len() - most));
-        }
-        if choices.is_empty() {
-            let has_terminated = probe.trace().last().is_some_and(Event::is_tick);
-            lines.push(format!("      {}", if has_terminated { "terminated" } else { "deadlock" }));
-        }
+        let View { heading, components, choices, ending } = View::new(probe, &mut self.session, self.style);
+        let mut lines = vec![heading];
+        lines.extend(components.iter().map(|component| format!("      {component}")));
+        lines.extend((1..).zip(choices).map(|(number, choice)| format!("{number:4}  {choice}")));
+        lines.extend(ending.map(|ending| format!("      {ending}")));
         Ok(lines.iter().map(|line| inert(line) + "\n").collect::<String>().into())
     }
 }

@@ -18,6 +18,8 @@ pub mod graph;
 pub mod html;
 #[cfg(feature = "formats")]
 pub mod junit;
+#[doc(hidden)]
+pub mod probe;
 pub mod profile;
 mod style;
 mod table;

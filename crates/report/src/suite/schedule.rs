@@ -4,10 +4,10 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::Instant;
 
 use super::worker::{Examiner, Finding};
 use super::{Case, Printed, Record, Run, Status, Suite};
+use crate::clock::Instant;
 
 /// As much stack as a main thread has.
 const STACK: usize = 8 << 20;

@@ -100,7 +100,12 @@ fn splice_moves(
         shares.into_iter().map(|share| Share { component: share.component + components.len(), ..share })
     };
     let lifted = |step: Move| {
-        let above = lineage.iter().map(|&component| Share { component, event: tau.clone(), state: None });
+        let above = lineage.iter().map(|&component| Share {
+            component,
+            event: tau.clone(),
+            state: None,
+            place: Default::default(),
+        });
         Move { shares: above.chain(renumbered(step.shares)).collect(), ..step }
     };
     let loop_start = if let Violation::Divergence(start) = violation { Some(*start) } else { None };

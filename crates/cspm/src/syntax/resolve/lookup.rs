@@ -181,6 +181,9 @@ impl<'a> Resolver<'a> {
             }
             Some(Import::Always) | None => {}
         }
+        if let Some(note) = self.ended_scope(error.span, name) {
+            return error.note(note);
+        }
         let mut globals = self.program.globals.iter().map(|&symbol| &*self.program[symbol].name);
         if let Some(member) =
             globals.find(|global| global.strip_suffix(name).is_some_and(|path| path.ends_with(':')))
@@ -195,6 +198,19 @@ impl<'a> Resolver<'a> {
             name,
             visible.chain(builtins.map(|builtin| builtin.name())).filter(|&other| other != name),
         )
+    }
+
+    /// Says so if an input earlier in the same definition binds this name, and a `;` has ended its scope.
+    fn ended_scope(&self, used: Span, name: &str) -> Option<String> {
+        let (sources, owner) = (&self.program.sources, self.program[self.owner?].span);
+        let mut earlier =
+            self.program.symbols.iter().rev().filter(|symbol| owner.to(used).contains(symbol.span));
+        let binder = earlier.find(|symbol| &*symbol.name == name && !symbol.global)?.span;
+        let before = sources.text(owner.to(binder));
+        let prefix = before.rsplit(|it: char| it.is_whitespace() || "(=>".contains(it)).next()?;
+        (prefix.contains(['?', '$']) && sources.text(binder.to(used)).contains(';')).then(|| {
+            format!("`{prefix}` binds it, but its scope ends at the `;`: put brackets round all that follows `{prefix} ->`")
+        })
     }
 
     fn explain_path(&self, error: Diagnostic, path: &str) -> Diagnostic {

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::Explanation;
-use crate::check::{Event, Violation};
+use super::leaves::NAME_ROOM;
+use crate::check::{Allowed, Event, Standing, Violation};
 use crate::report::Style;
 
 impl Explanation<'_> {
@@ -20,6 +21,8 @@ impl Explanation<'_> {
         lines.push(("then", self.ending(style)));
         if let Some(allowed) = &counterexample.allowed {
             let name = allowed.name.as_deref().unwrap_or("the specification");
+            let now = specification_states(allowed, style).map(|states| format!(", now {states},"));
+            let name = format!("{name}{}", now.unwrap_or_default());
             let acceptances = allowed.acceptances.iter().map(|events| set(events)).collect_vec();
             let is_past_refusals = !counterexample.refusals.is_empty();
             let contrast = match (&counterexample.violation, acceptances.as_slice()) {
@@ -41,6 +44,11 @@ impl Explanation<'_> {
             let advice = "as in FDR, a process that terminates fails the deadlock check. To allow termination, \
                           declare `channel done` and check `P ; RUN({done})`";
             lines.push(("note", advice.to_owned()));
+        }
+        if counterexample.mixes_termination {
+            let reading = "a state offers both ✓ and another move. As in FDR, its partners decide whether it terminates. \
+                           Roscoe's books and ProB let it decide alone: write `P ; SKIP` for their reading";
+            lines.push(("note", reading.to_owned()));
         }
         lines
     }
@@ -85,6 +93,17 @@ impl Explanation<'_> {
             Violation::Missing(event) => format!("it cannot perform {event}"),
         }
     }
+}
+
+/// Where the trace can have led the specification, unless that is where it began.
+fn specification_states(allowed: &Allowed, style: Style) -> Option<String> {
+    let has_moved = allowed.states.iter().flatten().any(|part| part.state != part.component);
+    let state = |parts: &Vec<Standing>| {
+        let names = parts.iter().map(|part| style.abridged(&part.state, NAME_ROOM)).collect_vec();
+        if let [only] = &names[..] { only.clone() } else { format!("[{}]", style.list(&names)) }
+    };
+    let more = (allowed.states.len() > style.most(3)).then(|| "others".to_owned());
+    has_moved.then(|| allowed.states.iter().take(style.most(3)).map(state).chain(more).join(" or "))
 }
 
 /// Only the first few events of a long list are shown, so those that share the most leading fields with `model` are

@@ -4,13 +4,13 @@ mod findings;
 mod leaves;
 mod waits;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
 use self::leaves::{Leaf, named_leaves};
 use super::Style;
-use crate::check::{Counterexample, Move, Share, Violation};
+use crate::check::{Counterexample, Event, Move, Share, Violation};
 
 pub(super) struct Explanation<'a> {
     counterexample: &'a Counterexample,
@@ -38,11 +38,14 @@ pub(super) enum Role {
     Forbidden,
 }
 
+/// An event, or for a hidden one `τ (event)`.
+pub(super) fn label(event: &Event, revealed: &Event) -> String {
+    if event.is_tau() && !revealed.is_tau() { format!("τ ({revealed})") } else { event.to_string() }
+}
+
 impl Transition<'_> {
-    /// The event, or for a hidden one `τ (event)`.
     pub(super) fn label(&self) -> String {
-        let Move { event, revealed, .. } = self.step;
-        if event.is_tau() && !revealed.is_tau() { format!("τ ({revealed})") } else { event.to_string() }
+        label(&self.step.event, &self.step.revealed)
     }
 
     pub(super) fn part(&self, leaf: usize) -> Option<&Share> {
@@ -61,7 +64,23 @@ impl Transition<'_> {
 
 impl<'a> Explanation<'a> {
     pub(super) fn new(counterexample: &'a Counterexample, style: Style) -> Self {
-        let (indices, mut leaves): (Vec<_>, Vec<_>) = named_leaves(counterexample, style).unzip();
+        Self::of(counterexample, named_leaves(counterexample, style))
+    }
+
+    /// As [`Self::new`], but of more than `room` leaves only those that move are kept. It also gives how many were not.
+    pub(super) fn of_movers(counterexample: &'a Counterexample, room: usize, style: Style) -> (Self, usize) {
+        let whole = Self::new(counterexample, style);
+        let parts = whole.transitions.iter().flat_map(|transition| &transition.parts);
+        let movers: HashSet<_> = parts.map(|(_, share)| share.component).collect();
+        if whole.leaves.len() <= room || movers.is_empty() {
+            return (whole, 0);
+        }
+        let kept = named_leaves(counterexample, style).filter(|(index, _)| movers.contains(index));
+        (Self::of(counterexample, kept), whole.leaves.len() - movers.len())
+    }
+
+    fn of(counterexample: &'a Counterexample, leaves: impl Iterator<Item = (usize, Leaf<'a>)>) -> Self {
+        let (indices, mut leaves): (Vec<_>, Vec<_>) = leaves.unzip();
         let positions: HashMap<_, _> = indices.into_iter().zip(0..).collect();
         let (loop_start, forbidden) = match &counterexample.violation {
             Violation::Divergence(start) => (*start, None),

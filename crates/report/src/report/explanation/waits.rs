@@ -29,11 +29,19 @@ impl Explanation<'_> {
         partner_name: impl Fn(usize) -> String,
         style: Style,
     ) -> String {
-        let (Component { offers, waits, .. }, last) = (self.leaves[leaf].component, self.leaves[leaf].last);
+        let (Component { offers, waits, alphabet, .. }, last) =
+            (self.leaves[leaf].component, self.leaves[leaf].last);
         let room = style.width.saturating_sub(subject.len() + 32);
         let has_terminated = last.is_some_and(|share| share.event.is_tick());
         if has_terminated || (self.is_joint_deadlock() && offers.iter().any(Event::is_tick)) {
             return format!("{subject} has terminated");
+        }
+        if let Some(alphabet) = alphabet {
+            let outside =
+                offers.iter().filter(|event| !event.is_tick() && !alphabet.contains(event)).collect_vec();
+            let (outside, alphabet) =
+                (style.list_within(&outside, room / 3), style.list_within(alphabet, room / 3));
+            return format!("{subject} offers {outside}, which is outside its alphabet {{{alphabet}}}");
         }
         let mut by_partners = IndexMap::<_, Vec<_>>::new();
         for (event, partners) in waits.iter().filter(|(_, partners)| !partners.is_empty()) {

@@ -38,11 +38,8 @@ impl<'a> Listing<'a> {
         Self { files }
     }
 
-    /// A link to the line of an assertion.
-    pub(super) fn link(&self, sources: &SourceMap, span: Span) -> Markup {
-        let target =
-            sources.locate(span).and_then(|place| Some((self.files.get_index_of(place.file)?, place.line)));
-        html! { @if let Some((file, line)) = target { a href={ "#" (anchor(file, line)) } { "line " (line) } } }
+    pub(super) fn links(&'a self, sources: &'a SourceMap) -> Links<'a> {
+        Links { listing: self, sources }
     }
 
     pub(super) fn render(&self) -> Markup {
@@ -55,7 +52,7 @@ impl<'a> Listing<'a> {
                         pre {
                             @for (number, line) in (1..).zip(text.lines()) {
                                 @let mark = marks.get(&number);
-                                span id=[mark.map(|_| anchor(file, number))] class=[mark.map(|status| status.name())] {
+                                span id=(anchor(file, number)) class=[mark.map(|status| status.name())] {
                                     (inert(&line.replace('\t', "    "))) "\n"
                                 }
                             }
@@ -64,6 +61,29 @@ impl<'a> Listing<'a> {
                 }
             }
         }
+    }
+}
+
+/// Makes links from the places of one script to their lines.
+#[derive(Clone, Copy)]
+pub(super) struct Links<'a> {
+    listing: &'a Listing<'a>,
+    sources: &'a SourceMap,
+}
+
+impl Links<'_> {
+    pub(super) fn target(self, span: Span) -> Option<String> {
+        let place = self.sources.locate(span)?;
+        Some(format!("#{}", anchor(self.listing.files.get_index_of(place.file)?, place.line)))
+    }
+
+    /// `content`, as a link if the place is known.
+    pub(super) fn around(self, span: Span, content: &Markup) -> Markup {
+        html! { @if let Some(target) = self.target(span) { a href=(target) { (content) } } @else { (content) } }
+    }
+
+    pub(super) fn line(self, span: Span) -> Markup {
+        html! { @if let Some(place) = self.sources.locate(span) { (self.around(span, &html! { "line " (place.line) })) } }
     }
 }
 

@@ -3,6 +3,8 @@
 mod listing;
 mod sequence;
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
@@ -13,6 +15,7 @@ use super::{Style, graph, text};
 use crate::check::Verdict;
 use crate::explore::Graph;
 use crate::suite::{Case, Record, Run, Status, Step};
+use crate::syntax::Property;
 use crate::text::inert;
 
 /// The whole page.
@@ -21,7 +24,10 @@ pub fn page(run: &Run, style: Style) -> String {
     let listing = Listing::new(run);
     let title = match run.records.as_slice() {
         [only] => inert(&only.name()),
-        records => format!("{} scripts", records.len()),
+        records => match records.iter().filter(|record| record.tally().status() == run.status()).count() {
+            all if all == records.len() => format!("{all} scripts"),
+            some => format!("{some} of {} scripts", records.len()),
+        },
     };
     // Laying out a graph takes longer than most checks.
     let scripts = run.records.par_iter().map(|record| script(record, run.records.len() > 1, &listing, style));
@@ -31,6 +37,7 @@ pub fn page(run: &Run, style: Style) -> String {
             p.faint { (text::totals(run)) }
         }
         main {
+            (index(run))
             @for script in scripts.collect::<Vec<_>>() { (script) }
             (listing.render())
         }
@@ -59,6 +66,46 @@ pub fn document(title: &str, style_sheet: &str, body: &Markup) -> String {
     document.into_string() + "\n"
 }
 
+/// For a run with several results, links to those that are not passes, the worst first, and a filter.
+fn index(run: &Run) -> Markup {
+    let mut faults = Vec::new();
+    for record in &run.records {
+        let file = (run.records.len() > 1).then(|| inert(&record.name()));
+        if record.load_standing() != Status::Passed || !record.removed.is_empty() {
+            faults.push((record.tally().status(), address(record, None), None, inert(&record.name())));
+        }
+        let cases = record.cases.iter().filter(|case| case.standing() != Status::Passed);
+        faults.extend(
+            cases.map(|case| (case.standing(), address(record, Some(case)), file.clone(), inert(&case.name))),
+        );
+    }
+    faults.sort_by_key(|fault| Reverse(fault.0));
+    html! {
+        @if run.records.iter().map(|record| record.cases.len().max(1)).sum::<usize>() > 3 {
+            nav {
+                input #filter type="search" placeholder="Filter by script, assertion or verdict" aria-label="Filter";
+                ul {
+                    @for (status, address, file, name) in faults {
+                        li { (badge(status, status.name())) " " a href={ "#" (address) } { code { (name) } } " " span.faint { (file.unwrap_or_default()) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The id of a script or of one of its assertions, which is the same in every run.
+fn address(record: &Record, case: Option<&Case>) -> String {
+    let escape = |it: char| {
+        if it.is_ascii_alphanumeric() || "./-".contains(it) {
+            it.to_string()
+        } else {
+            format!("_{:x}", it as u32)
+        }
+    };
+    record.name().chars().map(escape).chain(case.map(|case| format!(":{}", case.index))).collect()
+}
+
 fn badge(standing: Status, words: &str) -> Markup {
     html! { span.badge.(standing.name()) { (words) } }
 }
@@ -72,7 +119,7 @@ fn script(record: &Record, named: bool, listing: &Listing<'_>, style: Style) -> 
     let cases: Vec<_> =
         record.cases.par_iter().map(|checked| case(checked, record, listing, style)).collect();
     html! {
-        section.script {
+        section.script id=(address(record, None)) {
             @if named { h2 { (inert(&record.name())) } }
             @if !remarks.is_empty() { pre.remarks.(record.load_standing().name()) { (markup(&remarks)) } }
             @for case in cases { (case) }
@@ -85,14 +132,15 @@ fn script(record: &Record, named: bool, listing: &Listing<'_>, style: Style) -> 
 
 fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Markup {
     let outcome = &case.outcome;
-    let count = outcome.counterexamples.len();
+    let (count, links) = (outcome.counterexamples.len(), listing.links(&record.sources));
     html! {
-        details.case open[case.standing() != Status::Passed] {
+        details.case id=(address(record, Some(case))) open[case.standing() != Status::Passed] {
             summary {
                 (badge(case.standing(), &text::verdict(case)))
                 code { (inert(&case.name)) }
                 span.faint { (text::statistics(outcome)) }
-                (listing.link(&record.sources, outcome.assertion.span))
+                (links.line(outcome.assertion.span))
+                a href={ "#" (address(record, Some(case))) } { "link" }
             }
             @match &outcome.verdict {
                 Verdict::Undecided(why) => p { (inert(why.reason())) },
@@ -102,22 +150,36 @@ fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Ma
             }
             @for (nth, counterexample) in outcome.counterexamples.iter().enumerate() {
                 @if count > 1 { h3 { "Counterexample " (nth + 1) " of " (count) } }
-                (sequence::render(counterexample, case, style))
+                (sequence::render(counterexample, case, links, style))
             }
             @if count == 0 {
-                .figures { @for drawn in case.process_graph.iter().chain(&case.specification_graph) { (figure(drawn, &[])) } }
+                .figures { (figures(case, &[], None)) }
             }
         }
     }
 }
 
-fn figure(drawn: &Graph, marked: &[usize]) -> Markup {
+/// The graphs of a case, with a path and a forbidden edge marked in that of the process.
+fn figures(case: &Case, path: &[usize], forbidden: Option<usize>) -> Markup {
+    let has_specification = matches!(case.outcome.assertion.property, Property::Refines(_));
     html! {
-        @if let Ok(svg) = graph::diagram(drawn, marked).to_svg() {
+        @if case.outcome.holds().is_some() {
+            (figure("process", case.process_graph.as_ref(), path, forbidden))
+            @if has_specification { (figure("specification", case.specification_graph.as_ref(), &[], None)) }
+        }
+    }
+}
+
+fn figure(role: &str, drawn: Option<&Graph>, marked: &[usize], forbidden: Option<usize>) -> Markup {
+    let svg = drawn.and_then(|drawn| Some((&drawn.title, graph::diagram(drawn, marked).to_svg().ok()?)));
+    html! {
+        @if let Some((title, svg)) = svg {
             figure {
-                figcaption.faint { "Graph of " code { (inert(&drawn.title)) } }
-                .graph { (PreEscaped(svg)) }
+                figcaption.faint { "The " (role) ", " code { (inert(title)) } }
+                .graph.(role) data-forbidden=[forbidden] { (PreEscaped(svg)) }
             }
+        } @else {
+            p.faint { "The " (role) " is too large to draw." }
         }
     }
 }
