@@ -67,7 +67,7 @@ fn the_probe_shows_hidden_events_and_who_takes_part() {
 
 #[test]
 fn a_step_of_the_report_leads_to_the_line_of_its_prefix() {
-    let script = "channel x, y\nP = x ->\n  y -> STOP\nQ = y -> STOP\nassert P [| {y} |] Q :[deadlock free]";
+    let script = "channel x, y\nP = x ->\n  y -> STOP\nQ = y -> Q\nassert P [| {y} |] Q :[deadlock free]";
     let page = output(script, "--format html");
     let lines: Vec<_> =
         page.split("class=\"part\" href=\"#file0-line").skip(1).map(|rest| &rest[..1]).collect();
