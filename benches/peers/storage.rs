@@ -10,8 +10,13 @@ use crate::heading;
 use crate::measure::{Run, best, check};
 
 /// A family, a size, the memory limit and whether there is a scratch folder.
-const LIMITED: [(usize, u32, &str, bool); 5] =
-    [(0, 14, "400M", false), (0, 15, "300M", true), (2, 15, "200M", false), (3, 12, "220M", false), (4, 5, "250M", false)];
+const LIMITED: [(usize, u32, &str, bool); 5] = [
+    (0, 14, "400M", false),
+    (0, 15, "300M", true),
+    (2, 15, "200M", false),
+    (3, 12, "220M", false),
+    (4, 5, "250M", false),
+];
 
 /// The targets are half the speed in memory, and a third of it on disk.
 pub fn tables(scratch: &Path) -> Result<()> {
@@ -58,7 +63,15 @@ fn ranks(scratch: &Path) -> Result<()> {
     let threads = check(&script, &["--reduce", "none", "--threads", "2"], 3)?.0;
     let mut command = Command::new("mpirun");
     command.args(["--allow-run-as-root", "--oversubscribe", "-n", "2", "--mca", "pml", "ob1"]);
-    command.args(["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", env!("CARGO_BIN_EXE_aeting-check")]);
+    command.args([
+        "--mca",
+        "btl",
+        "self,vader",
+        "--mca",
+        "oob_tcp_if_include",
+        "lo",
+        env!("CARGO_BIN_EXE_aeting-check"),
+    ]);
     command.args(["--format", "json", "--reduce", "none", "--threads", "1"]).arg(script);
     let ranks = best(command, 3)?;
     ensure!(ranks.output == threads.output, "two ranks have another report");
