@@ -2,6 +2,7 @@
 #![cfg(feature = "android")]
 
 mod build;
+mod bundles;
 mod changes;
 mod components;
 mod formats;
@@ -11,8 +12,10 @@ mod manual;
 mod mappings;
 mod mutants;
 mod outside_code;
+mod plain;
 mod proofs;
 mod real;
+mod renamed;
 mod scenarios;
 mod screens;
 

@@ -7,6 +7,7 @@ use tempfile::NamedTempFile;
 use crate::{
     aeting,
     build::{Source, notes},
+    bundles::bundle,
     changes::{class, method},
     strings,
 };
@@ -40,13 +41,24 @@ fn builds() -> Option<[(PathBuf, NamedTempFile); 2]> {
 #[test]
 fn a_mapping_undoes_renaming_and_its_absence_is_pointed_out() {
     let Some([old, new]) = builds() else { return };
-    assert!(aeting(&[&"changes", &old.0, &new.0]).err.contains("look obfuscated"));
+    assert!(aeting(&[&"changes", &old.0, &new.0]).err.contains("--mapping"));
     let mapped =
         aeting(&[&"changes", &old.0, &new.0, &"--mapping", &old.1.path(), &"--mapping", &new.1.path()]);
     assert_eq!(mapped.err, "");
     let expected =
         "changed  Landroidx/Merged;->total(II)I\nchanged  Lsample/tiny/Till;->total(II)I\n2 to cover";
     assert!(mapped.out.starts_with(expected), "{}", mapped.out);
+}
+
+#[test]
+fn a_bundle_brings_its_own_mapping() {
+    let Some([old, new]) = builds() else { return };
+    let bundle = bundle(&new.0, Some(new.1.path()));
+    let ran = aeting(&[&"changes", &old.0, &bundle.path(), &"--mapping", &old.1.path(), &"--format=json"]);
+    assert_eq!(
+        strings(&ran.json()["changed"]),
+        ["Landroidx/Merged;->total(II)I", "Lsample/tiny/Till;->total(II)I"]
+    );
 }
 
 #[test]
@@ -85,27 +97,11 @@ fn a_method_that_lost_a_parameter_is_told_from_its_overloads() {
 }
 
 #[test]
-fn full_coverage_of_an_obfuscated_comparison_or_of_nothing_does_not_pass() {
-    let Some([old, new]) = builds() else { return };
-    let folder = tempfile::tempdir().unwrap();
-    let [log, listed] = ["log.txt", "changes.json"].map(|name| folder.path().join(name));
-    aeting(&[&"changes", &old.0, &new.0, &"--out", &listed]).text();
-    let changes: serde_json::Value = serde_json::from_slice(&fs::read(&listed).unwrap()).unwrap();
-    let methods = [strings(&changes["added"]), strings(&changes["changed"])].concat();
-    let hits = methods.iter().map(|method| format!("I/AETing  ( 4711): aeting:hit {method}\n"));
-    fs::write(&log, hits.collect::<String>()).unwrap();
-    for ran in [
-        aeting(&[&"coverage", &log, &"--fail-under=100", &"--changes", &listed]),
-        aeting(&[&"coverage", &log, &"--fail-under=100", &"--old", &old.0, &"--new", &new.0]),
-    ] {
-        assert!(
-            ran.status == 1 && ran.out.contains("(100.0%)") && ran.err.contains("obfuscated"),
-            "{}",
-            ran.err
-        );
-    }
-    let plain = notes(1).unwrap();
-    assert_eq!(aeting(&[&"coverage", &log, &"--fail-under=1", &"--old", &plain, &"--new", &plain]).status, 1);
+fn full_coverage_of_nothing_does_not_pass() {
+    let (Some(plain), log) = (notes(1), NamedTempFile::new().unwrap()) else { return };
+    fs::write(&log, "I/AETing  ( 4711): aeting:hit La;->b()V\n").unwrap();
+    let ran = aeting(&[&"coverage", &log.path(), &"--fail-under=1", &"--old", &plain, &"--new", &plain]);
+    assert_eq!(ran.status, 1, "{}", ran.err);
 }
 
 #[test]
@@ -118,5 +114,5 @@ fn obfuscated_code_that_is_the_same_in_both_builds_spoils_nothing() {
     let (Some(old), Some(new)) = (build("return p0"), build("return p1")) else { return };
     let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
     assert_eq!(strings(&changes["changed"]), ["Lsample/tiny/Own;->get(II)I"]);
-    assert!(changes["unreliable"].is_null());
+    assert!(changes["unreliable"].is_null() && changes["paired_by_structure"].is_null());
 }

@@ -45,6 +45,18 @@ fn every_real_edit_is_found_where_the_compiler_stayed() {
 }
 
 #[test]
+#[ignore = "needs builds that no package registry has: see docs/apk-evaluation.md"]
+fn shrunk_builds_without_mappings_give_small_sets() {
+    let folder = folder().unwrap();
+    for (name, most) in [("exp", 15), ("age", 999)] {
+        let found = changes(&[1, 2].map(|version| folder.join(format!("{name}-{version}.apk"))));
+        let count = items(&found["added"]).len() + items(&found["changed"]).len();
+        println!("{name}: {count} methods to cover");
+        assert!((1..=most).contains(&count), "{name}");
+    }
+}
+
+#[test]
 fn a_compiler_upgrade_alone_changes_almost_nothing() {
     let Some(builds) = pair("android-apidemos", ["4.1.1", "5.0.0"]) else { return };
     let found = changes(&builds);

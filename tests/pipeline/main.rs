@@ -5,6 +5,7 @@ mod commands;
 mod decorated;
 mod files;
 mod generate;
+mod learnt;
 mod limits;
 mod lint;
 mod models;

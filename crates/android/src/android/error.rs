@@ -19,11 +19,8 @@ pub enum Error {
     /// A part of it cannot be decoded.
     #[error("{} is damaged: {part}: {reason}", path.display())]
     Damaged { path: PathBuf, part: String, reason: String },
-    /// It is an App Bundle.
-    #[error(
-        "{} is an Android App Bundle, not an APK; make one with `bundletool build-apks --mode=universal`",
-        path.display()
-    )]
+    /// It is an App Bundle that lacks its base module.
+    #[error("{} is an Android App Bundle without a base module", path.display())]
     Bundle { path: PathBuf },
     /// It is a split without its base.
     #[error("{} is a split APK without its base; give the folder or archive that holds every split", path.display())]
@@ -50,6 +47,13 @@ pub enum Error {
     /// A mapping file cannot be decoded.
     #[error("{} is not an R8 mapping file: {reason}", path.display())]
     Mapping { path: PathBuf, reason: String },
+    /// R8 has renamed a build, and too little of the code can be paired without its mapping.
+    #[error(
+        "{} is obfuscated, and only {paired} of {methods} methods can be paired with the other build's; give each \
+         build's R8 mapping with --mapping, the old one's first",
+        path.display()
+    )]
+    NeedsMapping { path: PathBuf, paired: usize, methods: usize },
     /// A mapping file belongs to another build.
     #[error(
         "{} is the mapping of another build: its pg_map_id is {id}, and {} needs {wanted}; give each build its own, the old one's first",

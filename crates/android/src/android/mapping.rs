@@ -70,7 +70,12 @@ impl Mapping {
         let path = path.as_ref();
         let text =
             crate::files::read_text(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
-        let classes = Self::parse(&text).map_err(|reason| Error::Mapping { path: path.into(), reason })?;
+        Self::of_text(path, &text)
+    }
+
+    /// The mapping with this text, which messages call `path`.
+    pub(crate) fn of_text(path: &Path, text: &str) -> Result<Self, Error> {
+        let classes = Self::parse(text).map_err(|reason| Error::Mapping { path: path.into(), reason })?;
         let mut heading = text.lines().take_while(|line| !line.contains("->"));
         let id = heading.find_map(|line| Some(line.split_once("pg_map_id:")?.1.trim().to_owned()));
         Ok(Self { path: path.into(), id, classes })

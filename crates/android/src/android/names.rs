@@ -56,6 +56,17 @@ pub(crate) fn has_short_name(class: &str) -> bool {
     (matches!(name.len(), 1 | 2) || name.len() == 3 && is_no_word) && !is_resource_class(class)
 }
 
+/// Whether R8 may have chosen the name of this class, or of one around it.
+pub(crate) fn is_renamed_class(class: &str) -> bool {
+    let is_short = |inner: &str| is_renamed_member(inner) && inner.starts_with(char::is_alphabetic);
+    has_short_name(class) || !is_resource_class(class) && simple_name(class).split('$').skip(1).any(is_short)
+}
+
+/// Whether R8 may have chosen the name of this field or method.
+pub(crate) fn is_renamed_member(name: &str) -> bool {
+    name.len() <= 2
+}
+
 #[cfg(test)]
 mod tests {
     use super::author_of_package;

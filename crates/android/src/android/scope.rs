@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Apk, Error,
-    names::{author, author_of_package, descriptor, is_library, is_resource_class},
+    names::{author, author_of_package, descriptor, is_library, is_renamed_class, is_resource_class},
 };
 
 /// The classes that count as the app's own: all but those of known libraries, or those of some chosen packages.
@@ -60,6 +60,16 @@ impl Scope {
     pub(crate) fn with_whole_app(&self, apk: &Apk) -> impl Fn(&str) -> bool {
         let whole = Self::whole(&[apk]);
         move |class| self.contains(class) || whole.contains(class)
+    }
+
+    /// This scope with the renamed classes in the packages of libraries, since R8 may have merged the app's code
+    /// into any of them.
+    pub(crate) fn with_renamed(&self, builds: [&Apk; 2]) -> Self {
+        let mut scope = self.clone();
+        let builds = builds.into_iter().filter(|apk| !self.is_chosen && apk.looks_obfuscated());
+        let classes = builds.flat_map(|apk| apk.program.classes()).map(|class| &class.name);
+        scope.hosts.extend(classes.filter(|class| is_renamed_class(class)).cloned());
+        scope
     }
 
     pub(crate) fn contains(&self, class: &str) -> bool {

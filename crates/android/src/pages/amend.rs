@@ -8,7 +8,7 @@ use super::{
     Fault, Handle, Locator, Style, Suite, Widget,
     candidates::Candidate,
     draft::{DraftLink, Target},
-    project::{Binding, Project, required_parameters},
+    project::{Binding, ClassId, Project, required_parameters},
     settings::{LinkSettings, PageSettings, Settings, SettingsFile},
     suite::DeviceAction,
 };
@@ -40,7 +40,8 @@ pub(super) fn pages(
         .iter()
         .enumerate()
         .for_each(|(index, it)| variants.entry(it.name.clone()).or_default().push(index));
-    let amender = Amender { project, file, variants };
+    let amender =
+        Amender { project, file, variants, classes: candidates.iter().map(|it| it.class).collect() };
     for (name, settings) in pages {
         for &index in amender.named(name.get_ref(), name)? {
             amender.page(&mut candidates[index], settings)?;
@@ -62,10 +63,10 @@ pub(super) fn pages(
         pages.iter().filter(|(_, page)| page.ignore).map(|(name, _)| name.get_ref()).collect();
     candidates.retain(|candidate| !ignored.contains(&candidate.name));
     for candidate in candidates {
-        candidate
-            .draft
-            .links
-            .retain(|link| !matches!(&link.target, Target::Named(name) if ignored.contains(name)));
+        candidate.draft.links.retain(|link| {
+            !matches!(&link.target, Target::Named(name) if ignored.contains(name))
+                && Link::split_page(&link.method).is_none_or(|(page, _)| !ignored.contains(&page.to_owned()))
+        });
     }
     Ok(())
 }
@@ -92,6 +93,8 @@ struct Amender<'a> {
     file: &'a SettingsFile,
     /// The candidates of each name.
     variants: FxHashMap<String, Vec<usize>>,
+    /// The class of each candidate.
+    classes: Vec<ClassId>,
 }
 
 impl Amender<'_> {
@@ -137,15 +140,20 @@ impl Amender<'_> {
         Ok(())
     }
 
-    /// A link by a method of the page, which must have it unless a base class was not found.
+    /// A link by a method of the page, or of the one that it names, which must have it unless a base class was not found.
     fn link<T>(
         &self,
-        candidate: &Candidate,
+        (class, name): (ClassId, &str),
         method: &str,
         target: Target,
         at: &Spanned<T>,
     ) -> Result<DraftLink, Fault> {
-        let (project, class) = (self.project, candidate.class);
+        if let Some((page, method)) = Link::split_page(method) {
+            let other = self.classes[self.named(page, at)?[0]];
+            let link = self.link((other, page), method, target, at)?;
+            return Ok(DraftLink { method: Link::of_page(page, method), ..link });
+        }
+        let project = self.project;
         let member = method.split('.').next().unwrap_or_default();
         let is_open = project
             .class(class)
@@ -161,10 +169,9 @@ impl Amender<'_> {
             }
             _ => {
                 let nearest = text::nearest(member, project.members(class).map(|(name, ..)| name));
-                return Err(self.file.fault(
-                    at,
-                    format!("`{}` has no method `{method}`{}", candidate.name, text::suggestion(&nearest)),
-                ));
+                return Err(self
+                    .file
+                    .fault(at, format!("`{name}` has no method `{method}`{}", text::suggestion(&nearest))));
             }
         };
         Ok(self.bare_link(method, target, Arguments { missing, ..Arguments::default() }, at))
@@ -179,7 +186,7 @@ impl Amender<'_> {
     /// their targets.
     fn links(&self, candidate: &mut Candidate, tables: &[&Spanned<LinkSettings>]) -> Result<(), Fault> {
         let method = &tables[0].get_ref().method;
-        let bare = self.link(candidate, method.get_ref(), Target::Stay, method)?;
+        let bare = self.link((candidate.class, &candidate.name), method.get_ref(), Target::Stay, method)?;
         let mut coded = candidate.draft.links.extract_if(.., |link| link.method == bare.method).collect_vec();
         if coded.is_empty() {
             coded.push(bare.clone());
@@ -218,7 +225,9 @@ impl Amender<'_> {
             .filter(|(page, _)| !self.variants.contains_key(entry) && self.variants.contains_key(*page));
         for &index in self.named(called.map_or(entry, |(page, _)| page), at)? {
             let link = match called {
-                Some((_, method)) => self.link(&candidates[index], method, Target::Entry, at)?,
+                Some((page, method)) => {
+                    self.link((candidates[index].class, page), method, Target::Entry, at)?
+                }
                 None => self.bare_link(Link::LAUNCH, Target::Entry, Arguments::default(), at),
             };
             candidates[index].draft.links.push(link);

@@ -14,6 +14,7 @@ use super::{
     evaluate::Scope,
     fixture,
     imports::{FileId, module_name},
+    learn,
     project::{Binding, ClassId, Project},
     role,
     settings::SettingsFile,
@@ -43,10 +44,14 @@ pub(super) fn suite(
     if candidates.is_empty() {
         return Err(Error::Empty(folder.into()));
     }
+    let entry = file.settings.entry.as_ref().and_then(|it| it.get_ref().all().iter().exactly_one().ok());
+    learn::from_tests(&mut candidates, reader, entry.map(String::as_str));
     amend::pages(&mut candidates, project, file)?;
 
     let (given, popups) = (file.settings.given.clone(), file.settings.popups.clone());
-    let suite = Suite { folder: folder.into(), roots, given, popups, ..Suite::default() };
+    let ignored = file.settings.links.iter().map(|link| link.get_ref()).filter(|link| link.ignore);
+    let ignored = ignored.map(|link| format!("{}.{}", link.from, link.method)).collect();
+    let suite = Suite { folder: folder.into(), roots, given, popups, ignored, ..Suite::default() };
     let names = candidates.iter().map(|candidate| (candidate.class, candidate.name.clone())).collect();
     let known = candidates.iter().map(|candidate| candidate.name.clone()).collect();
     let mut assembly = Assembly { project, suite, names, known };
@@ -61,7 +66,7 @@ pub(super) fn suite(
     assembly.add_device_actions(reader)?;
     let mut suite = assembly.suite;
     amend::device_actions(&mut suite, file)?;
-    if suite.pages.iter().any(|page| page.style != Style::Decorated) {
+    if suite.has_plain_pages() {
         suite.fixture = fixture::find(folder, file)?;
     }
     Ok(suite)
@@ -222,7 +227,7 @@ impl<'a> Assembly<'a> {
 }
 
 impl Suite {
-    fn add_link(&mut self, link: Link, place: Place) {
+    pub(super) fn add_link(&mut self, link: Link, place: Place) {
         self.links.add_link(link);
         self.link_places.push(place);
     }

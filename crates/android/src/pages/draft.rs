@@ -150,7 +150,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn link(self, function: &'a StmtFunctionDef, scope: Scope<'a>, target: Target) -> DraftLink {
+    pub fn link(self, function: &'a StmtFunctionDef, scope: Scope<'a>, target: Target) -> DraftLink {
         let missing = required_parameters(function, scope.owner.is_some()).map(String::from).collect();
         DraftLink {
             target,

@@ -3,19 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use ruff_python_ast::{Stmt, StmtFunctionDef, helpers::map_callable};
+use ruff_python_ast::{
+    Expr, Stmt, StmtFunctionDef,
+    helpers::{any_over_expr, map_callable},
+};
 
 use super::{
     Error, Fixture,
     settings::SettingsFile,
-    source::{Source, last_name},
+    source::{Source, assignment, each_statement, last_name},
 };
 use crate::route::literal::{self, words};
 
 /// How many folders above the page objects are searched.
 const HEIGHT: usize = 3;
+const TEST_FOLDERS: [&str; 4] = ["tests", "test", "testcase", "testcases"];
 
-/// The fixture that the settings name, or else the one that is most like a driver, in a `conftest.py` nearby.
+/// The fixture that the settings name, or else the one that is most like a driver, in a `conftest.py` nearby or
+/// one of its plugins.
 pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>, Error> {
     let told = &file.settings.fixture;
     if let Some(name) = told.as_ref().filter(|name| !literal::is_identifier(name.get_ref())) {
@@ -28,7 +33,7 @@ pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>
                 file.fault(path, format!("cannot read {}: {cause}", path.get_ref().display()))
             })?]
         }
-        None => conftests(folder),
+        None => fixture_files(folder),
     };
     let likeness = |name: &str| match told {
         Some(told) => (told.get_ref() == name).then_some(0),
@@ -52,22 +57,46 @@ pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>
     Ok(fixtures.next().or_else(|| Some(Fixture { name: told.as_ref()?.get_ref().clone(), file })))
 }
 
-/// The `conftest.py` files in and above a folder, and in the test folders beside it, the nearest first.
-fn conftests(folder: &Path) -> Vec<PathBuf> {
-    let folder = folder.join(".").canonicalize().unwrap_or_default();
-    let mut files = Vec::new();
-    for above in folder.ancestors().take(HEIGHT) {
-        let beside =
-            ["", "tests", "test", "testcase", "testcases"].map(|name| above.join(name).join("conftest.py"));
-        files.extend(beside.into_iter().filter(|file| file.is_file()));
-        if above.join(".git").exists() {
-            break;
-        }
-    }
-    files.into_iter().unique().collect()
+pub(super) fn is_test_folder(folder: &Path) -> bool {
+    TEST_FOLDERS.iter().any(|name| folder.ends_with(name))
 }
 
-fn fixture_name(function: &StmtFunctionDef) -> Option<&str> {
+/// A folder and those above it, each followed by its test folders, the nearest first.
+pub(super) fn nearby(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let above = folder.ancestors().take(HEIGHT).take_while_inclusive(|above| !above.join(".git").exists());
+    let folders = above
+        .flat_map(|above| [above.to_owned()].into_iter().chain(TEST_FOLDERS.map(|name| above.join(name))));
+    folders.filter(|folder| folder.is_dir()).unique()
+}
+
+/// The nearby `conftest.py` files, each followed by the files of its `pytest_plugins`.
+pub(super) fn fixture_files(folder: &Path) -> Vec<PathBuf> {
+    let folder = folder.join(".").canonicalize().unwrap_or_default();
+    let conftests = nearby(&folder).map(|folder| folder.join("conftest.py")).filter(|file| file.is_file());
+    conftests.flat_map(|file| [vec![file.clone()], plugins(&file)].concat()).unique().collect()
+}
+
+fn plugins(conftest: &Path) -> Vec<PathBuf> {
+    let Ok(source) = Source::parse(conftest, conftest.into(), true) else { return Vec::new() };
+    let mut modules = Vec::new();
+    each_statement(&source.tree.body, |statement| {
+        if let Some(([target], value)) = assignment(statement)
+            && last_name(target) == Some("pytest_plugins")
+        {
+            any_over_expr(value, |it: &Expr| {
+                modules.extend(it.as_string_literal_expr().map(|name| name.value.to_str().replace('.', "/")));
+                false
+            });
+        }
+    });
+    let file = |module: &String| {
+        let roots = source.folder().ancestors().take(HEIGHT).map(|root| root.join(module));
+        roots.flat_map(|it| [it.with_added_extension("py"), it.join("__init__.py")]).find(|it| it.is_file())
+    };
+    modules.iter().filter_map(file).collect()
+}
+
+pub(super) fn fixture_name(function: &StmtFunctionDef) -> Option<&str> {
     let mut decorators = function.decorator_list.iter().map(|decorator| &decorator.expression);
     let decorator =
         decorators.find(|it| last_name(map_callable(it)).is_some_and(|name| name.ends_with("fixture")))?;

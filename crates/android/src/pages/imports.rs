@@ -59,10 +59,11 @@ fn imported(source: &Source) -> Vec<(ModuleName<'_>, Vec<&str>)> {
     modules
 }
 
-/// Adds the files outside the suite that it imports. One that cannot be parsed is only not looked into.
-pub(super) fn add_outside(sources: &mut Vec<Source>) {
+/// Adds the files outside the suite that the sources from `first` on import. One that cannot be parsed is only not
+/// looked into.
+pub(super) fn add_outside(sources: &mut Vec<Source>, first: usize) {
     let mut known: FxHashSet<_> = sources.iter().map(Source::module).collect();
-    let mut done = 0;
+    let mut done = first;
     for _ in 0..OUTSIDE_DEPTH {
         let imports = sources[done..]
             .iter()
@@ -140,7 +141,7 @@ impl<'a> Modules<'a> {
     pub fn roots(&self) -> Vec<PathBuf> {
         let mut votes = FxHashMap::<&Path, usize>::default();
         let mut is_package = false;
-        for source in self.sources {
+        for source in self.sources.iter().filter(|source| !source.is_for_tests) {
             for (name, _) in imported(source) {
                 is_package |= name.level > 0 && !source.is_outside;
                 if name.level == 0

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use toml::Value;
 
 use super::{
-    Error, Handle, Style, Suite,
+    Error, Handle, Suite,
     describe::relative,
     settings::{SettingsFile, VERSION},
 };
@@ -50,7 +50,7 @@ impl Suite {
 }
 
 /// The part of a name that identifies a screen: `cart` for both `CartPage` and `shop/shop.CartActivity`.
-fn stem(name: &str) -> String {
+pub(super) fn stem(name: &str) -> String {
     let last = name.rsplit(['.', '/']).next().unwrap_or_default();
     words(last).into_iter().filter(|word| !FILLER.contains(&word.as_str())).collect()
 }
@@ -76,7 +76,7 @@ impl fmt::Display for Draft<'_> {
             )?;
             writeln!(out, "entry = {}", Value::from(links.name(self.entry)))?;
         }
-        if suite.pages.iter().any(|page| page.style != Style::Decorated) {
+        if suite.has_plain_pages() {
             self.fixture(out)?;
         }
         writeln!(out, "\n# Flags that are on when tests start.\ngiven = []")?;

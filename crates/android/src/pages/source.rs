@@ -34,6 +34,8 @@ pub(super) struct Source {
     pub tree: ModModule,
     /// Whether it lies outside the suite, and is read only because the suite imports it.
     pub is_outside: bool,
+    /// Whether it is read only to learn what the suite's tests do.
+    pub is_for_tests: bool,
 }
 
 impl Source {
@@ -71,7 +73,7 @@ impl Source {
         }
         match error {
             Some(fault) => Err(fault.into()),
-            None => Ok(Self { text, path, tree, is_outside }),
+            None => Ok(Self { text, path, tree, is_outside, is_for_tests: false }),
         }
     }
 

@@ -11,6 +11,7 @@ use super::{
     project::Project,
     settings::SettingsFile,
     source::{self, Source},
+    usage,
 };
 use crate::{
     route::{Condition, Effects, LinkStructure, PageId},
@@ -33,6 +34,8 @@ pub struct Suite {
     pub(super) given: Vec<String>,
     pub(super) popups: Vec<Locator>,
     pub(super) fixture: Option<Fixture>,
+    /// The calls that the settings say are no links, each as `page.method`.
+    pub(super) ignored: Vec<String>,
 }
 
 /// A page object.
@@ -150,7 +153,8 @@ impl Suite {
         if !faults.is_empty() {
             return Err(Error::Malformed(faults));
         }
-        imports::add_outside(&mut sources);
+        imports::add_outside(&mut sources, 0);
+        usage::add_tests(absolute, &mut sources);
         let suite = assemble::suite(folder, &Project::new(absolute, &sources), &settings, device);
         // Freeing the trees takes as long as parsing them did, and nothing need wait for it.
         rayon::spawn(|| drop(sources));
@@ -190,6 +194,10 @@ impl Suite {
     /// The fixture that gives plain page objects their driver.
     pub(crate) fn fixture(&self) -> Option<&Fixture> {
         self.fixture.as_ref()
+    }
+
+    pub(crate) fn has_plain_pages(&self) -> bool {
+        self.pages.iter().any(|page| page.style != Style::Decorated)
     }
 
     /// Whether page objects take a driver that no fixture is known to give.

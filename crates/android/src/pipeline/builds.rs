@@ -76,7 +76,7 @@ pub(super) fn scaffold(model: &Model, out: &Path) -> Result<Scaffolded, Error> {
 }
 
 impl Build {
-    /// Reads an APK, or a folder or archive of split APKs.
+    /// Reads an APK, an App Bundle, or a folder or archive of split APKs.
     pub fn read(path: &Path, reading: &Reading) -> Result<Self, Error> {
         let mapping = reading.mappings.iter().at_most_one().map_err(|_| Error::TooManyMappings)?;
         let apk = open(path, mapping)?;
@@ -134,7 +134,11 @@ impl Comparison {
             }
             Some(_) => None,
         });
-        self.changes.unreliable.iter().cloned().chain(on_device).collect()
+        let paired = self.changes.paired_by_structure.then(|| {
+            "the code looks obfuscated and was paired by its structure, so some of the methods may be a library's; \
+             give each build's R8 mapping with --mapping for the source's names".into()
+        });
+        self.changes.unreliable.iter().cloned().chain(paired).chain(on_device).collect()
     }
 
     /// The model of the new build, for the device of `options`.

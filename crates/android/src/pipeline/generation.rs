@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, fmt, path::Path};
 
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Comparison, Error, Options, builds::scaffold};
+use super::{Build, Comparison, Error, Options, builds::scaffold};
 use crate::{
-    android::{Part, Unreached},
-    pages::Suite,
-    scenario::{self, Located},
+    android::{Edge, GraphKind, Model, Node, Part, Unreached},
+    pages::{Locator, Screen, Suite},
+    scenario::{self, Gesture, Located},
     testgen::{self, Summary},
 };
 
@@ -64,6 +65,47 @@ fn write(
     Ok(Report { summary: testgen::generate(suite, scenarios, options, out)?, reach: None, warnings })
 }
 
+/// The screens of an app, with the clicks that lead from one to another and need no step before them.
+fn screens(model: &Model) -> Vec<Screen> {
+    let graph = model.graph(GraphKind::Screens);
+    // An alias is another name for a screen. The app opens on the activity behind it.
+    let nodes = graph.nodes.iter().filter(|node| node.kind != "alias").collect_vec();
+    let entry = graph.nodes.iter().find(|node| node.entry).map(|node| &node.window);
+    let indices: BTreeMap<_, _> = nodes.iter().map(|node| &node.id).zip(0..).collect();
+    let click = |edge: &Edge| {
+        let event = &model[edge.origin.as_ref()?.0];
+        let is_plain = edge.pending.is_none() && event.preparations.is_empty() && !event.is_destructive;
+        let trigger =
+            edge.trigger.as_ref().filter(|it| is_plain && Gesture::of(&it.event) == Gesture::Click)?;
+        Some((edge.source.clone(), (Locator::of(trigger.widget.as_ref()?), *indices.get(&edge.target)?)))
+    };
+    let mut clicks = graph.edges.iter().filter_map(click).into_group_map();
+    let screen = |node: &&Node| Screen {
+        name: node.id.clone(),
+        window: node.window.clone().unwrap_or_default(),
+        is_entry: node.kind == "activity" && entry == Some(&node.window),
+        widgets: node.place.iter().flat_map(|&place| &model[place].widgets).map(Locator::of).collect(),
+        clicks: clicks.remove(&node.id).unwrap_or_default(),
+    };
+    nodes.iter().map(screen).collect()
+}
+
+fn suite(model: &Model, pages: &Path, options: &Options) -> Result<Suite, Error> {
+    let mut suite = Suite::load(pages, options.device.as_ref())?;
+    if suite.has_plain_pages() {
+        suite.learn_from(&screens(model));
+    }
+    model.apk().aliases().for_each(|(alias, activity)| suite.add_alias(&alias, &activity));
+    Ok(suite)
+}
+
+impl Build {
+    /// Reads a folder of page objects, and gives plain ones the windows and links that this build's screens show.
+    pub fn suite(&self, pages: &Path, options: &Options) -> Result<Suite, Error> {
+        suite(&self.model(options), pages, options)
+    }
+}
+
 impl Comparison {
     /// Writes tests for the changes into the folder `out`. Without a folder of `pages`, it first scaffolds page
     /// objects in `out/pages`.
@@ -75,8 +117,7 @@ impl Comparison {
             // A scaffolded page maps every widget of its screen, so a page that lacks one is another screen's.
             tests.only_mapped = true;
         }
-        let mut suite = Suite::load(pages.unwrap_or(&scaffolded), options.device.as_ref())?;
-        self.new.aliases().for_each(|(alias, activity)| suite.add_alias(&alias, &activity));
+        let suite = suite(&model, pages.unwrap_or(&scaffolded), options)?;
 
         let changes = &self.changes;
         let plan = model.scenarios(changes, options.routes);

@@ -39,9 +39,10 @@ impl<'a> Call<'a> {
     #[doc(hidden)]
     pub fn new(structure: &'a LinkStructure, link: &'a Link, showing: Option<PageId>) -> Self {
         let name = |page: Option<PageId>| page.or(showing).map(|page| structure.name(page));
+        let (page, method) = structure.callee(link);
         Self {
-            page: name(link.hop.owner()),
-            method: &link.method,
+            page: name(page),
+            method,
             target: name(link.hop.target()),
             arguments: &link.arguments,
             entry: matches!(link.hop, Hop::Entry(_)),

@@ -100,7 +100,7 @@ fn variable(argument: &Value) -> Option<&str> {
 pub struct Link {
     /// Where it is made, and where it leads.
     pub hop: Hop,
-    /// The method, which may be an attribute's, as in `tab.click`.
+    /// The method, which may be an attribute's, as in `tab.click`, or another page's, as in `Help::open`.
     pub method: String,
     /// What it is called with.
     pub arguments: Arguments,
@@ -111,6 +111,16 @@ pub struct Link {
 impl Link {
     /// The method of an entry that has none of its own: the runtime starts the page's window.
     pub const LAUNCH: &str = "launch_app";
+
+    /// The method of a link that calls another page's object than the one that it leaves.
+    pub(crate) fn of_page(page: &str, method: &str) -> String {
+        format!("{page}::{method}")
+    }
+
+    /// The page and the method in what [`of_page`](Self::of_page) wrote.
+    pub(crate) fn split_page(method: &str) -> Option<(&str, &str)> {
+        method.rsplit_once("::")
+    }
 
     /// A link with no arguments or flags.
     pub fn new(hop: Hop, method: impl Into<String>) -> Self {
@@ -188,6 +198,13 @@ impl LinkStructure {
         let all =
             text::nearest(wanted, names()).into_iter().chain(holding).chain(by_leaf.map(|(name, _)| name));
         all.unique().take(3).map(String::from).collect()
+    }
+
+    /// The page whose object a link calls, and the method there.
+    pub(crate) fn callee<'l>(&self, link: &'l Link) -> (Option<PageId>, &'l str) {
+        let other =
+            Link::split_page(&link.method).and_then(|(page, method)| Some((self.page(page)?, method)));
+        other.map_or((link.hop.owner(), &link.method), |(page, method)| (Some(page), method))
     }
 
     /// A link's method with its page object, as `page.method`.

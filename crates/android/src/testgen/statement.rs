@@ -122,7 +122,8 @@ impl<'a> Writer<'a> {
                 format!("self.device.launch({})", literal::string(self.suite.links().name(page)))
             }
             Hop::Between(page, _) | Hop::Entry(page) => {
-                format!("{}.{}({arguments})", self.page(page)?, link.method)
+                let (callee, method) = self.suite.links().callee(link);
+                format!("{}.{method}({arguments})", self.page(callee.unwrap_or(page))?)
             }
             Hop::Device => {
                 let arguments =

@@ -73,8 +73,7 @@ impl Options {
                     "{} has no probes: make one that has with `aeting instrument`",
                     path.display()
                 );
-                let unreliable = apk.unreliable_probes(target.methods().map(|(_, method)| method));
-                target.with_unreliable(unreliable)
+                target
             }
             _ => bail!(
                 "say which change to cover: --apk PROBED.apk, or --old OLD.apk --new NEW.apk, or --changes FILE"

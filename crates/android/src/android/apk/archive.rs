@@ -4,16 +4,17 @@ use std::{
     fs,
     io::{BufReader, Cursor, Read, Seek},
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use zip::ZipArchive;
 
-use crate::android::Error;
+use super::bundle;
+use crate::android::{Error, Mapping};
 
-const ENTRY_LIMIT_MIB: u64 = 256;
+pub(super) const ENTRY_LIMIT_MIB: u64 = 256;
 const CODE_LIMIT_MIB: u64 = 1024;
 const ARCHIVE_LIMIT_MIB: u64 = 8192;
 
@@ -26,32 +27,39 @@ impl<T: Read + Seek + Send> Source for T {}
 pub(super) struct Entry {
     pub size: u64,
     pub checksum: u32,
+    /// Its name in the bundle, if it is a file of a bundle's module.
+    in_bundle: Option<String>,
 }
 
-/// One zip file.
+/// One zip file, or one module of an App Bundle.
 pub(super) struct Archive {
     pub path: PathBuf,
     pub entries: IndexMap<String, Entry, FxBuildHasher>,
-    zip: Mutex<ZipArchive<Box<dyn Source>>>,
+    zip: Arc<Mutex<ZipArchive<Box<dyn Source>>>>,
 }
 
-/// The APKs at `path`: one APK, a folder of splits, an archive of splits, or a `base.apk` beside its splits.
-pub(super) fn find(path: &Path) -> Result<Vec<Archive>, Error> {
+/// The APKs of an app, and the mapping that came with them.
+type Found = (Vec<Archive>, Option<Mapping>);
+
+/// The APKs at `path`: one APK, a folder of splits, an archive of splits, a `base.apk` beside its splits, or the
+/// modules of an App Bundle.
+pub(super) fn find(path: &Path) -> Result<Found, Error> {
     if path.is_dir() {
         let apks = open_all(path, |name| name.ends_with(".apk"))?;
         let none = Error::NotAnApk { path: path.into(), reason: "it is a folder with no .apk file in it" };
-        return if apks.is_empty() { Err(none) } else { Ok(apks) };
+        return if apks.is_empty() { Err(none) } else { Ok((apks, None)) };
     }
     let archive = Archive::open(path)?;
     if !archive.has(MANIFEST) {
-        return archive.nested();
+        let is_bundle = archive.has("BundleConfig.pb") || archive.has("base/manifest/AndroidManifest.xml");
+        return if is_bundle { archive.modules() } else { Ok((archive.nested()?, None)) };
     }
     let mut apks = vec![archive];
     if path.file_name().is_some_and(|name| name == "base.apk") {
         let folder = path.with_file_name(".");
         apks.extend(open_all(&folder, |name| name.starts_with("split_") && name.ends_with(".apk"))?);
     }
-    Ok(apks)
+    Ok((apks, None))
 }
 
 fn open_all(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Archive>, Error> {
@@ -105,23 +113,45 @@ impl Archive {
             match zip.by_index_raw(index) {
                 Ok(entry) => {
                     let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-                    entries.insert(name, Entry { size: entry.size(), checksum: entry.crc32() });
+                    entries
+                        .insert(name, Entry { size: entry.size(), checksum: entry.crc32(), in_bundle: None });
                 }
                 Err(error) => {
                     return Err(Error::Damaged { path, part: "zip".into(), reason: error.to_string() });
                 }
             }
         }
-        let archive = Self { path, entries, zip: Mutex::new(zip) };
+        let archive = Self { path, entries, zip: Arc::new(Mutex::new(zip)) };
         archive.within(ARCHIVE_LIMIT_MIB, "the whole archive", |_| true)?;
         Ok(archive)
     }
 
-    /// The splits in an `.apks`, `.xapk` or `.apkm` file.
-    fn nested(&self) -> Result<Vec<Self>, Error> {
-        if self.has("BundleConfig.pb") || self.has("base/manifest/AndroidManifest.xml") {
+    /// The modules of an App Bundle, and the mapping inside it.
+    fn modules(&self) -> Result<Found, Error> {
+        let module = |name| {
+            (name, Self { path: self.path.clone(), entries: IndexMap::default(), zip: self.zip.clone() })
+        };
+        let mut modules: IndexMap<_, _> =
+            self.names().filter_map(bundle::module_of_manifest).map(module).collect();
+        if !modules.contains_key("base") {
             return Err(Error::Bundle { path: self.path.clone() });
         }
+        for (stored, entry) in &self.entries {
+            if let Some((module, file)) = stored.split_once('/')
+                && let Some((module, name)) = modules.get_mut(module).zip(bundle::name_in_apk(file))
+            {
+                module.entries.insert(name.into(), Entry { in_bundle: Some(stored.clone()), ..*entry });
+            }
+        }
+        let mapping = self.has(bundle::MAPPING).then(|| {
+            let bytes = self.read_within(bundle::MAPPING, CODE_LIMIT_MIB)?;
+            Mapping::of_text(&self.path.join(bundle::MAPPING), &crate::text::decode_marking(&bytes))
+        });
+        Ok((modules.into_values().collect(), mapping.transpose()?))
+    }
+
+    /// The splits in an `.apks`, `.xapk` or `.apkm` file.
+    fn nested(&self) -> Result<Vec<Self>, Error> {
         // bundletool adds standalone copies of the whole app beside the splits.
         let is_in_splits = |name: &str| name.starts_with("splits/") || name.contains("/splits/");
         let has_folder = self.names().any(is_in_splits);
@@ -161,12 +191,20 @@ impl Archive {
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
+        let Some(stored) = self.entries.get(name).and_then(|entry| entry.in_bundle.as_ref()) else {
+            return self.read_within(name, ENTRY_LIMIT_MIB);
+        };
+        let bytes = self.read_within(stored, ENTRY_LIMIT_MIB)?;
+        bundle::compile(name, bytes).map_err(|reason| self.damaged(stored, reason))
+    }
+
+    fn read_within(&self, name: &str, limit_mib: u64) -> Result<Vec<u8>, Error> {
         let mut zip = self.zip.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = zip.by_name(name).map_err(|error| self.damaged(name, error))?;
         let size = entry.size();
-        if size > ENTRY_LIMIT_MIB << 20 {
+        if size > limit_mib << 20 {
             let what = format!("one entry ({name})");
-            return Err(Error::TooLarge { path: self.path.clone(), what, limit_mib: ENTRY_LIMIT_MIB });
+            return Err(Error::TooLarge { path: self.path.clone(), what, limit_mib });
         }
         let mut bytes = Vec::with_capacity(size as usize + 1);
         entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| self.damaged(name, error))?;

@@ -129,8 +129,10 @@ impl Reader {
     }
 
     fn value(&mut self, resources: &Resources, table: &ARSC, value: &ResourceValue) {
-        use ResourceValueType::{Attribute, DynamicAttribute, DynamicReference, Reference};
-        self.content.add(std::mem::discriminant(&value.data_type));
+        use ResourceValueType::{Attribute, Dec, DynamicAttribute, DynamicReference, Hex, Reference};
+        // The base in which a number was written means nothing, and older bundles do not always keep it.
+        let kind = if matches!(value.data_type, Hex) { &Dec } else { &value.data_type };
+        self.content.add(std::mem::discriminant(kind));
         match value.data_type {
             Reference | DynamicReference | Attribute | DynamicAttribute => self.content.refer(value.data),
             ResourceValueType::String => self.text_or_file(resources, table.value_to_string(value)),

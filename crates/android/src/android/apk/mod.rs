@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 mod archive;
+mod bundle;
 pub(crate) mod contents;
 pub(crate) mod layout;
 pub(crate) mod manifest;
@@ -38,16 +39,19 @@ pub struct Apk {
 }
 
 impl Apk {
-    /// Reads an APK, a folder of split APKs, or an archive of them (`.apks`, `.xapk`, `.apkm`).
+    /// Reads an APK, a folder of split APKs, an archive of them (`.apks`, `.xapk`, `.apkm`), or an App Bundle
+    /// with the mapping inside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_mapped(path, None)
     }
 
-    /// Reads an app as [`open`](Self::open) does, and gives its code the names that it had before R8.
+    /// Reads an app as [`open`](Self::open) does, and gives its code the names that it had before R8. A bundle
+    /// that holds a mapping is read with its own.
     pub fn open_mapped(path: impl AsRef<Path>, mapping: Option<Mapping>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (archives, manifests): (Vec<_>, Vec<_>) =
-            base_first(path, archive::find(path)?)?.into_iter().unzip();
+        let (archives, bundled) = archive::find(path)?;
+        let mapping = bundled.or(mapping);
+        let (archives, manifests): (Vec<_>, Vec<_>) = base_first(path, archives)?.into_iter().unzip();
         let package = manifests[0].attr("package");
         let package = package.ok_or_else(|| archives[0].damaged(MANIFEST, "it names no package"))?;
         let (dexes, tables) = rayon::join(|| read_code(&archives), || Resources::read_tables(&archives));

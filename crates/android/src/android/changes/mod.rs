@@ -7,12 +7,12 @@ mod equivalence;
 mod generated;
 mod inline;
 mod positional;
+mod renamed;
 mod resources;
 mod state;
 mod symbols;
 mod terms;
 mod unanalysed;
-mod unreliable;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -27,6 +27,7 @@ use super::{
     Apk, Error, Scope,
     apk::contents::Contents,
     dex::{Body, MethodId, Program},
+    names::is_renamed_class,
 };
 use crate::text::{
     inert,
@@ -56,6 +57,9 @@ pub struct Changes {
     pub unanalysed: BTreeMap<Part, Vec<String>>,
     /// Why the lists of methods say nothing of what was edited, if that is so.
     pub unreliable: Option<String>,
+    /// Whether renamed code was paired by its structure, for want of a mapping.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub paired_by_structure: bool,
     /// The new build's [destructive calls](Apk::destructive_calls), changed or not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub destructive_calls: Vec<String>,
@@ -73,6 +77,14 @@ enum Verdict {
     Recompiled,
     Changed,
     Added,
+    /// Added or changed, in the renamed code of this library.
+    Library(&'static str),
+}
+
+impl Verdict {
+    fn differs(self) -> bool {
+        matches!(self, Self::Changed | Self::Added)
+    }
 }
 
 struct Comparison<'p> {
@@ -107,9 +119,12 @@ impl Changes {
         let [old_resources, new_resources] = resources::pair([&old.resources, &new.resources], &contents);
         let mut sides = [Symbols::new(old, old_resources), Symbols::new(new, new_resources)];
         let unanalysed = unanalysed::outside_code(&sides, &contents);
-        let uncounted = unanalysed::outside_scope(&sides, scope);
+        let obfuscated = [new, old].into_iter().find(|apk| apk.looks_obfuscated());
+        let renamed = obfuscated.map(|_| renamed::pair(&mut sides)).unwrap_or_default();
+        let scope = &scope.with_renamed([old, new]);
+        let mut uncounted = unanalysed::outside_scope(&sides, scope, &renamed.methods);
         let positional = positional::pair(&mut sides, scope);
-        let counterparts = counterparts(&sides, &positional, scope);
+        let counterparts = counterparts(&sides, &positional, &renamed, scope);
         let pairs = counterparts.iter().map(|(&method, &before)| (before, method));
         let kept: (FxHashSet<_>, FxHashSet<_>) =
             pairs.filter(|&pair| generated::is_kept(&sides, pair.into())).unzip();
@@ -119,8 +134,27 @@ impl Changes {
             Some(&before) => (method, comparison.judge([before, method])),
             None => (method, Verdict::Added),
         };
-        let mut verdicts: FxHashMap<_, _> =
-            own_methods(&new.program, scope).into_par_iter().map(judge).collect();
+        let counted: FxHashSet<_> =
+            own_methods(&new.program, scope).into_iter().chain(counterparts.keys().copied()).collect();
+        let mut verdicts: FxHashMap<_, _> = counted.into_par_iter().map(judge).collect();
+        let mut removed = own_methods(&old.program, scope);
+        let is_renamed = |(&method, verdict): (&MethodId, &Verdict)| {
+            verdict.differs() && is_renamed_class(&new.program.member(method).class)
+        };
+        // Obfuscated code that is the same in both builds, such as a vendor's library, leaves no doubt.
+        let doubtful = obfuscated.filter(|_| !new.looks_obfuscated() || verdicts.iter().any(is_renamed));
+        if let Some(apk) = doubtful {
+            let paired = verdicts.values().filter(|verdict| !verdict.differs()).count();
+            let methods = verdicts.len().min(removed.len());
+            if paired * 2 < methods {
+                return Err(Error::NeedsMapping { path: apk.path().into(), paired, methods });
+            }
+            set_libraries_aside(&mut verdicts, &new.program, scope, &renamed);
+        }
+        uncounted.extend(verdicts.values().filter_map(|verdict| match verdict {
+            Verdict::Library(name) => Some((*name, 1)),
+            _ => None,
+        }));
         let having = |verdicts: &FxHashMap<MethodId, Verdict>, wanted| -> Vec<MethodId> {
             verdicts
                 .iter()
@@ -134,13 +168,10 @@ impl Changes {
         verdicts.extend(noise.into_iter().map(|method| (method, Verdict::Recompiled)));
 
         let added = having(&verdicts, Verdict::Added);
-        let mut removed = own_methods(&old.program, scope);
         let paired: FxHashSet<_> = counterparts.values().collect();
         removed.retain(|method| !paired.contains(method));
-        let in_new = added.iter().chain(&changed).map(|&method| &*new.program.member(method).class);
-        let in_old = removed.iter().map(|&method| &*old.program.member(method).class);
-        let differing = in_new.chain(in_old).chain(uncounted.iter().map(|&(class, _)| class));
-        let unreliable = unreliable::reason(old, new, differing);
+        let unreliable = (new.program.classes().next().is_none())
+            .then(|| format!("{} has no DEX code, so it has no method to cover", new.path().display()));
         Ok(Self {
             added: descriptors(&new.program, &added),
             changed: descriptors(&new.program, &changed),
@@ -149,6 +180,7 @@ impl Changes {
             libraries: unanalysed::by_library(&uncounted),
             unanalysed,
             unreliable,
+            paired_by_structure: doubtful.is_some(),
             destructive_calls: new.destructive_calls(),
             components: unanalysed::edited_components(old, new),
             methods: added
@@ -212,16 +244,33 @@ fn descriptors(program: &Program, methods: &[MethodId]) -> Vec<String> {
     methods.iter().map(|&method| program.member(method).to_string()).sorted().collect()
 }
 
+/// Takes the renamed code of libraries out of the methods that differ. R8 may have inlined an edit of the app into
+/// a library's method, so one is set aside only if it kept its shape, or came with a library that is new.
+fn set_libraries_aside(
+    verdicts: &mut FxHashMap<MethodId, Verdict>,
+    program: &Program,
+    scope: &Scope,
+    renamed: &renamed::Pairs,
+) {
+    let is_new = |method| !renamed.methods.contains_key(&method);
+    let renamed::Libraries { all, new } = renamed::Libraries::find(program, scope, is_new);
+    for (method, verdict) in verdicts.iter_mut().filter(|(_, verdict)| verdict.differs()) {
+        let found = if renamed.same_shape.contains(method) { &all } else { &new };
+        *verdict = found.get(method).map_or(*verdict, |name| Verdict::Library(name));
+    }
+}
+
 /// For each method of the new build, the one in the old build that it is a version of.
 fn counterparts(
     [old, new]: &[Symbols; 2],
     positional: &Pairs,
+    renamed: &renamed::Pairs,
     scope: &Scope,
 ) -> FxHashMap<MethodId, MethodId> {
     let mut counterparts = FxHashMap::default();
     for class in new.apk.program.classes().filter(|class| scope.contains(&class.name)) {
         let before = match new.classes.contains_key(&*class.name) {
-            true => positional.classes.get(&*class.name).copied(),
+            true => positional.classes.get(&*class.name).or(renamed.classes.get(&*class.name)).copied(),
             false => old.apk.program.class(&class.name),
         };
         let Some(before) = before else { continue };
@@ -235,6 +284,9 @@ fn counterparts(
             }
         }
     }
+    let counts = |symbols: &Symbols, method| scope.contains(&symbols.apk.program.member(method).class);
+    let moved = renamed.movable.iter().map(|&method| (method, renamed.methods[&method]));
+    counterparts.extend(moved.filter(|&(method, before)| counts(new, method) || counts(old, before)));
     counterparts
 }
 
@@ -257,7 +309,10 @@ impl Comparison<'_> {
         for (side, body) in bodies.iter_mut().enumerate() {
             let length = body.code.len();
             inline::inline(body, programs[side], |method| {
-                generated::is_helper(programs[side], method) && !self.kept[side].contains(&method)
+                let is_renamed = self.sides[side].members.contains_key(programs[side].member(method));
+                generated::is_helper(programs[side], method)
+                    && !self.kept[side].contains(&method)
+                    && !is_renamed
             });
             inlined |= body.code.len() > length;
         }

@@ -65,7 +65,7 @@ fn units<'p>(side: usize, symbols: &Symbols<'p>, scope: &Scope) -> Vec<Unit<'p>>
         units.push(Unit { side, item, name, stem, bodies, colour: stem });
     };
     for class in program.classes().filter(|class| scope.contains(&class.name)) {
-        if is_positional_class(&class.name) {
+        if is_positional_class(&class.name) && !symbols.classes.contains_key(&*class.name) {
             let supertypes = class.supertypes.iter().map(|parent| stem(parent)).collect_vec();
             let stem = token((stem(&class.name), supertypes));
             add(Item::Class(class), class.name.to_string(), stem, class.methods().collect());

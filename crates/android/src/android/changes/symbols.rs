@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{compose, resources::Identities};
 use crate::android::{
     Apk,
-    dex::{Body, Dispatch, Flags, Instruction, Member, MethodId, Op},
+    dex::{Body, Dispatch, Flags, Instruction, Member, MethodId, Op, Register},
 };
 
 /// A hash that stands for a meaning. Equal tokens from two builds mean the same thing.
@@ -31,24 +31,60 @@ pub(super) enum Literal {
     Resource(Token),
 }
 
+/// What stands for a field or a method that R8 renamed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct StandIn {
+    pub token: Token,
+    /// Whether it stands for a name that overriding methods share, and not for one member.
+    pub is_selector: bool,
+}
+
 pub(super) struct Symbols<'p> {
     pub apk: &'p Apk,
     pub resources: Identities,
-    /// Stand-ins for the names that the compiler numbers by position.
+    /// Stand-ins for the names that the compiler numbers by position, and for the classes that R8 renamed.
     pub classes: FxHashMap<&'p str, Token>,
     pub methods: FxHashMap<MethodId, Token>,
+    pub members: FxHashMap<&'p Member, StandIn>,
 }
 
 impl<'p> Symbols<'p> {
     pub fn new(apk: &'p Apk, resources: Identities) -> Self {
-        Self { apk, resources, classes: FxHashMap::default(), methods: FxHashMap::default() }
+        let (classes, methods, members) = Default::default();
+        Self { apk, resources, classes, methods, members }
     }
 
     /// A method's instructions, less the debug information among them.
     pub fn body(&self, method: MethodId) -> Option<Body<'p>> {
         let mut body = self.apk.program.body(method)?;
         compose::erase_positions(&mut body);
+        self.sort_arguments(self.apk.program.member(method), &mut body.parameters);
+        for instruction in &mut body.code {
+            if let Op::Call(_, call) = instruction.op {
+                self.sort_arguments(call, &mut instruction.operands);
+            }
+        }
         Some(body)
+    }
+
+    /// A method's parameters with their positions. R8 sorts those of a method that it renames by the new names of
+    /// their types, so these are put in an order that both builds share.
+    pub fn parameters<'m>(&self, method: &'m Member) -> Vec<(usize, &'m str)> {
+        let mut parameters = method.parameters().enumerate().collect_vec();
+        if parameters.len() > 1 && self.members.contains_key(method) {
+            parameters.sort_by_cached_key(|(_, descriptor)| self.class(descriptor));
+        }
+        parameters
+    }
+
+    /// Puts the registers that follow the receiver in the order of the [parameters](Self::parameters).
+    fn sort_arguments(&self, method: &Member, registers: &mut [Register]) {
+        if registers.len() > 1 && self.members.contains_key(method) {
+            let parameters = self.parameters(method);
+            let first = registers.len() - parameters.len();
+            let sorted = parameters.iter().map(|&(position, _)| registers[first + position]).collect_vec();
+            registers[first..].copy_from_slice(&sorted);
+        }
     }
 
     /// The fields and methods that a method names.
@@ -72,8 +108,9 @@ impl<'p> Symbols<'p> {
         }
     }
 
-    fn prototype(&self, method: &Member) -> Token {
-        let types = method.parameters().chain([method.result()]);
+    pub fn prototype(&self, method: &Member) -> Token {
+        let types =
+            self.parameters(method).into_iter().map(|(_, descriptor)| descriptor).chain([method.result()]);
         types.fold(0, |before, descriptor| token((before, self.class(descriptor))))
     }
 
@@ -83,6 +120,9 @@ impl<'p> Symbols<'p> {
     }
 
     fn named(&self, member: &Member, method: Option<MethodId>) -> Token {
+        if let Some(stand_in) = self.members.get(member) {
+            return stand_in.token;
+        }
         match method.and_then(|method| self.methods.get(&method)) {
             Some(stand_in) => token((stand_in, self.prototype(member))),
             None => token((&member.name, self.prototype(member))),
@@ -90,6 +130,9 @@ impl<'p> Symbols<'p> {
     }
 
     fn call(&self, dispatch: Dispatch, call: &Member) -> Token {
+        if let Some(stand_in) = self.members.get(call).filter(|stand_in| !stand_in.is_selector) {
+            return token((dispatch, stand_in.token));
+        }
         let program = &self.apk.program;
         let method = program.resolve(call);
         let owner = match (dispatch, method) {
@@ -104,6 +147,9 @@ impl<'p> Symbols<'p> {
 
     /// A field, whichever subclass an instruction reaches it through.
     pub fn field(&self, access: &Member) -> Token {
+        if let Some(stand_in) = self.members.get(access) {
+            return stand_in.token;
+        }
         let program = &self.apk.program;
         let owner = match program.field(access) {
             Some(field) => &field.member.class,

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -100,8 +100,14 @@ fn part_of(file: &str) -> Part {
 }
 
 /// The classes outside `scope` that differ, each with a number of methods that were added or removed, or have other
-/// instructions now. No proof is tried, so a method that was only recompiled is among them.
-pub(super) fn outside_scope<'p>(sides: &[Symbols<'p>; 2], scope: &Scope) -> Vec<(&'p str, usize)> {
+/// instructions now. No proof is tried, so a method that was only recompiled is among them. `renamed` gives
+/// the old method for a new one where their names do not.
+pub(super) fn outside_scope<'p>(
+    sides: &[Symbols<'p>; 2],
+    scope: &Scope,
+    renamed: &FxHashMap<MethodId, MethodId>,
+) -> Vec<(&'p str, usize)> {
+    let renamed = [&renamed.iter().map(|(&new, &old)| (old, new)).collect(), renamed];
     let [old, new] = sides.each_ref().map(|side| &side.apk.program);
     let form =
         |side: usize, method: MethodId| sides[side].body(method).map(|body| token(sides[side].form(&body)));
@@ -109,7 +115,9 @@ pub(super) fn outside_scope<'p>(sides: &[Symbols<'p>; 2], scope: &Scope) -> Vec<
         let (own, other) = if side == 0 { (old, new) } else { (new, old) };
         let differs = |&method: &MethodId| {
             let member = own.member(method);
-            let counterpart = other.declared(&member.class, &member.name, &member.signature);
+            let counterpart = renamed[side].get(&method).copied();
+            let counterpart =
+                counterpart.or_else(|| other.declared(&member.class, &member.name, &member.signature));
             counterpart.is_none_or(|before| side == 1 && form(0, before) != form(1, method))
         };
         class.methods().filter(differs).count()

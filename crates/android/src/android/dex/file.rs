@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{Mapping, container};
 
 /// A field or method as an instruction names it. The class may only inherit it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Member {
     pub class: Arc<str>,
     pub name: Arc<str>,

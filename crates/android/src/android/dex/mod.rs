@@ -29,7 +29,7 @@ pub(crate) struct Flags(u32);
 
 impl Flags {
     pub const PUBLIC: Self = Self(0x1);
-
+    pub const PRIVATE: Self = Self(0x2);
     pub const PROTECTED: Self = Self(0x4);
     pub const STATIC: Self = Self(0x8);
     pub const FINAL: Self = Self(0x10);
@@ -180,6 +180,11 @@ impl Program {
         self.dexes.iter().flat_map(|dex| dex.methods.iter())
     }
 
+    /// Every field that the code names.
+    pub fn field_references(&self) -> impl Iterator<Item = &Member> {
+        self.dexes.iter().flat_map(|dex| dex.fields.iter())
+    }
+
     pub fn class(&self, name: &str) -> Option<&Class> {
         self.by_name.get(name).map(|&index| &self.classes[index])
     }
@@ -247,6 +252,12 @@ impl Program {
             (&member.name, &member.signature)
         });
         Some(MethodId(range.start + found.ok()? as u32))
+    }
+
+    /// The declarations of a method in its class and that class's ancestors, the nearest first.
+    pub fn declarations<'p>(&'p self, call: &'p Member) -> impl Iterator<Item = MethodId> {
+        let ancestors = self.ancestors(&call.class).into_iter();
+        ancestors.filter_map(|class| self.declared(class, &call.name, &call.signature))
     }
 
     /// The code that a call on an instance of `class` runs, if the app defines it.
