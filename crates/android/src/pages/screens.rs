@@ -24,12 +24,15 @@ impl Screen {
     }
 
     /// How surely a page stands for this screen: by its settings, its name, and then the widgets that both have.
-    fn likeness(&self, page: &Page, name: &str) -> Option<(bool, bool, usize)> {
+    /// `openers` are the widgets of other screens that lead here.
+    fn likeness(&self, page: &Page, name: &str, openers: &[&Locator]) -> Option<(bool, bool, usize)> {
         let is_told = page.shows_in(&self.window) && page.screen.as_deref() == self.part();
         let is_shared = |own: &&Locator| self.widgets.iter().any(|it| own.fit(it).is_some());
         let shared = page.widgets.iter().map(|widget| &widget.locator).unique().filter(is_shared).count();
         let is_named = stem(name) == stem(self.name.rsplit('#').next().unwrap_or_default());
-        let is_guessed = page.windows.is_empty() && (shared > 0 || is_named && page.widgets.is_empty());
+        let opens = page.widgets.iter().any(|own| openers.iter().any(|it| own.locator.fit(it).is_some()));
+        let is_guessed =
+            page.windows.is_empty() && (shared > 0 || is_named && (opens || page.widgets.is_empty()));
         (is_told || is_guessed).then_some((is_told, is_named, shared))
     }
 }
@@ -42,14 +45,18 @@ fn best<T, S: Ord>(scored: impl Iterator<Item = (T, S)>) -> Option<T> {
 impl Suite {
     /// Gives plain pages the windows, the links and the entry that they lack, where the app's screens leave no doubt.
     pub(crate) fn learn_from(&mut self, screens: &[Screen]) {
-        let likeness = |page, screen: &Screen| screen.likeness(self.page(page), self.links.name(page));
-        let page_of = |(index, screen): (usize, &Screen)| {
-            let page = best(self.links.pages().filter_map(|page| Some((page, likeness(page, screen)?))))?;
-            let others =
-                screens.iter().enumerate().filter_map(|(index, it)| Some((index, likeness(page, it)?)));
+        let clicks = screens.iter().flat_map(|screen| &screen.clicks);
+        let openers = clicks.map(|(locator, target)| (*target, locator)).into_group_map();
+        let likeness = |page, index: usize| {
+            let openers = openers.get(&index).map_or(&[][..], Vec::as_slice);
+            screens[index].likeness(self.page(page), self.links.name(page), openers)
+        };
+        let page_of = |index| {
+            let page = best(self.links.pages().filter_map(|page| Some((page, likeness(page, index)?))))?;
+            let others = (0..screens.len()).filter_map(|other| Some((other, likeness(page, other)?)));
             (best(others) == Some(index) && self.page(page).style != Style::Decorated).then_some(page)
         };
-        let pages = screens.iter().enumerate().map(page_of).collect_vec();
+        let pages = (0..screens.len()).map(page_of).collect_vec();
         for (screen, &page) in screens.iter().zip(&pages) {
             let Some(page) = page else { continue };
             let own = &mut self.pages[page.index()];
