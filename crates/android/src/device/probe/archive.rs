@@ -32,7 +32,7 @@ impl Archive {
         match zip.filter(|zip| zip.index_for_name("AndroidManifest.xml").is_some()) {
             Some(zip) => Ok(Self { path: path.to_owned(), zip }),
             None => Err(Error::at(path)(invalid(
-                "split APKs cannot be probed or installed: make one APK with `bundletool build-apks --mode=universal`",
+                "App Bundles and split APKs cannot be probed or installed: make one APK with `bundletool build-apks --mode=universal`",
             ))),
         }
     }
