@@ -200,7 +200,7 @@ class Counterexample:
     @property
     def kind(
         self,
-    ) -> Literal["trace", "refusal", "revival", "deadlock", "divergence", "nondeterminism", "missing"]: ...
+    ) -> Literal["trace", "refusal", "revival", "deadlock", "divergence", "nondeterminism", "missing", "run"]: ...
     @property
     def trace(self) -> list[Dotted]:
         """The visible events."""

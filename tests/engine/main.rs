@@ -6,6 +6,7 @@ mod corpus;
 mod explanations;
 mod faults;
 mod laziness;
+mod liveness;
 mod scale;
 mod sizes;
 mod storage;

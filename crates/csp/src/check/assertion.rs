@@ -82,6 +82,10 @@ impl Check<'_> {
         recorder: &mut Recorder,
     ) -> Result<Vec<Counterexample>> {
         let mode = portfolio::begin(self.compiler, self.assertion.model, self.options.reduce);
+        if let Property::Ltl(ltl) = &self.assertion.property {
+            let process = self.process(self.assertion.process)?;
+            return self.refute_ltl(ltl, process, &mut outcome.counts, recorder).map(Vec::from_iter);
+        }
         let (claim, process) = self.sides()?;
         recorder.enter(Phase::Specification);
         let mut problem = Problem {
@@ -149,6 +153,8 @@ impl Check<'_> {
                 let left = self.process(*left)?;
                 Claim::refining(self.compiler, left, model)?
             }
+            Property::Ltl(_) => unreachable!("a formula has no specification"),
+            Property::Unchecked(why) => return Err((**why).clone().into()),
             Property::DeadlockFree => Claim::DeadlockFree,
             Property::DivergenceFree => Claim::DivergenceFree,
             Property::Deterministic => Claim::Deterministic(process),

@@ -134,6 +134,11 @@ pub enum Violation {
     },
     /// The process lacks the claimed trace: this one is its longest prefix, and `0` cannot follow.
     Missing(Event),
+    /// The moves are a fair run on which an LTL formula is false.
+    Run {
+        /// The moves from this index on repeat for ever. With none, the process can do nothing after them.
+        loop_start: Option<usize>,
+    },
 }
 
 /// What the specification allows after the trace of a counterexample.

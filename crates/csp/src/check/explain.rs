@@ -14,7 +14,7 @@ use super::product::Fault;
 use super::replay::{Ending, Refutation};
 use super::specification::Claim;
 use super::{Allowed, Component, Counterexample, Event, Move, Share, Violation};
-use crate::compile::{Compiler, Components, NodeId, Offer, Step};
+use crate::compile::{Compiler, Components, NodeId, Offer, Step, System};
 use crate::eval::{Evaluator, Result};
 use crate::ids::EventId;
 use crate::syntax::Span;
@@ -125,6 +125,24 @@ impl Names {
             is_partial,
             acceptances,
             states: Vec::new(),
+        })
+    }
+
+    /// The counterexample of a run that has been replayed. Each move is a rule with its packed target.
+    pub(super) fn explain_run<'a>(
+        &mut self,
+        compiler: &mut Compiler,
+        system: &mut System,
+        run: impl Iterator<Item = (u32, &'a [u64])>,
+        loop_start: Option<usize>,
+    ) -> Result<Counterexample> {
+        system.with_network(compiler, |compiler, system, network| {
+            let mut tracked = Components::new(system, network);
+            let steps = run.map(|(rule, target)| system.generator.step(network, rule, target));
+            let moves = steps.map(|step| self.take(compiler, &mut tracked, &step)).collect();
+            let (components, _) = self.components(compiler, &tracked, None)?;
+            let violation = Violation::Run { loop_start };
+            Ok(Counterexample { moves, violation, components, allowed: None, refusals: Vec::new(), mixes_termination: false })
         })
     }
 

@@ -7,6 +7,7 @@ mod determinism;
 mod explain;
 mod exploration;
 mod goal;
+mod liveness;
 mod minimise_specification;
 mod node;
 mod normalising;
@@ -21,6 +22,7 @@ mod replay;
 mod session;
 mod specification;
 mod symmetry;
+mod state_graph;
 mod technique;
 
 #[doc(hidden)]

@@ -58,6 +58,8 @@ pub(crate) struct Mode {
     pub(crate) minimise: bool,
     /// Whether it is part of the argument of `chase`, which must be compiled in a way that only the script decides.
     chased: bool,
+    /// Whether every τ step counts, so that the compressions which the script names are left out.
+    keeps_steps: bool,
     /// The round that says which compressions are dropped. With none, all are applied.
     round: Option<Round>,
 }
@@ -68,7 +70,12 @@ impl Mode {
     const CHASED: Self = Self { chased: true, ..Self::new(Model::FailuresDivergences, false) };
 
     pub(crate) const fn new(model: Model, minimise: bool) -> Self {
-        Self { model, minimise, chased: false, round: None }
+        Self { model, minimise, chased: false, keeps_steps: false, round: None }
+    }
+
+    /// The mode that keeps a process up to strong bisimulation, with a τ for every internal choice.
+    pub(crate) const fn step_for_step(minimise: bool) -> Self {
+        Self { keeps_steps: true, ..Self::new(Model::RefusalTestingDivergences, minimise) }
     }
 
     /// The same, with only the compressions that this round applies.

@@ -40,6 +40,8 @@ pub enum Code {
     Overflow,
     /// A command at the prompt cannot be carried out.
     Command,
+    /// An assertion is of a kind that cannot be checked.
+    Unsupported,
 }
 
 impl Code {
@@ -63,6 +65,7 @@ impl Code {
             Self::Evaluation => "evaluation",
             Self::Overflow => "overflow",
             Self::Command => "command",
+            Self::Unsupported => "unsupported",
         }
     }
 }

@@ -10,6 +10,7 @@ mod files;
 mod include;
 mod layout;
 mod lexer;
+mod ltl;
 mod parser;
 mod printer;
 mod program;
@@ -32,6 +33,8 @@ pub use diagnostic::{Diagnostic, Diagnostics};
 pub use files::Disk;
 pub(crate) use files::default_files;
 pub use files::{Buffers, Files};
+#[doc(hidden)]
+pub use ltl::{Fairness, Formula, FormulaId, Ltl, MAX_PROPOSITIONS, Steps};
 #[doc(hidden)]
 pub use program::*;
 pub use program::{Assertion, Print, Property};

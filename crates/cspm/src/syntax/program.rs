@@ -113,6 +113,10 @@ pub enum Property {
     Deterministic,
     /// `:[has trace]`, with its events.
     HasTrace(Box<[ExprId]>),
+    /// `|= LTL: "…"`.
+    Ltl(Box<super::Ltl<ExprId>>),
+    /// A temporal claim that cannot be checked, and why. This does not stop the script from loading.
+    Unchecked(Box<Diagnostic>),
 }
 
 /// A `print` statement.

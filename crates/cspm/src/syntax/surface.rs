@@ -148,4 +148,6 @@ pub(super) enum Check {
     RefinedBy(Model, FormId),
     /// With the events of `has trace`.
     Claim(Claim, Option<Model>, Vec<FormId>),
+    /// The name of a temporal logic, the quoted formula, and what that says or why it cannot be checked.
+    Satisfies(Ident, Span, Result<super::Ltl<FormId>, super::Diagnostic>),
 }

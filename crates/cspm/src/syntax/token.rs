@@ -131,7 +131,7 @@ kinds! {
         Plus b"+", Star b"*", Slash b"/", Percent b"%", Caret b"^",
         Bar b"|", Comma b",", Dots b"..", Dot b".", Question b"?", Bang b"!", Dollar b"$",
         From b"<-", Link b"<->", Colon b":", HasType b"::", YieldsStar b"=>*", Yields b"=>",
-        Both b"@@", Define b"=", Backslash b"\\", At b"@", Wildcard b"_",
+        Satisfies b"|=", Both b"@@", Define b"=", Backslash b"\\", At b"@", Wildcard b"_",
         And b"and", Or b"or", Not b"not", If b"if", Then b"then", Else b"else", Let b"let", Within b"within",
     }
     Before {

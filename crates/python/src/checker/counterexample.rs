@@ -41,6 +41,7 @@ impl Counterexample {
             Violation::Nondeterminism { event, offered } => {
                 ("nondeterminism", Some(event), Some(offered), None)
             }
+            Violation::Run { loop_start } => ("run", None, None, *loop_start),
             Violation::Missing(event) => ("missing", Some(event), None, None),
         };
         let mut events = Events::new(py);

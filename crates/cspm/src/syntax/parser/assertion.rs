@@ -4,10 +4,10 @@ use nom::Parser;
 use nom::sequence::delimited;
 
 use super::expression::{Bound, Power, expression};
-use super::{Input, Parsed, Problem, commas, expect, token};
+use super::{Input, Parsed, Problem, commas, expect, ltl, reference, token};
 use crate::syntax::surface::{Assert, Check, FormId};
 use crate::syntax::token::{Claim, Kind, Tag};
-use crate::syntax::{Code, Diagnostic};
+use crate::syntax::{Code, Diagnostic, Span};
 
 /// What follows `assert`.
 pub(super) fn assertion(start: Input<'_>) -> Parsed<'_, Assert> {
@@ -41,11 +41,28 @@ fn check(input: Input<'_>) -> Parsed<'_, Check> {
             .map(|events| Check::Claim(Claim::HasTrace, model, events))
             .parse(input.next().skip(Kind::Colon).skip(Kind::Newline)),
         Kind::Tag(Tag::Claim(claim, model)) => Ok((input.next(), Check::Claim(claim, model, Vec::new()))),
+        Kind::Satisfies => temporal(input.next()),
         _ => Err(Problem::expected(
             input,
             "a refinement such as `[T=` or a property such as `:[deadlock free]`",
         )),
     }
+}
+
+/// What follows `|=`. A fault in the formula is an error of this assertion alone.
+fn temporal(input: Input<'_>) -> Parsed<'_, Check> {
+    let (input, logic) = reference(input)?;
+    let (input, ()) = expect(Kind::Colon).parse(input)?;
+    let (quoted, sources) = (input.span(), input.context.sources);
+    if !matches!(input.kind(), Kind::Literal(_)) || !sources.text(quoted).starts_with('"') {
+        return Err(Problem::expected(input, "a formula in double quotes"));
+    }
+    let formula = match sources.text(logic.span) {
+        "LTL" => ltl::formula(input.context, Span { start: quoted.start + 1, end: quoted.end - 1 }),
+        other => Err(Diagnostic::new(Code::Unsupported, logic.span, format!("{other} cannot be checked"))
+            .note("the only temporal logic that is supported is LTL")),
+    };
+    Ok((input.next(), Check::Satisfies(logic, quoted, formula)))
 }
 
 fn trace(input: Input<'_>) -> Parsed<'_, Vec<FormId>> {

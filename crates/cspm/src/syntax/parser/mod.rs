@@ -7,6 +7,7 @@ mod assertion;
 mod declaration;
 mod expression;
 mod input;
+mod ltl;
 mod operand;
 mod problem;
 

@@ -10,7 +10,7 @@ use crate::syntax::surface::{Assert, Check, Form, FormId, Ident};
 use crate::syntax::token::{Claim, Tag};
 use crate::syntax::{
     Assertion, Builtin, Clause, Code, Definition, Diagnostic, ExprId, Pattern, Print, Property, Span,
-    SymbolId, printer,
+    Steps, SymbolId, printer,
 };
 
 impl<'a> Resolver<'a> {
@@ -192,11 +192,26 @@ impl<'a> Resolver<'a> {
     }
 
     fn print(&mut self, span: Span, value: Result<FormId, &Diagnostic>) {
-        let others = std::mem::take(&mut self.outline.errors);
-        let value = value.map(|form| self.expression(form)).map_err(Clone::clone);
-        let own = std::mem::replace(&mut self.outline.errors, others);
-        let value = own.into_iter().next().map_or(value, Err);
+        let value = value.map_err(Clone::clone).and_then(|form| self.expression_apart(form));
         self.program.prints.push(Print { text: self.program.sources.text(span).into(), span, value });
+    }
+
+    /// Resolves an expression whose errors do not stop the script from loading.
+    fn expression_apart(&mut self, form: FormId) -> Result<ExprId, Diagnostic> {
+        let others = std::mem::take(&mut self.outline.errors);
+        let value = self.expression(form);
+        let own = std::mem::replace(&mut self.outline.errors, others);
+        own.into_iter().next().map_or(Ok(value), Err)
+    }
+
+    /// A set of events in a formula. Unless the script defines them, `tau` and `tick` are τ and ✓.
+    fn steps(&mut self, set: FormId) -> Result<Steps<ExprId>, Diagnostic> {
+        let resolved = self.expression_apart(set).map(Steps::In);
+        resolved.or_else(|error| match self.program.sources.text(self.forms.span(set)) {
+            "tau" => Ok(Steps::Tau),
+            "tick" => Ok(Steps::Tick),
+            _ => Err(error),
+        })
     }
 
     pub fn assertion(&mut self, assert: &Assert) -> Assertion {
@@ -204,6 +219,11 @@ impl<'a> Resolver<'a> {
         let (process, property, model) = match &assert.check {
             Check::RefinedBy(model, process) => {
                 (self.expression(*process), Property::Refines(subject), *model)
+            }
+            Check::Satisfies(_, _, formula) => {
+                let ltl = formula.as_ref().map_err(Clone::clone).and_then(|ltl| ltl.try_map(|set| self.steps(set)));
+                let property = ltl.map(Box::new).map_or_else(|why| Property::Unchecked(why.into()), Property::Ltl);
+                (subject, property, Model::FailuresDivergences)
             }
             Check::Claim(claim, model, events) => {
                 let property = match claim {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Explanation;
 use super::leaves::NAME_ROOM;
-use crate::check::{Allowed, Event, Standing, Violation};
+use crate::check::{Allowed, Counterexample, Event, Standing, Violation};
 use crate::report::Style;
 
 impl Explanation<'_> {
@@ -55,7 +55,10 @@ impl Explanation<'_> {
 
     /// The visible events. In a trace of more than a line, a run of one event is counted instead.
     fn trace(&self, style: Style) -> String {
-        let whole = self.counterexample.trace().join(", ");
+        let Counterexample { moves, violation, .. } = self.counterexample;
+        let end = if let Violation::Run { loop_start: Some(start) } = violation { *start } else { moves.len() };
+        let events = || moves[..end].iter().map(|step| &step.event).filter(|event| !event.is_tau());
+        let whole = events().join(", ");
         if whole.len() <= style.most(style.width) {
             return whole;
         }
@@ -63,7 +66,7 @@ impl Explanation<'_> {
             ..=3 => std::iter::repeat_n(event, repeats).join(", "),
             _ => format!("{event} × {repeats}"),
         };
-        self.counterexample.trace().dedup_with_count().map(run).join(", ")
+        events().dedup_with_count().map(run).join(", ")
     }
 
     fn ending(&self, style: Style) -> String {
@@ -89,6 +92,11 @@ impl Explanation<'_> {
             }
             Violation::Nondeterminism { event, offered } => {
                 format!("it may perform {event}, or refuse it in a state that {}", offer(offered))
+            }
+            Violation::Run { loop_start: None } => "the run ends".to_owned(),
+            Violation::Run { loop_start: Some(start) } => {
+                let cycle = self.transitions[*start..].iter().map(|step| step.label()).collect_vec();
+                format!("it repeats <{}> for ever", style.list(&cycle))
             }
             Violation::Missing(event) => format!("it cannot perform {event}"),
         }

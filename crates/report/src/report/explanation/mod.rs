@@ -83,7 +83,7 @@ impl<'a> Explanation<'a> {
         let (indices, mut leaves): (Vec<_>, Vec<_>) = leaves.unzip();
         let positions: HashMap<_, _> = indices.into_iter().zip(0..).collect();
         let (loop_start, forbidden) = match &counterexample.violation {
-            Violation::Divergence(start) => (*start, None),
+            Violation::Divergence(start) | Violation::Run { loop_start: Some(start) } => (*start, None),
             Violation::Event(next) | Violation::Revival { next, .. } => (usize::MAX, Some(next)),
             _ => (usize::MAX, None),
         };

@@ -71,6 +71,8 @@ pub(super) enum Kind {
     Deadlock,
     Divergence,
     Determinism,
+    /// FDR does not have this kind.
+    Ltl,
 }
 
 #[derive(Serialize)]
@@ -130,6 +132,7 @@ impl Translator<'_> {
             (Property::DeadlockFree, _) => Kind::Deadlock,
             (Property::DivergenceFree, _) => Kind::Divergence,
             (Property::Deterministic, _) => Kind::Determinism,
+            (_, Violation::Run { .. }) => Kind::Ltl,
             (_, Violation::Divergence(_)) => Kind::RefinementDivergence,
             (_, Violation::Event(_)) => Kind::Trace,
             _ => Kind::Failure,
@@ -138,7 +141,7 @@ impl Translator<'_> {
             (_, Violation::Nondeterminism { event, .. }) => Some(
                 self.visible(source.components.first().and_then(|whole| whole.name.clone()), Some(event)),
             ),
-            (Kind::Deadlock | Kind::Divergence | Kind::Determinism, _) => None,
+            (Kind::Deadlock | Kind::Divergence | Kind::Determinism | Kind::Ltl, _) => None,
             _ => Some(self.specification(source.allowed.as_ref(), matches!(property, Property::Refines(_)))),
         };
         let mut implementation_behaviour = self.component(0, 0);
@@ -215,7 +218,7 @@ impl Translator<'_> {
             Violation::Event(next) => {
                 return Ending::Trace { error_event: self.codes.of(shown(next, index)) };
             }
-            &Violation::Divergence(start) => {
+            &Violation::Divergence(start) | &Violation::Run { loop_start: Some(start) } => {
                 return match moves.get(start..).unwrap_or_default() {
                     [] if index == 0 => Ending::Divergence,
                     cycle if cycle.iter().any(|step| shown(step, index).is_some()) => {
@@ -228,7 +231,7 @@ impl Translator<'_> {
             Violation::Refusal(offered) | Violation::Nondeterminism { offered, .. } => {
                 (offered.as_slice(), None)
             }
-            Violation::Deadlock => (&[][..], None),
+            Violation::Deadlock | Violation::Run { loop_start: None } => (&[][..], None),
             Violation::Missing(_) => (components[0].offers.as_slice(), None),
         };
         Ending::MinAcceptance {

@@ -85,6 +85,7 @@ impl Outline {
         let kind = match counterexample.kind {
             Kind::Trace => "Trace",
             Kind::Failure => "Failure",
+            Kind::Ltl => "LTL",
             Kind::RefinementDivergence | Kind::Divergence => "Divergence",
             Kind::Deadlock => "Deadlock",
             Kind::Determinism => "Determinism",
