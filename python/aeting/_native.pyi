@@ -185,6 +185,10 @@ class Outcome:
     @property
     def counterexamples(self) -> list[Counterexample]: ...
     @property
+    def warnings(self) -> list[str]:
+        """Why a pass says less than it seems to."""
+
+    @property
     def states(self) -> int: ...
     @property
     def transitions(self) -> int: ...

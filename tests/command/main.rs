@@ -14,3 +14,5 @@ mod page;
 mod refines;
 mod sandbox;
 mod suites;
+mod sweeps;
+mod vacuity;

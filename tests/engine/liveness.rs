@@ -81,7 +81,13 @@ fn is_fair(process: &Process, cycle: &[Position], event: usize, is_strong: bool)
 }
 
 /// Whether some run that starts with `stem`, and has at most `more` further steps, is one that is sought.
-fn any_run(process: &Process, stem: &[Position], state: usize, more: usize, is_sought: &dyn Fn(&[Position], usize) -> bool) -> bool {
+fn any_run(
+    process: &Process,
+    stem: &[Position],
+    state: usize,
+    more: usize,
+    is_sought: &dyn Fn(&[Position], usize) -> bool,
+) -> bool {
     if process[state].is_empty() {
         return is_sought(&[stem, &[(state, None)]].concat(), 0);
     }
@@ -99,7 +105,9 @@ fn random_formulas_agree_with_a_list_of_runs() {
     let mut verdicts = [0; 2];
     for seed in 0..1500 {
         let rng = &mut Rng::with_seed(seed);
-        let row = |_| (0..[0, 1, 1, 2, 2, 2, 2, 2][rng.usize(..8)]).map(|_| (rng.usize(..3), rng.usize(..3))).collect();
+        let row = |_| {
+            (0..[0, 1, 1, 2, 2, 2, 2, 2][rng.usize(..8)]).map(|_| (rng.usize(..3), rng.usize(..3))).collect()
+        };
         let process: Process = (0..3).map(row).collect();
         let (formula, event, strong) = (Formula::random(rng, 3), rng.usize(..3), rng.bool());
         let strength = if strong { "S" } else { "W" };
@@ -110,12 +118,14 @@ fn random_formulas_agree_with_a_list_of_runs() {
         };
         let mut script = "channel a, b, h\n".to_owned();
         for (state, row) in process.iter().enumerate() {
-            let steps = row.iter().map(|&(event, target)| format!(" [] {} -> P{target}", ["a", "b", "h"][event]));
+            let steps =
+                row.iter().map(|&(event, target)| format!(" [] {} -> P{target}", ["a", "b", "h"][event]));
             script += &format!("P{state} = STOP{}\n", steps.collect::<String>());
         }
         let subject = ["P0 \\ {h}", "normal(P0 \\ {h})", "(P0 [| {a} |] A) \\ {h}"][rng.usize(..3)];
         script += &format!("A = a -> A\nassert {subject} |= LTL: \"{premise}{}\"", formula.text());
-        let outcome = &outcomes(&script, &if rng.bool() { plain(1) } else { Options::default().with_threads(1) })[0];
+        let outcome =
+            &outcomes(&script, &if rng.bool() { plain(1) } else { Options::default().with_threads(1) })[0];
         let refutes = |run: &[Position], period: usize| {
             fair.clone().all(|event| is_fair(&process, &run[run.len() - period..], event, strong))
                 && !formula.values(&process, run, period)[0]
@@ -174,7 +184,11 @@ fn an_assertion_that_cannot_be_checked_is_an_error_of_its_own() {
         (&deep, "may nest"),
     ] {
         let found = outcomes(&format!("channel a\nassert {claim}\nassert STOP [T= STOP"), &plain(1));
-        assert!(matches!(&found[0].verdict, Verdict::Error(error) if error.message.contains(message)), "{claim}: {:?}", found[0].verdict);
+        assert!(
+            matches!(&found[0].verdict, Verdict::Error(error) if error.message.contains(message)),
+            "{claim}: {:?}",
+            found[0].verdict
+        );
         assert_eq!(found[1].verdict, Verdict::Passed);
     }
 }

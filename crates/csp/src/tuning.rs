@@ -322,3 +322,10 @@ pub(crate) const TABULATING_BEFORE_READING: u64 = 1 << 23;
 pub(crate) const SYMMETRY_PATIENCE: u64 = 1 << 28;
 /// The work that finding confluent moves may take, for a search that has symmetry too.
 pub(crate) const SYMMETRIC_CONFLUENCE_WORK: u64 = 1 << 26;
+
+/// The search for a vacuous pass may do this much work, and this fraction of the check's transitions more.
+pub(crate) const VACUITY_WORK: u64 = 1 << 17;
+pub(crate) const VACUITY_DIVISOR: u64 = 32;
+
+/// What a state or a transition of that search costs, since it runs on one thread and keeps its graph.
+pub(crate) const VACUITY_STATE_WORK: u64 = 16;

@@ -94,12 +94,11 @@ pub fn harness(suite: &Suite) -> Result<std::process::ExitCode, Error> {
 pub fn cases(suite: &Suite) -> Result<Vec<TestCase>, Error> {
     suite.confirm_overrides()?;
     let suite = Arc::new(Suite { load_only: true, fail_fast: false, ..suite.clone() });
-    let mut inputs = suite.inputs.iter();
     let mut cases = Vec::new();
     let run = suite.run();
     suite.confirm(&run)?;
     for record in run.records {
-        let input = if record.is_gone { None } else { inputs.find(|input| input.path() == record.path) };
+        let input = suite.inputs.iter().find(|input| !record.is_gone && input.path() == record.path);
         let input = input.cloned().unwrap_or_else(|| Input::Named(record.path.clone()));
         let parts = (record.loading_counts().then_some(Part::Loading).into_iter())
             .chain((0..record.selected.len()).map(Part::Assertion))
@@ -139,7 +138,8 @@ impl TestCase {
         let mut loaded = match LAST.take() {
             Some(last) if Arc::ptr_eq(&last.subject, &self.subject) => last,
             _ => {
-                let script = suite.load(input).0.map_err(|refusal| Failure(refusal.to_string()))?;
+                let script =
+                    suite.load(input, &record.overrides).0.map_err(|refusal| Failure(refusal.to_string()))?;
                 let entries = suite.selection.entries(&script);
                 Loaded { subject: Arc::clone(&self.subject), session: Session::new(script), entries }
             }

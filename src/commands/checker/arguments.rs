@@ -25,13 +25,13 @@ const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 
 #[command(name = "aeting-check", version, after_help = EXIT_STATUS)]
 #[command(group = ArgGroup::new("instead").args(["list", "typecheck", "completions", "graph", "repl", "eval", "lsp"]))]
 #[command(group = ArgGroup::new("exploring").args(["completions", "graph", "repl", "eval", "lsp"])
-    .conflicts_with_all(["index", "patterns", "report", "watch", "fail_fast"]))]
+    .conflicts_with_all(["index", "patterns", "report", "watch", "fail_fast", "deny_warnings"]))]
 pub struct Arguments {
     /// Scripts, folders of scripts, or - for standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath, required_unless_present_any = ["exploring"])]
     pub paths: Vec<PathBuf>,
 
-    /// Use this value for a top-level constant
+    /// Use this value for a top-level constant or datatype, or each value of a range such as 2..10
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = parse_override)]
     pub overrides: Vec<(String, String)>,
 
@@ -76,6 +76,9 @@ pub struct Arguments {
     /// Stop at the first failure or error
     #[arg(long, help_heading = "Suites")]
     pub fail_fast: bool,
+    /// Count a pass with a warning as a failure
+    #[arg(long, help_heading = "Suites")]
+    pub deny_warnings: bool,
     /// Check again whenever a script changes
     #[arg(long, conflicts_with = "save_baseline", help_heading = "Suites")]
     pub watch: bool,

@@ -4,7 +4,7 @@ use std::io;
 
 use crate::files;
 use crate::report::fdr::{Dialect, Document, Encoding};
-use crate::report::{Detail, Style, html, junit, profile, text};
+use crate::report::{Detail, Style, html, junit, profile, sweep, text};
 use crate::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
 use anyhow::Context;
 
@@ -25,6 +25,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
     suite.load_only = arguments.list || arguments.typecheck;
     cluster::share(&mut suite);
     suite.fail_fast = arguments.fail_fast;
+    suite.deny_warnings = arguments.deny_warnings;
     suite.draw = format == Format::Html || arguments.report.is_some();
     if arguments.outputs().any(|(path, _)| path.is_file()) {
         // Loading tells which files the scripts include, and one of those may be about to be replaced.
@@ -37,7 +38,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         console,
         format,
         style: console.style.with_detail(arguments.detail()),
-        is_suite: !matches!(suite.inputs[..], [Input::Named(_) | Input::Piped(_)]),
+        is_suite: suite.is_sweep() || !matches!(suite.inputs[..], [Input::Named(_) | Input::Piped(_)]),
     };
 
     suite.confirm_overrides()?;
@@ -74,7 +75,8 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
 fn is_all_checked(suite: &Suite, run: &Run) -> bool {
     let reached = run.records.iter().filter(|record| !record.is_gone).count() + run.fragments.len();
     let is_checked = |record: &Record| record.cases.len() == record.selected.len();
-    suite.load_only || (reached == suite.inputs.len() && run.records.iter().all(is_checked))
+    suite.load_only
+        || (!suite.is_sweep() && reached == suite.inputs.len() && run.records.iter().all(is_checked))
 }
 
 struct Printer<'a> {
@@ -122,7 +124,7 @@ impl Printer<'_> {
             Format::Html => html::page(run, self.style),
             Format::Text if *typecheck => text::typechecked(run),
             Format::Text if !list && (self.is_suite || baseline.is_some() || run.cut_short) => {
-                text::summary(run, self.style)
+                sweep::table(run, self.style) + &text::summary(run, self.style)
             }
             _ => String::new(),
         })

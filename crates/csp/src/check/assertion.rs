@@ -9,7 +9,7 @@ use super::reached_error;
 use super::specification::{Claim, Specification};
 use super::{
     Counterexample, Counts, Options, Outcome, Phase, Profile, Reduce, Technique, Verdict, Violation,
-    portfolio,
+    portfolio, vacuity,
 };
 use crate::clock::Instant;
 use crate::compile::{Compiler, Walk};
@@ -42,6 +42,7 @@ impl Check<'_> {
             assertion: self.assertion.clone(),
             verdict: Verdict::Passed,
             counterexamples: Vec::new(),
+            warnings: Vec::new(),
             technique: Technique::Plain,
             symmetry: Default::default(),
             counts: Counts::default(),
@@ -86,6 +87,7 @@ impl Check<'_> {
             let process = self.process(self.assertion.process)?;
             return self.refute_ltl(ltl, process, &mut outcome.counts, recorder).map(Vec::from_iter);
         }
+        let compiled = self.compiler.work();
         let (claim, process) = self.sides()?;
         recorder.enter(Phase::Specification);
         let mut problem = Problem {
@@ -104,7 +106,15 @@ impl Check<'_> {
         let decided = decide(&mut problem, process);
         (outcome.counts, outcome.technique) = (problem.counts, problem.technique);
         outcome.symmetry = problem.symmetry.clone();
-        let Some((mut plain, walks)) = decided? else { return Ok(Vec::new()) };
+        let Some((mut plain, walks)) = decided? else {
+            if !self.assertion.negated && !matches!(self.assertion.property, Property::HasTrace(_)) {
+                let compiled = problem.compiler.work().saturating_sub(compiled);
+                // The verdict is known, so a limit that is reached here only leaves the warnings out.
+                outcome.warnings =
+                    vacuity::warnings(&mut problem, self.names, process, compiled).unwrap_or_default();
+            }
+            return Ok(Vec::new());
+        };
         let may_err =
             problem.compiler.evaluator.first_fault(plain.system.generator.events.iter().copied()).is_some();
         if may_err && self.options.reduce != Reduce::None {

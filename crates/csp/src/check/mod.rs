@@ -21,9 +21,10 @@ mod reductions;
 mod replay;
 mod session;
 mod specification;
-mod symmetry;
 mod state_graph;
+mod symmetry;
 mod technique;
+mod vacuity;
 
 #[doc(hidden)]
 pub use composition::{Composition, Reachable};
@@ -33,3 +34,4 @@ pub use outcome::{Counts, Outcome, Verdict};
 pub use profile::{Phase, Profile, Trial};
 pub use session::{Cause, Error, Session, Standing, State};
 pub use symmetry::{SymmetricSet, Symmetry};
+pub use vacuity::Warning;

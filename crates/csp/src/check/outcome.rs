@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Counterexample, Profile, Symmetry, Technique};
+use super::{Counterexample, Profile, Symmetry, Technique, Warning};
 use crate::monitor::Stop;
 use crate::syntax::{Assertion, Diagnostic};
 
@@ -41,6 +41,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Why the claim inside any `not` is false. So a passing `assert not` has some, and a failing one has none.
     pub counterexamples: Vec<Counterexample>,
+    /// Why a pass says less than it seems to. A reason that is costly to prove is left out.
+    pub warnings: Vec<Warning>,
     /// What decided it.
     pub technique: Technique,
     /// The symmetry that was used, or why there was none.

@@ -36,7 +36,8 @@ impl StateGraph {
     }
 
     fn restart(&mut self) {
-        (self.lts, self.counts, self.numbers, self.level_end) = (Lts::default(), Counts::default(), HashTable::new(), 1);
+        (self.lts, self.counts, self.numbers, self.level_end) =
+            (Lts::default(), Counts::default(), HashTable::new(), 1);
         self.packed.clear();
         number(&mut self.numbers, &mut self.packed, &vec![0; self.system.generator.layout.words]);
     }

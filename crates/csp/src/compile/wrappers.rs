@@ -29,7 +29,8 @@ impl Compiler {
     /// within itself, or under `chase`, whose choices it would change, unless it leaves no τ to choose.
     pub(super) fn uncompressed(&self, term: TermId, mode: Mode) -> Option<TermId> {
         let &Term::Wrap(wrapper, inner) = self.evaluator.term(term) else { return None };
-        let is_skipped = mode.keeps_steps || mode.chased && (!removes_taus(wrapper) || mode.model.sees_past_refusals());
+        let is_skipped =
+            mode.keeps_steps || mode.chased && (!removes_taus(wrapper) || mode.model.sees_past_refusals());
         (is_transparent(wrapper) && (is_skipped || self.building.contains(&term))).then_some(inner)
     }
 

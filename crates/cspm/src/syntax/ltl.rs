@@ -80,7 +80,12 @@ impl<E: Copy> Ltl<E> {
         let fairness = self.fairness.iter().map(|premise| {
             Ok(Fairness { is_strong: premise.is_strong, steps: premise.steps.map(&mut steps).transpose()? })
         });
-        Ok(Ltl { parts: self.parts.clone(), root: self.root, events, fairness: fairness.collect::<Result<_, X>>()? })
+        Ok(Ltl {
+            parts: self.parts.clone(),
+            root: self.root,
+            events,
+            fairness: fairness.collect::<Result<_, X>>()?,
+        })
     }
 
     /// Every set of events in the formula and its premises.

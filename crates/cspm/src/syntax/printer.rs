@@ -62,7 +62,9 @@ impl<'a> Printer<'a> {
     fn assertion(&mut self, assert: &Assert) -> Doc {
         let check = match &assert.check {
             Check::RefinedBy(model, process) => doc!(self; "[", model.tag(), "= ", *process),
-            Check::Satisfies(logic, quoted, _) => doc!(self; "|= ", &self.names[logic.name], ": ", self.sources.text(*quoted)),
+            Check::Satisfies(logic, quoted, _) => {
+                doc!(self; "|= ", &self.names[logic.name], ": ", self.sources.text(*quoted))
+            }
             Check::Claim(claim, model, events) => {
                 let words = match claim {
                     Claim::DeadlockFree => "deadlock free",

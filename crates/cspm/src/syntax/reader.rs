@@ -7,7 +7,7 @@ use super::include::{self, add_source};
 use super::lexer::Output;
 use super::parser::{Level, Parse};
 use super::resolve::{Index, Outline, Resolver, Scopes};
-use super::surface::Forms;
+use super::surface::{Declaration, Forms};
 use super::token::{Names, Tokens};
 use super::{Assertion, Diagnostic, Diagnostics, ExprId, Files, Program, Span};
 
@@ -46,13 +46,25 @@ impl Reader {
         Self { program: Program::default(), files, names: Names::default(), scopes: Scopes::default() }
     }
 
-    /// Reads the root text. Each override is a constant's name and the expression to use for it.
+    /// Reads the root text. Each override is a constant's name and the expression to use for it, or a
+    /// datatype's name and its constructors.
     pub fn script(&mut self, name: &str, text: String, overrides: &[(String, String)]) -> Read<()> {
         let mut forms = Forms::default();
-        let declarations =
+        let mut declarations =
             self.parse(name, text, &mut forms, |parse, tokens| parse.declarations(tokens, Level::Top))?;
         let mut values = Vec::new();
         for (name, text) in overrides {
+            let named = self.names.find(name);
+            let is_named = |it: &&mut Declaration| matches!(it, Declaration::Datatype(ident, _) if Some(ident.name) == named);
+            if let Some(datatype) = declarations.iter_mut().find(is_named) {
+                let text = format!("datatype {name} = {}", text.replace(['\n', '\r'], " "));
+                let mut given =
+                    self.parse(&format!("<value of {name}>"), text, &mut forms, |parse, tokens| {
+                        parse.declarations(tokens, Level::Top)
+                    })?;
+                *datatype = given.swap_remove(0);
+                continue;
+            }
             let value =
                 self.parse(&format!("<value of {name}>"), text.clone(), &mut forms, |parse, tokens| {
                     parse.expression(tokens)

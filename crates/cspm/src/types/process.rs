@@ -124,7 +124,10 @@ impl Checker<'_> {
             Property::Refines(specification) => self.expect(*specification, TypeId::PROC),
             Property::HasTrace(events) => events.iter().for_each(|&event| self.expect(event, TypeId::EVENT)),
             Property::Ltl(ltl) => ltl.sets().for_each(|set| self.expect(set, TypeId::EVENTS)),
-            Property::Unchecked(_) | Property::DeadlockFree | Property::DivergenceFree | Property::Deterministic => {}
+            Property::Unchecked(_)
+            | Property::DeadlockFree
+            | Property::DivergenceFree
+            | Property::Deterministic => {}
         }
         assertion.tau_priority.into_iter().for_each(|set| self.expect(set, TypeId::EVENTS));
     }

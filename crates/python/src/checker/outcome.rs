@@ -37,6 +37,11 @@ impl Outcome {
     }
 
     #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings.iter().map(ToString::to_string).collect()
+    }
+
+    #[getter]
     fn states(&self) -> u64 {
         self.0.counts.states
     }

@@ -22,6 +22,7 @@ pub mod junit;
 pub mod probe;
 pub mod profile;
 mod style;
+pub mod sweep;
 mod table;
 pub mod text;
 

@@ -78,6 +78,7 @@ pub(super) fn case(case: &Case, style: Style) -> String {
 pub(super) fn verdict(case: &Case) -> String {
     let status = case.status();
     match case.recorded {
+        _ if case.is_denied => format!("{}, but warnings are denied", title(status)),
         Some(recorded) if recorded != status => {
             format!("{}, but the baseline has {}", title(status), recorded.name())
         }
@@ -134,6 +135,9 @@ pub(super) fn explanation(outcome: &Outcome, style: Style) -> String {
     };
     match &outcome.verdict {
         Verdict::Undecided(why) => indented([inert(why.reason())]),
+        _ if !outcome.warnings.is_empty() => {
+            indented(outcome.warnings.iter().map(|warning| inert(&format!("warning: {warning}"))))
+        }
         _ if style.detail == Detail::Brief => String::new(),
         Verdict::Failed if outcome.assertion.negated => indented(["the claim after `not` holds".to_owned()]),
         _ => outcome.counterexamples.iter().enumerate().map(explain).collect(),

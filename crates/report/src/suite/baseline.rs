@@ -191,8 +191,11 @@ impl Baseline {
     /// The sections that a run with these overrides may use. A script takes only those that it has constants for.
     fn applicable(&self, overrides: &[(String, String)]) -> impl Iterator<Item = &Scripts> {
         let given = definitions(overrides);
-        let applies =
-            move |define: &Definitions| define.iter().all(|(name, value)| given.get(name) == Some(value));
+        let applies = move |define: &Definitions| {
+            define
+                .iter()
+                .all(|(name, value)| given.get(name).is_some_and(|given| super::sweep::covers(given, value)))
+        };
         self.sections.iter().filter(move |(define, _)| applies(define)).map(|(_, scripts)| scripts)
     }
 

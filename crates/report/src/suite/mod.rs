@@ -15,6 +15,7 @@ mod input;
 mod record;
 mod schedule;
 mod selection;
+mod sweep;
 mod worker;
 
 use std::io;
@@ -62,6 +63,9 @@ pub enum Error {
     /// No script has the constant that is to be overridden.
     #[error("no script has a constant `{0}` to replace")]
     UnknownConstant(String),
+    /// A range of values is empty, or there are too many combinations.
+    #[error("{0}")]
+    Sweep(String),
     /// The selection matches nothing.
     #[error("{0}")]
     NothingSelected(String),
@@ -86,6 +90,7 @@ pub struct Suite {
     /// The folders that the scripts were found under. The baseline's scripts there must still exist.
     pub folders: Vec<PathBuf>,
     /// Top-level constants, each with the expression to use for it. Of several scripts, not all need have it.
+    /// A range such as `2..10` has each script checked with each value.
     pub overrides: Vec<(String, String)>,
     /// The assertions to check. `print` statements run only if these are all.
     pub selection: Selection,
@@ -97,6 +102,8 @@ pub struct Suite {
     pub load_only: bool,
     /// Whether to stop at the first failure or error.
     pub fail_fast: bool,
+    /// Whether a pass with a warning counts as a failure.
+    pub deny_warnings: bool,
     /// Whether to give each case the graphs of its processes, where those are small.
     pub draw: bool,
     /// Whether to check one script at a time.
@@ -162,14 +169,14 @@ impl Suite {
         schedule::run(self, listen)
     }
 
-    /// Fails if one of several scripts was meant to have a constant overridden, and none has it.
+    /// Fails if one of several scripts was meant to have a constant overridden, and none has it, or if a range is wrong.
     pub fn confirm_overrides(&self) -> Result<(), Error> {
         let lacks = |input: &Input, given: &(String, String)| {
             input.load(std::slice::from_ref(given)).is_err_and(|refusal| refusal.unknown_override().is_some())
         };
         let is_unknown =
             |given: &&_| self.inputs.len() > 1 && self.inputs.iter().all(|input| lacks(input, given));
-        self.overrides
+        self.points()?[0]
             .iter()
             .find(is_unknown)
             .map_or(Ok(()), |(name, _)| Err(Error::UnknownConstant(name.clone())))
@@ -185,8 +192,12 @@ impl Suite {
     }
 
     /// Loads a script, and tells which of the overrides it took.
-    pub(crate) fn load(&self, input: &Input) -> (Result<Script, Diagnostics>, Vec<(String, String)>) {
-        let mut own = self.overrides.clone();
+    pub(crate) fn load(
+        &self,
+        input: &Input,
+        overrides: &[(String, String)],
+    ) -> (Result<Script, Diagnostics>, Vec<(String, String)>) {
+        let mut own = overrides.to_vec();
         loop {
             let loaded = input.load(&own);
             let unknown = loaded
@@ -222,6 +233,7 @@ impl Suite {
             .and_then(|baseline| baseline.verdicts(&record.path, &record.overrides)?.of(&name));
         let is_new = self.baseline.is_some() && recorded.is_none();
         Case {
+            is_denied: self.deny_warnings && !outcome.warnings.is_empty(),
             index,
             name,
             outcome,

@@ -104,6 +104,8 @@ pub struct Case {
     pub recorded: Option<Status>,
     /// Whether there is a baseline, and it does not have this assertion.
     pub is_new: bool,
+    /// Whether it has a warning, and the suite denies those.
+    pub is_denied: bool,
     /// The graph of the checked process, if graphs were asked for and it is small.
     pub process_graph: Option<Graph>,
     /// The same for the specification of a refinement.
@@ -118,7 +120,7 @@ impl Case {
 
     /// What it counts as: a verdict that the baseline expects passes, and one that has changed fails.
     pub fn standing(&self) -> Status {
-        self.status().against(self.recorded)
+        if self.is_denied { Status::Failed } else { self.status().against(self.recorded) }
     }
 }
 
@@ -158,12 +160,20 @@ pub struct Record {
     pub is_gone: bool,
     /// Those of the suite's overrides that it has constants for.
     pub overrides: Vec<(String, String)>,
+    /// Those of `overrides` that are values of a range.
+    pub swept: Vec<(String, String)>,
 }
 
 impl Record {
-    /// Its path as reports show it.
+    /// Its path as reports show it, with its values in a sweep.
     pub fn name(&self) -> String {
-        self.path.display().to_string()
+        let path = self.path.display();
+        if self.swept.is_empty() { path.to_string() } else { format!("{path} [{}]", self.point()) }
+    }
+
+    /// Its values in a sweep, such as `N=2, M=3`.
+    pub(crate) fn point(&self) -> String {
+        itertools::join(self.swept.iter().map(|(name, value)| format!("{name}={value}")), ", ")
     }
 
     /// What its loading counts as.

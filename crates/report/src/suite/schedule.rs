@@ -45,7 +45,8 @@ pub(super) fn run(suite: &Suite, listen: impl FnMut(&Record, Step<'_>) -> bool +
     settings.limits.interrupts.push(Arc::clone(&halted));
     let gone = suite.gone();
     let first = gone.len();
-    let waiting = (0..first + suite.inputs.len()).map(|_| Vec::new()).collect();
+    let jobs = suite.jobs();
+    let waiting = (0..first + jobs.len()).map(|_| Vec::new()).collect();
     let mut queue = Queue { suite, listen, waiting, head: 0, open: None, finished: Vec::new(), halted };
     for (index, record) in gone.into_iter().enumerate() {
         queue.push(index, Finding::Script(record));
@@ -59,10 +60,10 @@ pub(super) fn run(suite: &Suite, listen: impl FnMut(&Record, Step<'_>) -> bool +
     let work = || {
         while !settings.limits.interrupted() {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(input) = suite.inputs.get(index) else { break };
+            let Some((input, point)) = jobs.get(index) else { break };
             let push =
                 |finding| queue.lock().unwrap_or_else(PoisonError::into_inner).push(first + index, finding);
-            examiner.examine(input, &push);
+            examiner.examine(input, point, &push);
             push(Finding::End);
         }
     };

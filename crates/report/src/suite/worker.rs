@@ -51,18 +51,29 @@ impl<'a> Examiner<'a> {
 
     /// The files that have been passed over as parts of other scripts.
     pub(super) fn into_passed_over(self) -> Vec<PathBuf> {
-        self.passed_over.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().sorted().collect()
+        self.passed_over
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_iter()
+            .sorted()
+            .dedup()
+            .collect()
     }
 
-    pub(super) fn examine(&self, input: &Input, report: &dyn Fn(Finding)) {
+    pub(super) fn examine(&self, input: &Input, point: &[(String, String)], report: &dyn Fn(Finding)) {
         let Suite { baseline, selection, .. } = self.suite;
-        let (loaded, overrides) = self.suite.load(input);
+        let (loaded, overrides) = self.suite.load(input, point);
         let path = input.path();
         let verdicts = baseline.as_ref().and_then(|baseline| baseline.verdicts(path, &overrides));
         // A file that is missing does not load either, but that is not the error that was recorded.
         let is_missing = matches!(input, Input::Named(_)) && !path.exists();
         let errors_expected = matches!(verdicts, Some(Verdicts::Refused(_))) && !is_missing;
-        let record = Record { path: path.to_owned(), overrides, ..Record::default() };
+        let record = Record {
+            path: path.to_owned(),
+            swept: self.suite.swept(&overrides),
+            overrides,
+            ..Record::default()
+        };
         let script = match loaded {
             Ok(script) => script,
             Err(_) if self.is_fragment(input) => return self.pass_over(record, report),

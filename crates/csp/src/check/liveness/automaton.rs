@@ -65,11 +65,23 @@ impl Automaton {
         }
         let initial = State { obligations: [(ltl.root, false)].into(), held: BTreeSet::new() };
         let states = IndexSet::from_iter([initial]);
-        Self { parts: ltl.parts.clone(), remembered, tested, states, known: FxHashMap::default(), rows: Vec::new() }
+        Self {
+            parts: ltl.parts.clone(),
+            remembered,
+            tested,
+            states,
+            known: FxHashMap::default(),
+            rows: Vec::new(),
+        }
     }
 
     /// The transitions of a state on a letter. On the last letter of a run, there is one if the run is accepted.
-    pub(super) fn successors(&mut self, state: usize, letter: Letter, meter: &mut Meter) -> Result<&[Successor], Stop> {
+    pub(super) fn successors(
+        &mut self,
+        state: usize,
+        letter: Letter,
+        meter: &mut Meter,
+    ) -> Result<&[Successor], Stop> {
         let letter = Letter { enabled: letter.enabled & self.tested, ..letter };
         if let Some(&row) = self.known.get(&(state, letter)) {
             return Ok(&self.rows[row]);
@@ -80,7 +92,10 @@ impl Automaton {
         while let Some(mut branch) = branches.pop() {
             meter.charge(8 * self.parts.len())?;
             if self.complete(&mut branch, &mut branches, letter, &held) {
-                row.push(Successor { state: self.states.insert_full(branch.next).0, postponed: branch.postponed });
+                row.push(Successor {
+                    state: self.states.insert_full(branch.next).0,
+                    postponed: branch.postponed,
+                });
             }
         }
         self.known.insert((state, letter), self.rows.len());
@@ -89,7 +104,13 @@ impl Automaton {
     }
 
     /// Meets the open obligations of a branch, or finds that it cannot. The other side of each choice goes to `others`.
-    fn complete(&self, branch: &mut Branch, others: &mut Vec<Branch>, letter: Letter, held: &BTreeSet<FormulaId>) -> bool {
+    fn complete(
+        &self,
+        branch: &mut Branch,
+        others: &mut Vec<Branch>,
+        letter: Letter,
+        held: &BTreeSet<FormulaId>,
+    ) -> bool {
         let mut fork = |branch: &Branch, instead: Obligation| {
             let mut other = branch.clone();
             other.open.push(instead);
@@ -117,7 +138,14 @@ impl Automaton {
                 (Formula::Deadlock, _) if letter.is_last != value => return false,
                 (Formula::Previous(operand), _) if held.contains(&operand) != value => return false,
                 (Formula::Next(_), true) if letter.is_last => return false,
-                (Formula::True | Formula::Takes(_) | Formula::Enables(_) | Formula::Deadlock | Formula::Previous(_), _) => {}
+                (
+                    Formula::True
+                    | Formula::Takes(_)
+                    | Formula::Enables(_)
+                    | Formula::Deadlock
+                    | Formula::Previous(_),
+                    _,
+                ) => {}
                 (Formula::Not(operand), _) => branch.open.push((operand, !value)),
                 (Formula::Next(operand), _) => _ = branch.next.obligations.insert((operand, value)),
                 (Formula::And(left, right), true) => branch.open.extend([(left, true), (right, true)]),
@@ -130,7 +158,8 @@ impl Automaton {
                     fork(branch, (right, true));
                     branch.open.push((left, true));
                     branch.next.obligations.insert((id, true));
-                    let earlier = self.parts[..id.index()].iter().filter(|part| matches!(part, Formula::Until(..)));
+                    let earlier =
+                        self.parts[..id.index()].iter().filter(|part| matches!(part, Formula::Until(..)));
                     branch.postponed |= 1 << earlier.count();
                 }
                 (Formula::Until(left, right), false) => {

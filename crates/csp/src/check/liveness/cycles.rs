@@ -49,7 +49,8 @@ impl<'a> Product<'a> {
         let mut pairs = IndexSet::<_, FxBuildHasher>::from_iter([(StateId::INITIAL, 0)]);
         let (mut row, mut next) = (Vec::new(), 0);
         while let Some(&(state, node)) = pairs.get_index(next) {
-            let steps = if process.is_tabulated(state) && end.is_none() { Some(process.row(state)) } else { None };
+            let steps =
+                if process.is_tabulated(state) && end.is_none() { Some(process.row(state)) } else { None };
             if steps.is_some_and(<[_]>::is_empty) {
                 let last = Letter { taken: 0, enabled: 0, is_last: true };
                 end = automaton.successors(node as usize, last, meter)?.first().map(|_| StateId::new(next));
@@ -61,7 +62,10 @@ impl<'a> Product<'a> {
                 for successor in automaton.successors(node as usize, letter, meter)? {
                     let label = labels.insert_full((step.event, successor.postponed)).0;
                     let target = pairs.insert_full((step.target, successor.state as u32)).0;
-                    row.push(Transition { event: EventId::new(FIRST_LABEL + label), target: StateId::new(target) });
+                    row.push(Transition {
+                        event: EventId::new(FIRST_LABEL + label),
+                        target: StateId::new(target),
+                    });
                 }
             }
             meter.charge(1 + steps.len() + row.len())?;
@@ -85,7 +89,10 @@ impl<'a> Product<'a> {
             },
         };
         let stem = shortest_path(&self.lts, StateId::INITIAL, entry);
-        let project = |(_, step): &Edge| Transition { event: self.label(step).0, target: self.pairs[step.target.index()].0 };
+        let project = |(_, step): &Edge| Transition {
+            event: self.label(step).0,
+            target: self.pairs[step.target.index()].0,
+        };
         let loop_start = (!cycle.is_empty()).then_some(stem.len());
         Ok(Some(Run { steps: stem.iter().chain(&cycle).map(project).collect(), loop_start }))
     }
@@ -114,7 +121,8 @@ impl<'a> Product<'a> {
             meter.reserve(24 * lts.state_count() + 8 * lts.transition_count())?;
             let numbers = &components(lts, |_| true);
             let number = |state: StateId| numbers[state.index()];
-            let inside = |state| lts.row(state).iter().filter(move |step| number(step.target) == number(state));
+            let inside =
+                |state| lts.row(state).iter().filter(move |step| number(step.target) == number(state));
             let only_inside = |keep: &dyn Fn(StateId) -> bool| {
                 Lts::from_rows(lts.states().map(|state| inside(state).copied().filter(move |_| keep(state))))
             };
@@ -128,7 +136,8 @@ impl<'a> Product<'a> {
                 if self.postponed(members.iter().flat_map(|&state| inside(state))) != 0 {
                     continue;
                 }
-                let visit = |&state: &StateId| (self.enabled(state), inside(state).map(|step| self.label(step).0));
+                let visit =
+                    |&state: &StateId| (self.enabled(state), inside(state).map(|step| self.label(step).0));
                 let neglected = self.propositions.neglected(members.iter().map(visit));
                 if neglected.is_empty() {
                     let component = only_inside(&|state| number(state) == number(members[0]));
@@ -136,7 +145,8 @@ impl<'a> Product<'a> {
                 }
                 // A weak constraint that is neglected is enabled in every member, so it removes them all.
                 for &state in members {
-                    is_live[state.index()] = !neglected.iter().any(|&constraint| self.enables(state, constraint));
+                    is_live[state.index()] =
+                        !neglected.iter().any(|&constraint| self.enables(state, constraint));
                 }
             }
             if !is_live.contains(&true) {
@@ -184,7 +194,8 @@ fn path_through(lts: &Lts, from: StateId, is_sought: impl Fn(Edge) -> bool) -> V
         let state = queue.pop_front().expect("an edge that is sought can be reached");
         for &step in lts.row(state) {
             if is_sought((state, step)) {
-                let mut path = std::iter::successors(Some((state, step)), |(state, _)| arrivals[state]).collect_vec();
+                let mut path =
+                    std::iter::successors(Some((state, step)), |(state, _)| arrivals[state]).collect_vec();
                 path.reverse();
                 return path;
             }

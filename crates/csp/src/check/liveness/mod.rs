@@ -50,7 +50,8 @@ impl Check<'_> {
         let mut size = FIRST_CYCLE_CHECK;
         loop {
             self.grow(&mut graph, size, counts, &mut meter)?;
-            let propositions = Propositions::new(&ltl, &self.compiler.evaluator, &graph.system.generator.events);
+            let propositions =
+                Propositions::new(&ltl, &self.compiler.evaluator, &graph.system.generator.events);
             let product = Product::new(&graph.lts, &propositions, &mut automaton, &mut meter)?;
             if let Some(run) = product.accepted_run(&mut meter)? {
                 recorder.enter(Phase::Explaining);
@@ -69,7 +70,13 @@ impl Check<'_> {
     }
 
     /// Expands states until there are `size` of them, or no more.
-    fn grow(&mut self, graph: &mut StateGraph, size: u64, counts: &mut Counts, meter: &mut Meter) -> Result<()> {
+    fn grow(
+        &mut self,
+        graph: &mut StateGraph,
+        size: u64,
+        counts: &mut Counts,
+        meter: &mut Meter,
+    ) -> Result<()> {
         while !graph.is_complete() && graph.counts.states < size {
             let state = graph.expand(self.compiler, meter)?;
             *counts = graph.counts;

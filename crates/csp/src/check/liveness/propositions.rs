@@ -36,7 +36,8 @@ impl Propositions {
                 Steps::In(set) => event > EventId::TICK && evaluator.contains(set, event),
             })
         };
-        let (mut masks, mut constraints, mut is_strong) = (vec![0; count], vec![Vec::new(); count], Vec::new());
+        let (mut masks, mut constraints, mut is_strong) =
+            (vec![0; count], vec![Vec::new(); count], Vec::new());
         for (bit, &steps) in ltl.events.iter().enumerate() {
             members(steps).for_each(|event| masks[event.index()] |= 1 << bit);
         }
@@ -73,7 +74,8 @@ impl Propositions {
         if count == 0 {
             return Vec::new();
         }
-        let [mut ever, mut always, mut served, mut here] = [(); 4].map(|()| FixedBitSet::with_capacity(count));
+        let [mut ever, mut always, mut served, mut here] =
+            [(); 4].map(|()| FixedBitSet::with_capacity(count));
         always.insert_range(..);
         let constraints = |event: EventId| self.constraints[event.index()].iter().copied();
         for (enabled, taken) in states {
@@ -83,6 +85,8 @@ impl Propositions {
             ever.union_with(&here);
             always.intersect_with(&here);
         }
-        ever.difference(&served).filter(|&constraint| self.is_strong[constraint] || always[constraint]).collect()
+        ever.difference(&served)
+            .filter(|&constraint| self.is_strong[constraint] || always[constraint])
+            .collect()
     }
 }

@@ -25,7 +25,10 @@ pub(super) struct Taken {
 pub(super) fn positions(graph: &StateGraph, run: &Run) -> Option<Vec<Position>> {
     let (generator, mut moves) = (&graph.system.generator, Moves::default());
     let states = [StateId::INITIAL].into_iter().chain(run.steps.iter().map(|step| step.target)).collect_vec();
-    if run.loop_start.is_some_and(|start| start >= run.steps.len() || states[start] != states[run.steps.len()]) {
+    if run
+        .loop_start
+        .is_some_and(|start| start >= run.steps.len() || states[start] != states[run.steps.len()])
+    {
         return None;
     }
     let position = |at: usize| {
@@ -43,7 +46,12 @@ pub(super) fn positions(graph: &StateGraph, run: &Run) -> Option<Vec<Position>> 
 }
 
 /// Whether a run cannot be extended, is fair, and makes the formula false.
-pub(super) fn refutes<E>(ltl: &Ltl<E>, propositions: &Propositions, run: &[Position], loop_start: Option<usize>) -> bool {
+pub(super) fn refutes<E>(
+    ltl: &Ltl<E>,
+    propositions: &Propositions,
+    run: &[Position],
+    loop_start: Option<usize>,
+) -> bool {
     let event = |position: &Position| position.taken.as_ref().map(|taken| taken.event);
     let cycle = &run[loop_start.unwrap_or(run.len())..];
     let visits = cycle.iter().map(|position| (position.enabled.iter().copied(), event(position)));
@@ -52,9 +60,12 @@ pub(super) fn refutes<E>(ltl: &Ltl<E>, propositions: &Propositions, run: &[Posit
         return false;
     }
     // Each past operator can take one more turn of the loop before its values repeat.
-    let turns = ltl.parts.iter().filter(|part| matches!(part, Formula::Previous(_) | Formula::Since(..))).count();
+    let turns =
+        ltl.parts.iter().filter(|part| matches!(part, Formula::Previous(_) | Formula::Since(..))).count();
     let word = run.iter().chain(cycle.iter().cycle().take(turns * cycle.len())).collect_vec();
-    let next = |at: usize| if at + 1 < word.len() { Some(at + 1) } else { loop_start.map(|_| word.len() - cycle.len()) };
+    let next = |at: usize| {
+        if at + 1 < word.len() { Some(at + 1) } else { loop_start.map(|_| word.len() - cycle.len()) }
+    };
     let mut values: Vec<Vec<bool>> = Vec::new();
     for &part in &ltl.parts {
         let (mut own, forwards) = (vec![false; word.len()], 0..word.len());
@@ -73,7 +84,9 @@ pub(super) fn refutes<E>(ltl: &Ltl<E>, propositions: &Propositions, run: &[Posit
                 Formula::Not(operand) => !holds(operand, at),
                 Formula::And(left, right) => holds(left, at) && holds(right, at),
                 Formula::Next(operand) => next(at).is_some_and(|next| holds(operand, next)),
-                Formula::Until(left, right) => holds(right, at) || (holds(left, at) && next(at).is_some_and(|next| own[next])),
+                Formula::Until(left, right) => {
+                    holds(right, at) || (holds(left, at) && next(at).is_some_and(|next| own[next]))
+                }
                 Formula::Previous(operand) => at > 0 && holds(operand, at - 1),
                 Formula::Since(left, right) => holds(right, at) || (holds(left, at) && at > 0 && own[at - 1]),
             };

@@ -19,7 +19,8 @@ const MAX_PARTS: usize = 2000;
 /// Parses the formula that is written at `span`.
 pub(super) fn formula(context: &Context<'_>, span: Span) -> Read<Ltl<FormId>> {
     let (parts, events) = Default::default();
-    let mut reader = Reader { context, rest: context.sources.text(span), end: span.end, depth: 0, parts, events };
+    let mut reader =
+        Reader { context, rest: context.sources.text(span), end: span.end, depth: 0, parts, events };
     let fairness = reader.premises();
     let root = reader.implication()?;
     if !reader.rest.trim().is_empty() {
@@ -73,7 +74,9 @@ impl<'a> Reader<'a> {
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         if self.depth >= MAX_STRUCTURE_NESTING {
-            return Err(self.error(Code::TooLarge, format!("a formula may nest {MAX_STRUCTURE_NESTING} deep")));
+            return Err(
+                self.error(Code::TooLarge, format!("a formula may nest {MAX_STRUCTURE_NESTING} deep"))
+            );
         }
         self.depth += 1;
         let result = descend(|| read(self));
@@ -137,7 +140,9 @@ impl<'a> Reader<'a> {
     /// Tools group some runs of operators in different ways, so those need brackets.
     fn refuse_any(&self, operators: &[&str]) -> Read<()> {
         match operators.iter().find(|operator| self.sees(operator)) {
-            Some(operator) => Err(self.error(Code::Syntax, format!("add brackets to show what this `{operator}` joins"))),
+            Some(operator) => {
+                Err(self.error(Code::Syntax, format!("add brackets to show what this `{operator}` joins")))
+            }
             None => Ok(()),
         }
     }
@@ -158,7 +163,9 @@ impl<'a> Reader<'a> {
     fn binary(&mut self) -> Read {
         const OPERATORS: [&str; 5] = ["U", "W", "R", "S", "T"];
         let left = self.unary()?;
-        let Some(operator) = OPERATORS.into_iter().find(|operator| self.eat(operator)) else { return Ok(left) };
+        let Some(operator) = OPERATORS.into_iter().find(|operator| self.eat(operator)) else {
+            return Ok(left);
+        };
         let right = self.unary()?;
         self.refuse_any(&OPERATORS)?;
         Ok(match operator {
@@ -174,7 +181,8 @@ impl<'a> Reader<'a> {
     }
 
     fn unary(&mut self) -> Read {
-        let Some(operator) = ["not", "G", "F", "X", "H", "O", "Y"].into_iter().find(|word| self.eat(word)) else {
+        let Some(operator) = ["not", "G", "F", "X", "H", "O", "Y"].into_iter().find(|word| self.eat(word))
+        else {
             return self.atom();
         };
         let operand = self.nested(Self::unary)?;
@@ -197,7 +205,9 @@ impl<'a> Reader<'a> {
 
     fn atom(&mut self) -> Read {
         if self.sees("WEF") || self.sees("SEF") {
-            return Err(self.error(Code::Unsupported, "`WEF` and `SEF` must start the formula, as in `WEF => f`"));
+            return Err(
+                self.error(Code::Unsupported, "`WEF` and `SEF` must start the formula, as in `WEF => f`")
+            );
         }
         if self.sees("{") || self.sees("sink") || self.sees("current") {
             return Err(self.error(Code::Unsupported, "`{…}`, `sink` and `current` are not supported"));
@@ -279,7 +289,10 @@ impl<'a> Reader<'a> {
         let tokens = include::close(out.tokens, start);
         let parse = Parse { sources: self.context.sources, names, forms, errors: &mut errors };
         let Some(event) = parse.expression(&tokens).filter(|_| included.is_none()) else {
-            return Err(errors.into_iter().next().unwrap_or_else(|| self.error(Code::Syntax, "expected an event")));
+            return Err(errors
+                .into_iter()
+                .next()
+                .unwrap_or_else(|| self.error(Code::Syntax, "expected an event")));
         };
         self.rest = &rest[text.len()..];
         let closure = Form::Collection(Collection::Closure, [event].into(), [].into());
@@ -298,7 +311,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn dual(&mut self, operator: fn(FormulaId, FormulaId) -> Formula, left: FormulaId, right: FormulaId) -> FormulaId {
+    fn dual(
+        &mut self,
+        operator: fn(FormulaId, FormulaId) -> Formula,
+        left: FormulaId,
+        right: FormulaId,
+    ) -> FormulaId {
         let part = operator(self.not(left), self.not(right));
         let part = self.add(part);
         self.not(part)

@@ -9,8 +9,8 @@ use crate::syntax::program::TimedId;
 use crate::syntax::surface::{Assert, Check, Form, FormId, Ident};
 use crate::syntax::token::{Claim, Tag};
 use crate::syntax::{
-    Assertion, Builtin, Clause, Code, Definition, Diagnostic, ExprId, Pattern, Print, Property, Span,
-    Steps, SymbolId, printer,
+    Assertion, Builtin, Clause, Code, Definition, Diagnostic, ExprId, Pattern, Print, Property, Span, Steps,
+    SymbolId, printer,
 };
 
 impl<'a> Resolver<'a> {
@@ -221,8 +221,10 @@ impl<'a> Resolver<'a> {
                 (self.expression(*process), Property::Refines(subject), *model)
             }
             Check::Satisfies(_, _, formula) => {
-                let ltl = formula.as_ref().map_err(Clone::clone).and_then(|ltl| ltl.try_map(|set| self.steps(set)));
-                let property = ltl.map(Box::new).map_or_else(|why| Property::Unchecked(why.into()), Property::Ltl);
+                let ltl =
+                    formula.as_ref().map_err(Clone::clone).and_then(|ltl| ltl.try_map(|set| self.steps(set)));
+                let property =
+                    ltl.map(Box::new).map_or_else(|why| Property::Unchecked(why.into()), Property::Ltl);
                 (subject, property, Model::FailuresDivergences)
             }
             Check::Claim(claim, model, events) => {

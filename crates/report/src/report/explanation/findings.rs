@@ -56,7 +56,8 @@ impl Explanation<'_> {
     /// The visible events. In a trace of more than a line, a run of one event is counted instead.
     fn trace(&self, style: Style) -> String {
         let Counterexample { moves, violation, .. } = self.counterexample;
-        let end = if let Violation::Run { loop_start: Some(start) } = violation { *start } else { moves.len() };
+        let end =
+            if let Violation::Run { loop_start: Some(start) } = violation { *start } else { moves.len() };
         let events = || moves[..end].iter().map(|step| &step.event).filter(|event| !event.is_tau());
         let whole = events().join(", ");
         if whole.len() <= style.most(style.width) {

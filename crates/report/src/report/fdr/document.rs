@@ -31,6 +31,9 @@ struct File<'a, R> {
     /// The assertions that only the baseline has. FDR does not have this key.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     removed: Vec<String>,
+    /// In a sweep, the values of its constants. FDR does not have this key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    define: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -65,6 +68,8 @@ struct Extension {
     symmetry_obstacles: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     baseline: Option<Status>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -125,11 +130,12 @@ impl Document {
             license_type: LICENCE,
             results,
             print_statement_results: prints.iter().map(|print| printed(print, &record.sources)).collect(),
-            file_name: record.name(),
+            file_name: record.path.display().to_string(),
             event_map: self.codes.take_used(),
             warnings: [],
             errors: record.errors.iter().map(|error| error.one_line(&record.sources)).chain(lost).collect(),
             removed: record.removed.clone(),
+            define: record.swept.iter().cloned().collect(),
         }
     }
 
@@ -154,6 +160,7 @@ impl Document {
                     .collect(),
                 symmetry_obstacles: outcome.symmetry.obstacles.clone(),
                 baseline: case.recorded,
+                warnings: outcome.warnings.iter().map(ToString::to_string).collect(),
             }),
         }
     }
