@@ -142,7 +142,14 @@ impl Names {
             let moves = steps.map(|step| self.take(compiler, &mut tracked, &step)).collect();
             let (components, _) = self.components(compiler, &tracked, None)?;
             let violation = Violation::Run { loop_start };
-            Ok(Counterexample { moves, violation, components, allowed: None, refusals: Vec::new(), mixes_termination: false })
+            Ok(Counterexample {
+                moves,
+                violation,
+                components,
+                allowed: None,
+                refusals: Vec::new(),
+                mixes_termination: false,
+            })
         })
     }
 
