@@ -116,7 +116,7 @@ fn random_formulas_agree_with_a_list_of_runs() {
             1 => (format!("{strength}F({}) => ", EVENTS[event]), event..event + 1),
             _ => (format!("{strength}EF => "), 0..3),
         };
-        let mut script = "channel a, b, h\n".to_owned();
+        let mut script = "transparent normal\nchannel a, b, h\n".to_owned();
         for (state, row) in process.iter().enumerate() {
             let steps =
                 row.iter().map(|&(event, target)| format!(" [] {} -> P{target}", ["a", "b", "h"][event]));
@@ -130,7 +130,7 @@ fn random_formulas_agree_with_a_list_of_runs() {
             fair.clone().all(|event| is_fair(&process, &run[run.len() - period..], event, strong))
                 && !formula.values(&process, run, period)[0]
         };
-        let longest = outcome.counterexamples.first().map_or(6, |found| found.moves.len());
+        let longest = outcome.counterexamples.first().map_or(6, |found| found.moves.len().max(6));
         let expected = !(0..=longest).any(|length| any_run(&process, &[], 0, length, &refutes));
         assert_eq!(outcome.holds(), Some(expected), "{script}\n{:?}", outcome.verdict);
         verdicts[usize::from(expected)] += 1;
@@ -146,7 +146,9 @@ fn the_model_of_starvation_holds_as_written() {
 #[test]
 fn runs_end_and_count_their_internal_steps() {
     holds(
-        r#"channel a, b
+        r#"transparent diamond, normal
+external prioritise
+channel a, b
 channel c : {0..2}
 Count(n) = a -> Count(n + 1) [] b -> Count(0)
 assert a -> SKIP |= LTL: "[a] & X [tick] & XX deadlock & not XXX true"
