@@ -10,11 +10,11 @@ import { context } from "esbuild";
 // The Rust on the PATH needs the target wasm32-unknown-unknown, unless .ci/setup.d/cross.sh has installed one that has it.
 const cross = resolve("../target/tools/cross/bin");
 const PATH = existsSync(cross) ? cross + delimiter + process.env.PATH : process.env.PATH;
-const build = "build --locked -p aeting-wasm --release --config profile.release.strip=true --target wasm32-unknown-unknown --target-dir ../target/cross";
+const build = "build --locked -p aeting-wasm --profile browser --target wasm32-unknown-unknown --target-dir ../target/cross";
 execFileSync("cargo", build.split(" "), { stdio: "inherit", env: { ...process.env, PATH } });
 
 mkdirSync("dist", { recursive: true });
-copyFileSync("../target/cross/wasm32-unknown-unknown/release/aeting_wasm.wasm", "dist/checker.wasm");
+copyFileSync("../target/cross/wasm32-unknown-unknown/browser/aeting_wasm.wasm", "dist/checker.wasm");
 const examples = readdirSync("../models").map((name) => [name, readFileSync(`../models/${name}`, "utf8")]);
 const bundler = await context({
   entryPoints: ["index.html", "page.ts", "page.css", "worker.ts"],

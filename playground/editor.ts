@@ -40,6 +40,7 @@ export function createEditor(
     syntaxHighlighting(classHighlighter),
     linter((view) => lint(view.state.doc.toString()), { delay: 150 }),
     lintGutter(),
+    EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": "Script" }),
     EditorView.updateListener.of((update) => update.docChanged && onEdit(update.state.doc.toString())),
   ];
