@@ -25,6 +25,7 @@ assert Spec [T= (Spec ||| Busy) \ {h}
 assert SKIP [F= (SKIP [] Busy) \ {h}
 assert STOP [T= Spec \ {a, b}
 assert RUN({a}) [T= STOP
+assert CHAOS({a}) [F= (Busy [| {h} |] CHAOS({h})) \ {h}
 assert Spec :[has trace [T]]: <>
 assert a -> Busy \ {h} [FD= a -> STOP
 ";

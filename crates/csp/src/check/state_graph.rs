@@ -51,6 +51,12 @@ impl StateGraph {
         &self.packed[state.index() * words..][..words]
     }
 
+    /// Whether the state that was expanded last can be stable. One with a τ can, if a labelled leaf may refuse that.
+    pub(super) fn can_be_stable(&self, state: StateId) -> bool {
+        let (state, moves) = (self.packed(state), (self.moves.labels(0), &self.moves));
+        self.system.generator.poor_offer(Any(state.len()), state, moves, |_| false).is_some()
+    }
+
     /// Gives the next state its row, and returns that state. It starts again if states have to be packed anew.
     pub(super) fn expand(&mut self, compiler: &mut Compiler, meter: &mut Meter) -> Result<StateId> {
         let (state, words) = loop {

@@ -85,7 +85,7 @@ pub(super) fn warnings(
         }
         let state = graph.expand(compiler, &mut meter)?;
         // A process that can terminate can refuse everything else, whether it is stable or not.
-        is_unstable &= !graph.lts.taus(state).is_empty() && graph.lts.afters(state, EventId::TICK).is_empty();
+        is_unstable &= !graph.can_be_stable(state) && graph.lts.afters(state, EventId::TICK).is_empty();
         if graph.lts.initials(state).any(moves_on) {
             awaited.clear();
         }
