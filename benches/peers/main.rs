@@ -1,9 +1,11 @@
 //! Times `aeting-check` beside SPIN, rumur and a hand-written search, on the models in `../shared/bench`.
 //!
 //! `cargo bench --bench peers` runs every table. Add `-- peers`, `memory`, `models`, `reductions`, `shapes`, `small`,
-//! `storage`, `billion`, `leaves`, `lowe`, `symmetry` or `slow` for one. It needs `spin`, `rumur`, `gcc` and GNU `time`.
+//! `storage`, `billion`, `leaves`, `liveness`, `lowe`, `symmetry` or `slow` for one.
+//! It needs `spin`, `rumur`, `gcc` and GNU `time`.
 
 mod family;
+mod liveness;
 mod lowe;
 mod measure;
 mod reductions;
@@ -27,7 +29,7 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let tables: [(&str, Table); 12] = [
+    let tables: [(&str, Table); 13] = [
         ("peers", peers),
         ("memory", memory),
         ("storage", storage::tables),
@@ -37,6 +39,7 @@ fn main() -> Result<()> {
         ("shapes", shapes),
         ("leaves", leaves),
         ("small", small),
+        ("liveness", liveness::table),
         ("lowe", lowe::table),
         ("symmetry", symmetry::tables),
         ("slow", slow::table),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::family::{Family, folder};
 use crate::measure::run;
 
-fn command(scratch: &Path, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+pub fn command(scratch: &Path, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
     let mut command = Command::new(program);
     command
         .args(arguments.split_whitespace())
