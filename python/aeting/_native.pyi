@@ -204,7 +204,9 @@ class Counterexample:
     @property
     def kind(
         self,
-    ) -> Literal["trace", "refusal", "revival", "deadlock", "divergence", "nondeterminism", "missing", "run"]: ...
+    ) -> Literal[
+        "trace", "refusal", "revival", "deadlock", "divergence", "nondeterminism", "missing", "run"
+    ]: ...
     @property
     def trace(self) -> list[Dotted]:
         """The visible events."""

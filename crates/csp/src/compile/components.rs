@@ -31,6 +31,8 @@ pub(crate) struct ComponentState {
 pub(crate) struct Interior {
     pub(crate) term: TermId,
     pub(crate) mode: Mode,
+    /// Whether it is only the first part of a sequence, so that its ✓ is not that of the leaf.
+    pub(crate) is_first_part: bool,
 }
 
 /// What each node shows in one step, ascending, with the name of the state that a leaf reaches.
@@ -163,11 +165,13 @@ impl<'a> Components<'a> {
             Term::Wrap(wrapper, inner) if is_transparent(wrapper) => inner,
             // The written form keeps the names of the components.
             _ => match compiler.evaluator.evaluated_term(node.written)? {
-                Term::Apply(Operator::Sequence, operands) if has_parts(compiler, operands[0]) => operands[0],
+                Term::Apply(Operator::Sequence, operands) if has_parts(compiler, operands[0]) => {
+                    return Some(Interior { term: operands[0], mode: machine.mode(), is_first_part: true });
+                }
                 _ => return None,
             },
         };
-        Some(Interior { term, mode: machine.mode() })
+        Some(Interior { term, mode: machine.mode(), is_first_part: false })
     }
 
     /// The alphabet of a parallel operator above a leaf, if it leaves out an event that the leaf offers.

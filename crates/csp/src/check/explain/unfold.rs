@@ -51,13 +51,17 @@ impl Names {
         compiler: &mut Compiler,
         whole: &Counterexample,
         leaf: usize,
-        Interior { term, mode }: Interior,
+        Interior { term, mode, is_first_part }: Interior,
         budget: &mut usize,
     ) -> Option<Account> {
         let visible =
             |step: &Move| step.share(leaf).map(|share| share.event.id).filter(|&id| id != EventId::TAU);
         let forbidden = if let Violation::Event(next) = &whole.violation { visible(next) } else { None };
         let events = whole.moves.iter().filter_map(visible).chain(forbidden).collect_vec();
+        let offers = &whole.components[leaf].offers;
+        if is_first_part && (events.contains(&EventId::TICK) || offers.iter().any(Event::is_tick)) {
+            return None;
+        }
         let finale = finale(whole, leaf);
         let mut system = System::new(compiler, term, mode, Extent::UNIT).ok()?;
         system.with_network(compiler, |compiler, system, network| {
@@ -68,6 +72,10 @@ impl Names {
             let mut tracked = Components::new(system, network);
             let mut moves = before.iter().map(|step| self.take(compiler, &mut tracked, step)).collect_vec();
             let (components, closed) = self.components(compiler, &tracked, offer.as_ref()).ok()?;
+            // If the first part ends with other offers, the sequence had already left it.
+            if is_first_part && components[0].offers != *offers {
+                return None;
+            }
             moves.extend(after.iter().map(|step| self.take(compiler, &mut tracked, step)));
             Some(Account { cycle: walk.cycle.map(|start| moves.len() - start), moves, components, closed })
         })

@@ -14,6 +14,9 @@ use crate::eval::{Evaluator, Swap};
 use crate::ids::{EventId, StateId};
 use crate::lts::Transition;
 
+/// Where a node leads, the swaps that lead there, and the cells within which values may then be permuted.
+pub(super) type Route<'a, To> = (To, &'a [Value], &'a [Range<usize>]);
+
 /// The values of all sets are numbered together. A value also stands for its swap with the one before it.
 type Value = u8;
 
@@ -58,7 +61,7 @@ impl NodeOrbits {
 
     /// The chosen node that stands for one, the swaps that lead there, and its cells.
     #[inline(always)]
-    pub(super) fn of(&self, node: usize) -> Option<(usize, &[Value], &[Range<usize>])> {
+    pub(super) fn of(&self, node: usize) -> Option<Route<'_, usize>> {
         let Orbit { chosen, route, cells } = (*self.of_node.get(node)?)?;
         Some((chosen.index(), &self.routes[route as usize], &self.cells[cells as usize]))
     }

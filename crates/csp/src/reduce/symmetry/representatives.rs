@@ -14,6 +14,7 @@ use itertools::Itertools;
 
 use super::colouring::Colouring;
 use super::orbits::NodeOrbits;
+use super::orbits::Route;
 use super::roles::{Mention, mentions};
 use super::{Automorphism, mix};
 use crate::compile::{Layout, LeafId, Network};
@@ -236,7 +237,7 @@ impl Representatives {
     /// Reads the locals of a state. Gives what must be added to its node and the swaps that go with that, and the cells
     /// within which values may then be permuted. There is nothing if the node's symmetry is unknown.
     #[inline(always)]
-    fn unpack(&self, state: &[u64], locals: &mut Vec<u32>) -> Option<(i32, &[u8], &[Range<usize>])> {
+    fn unpack(&self, state: &[u64], locals: &mut Vec<u32>) -> Option<Route<'_, i32>> {
         let width = Any(state.len());
         let number = |(leaf, numbers): &(LeafId, Range<u32>)| {
             numbers.start + self.layout.leaf_state(width, state, *leaf).0
