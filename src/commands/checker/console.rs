@@ -29,6 +29,7 @@ pub struct Console {
     sink: Mutex<Option<Sink>>,
     is_unread: AtomicBool,
     catching: Once,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has SIGTERM"))]
     catching_termination: Once,
     /// The look of results.
     pub style: Style,
