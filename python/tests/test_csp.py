@@ -155,7 +155,7 @@ def test_assertions_are_checked_by_index_or_as_text(session):
     assert session.check(0) and session.check("Spec [T= a -> STOP", threads=1, reduce="none")
     outcome = session.check(1)
     (counterexample,) = outcome.counterexamples
-    assert not outcome and "Spec allows {b}" in str(outcome)
+    assert not outcome and "Spec, now b -> Spec, allows {b}" in str(outcome)
     assert (counterexample.kind, counterexample.trace, counterexample.event) == ("trace", ["a"], "a")
 
 

@@ -2,6 +2,7 @@
 
 import _thread
 import re
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -129,6 +130,8 @@ def test_a_long_search_heeds_limits_and_ctrl_c(task, endless_form):
     ]:
         with pytest.raises(RuntimeError, match=f"reached the .*{reason}"):
             search(**limits)
+    # A job that a shell starts in the background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.5, _thread.interrupt_main).start()
         search(max_states="1000G")

@@ -78,8 +78,10 @@ fn confluence_agrees_and_fires() {
 #[test]
 fn skipping_confluent_moves_agrees_and_fires() {
     let two: fn(&mut Dice) -> Script = |dice| locking_network(dice, 2);
+    let three: fn(&mut Dice) -> Script = |dice| locking_network(dice, 3);
     let four: fn(&mut Dice) -> Script = |dice| locking_network(dice, 4);
-    for (cases, roll, fewest) in [(20, two, 5), (4, four, 1)] {
+    // With four threads, the reference can afford only a few cases, and other techniques find their faults first.
+    for (cases, roll, fewest) in [(20, two, [5, 5]), (10, three, [1, 1]), (4, four, [1, 0])] {
         let decided = RefCell::new(Vec::new());
         for_all(cases, roll, |script| {
             let Some(comparison) = Comparison::new(script, MID_SIZE) else { return Ok(()) };
@@ -91,7 +93,10 @@ fn skipping_confluent_moves_agrees_and_fires() {
         });
         let counts = decided.into_inner().into_iter().counts();
         assert!(
-            [true, false].iter().all(|&holds| counts.get(&Some(holds)) >= Some(&fewest)),
+            [true, false]
+                .into_iter()
+                .zip(fewest)
+                .all(|(holds, fewest)| counts.get(&Some(holds)).unwrap_or(&0) >= &fewest),
             "{cases}: {counts:?}"
         );
     }
