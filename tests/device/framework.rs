@@ -49,7 +49,7 @@ fn a_run_reports_what_the_code_did_and_not_what_the_analysis_expected() {
     );
     assert_eq!(names(&report["missed"]), ["bonus"]);
     for test in report["tests"].as_array().unwrap() {
-        let expected = match names(&test["claimed"])[..] {
+        let expected = match [names(&test["claimed"]), names(&test["aimed"])].concat()[..] {
             ["bonus"] => "missed",
             ["divide"] => "crashed",
             _ => "passed",
