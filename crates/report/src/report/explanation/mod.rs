@@ -67,16 +67,14 @@ impl<'a> Explanation<'a> {
         Self::of(counterexample, named_leaves(counterexample, style))
     }
 
-    /// As [`Self::new`], but of more than `room` leaves only those that move are kept. It also gives how many were not.
-    pub(super) fn of_movers(counterexample: &'a Counterexample, room: usize, style: Style) -> (Self, usize) {
-        let whole = Self::new(counterexample, style);
-        let parts = whole.transitions.iter().flat_map(|transition| &transition.parts);
+    /// The same with only the leaves that move, if it has more than `room` and any does.
+    pub(super) fn of_movers(&self, room: usize, style: Style) -> Option<Self> {
+        let parts = self.transitions.iter().flat_map(|transition| &transition.parts);
         let movers: HashSet<_> = parts.map(|(_, share)| share.component).collect();
-        if whole.leaves.len() <= room || movers.is_empty() {
-            return (whole, 0);
-        }
-        let kept = named_leaves(counterexample, style).filter(|(index, _)| movers.contains(index));
-        (Self::of(counterexample, kept), whole.leaves.len() - movers.len())
+        (self.leaves.len() > room && !movers.is_empty()).then(|| {
+            let kept = named_leaves(self.counterexample, style).filter(|(index, _)| movers.contains(index));
+            Self::of(self.counterexample, kept)
+        })
     }
 
     fn of(counterexample: &'a Counterexample, leaves: impl Iterator<Item = (usize, Leaf<'a>)>) -> Self {

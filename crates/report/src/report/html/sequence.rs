@@ -23,8 +23,10 @@ const MOST_LANES: usize = 12;
 
 pub(super) fn render(counterexample: &Counterexample, case: &Case, links: Links<'_>, style: Style) -> Markup {
     let graph = case.process_graph.as_ref();
-    let (explanation, idle) = Explanation::of_movers(counterexample, style.most(MOST_LANES), style);
     let (whole, full) = (Explanation::new(counterexample, style), style.with_detail(Detail::Full));
+    let movers = whole.of_movers(style.most(MOST_LANES), style);
+    let explanation = movers.as_ref().unwrap_or(&whole);
+    let idle = whole.leaves.len() - explanation.leaves.len();
     let specification = case.specification_graph.as_ref().map(|graph| states_after(graph, counterexample));
     let specified = |moves: usize| {
         specification.as_ref().map(|states| states[moves.min(states.len() - 1)].iter().join(" "))
@@ -48,7 +50,7 @@ pub(super) fn render(counterexample: &Counterexample, case: &Case, links: Links<
             @if first > 0 { p.faint { "The first " (first) " steps are left out; --full shows them." } }
             (controls(explanation.transitions.len() - first))
             .figures {
-                .sequence tabindex="0" data-node=[node(first)] data-specified=[specified(first)] style=(dimensions(&explanation)) {
+                .sequence tabindex="0" data-node=[node(first)] data-specified=[specified(first)] style=(dimensions(explanation)) {
                     .lanes.heads {
                         span {}
                         @for leaf in &explanation.leaves { span { b { (links.around(leaf.component.place, &html! { (words(&leaf.name)) })) } small {} } }
