@@ -4,10 +4,9 @@ use std::{fs, path::Path};
 
 use tempfile::NamedTempFile;
 
-use crate::{
-    aeting,
-    build::{entries, has_tools, notes, run, zip},
-};
+use assembler::{entries, has_tools, notes, run, zip};
+
+use crate::aeting;
 
 /// The bundle of an APK, with a mapping inside it if one is given.
 pub fn bundle(apk: &Path, mapping: Option<&Path>) -> NamedTempFile {

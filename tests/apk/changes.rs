@@ -2,11 +2,9 @@
 
 use std::fs;
 
-use crate::{
-    aeting,
-    build::{Source, entries, zip},
-    strings,
-};
+use assembler::{Source, entries, zip};
+
+use crate::{aeting, strings};
 
 /// A name, the list that the method must be in, and its old and new code. Lines are parted by `|`. Each method
 /// is `static (II)I`, with the registers v0 to v3.

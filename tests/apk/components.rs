@@ -2,11 +2,9 @@
 
 use serde_json::Value;
 
-use crate::{
-    aeting,
-    build::{Source, notes},
-    edges, items, strings,
-};
+use assembler::{Source, notes};
+
+use crate::{aeting, edges, items, strings};
 
 #[test]
 fn an_app_like_gasflow_has_its_eight_states_and_four_entries() {

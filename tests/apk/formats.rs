@@ -4,9 +4,10 @@ use std::fs;
 
 use serde_json::json;
 
+use assembler::{Source, assemble_dex, entries, notes, zip};
+
 use crate::{
     aeting,
-    build::{Source, assemble_dex, entries, notes, zip},
     changes::{class, method},
     items, strings,
 };

@@ -5,7 +5,9 @@ use std::{fs, path::PathBuf};
 
 use regex::Regex;
 
-use crate::{aeting, build::Source};
+use assembler::Source;
+
+use crate::aeting;
 
 const NAMESPACES: &str = r#"xmlns:android="http://schemas.android.com/apk/res/android"
     xmlns:app="http://schemas.android.com/apk/res-auto""#;

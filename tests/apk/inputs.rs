@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use crate::{
-    aeting,
-    build::{Source, entries, notes, zip},
-};
+use assembler::{Source, entries, notes, zip};
+
+use crate::aeting;
 
 /// Points the first prototype's list of parameters at the file's own magic, and mends the checksum.
 fn misplace_parameters(dex: &mut [u8]) {

@@ -1,7 +1,6 @@
 //! APK analysis, on tiny apps of our own and, where `AETING_APKS` names a folder of them, on real ones.
 #![cfg(feature = "android")]
 
-mod build;
 mod bundles;
 mod changes;
 mod components;

@@ -6,7 +6,9 @@ use aeting::check::{Options, Session, Verdict};
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::{aeting, build::notes};
+use assembler::notes;
+
+use crate::aeting;
 
 /// The fenced blocks of a page that are in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {

@@ -4,9 +4,10 @@ use std::{fs, path::PathBuf};
 
 use tempfile::NamedTempFile;
 
+use assembler::{Source, notes};
+
 use crate::{
     aeting,
-    build::{Source, notes},
     bundles::bundle,
     changes::{class, method},
     strings,

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 use aeting::android::{Apk, Changes, Scope};
 use regex::Regex;
 
-use crate::build::{assemble_dex, entries, notes, run, zip};
+use assembler::{assemble_dex, entries, notes, run, zip};
 
 /// Edits a line, if it is of the right kind.
 type Mutation = fn(&str) -> Option<String>;

@@ -5,9 +5,10 @@ use std::{fs, path::Path};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
+use assembler::{Source, entries, zip};
+
 use crate::{
     aeting,
-    build::{Source, entries, zip},
     changes::{class, method},
     strings,
 };

@@ -7,7 +7,7 @@ use aeting::{
     route::Hop,
 };
 
-use crate::build::notes;
+use assembler::notes;
 
 const PAGES: &str = "
 class BasePage:

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::{aeting, build::Source, strings};
+use assembler::Source;
+
+use crate::{aeting, strings};
 
 const PAIRS: usize = 1500;
 const REGISTERS: usize = 4;

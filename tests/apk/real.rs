@@ -5,7 +5,9 @@ use std::{collections::BTreeSet, fs, path::PathBuf};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{aeting, build::has_tools, items, mutants::Disassembled, strings};
+use assembler::has_tools;
+
+use crate::{aeting, items, mutants::Disassembled, strings};
 
 fn folder() -> Option<PathBuf> {
     prerequisites::downloaded("apks")

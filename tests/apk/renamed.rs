@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::{aeting, build::Source, strings};
+use assembler::Source;
+
+use crate::{aeting, strings};
 
 /// `{0}` to `{3}` stand for the names that R8 chooses, of classes and of members alike.
 const APP: &str = "

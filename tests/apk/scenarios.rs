@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{aeting, build::notes, items};
+use assembler::notes;
+
+use crate::{aeting, items};
 
 /// The first scenario that covers a method of `Work`, as its lines of English.
 fn way_to(text: &str, method: &str) -> String {

@@ -2,11 +2,9 @@
 
 use aeting::check::{Options, Session, Verdict};
 
-use crate::{
-    aeting,
-    build::{Source, notes},
-    edges, items,
-};
+use assembler::{Source, notes};
+
+use crate::{aeting, edges, items};
 
 #[test]
 fn each_way_to_a_screen_is_an_edge_with_its_widget() {

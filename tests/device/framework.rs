@@ -1,9 +1,5 @@
 //! Generated tests on the device of docs/framework-device.md, which runs an app's real code.
 
-#[allow(dead_code, reason = "the tests of the analysis use the rest")]
-#[path = "../apk/build.rs"]
-mod build;
-
 use std::path::Path;
 
 use aeting::device::simulator::Condition;
@@ -37,7 +33,7 @@ fn names(methods: &Value) -> Vec<&str> {
 
 #[test]
 fn a_run_reports_what_the_code_did_and_not_what_the_analysis_expected() {
-    let version = |number| build::Source::read("tally").replacing("v0, VERSION", number).build();
+    let version = |number| assembler::Source::read("tally").replacing("v0, VERSION", number).build();
     let Some((old, new)) = version("v0, 1").zip(version("v0, 2")) else { return };
     let Some((bench, ended)) = run(&old, &new, &[], "") else { return };
     ended.expect(1, &["java.lang.ArithmeticException", "at sample.tally.Main.divide"]);

@@ -31,7 +31,6 @@ fn replay(graph: &Graph, counterexample: &Counterexample) -> Vec<States> {
 fn shows(graph: &Graph, states: &States, counterexample: &Counterexample) -> bool {
     let offering = |offered: &[check::Event]| graph.offering_at_most(states, set(offered));
     match &counterexample.violation {
-        Violation::Run { .. } => unreachable!("no claim here is a formula"),
         Violation::Event(step) => has(graph.initials(states), number(&step.event)),
         Violation::Refusal(offered) => !offering(offered).is_empty(),
         Violation::Revival { offered, next } => has(graph.initials(&offering(offered)), number(&next.event)),
@@ -45,6 +44,7 @@ fn shows(graph: &Graph, states: &States, counterexample: &Counterexample) -> boo
             has(graph.initials(states) & !set(offered), number(event)) && !offering(offered).is_empty()
         }
         Violation::Missing(event) => !states.is_empty() && !has(graph.initials(states), number(event)),
+        other => unreachable!("no claim here can have {other:?}"),
     }
 }
 

@@ -67,6 +67,7 @@ impl Stop {
 
 /// How far a check has got.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Progress<'a> {
     /// Expressions are being evaluated.
     Evaluating,

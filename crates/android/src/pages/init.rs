@@ -28,7 +28,7 @@ impl Suite {
         let named_so = suite.links.pages().find(|&page| Some(stem(suite.links.name(page))) == first);
         let entry = named_so.unwrap_or_else(|| suite.likely_entry());
         let windows = windows.iter().unique().map(|window| (stem(window), window.as_str())).into_group_map();
-        Ok(Draft { suite: &suite, entry, windows: windows.into_iter().collect() }.to_string())
+        Ok(Proposal { suite: &suite, entry, windows: windows.into_iter().collect() }.to_string())
     }
 
     /// The page that an app most likely opens on: one that has links, by its name, or else by having none to it.
@@ -55,13 +55,13 @@ pub(super) fn stem(name: &str) -> String {
     words(last).into_iter().filter(|word| !FILLER.contains(&word.as_str())).collect()
 }
 
-struct Draft<'a> {
+struct Proposal<'a> {
     suite: &'a Suite,
     entry: PageId,
     windows: FxHashMap<String, Vec<&'a str>>,
 }
 
-impl fmt::Display for Draft<'_> {
+impl fmt::Display for Proposal<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (suite, links) = (self.suite, &self.suite.links);
         writeln!(
@@ -100,7 +100,7 @@ impl fmt::Display for Draft<'_> {
     }
 }
 
-impl Draft<'_> {
+impl Proposal<'_> {
     fn fixture(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             out,

@@ -109,6 +109,7 @@ pub struct Component {
 
 /// What is wrong at the end of a trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Violation {
     /// The process can make this move, and the specification cannot.
     Event(Move),

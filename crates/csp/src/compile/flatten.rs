@@ -55,12 +55,12 @@ pub(super) fn control_leaf(operands: usize) -> Lts {
 
 /// A rule of one node, with its place in each priority that it has passed.
 #[derive(Clone, Default)]
-pub(super) struct Draft {
+pub(super) struct NodeRule {
     pub(super) rule: Rule,
     pub(super) marks: Marks,
 }
 
-impl Action for Draft {
+impl Action for NodeRule {
     fn event(&self) -> EventId {
         self.rule.event
     }
@@ -79,14 +79,14 @@ pub(super) fn flatten(
     skeleton: &Skeleton,
     alphabets: &[Vec<EventId>],
     may_refuse: bool,
-    mut visit: impl FnMut(NodeId, &[Draft]),
+    mut visit: impl FnMut(NodeId, &[NodeRule]),
 ) -> Result<Flat> {
-    let mut done: Vec<Vec<Draft>> = vec![Vec::new(); skeleton.nodes.len()];
+    let mut done: Vec<Vec<NodeRule>> = vec![Vec::new(); skeleton.nodes.len()];
     let mut scopes = Scopes::default();
     for (index, node) in skeleton.nodes.iter().enumerate().rev() {
         let mut operands: Vec<_> =
             node.operands.iter().map(|id| std::mem::take(&mut done[id.index()])).collect();
-        let slices: Vec<&[Draft]> = operands.iter().map(Vec::as_slice).collect();
+        let slices: Vec<&[NodeRule]> = operands.iter().map(Vec::as_slice).collect();
         let mut flat = Flattening {
             skeleton,
             id: NodeId::new(index),
@@ -114,8 +114,8 @@ pub(super) fn flatten(
             }
             Kind::Chase(_) => flat.drafts = scopes.chase(compiler, skeleton, operands.swap_remove(0)),
         }
-        if !flat.drafts.is_sorted_by_key(Draft::event) {
-            flat.drafts.sort_by_cached_key(Draft::event);
+        if !flat.drafts.is_sorted_by_key(NodeRule::event) {
+            flat.drafts.sort_by_cached_key(NodeRule::event);
         }
         compiler.spend(flat.drafts.len())?;
         visit(flat.id, &flat.drafts);
@@ -131,7 +131,7 @@ struct Flattening<'a> {
     id: NodeId,
     node: &'a Node,
     alphabets: &'a [Vec<EventId>],
-    drafts: Vec<Draft>,
+    drafts: Vec<NodeRule>,
     /// Stops a node that has very many rules. The compiler counts them once they are made.
     meter: Meter,
 }
@@ -145,13 +145,13 @@ impl Flattening<'_> {
         let leaf = self.node.first_leaf();
         let alone = |&event| Rule { event, parts: smallvec![Part { leaf, event }], ..Rule::default() };
         self.drafts.extend(
-            self.alphabets[leaf.index()].iter().map(alone).map(|rule| Draft { rule, marks: Marks::new() }),
+            self.alphabets[leaf.index()].iter().map(alone).map(|rule| NodeRule { rule, marks: Marks::new() }),
         );
     }
 
     /// The operands to blame, if the firings make too many rules.
-    fn explosion(&self, firings: &[Firing<Draft>], operands: &[&[Draft]]) -> Option<Vec<TermId>> {
-        let size = |firing: &Firing<Draft>| {
+    fn explosion(&self, firings: &[Firing<NodeRule>], operands: &[&[NodeRule]]) -> Option<Vec<TermId>> {
+        let size = |firing: &Firing<NodeRule>| {
             firing.takes.iter().fold(1usize, |all, take| all.saturating_mul(take.1.len()))
         };
         let given: usize = operands.iter().map(|rules| rules.len()).sum();
@@ -172,7 +172,7 @@ impl Flattening<'_> {
     /// Adds a rule for each way in which the operands can take part in a firing.
     fn fire(
         &mut self,
-        firing: &Firing<Draft>,
+        firing: &Firing<NodeRule>,
         control: Option<Control>,
         clears: &[Range<u32>],
     ) -> Result<()> {
@@ -187,7 +187,7 @@ impl Flattening<'_> {
         firing.each_choice(|picked| {
             let mut rule = Rule { event: firing.event, clears: clears.to_vec(), ..Rule::default() };
             rule.parts.extend(gate);
-            for (_, Draft { rule: inner, .. }) in picked {
+            for (_, NodeRule { rule: inner, .. }) in picked {
                 rule.parts.extend_from_slice(&inner.parts);
                 rule.clears.extend_from_slice(&inner.clears);
                 rule.changes.extend_from_slice(&inner.changes);
@@ -197,12 +197,17 @@ impl Flattening<'_> {
             }
             self.meter.charge(8 + rule.parts.len() + rule.changes.len())?;
             let marks = picked.iter().flat_map(|(_, inner)| &inner.marks).copied().collect();
-            self.drafts.push(Draft { rule, marks });
+            self.drafts.push(NodeRule { rule, marks });
             Ok(())
         })
     }
 
-    fn switch(&mut self, compiler: &mut Compiler, operator: &Operator, operands: &[&[Draft]]) -> Result<()> {
+    fn switch(
+        &mut self,
+        compiler: &mut Compiler,
+        operator: &Operator,
+        operands: &[&[NodeRule]],
+    ) -> Result<()> {
         let active = active(operator, operands.len());
         let (mut merged, mut entered) = (FxHashSet::default(), vec![false; operands.len()]);
         for firing in firings(&mut compiler.evaluator, operator, &operands[..active])? {
@@ -236,7 +241,7 @@ impl Flattening<'_> {
         Ok(())
     }
 
-    fn offer(&mut self, events: &[(EventId, usize)], operands: &[&[Draft]]) -> Result<()> {
+    fn offer(&mut self, events: &[(EventId, usize)], operands: &[&[NodeRule]]) -> Result<()> {
         for &(event, operand) in events {
             let firing = Firing { event, takes: smallvec![], then: Then::Become(operand) };
             self.fire(&firing, Some(Control::Enter(operand)), &[])?;
@@ -248,7 +253,7 @@ impl Flattening<'_> {
     }
 
     /// Adds the rules of an operand that the switch has become.
-    fn inside(&mut self, operand: usize, rules: &[Draft], wanted: impl Fn(EventId) -> bool) -> Result<()> {
+    fn inside(&mut self, operand: usize, rules: &[NodeRule], wanted: impl Fn(EventId) -> bool) -> Result<()> {
         for same in rules.chunk_by(|a, b| a.event() == b.event()).filter(|same| wanted(same[0].event())) {
             let firing =
                 Firing { event: same[0].event(), takes: smallvec![(operand, same)], then: Then::Stay };

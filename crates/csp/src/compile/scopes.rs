@@ -16,7 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use super::explorer::Explorer;
-use super::flatten::Draft;
+use super::flatten::NodeRule;
 use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Mode, Network, Part, Priority, Rule};
 use crate::eval::{MachineId, OrderId, Result, Term, TermId};
@@ -38,7 +38,7 @@ pub(super) type Marks = SmallVec<[Mark; 1]>;
 #[derive(Default)]
 pub(super) struct Scopes {
     orders: Vec<OrderId>,
-    probes: Vec<Draft>,
+    probes: Vec<NodeRule>,
     chased: Vec<Rule>,
 }
 
@@ -49,8 +49,8 @@ impl Scopes {
         compiler: &mut Compiler,
         order: OrderId,
         outermost: bool,
-        mut drafts: Vec<Draft>,
-    ) -> Result<Vec<Draft>> {
+        mut drafts: Vec<NodeRule>,
+    ) -> Result<Vec<NodeRule>> {
         let (scope, mut used) = (self.orders.len() as u32, BTreeSet::new());
         self.orders.push(order);
         for draft in &mut drafts {
@@ -66,7 +66,7 @@ impl Scopes {
                 && used.iter().any(|&lower| compiler.evaluator.outranks(order, own.rank, lower))
             {
                 let marks = inner.iter().copied().chain([Mark { cuts: true, ..own }]).collect();
-                self.probes.push(Draft { rule: draft.rule.clone(), marks });
+                self.probes.push(NodeRule { rule: draft.rule.clone(), marks });
             }
         }
         Ok(drafts)
@@ -77,8 +77,8 @@ impl Scopes {
         &mut self,
         compiler: &Compiler,
         skeleton: &Skeleton,
-        mut drafts: Vec<Draft>,
-    ) -> Vec<Draft> {
+        mut drafts: Vec<NodeRule>,
+    ) -> Vec<NodeRule> {
         let silent = drafts.extract_if(.., |draft| draft.rule.event == EventId::TAU).map(|draft| draft.rule);
         self.chased.extend(silent.sorted_by(|a, b| compiler.compare_rules(skeleton, a, b)));
         drafts
@@ -88,7 +88,7 @@ impl Scopes {
     pub(super) fn finish(
         self,
         compiler: &mut Compiler,
-        drafts: Vec<Draft>,
+        drafts: Vec<NodeRule>,
     ) -> Result<(Vec<Rule>, Option<Priority>)> {
         if self.orders.is_empty() && self.chased.is_empty() {
             return Ok((drafts.into_iter().map(|draft| draft.rule).collect(), None));
@@ -100,7 +100,7 @@ impl Scopes {
         // The rank of a rule in the network stands for its marks, and for whether it is a probe.
         let (mut classes, mut rules, mut ranks) =
             (IndexSet::<_, FxBuildHasher>::default(), Vec::new(), Vec::new());
-        for Draft { rule, marks } in drafts.into_iter().chain(self.probes) {
+        for NodeRule { rule, marks } in drafts.into_iter().chain(self.probes) {
             let is_probe = probes.contains(&rules.len());
             ranks.push((!marks.is_empty()).then(|| classes.insert_full((marks, is_probe)).0 as u32));
             rules.push(rule);

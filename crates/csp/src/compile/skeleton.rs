@@ -313,9 +313,9 @@ impl Compiler {
             },
             _ => return Ok((Kind::Leaf, Rc::default())),
         };
-        let mut survey = NetworkScan { path: Vec::new(), switches: 0, networks: 0, restarts: false, mode };
-        if place.may_switch && survey.is_flat(self, term)? && survey.networks > 0 {
-            if place.in_switch && !survey.restarts || mode.chased {
+        let mut scan = NetworkScan { path: Vec::new(), switches: 0, networks: 0, restarts: false, mode };
+        if place.may_switch && scan.is_flat(self, term)? && scan.networks > 0 {
+            if place.in_switch && !scan.restarts || mode.chased {
                 return Ok(switch);
             }
             let eagerness = if mode.minimise { Eagerness::Probe } else { Eagerness::Full };

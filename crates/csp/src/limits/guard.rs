@@ -133,7 +133,6 @@ impl Seen {
     /// Takes note of progress, and gives its count of states.
     fn note(&mut self, progress: Progress<'_>, now: Duration) -> u64 {
         match progress {
-            Progress::Evaluating => 0,
             Progress::Compiling { component, states } => {
                 // Of the components that are still growing, the largest is to blame.
                 if self.growing(now).is_none_or(|largest| states >= largest.states) {
@@ -145,6 +144,7 @@ impl Seen {
                 self.search = Some((ply, states));
                 states
             }
+            _ => 0,
         }
     }
 

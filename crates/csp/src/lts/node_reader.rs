@@ -21,7 +21,7 @@ pub(super) enum Target {
 }
 
 /// A node whose targets may still lack their numbers.
-pub(super) struct Draft {
+pub(super) struct UnnumberedNode {
     pub(super) acceptances: Vec<Acceptance>,
     /// Its place in [`NodeReader::targets`].
     pub(super) afters: Range<usize>,
@@ -31,7 +31,7 @@ pub(super) struct Draft {
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct NodeReader {
-    pub(super) drafts: Vec<Draft>,
+    pub(super) drafts: Vec<UnnumberedNode>,
     pub(super) targets: Vec<(EventId, Target)>,
     pub(super) seeds: Vec<StateId>,
     work: usize,
@@ -62,7 +62,7 @@ impl NodeReader {
             match if labelled { self.acceptances(members, lts, meter) } else { Ok(Vec::new()) } {
                 Ok(acceptances) => {
                     let afters = self.afters(members, lts, subsets);
-                    self.drafts.push(Draft { acceptances, afters });
+                    self.drafts.push(UnnumberedNode { acceptances, afters });
                 }
                 Err(stop) => return self.stop = Some(stop),
             }

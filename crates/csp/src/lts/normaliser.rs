@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::acceptance::is_subset;
 use super::chaos::chaos;
-use super::node_reader::{Draft, NodeReader, Target};
+use super::node_reader::{NodeReader, Target, UnnumberedNode};
 use super::subsets::{Gathering, Subset, Subsets};
 use super::{Acceptance, Lts, Transition};
 use crate::ids::{EventId, StateId};
@@ -213,7 +213,7 @@ impl Normaliser {
         for (reader, nodes) in shares {
             self.work += reader.finish()?;
             let NodeReader { drafts, targets, seeds, .. } = reader;
-            for (Draft { acceptances, afters }, &(_, divergent)) in drafts.drain(..).zip(nodes) {
+            for (UnnumberedNode { acceptances, afters }, &(_, divergent)) in drafts.drain(..).zip(nodes) {
                 let mut node =
                     Node { afters: Vec::with_capacity(afters.len()), acceptances, divergent, labelled };
                 for (event, target) in &targets[afters] {

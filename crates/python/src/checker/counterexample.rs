@@ -43,6 +43,7 @@ impl Counterexample {
             }
             Violation::Run { loop_start } => ("run", None, None, *loop_start),
             Violation::Missing(event) => ("missing", Some(event), None, None),
+            _ => ("other", None, None, None),
         };
         let mut events = Events::new(py);
         Ok(Self {

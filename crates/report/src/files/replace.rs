@@ -16,14 +16,14 @@ pub fn is_stream(path: &Path) -> bool {
 
 /// Fails if [`replace`] could not start.
 pub(super) fn confirm(path: &Path) -> io::Result<()> {
-    if is_stream(path) { Ok(()) } else { Draft::beside(path).map(drop) }
+    if is_stream(path) { Ok(()) } else { TemporaryFile::beside(path).map(drop) }
 }
 
 pub(super) fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     if is_stream(path) {
         return fill(&mut File::options().append(true).open(path)?);
     }
-    let (draft, mut file) = Draft::beside(path)?;
+    let (draft, mut file) = TemporaryFile::beside(path)?;
     fill(&mut file)?;
     if draft.replaces {
         // Some file systems report a full disk only now. A new file has no old contents to protect.
@@ -40,14 +40,14 @@ pub(super) fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()
 }
 
 /// A temporary file, which is deleted unless it has been renamed.
-struct Draft {
+struct TemporaryFile {
     path: PathBuf,
     target: PathBuf,
     /// Whether the target exists.
     replaces: bool,
 }
 
-impl Draft {
+impl TemporaryFile {
     fn beside(path: &Path) -> io::Result<(Self, File)> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
 
@@ -80,7 +80,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for TemporaryFile {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Cause, EventId, Link, Parts, PlaceId, PlaceKind,
-    explore::{Draft, Request},
+    explore::{ComponentModel, Request},
 };
 use crate::android::{
     Apk,
@@ -27,7 +27,7 @@ struct Linker<'a> {
     filters: Vec<(PlaceId, Filter)>,
 }
 
-pub(super) fn join(apk: &Apk, drafts: Vec<Draft>) -> Parts {
+pub(super) fn join(apk: &Apk, drafts: Vec<ComponentModel>) -> Parts {
     let mut linker = Linker {
         apk,
         parts: Parts::default(),
@@ -52,8 +52,8 @@ pub(super) fn join(apk: &Apk, drafts: Vec<Draft>) -> Parts {
 
 impl<'a> Linker<'a> {
     /// Adds a draft under the model's numbering, and gives its requests.
-    fn merge(&mut self, draft: Draft) -> Vec<Request> {
-        let Draft { parts, mut requests, filters } = draft;
+    fn merge(&mut self, draft: ComponentModel) -> Vec<Request> {
+        let ComponentModel { parts, mut requests, filters } = draft;
         let mut places = Vec::new();
         for mut place in parts.places {
             let next = PlaceId(self.parts.places.len());

@@ -66,18 +66,18 @@ impl Masked {
         for (_, side) in rules.iter().flat_map(|&rule| sides_of(&network.rules[rule], layout)).unique() {
             builder.sides.entry(side[0]).or_default().push((side, SmallVec::new()));
         }
-        let surveys: Vec<_> =
-            (0..layout.groups.len()).map(|field| builder.survey(field)).collect::<Option<_>>()?;
+        let by_field: Vec<_> =
+            (0..layout.groups.len()).map(|field| builder.field_choices(field)).collect::<Option<_>>()?;
         let lanes = builder.lanes(&rules)?;
-        if surveys.iter().map(|survey| survey.menus.len()).sum::<usize>() > MAX_MENUS {
+        if by_field.iter().map(|of_field| of_field.menus.len()).sum::<usize>() > MAX_MENUS {
             return None;
         }
         builder.masked.menus = vec![Vec::new(); lanes.len().div_ceil(64 * BLOCK_WORDS)];
         let mut menus = 0;
-        for (field, survey) in surveys.iter().enumerate() {
-            builder.add_menus(survey, lanes.len());
-            builder.add_rows(field, survey, menus);
-            menus += survey.menus.len() as u32;
+        for (field, of_field) in by_field.iter().enumerate() {
+            builder.add_menus(of_field, lanes.len());
+            builder.add_rows(field, of_field, menus);
+            menus += of_field.menus.len() as u32;
         }
         builder.add_lanes(&lanes);
         Some(builder.masked)
@@ -85,8 +85,8 @@ impl Masked {
 }
 
 impl Builder<'_> {
-    fn survey(&mut self, field: usize) -> Option<FieldChoices> {
-        let (mut survey, mut menu, first) = (FieldChoices::default(), Vec::new(), self.choices.len());
+    fn field_choices(&mut self, field: usize) -> Option<FieldChoices> {
+        let (mut of_field, mut menu, first) = (FieldChoices::default(), Vec::new(), self.choices.len());
         for value in 0..self.layout.groups[field].extent.values {
             menu.clear();
             for (part, same) in offers(self.network, self.layout, field, value) {
@@ -100,20 +100,20 @@ impl Builder<'_> {
                         }
                         self.choices[choices[nth]].step.take_if(|usual| *usual != step);
                         menu.push(choices[nth]);
-                        survey.steps.push(step);
+                        of_field.steps.push(step);
                     }
                 }
             }
-            let known = survey.menus.get_index_of(&menu);
-            survey.values.push(known.unwrap_or_else(|| survey.menus.insert_full(menu.clone()).0) as u32);
+            let known = of_field.menus.get_index_of(&menu);
+            of_field.values.push(known.unwrap_or_else(|| of_field.menus.insert_full(menu.clone()).0) as u32);
             if self.choices.len() - first > MAX_RULES
-                || survey.menus.len() > MAX_MENUS
-                || survey.steps.len() >= 1 << 24
+                || of_field.menus.len() > MAX_MENUS
+                || of_field.steps.len() >= 1 << 24
             {
                 return None;
             }
         }
-        Some(FieldChoices { choices: first..self.choices.len(), ..survey })
+        Some(FieldChoices { choices: first..self.choices.len(), ..of_field })
     }
 
     /// The rule and the choices of each lane, unless there are too many.
@@ -140,12 +140,12 @@ impl Builder<'_> {
         Some(lanes)
     }
 
-    fn add_menus(&mut self, survey: &FieldChoices, lanes: usize) {
+    fn add_menus(&mut self, of_field: &FieldChoices, lanes: usize) {
         let flip = |mask: &mut [u64; MAX_WORDS], lane: usize| mask[lane / 64] ^= 1 << (lane % 64);
         let mut others = [0; MAX_WORDS];
-        let own = self.choices[survey.choices.clone()].iter().flat_map(|choice| &choice.lanes).copied();
+        let own = self.choices[of_field.choices.clone()].iter().flat_map(|choice| &choice.lanes).copied();
         (0..lanes).chain(own).for_each(|lane| flip(&mut others, lane));
-        for menu in &survey.menus {
+        for menu in &of_field.menus {
             let mut mask = others;
             menu.iter()
                 .flat_map(|&choice| &self.choices[choice].lanes)
@@ -159,26 +159,26 @@ impl Builder<'_> {
     }
 
     /// Keeps the steps that are looked up, of a field whose menus are numbered from `first`.
-    fn add_rows(&mut self, field: usize, survey: &FieldChoices, first: u32) {
+    fn add_rows(&mut self, field: usize, of_field: &FieldChoices, first: u32) {
         let Masked { slots, steps, fields, .. } = &mut self.masked;
         let looked_up = |choice: &Choice| choice.step.is_none() && !choice.lanes.is_empty();
-        for choice in self.choices[survey.choices.clone()].iter_mut().filter(|choice| looked_up(choice)) {
+        for choice in self.choices[of_field.choices.clone()].iter_mut().filter(|choice| looked_up(choice)) {
             choice.slot = (slots.len() as u32).wrapping_sub(first);
-            slots.resize(slots.len() + survey.menus.len(), 0);
+            slots.resize(slots.len() + of_field.menus.len(), 0);
         }
-        for (number, menu) in (first..).zip(&survey.menus) {
+        for (number, menu) in (first..).zip(&of_field.menus) {
             let choices = menu.iter().map(|&choice| &self.choices[choice]).filter(|choice| looked_up(choice));
             (0..)
                 .zip(choices)
                 .for_each(|(slot, choice)| slots[choice.slot.wrapping_add(number) as usize] = slot);
         }
-        let mut all = survey.steps.iter();
+        let mut all = of_field.steps.iter();
         let row = |&menu: &u32| {
-            let (start, own) = (steps.len() as u32, survey.menus[menu as usize].iter().zip(&mut all));
+            let (start, own) = (steps.len() as u32, of_field.menus[menu as usize].iter().zip(&mut all));
             steps.extend(own.filter(|&(&choice, _)| looked_up(&self.choices[choice])).map(|(_, &step)| step));
             [first + menu, start]
         };
-        fields.push((self.layout.groups[field].field, survey.values.iter().map(row).collect()));
+        fields.push((self.layout.groups[field].field, of_field.values.iter().map(row).collect()));
     }
 
     fn add_lanes(&mut self, lanes: &[(usize, Vec<usize>)]) {

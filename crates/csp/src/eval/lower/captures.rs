@@ -7,7 +7,7 @@ use crate::eval::code::{Body, BodyId, Slot};
 
 /// A body whose captures may still grow.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct OpenBody {
     pub body: Body,
     /// The names in slots -1, -2 and so on.
     pub captured: Vec<Name>,
@@ -42,7 +42,7 @@ impl Lowering<'_> {
             let captured = self.drafts[site.body.index() - first].captured.iter().rev();
             site.slots.get_or_init(|| captured.map(|&name| self.slots[&(user, name)]).collect());
         }
-        for Draft { mut body, captured, .. } in self.drafts {
+        for OpenBody { mut body, captured, .. } in self.drafts {
             body.captures = captured.iter().rev().map(|name| !self.lets.contains_key(name)).collect();
             self.evaluator.bodies.push(Rc::new(body));
         }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::captures::Draft;
+use self::captures::OpenBody;
 use super::Evaluator;
 use super::code::{Body, BodyId, Clause, Code, Gather, Generated, GlobalId, Op, Site, Slot};
 use super::datum::Datum;
@@ -59,7 +59,7 @@ struct Lowering<'a> {
     evaluator: &'a mut Evaluator,
     jobs: Vec<(BodyId, Job)>,
     /// The new bodies, which follow the evaluator's.
-    drafts: Vec<Draft>,
+    drafts: Vec<OpenBody>,
     current: BodyId,
     next_slot: Slot,
     slots: FxHashMap<(BodyId, Name), Slot>,
@@ -104,12 +104,12 @@ impl Evaluator {
 }
 
 impl<'a> Lowering<'a> {
-    fn draft(&mut self, body: BodyId) -> &mut Draft {
+    fn draft(&mut self, body: BodyId) -> &mut OpenBody {
         &mut self.drafts[body.index() - self.evaluator.bodies.len()]
     }
 
     fn new_body(&mut self, span: Span) -> BodyId {
-        self.drafts.push(Draft { body: Body { span, ..Body::default() }, ..Draft::default() });
+        self.drafts.push(OpenBody { body: Body { span, ..Body::default() }, ..OpenBody::default() });
         BodyId::new(self.evaluator.bodies.len() + self.drafts.len() - 1)
     }
 

@@ -100,6 +100,7 @@ impl Explanation<'_> {
                 format!("it repeats <{}> for ever", style.list(&cycle))
             }
             Violation::Missing(event) => format!("it cannot perform {event}"),
+            other => format!("{other:?}"),
         }
     }
 }

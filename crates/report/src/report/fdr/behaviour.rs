@@ -232,7 +232,7 @@ impl Translator<'_> {
                 (offered.as_slice(), None)
             }
             Violation::Deadlock | Violation::Run { loop_start: None } => (&[][..], None),
-            Violation::Missing(_) => (components[0].offers.as_slice(), None),
+            _ => (components[0].offers.as_slice(), None),
         };
         Ending::MinAcceptance {
             acceptance: self.codes.all(if index == 0 { offered } else { &components[index].offers }),

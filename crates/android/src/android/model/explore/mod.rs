@@ -45,7 +45,7 @@ pub(super) struct Request {
 
 /// One component's share of the model, numbered from zero.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct ComponentModel {
     pub parts: Parts,
     pub requests: Vec<Request>,
     pub filters: Vec<(PlaceId, Filter)>,
@@ -74,7 +74,7 @@ struct Site {
 /// What one pass over the events has found.
 #[derive(Default)]
 struct Pass {
-    draft: Draft,
+    draft: ComponentModel,
     /// For each event, the callbacks that it runs.
     roots: Vec<Vec<Context>>,
     /// The events before this one have been run.
@@ -113,7 +113,7 @@ pub(super) fn explore(
     subject: Option<usize>,
     api_level: Option<u32>,
     levels: &[Precision],
-) -> Draft {
+) -> ComponentModel {
     let manifest = &code.apk.manifest;
     let component = subject.map(|index| &manifest.components[index]);
     let application = manifest.application.clone().unwrap_or_default();
@@ -132,7 +132,7 @@ pub(super) fn explore(
         code.class(&descriptor(&class)).filter(|_| kind != PlaceKind::Alias).map_or("", |class| &*class.name);
     let place = Place { name, kind, class, host: HOST, window, widgets: Vec::new(), component: subject };
 
-    let mut draft = Draft::default();
+    let mut draft = ComponentModel::default();
     for (level, &precision) in levels.iter().enumerate() {
         let mut machine = Machine::new(code, own, api_level, precision);
         let mut explorer = Explorer { code, this: machine.instance(own), machine, pass: Pass::default() };

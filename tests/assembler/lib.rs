@@ -23,7 +23,7 @@ pub struct Source(BTreeMap<String, String>);
 impl Source {
     /// One of the apps in `tests/apk/apps`.
     pub fn read(name: &str) -> Self {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/apk/apps").join(name);
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../apk/apps").join(name);
         let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
         let read = |path: PathBuf| {
             (
@@ -57,6 +57,7 @@ impl Source {
         self.with("collapsed", "")
     }
 
+    /// Replaces text in every file that has it.
     #[track_caller]
     pub fn replacing(mut self, old: &str, new: &str) -> Self {
         assert!(self.0.values().any(|text| text.contains(old)), "no file has {old}");
@@ -69,10 +70,12 @@ impl Source {
         static BUILDING: Mutex<()> = Mutex::new(());
         let _one_at_a_time = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
         let mut hasher = DefaultHasher::new();
-        (self, include_str!("build.rs")).hash(&mut hasher);
-        let apk = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{:016x}.apk", hasher.finish()));
+        (self, include_str!("lib.rs")).hash(&mut hasher);
+        let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tmp");
+        let apk = built.join(format!("{:016x}.apk", hasher.finish()));
         if !apk.exists() && has_tools() {
-            let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+            fs::create_dir_all(&built).unwrap();
+            let folder = tempfile::tempdir_in(&built).unwrap();
             fs::rename(self.assemble(folder.path()), &apk).unwrap();
         }
         apk.exists().then_some(apk)
@@ -112,6 +115,7 @@ impl Source {
     }
 }
 
+/// Whether apps can be assembled here. If not, the test is skipped.
 pub fn has_tools() -> bool {
     let is_on_path = |tool| {
         std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(tool).exists())
@@ -123,6 +127,7 @@ pub fn has_tools() -> bool {
     )
 }
 
+/// One DEX file with these classes, each in smali.
 pub fn assemble_dex(classes: impl IntoIterator<Item = String>, api_level: u32) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     for (class, number) in classes.into_iter().zip(0..) {
@@ -143,6 +148,7 @@ pub fn run<'a>(folder: &Path, words: impl IntoIterator<Item = &'a str>) -> Strin
     errors
 }
 
+/// The name and the contents of each file in an archive.
 pub fn entries(apk: &Path) -> Vec<(String, Vec<u8>)> {
     let mut archive = ZipArchive::new(File::open(apk).unwrap()).unwrap();
     let read = |index| {
@@ -153,6 +159,7 @@ pub fn entries(apk: &Path) -> Vec<(String, Vec<u8>)> {
     (0..ZipArchive::new(File::open(apk).unwrap()).unwrap().len()).map(read).collect()
 }
 
+/// An uncompressed archive of these files.
 pub fn zip(entries: &[(String, Vec<u8>)]) -> Vec<u8> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in entries {
