@@ -127,11 +127,13 @@ impl Ranks {
     }
 
     /// The sum of a number over all the ranks.
+    #[inline]
     pub fn sum(&self, subject: Subject, number: u64) -> Result<u64, Stop> {
         if self.0.is_none() { Ok(number) } else { Ok(self.gather(subject, vec![number])?.iter().sum()) }
     }
 
     /// Whether something is so at any rank.
+    #[inline]
     pub fn any(&self, subject: Subject, is_so: bool) -> Result<bool, Stop> {
         Ok(self.sum(subject, is_so.into())? > 0)
     }

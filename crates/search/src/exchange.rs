@@ -53,6 +53,7 @@ struct Expand<'a, W, S> {
     space: &'a S,
     states: &'a [u64],
     claimed: &'a AtomicUsize,
+    is_alone: bool,
     repeats: Repeats,
     partitions: usize,
 }
@@ -68,6 +69,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             space,
             states,
             claimed,
+            is_alone,
             repeats,
             partitions,
         } = self;
@@ -75,7 +77,14 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
         let chunk_words = if W::NARROW { BATCH * words } else { (BATCH * 4).div_ceil(words) * words };
         outboxes.iter_mut().for_each(Vec::clear);
         while gathered < ROUND_WORDS {
-            let start = claimed.fetch_add(chunk_words, Ordering::Relaxed);
+            // A locked addition would be much of the cost of a level of one state.
+            let start = match is_alone {
+                true => claimed.load(Ordering::Relaxed),
+                false => claimed.fetch_add(chunk_words, Ordering::Relaxed),
+            };
+            if is_alone {
+                claimed.store(start + chunk_words, Ordering::Relaxed);
+            }
             let Some(rest) = states.get(start..).filter(|rest| !rest.is_empty()) else { return };
             let batch = &rest[..rest.len().min(chunk_words)];
             if batch.len() < LEAST_BATCH * words || !space.expand_all(width, batch, moves) {
@@ -206,9 +215,19 @@ impl Crew<'_> {
         if states.is_empty() && ranks.len() == 1 {
             return Ok(None);
         }
-        each(self.len() > 1, self.workers, |_, worker| {
+        let is_alone = self.len() == 1;
+        each(!is_alone, self.workers, |_, worker| {
             worker.outboxes.resize_with(ranks.len() * partitions, Vec::new);
-            dispatch(Expand { worker, width, space, states, claimed: &claimed, repeats, partitions });
+            dispatch(Expand {
+                worker,
+                width,
+                space,
+                states,
+                claimed: &claimed,
+                is_alone,
+                repeats,
+                partitions,
+            });
         });
         self.workers.iter().try_for_each(|worker| worker.moves.check())?;
         let is_active = match &ranks.0 {

@@ -111,8 +111,10 @@ impl Search {
         let next = (self.store.found.len() - self.level(self.ply()).end) / self.words;
         self.next = ranks.sum(Subject::Findings, next as u64)?;
         self.tally.transitions += ranks.sum(Subject::Findings, tally.transitions)?;
-        self.tally.bad.append(&mut ranks.gather(Subject::Findings, tally.bad)?);
-        self.tally.pending.append(&mut ranks.gather(Subject::Findings, tally.pending)?);
+        if ranks.any(Subject::Findings, !tally.bad.is_empty() || !tally.pending.is_empty())? {
+            self.tally.bad.append(&mut ranks.gather(Subject::Findings, tally.bad)?);
+            self.tally.pending.append(&mut ranks.gather(Subject::Findings, tally.pending)?);
+        }
         Ok(())
     }
 

@@ -88,6 +88,12 @@ impl Tables {
         meter: &Meter,
     ) -> Result<(), Stop> {
         let (shards, words) = (&mut self.0, width.words());
+        if let [only] = &mut shards[..] {
+            crew.inbox(0).try_for_each(|states| only.insert(width, states, meter))?;
+            append(found, &only.fresh)?;
+            only.fresh.clear();
+            return Ok(());
+        }
         crew.each(shards, |index, shard| {
             shard.outcome = crew.inbox(index).try_for_each(|states| shard.insert(width, states, meter));
         });

@@ -6,7 +6,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::eval::{Evaluator, Operator, RelationId, Result};
+use crate::eval::{Evaluator, Operator, RelationId, Result, Tally};
 use crate::ids::EventId;
 
 /// What an operand can do: a transition or a rule.
@@ -88,13 +88,17 @@ pub(super) fn firings<'a, A: Action>(
     if operands.len() > 1 {
         offers.sort_by_key(|(_, same)| same[0].event());
     }
+    let alphabets = match operator {
+        Operator::Alphabetised(alphabets) => evaluator.tally(alphabets)?,
+        _ => Tally::default(),
+    };
     let mut out = Firings(Vec::with_capacity(offers.len() + 1));
     for takes in offers.chunk_by(|a, b| a.1[0].event() == b.1[0].event()) {
         match takes[0].1[0].event() {
             EventId::TAU => out.each(EventId::TAU, takes, |_| Then::Stay),
             EventId::TICK => out.terminate(operator, takes, operands.len()),
             event if evaluator.fault_of(event).is_some() => out.each(event, takes, |_| Then::Stay),
-            event => out.communicate(evaluator, operator, event, takes, operands)?,
+            _ => out.communicate(evaluator, operator, &alphabets, takes, operands)?,
         }
     }
     if *operator == Operator::Sliding {
@@ -130,12 +134,12 @@ impl<'a, A: Action> Firings<'a, A> {
         &mut self,
         evaluator: &mut Evaluator,
         operator: &Operator,
-        event: EventId,
+        tally: &Tally,
         takes: &[Take<'a, A>],
         operands: &[&'a [A]],
     ) -> Result<()> {
         use Operator::*;
-        let stay = |_| Then::Stay;
+        let (event, stay) = (takes[0].1[0].event(), |_| Then::Stay);
         match *operator {
             SynchronisingChoice(set) | SynchronisingInterrupt(set) | Parallel(set)
                 if evaluator.contains(set, event) =>
@@ -155,12 +159,10 @@ impl<'a, A: Action> Firings<'a, A> {
                 images => images.iter().for_each(|&image| self.each(image, takes, stay)),
             },
             Alphabetised(ref alphabets) => {
-                evaluator.steps(operands.len() / 16)?;
                 let owns = |operand: usize| evaluator.contains(alphabets[operand], event);
                 let willing: SmallVec<[_; 4]> = takes.iter().copied().filter(|take| owns(take.0)).collect();
                 if !willing.is_empty() {
-                    let owners = (0..operands.len()).filter(|&operand| owns(operand)).take(willing.len() + 1);
-                    self.together(event, &willing, owners.count());
+                    self.together(event, &willing, evaluator.holders(tally, event)?);
                 }
             }
             Linked(relation) => self.link(evaluator, relation, takes, operands[1])?,

@@ -9,8 +9,10 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::datum::{Data, Datum};
+use super::set::Shape;
 use super::value::Value;
 use super::{Error, Evaluator, EventSetId, RelationId, Result};
 use crate::ids::EventId;
@@ -18,6 +20,13 @@ use crate::syntax::Span;
 
 /// The number of the first event that a script can name.
 const FIRST: usize = EventId::TICK.0 as usize + 1;
+
+/// Several sets of events: how many of the short lists among them hold each value, and the other sets.
+#[derive(Default)]
+pub(crate) struct Tally {
+    listed: FxHashMap<Datum, usize>,
+    unlisted: SmallVec<[EventSetId; 4]>,
+}
 
 /// What stands among the values of events for a fault event.
 const NO_VALUE: Datum = Datum::NIL;
@@ -158,6 +167,28 @@ impl Evaluator {
     #[inline]
     pub(crate) fn contains(&self, set: EventSetId, event: EventId) -> bool {
         self.event_value(event).is_some_and(|value| self.store.contains(&self.store.sets[set.index()], value))
+    }
+
+    /// Counts the members of those sets that are listed, so that [`Self::holders`] need not ask each of them.
+    pub(crate) fn tally(&mut self, sets: &[EventSetId]) -> Result<Tally> {
+        let mut tally = Tally::default();
+        for &set in sets {
+            match &self.store.sets[set.index()].shape {
+                Shape::Listed(members) if members.len() <= sets.len() => {
+                    members.iter().for_each(|&member| *tally.listed.entry(member).or_default() += 1);
+                }
+                _ => tally.unlisted.push(set),
+            }
+        }
+        self.steps(tally.listed.len() / 16)?;
+        Ok(tally)
+    }
+
+    /// How many of the tallied sets hold an event.
+    pub(crate) fn holders(&mut self, tally: &Tally, event: EventId) -> Result<usize> {
+        self.steps(tally.unlisted.len() / 16)?;
+        let listed = self.event_value(event).and_then(|value| tally.listed.get(&value));
+        Ok(listed.unwrap_or(&0) + tally.unlisted.iter().filter(|&&set| self.contains(set, event)).count())
     }
 
     /// Whether the shape of a set shows it to be empty.

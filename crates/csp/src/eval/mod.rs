@@ -51,6 +51,7 @@ use self::dots::Constructor;
 pub use self::error::Error;
 pub(crate) use self::error::Result;
 use self::event::Events;
+pub(crate) use self::event::Tally;
 pub(crate) use self::input::Start;
 use self::lower::Lowered;
 use self::memo::Memo;

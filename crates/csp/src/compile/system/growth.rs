@@ -83,6 +83,10 @@ impl System {
                 Self::compile(compiler, old.term, old.mode, observer, Purpose::Search(old.next_allowance()))?;
             return Ok(Change::Layout);
         }
+        let is_settled = self.growing.is_empty() && !self.stale && !self.bounding.has_renumbered;
+        if is_settled && self.generator.layout.observer.holds(observer.values) {
+            return Ok(Change::Rows);
+        }
         let (mut change, stale) = (Change::Rows, std::mem::replace(&mut self.stale, true));
         if self.learn(compiler) || stale {
             // Making the rules costs about this much, so as much again is spent on putting off the next time.
