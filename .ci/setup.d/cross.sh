@@ -5,4 +5,4 @@ cd "$(dirname "$0")/../.."
 
 [ -x target/tools/cross/bin/actionlint ] ||
     micromamba create --yes --quiet --prefix "$PWD/target/tools/cross" --channel conda-forge 'rust>=1.95' actionlint \
-        rust-std-{aarch64-apple-darwin,x86_64-pc-windows-msvc,aarch64-unknown-linux-gnu,wasm32-unknown-unknown}
+        rust-std-{aarch64-apple-darwin,x86_64-pc-windows-msvc,wasm32-unknown-unknown}
