@@ -60,6 +60,8 @@ pub(crate) struct Mode {
     chased: bool,
     /// Whether every τ step counts, so that the compressions which the script names are left out.
     keeps_steps: bool,
+    /// Whether a choice or a sequence with a network below it is split however small it is, to show its components.
+    splits_switches: bool,
     /// The round that says which compressions are dropped. With none, all are applied.
     round: Option<Round>,
 }
@@ -70,7 +72,7 @@ impl Mode {
     const CHASED: Self = Self { chased: true, ..Self::new(Model::FailuresDivergences, false) };
 
     pub(crate) const fn new(model: Model, minimise: bool) -> Self {
-        Self { model, minimise, chased: false, keeps_steps: false, round: None }
+        Self { model, minimise, chased: false, keeps_steps: false, splits_switches: false, round: None }
     }
 
     /// The mode that keeps a process up to strong bisimulation, with a τ for every internal choice.
