@@ -289,6 +289,11 @@ impl Compiler {
         &self.machines[machine.index()].lts
     }
 
+    /// How a state was first written, if the machine's states are terms.
+    pub(super) fn written_state(&self, id: MachineId, state: StateId) -> Option<TermId> {
+        self.machines[id.index()].states.get(state.index()).copied()
+    }
+
     /// The name that a state has when an event leads to it from one of `sources`, if it has one. Several calls can be
     /// one state, so the name belongs to the transition.
     pub(super) fn name_after(

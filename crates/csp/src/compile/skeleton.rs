@@ -315,7 +315,7 @@ impl Compiler {
         };
         let mut scan = NetworkScan { path: Vec::new(), switches: 0, networks: 0, restarts: false, mode };
         if place.may_switch && scan.is_flat(self, term)? && scan.networks > 0 {
-            if place.in_switch && !scan.restarts || mode.chased {
+            if place.in_switch && !scan.restarts || mode.chased || mode.splits_switches {
                 return Ok(switch);
             }
             let eagerness = if mode.minimise { Eagerness::Probe } else { Eagerness::Full };

@@ -42,7 +42,7 @@ pub(super) struct Terms {
     /// The faults that wait for some process to be forced.
     faults: Vec<Error>,
     /// The process that is being evaluated.
-    current: TermId,
+    pub current: TermId,
 }
 
 impl Terms {
@@ -204,7 +204,7 @@ impl Evaluator {
             self.terms.current = term;
             aliases.push(term);
             match self.expand(term) {
-                Ok(next) => term = next,
+                Ok(next) => self.entries.link(std::mem::replace(&mut term, next), next),
                 Err(error) => break Err(self.within_process(error, term)),
             }
         };

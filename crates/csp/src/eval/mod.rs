@@ -12,6 +12,7 @@ mod compare;
 mod datum;
 mod deferred;
 mod dots;
+mod entries;
 mod error;
 mod event;
 mod export;
@@ -86,6 +87,7 @@ pub struct Evaluator {
     memo: Memo,
     terms: Terms,
     events: Events,
+    entries: entries::Entries,
     /// How the events of each [`Term::Input`] start.
     inputs: FxHashMap<TermId, Start>,
     /// An input of more values than this is kept as a pattern.
@@ -129,6 +131,7 @@ impl Evaluator {
             memo: Memo::default(),
             terms: Terms::default(),
             events: Events::default(),
+            entries: entries::Entries::default(),
             inputs: FxHashMap::default(),
             wide_input: crate::tuning::WIDE_INPUT,
             orders: IndexSet::default(),

@@ -209,6 +209,7 @@ impl Evaluator {
             }
             _ => {
                 let operand = self.eval(code, frame)?.into_process()?;
+                self.entries.link(self.terms.current, operand);
                 let operand = self.force(operand)?;
                 self.add_operand(operand, choice)
             }

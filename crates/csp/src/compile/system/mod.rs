@@ -222,7 +222,7 @@ impl System {
     }
 
     /// The rules so far.
-    pub(super) fn rules(&self) -> &[Rule] {
+    pub(crate) fn rules(&self) -> &[Rule] {
         &self.network.rules
     }
 

@@ -44,6 +44,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: ExprId, mode: Mode) -> Code {
+        if self.evaluator.entries.is_marked(expr) { self.marked(expr) } else { self.unmarked(expr, mode) }
+    }
+
+    pub(super) fn unmarked(&mut self, expr: ExprId, mode: Mode) -> Code {
         let span = self.script.span(expr);
         let op = self.nested(span, |this| match this.script[expr] {
             Expr::Call(..) | Expr::Collection(..) | Expr::Range(..) | Expr::Dot(_) | Expr::Map(_) => {

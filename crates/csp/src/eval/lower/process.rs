@@ -49,6 +49,14 @@ impl Lowering<'_> {
         Code { op: Op::Tentative(self.deferrable(span, |this| this.value(expr))), span }
     }
 
+    /// A process whose coverage is measured.
+    pub(super) fn marked(&mut self, expr: ExprId) -> Code {
+        let span = self.script.span(expr);
+        let site = self.deferrable(span, |this| this.unmarked(expr, Mode::Active));
+        self.evaluator.entries.note_body(Datum::count(site.body.index()), expr);
+        Code { op: Op::Defer(site, Box::new([])), span }
+    }
+
     /// Gives a process a body of its own, so that it can be put off with its live variables.
     fn deferrable(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Code) -> Rc<Site> {
         let body = self.new_body(span);
