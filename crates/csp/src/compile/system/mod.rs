@@ -2,6 +2,7 @@
 
 mod bounding;
 mod growth;
+mod lone;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use self::growth::Change;
 use self::growth::Growing;
+pub(super) use self::lone::Lone;
 use super::flatten::{Flat, control_leaf, flatten};
 use super::layout::{Extent, Layout};
 use super::machine::Eagerness;
