@@ -62,8 +62,8 @@ pub(crate) const FIRST_ARGUMENT: u64 = 1 << 16;
 pub(crate) const ARGUMENT_GROWTH: u64 = 4;
 /// The passes over an argument of the largest size that making a normal form may take before it is dropped.
 pub(crate) const COMPRESSING_PASSES: u64 = 16;
-/// A compression with no more states than this is kept in the first round even if it has not shrunk its argument.
-pub(crate) const SMALL_COMPRESSION: u64 = 1 << 10;
+/// The limit on an argument is divided by this for each compression in the longest chain of dropped ones within it.
+pub(crate) const RETRY_DIVISOR: u64 = 4;
 
 // Compilation
 
@@ -176,22 +176,31 @@ pub(crate) const PAIRS_TAUS: usize = 1 << 12;
 
 /// The work that plain search does alone, so that small models keep their counts and shallow faults short traces.
 pub(crate) const PLAIN_OPENING: u64 = 1 << 22;
+/// The least that it does alone, however fast its levels grow.
+pub(crate) const SHORT_OPENING: u64 = 1 << 18;
+/// Its opening is cut short only if the logarithm of the number of ways to combine the leaves' states is above this.
+pub(crate) const VAST_BREADTH: f64 = 48.0 * std::f64::consts::LN_2;
 /// The work of the first attempt before any other starts.
 pub(crate) const FIRST_ATTEMPT_WORK: u64 = 1 << 23;
-/// A round starts when each attempt has had this much work for each state and transition that an argument may have.
-pub(crate) const WORK_PER_ARGUMENT: u64 = 2;
-/// A later attempt that has still dropped some compressions gets the work of the first, divided by this.
-pub(crate) const BETWEEN_DIVISOR: u64 = 2;
-/// The rounds come this many times later while a reduction of the first attempt is ahead of its plain search.
-pub(crate) const PROMISING_FACTOR: u64 = 4;
+/// A round starts when an attempt has had this much work for every four states and transitions that an argument may have.
+/// There is a figure for each prospect that the best attempt can have, from poor to very good.
+pub(crate) const ROUND_DELAYS: [u64; 4] = [1, 8, 32, 64];
+/// Beside a later attempt, the work of the first is divided by this unless one of its techniques is ahead.
+pub(crate) const SUPERSEDED_DIVISOR: u64 = 2;
 /// An attempt with every compression gets this many times the work of the one that dropped some.
 pub(crate) const AS_WRITTEN_FACTOR: u64 = 8;
+/// The same, while a technique of the first attempt is ahead.
+pub(crate) const AS_WRITTEN_BESIDE_LEADER: u64 = 2;
 /// An unproven technique gets its share this many times over at first, so that a quick win comes soon.
 pub(crate) const EARLY_FACTOR: u64 = 8;
 /// That lasts for this much of its work, for each unit of its share.
 pub(crate) const EARLY_WORK: u64 = 1 << 21;
 /// The least work in one turn of a technique.
 pub(crate) const LEAST_TURN: u64 = 1 << 16;
+/// A turn that is worked out ahead has the work of those before it, divided by this.
+pub(crate) const TURN_DIVISOR: u64 = 8;
+/// How many such turns are kept ready.
+pub(crate) const TURNS_AHEAD: usize = 6;
 /// A technique's work for each hundred of plain search's, while it has shown nothing.
 pub(crate) const TRIAL_SHARE: u64 = 2;
 /// The same for saturation, which wins most often.
@@ -200,10 +209,14 @@ pub(crate) const SYMBOLIC_SHARE: u64 = 3 * TRIAL_SHARE;
 pub(crate) const SLIGHT_SHARE: u64 = 1;
 /// The same for one that soon ends, and that others wait for.
 pub(crate) const PREPARING_SHARE: u64 = 5 * TRIAL_SHARE;
+/// The share of a technique that has only just started and is likely to pay, such as saturation while it compares orders.
+pub(crate) const STARTING_SHARE: u64 = 200;
 /// The share of a technique that is ahead of plain search.
 pub(crate) const LEAD_SHARE: u64 = 800;
 /// The share of one so far ahead that plain search is worth keeping only for a shallow fault.
 pub(crate) const LONG_LEAD_SHARE: u64 = 3200;
+/// The share of a technique that is ahead, while another is that far ahead.
+pub(crate) const BEHIND_LONG_LEAD: u64 = 300;
 /// The factor on a trial's share while another technique leads, which keeps its part of the whole work.
 pub(crate) const BESIDE_LEADER: u64 = 1 + LEAD_SHARE / 100;
 /// The share of the search of a minimised network while another technique leads. It may be hopeless, so it yields.
@@ -245,7 +258,7 @@ pub(crate) const SYMBOLIC_AHEAD: f64 = 1.5;
 pub(crate) const SYMBOLIC_FAR_AHEAD: f64 = 16.0;
 /// Confluence is used only if at least this share of sampled states has a confluent move.
 pub(crate) const CONFLUENT_SHARE: f64 = 0.3;
-/// Once such a sample is good, the proof counts as ahead of plain search for turns of up to this much work.
+/// Once such a sample is good, the proof gets the share of a technique that is starting, for turns of up to this much work.
 pub(crate) const QUICK_PROOF_WORK: u64 = 1 << 23;
 /// The most steps of the walk that samples those states.
 pub(crate) const SAMPLE_STEPS: u64 = 1 << 10;
@@ -291,7 +304,11 @@ pub(crate) const CLOSE_PARTS: usize = 8;
 pub(crate) const CHANGE_WEIGHT: u64 = 16;
 /// The work that each order of the levels gets in the first round of their comparison, beyond setting it up.
 pub(crate) const FIRST_ROUND_WORK: u64 = 1 << 16;
-/// The factor by which that work grows from round to round.
+/// What that work has in addition for each state and transition of the leaves.
+pub(crate) const ROUND_WORK_PER_STEP: u64 = 6;
+/// An order drops out if the best has found this many times as many states.
+pub(crate) const FAR_BEHIND: f64 = 16.0;
+/// The factor by which the work of a round grows from round to round.
 pub(crate) const ROUND_GROWTH: u64 = 4;
 
 // Symmetry

@@ -2,7 +2,7 @@
 
 use super::cluster::Subject;
 use super::found::Reader;
-use super::{Expansion, Moves, Search, Space, Width, with_width};
+use super::{BATCH, Comparer, Expansion, Job, Moves, Search, Space, Width, dispatch, with_width};
 use crate::monitor::Stop;
 
 /// A walk through a space: one more state than it has labels.
@@ -24,6 +24,16 @@ struct Scan {
 impl Scan {
     fn look<W: Width>(&mut self, width: W, space: &impl Space, parents: &[u64], child: &[u64]) {
         let child = &child[..width.words()];
+        for batch in parents.chunks(BATCH * width.words()) {
+            // Hardly any batch has a parent, and a whole one is expanded far more quickly than its states one by one.
+            let is_expanded = dispatch(ExpandAll { width, space, batch, moves: &mut self.moves });
+            if !is_expanded || self.moves.iter(width).any(|(_, target)| target == child) {
+                self.look_at_each(width, space, batch, child);
+            }
+        }
+    }
+
+    fn look_at_each<W: Width>(&mut self, width: W, space: &impl Space, parents: &[u64], child: &[u64]) {
         for parent in parents.chunks_exact(width.words()) {
             if self.best.as_ref().is_some_and(|(best, _)| **best <= *parent) {
                 continue;
@@ -38,6 +48,22 @@ impl Scan {
                 self.best = Some((parent.into(), label));
             }
         }
+    }
+}
+
+struct ExpandAll<'a, W, S> {
+    width: W,
+    space: &'a S,
+    batch: &'a [u64],
+    moves: &'a mut Moves,
+}
+
+impl<W: Width, S: Space> Job for ExpandAll<'_, W, S> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, _: impl Comparer) -> bool {
+        W::NARROW && self.space.expand_all(self.width, self.batch, self.moves)
     }
 }
 

@@ -13,9 +13,7 @@ use super::{Compiler, Mode, descend};
 use crate::eval::{Result, Term, TermId, Wrapper};
 use crate::lts::{Compression, Lts, compress};
 use crate::monitor::Stop;
-use crate::tuning::{
-    ARGUMENT_GROWTH, COMPRESSING_PASSES, FINGERPRINT_CHUNK, FIRST_ARGUMENT, SMALL_COMPRESSION,
-};
+use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FINGERPRINT_CHUNK, FIRST_ARGUMENT, RETRY_DIVISOR};
 
 /// One of a series of ever larger limits on the arguments of compressions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,6 +50,8 @@ pub(super) struct Hints {
     tried: FxHashMap<(TermId, Mode), Hint>,
     /// What the compressions inside a process have come to.
     within: FxHashMap<TermId, Within>,
+    /// The answers of [`Compiler::seems_large`].
+    large: FxHashMap<(TermId, Mode), bool>,
     scope: Scope,
     /// The latest round whose attempt has decided a check.
     decisive: Round,
@@ -82,6 +82,12 @@ struct Scope {
     deadline: Option<u64>,
 }
 
+/// Whether a process is tabulated although a chain of so many compressions in it is dropped. Partners may keep a large
+/// argument small, but that gets less likely each time that they have not.
+fn is_retried(chain: u32) -> bool {
+    chain == 0 || chain.is_power_of_two()
+}
+
 impl Compiler {
     /// Starts a turn of an attempt that is compiled for a round, and that may already have dropped a compression.
     pub(crate) fn begin_turn(&mut self, round: Round, has_dropped: bool) {
@@ -103,6 +109,12 @@ impl Compiler {
         self.hints.scope.gains != 0
     }
 
+    /// Whether any compression has been dropped so far in the machine of a process.
+    pub(crate) fn has_dropped_in(&mut self, written: TermId) -> Result<bool> {
+        let term = self.canonical(written)?;
+        Ok(self.hints.within.get(&term).is_some_and(|within| within.last_drop.is_some()))
+    }
+
     /// Notes that the attempt of a round has decided a check.
     pub(crate) fn note_decisive(&mut self, round: Round) {
         self.hints.decisive = self.hints.decisive.max(round);
@@ -119,6 +131,25 @@ impl Compiler {
     /// Applies or drops the compressions among the components of a process.
     pub(crate) fn compress_components(&mut self, written: TermId, mode: Mode) -> Result<()> {
         Skeleton::new(self, written, mode, &FxHashSet::default(), true).map(drop)
+    }
+
+    /// Whether a process is taken to be too large to tabulate, because a long chain of compressions in it is dropped.
+    pub(super) fn seems_large(&mut self, written: TermId, mode: Mode) -> Result<bool> {
+        if mode.round.is_none() {
+            return Ok(false);
+        }
+        if let Some(&known) = self.hints.large.get(&(written, mode)) {
+            return Ok(known);
+        }
+        // The process may be reached from within itself.
+        self.hints.large.insert((written, mode), false);
+        let outer = std::mem::take(&mut self.hints.scope.chain);
+        let compressed = descend(|| self.compress_components(written, mode));
+        let chain = self.hints.scope.chain;
+        self.hints.scope.chain = chain.max(outer);
+        self.hints.large.remove(&(written, mode));
+        compressed?;
+        Ok(*self.hints.large.entry((written, mode)).or_insert(!is_retried(chain)))
     }
 
     /// Without its compressions, one state of a specification can take for ever. So if the attempt has dropped any,
@@ -214,13 +245,12 @@ impl Compiler {
             return Ok(Hint::Dropped(self.hints.scope.chain));
         }
         let limit = mode.round.map_or(u64::MAX, |round| round.limit() / self.haste());
-        // Partners may keep a large argument small, but that gets less likely each time that they have not.
         self.compress_components(inner, mode)?;
         let chain = self.hints.scope.chain;
-        if chain > 0 && !chain.is_power_of_two() {
+        if !is_retried(chain) {
             return Ok(Hint::Dropped(chain + 1));
         }
-        let most = usize::try_from(limit / u64::from(chain.max(1))).unwrap_or(usize::MAX);
+        let most = usize::try_from(limit / (RETRY_DIVISOR * u64::from(chain)).max(1)).unwrap_or(usize::MAX);
         let argument = self.whole_within(inner, mode, most)?;
         let dropped = Hint::Dropped(self.hints.scope.chain + 1);
         let Some(argument) = argument else { return Ok(dropped) };
@@ -228,14 +258,9 @@ impl Compiler {
         meter.allow(limit.saturating_mul(COMPRESSING_PASSES));
         let whole = &*argument;
         let is_large = whole.state_count() > 2 * FINGERPRINT_CHUNK;
-        let table = match self.team.run(is_large, || compress(whole, compression, mode.model, meter)) {
-            Err(Stop::Paused) => return Ok(dropped),
-            table => table?.map_or_else(|| Arc::clone(&argument), Arc::new),
-        };
-        // The reductions do better on the components than on one large table of much the same states.
-        let is_large = table.state_count() as u64 > SMALL_COMPRESSION / self.haste();
-        let is_wasted = is_large && 4 * table.state_count() > 3 * argument.state_count();
-        let is_dropped = is_wasted && mode.round == Some(Round::FIRST) && !self.is_one_leaf(inner, mode)?;
-        Ok(if is_dropped { dropped } else { Hint::Applied(table) })
+        match self.team.run(is_large, || compress(whole, compression, mode.model, meter)) {
+            Err(Stop::Paused) => Ok(dropped),
+            table => Ok(Hint::Applied(table?.map_or(argument, Arc::new))),
+        }
     }
 }

@@ -19,8 +19,9 @@ use super::explorer::Explorer;
 use super::flatten::NodeRule;
 use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Mode, Network, Part, Priority, Rule};
-use crate::eval::{MachineId, OrderId, Result, Term, TermId};
+use crate::eval::{OrderId, Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
+use crate::model::Model;
 use crate::tuning::CHASED_CELLS;
 
 /// The place of a rule in one scope.
@@ -127,17 +128,25 @@ impl Scopes {
 }
 
 impl Compiler {
-    /// The machine of a priority or a `chase`, if it is better as part of the network around it. A small one is better
+    /// The argument of a priority or a `chase`, if that is better as part of the network around it. A small one is better
     /// as a leaf, which can be minimised and packs tightly. With no reductions it always is, which keeps the counts.
-    pub(super) fn large_wrapper(&mut self, written: TermId, mode: Mode) -> Result<Option<MachineId>> {
-        let machine = mode.minimise.then(|| self.leaf(written, mode)).transpose()?;
-        Ok(machine.filter(|&machine| !self.lts(machine).is_complete()))
+    pub(super) fn large_wrapper(&mut self, written: TermId, mode: Mode) -> Result<Option<TermId>> {
+        let term = self.evaluator.force(written)?;
+        let (&Term::Wrap(wrapper, inner), true) = (self.evaluator.term(term), mode.minimise) else {
+            return Ok(None);
+        };
+        let below = Mode { model: Model::RefusalTestingDivergences, ..mode };
+        if wrapper != Wrapper::Chase && self.seems_large(inner, below)? {
+            return Ok(Some(inner));
+        }
+        let machine = self.leaf(written, mode)?;
+        Ok((!self.lts(machine).is_complete()).then_some(inner))
     }
 
     /// The leaves of a `chase` that is to be part of the network around it. Every leaf of a network starts in its
     /// initial state, so one that the first τ steps move is replaced by a machine that starts where they leave it.
     pub(super) fn chased_leaves(&mut self, written: TermId, mode: Mode) -> Result<Option<Rc<[Leaf]>>> {
-        let machine = self.large_wrapper(written, mode)?;
+        let machine = self.large_wrapper(written, mode)?.map(|_| self.leaf(written, mode)).transpose()?;
         let explorer = machine.and_then(|machine| self.machines[machine.index()].explorer());
         let Some((_, starts)) = explorer.and_then(Explorer::start).filter(|start| is_plainly_chased(start.0))
         else {

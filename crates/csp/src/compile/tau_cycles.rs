@@ -4,9 +4,11 @@
 //! a rule is cleared of suspicion when one of its parts lies on no such way through its leaf, counting only the rules
 //! that are still suspect.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
@@ -23,19 +25,26 @@ impl Network {
     /// Of some rules, those that could lie on a cycle of just such rules.
     pub(crate) fn on_cycles(&self, mut suspect: Vec<bool>) -> Vec<bool> {
         let mut shares = self.shares(&suspect);
-        let mut queue: IndexSet<usize> = (0..shares.len()).filter(|&leaf| !shares[leaf].is_empty()).collect();
+        let mut is_queued: Vec<_> = shares.iter().map(|shares| !shares.is_empty()).collect();
+        let mut queue: VecDeque<_> = is_queued.iter().positions(|&is_queued| is_queued).collect();
         let mut resets = self.resets(&suspect);
-        while let Some(leaf) = queue.pop() {
+        while let Some(leaf) = queue.pop_front() {
+            is_queued[leaf] = false;
             shares[leaf].retain(|&(rule, _)| suspect[rule]);
             let rows = cyclic_rows(&self.leaves[leaf], &shares[leaf], resets[leaf] > 0);
             let cyclic: FxHashSet<_> = rows.flatten().map(|step| step.event).collect();
             for &(rule, _) in shares[leaf].iter().filter(|(_, event)| !cyclic.contains(event)) {
                 suspect[rule] = false;
+                let mut enqueue = |other: usize| {
+                    queue.extend((!std::mem::replace(&mut is_queued[other], true)).then_some(other));
+                };
                 let leaves = self.rules[rule].parts.iter().map(|part| part.leaf.index());
-                queue.extend(leaves.filter(|&other| other != leaf));
+                leaves.filter(|&other| other != leaf).for_each(&mut enqueue);
                 for cleared in self.rules[rule].clears.iter().cloned().flatten().map(|leaf| leaf as usize) {
                     resets[cleared] -= 1;
-                    queue.extend((resets[cleared] == 0).then_some(cleared));
+                    if resets[cleared] == 0 {
+                        enqueue(cleared);
+                    }
                 }
             }
         }

@@ -1,11 +1,12 @@
-//! One attempt at a check, with the compressions that one round applies. It has its own specification, network and
-//! techniques, and can be set aside between two of their turns.
+//! One attempt at a check, with the compressions that one round applies. It has its own network and techniques, and
+//! can be set aside between two of their turns. It shares the specification of the first attempt, unless a compression in
+//! that has been dropped.
 
 use std::mem::swap;
 use std::time::Duration;
 
 use super::Decision;
-use super::race::Race;
+use super::race::{Prospect, Race};
 use crate::check::exploration::Problem;
 use crate::check::minimise_specification::Minimiser;
 use crate::check::specification::{Claim, Specification};
@@ -21,7 +22,7 @@ pub(super) struct Attempt {
     pub(super) round: Round,
     /// These change places with the problem's own for the length of a turn.
     mode: Mode,
-    specification: Specification,
+    specification: Option<Specification>,
     helped_by: Name,
     is_simplified: bool,
     race: Option<Race>,
@@ -33,11 +34,9 @@ pub(super) struct Attempt {
 }
 
 impl Attempt {
-    /// The attempt that takes over the problem's specification, and leaves a trivial one in its place.
-    pub(super) fn first(problem: &mut Problem, process: TermId) -> Result<Self> {
-        let mut attempt = Self::new(problem, Claim::DivergenceFree, process, Round::FIRST, problem.mode)?;
-        attempt.exchange(problem);
-        Ok(attempt)
+    /// The attempt whose specification the problem has.
+    pub(super) fn first(problem: &Problem, process: TermId) -> Self {
+        Self::new(problem, None, process, Round::FIRST, problem.mode)
     }
 
     /// The attempt of a later round, unless that would only repeat the one before.
@@ -48,7 +47,8 @@ impl Attempt {
         round: Round,
     ) -> Result<Option<Self>> {
         problem.compiler.begin_turn(round, false);
-        let attempt = Self::compiled(problem, claim, process, round)?;
+        let is_shared = is_shared(problem, claim)?;
+        let attempt = Self::compiled(problem, (!is_shared).then_some(claim), process, round)?;
         Ok((!attempt.has_dropped || problem.compiler.has_gained()).then_some(attempt))
     }
 
@@ -56,7 +56,7 @@ impl Attempt {
     /// use, since its trace would depend on those checks.
     pub(super) fn recall(problem: &mut Problem, claim: &Claim, process: TermId, limit: u64) -> Result<bool> {
         let Some(round) = problem.compiler.begin_recalling() else { return Ok(false) };
-        let mut attempt = match Self::compiled(problem, claim, process, round) {
+        let mut attempt = match Self::compiled(problem, Some(claim), process, round) {
             Err(error) if error.is_pause() => return Ok(false),
             attempt => attempt?,
         };
@@ -64,38 +64,56 @@ impl Attempt {
             return Ok(false);
         }
         let trials = problem.recorder.profile.trials.len();
-        let holds = matches!(attempt.run(problem, limit)?, Some(None));
+        let decided = attempt.run(problem, limit)?;
+        let holds = matches!(decided, Some(None));
+        if matches!(decided, Some(Some(_))) {
+            attempt.exchange(problem);
+        }
         problem.recorder.profile.trials.truncate(if holds { usize::MAX } else { trials });
         Ok(holds)
     }
 
-    /// An attempt whose compressions have been applied or dropped.
-    fn compiled(problem: &mut Problem, claim: &Claim, process: TermId, round: Round) -> Result<Self> {
+    /// An attempt whose compressions have been applied or dropped. With a claim, it has a specification of its own.
+    fn compiled(problem: &mut Problem, claim: Option<&Claim>, process: TermId, round: Round) -> Result<Self> {
         let (start, mode) = (Instant::now(), problem.mode.in_round(round));
         problem.recorder.enter(Phase::Compiling);
         problem.compiler.compress_components(process, mode)?;
         problem.recorder.enter(Phase::Specification);
-        let attempt = Self::new(problem, claim.clone(), process, round, mode)?;
-        Ok(Self { time: start.elapsed(), ..attempt })
+        let own = claim.map(|claim| Specification::new(problem.compiler, claim.clone(), mode)).transpose()?;
+        let is_simplified = own.is_none();
+        Ok(Self { time: start.elapsed(), is_simplified, ..Self::new(problem, own, process, round, mode) })
     }
 
-    fn new(problem: &mut Problem, claim: Claim, process: TermId, round: Round, mode: Mode) -> Result<Self> {
-        Ok(Self {
+    fn new(
+        problem: &Problem,
+        specification: Option<Specification>,
+        process: TermId,
+        round: Round,
+        mode: Mode,
+    ) -> Self {
+        Self {
             process,
             round,
             mode,
-            specification: Specification::new(problem.compiler, claim, mode)?,
+            specification,
             helped_by: Name::Plain,
             is_simplified: false,
             race: None,
             lost: 0,
             time: Duration::ZERO,
             has_dropped: problem.compiler.has_dropped(),
-        })
+        }
     }
 
-    pub(super) fn is_promising(&self) -> bool {
-        self.race.as_ref().is_some_and(Race::is_promising)
+    /// Whether a later round may have more compressions to apply.
+    pub(super) fn may_gain(&self, problem: &mut Problem, claim: &Claim) -> Result<bool> {
+        let is_behind =
+            self.round > Round::FIRST && self.specification.is_none() && !is_shared(problem, claim)?;
+        Ok(self.has_dropped || is_behind)
+    }
+
+    pub(super) fn prospect(&self) -> Prospect {
+        self.race.as_ref().map_or(Prospect::Poor, Race::prospect)
     }
 
     fn spent(&self) -> u64 {
@@ -133,7 +151,7 @@ impl Attempt {
 
     fn exchange(&mut self, problem: &mut Problem) {
         swap(&mut self.mode, &mut problem.mode);
-        swap(&mut self.specification, &mut problem.specification);
+        self.specification.iter_mut().for_each(|own| swap(own, &mut problem.specification));
         swap(&mut self.helped_by, &mut problem.helped_by);
     }
 
@@ -202,4 +220,10 @@ impl Attempt {
         };
         Trial { name, work: self.spent(), time: self.time, result }
     }
+}
+
+/// Whether the first attempt's specification would be the same in any round, as far as it has been worked out.
+fn is_shared(problem: &mut Problem, claim: &Claim) -> Result<bool> {
+    let &Claim::Refines(term) = claim else { return Ok(false) };
+    Ok(!problem.compiler.has_dropped_in(term)?)
 }

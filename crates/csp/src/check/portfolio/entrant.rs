@@ -8,8 +8,8 @@ use crate::check::{Phase, Technique as Name, Trial};
 use crate::clock::Instant;
 use crate::eval::Result;
 use crate::tuning::{
-    BESIDE_LEADER, BESIDE_VAST_RESIDUE, EARLY_FACTOR, EARLY_WORK, LEAD_SHARE, LEAST_TURN, LONG_LEAD_SHARE,
-    PATIENCE, RESIDUE_BESIDE_LEADER,
+    BEHIND_LONG_LEAD, BESIDE_LEADER, BESIDE_VAST_RESIDUE, EARLY_FACTOR, EARLY_WORK, LEAD_SHARE, LEAST_TURN,
+    LONG_LEAD_SHARE, PATIENCE, RESIDUE_BESIDE_LEADER, STARTING_SHARE,
 };
 
 pub(super) struct Entrant {
@@ -27,7 +27,7 @@ pub(super) struct Entrant {
 
 /// The best standing among the entrants, which bears on the shares of the rest.
 #[derive(Clone, Copy)]
-pub(super) struct Field(Standing);
+pub(super) struct Field(pub(super) Standing);
 
 impl Field {
     pub(super) fn of(entrants: &[Entrant], context: &Context) -> Self {
@@ -55,11 +55,6 @@ impl Entrant {
         }
     }
 
-    /// Whether it has shown itself to be better than plain search.
-    pub(super) fn is_promising(&self, context: &Context) -> bool {
-        self.running().is_some_and(|technique| technique.standing(context) > Standing::Unproven)
-    }
-
     fn running(&self) -> Option<&dyn Technique> {
         self.technique.as_deref().filter(|_| self.applies == Some(Applies::Yes))
     }
@@ -76,7 +71,10 @@ impl Entrant {
             Standing::Asked => return Some(0),
             Standing::FarAhead => LONG_LEAD_SHARE,
             Standing::Smaller | Standing::FarSmaller if best >= Standing::Ahead => RESIDUE_BESIDE_LEADER,
+            Standing::Ahead if best == Standing::FarAhead => BEHIND_LONG_LEAD,
             Standing::Smaller | Standing::FarSmaller | Standing::Ahead => LEAD_SHARE,
+            Standing::Starting if best > Standing::Starting => STARTING_SHARE * BESIDE_LEADER,
+            Standing::Starting => STARTING_SHARE,
             Standing::Unproven => match best {
                 Standing::Ahead | Standing::FarAhead => trial * BESIDE_LEADER,
                 Standing::Smaller if self.spent < PATIENCE => trial * BESIDE_LEADER,
@@ -133,6 +131,7 @@ impl Entrant {
     pub(super) fn describe_standing(&self, context: &Context) -> &'static str {
         match self.running().map(|technique| technique.standing(context)).unwrap_or_default() {
             Standing::Unproven => "on a small share of the work",
+            Standing::Starting => "on a large share of the work, as it had only just started",
             Standing::Smaller | Standing::FarSmaller => {
                 "on a large share of the work, as its network was smaller"
             }

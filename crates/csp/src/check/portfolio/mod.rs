@@ -14,6 +14,7 @@ mod race;
 
 use self::attempt::Attempt;
 pub(super) use self::pace::Pace;
+use self::race::Prospect;
 use super::Reduce;
 use super::exploration::{Exploration, Problem};
 use super::specification::Claim;
@@ -21,7 +22,7 @@ use crate::compile::{Compiler, Mode, Round, Walk};
 use crate::eval::{Result, TermId};
 use crate::model::Model;
 use crate::tuning::{
-    AS_WRITTEN_FACTOR, BETWEEN_DIVISOR, FIRST_ATTEMPT_WORK, PROMISING_FACTOR, WORK_PER_ARGUMENT,
+    AS_WRITTEN_BESIDE_LEADER, AS_WRITTEN_FACTOR, FIRST_ATTEMPT_WORK, ROUND_DELAYS, SUPERSEDED_DIVISOR,
 };
 
 /// If the claim is false, the plain search of the process and walks of its system.
@@ -38,7 +39,7 @@ pub(super) fn begin(compiler: &mut Compiler, model: Model, reduce: Reduce) -> Mo
 /// whatever decided.
 pub(super) fn decide(problem: &mut Problem, process: TermId) -> Result<Decision> {
     let claim = problem.specification.claim.clone();
-    let mut attempts = vec![Attempt::first(problem, process)?];
+    let mut attempts = vec![Attempt::first(problem, process)];
     if problem.options.reduce == Reduce::Auto
         && Attempt::recall(problem, &claim, process, FIRST_ATTEMPT_WORK)?
     {
@@ -63,27 +64,29 @@ fn run(
     process: TermId,
     attempts: &mut Vec<Attempt>,
 ) -> Result<(usize, Decision)> {
-    // A round starts once the searches have had work in proportion to what its compressions may cost.
     let haste = problem.compiler.haste();
-    let start = |round: Round, factor: u64| {
-        round.limit().saturating_mul(factor * WORK_PER_ARGUMENT).max(FIRST_ATTEMPT_WORK) / haste
-    };
-    let (mut round, mut work) = (Round::FIRST, start(Round::FIRST, 1));
+    let (mut round, mut work) = (Round::FIRST, FIRST_ATTEMPT_WORK / haste);
     loop {
         // A later attempt needs little work once its compressions have paid, so it goes first.
-        for (index, attempt) in attempts.iter_mut().enumerate().rev() {
-            let share = match (index, attempt.has_dropped) {
-                (0, _) => work,
-                (_, true) => work / BETWEEN_DIVISOR,
+        for index in (0..attempts.len()).rev() {
+            let is_first_ahead = attempts[0].prospect() >= Prospect::Good;
+            let share = match (index, attempts[index].has_dropped) {
+                (0, _) if attempts.len() > 1 && !is_first_ahead => work / SUPERSEDED_DIVISOR,
+                (0, _) | (_, true) => work,
+                (_, false) if is_first_ahead => work.saturating_mul(AS_WRITTEN_BESIDE_LEADER),
                 (_, false) => work.saturating_mul(AS_WRITTEN_FACTOR),
             };
-            if let Some(decision) = attempt.run(problem, share)? {
+            if let Some(decision) = attempts[index].run(problem, share)? {
                 return Ok((index, decision));
             }
         }
-        let has_dropped = attempts[attempts.len() - 1].has_dropped;
-        let next_start = start(round.next(), if attempts[0].is_promising() { PROMISING_FACTOR } else { 1 });
-        if has_dropped && work >= next_start {
+        // A round starts once the searches have had work in proportion to what its compressions may cost.
+        let prospect = attempts.iter().map(Attempt::prospect).fold(Prospect::Poor, Prospect::max);
+        let next_start = match attempts[attempts.len() - 1].may_gain(problem, claim)? {
+            true => round.next().limit().saturating_mul(ROUND_DELAYS[prospect as usize]) / 4 / haste,
+            false => u64::MAX,
+        };
+        if work >= next_start && next_start < u64::MAX {
             round = round.next();
             if let Some(attempt) = Attempt::later(problem, claim, process, round)? {
                 let replaced = attempts.drain(1..).map(|attempt| attempt.trial("replaced"));
@@ -91,8 +94,7 @@ fn run(
                 attempts.push(attempt);
             }
         } else {
-            work = work.saturating_add(work.div_ceil(4));
-            work = if has_dropped { work.min(next_start) } else { work };
+            work = work.saturating_add(work.div_ceil(4)).min(next_start);
         }
     }
 }

@@ -32,6 +32,13 @@ impl Pace {
         self.expanded.max(1) as f64 / (self.spent - self.compiling).max(1) as f64
     }
 
+    /// The work to twice the depth so far, if that grows by the same factor as it did from half the depth.
+    pub(in crate::check) fn projection(&self) -> u64 {
+        let Some(&(ply, spent)) = self.history.last() else { return 0 };
+        let halfway = self.history.partition_point(|&(earlier, _)| 2 * earlier < ply);
+        spent.saturating_mul(spent / self.history[halfway].1)
+    }
+
     /// The deepest ply that was reached with no more than so much work.
     pub(in crate::check) fn ply_within(&self, work: u64) -> u64 {
         let within = self.history.partition_point(|&(_, spent)| spent <= work);

@@ -9,18 +9,30 @@ use super::Decision;
 use super::entrant::{Entrant, Field};
 use crate::check::exploration::{Answer, Exploration, Problem};
 use crate::check::specification::Claim;
-use crate::check::technique::{self, Context, Schedule, Shared};
+use crate::check::technique::{self, Context, Schedule, Shared, Standing, breadth};
 use crate::check::{Reduce, Technique as Name, Trial};
 use crate::clock::Instant;
 use crate::compile::System;
 use crate::eval::Result;
-use crate::tuning::{FORCED_HEAD_START, PLAIN_OPENING};
+use crate::tuning::{FORCED_HEAD_START, PLAIN_OPENING, SHORT_OPENING, VAST_BREADTH};
 
 /// Plain search of one system, and the techniques beside it.
 pub(super) struct Race {
     plain: Exploration,
     shared: Shared,
     portfolio: Portfolio,
+}
+
+/// How likely a race is to end soon.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Prospect {
+    /// A leaf is still growing, so no reduction applies.
+    Poor,
+    Unknown,
+    /// A technique is ahead of plain search.
+    Good,
+    /// One is far ahead.
+    VeryGood,
 }
 
 impl Race {
@@ -36,7 +48,7 @@ impl Race {
 
     pub(super) fn new(problem: &mut Problem, system: System) -> Result<Self> {
         let (specification, reduce) = (&problem.specification, problem.options.reduce);
-        let horizon = match specification.claim {
+        let opening = match specification.claim {
             _ if reduce != Reduce::Auto || problem.assertion.symmetry.is_some() => 0,
             // The process is its own specification, so nothing is gained while that is too large to tabulate.
             Claim::Deterministic(_) if specification.untabulated().is_some() => u64::MAX,
@@ -44,9 +56,10 @@ impl Race {
         };
         let portfolio = Portfolio {
             entrants: entrants(reduce),
-            horizon,
+            opening,
+            horizon: opening,
             time: Duration::ZERO,
-            is_promising: false,
+            prospect: Prospect::Unknown,
             winner: None,
         };
         let mut plain = Exploration::new(problem, system)?;
@@ -59,9 +72,9 @@ impl Race {
         self.portfolio.spent(&self.plain)
     }
 
-    /// Whether a technique was ahead of plain search when the race was last set aside.
-    pub(super) fn is_promising(&self) -> bool {
-        self.portfolio.is_promising
+    /// How it stood when it was last set aside.
+    pub(super) fn prospect(&self) -> Prospect {
+        self.portfolio.prospect
     }
 
     /// Goes on until there is an answer, or the next step would take it past `limit` work in all. Where it stops has
@@ -71,7 +84,12 @@ impl Race {
         problem.counts = self.plain.counts();
         let answer = self.with_context(problem, |portfolio, context| {
             let answer = portfolio.run(context, limit);
-            portfolio.is_promising = portfolio.entrants.iter().any(|entrant| entrant.is_promising(context));
+            portfolio.prospect = match Field::of(&portfolio.entrants, context) {
+                Field(Standing::FarAhead | Standing::Asked) => Prospect::VeryGood,
+                Field(Standing::Ahead) => Prospect::Good,
+                _ if context.plain.system.complete().is_none() => Prospect::Poor,
+                _ => Prospect::Unknown,
+            };
             answer
         });
         self.portfolio.time += start.elapsed();
@@ -114,10 +132,12 @@ fn entrants(reduce: Reduce) -> Vec<Entrant> {
 
 struct Portfolio {
     entrants: Vec<Entrant>,
+    /// The work that plain search does alone, unless it shows itself to be hopeless.
+    opening: u64,
     /// Turns are given whenever the next level would take plain search past this much work.
     horizon: u64,
     time: Duration,
-    is_promising: bool,
+    prospect: Prospect,
     /// The entrant that decided the check, and why it got there first.
     winner: Option<(usize, String)>,
 }
@@ -131,6 +151,9 @@ impl Portfolio {
         let haste = context.problem.compiler.haste();
         loop {
             let reach = context.plain.pace.spent.saturating_add(context.plain.next_work());
+            if self.horizon == self.opening && self.is_hopeless(context.plain, haste) {
+                self.horizon = 0;
+            }
             if reach >= self.horizon {
                 while let Some(index) = self.next_due(context, reach.saturating_mul(haste)) {
                     if self.spent(context.plain) >= limit {
@@ -154,6 +177,13 @@ impl Portfolio {
         }
     }
 
+    /// Whether plain search is far from ending within its opening: its levels grow fast, and have room to go on so.
+    fn is_hopeless(&self, plain: &Exploration, haste: u64) -> bool {
+        plain.pace.spent >= SHORT_OPENING / haste.pow(2)
+            && plain.pace.projection() > self.opening
+            && plain.system.complete().is_some_and(|network| breadth(network) * haste as f64 > VAST_BREADTH)
+    }
+
     /// The entrant whose turn is first, if that is due before plain search has done `reach` work.
     fn next_due(&mut self, context: &Context, reach: u64) -> Option<usize> {
         self.entrants.iter_mut().for_each(|entrant| entrant.admit(context));
@@ -174,6 +204,17 @@ impl Portfolio {
             context.problem.counts = context.plain.counts();
             return Ok(None);
         };
+        // An opening that was cut short is made up for, so that a shallow fault still gets its shortest trace.
+        let counts = context.problem.counts;
+        while matches!(decided.0, Answer::Refuted(_))
+            && context.plain.pace.spent.saturating_add(context.plain.next_work()) < self.opening
+        {
+            if let Some(answer) = context.plain.advance(context.problem)? {
+                context.problem.symmetry.sets.clear();
+                return Ok(Some((answer, Name::Plain)));
+            }
+        }
+        context.problem.counts = counts;
         // Plain search may have been looking for more counterexamples. Any that it has are the shortest.
         let shortest = context.plain.walks_to_faults(context.problem)?;
         if shortest.is_empty() {

@@ -80,7 +80,11 @@ impl Technique for Confluence {
     }
 
     fn standing(&self, _: &Context) -> Standing {
-        Standing::ahead_if(self.retry.is_some_and(|work| work <= QUICK_PROOF_WORK))
+        if self.retry.is_some_and(|work| work <= QUICK_PROOF_WORK) {
+            Standing::Starting
+        } else {
+            Standing::Unproven
+        }
     }
 
     fn next_step(&self, _: &Context) -> Option<u64> {

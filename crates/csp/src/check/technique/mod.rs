@@ -1,6 +1,7 @@
 //! The ways to decide a check other than plain search. Each is one file and one line in [`all`]. The portfolio runs
 //! them through [`Technique`], whether the user forces one or leaves the choice open.
 
+mod ahead;
 mod antichain;
 mod beam;
 mod compose;
@@ -15,7 +16,7 @@ mod symmetry;
 use self::preparation::Prepared;
 use super::exploration::{Answer, Exploration, Problem};
 use super::{Reduce, Technique as Name};
-use crate::compile::Walk;
+use crate::compile::{Network, Walk};
 use crate::eval::Result;
 use crate::monitor::Meter;
 
@@ -33,6 +34,11 @@ pub(super) fn all() -> Vec<Box<dyn Technique>> {
         Box::<stubborn::StubbornSets>::default(),
         Box::<antichain::Antichain>::default(),
     ]
+}
+
+/// The logarithm of the number of ways to combine the states of the leaves.
+pub(super) fn breadth(network: &Network) -> f64 {
+    network.leaves.iter().map(|leaf| (leaf.state_count() as f64).ln()).sum()
 }
 
 /// One attempt at a check, which can be run for a while and then set aside.
@@ -98,6 +104,8 @@ pub(super) enum Applies {
 pub(super) enum Standing {
     #[default]
     Unproven,
+    /// It cannot be compared yet, but soon will be, and is likely to pay.
+    Starting,
     /// It searches a smaller network, and so is ahead from the start, but may be just as hopeless.
     Smaller,
     /// The same, where the network has shrunk so much that plain search is unlikely to end.

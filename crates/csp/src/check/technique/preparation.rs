@@ -116,6 +116,10 @@ impl Technique for Preparation {
 
     fn standing(&self, context: &Context) -> Standing {
         let gain = self.started.as_ref().map_or(0.0, |(.., composer)| composer.gain());
-        Standing::ahead_if(context.is_forced() || gain > 2.0 * WORTHWHILE_GAIN)
+        match context.plain.system.complete() {
+            _ if context.is_forced() || gain > 2.0 * WORTHWHILE_GAIN => Standing::Ahead,
+            Some(_) => Standing::Starting,
+            None => Standing::Unproven,
+        }
     }
 }

@@ -1,25 +1,112 @@
 //! Saturation of a decision diagram of the prepared network. The diagrams are in `reduce/symbolic`.
+//!
+//! Once the specification is complete, the search needs nothing but plain data. Its turns are then worked out ahead on
+//! a thread of their own, and each counts only when the portfolio gives it, so no result depends on that thread.
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::ahead::Ahead;
 use super::preparation::Prepared;
 use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
 use crate::check::exploration::{Answer, Problem};
-use crate::check::node::Demand;
-use crate::check::{Counts, Reduce};
-use crate::compile::Walk;
+use crate::check::node::{Demand, Node};
+use crate::check::{Counts, Options, Reduce};
+use crate::compile::{Network, Walk};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
-use crate::monitor::Meter;
+use crate::lts::After;
+use crate::monitor::{Meter, Stop};
 use crate::reduce::{Ending, Observer, Symbolic, View};
-use crate::tuning::{COMPILER_WORK, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE};
+use crate::tuning::{
+    COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE, TURN_DIVISOR, TURNS_AHEAD,
+};
 
 #[derive(Default)]
 pub(super) struct Saturation {
-    /// The search, and the version of the specification whose nodes it knows.
+    /// The search while it still asks for nodes, and the version of the specification whose nodes it knows.
     search: Option<(Symbolic, u32)>,
+    /// The rest of its turns, once the specification is complete, and the work of those that have been taken.
+    turns: Option<(Ahead<Turn>, u64)>,
     /// How many times faster than plain search it has been finding states.
     lead: f64,
+    has_order: bool,
+}
+
+/// What a search has come to after a turn.
+struct Turn {
+    ending: Result<Ending>,
+    work: u64,
+    states: f64,
+    rate: f64,
+    is_comparing: bool,
+}
+
+impl Turn {
+    fn take(symbolic: &mut Symbolic, observer: &mut impl Observer, meter: &mut Meter) -> Self {
+        let ending = symbolic.run(observer, meter);
+        Self {
+            ending,
+            work: meter.spent(),
+            states: symbolic.states(),
+            rate: symbolic.rate(),
+            is_comparing: symbolic.is_comparing(),
+        }
+    }
+
+    /// The work of a turn that is worked out ahead, after so much work in earlier ones.
+    fn length(spent: u64) -> u64 {
+        (spent / TURN_DIVISOR).max(LEAST_TURN)
+    }
+
+    /// The turns of a search against a complete specification.
+    fn ahead(mut symbolic: Symbolic, mut nodes: Nodes, options: &Options) -> Ahead<Self> {
+        let lead = if options.threads > 1 { TURNS_AHEAD } else { 0 };
+        Ahead::new(lead, Arc::clone(&options.monitor), |monitor| {
+            let mut spent = Some(0);
+            std::iter::from_fn(move || {
+                let meter = &mut Meter::new(Arc::clone(&monitor));
+                meter.allow(Self::length(spent?));
+                let turn = Self::take(&mut symbolic, &mut nodes, meter);
+                let goes_on = turn.ending.as_ref().is_err_and(|error| error.is_pause());
+                spent = spent.filter(|_| goes_on).map(|spent| spent + turn.work);
+                Some(turn)
+            })
+        })
+    }
+}
+
+impl Saturation {
+    fn next_turn(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Turn> {
+        if let Some((turns, spent)) = &mut self.turns {
+            let turn = turns.next().ok_or_else(|| Stop::bug("a search went on after its end"))?;
+            *spent += turn.work;
+            meter.charge(turn.work as usize)?;
+            return Ok(turn);
+        }
+        let (prepared, problem) = context.prepared_mut();
+        let compiled = problem.compiler.work();
+        problem.specification.keep_up(problem.compiler, meter.remaining() / COMPILER_WORK / 2)?;
+        meter.charge(((problem.compiler.work() - compiled) * COMPILER_WORK) as usize)?;
+        let (version, network) = (problem.specification.version(), &prepared.first.network);
+        let nodes = problem.specification.is_complete().then(|| Nodes::new(problem, network));
+        let mut symbolic = match self.search.take() {
+            Some((symbolic, known)) if known == version => symbolic,
+            _ => {
+                self.has_order = false;
+                let inert = nodes.as_ref().map(|nodes| nodes.inert(network)).unwrap_or_default();
+                Symbolic::new(network.clone(), prepared.model.sees_divergence(), inert)
+            }
+        };
+        if let Some(nodes) = nodes {
+            self.turns = Some((Turn::ahead(symbolic, nodes, problem.options), 0));
+            return self.next_turn(context, meter);
+        }
+        let turn = Turn::take(&mut symbolic, problem, meter);
+        self.search = Some((symbolic, version));
+        Ok(turn)
+    }
 }
 
 impl Technique for Saturation {
@@ -41,28 +128,17 @@ impl Technique for Saturation {
     }
 
     fn advance(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Option<(Answer, Name)>> {
-        let plain_rate = context.plain.pace.rate();
-        let (prepared, problem) = context.prepared_mut();
-        let compiled = problem.compiler.work();
-        problem.specification.keep_up(problem.compiler, meter.remaining() / COMPILER_WORK / 2)?;
-        meter.charge(((problem.compiler.work() - compiled) * COMPILER_WORK) as usize)?;
-        let version = problem.specification.version();
-        self.search.take_if(|(_, known)| *known != version);
-        let (symbolic, _) = self.search.get_or_insert_with(|| {
-            (Symbolic::new(prepared.first.network.clone(), prepared.model.sees_divergence()), version)
-        });
-        let answer = match symbolic.run(problem, meter) {
-            Ok(Ending::Holds) => Answer::Holds,
-            Ok(Ending::Refuted(walk)) => Answer::Refuted(vec![walk]),
-            Ok(Ending::Undecided) => return Ok(None),
-            Err(error) => {
-                if error.is_pause() {
-                    self.lead = symbolic.rate() / plain_rate;
-                }
-                return Err(error);
-            }
+        let Turn { ending, states, rate, is_comparing, .. } = self.next_turn(context, meter)?;
+        if ending.is_err() {
+            self.has_order = !is_comparing;
+            self.lead = rate / context.plain.pace.rate();
+        }
+        let answer = match ending? {
+            Ending::Holds => Answer::Holds,
+            Ending::Refuted(walk) => Answer::Refuted(vec![walk]),
+            Ending::Undecided => return Ok(None),
         };
-        problem.counts = Counts { states: symbolic.states() as u64, ..Counts::default() };
+        context.problem.counts = Counts { states: states as u64, ..Counts::default() };
         Ok(Some((answer, Name::Symbolic)))
     }
 
@@ -71,8 +147,16 @@ impl Technique for Saturation {
     }
 
     fn standing(&self, _: &Context) -> Standing {
-        let is_far_ahead = self.lead > SYMBOLIC_FAR_AHEAD;
-        if is_far_ahead { Standing::FarAhead } else { Standing::ahead_if(self.lead > SYMBOLIC_AHEAD) }
+        match self.lead {
+            SYMBOLIC_FAR_AHEAD.. => Standing::FarAhead,
+            SYMBOLIC_AHEAD.. => Standing::Ahead,
+            _ if self.has_order => Standing::Unproven,
+            _ => Standing::Starting,
+        }
+    }
+
+    fn next_step(&self, _: &Context) -> Option<u64> {
+        self.turns.as_ref().map(|&(_, spent)| Turn::length(spent))
     }
 }
 
@@ -83,13 +167,52 @@ impl Observer for Problem<'_> {
         let compiled = self.compiler.work();
         let node = Arc::clone(self.specification.node(self.compiler, id)?);
         meter.spend(((self.compiler.work() - compiled) * COMPILER_WORK) as usize)?;
-        let acceptances = match &node.demand {
-            Demand::Nothing => None,
-            Demand::AnyEvent => Some(events.iter().map(|&event| [event].into()).collect()),
-            Demand::OneOf(sets) => Some(sets.clone()),
-        };
-        let afters = events.iter().map(|&event| node.after(id, event));
-        let lax = node.chaotic || self.specification.is_lax(id, &node, events);
-        Ok((!lax).then(|| View { afters: afters.collect(), acceptances }))
+        Ok((!is_end(self, id, &node, events)).then(|| view(id, &node, events)))
     }
+}
+
+/// The nodes of a complete specification, but for those past which a network cannot go wrong.
+struct Nodes(Vec<Option<Arc<Node>>>);
+
+impl Nodes {
+    fn new(problem: &Problem, network: &Network) -> Self {
+        let events = events(network);
+        let mut nodes = vec![None; problem.specification.extent().values];
+        for (id, node) in problem.specification.expanded(0) {
+            nodes[id.index()] = (!is_end(problem, id, node, &events)).then(|| Arc::clone(node));
+        }
+        Self(nodes)
+    }
+
+    /// The events of a network that every node allows, and that move none.
+    fn inert(&self, network: &Network) -> Vec<EventId> {
+        let nodes = || (0..).map(StateId).zip(&self.0).filter_map(|(id, node)| Some((id, node.as_ref()?)));
+        let is_inert = |&event: &EventId| nodes().all(|(id, node)| node.after(id, event) == After::Node(id));
+        events(network).into_iter().filter(is_inert).collect()
+    }
+}
+
+/// The events of a network, ascending.
+fn events(network: &Network) -> Vec<EventId> {
+    network.moving_rules().iter().map(|rule| rule.event).sorted_unstable().dedup().collect()
+}
+
+impl Observer for Nodes {
+    fn view(&mut self, id: StateId, events: &[EventId], meter: &mut Meter) -> Result<Option<View>> {
+        meter.spend(1 + events.len())?;
+        Ok(self.0[id.index()].as_ref().map(|node| view(id, node, events)))
+    }
+}
+
+fn is_end(problem: &Problem, id: StateId, node: &Node, events: &[EventId]) -> bool {
+    node.chaotic || problem.specification.is_lax(id, node, events)
+}
+
+fn view(id: StateId, node: &Node, events: &[EventId]) -> View {
+    let acceptances = match &node.demand {
+        Demand::Nothing => None,
+        Demand::AnyEvent => Some(events.iter().map(|&event| [event].into()).collect()),
+        Demand::OneOf(sets) => Some(sets.to_vec()),
+    };
+    View { afters: events.iter().map(|&event| node.after(id, event)).collect(), acceptances }
 }

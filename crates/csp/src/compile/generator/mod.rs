@@ -86,6 +86,17 @@ impl Generator {
         }
     }
 
+    /// About the work of finding the moves of one state, apart from making them.
+    pub(crate) fn state_work(&self) -> u64 {
+        let tried = match &self.tables {
+            Tables::Masked(_) => 0,
+            Tables::Driven(driven) => {
+                driven.plan.mean_entries() / if driven.rests.is_empty() { 4 } else { 1 }
+            }
+        };
+        (1 + 2 * self.layout.words + tried) as u64
+    }
+
     /// Appends the moves of a state. If a leaf's row is missing it appends none, and says so.
     #[inline(always)]
     pub(crate) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {

@@ -34,6 +34,8 @@ pub(super) struct Plan {
     /// For each table: its number of columns if it is dense, and its longest row.
     dense: Vec<Option<usize>>,
     longest: Vec<usize>,
+    /// For each table, its rows and their entries.
+    sizes: Vec<(usize, usize)>,
 }
 
 /// How a leaf offers one event.
@@ -119,7 +121,11 @@ impl Driven {
             choices: Vec::new(),
             rests: Vec::new(),
             most: 0,
-            plan: Plan { longest: vec![0; layout.groups.len()], ..Plan::default() },
+            plan: Plan {
+                longest: vec![0; layout.groups.len()],
+                sizes: vec![(0, 0); layout.groups.len()],
+                ..Plan::default()
+            },
         };
         generator.plan(network, layout, keep, meter)?;
         for table in 0..generator.tables.len() {
@@ -245,11 +251,18 @@ impl Driven {
         rows[value] = Row { first: first as u32, count: count as u32, cells: start as u32 };
         self.most += count.saturating_sub(self.plan.longest[table]);
         self.plan.longest[table] = self.plan.longest[table].max(count);
+        let (rows, entries) = &mut self.plan.sizes[table];
+        (*rows, *entries) = (*rows + 1, *entries + count);
         Ok(())
     }
 }
 
 impl Plan {
+    /// The entries of a state whose every row is of the mean length.
+    pub(super) fn mean_entries(&self) -> usize {
+        self.sizes.iter().map(|&(rows, entries)| entries as f64 / rows.max(1) as f64).sum::<f64>() as usize
+    }
+
     fn file(&mut self, parts: &[Part], role: Role) {
         self.uses.push(Use { parts: parts.into(), role });
     }

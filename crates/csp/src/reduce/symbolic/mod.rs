@@ -3,10 +3,11 @@
 //!
 //! A regular network has a small diagram even when it has very many states. For each node of the specification's
 //! normal form this keeps the set of states that can go with it, closed under τ by saturation, and carries the sets
-//! across visible events until none grows. Each set is checked whole against what its node allows.
+//! across visible events until none grows. Each set is checked whole against what its node allows. An *inert* event, which
+//! moves no node, is part of the saturation too.
 //!
 //! The order of the leaves decides the size of a diagram, and cannot be told in advance. So several orders compete, and
-//! after each round the half that have found the fewest states drop out.
+//! after each round the half that have found the fewest states drop out, and so do any that are far behind.
 
 mod forest;
 mod memo;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use self::relation::Steps;
 use self::search::Search;
 use super::priority::Precedence;
 use crate::compile::{LeafId, Network, RuleId, Walk};
@@ -27,7 +29,7 @@ use crate::eval::Result;
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, After};
 use crate::monitor::Meter;
-use crate::tuning::{FIRST_ROUND_WORK, ROUND_GROWTH};
+use crate::tuning::{FAR_BEHIND, FIRST_ROUND_WORK, ROUND_GROWTH, ROUND_WORK_PER_STEP};
 
 /// One node of a specification, as far as it bears on some events, which may repeat and may include τ.
 pub(crate) struct View {
@@ -53,8 +55,10 @@ pub(crate) enum Ending {
 /// A comparison of orders in progress.
 pub(crate) struct Symbolic {
     network: Arc<Network>,
+    steps: Vec<Arc<Steps>>,
     /// The rules that may lie on a τ-cycle, if that counts against the claim.
     suspects: Vec<RuleId>,
+    inert: Vec<EventId>,
     /// The orders that have yet to start, the most promising last.
     orders: Vec<Vec<LeafId>>,
     searches: Vec<Search>,
@@ -78,13 +82,17 @@ impl Symbolic {
         .then_some("a τ-cycle may hold an event that a priority can cut off")
     }
 
-    /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim.
-    pub(crate) fn new(network: Arc<Network>, divergence: bool) -> Self {
-        let (orders, round) =
-            (order::candidates(&network), FIRST_ROUND_WORK + 4 * set_up_work(&network) as u64);
+    /// Starts on a flat network. With `divergence`, a τ-cycle counts against the claim. Every node of the specification
+    /// must allow the `inert` events, which ascend, and stay where it is.
+    pub(crate) fn new(network: Arc<Network>, divergence: bool, inert: Vec<EventId>) -> Self {
+        // A round must be long enough to make the relations, and then to find some states.
+        let tables: usize = network.leaves.iter().map(|leaf| leaf.size()).sum();
+        let round = FIRST_ROUND_WORK + 4 * set_up_work(&network) as u64 + ROUND_WORK_PER_STEP * tables as u64;
+        let orders = order::candidates(&network);
+        let steps = network.leaves.iter().map(|leaf| Arc::new(Steps::of(leaf))).collect();
         let suspects = if divergence { network.suspects() } else { Vec::new() };
         let suspects = suspects.into_iter().positions(|suspect| suspect).map(RuleId::new).collect();
-        Self { network, suspects, orders, searches: Vec::new(), running: 0, left: round, round }
+        Self { network, steps, suspects, inert, orders, searches: Vec::new(), running: 0, left: round, round }
     }
 
     /// How many states are known to be reachable, at least.
@@ -97,6 +105,11 @@ impl Symbolic {
         self.searches.iter_mut().map(Search::rate).fold(0.0, f64::max)
     }
 
+    /// Whether it has yet to settle on an order, so that its rate says little.
+    pub(crate) fn is_comparing(&self) -> bool {
+        self.searches.len() + self.orders.len() > 1
+    }
+
     /// Goes on with the search.
     pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
         loop {
@@ -104,7 +117,8 @@ impl Symbolic {
                 match self.orders.pop() {
                     Some(order) => {
                         meter.charge(set_up_work(&self.network))?;
-                        self.searches.push(Search::new(self.network.clone(), order, self.suspects.clone()));
+                        let (network, suspects) = (self.network.clone(), self.suspects.clone());
+                        self.searches.push(Search::new(network, &self.steps, order, suspects, &self.inert));
                     }
                     None => self.end_round(),
                 }
@@ -131,6 +145,8 @@ impl Symbolic {
             self.searches.drain(..).map(|mut search| (search.states(), search)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.truncate(ranked.len().div_ceil(2));
+        let best = ranked[0].0;
+        ranked.retain(|&(states, _)| states * FAR_BEHIND >= best);
         self.searches = ranked.into_iter().map(|(_, search)| search).collect();
         self.round *= ROUND_GROWTH;
         (self.running, self.left) = (0, self.round);
@@ -138,7 +154,6 @@ impl Symbolic {
 }
 
 fn set_up_work(network: &Network) -> usize {
-    let tables: usize =
-        network.leaves.iter().map(|leaf| 32 + leaf.state_count() + 2 * leaf.transition_count()).sum();
-    tables + network.rules.iter().map(|rule| 8 * rule.parts.len()).sum::<usize>()
+    let levels: usize = network.leaves.iter().map(|leaf| 32 + leaf.state_count() / 4).sum();
+    levels + network.rules.iter().map(|rule| 8 * rule.parts.len()).sum::<usize>()
 }

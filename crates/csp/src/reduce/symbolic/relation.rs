@@ -1,6 +1,7 @@
 //! Sets of rules as decision diagrams over pairs of states, which skip the levels that they leave alone.
 
-use std::rc::Rc;
+use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +9,8 @@ use super::forest::deeper;
 use crate::compile::{LeafId, Network, RuleId};
 use crate::eval::Result;
 use crate::ids::{EventId, StateId, id};
-use crate::monitor::Meter;
+use crate::lts::Lts;
+use crate::monitor::{Meter, Stop};
 
 id! {
     /// What some rules do to the leaves from some level down.
@@ -41,7 +43,8 @@ pub(super) struct Relation {
     sources: Vec<StateId>,
     /// Where the arrows of each place start, and where the last one's end.
     starts: Vec<u32>,
-    arrows: Vec<Arrow>,
+    /// Whether it changes no leaf.
+    pub(super) reads_only: bool,
 }
 
 impl Relation {
@@ -51,16 +54,16 @@ impl Relation {
         if level < self.level { own } else { self.skip }
     }
 
-    /// The moves of the leaf of `level` from a state.
+    /// Where the moves of the leaf of `level` from a state are among [`Relations::arrows`].
     #[inline]
-    pub(super) fn arrows(&self, level: usize, source: StateId) -> &[Arrow] {
+    pub(super) fn arrows(&self, level: usize, source: StateId) -> Range<usize> {
         let place = match &self.sources[..] {
             _ if level != self.level => None,
             [] => Some(source.index()),
             sources => sources.binary_search(&source).ok(),
         };
         let ends = place.and_then(|place| self.starts.get(place..place + 2));
-        ends.map_or(&[], |ends| &self.arrows[ends[0] as usize..ends[1] as usize])
+        ends.map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
     }
 }
 
@@ -79,20 +82,37 @@ struct Tail {
 }
 
 pub(super) struct Relations {
-    relations: Vec<Rc<Relation>>,
-    /// For each relation, whether it changes no leaf.
-    reads_only: Vec<bool>,
+    relations: Vec<Relation>,
+    /// The arrows of all the relations, end to end.
+    pub(super) arrows: Vec<Arrow>,
     known: FxHashMap<Vec<TailId>, RelationId>,
     tails: Vec<Tail>,
     /// The tail that is the whole of each rule.
     rules: Vec<TailId>,
-    /// For each level, the sources and targets of each event.
-    steps: Vec<FxHashMap<EventId, Vec<(StateId, StateId)>>>,
+    /// The relation of each tail by itself, if that has been made.
+    alone: Vec<Option<RelationId>>,
+    /// The steps of the leaf of each level.
+    steps: Vec<Arc<Steps>>,
+}
+
+/// The sources and targets of each event of a leaf, ascending.
+pub(super) struct Steps(FxHashMap<EventId, Vec<(StateId, StateId)>>);
+
+impl Steps {
+    pub(super) fn of(lts: &Lts) -> Self {
+        let mut steps = FxHashMap::<_, Vec<_>>::default();
+        for state in lts.states() {
+            lts.row(state)
+                .iter()
+                .for_each(|step| steps.entry(step.event).or_default().push((state, step.target)));
+        }
+        Self(steps)
+    }
 }
 
 impl Relations {
     /// The relations of a flat network whose leaves stand in this order, from the top.
-    pub(super) fn new(network: &Network, order: &[LeafId]) -> Self {
+    pub(super) fn new(network: &Network, steps: &[Arc<Steps>], order: &[LeafId]) -> Self {
         let mut level_of = vec![0; order.len()];
         order.iter().enumerate().for_each(|(level, leaf)| level_of[leaf.index()] = level);
         let mut tails =
@@ -106,34 +126,21 @@ impl Relations {
                 |rest, &(level, event)| TailId::new(tails.insert_full(Tail { level, event, rest }).0);
             rules.push(parts.iter().rev().fold(END, prepend));
         }
-        let steps = order.iter().map(|leaf| {
-            let (lts, mut steps) = (&network.leaves[leaf.index()], FxHashMap::<_, Vec<_>>::default());
-            for state in lts.states() {
-                lts.row(state)
-                    .iter()
-                    .for_each(|step| steps.entry(step.event).or_default().push((state, step.target)));
-            }
-            steps
-        });
-        let end = Rc::new(Relation { level: order.len(), ..Relation::default() });
+        let end = |reads_only| Relation { level: order.len(), reads_only, ..Relation::default() };
         Self {
-            relations: vec![end; 3],
-            reads_only: vec![true, true, false],
+            relations: [true, true, false].map(end).into(),
+            arrows: Vec::new(),
             known: FxHashMap::from_iter([(vec![], RelationId::NONE), (vec![END], RelationId::DONE)]),
+            alone: (0..tails.len()).map(|tail| (tail == END.index()).then_some(RelationId::DONE)).collect(),
             tails: tails.into_iter().collect(),
             rules,
-            steps: steps.collect(),
+            steps: order.iter().map(|leaf| Arc::clone(&steps[leaf.index()])).collect(),
         }
     }
 
     #[inline]
-    pub(super) fn get(&self, relation: RelationId) -> Rc<Relation> {
-        self.relations[relation.index()].clone()
-    }
-
-    #[inline]
-    pub(super) fn reads_only(&self, relation: RelationId) -> bool {
-        self.reads_only[relation.index()]
+    pub(super) fn get(&self, relation: RelationId) -> &Relation {
+        &self.relations[relation.index()]
     }
 
     /// The first level that a rule touches.
@@ -167,6 +174,9 @@ impl Relations {
                 deeper(|| self.prepend(same_level, relation, meter))?
             };
         }
+        if let [only] = tails[..] {
+            self.alone[only.index()] = Some(relation);
+        }
         self.known.insert(tails, relation);
         Ok(relation)
     }
@@ -176,29 +186,37 @@ impl Relations {
         let level = self.tails[tails[0].index()].level;
         let mut steps = Vec::new();
         for Tail { event, rest, .. } in tails.iter().map(|tail| self.tails[tail.index()]) {
-            steps.extend(self.steps[level].get(&event).into_iter().flatten().map(|&ends| (ends, rest)));
+            steps.extend(self.steps[level].0.get(&event).into_iter().flatten().map(|&ends| (ends, rest)));
         }
-        meter.spend(16 + 4 * steps.len())?;
-        steps.sort_unstable();
+        meter.spend(16 + 2 * steps.len())?;
+        // The steps of each tail ascend already, which a stable sort makes use of.
+        steps.sort();
         let dense = steps.last().is_none_or(|((last, _), _)| last.index() < 64 + 8 * steps.len());
         let mut relation = Relation { level, skip, starts: vec![0], ..Relation::default() };
+        let mut arrows = Vec::new();
         for same_source in steps.chunk_by(|a, b| a.0.0 == b.0.0) {
             let source = same_source[0].0.0;
             if dense {
-                relation.starts.resize(source.index() + 1, relation.arrows.len() as u32);
+                relation.starts.resize(source.index() + 1, arrows.len() as u32);
             } else {
                 relation.sources.push(source);
             }
             for same_ends in same_source.chunk_by(|a, b| a.0 == b.0) {
-                let below = self.join(same_ends.iter().map(|&(_, rest)| rest).collect(), meter)?;
-                relation.arrows.push(Arrow { target: same_ends[0].0.1, below });
+                let below = match *same_ends {
+                    [(_, rest)] if let Some(known) = self.alone[rest.index()] => known,
+                    _ => self.join(same_ends.iter().map(|&(_, rest)| rest).collect(), meter)?,
+                };
+                arrows.push(Arrow { target: same_ends[0].0.1, below });
             }
-            relation.starts.push(relation.arrows.len() as u32);
+            relation.starts.push(arrows.len() as u32);
         }
         let still = steps.iter().all(|((source, target), _)| source == target);
-        let mut below = relation.arrows.iter().map(|arrow| arrow.below).chain([skip]);
-        self.reads_only.push(still && below.all(|below| self.reads_only(below)));
-        self.relations.push(Rc::new(relation));
+        let mut below = arrows.iter().map(|arrow| arrow.below).chain([skip]);
+        relation.reads_only = still && below.all(|below| self.get(below).reads_only);
+        u32::try_from(self.arrows.len() + arrows.len()).map_err(|_| Stop::out_of_memory())?;
+        relation.starts.iter_mut().for_each(|start| *start += self.arrows.len() as u32);
+        self.arrows.append(&mut arrows);
+        self.relations.push(relation);
         Ok(RelationId::new(self.relations.len() - 1))
     }
 }

@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::forest::{Edge, Forest, SetId, deeper};
 use super::memo::{Key, Memo};
@@ -158,9 +159,8 @@ impl Engine {
     fn split(&self, level: usize, task: Task, shares: &mut Vec<LevelStep>) {
         let relation = self.relations.get(task.relation);
         let passing = relation.passing(task.relation, level);
-        let [sources, mut targets, mut dones] =
-            [task.source, task.target, task.done].map(|set| self.forest.edges(set));
-        for &Edge { value: from, below: source } in sources {
+        let (mut targets, mut dones) = (self.forest.edges(task.target), self.forest.edges(task.done));
+        for &Edge { value: from, below: source } in self.forest.edges(task.source) {
             let done = seek(&mut dones, from);
             if done == source {
                 continue;
@@ -174,7 +174,7 @@ impl Engine {
             if passing != RelationId::NONE {
                 share(from, seek(&mut targets, from), passing, Cause::Passing);
             }
-            for arrow in relation.arrows(level, from) {
+            for arrow in &self.relations.arrows[relation.arrows(level, from)] {
                 share(arrow.target, self.forest.below(task.target, arrow.target), arrow.below, Cause::Moving);
             }
         }
@@ -185,7 +185,7 @@ impl Engine {
     fn is_idle(&self, Task { target, source, relation, .. }: Task) -> bool {
         relation == RelationId::NONE
             || source == SetId::EMPTY
-            || target == source && self.relations.reads_only(relation)
+            || target == source && self.relations.get(relation).reads_only
     }
 
     /// The node that `target` becomes after some steps.
@@ -220,11 +220,11 @@ impl Engine {
 
     /// Applies a level's τ rules to its draft until nothing is new.
     fn close(&mut self, level: usize, log: &mut impl FnMut(Gain), meter: &mut Meter) -> Result<()> {
-        let closer = self.relations.get(self.closers[level]);
         while let Some(from) = self.levels[level].waiting.pop_front() {
             let branch = &mut self.levels[level].branches[from.index()];
             let (source, done) = (branch.below, std::mem::replace(&mut branch.closed, branch.below));
-            for arrow in closer.arrows(level, from) {
+            for at in self.relations.get(self.closers[level]).arrows(level, from) {
+                let arrow = self.relations.arrows[at];
                 let task = Task { target: SetId::EMPTY, source, relation: arrow.below, done };
                 self.apply::<true>(
                     level,
@@ -278,17 +278,19 @@ impl Engine {
         if let Some(&known) = self.refusers.get(&(set, id)) {
             return Ok(known);
         }
-        let (relation, mut edges) = (self.relations.get(id), Vec::new());
+        let (passing, mut edges) = (self.relations.get(id).passing(id, level), SmallVec::<[Edge; 16]>::new());
         for at in self.forest.span(set) {
             let Edge { value, mut below } = self.forest.edge(at);
-            let tails = relation.arrows(level, value).iter().map(|arrow| arrow.below);
-            let tails = tails.chain([relation.passing(id, level)]);
-            if tails.clone().any(|tail| tail == RelationId::DONE) {
+            let arrows = self.relations.get(id).arrows(level, value);
+            if self.relations.arrows[arrows.clone()].iter().any(|arrow| arrow.below == RelationId::DONE) {
                 continue;
             }
-            for tail in tails {
-                below = deeper(|| self.refusing(level + 1, below, tail, meter))?;
-            }
+            below = deeper(|| {
+                let below = arrows.into_iter().try_fold(below, |below, at| {
+                    self.refusing(level + 1, below, self.relations.arrows[at].below, meter)
+                })?;
+                self.refusing(level + 1, below, passing, meter)
+            })?;
             edges.extend((below != SetId::EMPTY).then_some(Edge { value, below }));
         }
         let refusers = self.forest.node(edges);

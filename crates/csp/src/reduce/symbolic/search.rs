@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::forest::{Edge, SetId};
-use super::relation::{RelationId, Relations};
+use super::relation::{RelationId, Relations, Steps};
 use super::saturate::{Engine, Task};
 use super::witness::Retracing;
 use super::{Ending, Observer, View};
@@ -22,17 +22,19 @@ use crate::tuning::FIRST_ROUND_WORK;
 
 /// The rules of a network, by what they show.
 pub(super) struct Rules {
-    /// The τ rules that start at each level, unless a priority can cut them off.
+    /// The τ rules and the rules of inert events that start at each level, unless a priority can cut them off.
     pub(super) silent: Vec<Vec<RuleId>>,
     /// Those that may lie on a τ-cycle, if that counts against the claim.
     pub(super) suspects: Vec<RuleId>,
-    /// The other rules, in groups of one event and one rank, and the event of each group, ascending.
+    /// The visible rules and those that can be cut off, in groups of one event and one rank, and the event of each group, ascending.
     groups: Vec<Group>,
     events: Vec<EventId>,
 }
 
 struct Group {
     rules: Vec<RuleId>,
+    /// Whether they are among the silent rules too, so that a set need not be carried across them.
+    is_inert: bool,
     /// Their rank if they can be cut off, and the rules that do that.
     rank: Option<u32>,
     outranking: Arc<[RuleId]>,
@@ -67,9 +69,15 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// Starts on a flat network. A cycle of `suspects` counts against the claim.
-    pub(super) fn new(network: Arc<Network>, order: Vec<LeafId>, suspects: Vec<RuleId>) -> Self {
-        let (relations, precedence) = (Relations::new(&network, &order), Precedence::of(&network));
+    /// Starts on a flat network. A cycle of `suspects` counts against the claim, and the `inert` events move no node.
+    pub(super) fn new(
+        network: Arc<Network>,
+        steps: &[Arc<Steps>],
+        order: Vec<LeafId>,
+        suspects: Vec<RuleId>,
+        inert: &[EventId],
+    ) -> Self {
+        let (relations, precedence) = (Relations::new(&network, steps, &order), Precedence::of(&network));
         let (mut silent, mut grouped) = (vec![Vec::new(); order.len()], BTreeMap::<_, Vec<_>>::new());
         for (rule, event) in
             network.rules.iter().enumerate().map(|(index, rule)| (RuleId::new(index), rule.event))
@@ -80,12 +88,21 @@ impl Search {
                 key => grouped.entry(key).or_default().push(rule),
             }
         }
+        let is_inert = |event, rank: Option<u32>| rank.is_none() && inert.binary_search(&event).is_ok();
+        for (_, rules) in grouped.iter().filter(|&(&(event, rank), _)| is_inert(event, rank)) {
+            rules.iter().for_each(|&rule| silent[relations.top(rule)].push(rule));
+        }
         let mut outranking = BTreeMap::<_, Arc<[RuleId]>>::new();
         let group = |((event, rank), rules): ((_, Option<u32>), _)| {
             let above = || rank.map(|rank| precedence.outranking(rank)).unwrap_or_default().into();
             (
                 event,
-                Group { rules, rank, outranking: Arc::clone(outranking.entry(rank).or_insert_with(above)) },
+                Group {
+                    rules,
+                    is_inert: is_inert(event, rank),
+                    rank,
+                    outranking: Arc::clone(outranking.entry(rank).or_insert_with(above)),
+                },
             )
         };
         let (events, groups) = grouped.into_iter().map(group).unzip();
@@ -159,7 +176,9 @@ impl Search {
     fn carry(&mut self, index: usize, view: &View, meter: &mut Meter) -> Result<()> {
         for (event, &after) in view.afters.iter().enumerate() {
             let After::Node(target) = after else { continue };
-            if self.reached.get(&target).is_some_and(|reached| reached.lax) {
+            if self.rules.groups[event].is_inert
+                || self.reached.get(&target).is_some_and(|reached| reached.lax)
+            {
                 continue;
             }
             let relation = self.engine.relations.of(self.rules.groups[event].rules.iter().copied(), meter)?;
@@ -226,7 +245,8 @@ impl Search {
     }
 
     fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId> {
-        self.engine.relations.of(self.rules.silent.iter().flatten().copied(), meter)
+        let is_tau = |rule: &RuleId| self.network.rules[rule.index()].event == EventId::TAU;
+        self.engine.relations.of(self.rules.silent.iter().flatten().copied().filter(is_tau), meter)
     }
 
     /// The states that τ-cycles lead to, in a set that is closed under τ. Its images shrink to those.
