@@ -75,7 +75,7 @@ impl ConfluentMoves {
         spare.set_len(0);
         match &self.tables {
             Tables::Masked(masked) => masked.expand_first(width, state, spare),
-            Tables::Driven(driven) => _ = driven.expand(width, state, spare),
+            tables => _ = tables.expand(width, state, spare),
         }
         let (rule, target) = spare.iter(width).next()?;
         state[..width.words()].copy_from_slice(target);

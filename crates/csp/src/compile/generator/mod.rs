@@ -18,6 +18,7 @@ use self::masked::Masked;
 use self::offers::Labels;
 pub(crate) use self::offers::Offer;
 use self::ranking::Ranking;
+use super::system::Lone;
 use super::{Layout, LeafId, Network, RuleId, Step};
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
@@ -37,6 +38,7 @@ pub(crate) struct Generator {
 enum Tables {
     Masked(Masked),
     Driven(Driven),
+    Lone(Lone),
 }
 
 impl Generator {
@@ -54,14 +56,28 @@ impl Generator {
     ) -> Result<Self, Stop> {
         let is_chased =
             |rule| network.priority.as_ref().is_some_and(|priority| priority.chased.contains(&rule));
-        Ok(Self {
-            tables: Tables::new(network, &layout, &|rule| keep(rule) && !is_chased(rule), meter)?,
+        let tables = Tables::new(network, &layout, &|rule| keep(rule) && !is_chased(rule), meter)?;
+        Ok(Self::of_tables(tables, network, layout))
+    }
+
+    /// The generator of a network that is one large leaf.
+    pub(super) fn of_lone(lone: Lone, network: &Network, layout: Layout) -> Self {
+        Self::of_tables(Tables::Lone(lone), network, layout)
+    }
+
+    fn of_tables(tables: Tables, network: &Network, layout: Layout) -> Self {
+        Self {
+            tables,
             chasing: Chasing::new(network, &layout),
             layout,
             events: network.rules.iter().map(|rule| rule.event).collect(),
             ranking: network.priority.as_ref().and_then(Ranking::new),
             labels: Labels::new(network),
-        })
+        }
+    }
+
+    pub(super) fn lone_mut(&mut self) -> Option<&mut Lone> {
+        if let Tables::Lone(lone) = &mut self.tables { Some(lone) } else { None }
     }
 
     /// Takes in the new row of a growing leaf, which has no event that the rules do not know.
@@ -81,7 +97,7 @@ impl Generator {
     /// About the work of making its tables again, if they can grow.
     pub(super) fn work(&self) -> usize {
         match &self.tables {
-            Tables::Masked(_) => 0,
+            Tables::Masked(_) | Tables::Lone(_) => 0,
             Tables::Driven(driven) => driven.entries.len() / 4 + driven.cells.len() / 32,
         }
     }
@@ -89,7 +105,7 @@ impl Generator {
     /// About the work of finding the moves of one state, apart from making them.
     pub(crate) fn state_work(&self) -> u64 {
         let tried = match &self.tables {
-            Tables::Masked(_) => 0,
+            Tables::Masked(_) | Tables::Lone(_) => 0,
             Tables::Driven(driven) => {
                 driven.plan.mean_entries() / if driven.rests.is_empty() { 4 } else { 1 }
             }
@@ -182,6 +198,7 @@ impl Tables {
                 true
             }
             Self::Driven(driven) => driven.expand(width, state, moves),
+            Self::Lone(lone) => lone.expand(width, state, moves),
         }
     }
 }
