@@ -6,16 +6,19 @@ import { type Diagnostic, lintGutter, linter } from "@codemirror/lint";
 import { classHighlighter } from "@lezer/highlight";
 import { EditorView, basicSetup } from "codemirror";
 
-const KEYWORDS =
-  "and assert channel datatype else endmodule exports external if include instance let module nametype not or print " +
-  "subtype then Timed transparent within STOP SKIP true false";
+import grammar from "../grammar/cspm.tmLanguage.json";
+
+/** The grammar's patterns for reserved words and constants. */
+const keywords = grammar.patterns.flatMap(({ name, match }) =>
+  name && match?.startsWith("\\b(") && !name.startsWith("support.function") ? [new RegExp(match)] : [],
+);
 
 const cspm = simpleMode({
   start: [
     { regex: /--.*/, token: "comment" },
     { regex: /\{-(?!\d)/, token: "comment", push: "comment" },
     { regex: /"(?:[^\\"]|\\.)*"/, token: "string" },
-    { regex: new RegExp(`(?:${KEYWORDS.replaceAll(" ", "|")})(?![\\w'])`), token: "keyword" },
+    ...keywords.map((regex) => ({ regex, token: "keyword" })),
     { regex: /[A-Za-z][\w']*/, token: "variableName" },
     { regex: /\d+/, token: "number" },
     { regex: /\[[A-Z]+=|->|\[\]|\|~\||\|\|\|?|\[\||\|\]|[\\;&?!]/, token: "operator" },

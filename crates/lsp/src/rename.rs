@@ -1,8 +1,8 @@
-//! Renaming. The edited script is analysed again, and the rename is refused unless every name keeps its meaning.
+//! Renaming. It is refused unless every name keeps its meaning, and if that is in doubt the edited script is analysed again.
 
 use std::collections::BTreeMap;
 
-use aeting_cspm::syntax::{Buffers, Span, check_syntax};
+use aeting_cspm::syntax::{Buffers, Builtin, Span, check_syntax};
 use aeting_cspm::types::ItemKind;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -36,7 +36,13 @@ pub fn rename(workspace: &Workspace, target: &Target, name: &str) -> Result<Valu
 }
 
 fn keeps_meaning(project: &Project, buffers: &Buffers, uses: &[Span], name: &str) -> bool {
-    let (mut buffers, sources) = (buffers.clone(), project.analysis.sources());
+    let sources = project.analysis.sources();
+    // A name that is written nowhere can capture nothing, except that a `Timed` section uses `tock` without writing it.
+    let is_new = Builtin::named(name).is_none() && sources.files().all(|(_, text)| !text.contains(name));
+    if is_new && ![name, sources.text(uses[0])].contains(&"tock") {
+        return true;
+    }
+    let mut buffers = buffers.clone();
     for (path, file, text) in project.texts() {
         let ranges = uses.iter().filter_map(|&it| sources.range(it)).filter(|it| it.0 == file).map(|it| it.1);
         let mut text = text.to_owned();

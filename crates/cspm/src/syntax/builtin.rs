@@ -29,7 +29,8 @@ macro_rules! builtins {
                 }
             }
 
-            pub(crate) fn named(name: &str) -> Option<Self> {
+            /// The built-in of this name, if there is one.
+            pub fn named(name: &str) -> Option<Self> {
                 match name {
                     $($($name => Some(Self::$variant),)*)*
                     // FDR2's other names for it.
