@@ -85,3 +85,16 @@ fn a_network_that_comes_back_to_its_start_has_its_name_again() {
         assert_eq!(session.state_name(again).as_deref(), Some(name));
     }
 }
+
+#[test]
+fn a_small_network_is_shown_through_a_prefix_a_choice_and_a_sequence() {
+    for process in
+        ["a -> System", "System [] a -> a -> Live", "Live |~| System", "(a -> SKIP ||| SKIP) ; System"]
+    {
+        let script = format!("{LOCKS}channel a\nLive = a -> Live\nassert {process} :[deadlock free]");
+        let outcome = outcomes(&script, &Options::default()).remove(0);
+        let waiting = outcome.counterexamples[0].components.iter().filter(|it| !it.waits.is_empty());
+        let names: Vec<_> = waiting.filter_map(|it| it.name.as_deref()).collect();
+        assert_eq!(names, ["User(0)", "User(1)", "Lock(0)", "Lock(1)"], "{process}");
+    }
+}

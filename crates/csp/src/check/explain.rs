@@ -62,7 +62,7 @@ impl Names {
         let closed = states
             .iter()
             .enumerate()
-            .filter_map(|(index, component)| Some((index, component.interior?)))
+            .flat_map(|(index, component)| component.interiors.iter().map(move |&interior| (index, interior)))
             .collect();
         for mut component in states {
             compiler.spend(4 + 8 * (component.offers.len() + component.waits.len()))?;

@@ -22,10 +22,11 @@ pub(crate) struct ComponentState {
     pub(crate) waits: Vec<(EventId, Vec<NodeId>)>,
     /// For a leaf, the alphabet that leaves out some of its offers.
     pub(crate) alphabet: Option<EventSetId>,
-    pub(crate) interior: Option<Interior>,
+    /// Those to try, in order.
+    pub(crate) interiors: Vec<Interior>,
 }
 
-/// For a leaf that is a compressed or prioritised network, or a sequence that starts with a network, a process that can
+/// For a leaf that is a compressed or prioritised network, or a choice or a sequence with a network in it, a process that can
 /// be split and does the same for as long as it runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Interior {
@@ -135,11 +136,17 @@ impl<'a> Components<'a> {
             offers: Vec::new(),
             waits: Vec::new(),
             alphabet: self.excluding_alphabet(compiler, NodeId::new(index), &initials),
-            interior: self
-                .interior(compiler, NodeId::new(index))
-                .filter(|_| is_running[node.first_leaf().index()]),
+            interiors: Vec::new(),
         };
         let mut states: Vec<_> = self.skeleton.nodes.iter().enumerate().map(component).collect();
+        for (index, node) in self.skeleton.nodes.iter().enumerate() {
+            if is_running[node.first_leaf().index()] {
+                let id = NodeId::new(index);
+                states[index]
+                    .interiors
+                    .extend(self.interior(compiler, id).into_iter().chain(self.split(compiler, id)));
+            }
+        }
         flatten(compiler, self.skeleton, &initials, false, |node, drafts| {
             let offers = &mut states[node.index()].offers;
             offers.extend(drafts.iter().map(|draft| draft.rule.event).filter(|&event| event != EventId::TAU));
@@ -172,6 +179,21 @@ impl<'a> Components<'a> {
             },
         };
         Some(Interior { term, mode: machine.mode(), is_first_part: false })
+    }
+
+    /// For a leaf that is a choice or a sequence with a network in it, the same process with that split too.
+    fn split(&self, compiler: &mut Compiler, id: NodeId) -> Option<Interior> {
+        let node = &self.skeleton.nodes[id.index()];
+        let (Kind::Leaf, Leaf::Machine(machine)) =
+            (&node.kind, self.skeleton.leaves[node.first_leaf().index()])
+        else {
+            return None;
+        };
+        let (term, own) = (node.written, compiler.machines[machine.index()].mode());
+        let is_switch = matches!(compiler.evaluator.evaluated_term(term)?, Term::Offer(_) | Term::Apply(..));
+        let mode = Mode { splits_switches: true, ..own };
+        let is_split = is_switch && !own.chased && mode != own && !compiler.is_one_leaf(term, mode).ok()?;
+        is_split.then_some(Interior { term, mode, is_first_part: false })
     }
 
     /// The alphabet of a parallel operator above a leaf, if it leaves out an event that the leaf offers.

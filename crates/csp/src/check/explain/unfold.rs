@@ -34,6 +34,9 @@ impl Names {
         }
         let (mut pending, mut budget) = (VecDeque::from(closed), UNFOLDING_MOVES);
         while let Some((leaf, interior)) = pending.pop_front().filter(|_| budget > 0) {
+            if !whole.components[leaf].operands.is_empty() {
+                continue;
+            }
             budget = budget.saturating_sub(UNFOLDING_LEAF_MOVES + whole.moves.len());
             if let Some(account) = self.account(compiler, whole, leaf, interior, &mut budget) {
                 let offset = whole.components.len();
