@@ -2,6 +2,7 @@
 
 mod baselines;
 mod checking;
+mod coverage;
 mod debugging;
 mod editor;
 mod explanations;

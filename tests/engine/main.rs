@@ -3,6 +3,7 @@
 mod batches;
 mod chase;
 mod corpus;
+mod coverage;
 mod explanations;
 mod faults;
 mod laziness;

@@ -17,4 +17,4 @@ active [N] proctype thread() {
   od
 }
 
-ltl enters { [] <> inside }
+ltl unstarved { [] <> inside }

@@ -202,14 +202,19 @@ impl Search {
     /// A cycle of `edges` among the states up to the current level, which must not have been expanded or else
     /// have led nowhere new, and the level of its first state.
     pub fn cycle(&mut self, edges: &impl Space) -> Result<Option<(Path, usize)>, Stop> {
-        self.meter.set_progress(self.progress());
-        let Self { words, store, exchange, meter, .. } = self;
-        let core = exchange.share(store.found.len() / *words, store.tables.len(), |crew| {
-            with_width!(*words, |width| Peeling { width, crew, meter }.core(edges, store))
-        })?;
+        let core = self.core(edges)?;
         if !self.exchange.ranks.any(Subject::Cycle, !core.is_empty())? {
             return Ok(None);
         }
         self.cycle_within(edges, &core)
+    }
+
+    /// This rank's states that have an edge, and lie on or after such a cycle. They are end to end, in no fixed order.
+    pub fn core(&mut self, edges: &impl Space) -> Result<Vec<u64>, Stop> {
+        self.meter.set_progress(self.progress());
+        let Self { words, store, exchange, meter, .. } = self;
+        exchange.share(store.found.len() / *words, store.tables.len(), |crew| {
+            with_width!(*words, |width| Peeling { width, crew, meter }.core(edges, store))
+        })
     }
 }

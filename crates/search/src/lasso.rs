@@ -16,22 +16,12 @@ impl Search {
     ) -> Result<Option<(Path, usize)>, Stop> {
         let (words, ranks, mut meter) = (self.words, &self.exchange.ranks, self.meter.fork());
         meter.reserve(ranks.sum(Subject::Cycle, (core.len() / words) as u64)? as usize * 64)?;
-        let mut own = FxHashSet::with_capacity_and_hasher(core.len() / words, Default::default());
-        for state in core.chunks_exact(words) {
-            meter.charge(4 * words)?;
-            own.insert(state);
-        }
         let (mut roots, mut ends) = (Vec::new(), Vec::new());
-        for ply in 0..=self.ply() {
-            let mut kept = Vec::new();
-            self.read(ply, |states| {
-                kept.extend(states.chunks_exact(words).filter(|state| own.contains(state)).flatten());
-                meter.charge(4 * states.len())
-            })?;
-            roots.extend(sorted(words, ranks.gather(Subject::Cycle, kept)?, usize::MAX));
+        self.by_level(core, |level| {
+            roots.extend(level);
             ends.push(roots.len() / words);
-        }
-        drop(own);
+            true
+        })?;
         let mut plies = FxHashMap::with_capacity_and_hasher(roots.len() / words, Default::default());
         for (index, state) in roots.chunks_exact(words).enumerate() {
             meter.charge(4 * words)?;
@@ -42,6 +32,40 @@ impl Search {
         let start = graph.first_on_a_cycle(&roots, moves);
         let cycle = start.and_then(|start| Some((graph.shortest_loop(start, moves)?, graph.plies[start])));
         moves.check().map(|()| cycle)
+    }
+
+    /// The least of those of some states that are in the earliest level, and that level.
+    pub fn earliest(&self, states: &[u64]) -> Result<Option<(Vec<u64>, usize)>, Stop> {
+        let (mut least, mut levels) = (None, 0);
+        if self.exchange.ranks.any(Subject::Cycle, !states.is_empty())? {
+            self.by_level(states, |level| {
+                least = level.get(..self.words).map(|state| (state.to_vec(), levels));
+                levels += 1;
+                least.is_none()
+            })?;
+        }
+        Ok(least)
+    }
+
+    /// Gives `visit` those of all the ranks' `states` that are in each level in turn, ascending, for as long as it asks.
+    fn by_level(&self, states: &[u64], mut visit: impl FnMut(Vec<u64>) -> bool) -> Result<(), Stop> {
+        let (words, mut meter) = (self.words, self.meter.fork());
+        let mut own = FxHashSet::with_capacity_and_hasher(states.len() / words, Default::default());
+        for state in states.chunks_exact(words) {
+            meter.charge(4 * words)?;
+            own.insert(state);
+        }
+        for ply in 0..=self.ply() {
+            let mut kept = Vec::new();
+            self.read(ply, |states| {
+                kept.extend(states.chunks_exact(words).filter(|state| own.contains(state)).flatten());
+                meter.charge(4 * states.len())
+            })?;
+            if !visit(sorted(words, self.exchange.ranks.gather(Subject::Cycle, kept)?, usize::MAX)) {
+                break;
+            }
+        }
+        Ok(())
     }
 }
 

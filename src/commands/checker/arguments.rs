@@ -16,6 +16,7 @@ use clap::{ArgGroup, ColorChoice, Parser, ValueEnum, ValueHint};
 
 pub const OUT: Role = "the output";
 pub const REPORT: Role = "the report";
+pub const LCOV: Role = "the coverage";
 
 const EXIT_STATUS: &str = "Exit status: 0 every assertion holds; 1 one fails; 2 bad input or usage; 3 undecided at a \
                            limit.\nLinked or copied to the name `refines`, this program takes the flags of FDR's command.";
@@ -57,6 +58,12 @@ pub struct Arguments {
     /// Also write an HTML page with the verdicts, sequence diagrams, graphs and source
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub report: Option<PathBuf>,
+    /// Also list the events that never happen, and the definitions and branches that are never entered
+    #[arg(long, conflicts_with = "instead", help_heading = "Output")]
+    pub coverage: bool,
+    /// Write that coverage to this file, as LCOV
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "instead", help_heading = "Output")]
+    pub lcov: Option<PathBuf>,
     /// Give up to N counterexamples for each assertion
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Output")]
     counterexamples: NonZero<usize>,
@@ -135,6 +142,8 @@ pub enum Format {
     Junit,
     /// The page that --report writes
     Html,
+    /// The coverage that --lcov writes
+    Lcov,
     /// A graph, for Graphviz
     Dot,
     /// A graph, drawn
@@ -175,12 +184,13 @@ impl Arguments {
             }
             Self { list: true, .. } => (&[Format::Text, Format::Json], "a list is text or json"),
             _ => (
-                &[Format::Text, Format::Json, Format::Junit, Format::Html],
+                &[Format::Text, Format::Json, Format::Junit, Format::Html, Format::Lcov],
                 "dot, svg and aut are formats of --graph PROCESS",
             ),
         };
         let implied = self.out.as_ref().and_then(|out| match out.extension()?.to_str()? {
             "xml" => Some(Format::Junit),
+            "info" => Some(Format::Lcov),
             ending => Format::from_str(ending, true).ok(),
         });
         let format = self.format.or(implied.filter(|format| allowed.contains(format))).unwrap_or(allowed[0]);
@@ -208,8 +218,12 @@ impl Arguments {
     /// The files to be written, each with its role.
     pub fn outputs(&self) -> impl Iterator<Item = (&Path, Role)> {
         let out = self.out.as_deref().filter(|&out| out != "-");
-        let all =
-            [(out, OUT), (self.report.as_deref(), REPORT), (self.save_baseline.as_deref(), Baseline::ROLE)];
+        let all = [
+            (out, OUT),
+            (self.report.as_deref(), REPORT),
+            (self.lcov.as_deref(), LCOV),
+            (self.save_baseline.as_deref(), Baseline::ROLE),
+        ];
         all.into_iter().filter_map(|(path, role)| Some((path?, role)))
     }
 

@@ -1,14 +1,15 @@
 //! Checking scripts, which is what the command does unless told otherwise.
 
 use std::io;
+use std::path::PathBuf;
 
 use crate::files;
 use crate::report::fdr::{Dialect, Document, Encoding};
-use crate::report::{Detail, Style, html, junit, profile, sweep, text};
+use crate::report::{Detail, Style, coverage, html, junit, profile, sweep, text};
 use crate::suite::{Baseline, Input, Record, Run, Selection, Status, Step, Suite};
 use anyhow::Context;
 
-use super::arguments::{Arguments, Format, REPORT};
+use super::arguments::{Arguments, Format, LCOV, REPORT};
 use super::cluster;
 use super::console::{Console, is_closed_pipe};
 
@@ -26,6 +27,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
     cluster::share(&mut suite);
     suite.fail_fast = arguments.fail_fast;
     suite.deny_warnings = arguments.deny_warnings;
+    suite.coverage = arguments.coverage || arguments.lcov.is_some() || format == Format::Lcov;
     suite.draw = format == Format::Html || arguments.report.is_some();
     if arguments.outputs().any(|(path, _)| path.is_file()) {
         // Loading tells which files the scripts include, and one of those may be about to be replaced.
@@ -47,7 +49,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
     if !cluster::is_first() {
         return Ok((run.status(), run));
     }
-    // Each of the three files is written whatever becomes of the others.
+    // Each of the files is written whatever becomes of the others.
     let written = written.and_then(|()| printer.end(&run)).and_then(|()| console.finish());
     let saved = match to_save {
         Some(_) if run.cut_short => {
@@ -57,10 +59,14 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         Some(mut baseline) => baseline.save(&run),
         None => Ok(()),
     };
-    if let Some(path) = &arguments.report {
-        files::write(path, REPORT, html::page(&run, printer.style))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    let write = |path: &Option<PathBuf>, role, text: &dyn Fn() -> String| {
+        let write = |path: &PathBuf| {
+            files::write(path, role, text()).with_context(|| format!("cannot write {}", path.display()))
+        };
+        path.iter().try_for_each(write)
+    };
+    let reported = write(&arguments.report, REPORT, &|| html::page(&run, printer.style));
+    write(&arguments.lcov, LCOV, &|| coverage::lcov(&run)).and(reported)?;
     saved?;
     match written {
         Err(error) if !is_closed_pipe(&error) => {
@@ -111,6 +117,22 @@ impl Printer<'_> {
         };
         let written = self.console.print(&output);
         self.console.warn(&text::errors(record, step, self.console.error_style));
+        let written = match (step, self.format) {
+            (Step::Finished, Format::Text) if self.arguments.coverage => {
+                written.and_then(|()| self.console.print(&coverage::text(record, self.style)))
+            }
+            (Step::Finished, Format::Json | Format::Junit) if self.arguments.coverage => {
+                self.console.warn(&coverage::text(record, self.console.error_style));
+                written
+            }
+            // LCOV has no place to say that a search stopped early.
+            (Step::Finished, _) => {
+                let remarks = record.coverage.iter().flat_map(coverage::unfinished);
+                remarks.for_each(|remark| self.console.warn(&format!("warning: {remark}\n")));
+                written
+            }
+            _ => written,
+        };
         if let (true, Step::Checked(case)) = (self.arguments.verbose, step) {
             self.console.warn(&profile::text(&case.name, &case.outcome));
         }
@@ -122,6 +144,7 @@ impl Printer<'_> {
         self.console.print(&match self.format {
             Format::Junit => junit::document(run, self.style),
             Format::Html => html::page(run, self.style),
+            Format::Lcov => coverage::lcov(run),
             Format::Text if *typecheck => text::typechecked(run),
             Format::Text if !list && (self.is_suite || baseline.is_some() || run.cut_short) => {
                 sweep::table(run, self.style) + &text::summary(run, self.style)

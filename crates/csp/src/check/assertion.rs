@@ -13,7 +13,7 @@ use super::{
 };
 use crate::clock::Instant;
 use crate::compile::{Compiler, Walk};
-use crate::eval::{Result, Term, TermId, Wrapper};
+use crate::eval::{Evaluator, Result, Term, TermId, Wrapper};
 use crate::model::Model;
 use crate::monitor::Stop;
 use crate::syntax::{Assertion, ExprId, Property};
@@ -182,15 +182,23 @@ impl Check<'_> {
         Ok((claim, process))
     }
 
-    /// One side of the assertion, under its τ priority if it has one.
     fn process(&mut self, expr: ExprId) -> Result<TermId> {
-        let evaluator = &mut self.compiler.evaluator;
-        let term = evaluator.process(self.script, expr)?;
-        let Some(low) = self.assertion.tau_priority else { return Ok(term) };
-        let low = evaluator.event_set(self.script, low)?;
-        let order = evaluator.tau_priority(low);
-        Ok(evaluator.intern(Term::Wrap(Wrapper::Prioritise(order), term)))
+        side(&mut self.compiler.evaluator, self.script, expr, self.assertion.tau_priority)
     }
+}
+
+/// One side of an assertion, under its τ priority if it has one.
+pub(super) fn side(
+    evaluator: &mut Evaluator,
+    script: &Script,
+    expr: ExprId,
+    low: Option<ExprId>,
+) -> Result<TermId> {
+    let term = evaluator.process(script, expr)?;
+    let Some(low) = low else { return Ok(term) };
+    let low = evaluator.event_set(script, low)?;
+    let order = evaluator.tau_priority(low);
+    Ok(evaluator.intern(Term::Wrap(Wrapper::Prioritise(order), term)))
 }
 
 /// In the traces model the trace is searched against the process, so what is forbidden is what the process lacks.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 pub use self::walking::{Cause, Standing};
 use super::assertion::Check;
 use super::explain::Names;
-use super::{Event, Options, Outcome, Verdict};
+use super::{Coverage, Event, Options, Outcome, Verdict};
 use crate::compile::{Compiler, Mode};
 use crate::eval::{self, TermId};
 use crate::limits::{Guard, Limits, memory};
@@ -162,12 +162,10 @@ impl Session {
     }
 
     fn check_under(&mut self, guard: Arc<Guard>, assertion: &Assertion, options: &Options) -> Outcome {
-        let threads = if options.threads == 0 { available_threads() } else { options.threads };
-        let monitor = Arc::new(Guarded { guard, monitor: Arc::clone(&options.monitor) });
-        let options = &options.clone().with_threads(threads).with_monitor(monitor);
+        let options = &guarded(options, guard);
         let Self { script, compiler, names, .. } = self;
         compiler.set_monitor(Arc::clone(&options.monitor));
-        compiler.team.resize(threads);
+        compiler.team.resize(options.threads);
         let mut outcome = Check { script, assertion, options, compiler, names }.run();
         for counterexample in &mut outcome.counterexamples {
             places::locate(&self.script, counterexample);
@@ -177,6 +175,25 @@ impl Session {
         }
         self.compiler.set_monitor(Arc::clone(&self.monitor));
         outcome
+    }
+
+    /// What the processes of some of the script's assertions reach. The limits apply to each process.
+    ///
+    /// ```
+    /// use aeting::check::{Options, Session};
+    ///
+    /// let script = "channel a, b\nP = a -> P [] b -> P\nassert P [| {b} |] STOP :[deadlock free]";
+    /// let session = Session::from_source("example.csp", script)?;
+    /// let coverage = session.coverage(session.script().assertions(), &Options::default());
+    /// assert!(coverage.gaps().map(|gap| session.script().sources().text(gap.span)).eq(["b -> P"]));
+    /// # Ok::<(), aeting::syntax::Diagnostics>(())
+    /// ```
+    pub fn coverage(&self, assertions: &[Assertion], options: &Options) -> Coverage {
+        let mut compiler = Compiler::new();
+        compiler.eager_states = self.compiler.eager_states;
+        super::coverage::measure(compiler, &self.script, assertions, |task| {
+            guarded(options, options.limits.guard(task))
+        })
     }
 
     /// Frees every value and machine that has been worked out. States and events from before lose their meaning.
@@ -265,6 +282,15 @@ impl Session {
             Err(stopped) => stopped.clone().into(),
         }
     }
+}
+
+/// The options of one task, with the number of threads filled in and the guard of its limits.
+fn guarded(options: &Options, guard: Arc<Guard>) -> Options {
+    let threads = if options.threads == 0 { available_threads() } else { options.threads };
+    options
+        .clone()
+        .with_threads(threads)
+        .with_monitor(Arc::new(Guarded { guard, monitor: Arc::clone(&options.monitor) }))
 }
 
 /// The monitor of a check: its limits, and then the caller's own monitor.

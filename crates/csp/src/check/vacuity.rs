@@ -9,12 +9,11 @@ use super::Event;
 use super::explain::{Names, order};
 use super::exploration::Problem;
 use super::specification::Claim;
-use super::state_graph::StateGraph;
-use crate::compile::{Extent, System};
+use crate::compile::{Extent, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::After;
-use crate::monitor::Meter;
+use crate::search::Any;
 use crate::tuning::{COMPILER_WORK, VACUITY_DIVISOR, VACUITY_STATE_WORK, VACUITY_WORK};
 
 /// Why a pass says less than it seems to.
@@ -77,18 +76,28 @@ pub(super) fn warnings(
     if system.complete().is_none() {
         return Ok(Vec::new());
     }
-    let (mut graph, mut meter) = (StateGraph::new(compiler, system)?, Meter::default());
-    while !graph.is_complete() {
-        let work = (graph.counts.states + graph.counts.transitions) * VACUITY_STATE_WORK;
+    let (generator, mut moves, mut states) = (&system.generator, compiler.moves(), Numbering::default());
+    let (width, mut work, mut next) = (Any(generator.layout.words), 0, 0);
+    states.number(width, &vec![0; width.0]);
+    while next < states.len() {
         if (awaited.is_empty() && !is_unstable) || work > allowance || options.limits.interrupted() {
             return Ok(Vec::new());
         }
-        let state = graph.expand(compiler, &mut meter)?;
+        let state = states.state(width, StateId::new(next));
+        moves.set_len(0);
+        generator.expand_apart(state, &mut moves);
+        moves.check()?;
+        let events = || moves.labels(0).iter().map(|&rule| generator.events[rule as usize]);
+        // A state with a τ can be stable, if a labelled leaf may refuse that.
+        let can_be_stable =
+            generator.poor_offer(width, state, (moves.labels(0), &moves), |_| false).is_some();
         // A process that can terminate can refuse everything else, whether it is stable or not.
-        is_unstable &= !graph.can_be_stable(state) && graph.lts.afters(state, EventId::TICK).is_empty();
-        if graph.lts.initials(state).any(moves_on) {
+        is_unstable &= !can_be_stable && !events().contains(&EventId::TICK);
+        if events().any(|event| event != EventId::TAU && moves_on(event)) {
             awaited.clear();
         }
+        states.number_all(width, moves.targets(width, 0), drop);
+        (work, next) = (work + (1 + moves.len() as u64) * VACUITY_STATE_WORK, next + 1);
     }
     awaited.sort_by(|&a, &b| order(&compiler.evaluator, a, b));
     let awaited = awaited.into_iter().map(|event| names.event(&compiler.evaluator, event)).collect_vec();

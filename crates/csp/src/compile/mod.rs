@@ -7,6 +7,7 @@ mod canonical;
 mod chase;
 mod components;
 mod describe;
+mod entering;
 mod explorer;
 mod flatten;
 mod generator;
@@ -29,6 +30,7 @@ mod wrappers;
 use std::sync::Arc;
 
 pub(crate) use components::{Components, Interior};
+pub(crate) use entering::Entered;
 pub(crate) use generator::{ConfluentMoves, Generator, Offer};
 pub(crate) use hints::Round;
 pub(crate) use layout::{Extent, Layout};

@@ -86,7 +86,12 @@ impl Numbering {
     }
 
     pub(crate) fn find(&self, state: &[u64]) -> Option<StateId> {
-        let slot = self.slots[self.place(Any(state.len()), tag(state), state)];
+        self.find_tagged(Any(state.len()), tag(state), state)
+    }
+
+    #[inline(always)]
+    fn find_tagged(&self, width: impl Width, tag: u32, state: &[u64]) -> Option<StateId> {
+        let slot = self.slots[self.place(width, tag, state)];
         (slot.tag != 0).then_some(StateId(slot.number))
     }
 
@@ -119,20 +124,36 @@ impl Numbering {
     }
 
     /// Numbers some states, which lie end to end, in order. It is several times quicker than one by one.
-    pub(super) fn number_all(&mut self, width: impl Width, states: &[u64], mut give: impl FnMut(StateId)) {
-        let (words, mut tags) = (width.words(), [0; LOOKAHEAD]);
-        for some in states.chunks(LOOKAHEAD * words) {
-            let (some, mut read) = (some.chunks_exact(words), 0);
-            tags.iter_mut().zip(some.clone()).for_each(|(own, state)| *own = tag(state));
-            // These reads only bring into the cache what the lookups will need.
-            for &tag in &tags[..some.len()] {
-                let slot = self.slots[self.home(tag)];
-                let number = std::hint::select_unpredictable(slot.tag == tag, slot.number, 0);
-                read ^= self.states.get(number as usize * words).copied().unwrap_or(0);
-            }
-            std::hint::black_box(read);
-            some.zip(tags).for_each(|(state, tag)| give(self.number_tagged(width, tag, state)));
+    pub(crate) fn number_all(&mut self, width: impl Width, states: &[u64], mut give: impl FnMut(StateId)) {
+        for some in states.chunks(LOOKAHEAD * width.words()) {
+            let tags = self.read_ahead(width, some);
+            let some = some.chunks_exact(width.words()).zip(tags);
+            some.for_each(|(state, tag)| give(self.number_tagged(width, tag, state)));
         }
+    }
+
+    /// As [`Self::number_all`], but a state that is new gets no number.
+    pub(crate) fn find_all(&self, width: impl Width, states: &[u64], mut give: impl FnMut(Option<StateId>)) {
+        for some in states.chunks(LOOKAHEAD * width.words()) {
+            let tags = self.read_ahead(width, some);
+            some.chunks_exact(width.words())
+                .zip(tags)
+                .for_each(|(state, tag)| give(self.find_tagged(width, tag, state)));
+        }
+    }
+
+    /// The tags of a few states. It reads what their lookups will need, only to bring that into the cache.
+    #[inline(always)]
+    fn read_ahead(&self, width: impl Width, states: &[u64]) -> [u32; LOOKAHEAD] {
+        let (words, mut tags, mut read) = (width.words(), [0; LOOKAHEAD], 0);
+        tags.iter_mut().zip(states.chunks_exact(words)).for_each(|(own, state)| *own = tag(state));
+        for &tag in &tags[..states.len() / words] {
+            let slot = self.slots[self.home(tag)];
+            let number = std::hint::select_unpredictable(slot.tag == tag, slot.number, 0);
+            read ^= self.states.get(number as usize * words).copied().unwrap_or(0);
+        }
+        std::hint::black_box(read);
+        tags
     }
 }
 

@@ -10,6 +10,7 @@
 //! # Ok::<(), aeting::syntax::Diagnostics>(())
 //! ```
 
+pub mod coverage;
 mod explanation;
 #[cfg(feature = "formats")]
 pub mod fdr;

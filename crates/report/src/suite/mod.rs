@@ -106,6 +106,8 @@ pub struct Suite {
     pub deny_warnings: bool,
     /// Whether to give each case the graphs of its processes, where those are small.
     pub draw: bool,
+    /// Whether to measure what the processes of each script reach.
+    pub coverage: bool,
     /// Whether to check one script at a time.
     pub sequential: bool,
 }

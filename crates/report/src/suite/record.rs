@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::check::{self, Outcome, Verdict};
+use crate::check::{self, Coverage, Outcome, Verdict};
 use crate::explore::Graph;
 use crate::syntax::{Assertion, Diagnostic, Print, SourceMap};
 
@@ -154,6 +154,8 @@ pub struct Record {
     pub prints: Vec<Printed>,
     /// The results of `selected`, in order. Later ones are missing if the run was cut short.
     pub cases: Vec<Case>,
+    /// What the processes of `selected` reach, if that was asked for.
+    pub coverage: Option<Coverage>,
     /// The assertions that the baseline has and the script no longer does. Each counts as a failure.
     pub removed: Vec<String>,
     /// Whether the baseline has it and the suite no longer does, which counts as a failure.

@@ -119,6 +119,10 @@ impl<Listen: FnMut(&Record, Step<'_>) -> bool> Queue<'_, Listen> {
                 record.cases.push(*case);
                 (wanted, standing)
             }
+            (Finding::Coverage(coverage), Some(record)) => {
+                record.coverage = Some(coverage);
+                (true, Status::Passed)
+            }
             (_, open) => {
                 let has_lost = open.as_ref().is_some_and(Record::has_lost);
                 (self.close(), if has_lost { Status::Failed } else { Status::Passed })

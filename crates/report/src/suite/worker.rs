@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::baseline::Verdicts;
 use super::{Baseline, Case, Input, Printed, Record, Suite};
-use crate::check::{Options, Outcome, Session, Verdict};
+use crate::check::{Coverage, Options, Outcome, Session, Verdict};
 use crate::explore::Graph;
 use crate::limits::Guard;
 use crate::syntax::{Assertion, Diagnostics, ExprId, Property};
@@ -24,6 +24,7 @@ pub(super) enum Finding {
     Script(Record),
     Print(Printed),
     Case(Box<Case>),
+    Coverage(Coverage),
     End,
 }
 
@@ -103,6 +104,8 @@ impl<'a> Examiner<'a> {
         if whole && self.suite.baseline.is_none() {
             self.print(&mut session, report);
         }
+        let covered =
+            selected.iter().filter(|_| self.suite.coverage).map(|it| it.assertion.clone()).collect_vec();
         for entry in selected.into_iter().take_while(|_| !self.settings.limits.interrupted()) {
             let checked = self.check(&mut session, &entry.assertion);
             let mut case = self.suite.case(&record, entry, checked);
@@ -113,6 +116,10 @@ impl<'a> Examiner<'a> {
                 }
             }
             report(Finding::Case(Box::new(case)));
+        }
+        if !covered.is_empty() && !self.settings.limits.interrupted() {
+            session.clear();
+            report(Finding::Coverage(session.coverage(&covered, self.settings)));
         }
     }
 

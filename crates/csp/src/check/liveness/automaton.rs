@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
-use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::propositions::Letter;
 use crate::monitor::{Meter, Stop};
@@ -46,10 +46,8 @@ pub(super) struct Automaton {
     /// The parts whose values at one position a past operator reads at the next.
     remembered: Vec<FormulaId>,
     /// The sets of events that the formula tests for being enabled.
-    tested: u64,
+    pub(super) tested: u64,
     states: IndexSet<State, FxBuildHasher>,
-    known: FxHashMap<(usize, Letter), usize>,
-    rows: Vec<Vec<Successor>>,
 }
 
 impl Automaton {
@@ -65,14 +63,18 @@ impl Automaton {
         }
         let initial = State { obligations: [(ltl.root, false)].into(), held: BTreeSet::new() };
         let states = IndexSet::from_iter([initial]);
-        Self {
-            parts: ltl.parts.clone(),
-            remembered,
-            tested,
-            states,
-            known: FxHashMap::default(),
-            rows: Vec::new(),
-        }
+        Self { parts: ltl.parts.clone(), remembered, tested, states }
+    }
+
+    /// A transition to a state that accepts nothing.
+    pub(super) fn rejecting(&mut self) -> Successor {
+        let root = FormulaId::new(0);
+        let state = State { obligations: [(root, false), (root, true)].into(), held: BTreeSet::new() };
+        Successor { state: self.states.insert_full(state).0, postponed: u64::MAX }
+    }
+
+    pub(super) fn state_count(&self) -> usize {
+        self.states.len()
     }
 
     /// The transitions of a state on a letter. On the last letter of a run, there is one if the run is accepted.
@@ -81,26 +83,22 @@ impl Automaton {
         state: usize,
         letter: Letter,
         meter: &mut Meter,
-    ) -> Result<&[Successor], Stop> {
-        let letter = Letter { enabled: letter.enabled & self.tested, ..letter };
-        if let Some(&row) = self.known.get(&(state, letter)) {
-            return Ok(&self.rows[row]);
-        }
+    ) -> Result<SmallVec<[Successor; 2]>, Stop> {
         let State { obligations, held } = self.states[state].clone();
         let mut branches = vec![Branch { open: obligations.into_iter().collect(), ..Branch::default() }];
-        let mut row = Vec::new();
+        let mut row = SmallVec::<[Successor; 2]>::new();
         while let Some(mut branch) = branches.pop() {
-            meter.charge(8 * self.parts.len())?;
+            meter.charge(8 * self.parts.len() + row.len())?;
             if self.complete(&mut branch, &mut branches, letter, &held) {
-                row.push(Successor {
-                    state: self.states.insert_full(branch.next).0,
-                    postponed: branch.postponed,
-                });
+                let (state, postponed) = (self.states.insert_full(branch.next).0, branch.postponed);
+                // A cycle can take each of two ways to one state in turn, so it puts off only what both do.
+                match row.iter_mut().find(|known| known.state == state) {
+                    Some(known) => known.postponed &= postponed,
+                    None => row.push(Successor { state, postponed }),
+                }
             }
         }
-        self.known.insert((state, letter), self.rows.len());
-        self.rows.push(row.into_iter().unique().collect());
-        Ok(&self.rows[self.rows.len() - 1])
+        Ok(row)
     }
 
     /// Meets the open obligations of a branch, or finds that it cannot. The other side of each choice goes to `others`.

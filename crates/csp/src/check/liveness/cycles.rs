@@ -1,4 +1,4 @@
-//! The product of a process and an automaton, and the search for a fair cycle in it.
+//! The search for a fair cycle among some states of the product, as an explicit graph.
 //!
 //! A cycle through a whole strongly connected component meets every eventuality and weak premise that any cycle there
 //! does. If it neglects a strong premise, the states that enable that premise are removed and the rest is split again,
@@ -10,99 +10,105 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Run;
-use super::automaton::Automaton;
-use super::propositions::{Letter, Propositions};
-use crate::check::state_graph::check_capacity;
+use super::product::Product;
+use super::propositions::Propositions;
+use crate::compile::Numbering;
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition, components};
-use crate::monitor::{Meter, Stop};
+use crate::monitor::{Limit, Meter, Stop};
+use crate::search::{Any, Moves, Path};
 
 /// A transition with its source.
 type Edge = (StateId, Transition);
 
-/// The labels of the product are numbered from here, so that none is taken for τ or ✓.
+/// The labels of the graph are numbered from here, so that none is taken for τ or ✓.
 const FIRST_LABEL: usize = 2;
+/// The states whose targets are looked up together.
+const BATCH: usize = 256;
 
-pub(super) struct Product<'a> {
-    process: &'a Lts,
+/// Some states of the product, and the moves between them.
+pub(super) struct Graph<'a> {
     propositions: &'a Propositions,
-    /// Its states are in breadth-first order, and its events stand for `labels`.
+    /// The event of each rule.
+    events: &'a [EventId],
+    width: Any,
+    states: Numbering,
+    /// Its events stand for `labels`.
     lts: Lts,
-    /// For each state, that of the process and that of the automaton.
-    pairs: IndexSet<(StateId, u32), FxBuildHasher>,
-    /// An event of the process, with the eventualities that the automaton puts off.
-    labels: IndexSet<(EventId, u64), FxBuildHasher>,
-    /// The first state at which an accepted run ends.
-    end: Option<StateId>,
+    /// A rule, with the eventualities that the automaton puts off.
+    labels: IndexSet<(u32, u64), FxBuildHasher>,
+    /// The rules that are enabled in each state, end to end, and where those of each state start.
+    enabled: (Vec<u32>, Vec<usize>),
 }
 
-impl<'a> Product<'a> {
-    /// The product over the states of the process that have their rows.
+impl<'a> Graph<'a> {
+    /// The graph of some states, which lie end to end and have been expanded. They are numbered in that order.
     pub(super) fn new(
-        process: &'a Lts,
+        product: &Product<'a>,
         propositions: &'a Propositions,
-        automaton: &mut Automaton,
+        members: &[u64],
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        let (mut lts, mut labels, mut end) = (Lts::default(), IndexSet::default(), None);
-        let mut pairs = IndexSet::<_, FxBuildHasher>::from_iter([(StateId::INITIAL, 0)]);
-        let (mut row, mut next) = (Vec::new(), 0);
-        while let Some(&(state, node)) = pairs.get_index(next) {
-            let steps =
-                if process.is_tabulated(state) && end.is_none() { Some(process.row(state)) } else { None };
-            if steps.is_some_and(<[_]>::is_empty) {
-                let last = Letter { taken: 0, enabled: 0, is_last: true };
-                end = automaton.successors(node as usize, last, meter)?.first().map(|_| StateId::new(next));
-            }
-            let steps = steps.unwrap_or_default();
-            let enabled = propositions.mask(steps.iter().map(|step| step.event));
-            for step in steps {
-                let letter = Letter { taken: propositions.mask([step.event]), enabled, is_last: false };
-                for successor in automaton.successors(node as usize, letter, meter)? {
-                    let label = labels.insert_full((step.event, successor.postponed)).0;
-                    let target = pairs.insert_full((step.target, successor.state as u32)).0;
-                    row.push(Transition {
-                        event: EventId::new(FIRST_LABEL + label),
-                        target: StateId::new(target),
-                    });
+        let (generator, width) = (product.generator, Any(product.generator.layout.words));
+        let (mut states, mut lts, mut labels) = (Numbering::default(), Lts::default(), IndexSet::default());
+        let (mut enabled, mut moves, mut pairs) =
+            ((Vec::new(), vec![0]), Moves::metered(meter), Moves::default());
+        meter.reserve(members.len() * 64)?;
+        states.number_all(width, members, drop);
+        for some in members.chunks(BATCH * width.0) {
+            let (mut ends, mut found) = (Vec::new(), Vec::new());
+            pairs.set_len(0);
+            for state in some.chunks_exact(width.0) {
+                moves.set_len(0);
+                generator.expand_apart(state, &mut moves);
+                moves.check()?;
+                enabled.0.extend(moves.labels(0));
+                enabled.1.push(enabled.0.len());
+                let node = product.node(width, state);
+                let row = product.table.row(node, moves.labels(0));
+                for (rule, target) in moves.iter_mut(width, 0) {
+                    let mut at = node;
+                    for next in row.map_or(&[][..], |row| product.table.successors(row, rule)) {
+                        generator.layout.observer.add(width, target, next.state as i32 - at as i32);
+                        pairs.push(width, labels.insert_full((rule, next.postponed)).0 as u32, target);
+                        at = next.state;
+                    }
                 }
+                ends.push(pairs.len());
             }
-            meter.charge(1 + steps.len() + row.len())?;
-            check_capacity(pairs.len(), lts.transition_count() + row.len())?;
-            lts.set_row(StateId::new(next), row.drain(..));
-            next += 1;
-            if next.is_power_of_two() {
-                meter.reserve(16 * lts.size())?;
+            states.find_all(width, pairs.targets(width, 0), |target| found.push(target));
+            meter.charge(8 * width.0 * (ends.len() + pairs.len()))?;
+            if lts.transition_count() + pairs.len() >= 1 << 31 {
+                return Err(Stop::Limit(
+                    Limit::Capacity,
+                    "the cycles of a check of LTL can have 2^31 transitions".into(),
+                ));
+            }
+            let first = enabled.1.len() - 1 - ends.len();
+            for (index, (start, end)) in [0].into_iter().chain(ends).tuple_windows().enumerate() {
+                let row = pairs.labels(0)[start..end].iter().zip(&found[start..end]).filter_map(
+                    |(&label, &target)| {
+                        Some(Transition {
+                            event: EventId::new(FIRST_LABEL + label as usize),
+                            target: target?,
+                        })
+                    },
+                );
+                lts.set_row(StateId::new(first + index), row);
             }
         }
-        Ok(Self { process, propositions, lts, pairs, labels, end })
+        Ok(Self { propositions, events: &generator.events, width, states, lts, labels, enabled })
     }
 
-    /// A fair run that the automaton accepts.
-    pub(super) fn accepted_run(&self, meter: &mut Meter) -> Result<Option<Run>, Stop> {
-        let (entry, cycle) = match self.end {
-            Some(end) => (end, Vec::new()),
-            None => match self.fair_cycle(meter)? {
-                Some(cycle) => (cycle[0].0, cycle),
-                None => return Ok(None),
-            },
-        };
-        let stem = shortest_path(&self.lts, StateId::INITIAL, entry);
-        let project = |(_, step): &Edge| Transition {
-            event: self.label(step).0,
-            target: self.pairs[step.target.index()].0,
-        };
-        let loop_start = (!cycle.is_empty()).then_some(stem.len());
-        Ok(Some(Run { steps: stem.iter().chain(&cycle).map(project).collect(), loop_start }))
-    }
-
+    /// The event of a step, and the eventualities that it puts off.
     fn label(&self, step: &Transition) -> (EventId, u64) {
-        self.labels[step.event.index() - FIRST_LABEL]
+        let (rule, postponed) = self.labels[step.event.index() - FIRST_LABEL];
+        (self.events[rule as usize], postponed)
     }
 
     fn enabled(&self, state: StateId) -> impl Iterator<Item = EventId> {
-        self.process.row(self.pairs[state.index()].0).iter().map(|step| step.event)
+        let (rules, starts) = &self.enabled;
+        rules[starts[state.index()]..starts[state.index() + 1]].iter().map(|&rule| self.events[rule as usize])
     }
 
     fn enables(&self, state: StateId, constraint: usize) -> bool {
@@ -114,8 +120,9 @@ impl<'a> Product<'a> {
         steps.fold(u64::MAX, |postponed, step| postponed & self.label(step).1)
     }
 
-    fn fair_cycle(&self, meter: &mut Meter) -> Result<Option<Vec<Edge>>, Stop> {
-        let (mut remaining, mut is_live) = (None, vec![true; self.lts.state_count()]);
+    /// The states of each component through which there is a fair cycle that the automaton accepts, end to end.
+    pub(super) fn fair_components(&self, meter: &mut Meter) -> Result<Vec<Vec<u64>>, Stop> {
+        let (mut remaining, mut is_live, mut fair) = (None, vec![true; self.lts.state_count()], Vec::new());
         loop {
             let lts = remaining.as_ref().unwrap_or(&self.lts);
             meter.reserve(24 * lts.state_count() + 8 * lts.transition_count())?;
@@ -123,15 +130,10 @@ impl<'a> Product<'a> {
             let number = |state: StateId| numbers[state.index()];
             let inside =
                 |state| lts.row(state).iter().filter(move |step| number(step.target) == number(state));
-            let only_inside = |keep: &dyn Fn(StateId) -> bool| {
-                Lts::from_rows(lts.states().map(|state| inside(state).copied().filter(move |_| keep(state))))
-            };
             is_live.fill(false);
             let mut states = lts.states().filter(|&state| inside(state).next().is_some()).collect_vec();
-            states.sort_by_key(|&state| number(state));
-            let mut groups = states.chunk_by(|&a, &b| number(a) == number(b)).collect_vec();
-            groups.sort_unstable_by_key(|members| members[0]);
-            for members in groups {
+            states.sort_unstable_by_key(|&state| number(state));
+            for members in states.chunk_by(|&a, &b| number(a) == number(b)) {
                 meter.charge(8 * members.len())?;
                 if self.postponed(members.iter().flat_map(|&state| inside(state))) != 0 {
                     continue;
@@ -140,8 +142,14 @@ impl<'a> Product<'a> {
                     |&state: &StateId| (self.enabled(state), inside(state).map(|step| self.label(step).0));
                 let neglected = self.propositions.neglected(members.iter().map(visit));
                 if neglected.is_empty() {
-                    let component = only_inside(&|state| number(state) == number(members[0]));
-                    return self.cycle_in(&component, members[0], meter).map(Some);
+                    fair.push(
+                        members
+                            .iter()
+                            .flat_map(|&state| self.states.state(self.width, state))
+                            .copied()
+                            .collect(),
+                    );
+                    continue;
                 }
                 // A weak constraint that is neglected is enabled in every member, so it removes them all.
                 for &state in members {
@@ -150,15 +158,29 @@ impl<'a> Product<'a> {
                 }
             }
             if !is_live.contains(&true) {
-                return Ok(None);
+                return Ok(fair);
             }
-            remaining = Some(only_inside(&|state| is_live[state.index()]));
+            let row =
+                |state: StateId| inside(state).copied().filter(|_| is_live[state.index()]).collect_vec();
+            remaining = Some(Lts::from_rows(lts.states().map(row)));
         }
     }
 
-    /// A short fair cycle in a fair component. It makes one detour for each thing that it still owes.
-    fn cycle_in(&self, component: &Lts, entry: StateId, meter: &mut Meter) -> Result<Vec<Edge>, Stop> {
-        let mut path: Vec<Edge> = Vec::new();
+    /// A short fair cycle from a state, if the graph is one fair component.
+    pub(super) fn cycle_from(&self, entry: &[u64], meter: &mut Meter) -> Result<Path, Stop> {
+        let start = self.states.find(entry).expect("the entry is a member");
+        let (mut path, steps) =
+            (Path { states: vec![entry.into()], labels: Vec::new() }, self.cycle(start, meter)?);
+        for (_, step) in steps {
+            path.labels.push(self.labels[step.event.index() - FIRST_LABEL].0);
+            path.states.push(self.states.state(self.width, step.target).into());
+        }
+        Ok(path)
+    }
+
+    /// It makes one detour for each thing that it still owes.
+    fn cycle(&self, entry: StateId, meter: &mut Meter) -> Result<Vec<Edge>, Stop> {
+        let (component, mut path) = (&self.lts, Vec::<Edge>::new());
         loop {
             meter.charge(component.transition_count())?;
             let here = path.last().map_or(entry, |(_, step)| step.target);
@@ -182,11 +204,6 @@ impl<'a> Product<'a> {
     }
 }
 
-/// A shortest path to a state that can be reached.
-pub(super) fn shortest_path(lts: &Lts, from: StateId, to: StateId) -> Vec<Edge> {
-    if from == to { Vec::new() } else { path_through(lts, from, |(_, step)| step.target == to) }
-}
-
 /// A shortest path whose last edge is one that is sought. There must be one.
 fn path_through(lts: &Lts, from: StateId, is_sought: impl Fn(Edge) -> bool) -> Vec<Edge> {
     let (mut arrivals, mut queue) = (FxHashMap::from_iter([(from, None)]), VecDeque::from([from]));
@@ -200,7 +217,7 @@ fn path_through(lts: &Lts, from: StateId, is_sought: impl Fn(Edge) -> bool) -> V
                 return path;
             }
             arrivals.entry(step.target).or_insert_with(|| {
-                queue.extend(lts.is_tabulated(step.target).then_some(step.target));
+                queue.push_back(step.target);
                 Some((state, step))
             });
         }

@@ -5,27 +5,28 @@
 
 mod automaton;
 mod cycles;
+mod product;
 mod propositions;
 mod replay;
 
-use self::automaton::Automaton;
-use self::cycles::{Product, shortest_path};
-use self::propositions::Propositions;
+use itertools::Itertools;
+
+use self::cycles::Graph;
+use self::product::{Accepting, Product, Tracker};
 use super::assertion::Check;
 use super::profile::Recorder;
-use super::state_graph::{StateGraph, progress};
+use super::reachability::{Level, Observer, Reachability};
 use super::{Counterexample, Counts, Phase, Reduce, reached_error};
-use crate::compile::{Extent, Mode, System};
+use crate::compile::{Mode, System};
 use crate::eval::{Result, TermId};
-use crate::ids::StateId;
-use crate::lts::Transition;
 use crate::monitor::{Meter, Stop};
+use crate::search::Path;
 use crate::syntax::{Code, Diagnostic, ExprId, Ltl, Steps};
 use crate::tuning::{CYCLE_CHECK_GROWTH, FIRST_CYCLE_CHECK};
 
-/// A run from the initial state of a [`StateGraph`].
+/// A run of the product from its initial state. Its labels are rules.
 struct Run {
-    steps: Vec<Transition>,
+    path: Path,
     /// The first of the steps that repeat for ever, unless the run ends.
     loop_start: Option<usize>,
 }
@@ -42,63 +43,79 @@ impl Check<'_> {
         let ltl = ltl.try_map(|set| self.compiler.evaluator.event_set(self.script, set).map(Steps::In))?;
         recorder.enter(Phase::Compiling);
         let mode = Mode::step_for_step(self.options.reduce != Reduce::None);
-        let system = System::new(self.compiler, process, mode, Extent::UNIT)?;
-        let mut graph = StateGraph::new(self.compiler, system)?;
-        let (mut meter, mut automaton) = (Meter::new(self.options.monitor.clone()), Automaton::new(&ltl));
+        let mut meter = Meter::new(self.options.monitor.clone());
+        let tracker = Tracker::new(&ltl, meter.fork());
+        let system = System::new(self.compiler, process, mode, tracker.extent())?;
+        let mut reach = Reachability::new(self.compiler, system, tracker, self.options)?;
         recorder.enter(Phase::Searching);
-        // Looking for a run now and then finds one in a process that is very large or infinite.
-        let mut size = FIRST_CYCLE_CHECK;
+        let run = self.accepted_run(&mut reach, &mut meter);
+        *counts = reach.counts();
+        let Some(run) = run? else { return Ok(None) };
+        recorder.enter(Phase::Explaining);
+        let positions = replay::positions(&reach.system.generator, &run).ok_or_else(not_replayed)?;
+        let moves =
+            run.path.labels.iter().zip(&run.path.states[1..]).map(|(&rule, target)| (rule, &target[..]));
+        let counterexample =
+            self.names.explain_run(self.compiler, &mut reach.system, moves, run.loop_start)?;
+        let last = positions.last().into_iter().flat_map(|last| last.enabled.iter().copied());
+        match self.compiler.evaluator.first_fault(last) {
+            Some(error) => Err(reached_error::with_trace(error.clone(), &counterexample)),
+            None if replay::refutes(&ltl, &reach.observer.propositions, &positions, run.loop_start) => {
+                Ok(Some(counterexample))
+            }
+            None => Err(not_replayed().into()),
+        }
+    }
+
+    /// A fair run that the automaton accepts, or a run to an evaluation error.
+    fn accepted_run(&mut self, reach: &mut Reachability<Tracker>, meter: &mut Meter) -> Result<Option<Run>> {
+        // Looking for a cycle now and then finds one in a process that is very large or infinite.
+        let mut next_check = FIRST_CYCLE_CHECK;
         loop {
-            self.grow(&mut graph, size, counts, &mut meter)?;
-            let propositions =
-                Propositions::new(&ltl, &self.compiler.evaluator, &graph.system.generator.events);
-            let product = Product::new(&graph.lts, &propositions, &mut automaton, &mut meter)?;
-            if let Some(run) = product.accepted_run(&mut meter)? {
-                recorder.enter(Phase::Explaining);
-                return match replay::positions(&graph, &run) {
-                    Some(positions) if replay::refutes(&ltl, &propositions, &positions, run.loop_start) => {
-                        self.explain_run(&mut graph, &run).map(Some)
+            let level = reach.advance(self.compiler)?;
+            if reach.system.generator.is_labelled() {
+                let message = "LTL cannot be checked of a process with a choice that is not made by a τ step";
+                return Err(Diagnostic::new(Code::Unsupported, self.assertion.span, message).into());
+            }
+            meter.set_progress(reach.search.progress());
+            match level {
+                Level::Bad(state) => {
+                    let product =
+                        Product { generator: &reach.system.generator, table: &reach.observer.table };
+                    let path = reach.search.path(&product, &state, reach.search.ply())?;
+                    return Ok(Some(Run { path, loop_start: None }));
+                }
+                Level::Last => return Ok(lasso(reach, meter)?),
+                Level::More if reach.search.states() >= next_check => {
+                    next_check = reach.search.states() * CYCLE_CHECK_GROWTH;
+                    if let Some(run) = lasso(reach, meter)? {
+                        return Ok(Some(run));
                     }
-                    _ => Err(not_replayed().into()),
-                };
+                }
+                Level::More => {}
             }
-            if graph.is_complete() {
-                return Ok(None);
-            }
-            size *= CYCLE_CHECK_GROWTH;
         }
     }
+}
 
-    /// Expands states until there are `size` of them, or no more.
-    fn grow(
-        &mut self,
-        graph: &mut StateGraph,
-        size: u64,
-        counts: &mut Counts,
-        meter: &mut Meter,
-    ) -> Result<()> {
-        while !graph.is_complete() && graph.counts.states < size {
-            let state = graph.expand(self.compiler, meter)?;
-            *counts = graph.counts;
-            if let Some(error) = self.compiler.evaluator.first_fault(graph.lts.initials(state)).cloned() {
-                let path = shortest_path(&graph.lts, StateId::INITIAL, state);
-                let run = Run { steps: path.into_iter().map(|(_, step)| step).collect(), loop_start: None };
-                return Err(reached_error::with_trace(error, &self.explain_run(graph, &run)?));
-            }
-        }
-        if graph.system.generator.is_labelled() {
-            let message = "LTL cannot be checked of a process with a choice that is not made by a τ step";
-            return Err(Diagnostic::new(Code::Unsupported, self.assertion.span, message).into());
-        }
-        Ok(meter.check(progress(*counts))?)
-    }
-
-    fn explain_run(&mut self, graph: &mut StateGraph, run: &Run) -> Result<Counterexample> {
-        let positions = replay::positions(graph, run).ok_or_else(not_replayed)?;
-        let moves = positions.iter().filter_map(|position| position.taken.as_ref());
-        let moves = moves.map(|taken| (taken.rule, &taken.target[..]));
-        self.names.explain_run(self.compiler, &mut graph.system, moves, run.loop_start)
-    }
+/// A fair cycle that the automaton accepts among the states so far, and the way to it. The parallel search peels away
+/// the states that no such cycle leads to, and only the rest are made into a graph.
+fn lasso(reach: &mut Reachability<Tracker>, meter: &mut Meter) -> Result<Option<Run>, Stop> {
+    let (generator, Tracker { table, propositions, .. }) = (&reach.system.generator, &reach.observer);
+    let (words, part) = (generator.layout.words, table.accepting_part());
+    let edges = Accepting(Product { generator, table: &part });
+    let core = reach.search.core(&edges)?;
+    let fair = Graph::new(&edges.0, propositions, &core, meter)?.fair_components(meter)?;
+    // The order of the states depends on the threads, so the run is chosen by their levels and their values.
+    let Some((entry, ply)) = reach.search.earliest(&fair.concat())? else { return Ok(None) };
+    let component = fair.into_iter().find(|members| members.chunks_exact(words).any(|state| *state == entry));
+    let members: Vec<u64> =
+        component.unwrap_or_default().chunks_exact(words).sorted_unstable().flatten().copied().collect();
+    let cycle = Graph::new(&edges.0, propositions, &members, meter)?.cycle_from(&entry, meter)?;
+    let mut path = reach.search.path(&Product { generator, table }, &entry, ply)?;
+    path.labels.extend(cycle.labels);
+    path.states.extend(cycle.states.into_iter().skip(1));
+    Ok(Some(Run { path, loop_start: Some(ply) }))
 }
 
 fn not_replayed() -> Stop {

@@ -16,6 +16,7 @@ pub(super) struct Letter {
 }
 
 /// A *constraint* is one premise, or for `WEF` and `SEF` its instance for one event.
+#[derive(Default)]
 pub(super) struct Propositions {
     /// By event, the sets of the formula that it is in.
     masks: Vec<u64>,

@@ -4,45 +4,38 @@ use itertools::Itertools;
 
 use super::Run;
 use super::propositions::Propositions;
-use crate::check::state_graph::StateGraph;
-use crate::ids::{EventId, StateId};
+use crate::compile::Generator;
+use crate::ids::EventId;
 use crate::search::{Any, Moves};
 use crate::syntax::{Formula, FormulaId, Ltl};
 
-/// A state of a run, and the move out of it unless the run ends there.
+/// What a state of a run enables, and the event that the run takes from it unless it ends there.
 pub(super) struct Position {
-    enabled: Vec<EventId>,
-    pub(super) taken: Option<Taken>,
-}
-
-pub(super) struct Taken {
-    event: EventId,
-    pub(super) rule: u32,
-    pub(super) target: Vec<u64>,
+    pub(super) enabled: Vec<EventId>,
+    taken: Option<EventId>,
 }
 
 /// The positions of a run, if the network can take each step and its loop closes.
-pub(super) fn positions(graph: &StateGraph, run: &Run) -> Option<Vec<Position>> {
-    let (generator, mut moves) = (&graph.system.generator, Moves::default());
-    let states = [StateId::INITIAL].into_iter().chain(run.steps.iter().map(|step| step.target)).collect_vec();
-    if run
-        .loop_start
-        .is_some_and(|start| start >= run.steps.len() || states[start] != states[run.steps.len()])
-    {
+pub(super) fn positions(generator: &Generator, Run { path, loop_start }: &Run) -> Option<Vec<Position>> {
+    let (width, field, mut moves) =
+        (Any(generator.layout.words), generator.layout.observer, Moves::default());
+    let mut states = path.states.clone();
+    for state in &mut states {
+        field.add(width, state, -(field.get(width, state) as i32));
+    }
+    let (steps, starts_right) = (path.labels.len(), states[0].iter().all(|&word| word == 0));
+    if !starts_right || loop_start.is_some_and(|start| start >= steps || states[start] != states[steps]) {
         return None;
     }
     let position = |at: usize| {
         moves.set_len(0);
-        generator.expand_apart(graph.packed(states[at]), &mut moves).then_some(())?;
-        let event_of = |rule: u32| generator.events[rule as usize];
-        let enabled = moves.labels(0).iter().map(|&rule| event_of(rule)).collect();
-        let Some(step) = run.steps.get(at) else { return Some(Position { enabled, taken: None }) };
-        let (rule, target) = moves
-            .iter(Any(generator.layout.words))
-            .find(|&(rule, target)| event_of(rule) == step.event && target == graph.packed(step.target))?;
-        Some(Position { enabled, taken: Some(Taken { event: step.event, rule, target: target.to_vec() }) })
+        generator.expand_apart(&states[at], &mut moves).then_some(())?;
+        let event_of = |&rule: &u32| generator.events[rule as usize];
+        let (enabled, rule) = (moves.labels(0).iter().map(event_of).collect(), path.labels.get(at));
+        let is_move = rule.is_none_or(|&rule| moves.iter(width).contains(&(rule, &states[at + 1])));
+        is_move.then(|| Position { enabled, taken: rule.map(event_of) })
     };
-    (0..run.steps.len() + usize::from(run.loop_start.is_none())).map(position).collect()
+    (0..steps + usize::from(loop_start.is_none())).map(position).collect()
 }
 
 /// Whether a run cannot be extended, is fair, and makes the formula false.
@@ -52,7 +45,7 @@ pub(super) fn refutes<E>(
     run: &[Position],
     loop_start: Option<usize>,
 ) -> bool {
-    let event = |position: &Position| position.taken.as_ref().map(|taken| taken.event);
+    let event = |position: &Position| position.taken;
     let cycle = &run[loop_start.unwrap_or(run.len())..];
     let visits = cycle.iter().map(|position| (position.enabled.iter().copied(), event(position)));
     let is_whole = loop_start.is_some() || run.last().is_some_and(|last| last.enabled.is_empty());

@@ -1,11 +1,13 @@
-//! The source of every script, once a file, with the lines of assertions and errors marked.
+//! The source of every script, once a file, with the lines of assertions and errors marked, and what is never reached.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
 use crate::check::Verdict;
+use crate::report::coverage;
 use crate::suite::{Run, Status};
 use crate::syntax::{SourceMap, Span};
 use crate::text::inert;
@@ -13,6 +15,8 @@ use crate::text::inert;
 pub(super) struct Listing<'a> {
     /// By name: the text, and what is marked on its lines.
     files: IndexMap<&'a str, (&'a str, BTreeMap<usize, Status>)>,
+    /// By the name of a file, the points that no script reaches.
+    unreached: IndexMap<&'a str, Vec<Range<usize>>>,
 }
 
 impl<'a> Listing<'a> {
@@ -35,7 +39,32 @@ impl<'a> Listing<'a> {
                 *mark = status.max(*mark);
             }
         }
-        Self { files }
+        let unreached = coverage::by_file(run).into_iter().map(|(name, points)| {
+            (name, points.into_iter().filter(|point| !point.is_reached).map(|point| point.bytes).collect())
+        });
+        Self { files, unreached: unreached.collect() }
+    }
+
+    /// The lines of a file, with what is never reached marked.
+    fn lines(&self, name: &str, text: &str) -> Vec<Markup> {
+        let mut is_unreached = vec![false; text.len()];
+        self.unreached
+            .get(name)
+            .into_iter()
+            .flatten()
+            .for_each(|bytes| is_unreached[bytes.clone()].fill(true));
+        let mut at = 0;
+        let line = |whole: &str| {
+            let (start, mut end) = (at, 0);
+            let (line, mut pieces) = (whole.trim_end_matches(['\r', '\n']), Vec::new());
+            at += whole.len();
+            for same in is_unreached[start..start + line.len()].chunk_by(|a, b| a == b) {
+                pieces.push((same[0], inert(&line[end..end + same.len()].replace('\t', "    "))));
+                end += same.len();
+            }
+            html! { @for (is_unreached, piece) in pieces { @if is_unreached { mark title="never reached" { (piece) } } @else { (piece) } } }
+        };
+        text.split_inclusive('\n').map(line).collect()
     }
 
     pub(super) fn links(&'a self, sources: &'a SourceMap) -> Links<'a> {
@@ -50,10 +79,10 @@ impl<'a> Listing<'a> {
                     details.source open[self.files.len() == 1] {
                         summary { code { (inert(name)) } }
                         pre {
-                            @for (number, line) in (1..).zip(text.lines()) {
+                            @for (number, line) in (1..).zip(self.lines(name, text)) {
                                 @let mark = marks.get(&number);
                                 span id=(anchor(file, number)) class=[mark.map(|status| status.name())] {
-                                    (inert(&line.replace('\t', "    "))) "\n"
+                                    (line) "\n"
                                 }
                             }
                         }

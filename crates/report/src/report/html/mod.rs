@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use self::listing::Listing;
 use super::style::markup;
-use super::{Style, graph, text};
+use super::{Style, coverage, graph, sweep, text};
 use crate::check::Verdict;
 use crate::explore::Graph;
 use crate::suite::{Case, Record, Run, Status, Step};
@@ -38,6 +38,8 @@ pub fn page(run: &Run, style: Style) -> String {
         }
         main {
             (index(run))
+            @let table = sweep::table(run, style);
+            @if !table.is_empty() { pre.remarks { (markup(table.trim_start())) } }
             @for script in scripts.collect::<Vec<_>>() { (script) }
             (listing.render())
         }
@@ -126,6 +128,14 @@ fn script(record: &Record, named: bool, listing: &Listing<'_>, style: Style) -> 
             @for entry in &record.selected[record.cases.len()..] {
                 p.faint { "not checked: " code { (inert(&entry.name)) } }
             }
+            @if let Some(measured) = &record.coverage {
+                @let links = listing.links(&record.sources);
+                details.coverage open {
+                    summary { "Coverage: " (coverage::summary(measured)) }
+                    @for remark in coverage::unfinished(measured) { p { (remark) } }
+                    ul { @for (span, gap) in coverage::gaps(measured, &record.sources, style) { li { (links.line(span)) ": " code { (gap) } } } }
+                }
+            }
         }
     }
 }
@@ -134,7 +144,7 @@ fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Ma
     let outcome = &case.outcome;
     let (count, links) = (outcome.counterexamples.len(), listing.links(&record.sources));
     html! {
-        details.case id=(address(record, Some(case))) open[case.standing() != Status::Passed] {
+        details.case id=(address(record, Some(case))) open[case.standing() != Status::Passed || !outcome.warnings.is_empty()] {
             summary {
                 (badge(case.standing(), &text::verdict(case)))
                 code { (inert(&case.name)) }
@@ -148,6 +158,7 @@ fn case(case: &Case, record: &Record, listing: &Listing<'_>, style: Style) -> Ma
                 Verdict::Failed if count == 0 => p { "The claim after " code { "not" } " holds." },
                 Verdict::Passed | Verdict::Failed => {},
             }
+            @for warning in &outcome.warnings { p.warning { "Warning: " (inert(&warning.to_string())) } }
             @for (nth, counterexample) in outcome.counterexamples.iter().enumerate() {
                 @if count > 1 { h3 { "Counterexample " (nth + 1) " of " (count) } }
                 (sequence::render(counterexample, case, links, style))
