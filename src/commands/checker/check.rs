@@ -25,6 +25,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> anyhow::Result<(Status, 
         .with_settings(arguments.settings(console.limits()));
     suite.load_only = arguments.list || arguments.typecheck;
     cluster::share(&mut suite);
+    suite.is_last = !arguments.watch;
     suite.fail_fast = arguments.fail_fast;
     suite.deny_warnings = arguments.deny_warnings;
     suite.coverage = arguments.coverage || arguments.lcov.is_some() || format == Format::Lcov;

@@ -110,6 +110,9 @@ pub struct Suite {
     pub coverage: bool,
     /// Whether to check one script at a time.
     pub sequential: bool,
+    /// Whether the program ends after this run, so that a lone script's memory need not be freed.
+    #[doc(hidden)]
+    pub is_last: bool,
 }
 
 impl Suite {

@@ -121,6 +121,9 @@ impl<'a> Examiner<'a> {
             session.clear();
             report(Finding::Coverage(session.coverage(&covered, self.settings)));
         }
+        if self.suite.is_last && self.suite.inputs.len() == 1 && !self.suite.is_sweep() {
+            std::mem::forget(session);
+        }
     }
 
     /// Leaves out a file that is only part of another script. If the baseline has it as a script, that is gone.
