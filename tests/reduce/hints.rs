@@ -97,3 +97,13 @@ fn a_large_dense_argument_has_the_same_quotient_on_any_number_of_threads() {
         assert_eq!(check(text, &under(Reduce::None).with_threads(threads)).counts.states, 55);
     }
 }
+
+#[test]
+fn a_small_compression_is_applied_even_if_it_shrinks_nothing() {
+    let text = "transparent sbisim
+        channel a : {0..1}.{0..39}
+        Lap(i, n) = a.i.n -> Lap(i, (n + 1) % 40)
+        assert sbisim(Lap(0, 0) ||| Lap(1, 0)) :[deadlock free]";
+    let trials = check(text, &Options::default()).profile.trials;
+    assert!(trials.iter().all(|trial| trial.name != "dropping compressions"), "{trials:?}");
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use aeting::check::{Options, Phase, Profile, Reduce, Technique, Verdict};
+use aeting::check::{Options, Outcome, Phase, Profile, Reduce, Technique, Trial, Verdict};
 use aeting::monitor::{Monitor, Progress, Stop};
 
 use crate::{check, under};
@@ -182,4 +182,42 @@ fn the_profile_says_why_a_technique_does_not_apply() {
     let trials = check(text, &under(Reduce::Symbolic)).profile.trials;
     let diagrams = trials.iter().find(|trial| trial.name == "decision diagrams").unwrap();
     assert_eq!(diagrams.result, "does not apply: the model sees refusals before the end of a trace");
+}
+
+fn plain_work(outcome: &Outcome) -> u64 {
+    outcome.profile.trials.iter().find(|trial| trial.name == "plain search").unwrap().work
+}
+
+#[test]
+fn reductions_start_early_when_plain_search_grows_fast() {
+    let outcome = check(&sized(TABLE, 200), &Options::default());
+    assert_eq!(outcome.holds(), Some(true));
+    assert!(plain_work(&outcome) < 2_000_000, "{:?}", outcome.profile.trials);
+}
+
+#[test]
+fn a_shallow_fault_keeps_its_shortest_trace_when_reductions_start_early() {
+    let text = "channel turn : {0..23}.{0..4}
+        channel alarm
+        Dial(i, n) = turn.i.n -> Dial(i, (n + 1) % 5)
+        Fuse(n) = n >= 5 & alarm -> STOP [] n < 20 & turn?_?_ -> Fuse(n + 1)
+        assert RUN({| turn |}) [T= (||| i : {0..23} @ Dial(i, 0)) [| {| turn |} |] Fuse(0)";
+    let [auto, none] = [Reduce::Auto, Reduce::None].map(|reduce| check(text, &under(reduce)));
+    let has_had_turn = |trial: &Trial| trial.name == "preparing the network" && trial.work > 0;
+    assert!(auto.profile.trials.iter().any(has_had_turn), "{:?}", auto.profile.trials);
+    assert_eq!(auto.technique, Technique::Plain);
+    assert_eq!(auto.counterexamples[0].moves.len(), none.counterexamples[0].moves.len());
+}
+
+#[test]
+fn turns_that_are_worked_out_ahead_give_the_same_result_for_the_same_work() {
+    for text in [SEMAPHORE.to_string(), faulty(SEMAPHORE), LIBRARY.to_string()] {
+        let [one, three] = [1, 3].map(|threads| {
+            let outcome = check(&text, &Options::default().with_threads(threads));
+            let works: Vec<_> = outcome.profile.trials.iter().map(|trial| (trial.name, trial.work)).collect();
+            assert!(works.iter().any(|&(name, work)| name == "decision diagrams" && work > 0), "{works:?}");
+            (outcome.technique, outcome.counts, outcome.counterexamples, works)
+        });
+        assert_eq!(one, three);
+    }
 }

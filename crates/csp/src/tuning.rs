@@ -236,6 +236,12 @@ pub(crate) const LEVEL_WORK: u64 = 32;
 pub(crate) const FORCED_TABULATION: u64 = 1 << 27;
 /// That tabulation starts as if plain search had already done this much work.
 pub(crate) const FORCED_HEAD_START: u64 = 1 << 14;
+/// Under the default, up to this much of that tabulation has a large share, if plain search seems hopeless.
+pub(crate) const EAGER_TABULATION: u64 = 1 << 24;
+/// It seems so if going twice as deep is projected to take this many times its work so far.
+pub(crate) const HOPELESS_GROWTH: u64 = 16;
+/// Saturation has a large share while it compares orders, up to this much work.
+pub(crate) const COMPARING_WORK: u64 = 3 << 23;
 /// The work that a proof of confluence may take, in a check of determinism.
 pub(crate) const CONFLUENCE_WORK: u64 = 1 << 24;
 /// When minimisation is forced, a specification starts with this many instalments of work.

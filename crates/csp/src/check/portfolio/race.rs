@@ -1,6 +1,6 @@
 //! Runs the techniques in turns beside plain search, until one of them decides the check.
 //!
-//! Plain search goes first. Once it has run for a while, each technique gets a small share of the work beside it, and
+//! Plain search goes first. Once it has run for a while, or sooner if it grows fast, each technique gets a small share of the work beside it, and
 //! one that shows itself to be well ahead gets the most. A forced technique gets all the work as soon as it can start.
 
 use std::time::Duration;
@@ -9,12 +9,12 @@ use super::Decision;
 use super::entrant::{Entrant, Field};
 use crate::check::exploration::{Answer, Exploration, Problem};
 use crate::check::specification::Claim;
-use crate::check::technique::{self, Context, Schedule, Shared, Standing, breadth};
+use crate::check::technique::{self, Context, Schedule, Shared, Standing};
 use crate::check::{Reduce, Technique as Name, Trial};
 use crate::clock::Instant;
 use crate::compile::System;
 use crate::eval::Result;
-use crate::tuning::{FORCED_HEAD_START, PLAIN_OPENING, SHORT_OPENING, VAST_BREADTH};
+use crate::tuning::{FORCED_HEAD_START, PLAIN_OPENING};
 
 /// Plain search of one system, and the techniques beside it.
 pub(super) struct Race {
@@ -151,7 +151,7 @@ impl Portfolio {
         let haste = context.problem.compiler.haste();
         loop {
             let reach = context.plain.pace.spent.saturating_add(context.plain.next_work());
-            if self.horizon == self.opening && self.is_hopeless(context.plain, haste) {
+            if self.horizon == self.opening && context.will_exceed(self.opening) {
                 self.horizon = 0;
             }
             if reach >= self.horizon {
@@ -177,13 +177,6 @@ impl Portfolio {
         }
     }
 
-    /// Whether plain search is far from ending within its opening: its levels grow fast, and have room to go on so.
-    fn is_hopeless(&self, plain: &Exploration, haste: u64) -> bool {
-        plain.pace.spent >= SHORT_OPENING / haste.pow(2)
-            && plain.pace.projection() > self.opening
-            && plain.system.complete().is_some_and(|network| breadth(network) * haste as f64 > VAST_BREADTH)
-    }
-
     /// The entrant whose turn is first, if that is due before plain search has done `reach` work.
     fn next_due(&mut self, context: &Context, reach: u64) -> Option<usize> {
         self.entrants.iter_mut().for_each(|entrant| entrant.admit(context));
@@ -205,8 +198,10 @@ impl Portfolio {
             return Ok(None);
         };
         // An opening that was cut short is made up for, so that a shallow fault still gets its shortest trace.
+        // While a leaf grows, that could renumber the rules of the walks.
         let counts = context.problem.counts;
         while matches!(decided.0, Answer::Refuted(_))
+            && context.plain.system.complete().is_some()
             && context.plain.pace.spent.saturating_add(context.plain.next_work()) < self.opening
         {
             if let Some(answer) = context.plain.advance(context.problem)? {

@@ -16,9 +16,10 @@ mod symmetry;
 use self::preparation::Prepared;
 use super::exploration::{Answer, Exploration, Problem};
 use super::{Reduce, Technique as Name};
-use crate::compile::{Network, Walk};
+use crate::compile::Walk;
 use crate::eval::Result;
 use crate::monitor::Meter;
+use crate::tuning::{SHORT_OPENING, VAST_BREADTH};
 
 /// Every technique. Of two whose turns are due together, the earlier goes first.
 pub(super) fn all() -> Vec<Box<dyn Technique>> {
@@ -34,11 +35,6 @@ pub(super) fn all() -> Vec<Box<dyn Technique>> {
         Box::<stubborn::StubbornSets>::default(),
         Box::<antichain::Antichain>::default(),
     ]
-}
-
-/// The logarithm of the number of ways to combine the states of the leaves.
-pub(super) fn breadth(network: &Network) -> f64 {
-    network.leaves.iter().map(|leaf| (leaf.state_count() as f64).ln()).sum()
 }
 
 /// One attempt at a check, which can be run for a while and then set aside.
@@ -145,6 +141,14 @@ impl<'a, 'p> Context<'a, 'p> {
 
     pub(super) fn is_forced(&self) -> bool {
         self.problem.options.reduce != Reduce::Auto
+    }
+
+    /// Whether plain search seems sure to need more than so much work: its levels grow fast, and have room to go on so.
+    pub(super) fn will_exceed(&self, work: u64) -> bool {
+        let haste = self.problem.compiler.haste();
+        self.plain.pace.spent >= SHORT_OPENING / haste.pow(2)
+            && self.plain.pace.projection() > work
+            && self.plain.system.generator.breadth() * haste as f64 > VAST_BREADTH
     }
 
     /// The answer of a technique that applies as soon as the network has been prepared.

@@ -12,7 +12,9 @@ use crate::eval::Result;
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
 use crate::reduce::{Composer, Observed, Residue};
-use crate::tuning::{COMPILER_WORK, FORCED_TABULATION, PREPARING_SHARE, WORTHWHILE_GAIN};
+use crate::tuning::{
+    COMPILER_WORK, EAGER_TABULATION, FORCED_TABULATION, HOPELESS_GROWTH, PREPARING_SHARE, WORTHWHILE_GAIN,
+};
 
 /// The network as the claim sees it, and how far it has been minimised.
 pub(super) struct Prepared {
@@ -119,6 +121,11 @@ impl Technique for Preparation {
         match context.plain.system.complete() {
             _ if context.is_forced() || gain > 2.0 * WORTHWHILE_GAIN => Standing::Ahead,
             Some(_) => Standing::Starting,
+            None if self.tabulating < EAGER_TABULATION
+                && context.will_exceed(HOPELESS_GROWTH * context.plain.pace.spent) =>
+            {
+                Standing::Starting
+            }
             None => Standing::Unproven,
         }
     }

@@ -20,7 +20,8 @@ use crate::lts::After;
 use crate::monitor::{Meter, Stop};
 use crate::reduce::{Ending, Observer, Symbolic, View};
 use crate::tuning::{
-    COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE, TURN_DIVISOR, TURNS_AHEAD,
+    COMPARING_WORK, COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE,
+    TURN_DIVISOR, TURNS_AHEAD,
 };
 
 #[derive(Default)]
@@ -32,6 +33,7 @@ pub(super) struct Saturation {
     /// How many times faster than plain search it has been finding states.
     lead: f64,
     has_order: bool,
+    spent: u64,
 }
 
 /// What a search has come to after a turn.
@@ -130,6 +132,7 @@ impl Technique for Saturation {
     fn advance(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Option<(Answer, Name)>> {
         let Turn { ending, states, rate, is_comparing, .. } = self.next_turn(context, meter)?;
         if ending.is_err() {
+            self.spent += meter.spent();
             self.has_order = !is_comparing;
             self.lead = rate / context.plain.pace.rate();
         }
@@ -150,7 +153,7 @@ impl Technique for Saturation {
         match self.lead {
             SYMBOLIC_FAR_AHEAD.. => Standing::FarAhead,
             SYMBOLIC_AHEAD.. => Standing::Ahead,
-            _ if self.has_order => Standing::Unproven,
+            _ if self.has_order || self.spent > COMPARING_WORK => Standing::Unproven,
             _ => Standing::Starting,
         }
     }

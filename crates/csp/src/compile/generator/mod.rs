@@ -102,6 +102,11 @@ impl Generator {
         }
     }
 
+    /// The logarithm of the number of ways to combine the values that its fields had when states were last packed.
+    pub(crate) fn breadth(&self) -> f64 {
+        self.layout.groups.iter().map(|group| (group.extent.values as f64).ln()).sum()
+    }
+
     /// About the work of finding the moves of one state, apart from making them.
     pub(crate) fn state_work(&self) -> u64 {
         let tried = match &self.tables {

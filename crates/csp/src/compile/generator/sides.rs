@@ -1,7 +1,7 @@
 //! A rule as the fields of a packed state see it. Its parts that lie in one field are a *side*, and taking them adds
 //! a *step* to the value of that field.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::compile::layout::Field;
 use crate::compile::{Layout, LeafId, Network, Part, Rule};
@@ -34,6 +34,7 @@ pub(super) fn offers<'a>(
 }
 
 /// The steps of a side from one value, given the transitions of its first part.
+#[inline(always)]
 pub(super) fn steps(
     network: &Network,
     layout: &Layout,
@@ -41,17 +42,37 @@ pub(super) fn steps(
     side: &[Part],
     first: &[Transition],
 ) -> SmallVec<[i32; 4]> {
-    let mut steps: SmallVec<[i32; 4]> = smallvec![0];
-    for (index, part) in side.iter().enumerate() {
-        let digit = layout.digits[part.leaf.index()];
-        let state = digit.of(value);
-        let afters =
-            if index == 0 { first } else { network.leaves[part.leaf.index()].afters(state, part.event) };
-        let step = |after: &Transition| (after.target.0 as i32 - state.0 as i32) * digit.stride as i32;
-        if let [only] = afters {
-            steps.iter_mut().for_each(|sum| *sum += step(only));
-        } else {
-            steps = steps.iter().flat_map(|sum| afters.iter().map(move |after| sum + step(after))).collect();
+    match (side, first) {
+        ([part], [only]) => SmallVec::from_buf_and_len([step(layout, value, part, only), 0, 0, 0], 1),
+        _ => combined_steps(network, layout, value, side, first),
+    }
+}
+
+/// What a transition of a part adds to a value.
+#[inline(always)]
+fn step(layout: &Layout, value: usize, part: &Part, after: &Transition) -> i32 {
+    let digit = layout.digits[part.leaf.index()];
+    (after.target.0 as i32 - digit.of(value).0 as i32) * digit.stride as i32
+}
+
+fn combined_steps(
+    network: &Network,
+    layout: &Layout,
+    value: usize,
+    side: &[Part],
+    first: &[Transition],
+) -> SmallVec<[i32; 4]> {
+    let mut steps: SmallVec<[i32; 4]> =
+        first.iter().map(|after| step(layout, value, &side[0], after)).collect();
+    for part in &side[1..] {
+        let state = layout.digits[part.leaf.index()].of(value);
+        let step = |after| step(layout, value, part, after);
+        match network.leaves[part.leaf.index()].afters(state, part.event) {
+            [only] => steps.iter_mut().for_each(|sum| *sum += step(only)),
+            afters => {
+                steps =
+                    steps.iter().flat_map(|sum| afters.iter().map(move |after| sum + step(after))).collect()
+            }
         }
     }
     steps

@@ -14,7 +14,7 @@ use self::nodes::Nodes;
 use self::permuting::Permuting;
 use self::proofs::Proofs;
 use super::confluence::Skipping;
-use super::{About, Applies, Context, Name, Schedule, Standing, Technique, breadth};
+use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
 use crate::check::Reduce;
 use crate::check::exploration::{Answer, Exploration, Problem};
 use crate::check::goal::Goal;
@@ -260,4 +260,9 @@ impl Attempt {
 fn explore(problem: &mut Problem, network: &Network) -> Result<Option<Exploration>> {
     let system = System::of_network(network.clone(), problem.specification.extent());
     system.ok().map(|system| Exploration::new(problem, system)).transpose()
+}
+
+/// The logarithm of the number of ways to combine the states of the leaves.
+fn breadth(network: &Network) -> f64 {
+    network.leaves.iter().map(|leaf| (leaf.state_count() as f64).ln()).sum()
 }
