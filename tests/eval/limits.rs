@@ -113,7 +113,7 @@ fn a_stopped_evaluation_can_be_asked_for_again() {
 
 const HUGE: &str = "
 transparent normal, sbisim
-external prioritise, failure_watchdog
+external prioritise, failure_watchdog, chase
 channel a, b
 channel c, d : Int
 datatype Tree = Leaf | Fork.Tree.Tree
@@ -130,6 +130,7 @@ Either(i) = c.i -> Either(i) |~| d.i -> Either(i)
 Cells = ||| i : {1..40} @ normal(Either(i))
 Wide = c?x:{1..5000} -> Wide
 Renamed(n) = if n == 0 then RUN({a, b}) else Renamed(n - 1)[[a <- a, a <- b, b <- a, b <- b]]
+Tower(n, i) = if n == 0 then c.i -> STOP else Tower(n - 1, i) [+ {a} +] Tower(n - 1, i + 1)
 Pairs = |~| i : {1..40} @ (c.i -> Pairs [] d.i -> Pairs)
 ";
 
@@ -166,6 +167,7 @@ fn one_long_step_of_a_check_can_be_stopped() {
         "b -> Barrier(30) ; STOP :[deadlock free]",
         "Doubling(40) :[deadlock free]",
         "Renamed(40) :[deadlock free]",
+        "chase(Tower(30, 0) |~| Tower(30, 1)) :[deadlock free]",
         "normal(Cells) :[deadlock free]",
         "[] i : {1..5000} @ Wide :[deadlock free]",
         "||| i : {1..5000} @ Wide :[deadlock free]",

@@ -1,7 +1,8 @@
-//! Inputs that stay patterns, leaves that their partners narrow, and switches that start again all keep the meaning.
-//! With few eager states every input counts as wide and every leaf as large.
+//! Inputs that stay patterns, leaves that their partners narrow, calls that are unfolded without terms, and switches
+//! that start again all keep the meaning. With few eager states every input counts as wide and every leaf as large.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 
 use aeting::check::{Reduce, Session};
 use itertools::Itertools;
@@ -104,10 +105,12 @@ fn recursive_network(dice: &mut Dice) -> Script {
 
 #[track_caller]
 fn agrees(cases: u32, roll: fn(&mut Dice) -> Script) {
+    // An input of the whole type means the same with a set.
+    let spelling = |text: String| text.replacen("(c?n ->", "(c?n:{0, 1} ->", 2);
     let compared = Cell::new(0);
     for_all(cases, roll, |script| {
         let Some(comparison) = Comparison::new(script, 40) else { return Ok(()) };
-        let comparison = comparison.with_eager_states(1);
+        let comparison = comparison.with_eager_states(1).with_spelling(spelling);
         let settings = [Reduce::Auto, Reduce::None, Reduce::Stubborn].map(|reduce| (reduce, 1));
         compared.update(|count| count + 1);
         comparison.answers(&comparison.questions(), &settings).map(drop)
@@ -136,7 +139,13 @@ impl Case for Text {
 
 /// The reference has only one field to input, so these have several, with constructors and patterns.
 fn network_of_records(dice: &mut Dice) -> Text {
-    const PREFIXES: [&str; 12] = [
+    const PREFIXES: [&str; 18] = [
+        "#?k:{n % 2}?v -> @(size(v))",
+        "#.0?v:diff(T, {Some.n}) -> @(size(v))",
+        "#?k?Some.m:{Some.0, Some.n} -> @(m)",
+        "#?k!Some.n -> @(k)",
+        "#?k!Some.k -> @(n)",
+        "#?k?v:{Some.k, None} -> @(size(v))",
         "#?k.v -> @(n)",
         "#.0?v -> @(size(v))",
         "#!(n % 2)?Some.n -> @(n)",
@@ -190,33 +199,113 @@ fn network_of_records(dice: &mut Dice) -> Text {
         }
     }
     let mut text = "datatype T = None | Some.{0..2} | Pair.({0..2}, Bool)\nchannel c, d : {0, 1}.T
-size(None) = 0\nsize(Some.n) = n\nsize(Pair.(n, _)) = n\n"
+size(None) = 0\nsize(Some.n) = n\nsize(Pair.(n, _)) = n\nchannel tock\ndelay(e) = if member(e, {| d.0 |}) then 1 else 0\n"
         .to_owned();
+    let (open, close) = if dice.one_in(3) { ("Timed(delay) {\n", "}\n") } else { ("", "") };
+    text += open;
     for index in 0..DEFINITIONS {
         let branches = [(); 3].map(|()| {
             let (channel, target) = (dice.pick(&["c", "c", "d"]), format!("P{}", dice.below(DEFINITIONS)));
             dice.pick(&PREFIXES).replace('#', channel).replace('@', &target)
         });
-        text += &format!("P{index}(n) = {}\n", branches.join(" [] "));
+        let [a, b, c] = branches;
+        text += &match dice.below(6) {
+            // After such a τ an untimed choice merges its listed inputs, but not its offers, so the counts may differ.
+            0 if !open.is_empty() => format!("P{index}(n) = {a} [] ({b} |~| {c})\n"),
+            1 => format!("P{index}(n) = {a} [] Q{index}(n)\nQ{index}(n) = {b} [] {c}\n"),
+            2 => format!("P{index}(n) = (c?k?v -> STOP) /\\ ({a} [] {b})\n"),
+            _ => format!("P{index}(n) = {a} [] {b} [] {c}\n"),
+        };
     }
     let parts = 2 + dice.below(3);
-    Text(format!("{text}assert RUN(Events) [T= {}", system(dice, parts)))
+    Text(format!("{text}System = {}\n{close}assert RUN(Events) [T= System", system(dice, parts)))
+}
+
+/// Checks that the first assertion holds, with the same counts whether or not every leaf and input counts as large.
+fn has_the_same_counts(Text(text): &Text) -> Result<(), String> {
+    let [early, late] = [None, Some(1)].map(|eager_states| {
+        let mut session = Session::from_source("case.csp", text).unwrap_or_else(|errors| panic!("{errors}"));
+        eager_states.into_iter().for_each(|states| session.set_eager_states(states));
+        let outcome = session.check(0, &options(Reduce::None, 1));
+        (outcome.holds(), outcome.counts)
+    });
+    if early == late && early.0 == Some(true) { Ok(()) } else { Err(format!("{early:?} became {late:?}")) }
 }
 
 #[test]
 fn patterns_give_the_states_and_transitions_that_listed_inputs_give() {
-    for_all(150, network_of_records, |Text(text)| {
-        let [listed, late] = [None, Some(1)].map(|eager_states| {
-            let mut session =
-                Session::from_source("case.csp", text).unwrap_or_else(|errors| panic!("{errors}"));
-            eager_states.into_iter().for_each(|states| session.set_eager_states(states));
-            let outcome = session.check(0, &options(Reduce::None, 1));
-            (outcome.holds(), outcome.counts)
+    for_all(200, network_of_records, has_the_same_counts);
+}
+
+/// One sequential process, perhaps under a hiding or a renaming, whose calls often turn out to be equal states.
+fn process_with_parameters(dice: &mut Dice) -> Text {
+    const EVENTS: [&str; 6] = ["a ->", "b ->", "c!n ->", "c?n ->", "c?n:S ->", "a -> c!(card(S) % 3) ->"];
+    const CALLS: [&str; 8] = [
+        "@((n + 1) % 3, S, q)",
+        "@(0, union(S, {n}), q)",
+        "@(n, diff(S, {n}), <>)",
+        "@(n, S, if #q < 2 then q ^ <n> else tail(q))",
+        "@(m, {}, q)",
+        "(if n == 0 then @(1, S, <>) else STOP)",
+        "b -> @(m, S, q)",
+        "(Out(n) ; @(0, S, q))",
+    ];
+    let mut text = "channel a, b\nchannel c : {0..3}\nOut(n) = c!n -> SKIP\n".to_owned();
+    for index in 0..DEFINITIONS {
+        let [a, b, c] = [(); 3].map(|()| {
+            let target = format!("{}{}", dice.pick(&["P", "P", "A"]), dice.below(DEFINITIONS));
+            format!("{} {}", dice.pick(&EVENTS), dice.pick(&CALLS).replace('@', &target))
         });
-        if listed == late && listed.0 == Some(true) {
-            Ok(())
-        } else {
-            Err(format!("{listed:?} became {late:?}"))
+        let body = match dice.below(6) {
+            0 => format!("({a}) |~| ({b})"),
+            1 => format!("if null(q) then {a} else ({b} [] {c})"),
+            2 => format!("{a} [] ([] n : S @ {b})"),
+            3 => format!("{a} [] (n == 2 & (({b}) |~| ({c})))"),
+            _ => format!("{a} [] n < 2 & {b} [] member(n, S) & {c}"),
+        };
+        text += &format!("P{index}(n, S, q) = let m = (n + #q) % 3 within {body}\n");
+        text += &format!("A{index}(n, S, q) = P{index}(n % 2, S, q)\n");
+    }
+    let above = dice.pick(&["", "", " \\ {a}", "[[ a <- a, a <- b ]]"]);
+    Text(format!("{text}assert RUN(Events) [T= P0(0, {{1}}, <>){above}"))
+}
+
+/// The states and transitions of a process, by a walk over its terms that shares nothing with the tabulation of leaves.
+fn walked_counts(text: &str, process: &str) -> (u64, u64) {
+    let mut session = Session::from_source("case.csp", text).unwrap();
+    let start = session.process(process).unwrap();
+    let (mut seen, mut pending, mut transitions) = (HashSet::from([start]), vec![start], 0);
+    while let Some(state) = pending.pop() {
+        for (_, target) in session.transitions(state).unwrap() {
+            transitions += 1;
+            pending.extend(seen.insert(target).then_some(target));
         }
+    }
+    (seen.len() as u64, transitions)
+}
+
+#[test]
+fn unfolded_calls_give_the_states_and_transitions_that_terms_give() {
+    for_all(100, process_with_parameters, |case @ Text(text)| {
+        has_the_same_counts(case)?;
+        let process = "P0(0, {1}, <>)";
+        let text = format!("{text}\nassert RUN(Events) [T= {process}");
+        let mut session = Session::from_source("case.csp", &text).unwrap();
+        session.set_eager_states(1);
+        let counts = session.check(1, &options(Reduce::None, 1)).counts;
+        let (counts, walked) = ((counts.states, counts.transitions), walked_counts(&text, process));
+        if counts == walked { Ok(()) } else { Err(format!("{walked:?} became {counts:?}")) }
+    });
+}
+
+#[test]
+fn unfolded_calls_agree_with_the_reference() {
+    agrees(60, |dice| {
+        let mut definitions = (0..DEFINITIONS).map(|_| talker(dice, DEFINITIONS, 2)).collect_vec();
+        let sides = [(); 2].map(|()| {
+            composition(dice, 1, &mut |dice| Operator::Call(dice.below(DEFINITIONS), value(dice)).of([]))
+        });
+        definitions.push(Operator::Either.of(sides));
+        Script { definitions }
     });
 }

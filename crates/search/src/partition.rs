@@ -37,12 +37,14 @@ pub struct Partition {
     arena: Vec<u64>,
     /// How many partitions share the search, which tells how large the whole store is.
     peers: usize,
+    /// How many states it is likely to end with, or 0.
+    pub expected: usize,
 }
 
 impl Partition {
     pub fn new(initial: &[u64], peers: usize) -> Self {
         let origin = [initial[0], initial[initial.len().min(2) - 1]];
-        Self { block: Block::Heap(Vec::new()), len: 0, origin, arena: Vec::new(), peers }
+        Self { block: Block::Heap(Vec::new()), len: 0, origin, arena: Vec::new(), peers, expected: 0 }
     }
 
     /// Adds `states`, and appends those that are new to `fresh`.
@@ -101,12 +103,15 @@ impl Partition {
     /// Rehashing is most of the cost of a small table, and spare room most of the cost of a large one.
     fn grown_lines(&self, width: impl Width) -> usize {
         let lines = self.block.lines().len();
-        match (size_of_val(self.block.lines()) * self.peers) >> 20 {
+        let usual = match (size_of_val(self.block.lines()) * self.peers) >> 20 {
             0..32 => (lines * 4).max(8),
             32..128 => lines * 2,
             _ if width.words() == 1 => lines * 5 / 4,
             _ => lines * 3 / 2,
-        }
+        };
+        // A table of one-word states that is three quarters full does not grow.
+        let enough = self.expected * 4 / 3 / LINE_WORDS;
+        if width.words() == 1 && enough > lines + lines / 8 { usual.min(enough) } else { usual }
     }
 
     #[cold]

@@ -6,7 +6,7 @@ use super::exchange::Crew;
 use super::found::Found;
 use super::sorted::{Pages, Sorter};
 use super::tables::Tables;
-use super::{Storage, Width, with_width};
+use super::{Search, Storage, Width, with_width};
 use crate::monitor::{Meter, Stop};
 
 /// Tables of this size are never given up, since that would save little.
@@ -21,6 +21,15 @@ pub struct Store {
     pub storage: Storage,
     /// The bytes that the tables and the plain states may reach before the room is measured again.
     approved: usize,
+}
+
+impl Search {
+    /// Says how many states it is likely to find, so that its tables grow no larger than those need.
+    pub fn expect(&mut self, states: usize) {
+        let shards = &mut self.store.tables.0;
+        let each = states / shards.len();
+        shards.iter_mut().for_each(|shard| shard.partition.expected = each);
+    }
 }
 
 impl Store {

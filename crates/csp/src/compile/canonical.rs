@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use super::operators::active;
@@ -20,6 +21,8 @@ const MAX_BRANCHES: usize = 1 << 24;
 pub(super) struct Canon {
     known: Vec<Option<TermId>>,
     open: FxHashSet<TermId>,
+    /// The canonical terms that have been stepped as operands.
+    pub(super) stepped: FixedBitSet,
 }
 
 impl Compiler {

@@ -62,7 +62,7 @@ impl Chase {
         for taken in 1..=MAX_MOVES {
             self.wake(compiler, system)?;
             let Some(rule) = self.least_enabled(compiler, system)? else { return Ok(&self.state) };
-            self.take(compiler, system, rule);
+            self.take(compiler, system, rule)?;
             system.earn(1, 1);
             if self.state == marked {
                 return Ok(&self.state);
@@ -124,21 +124,34 @@ impl Chase {
         })
     }
 
-    fn after(&mut self, compiler: &Compiler, system: &System, part: Part) -> Option<StateId> {
+    /// The least of the states that a leaf can reach by its part in a rule.
+    fn after(&mut self, compiler: &Compiler, system: &System, part: Part) -> Result<Option<StateId>> {
         let state = self.leaf_state(system, part.leaf);
-        let mut targets =
-            system.leaf(compiler, part.leaf).afters(state, part.event).iter().map(|to| to.target);
-        let (2.., Leaf::Machine(machine)) = (targets.len(), system.skeleton.leaves[part.leaf.index()]) else {
-            return targets.next();
+        let targets = system.leaf(compiler, part.leaf).afters(state, part.event);
+        let ([first, rest @ ..], 2.., Leaf::Machine(machine)) =
+            (targets, targets.len(), system.skeleton.leaves[part.leaf.index()])
+        else {
+            return Ok(targets.first().map(|to| to.target));
         };
-        let least = || targets.min_by(|&a, &b| compiler.compare_states(machine, a, b)).unwrap_or(state);
-        Some(*self.least.entry((part, state)).or_insert_with(least))
+        if let Some(&least) = self.least.get(&(part, state)) {
+            return Ok(Some(least));
+        }
+        let (mut least, meter) = (first.target, &mut compiler.meter.fork());
+        for to in rest {
+            if compiler.order_states(machine, [to.target, least], meter)?.is_lt() {
+                least = to.target;
+            }
+        }
+        self.least.insert((part, state), least);
+        Ok(Some(least))
     }
 
-    fn take(&mut self, compiler: &Compiler, system: &System, rule: usize) {
+    fn take(&mut self, compiler: &Compiler, system: &System, rule: usize) -> Result<()> {
         let Rule { parts, clears, .. } = &system.rules()[rule];
-        let moved: SmallVec<[_; 4]> =
-            parts.iter().filter_map(|&part| Some((part.leaf, self.after(compiler, system, part)?))).collect();
+        let mut moved = SmallVec::<[_; 4]>::new();
+        for &part in parts {
+            moved.extend(self.after(compiler, system, part)?.map(|to| (part.leaf, to)));
+        }
         let cleared = clears.iter().cloned().flatten().map(|leaf| (LeafId(leaf), StateId::INITIAL));
         for (leaf, to) in moved.into_iter().chain(cleared) {
             if to != self.leaf_state(system, leaf) {
@@ -146,6 +159,7 @@ impl Chase {
                 self.changed.push(leaf);
             }
         }
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::operators::active;
+use super::operators::{active, switches};
 use super::stepper::{Row, sorted};
 use super::{Compiler, Mode, descend};
 use crate::eval::{Operator, Result, Term, TermId};
@@ -43,7 +43,6 @@ impl Compiler {
         named: &[EventId],
         inputs: &mut Vec<TermId>,
     ) -> Result<Row> {
-        use Operator::{Exception, ExternalChoice, Interrupt, Sequence, Sliding};
         let term = self.canonical(written)?;
         match self.evaluator.term(term).clone() {
             Term::Input(listing) => {
@@ -54,16 +53,22 @@ impl Compiler {
                 }
                 Ok(sorted(row))
             }
-            Term::Apply(
-                operator @ (ExternalChoice | Sliding | Sequence | Interrupt | Exception(_)),
-                operands,
-            ) if self.has_input(term) => {
-                self.step_operator(&operator, &operands, |this, operand| match this.has_input(operand) {
+            Term::Apply(operator, operands) if self.passes_inputs(&operator) && self.has_input(term) => self
+                .step_operator(&operator, &operands, |this, operand| match this.has_input(operand) {
                     true => descend(|| this.step_on(operand, mode, named, inputs)),
                     false => this.step_operand(operand, mode),
-                })
-            }
+                }),
             _ => self.step(written, mode),
+        }
+    }
+
+    /// Whether an operator neither changes nor joins the events of a wide input.
+    fn passes_inputs(&self, operator: &Operator) -> bool {
+        match *operator {
+            Operator::SynchronisingChoice(set) | Operator::SynchronisingInterrupt(set) => {
+                self.evaluator.has_no_fields(set)
+            }
+            _ => switches(operator),
         }
     }
 
@@ -108,6 +113,13 @@ impl Compiler {
                 _ => true,
             });
             self.spend(merged.len())?;
+            // A timed choice leads back to itself when time passes.
+            for (_, target) in &mut merged {
+                if let Some(idled) = self.evaluator.idled(*target).filter(|&idled| self.has_input(idled)) {
+                    let listed = descend(|| self.listed(idled))?;
+                    *target = self.evaluator.idle_instead(*target, listed);
+                }
+            }
             operands.push(self.evaluator.intern(Term::Offer(sorted(merged))));
         }
         let term = self.evaluator.intern(Term::Apply(operator, operands.into()));

@@ -1,5 +1,6 @@
 //! Machines: transition systems that are tabulated on demand, and kept for later assertions.
 
+mod numbers;
 mod term_rows;
 
 use std::cmp::Ordering;
@@ -9,24 +10,31 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-pub(super) use self::term_rows::Owners;
-use self::term_rows::TermNumbers;
+use self::numbers::Numbers;
+use self::term_rows::{States, TermRows};
 use super::explorer::Explorer;
 use super::{Compiler, Mode, descend};
-use crate::eval::{MachineId, Result, Term, TermId, lexicographic};
+use crate::eval::{MachineId, Result, Term, TermId, lexicographic, try_sort};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
-use crate::monitor::Meter;
+use crate::monitor::{Meter, Stop};
 use crate::tuning::{BATCHED_ROW_WORK, EAGER_WORK, PROBE_WORK, SHOWN_INPUT};
 
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 20_000;
 
+/// A leaf that nothing holds back is tabulated ahead of its search by this many times the work so far, up to a limit.
+const ONWARD_FACTOR: u64 = 3;
+const MOST_ONWARD_WORK: u64 = 1 << 23;
+
+#[derive(Default)]
+pub(super) struct Owners;
+
 /// Where the missing rows of a machine come from.
 pub(super) enum Source {
     /// None is missing, unless narrowing has truncated the table.
     Table,
-    Terms(TermNumbers),
+    Terms(Box<TermRows>),
     Explored(Box<Explorer>),
     Normal(Box<Normaliser>, MachineId),
     /// A row is being worked out.
@@ -43,6 +51,14 @@ pub(super) enum Eagerness {
     Full,
 }
 
+/// A state at which tabulation ahead of the search ends early.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Halt {
+    BeforeInput,
+    /// One with no transitions. A deadlock or a fault leads there, and so do most goals.
+    AfterStop,
+}
+
 pub(super) struct Machine {
     /// The process as it was first written, and its canonical form.
     written: TermId,
@@ -51,10 +67,10 @@ pub(super) struct Machine {
     /// Not shared until it is complete, so that rows are added in place.
     lts: Arc<Lts>,
     source: Source,
-    /// For a machine of terms, how each state was first written, or under `chase` its canonical form.
-    states: Vec<TermId>,
+    /// Empty, except in a machine of terms.
+    states: States,
     /// The states in the order of their tabulation.
-    log: Vec<StateId>,
+    log: Numbers,
     /// The first state that tabulation ahead of the search has not tried, unless it has met an error.
     ahead: Option<usize>,
     /// The work that has gone into tabulating it before any search.
@@ -94,8 +110,14 @@ impl Machine {
         if let Source::Explored(explorer) = &self.source { Some(explorer) } else { None }
     }
 
-    pub(super) fn log(&self) -> &[StateId] {
-        &self.log
+    /// How many rows have been added to it.
+    pub(super) fn rows_added(&self) -> usize {
+        self.log.len()
+    }
+
+    /// The states whose rows were added after the first so many.
+    pub(super) fn added_after(&self, rows: usize) -> impl Iterator<Item = StateId> {
+        self.log.from(rows).map(StateId)
     }
 }
 
@@ -165,7 +187,7 @@ impl Compiler {
                     lts.set_label(StateId::INITIAL, vec![Box::default()]);
                     Ok((Arc::new(lts), Source::Table))
                 }
-                _ => Ok((Arc::default(), Source::Terms(TermNumbers::default()))),
+                _ => Ok((Arc::default(), Source::Terms(Box::default()))),
             }
         })
     }
@@ -191,8 +213,10 @@ impl Compiler {
         let first = if mode.chased { self.state_key(term, mode)? } else { written };
         self.enter(written, term)?;
         let made = descend(|| {
-            let (lts, source) = make(self)?;
-            let states = if matches!(source, Source::Terms(_)) { vec![first] } else { Vec::new() };
+            let ((lts, mut source), mut states) = (make(self)?, States::default());
+            if let Source::Terms(rows) = &mut source {
+                (**rows, states) = TermRows::start(&self.evaluator, first, mode);
+            }
             let machine = self.add_machine((written, term, mode), lts, source, states);
             self.tabulate_eagerly(machine, eagerness).map(|()| machine)
         });
@@ -219,9 +243,9 @@ impl Compiler {
         (written, term, mode): (TermId, TermId, Mode),
         lts: Arc<Lts>,
         source: Source,
-        states: Vec<TermId>,
+        states: States,
     ) -> MachineId {
-        let (log, ahead, eager_work, minimal) = (Vec::new(), Some(0), 0, None);
+        let (log, ahead, eager_work, minimal) = (Numbers::default(), Some(0), 0, None);
         self.machines.push(Machine {
             written,
             term,
@@ -240,7 +264,8 @@ impl Compiler {
     /// Adds a table that stands for a machine in one network alone.
     pub(super) fn add_narrowed(&mut self, whole: MachineId, lts: Lts, states: Vec<TermId>) -> MachineId {
         let Machine { written, term, mode, .. } = self.machines[whole.index()];
-        let id = self.add_machine((written, term, mode), Arc::new(lts), Source::Table, states);
+        let id =
+            self.add_machine((written, term, mode), Arc::new(lts), Source::Table, States::of_terms(states));
         self.machines[id.index()].ahead = None;
         id
     }
@@ -267,13 +292,14 @@ impl Compiler {
         whole: MachineId,
         reached: &IndexSet<StateId, FxBuildHasher>,
     ) -> MachineId {
-        let Machine { lts, states, .. } = &self.machines[whole.index()];
+        let lts = self.lts(whole);
         let row = |(own, &state)| {
             let number = move |target| StateId::new(reached.get_index_of(&target).unwrap_or(own));
             lts.row(state).iter().map(move |step| Transition { target: number(step.target), ..*step })
         };
         let table = Lts::from_rows(reached.iter().enumerate().map(row));
-        self.add_narrowed(whole, table, reached.iter().map(|state| states[state.index()]).collect())
+        let states = reached.iter().filter_map(|&state| self.written_state(whole, state)).collect();
+        self.add_narrowed(whole, table, states)
     }
 
     fn recursive(&self, written: TermId) -> crate::eval::Error {
@@ -290,8 +316,8 @@ impl Compiler {
     }
 
     /// How a state was first written, if the machine's states are terms.
-    pub(super) fn written_state(&self, id: MachineId, state: StateId) -> Option<TermId> {
-        self.machines[id.index()].states.get(state.index()).copied()
+    pub(super) fn written_state(&mut self, id: MachineId, state: StateId) -> Option<TermId> {
+        self.machines[id.index()].states.written(&mut self.evaluator, state)
     }
 
     /// The name that a state has when an event leads to it from one of `sources`, if it has one. Several calls can be
@@ -302,11 +328,11 @@ impl Compiler {
         sources: &[StateId],
         Transition { event, target }: Transition,
     ) -> Option<String> {
-        let Machine { states, mode, .. } = &self.machines[id.index()];
-        let (reached, mode, mut names) = (*states.get(target.index())?, *mode, Vec::new());
+        let (reached, mode, mut names) =
+            (self.written_state(id, target)?, self.machines[id.index()].mode, Vec::new());
         let reached = self.state_key(reached, mode).ok()?;
-        for source in sources {
-            let source = self.machines[id.index()].states[source.index()];
+        for &source in sources {
+            let source = self.written_state(id, source)?;
             let row = self.step_on(source, mode, &[event], &mut Vec::new()).ok()?;
             for &(_, written) in row.iter().filter(|step| step.0 == event) {
                 if self.state_key(written, mode).ok()? == reached {
@@ -320,36 +346,53 @@ impl Compiler {
     /// The events of a state that has wide inputs, unless they are too many to show. A narrowed table has only those
     /// that a partner has named.
     pub(super) fn input_events(&mut self, id: MachineId, state: StateId) -> Result<Vec<EventId>> {
-        let Machine { states, mode, .. } = &self.machines[id.index()];
-        let (Some(&written), mode, mut inputs) = (states.get(state.index()), *mode, Vec::new()) else {
-            return Ok(Vec::new());
-        };
+        let Some(written) = self.written_state(id, state) else { return Ok(Vec::new()) };
+        let (mode, mut inputs) = (self.machines[id.index()].mode, Vec::new());
         let (term, mut events) = (self.settle(written)?, Vec::new());
         if self.has_input(term) {
             self.step_on(term, mode, &[], &mut inputs).or_else(|fault| self.fault_row(fault, mode))?;
         }
         for listing in inputs {
-            if self.evaluator.width(self.evaluator.start_of(listing))? <= SHOWN_INPUT {
+            if self.evaluator.width_of(listing) <= SHOWN_INPUT {
                 events.extend(self.step(listing, mode)?.iter().map(|step| step.0));
             }
         }
         Ok(events)
     }
 
-    /// Orders processes in a way that depends on the script alone.
-    pub(crate) fn compare_terms(&self, a: TermId, b: TermId) -> Ordering {
-        self.evaluator.compare_terms(a, b, &|(m, a), (n, b)| {
-            let [x, y] = [m, n].map(|id| self.machines[id.index()].term);
-            if m == n { self.compare_states(m, a, b) } else { self.compare_terms(x, y) }
-        })
+    /// Sorts some items by their processes, in a way that depends on the script alone.
+    pub(crate) fn sort_by_term<T: Copy>(&self, items: &mut [T], term: impl Fn(T) -> TermId) -> Result<()> {
+        let meter = &mut self.meter.fork();
+        Ok(try_sort(items, &mut |a, b| self.order_terms(term(a), term(b), meter))?)
     }
 
-    /// The same for the states of a machine under `chase`.
+    pub(crate) fn compare_terms(&self, a: TermId, b: TermId) -> Ordering {
+        self.order_terms(a, b, &mut Meter::default()).expect("nothing limits the meter")
+    }
+
     pub(super) fn compare_states(&self, id: MachineId, a: StateId, b: StateId) -> Ordering {
+        self.order_states(id, [a, b], &mut Meter::default()).expect("nothing limits the meter")
+    }
+
+    fn order_terms(&self, a: TermId, b: TermId, meter: &mut Meter) -> Result<Ordering, Stop> {
+        let states = |(m, a): (MachineId, _), (n, b): (MachineId, _), meter: &mut Meter| match m == n {
+            true => self.order_states(m, [a, b], meter),
+            false => self.order_terms(self.machines[m.index()].term, self.machines[n.index()].term, meter),
+        };
+        self.evaluator.compare_terms(a, b, &states, meter)
+    }
+
+    /// Orders two states of a machine under `chase`, in a way that depends on the script alone.
+    pub(super) fn order_states(
+        &self,
+        id: MachineId,
+        [a, b]: [StateId; 2],
+        meter: &mut Meter,
+    ) -> Result<Ordering, Stop> {
         let Machine { source, states, lts, .. } = &self.machines[id.index()];
         match source {
-            Source::Terms(_) => return self.compare_terms(states[a.index()], states[b.index()]),
-            Source::Explored(explorer) => return explorer.compare_states(self, a, b),
+            Source::Terms(_) => return self.order_terms(states.canonical(a), states.canonical(b), meter),
+            Source::Explored(explorer) => return Ok(explorer.compare_states(self, a, b)),
             _ => {}
         }
         // The other tables are deterministic, so the first trace after which the offers differ can decide.
@@ -358,14 +401,15 @@ impl Compiler {
         while let Some(pair) = pairs.get_index(next) {
             let [a, b] = pair.map(|state| lts.row(state).iter().sorted_by(by_event).collect_vec());
             let order = lexicographic(&a, &b, by_event).then_with(|| self.compare_labels(lts, *pair));
+            meter.charge(16 * (1 + a.len() + b.len()))?;
             if order.is_ne() {
-                return order;
+                return Ok(order);
             }
             let visible = a.iter().zip(b).filter(|(a, _)| a.event != EventId::TAU);
             pairs.extend(visible.map(|(a, b)| [a.target, b.target]));
             next += 1;
         }
-        Ordering::Equal
+        Ok(Ordering::Equal)
     }
 
     /// Fills in a row, unless it is there.
@@ -376,8 +420,12 @@ impl Compiler {
 
     /// Fills in the rows of the first of some different states, as many as suit one batch, and says how many that was.
     fn tabulate_some(&mut self, id: MachineId, states: impl Iterator<Item = StateId>) -> Result<usize> {
-        let Machine { source, lts, .. } = &self.machines[id.index()];
-        let batch = if let Source::Explored(explorer) = source { explorer.batch() } else { 1 };
+        let Machine { source, lts, log, .. } = &self.machines[id.index()];
+        let batch = match source {
+            Source::Explored(explorer) => explorer.batch(),
+            Source::Terms(rows) if log.len() >= self.eager_states => rows.batch(log.len()),
+            _ => 1,
+        };
         let mut taken = 0;
         let missing = states.inspect(|_| taken += 1).filter(|&state| !lts.is_tabulated(state)).take(batch);
         let missing: smallvec::SmallVec<[_; 8]> = missing.collect();
@@ -393,7 +441,7 @@ impl Compiler {
         self.tabulate_some(id, (states.start..end).map(StateId::new))
     }
 
-    /// Only a network takes several states.
+    /// A normal form takes one state at a time.
     fn add_rows(&mut self, id: MachineId, states: &[StateId]) -> Result<()> {
         let state = states[0];
         let machine = &mut self.machines[id.index()];
@@ -401,7 +449,7 @@ impl Compiler {
         let mut source = std::mem::replace(&mut machine.source, Source::Busy);
         let added = self.building(id, known, |this| match &mut source {
             Source::Table | Source::Busy => Err(this.recursive(written)),
-            Source::Terms(numbers) => this.add_term_row(id, state, mode, numbers),
+            Source::Terms(rows) => this.add_term_rows(id, states, rows),
             Source::Explored(explorer) => {
                 explorer.explore(this, states).map(|()| explorer.write(states, this.table(id)))
             }
@@ -413,8 +461,12 @@ impl Compiler {
         });
         let machine = &mut self.machines[id.index()];
         // Under `chase` the source is still needed to order the states.
-        machine.source = if machine.lts.is_complete() && !mode.chased { Source::Table } else { source };
-        added.map(|()| machine.log.extend_from_slice(states))
+        if machine.lts.is_complete() && !mode.chased {
+            source = Source::Table;
+            machine.states.close();
+        }
+        machine.source = source;
+        added.map(|()| states.iter().for_each(|state| machine.log.push(state.0)))
     }
 
     fn table(&mut self, machine: MachineId) -> &mut Lts {
@@ -425,13 +477,14 @@ impl Compiler {
     pub(super) fn tabulate_eagerly(&mut self, id: MachineId, eagerness: Eagerness) -> Result<()> {
         let budget = if eagerness == Eagerness::Probe { PROBE_WORK } else { EAGER_WORK };
         let (before, work) = (self.work(), budget.saturating_sub(self.machines[id.index()].eager_work));
-        let done = self.run_ahead(id, self.eager_states, work, eagerness == Eagerness::UpToInputs);
+        let halt = (eagerness == Eagerness::UpToInputs).then_some(Halt::BeforeInput);
+        let done = self.run_ahead(id, self.eager_states, work, halt);
         self.machines[id.index()].eager_work += self.work() - before;
         done
     }
 
     /// Tabulates in breadth-first order, within two budgets, and never again once it has met an error.
-    fn run_ahead(&mut self, id: MachineId, states: usize, work: u64, stops_at_input: bool) -> Result<()> {
+    fn run_ahead(&mut self, id: MachineId, states: usize, work: u64, halt: Option<Halt>) -> Result<()> {
         let end = self.work().saturating_add(work);
         while let Machine { ahead: Some(next), lts, .. } = &self.machines[id.index()]
             && *next < states
@@ -439,7 +492,9 @@ impl Compiler {
             && self.work() < end
         {
             let next = *next;
-            if stops_at_input && let Some(&written) = self.machines[id.index()].states.get(next) {
+            if halt == Some(Halt::BeforeInput)
+                && let Some(written) = self.written_state(id, StateId::new(next))
+            {
                 let term = self.settle(written)?;
                 if self.has_input(term) {
                     break;
@@ -451,17 +506,34 @@ impl Compiler {
                 Ok(taken) => Some(next + taken),
                 Err(error) => error.cause().is_err().then_some(next),
             };
-            added?;
+            let is_stop = |state| self.lts(id).row(StateId::new(state)).is_empty();
+            if (next..next + added?).any(is_stop) && halt == Some(Halt::AfterStop) {
+                break;
+            }
         }
         Ok(())
     }
 
     /// Spends about this much work on rows that nothing has asked for yet. An error there waits to be reached.
     pub(crate) fn speculate(&mut self, machine: MachineId, work: u64) -> Result<()> {
-        match self.run_ahead(machine, usize::MAX, work, false) {
-            Err(error) if error.cause().is_ok() => Ok(()),
-            done => done,
+        unless_fault(self.run_ahead(machine, usize::MAX, work, None))
+    }
+
+    /// As [`Self::tabulate`], for a leaf that nothing holds back. If the state is the next in breadth-first order, a
+    /// search will want all that follow, unless it finds a fault. So some times the work so far goes into those.
+    pub(super) fn tabulate_onwards(&mut self, id: MachineId, state: StateId) -> Result<()> {
+        let Machine { source, lts, ahead, .. } = &mut self.machines[id.index()];
+        let (Source::Terms(rows), Some(next), false) = (&*source, ahead, lts.is_tabulated(state)) else {
+            return self.tabulate(id, state);
+        };
+        while lts.is_tabulated(StateId::new(*next)) {
+            *next += 1;
         }
+        if *next == state.index() {
+            let work = (ONWARD_FACTOR * rows.work()).min(MOST_ONWARD_WORK);
+            unless_fault(self.run_ahead(id, usize::MAX, work, Some(Halt::AfterStop)))?;
+        }
+        self.tabulate(id, state)
     }
 
     /// The whole table of a machine, unless it has more than `most` states and transitions.
@@ -484,4 +556,9 @@ impl Compiler {
         let minimal = smaller.map_or_else(|| Arc::clone(lts), Arc::new);
         Ok(Arc::clone(self.machines[id.index()].minimal.insert(minimal)))
     }
+}
+
+/// Passes on only a request to stop.
+fn unless_fault(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if error.cause().is_ok() { Ok(()) } else { Err(error) })
 }

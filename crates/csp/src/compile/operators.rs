@@ -81,12 +81,15 @@ pub(super) fn firings<'a, A: Action>(
     operator: &Operator,
     operands: &[&'a [A]],
 ) -> Result<Vec<Firing<'a, A>>> {
-    let mut offers: Vec<Take<'a, A>> = Vec::new();
+    let mut offers = SmallVec::<[Take<'a, A>; 8]>::new();
     for (operand, actions) in operands.iter().enumerate() {
         offers.extend(actions.chunk_by(|a, b| a.event() == b.event()).map(|same| (operand, same)));
     }
-    if operands.len() > 1 {
-        offers.sort_by_key(|(_, same)| same[0].event());
+    // The offers of each operand ascend, so those of a few are soon merged. Many are quicker to sort by their keys alone.
+    match operands.len() {
+        0 | 1 => {}
+        2..8 => offers.sort_by_key(|(_, same)| same[0].event()),
+        _ => offers.sort_by_cached_key(|(_, same)| same[0].event()),
     }
     let alphabets = match operator {
         Operator::Alphabetised(alphabets) => evaluator.tally(alphabets)?,

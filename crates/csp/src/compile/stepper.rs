@@ -12,6 +12,9 @@ use crate::lts::Transition;
 use crate::monitor::Stop;
 use crate::search::MAX_MOVES;
 
+/// The most work of a row that is quick to make.
+const QUICK_ROW_WORK: u64 = 16;
+
 /// Transitions, ascending by event. The targets may be deferred.
 pub(crate) type Row = Rc<[(EventId, TermId)]>;
 
@@ -69,8 +72,12 @@ impl Compiler {
         if let Some(row) = self.rows.get(&(term, mode)) {
             return Ok(Rc::clone(row));
         }
-        let row = self.step(term, mode)?;
-        self.rows.insert((term, mode), Rc::clone(&row));
+        // Many operands are part of just one state, so a row that is quick to make is kept only when it is wanted again.
+        let (before, row) = (self.work(), self.step(term, mode)?);
+        self.canon.stepped.grow(term.index() + 1);
+        if self.canon.stepped.put(term.index()) || self.work() - before > QUICK_ROW_WORK {
+            self.rows.insert((term, mode), Rc::clone(&row));
+        }
         Ok(row)
     }
 

@@ -6,7 +6,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::code::Code;
+use super::code::{Code, Op};
 use super::datum::{Data, Datum};
 use super::expr::Frame;
 use super::set::{Set, Shape};
@@ -51,6 +51,10 @@ impl Evaluator {
         frame: Frame,
     ) -> Result<Value> {
         match arguments {
+            [Code { op: Op::Builtin(Builtin::ToSeq, set), .. }] if builtin == Builtin::MapFromList => {
+                let pairs = self.set_code(&set[0], frame)?;
+                self.map_of_set(pairs)
+            }
             [only] => {
                 let only = self.eval(only, frame)?;
                 self.unary_builtin(builtin, only)

@@ -2,7 +2,7 @@
 //!
 //! A frame holds what its body has captured, at negative slots, then its arguments, then its other variables.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -37,6 +37,10 @@ pub(super) struct Body {
     /// For each captured value, whether it tells one closure from another. The value of a `let` does not: the
     /// variables that it depends on are captured too.
     pub captures: Box<[bool]>,
+    /// Whether any of those is the value of a `let`.
+    pub has_lets: bool,
+    /// Whether its calls have proved unfit to be unfolded without a term.
+    pub needs_term: Cell<bool>,
     /// The number of slots from 0 up.
     pub slots: usize,
     pub clauses: Box<[Clause]>,
@@ -96,7 +100,7 @@ pub(super) enum Op {
     Constant(Value),
     Local(Slot),
     Global(GlobalId),
-    /// An expression without variables, and its value.
+    /// An expression whose value no variable can change, and that value.
     Once(Box<(OnceCell<Value>, Code)>),
     Deep(Deep<Code>),
     Unary(UnaryOp, Box<Code>),
@@ -152,8 +156,8 @@ pub(super) enum Lazy {
     Local(Slot),
     Global(GlobalId),
     Thunk(Rc<Site>),
-    /// A thunk without variables, which every use shares.
-    Shared(BodyId, OnceCell<Value>),
+    /// A thunk whose value no variable can change, which every use shares.
+    Shared(Rc<Site>, OnceCell<Value>),
     /// Arithmetic that costs less than its thunk, if its operands are evaluated and it does not fail.
     Guess(Box<Code>, Rc<Site>),
     /// Certain to be needed, or only builds a value from lazy parts.
@@ -206,8 +210,8 @@ pub(super) enum Pattern {
 /// A process operator, whose term is built at once.
 pub(super) enum Process {
     Prefix(Prefix),
-    /// A prefix that has outputs and then plain inputs. It is the whole of a body, so that it can be put off.
-    Input(Rc<Site>),
+    /// A prefix that inputs, and the `tock` that it lets pass. It is the whole of a body, so that it can be put off.
+    Input(Rc<Site>, Option<Datum>),
     /// An external choice, and the `tock` that does not settle it.
     Choice(Generated, Option<Datum>),
     /// Any other operator, and what it gives when there are no operands.
@@ -241,6 +245,10 @@ pub(super) struct Prefix {
     pub span: Span,
     /// `tock`, and the function from events to delays.
     pub timed: Option<(Datum, Option<Code>)>,
+    /// Whether it is the body of a [`Process::Input`].
+    pub is_listing: bool,
+    /// Whether one of its fields uses a variable that an earlier field binds.
+    pub is_dependent: bool,
 }
 
 /// One part of the event of a prefix.

@@ -1,6 +1,5 @@
 //! Fully evaluated values in one word. They are hash-consed, so equal words mean equal values.
 
-use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use hashbrown::HashTable;
@@ -10,6 +9,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::TermId;
+use super::rows::Rows;
 use super::set::Set;
 use crate::syntax::SymbolId;
 
@@ -58,6 +58,11 @@ impl Datum {
     #[inline]
     fn untagged(self, tag: u32) -> Option<usize> {
         (self.0 >> SHIFT == tag).then_some((self.0 & ((1 << SHIFT) - 1)) as usize)
+    }
+
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0
     }
 
     pub fn bool(value: bool) -> Self {
@@ -141,13 +146,6 @@ impl HashIndex {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
-    #[inline]
-    fn find(&self, hash: u64, is_equal: impl Fn(usize) -> bool) -> Option<usize> {
-        let hash = hash as u32;
-        let found = self.0.find(Self::spread(hash), |&(other, at)| other == hash && is_equal(at as usize));
-        found.map(|&(_, at)| at as usize)
-    }
-
     /// The bytes that it will take at once, if it is about to double.
     pub fn growth(&self) -> usize {
         if self.0.capacity() - self.0.len() < self.0.len() / 128 { 2 * self.0.allocation_size() } else { 0 }
@@ -173,61 +171,26 @@ impl HashIndex {
     }
 }
 
-/// Distinct rows of datums, numbered in order of arrival.
-pub(super) struct Rows {
-    words: Vec<Datum>,
-    starts: Vec<usize>,
-    index: HashIndex,
-}
-
-impl Default for Rows {
-    fn default() -> Self {
-        Self { words: Vec::new(), starts: vec![0], index: HashIndex::default() }
-    }
-}
-
-impl Rows {
-    pub fn len(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    pub fn growth(&self) -> usize {
-        self.index.growth()
-    }
-
-    #[inline]
-    pub fn get(&self, row: usize) -> &[Datum] {
-        &self.words[self.starts[row]..self.starts[row + 1]]
-    }
-
-    #[inline]
-    pub fn find(&self, row: &[Datum]) -> Option<usize> {
-        self.index.find(FxBuildHasher.hash_one(row), |at| self.get(at) == row)
-    }
-
-    pub fn intern(&mut self, row: &[Datum]) -> usize {
-        let fresh = self.len();
-        let is_equal = |at: usize| &self.words[self.starts[at]..self.starts[at + 1]] == row;
-        self.index.find_or_add(FxBuildHasher.hash_one(row), fresh, is_equal).unwrap_or_else(|| {
-            self.words.extend_from_slice(row);
-            self.starts.push(self.words.len());
-            fresh
-        })
-    }
-}
-
 /// What datums point to. A row headed by a symbol is that constructor with all its fields.
 #[derive(Default)]
 pub(super) struct Store {
     rows: Rows,
     large: IndexSet<i64, FxBuildHasher>,
-    pub sets: IndexSet<Rc<Set>, FxBuildHasher>,
+    pub sets: Vec<Rc<Set>>,
+    /// A row for each of those: the members of a short list, or else [`Datum::DOTS`] and its place among the `shapes`.
+    set_rows: Rows,
+    shapes: IndexSet<Rc<Set>, FxBuildHasher>,
+}
+
+/// The members of a set that is stored by them. That takes a copy, but a lookup misses the cache less often.
+fn short_list(set: &Set) -> Option<&[Datum]> {
+    set.as_listed().filter(|members| members.len() <= 64)
 }
 
 impl Store {
     /// The size of the fullest table.
     pub fn load(&self) -> usize {
-        self.rows.len().max(self.large.len()).max(self.sets.len())
+        self.rows.load().max(self.large.len()).max(self.set_rows.load())
     }
 
     /// The bytes that its tables are about to take at once.
@@ -321,7 +284,24 @@ impl Store {
 
     /// The index of a set, by its shape.
     pub fn intern_set(&mut self, set: &Rc<Set>) -> usize {
-        *set.index.get_or_init(|| self.sets.insert_full(set.clone()).0)
+        *set.index.get_or_init(|| {
+            let index = match short_list(set) {
+                Some(members) => self.set_rows.intern(members),
+                None => {
+                    self.set_rows.intern(&[Datum::DOTS, Datum::count(self.shapes.insert_full(set.clone()).0)])
+                }
+            };
+            self.sets.extend((index == self.sets.len()).then(|| set.clone()));
+            index
+        })
+    }
+
+    /// The same, if it has one already.
+    pub fn find_set(&self, set: &Rc<Set>) -> Option<usize> {
+        match short_list(set) {
+            Some(members) => self.set_rows.find(members),
+            None => self.shapes.get(set)?.index.get().copied(),
+        }
     }
 
     /// The fields that complete `prefix` to `whole`, if it starts that way.
@@ -339,6 +319,10 @@ impl Store {
 
     /// Whether `accept` holds of some incomplete value, of at most `longest` items, that `whole` completes.
     pub fn any_prefix(&self, whole: Datum, longest: usize, mut accept: impl FnMut(Datum) -> bool) -> bool {
+        if longest == 1 {
+            let (head, fields) = self.split(whole);
+            return head.as_symbol().is_some() && !fields.is_empty() && accept(head);
+        }
         let mut row = Data::from_slice(&[Datum::DOTS]);
         self.any_prefix_after(&mut row, whole, longest, &mut accept)
     }
@@ -362,7 +346,8 @@ impl Store {
             row.push(last);
             let prefix = if row.len() == 2 { Some(last) } else { self.find(row) };
             if prefix.is_some_and(&mut *accept)
-                || crate::syntax::descend(|| self.any_prefix_after(row, field, longest, accept))
+                || field.as_row().is_some()
+                    && crate::syntax::descend(|| self.any_prefix_after(row, field, longest, accept))
             {
                 return true;
             }

@@ -6,11 +6,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::code::{Body, BodyId, Code, Site};
-use super::datum::{Data, Datum, HashIndex, Rows};
+use super::datum::{Data, Datum, HashIndex};
 use super::expr::Frame;
 use super::limits::endless_recursion;
+use super::rows::Rows;
 use super::value::{Value, Values};
-use super::{Error, Evaluator, Result, Term, TermId, Transitions};
+use super::{Error, Evaluator, Result, Term, TermId};
 use crate::ids::EventId;
 use crate::syntax::Span;
 
@@ -46,8 +47,14 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub fn len(&self) -> usize {
-        self.entries.len()
+    /// What counts towards the most things of one kind.
+    pub fn load(&self) -> usize {
+        self.entries.len().max(self.calls.load())
+    }
+
+    /// How many faults have been put off.
+    pub fn fault_count(&self) -> usize {
+        self.faults.len()
     }
 
     /// The bytes that its tables are about to take at once.
@@ -55,6 +62,32 @@ impl Terms {
         self.index.growth().max(self.calls.growth())
     }
 
+    fn defer(&mut self, row: &[Datum]) -> TermId {
+        let index = self.calls.intern(row);
+        if index == self.call_ids.len() {
+            self.call_ids.push(TermId::new(self.entries.len()));
+            self.entries.push(Entry { forced: PENDING, index: index as u32 });
+        }
+        self.call_ids[index]
+    }
+
+    /// Keeps the values of the `let`s among what a call has captured, unless it is one of the first `known` processes. Its
+    /// row determines them, so the first caller's serve for all.
+    #[inline]
+    fn keep_lets<'a>(
+        &mut self,
+        call: TermId,
+        known: usize,
+        body: &Body,
+        captured: impl Iterator<Item = &'a Value>,
+    ) {
+        if body.has_lets && call.index() >= known {
+            let lets = captured.zip(&body.captures).filter(|&(_, &is_key)| !is_key);
+            self.lets.insert(call, Values(lets.map(|(value, _)| value.shortcut()).collect()));
+        }
+    }
+
+    #[inline]
     fn call(&self, term: TermId) -> Option<&[Datum]> {
         let entry = self.entries[term.index()];
         (entry.forced != term).then(|| self.calls.get(entry.index as usize))
@@ -104,33 +137,43 @@ impl Evaluator {
 
     /// The deferred process of a row.
     pub(super) fn defer(&mut self, row: &[Datum]) -> TermId {
-        let Terms { entries, calls, call_ids, .. } = &mut self.terms;
-        let index = calls.intern(row);
-        if index == call_ids.len() {
-            call_ids.push(TermId::new(entries.len()));
-            entries.push(Entry { forced: PENDING, index: index as u32 });
-        }
-        call_ids[index]
+        self.terms.defer(row)
     }
 
     /// The row of a deferred process.
+    #[inline]
     pub(super) fn deferred(&self, term: TermId) -> Option<&[Datum]> {
         self.terms.call(term)
     }
 
     pub(super) fn defer_call(&mut self, site: &Site, arguments: &[Code], frame: Frame) -> Result<TermId> {
-        let (mut row, mut lets) = (Data::from_slice(&[Datum::count(site.body.index())]), Values::default());
-        for (index, &slot) in site.slots().iter().enumerate() {
-            match (self.stack[frame.at(slot)].shortcut(), self.bodies[site.body.index()].captures[index]) {
-                (value, true) => row.push(self.freeze_captured(&value)?),
-                (value, false) => lets.0.push(value),
+        let (start, known) = (self.push_row(site, arguments, frame)?, self.terms.entries.len());
+        let term = self.terms.defer(&self.drafts[start..]);
+        self.drafts.truncate(start);
+        let values = site.slots().iter().map(|&slot| &self.stack[frame.at(slot)]);
+        self.terms.keep_lets(term, known, &self.bodies[site.body.index()], values);
+        Ok(term)
+    }
+
+    /// Appends the row of a call to the drafts, and gives the place where it starts.
+    #[inline]
+    pub(super) fn push_row(&mut self, site: &Site, arguments: &[Code], frame: Frame) -> Result<usize> {
+        let start = self.drafts.len();
+        self.drafts.push(Datum::count(site.body.index()));
+        let mut push = || {
+            for (index, &slot) in site.slots().iter().enumerate() {
+                if self.bodies[site.body.index()].captures[index] {
+                    let datum = self.freeze_captured(&self.stack[frame.at(slot)].shortcut())?;
+                    self.drafts.push(datum);
+                }
             }
-        }
-        for argument in arguments {
-            let value = self.eval(argument, frame)?;
-            row.push(self.freeze_argument(&value).map_err(|error| error.at(argument.span))?);
-        }
-        Ok(self.defer_with(&row, lets))
+            for argument in arguments {
+                let datum = self.datum_by(argument, frame, Self::freeze_argument)?;
+                self.drafts.push(datum);
+            }
+            Ok(start)
+        };
+        push().inspect_err(|_| self.drafts.truncate(start))
     }
 
     /// A process that its receiver may never run, as in `Assert(n >= 0, P(nth(s, n)))`. Its value names a state better
@@ -144,26 +187,17 @@ impl Evaluator {
 
     /// Calls a process, given what it has captured and then its arguments.
     pub(super) fn defer_values(&mut self, body: BodyId, values: &[Value]) -> Result<TermId> {
-        let (mut row, mut lets) = (Data::from_slice(&[Datum::count(body.index())]), Values::default());
+        let mut row = Data::from_slice(&[Datum::count(body.index())]);
         for (index, value) in values.iter().enumerate() {
             match self.bodies[body.index()].captures.get(index) {
                 Some(true) => row.push(self.freeze_captured(value)?),
-                Some(false) => lets.0.push(value.shortcut()),
+                Some(false) => {}
                 None => row.push(self.freeze_argument(value)?),
             }
         }
-        Ok(self.defer_with(&row, lets))
-    }
-
-    /// The row determines the values of the `let`s, so the first caller's serve for all.
-    #[inline]
-    fn defer_with(&mut self, row: &[Datum], lets: Values) -> TermId {
-        let known = self.terms.len();
-        let term = self.defer(row);
-        if term.index() == known && !lets.0.is_empty() {
-            self.terms.lets.insert(term, lets);
-        }
-        term
+        let (known, term) = (self.terms.entries.len(), self.defer(&row));
+        self.terms.keep_lets(term, known, &self.bodies[body.index()], values.iter());
+        Ok(term)
     }
 
     /// Evaluates a process that may never be reached.
@@ -221,22 +255,6 @@ impl Evaluator {
         result
     }
 
-    /// Evaluates the body of a pending process, as [`Self::row_or_process`] does, and leaves it pending. If that meets
-    /// a fault, it gives the process itself.
-    pub(crate) fn unfold_once(&mut self, term: TermId, row: &mut Transitions) -> Result<Option<TermId>> {
-        let floor = self.stack.len();
-        let Some(id) = self.push_deferred(term) else { return Ok(Some(term)) };
-        let (body, outer) =
-            (self.bodies[id.index()].clone(), std::mem::replace(&mut self.terms.current, term));
-        let frame = Frame(floor + body.captures.len());
-        self.stack.resize(frame.0 + body.slots, Value::NIL);
-        let unfolded = self
-            .attempt(|this| this.select(&body, frame).and_then(|code| this.row_or_process(code, frame, row)));
-        self.stack.truncate(floor);
-        self.terms.current = outer;
-        Ok(unfolded?.unwrap_or(Some(term)))
-    }
-
     /// Notes that a deferred process has been evaluated, and lends its name to a term that has none.
     fn settle(&mut self, deferred: TermId, forced: TermId) {
         if !self.terms.lets.is_empty() {
@@ -265,7 +283,8 @@ impl Evaluator {
         let row = self.terms.call(term)?;
         let id = self.body_id(row[0])?;
         let mut data = row[1..].iter();
-        let mut lets = self.terms.lets.get(&term).into_iter().flat_map(|lets| &lets.0);
+        let lets = self.bodies[id.index()].has_lets.then(|| self.terms.lets.get(&term)).flatten();
+        let mut lets = lets.map_or(&[][..], |lets| &lets.0).iter();
         for &is_key in &self.bodies[id.index()].captures {
             let value =
                 if is_key { data.next().map(|&datum| self.thaw(datum)) } else { lets.next().cloned() };
@@ -277,7 +296,8 @@ impl Evaluator {
         Some(id)
     }
 
-    fn body_id(&self, head: Datum) -> Option<BodyId> {
+    #[inline]
+    pub(super) fn body_id(&self, head: Datum) -> Option<BodyId> {
         usize::try_from(self.store.as_int(head)?).ok().map(BodyId::new)
     }
 

@@ -24,6 +24,12 @@ impl Entries {
         self.marked.contains(&expr)
     }
 
+    /// Whether coverage is measured, for which every process must be evaluated as a term.
+    #[inline]
+    pub(super) fn is_on(&self) -> bool {
+        !self.marked.is_empty()
+    }
+
     pub(super) fn note_body(&mut self, head: Datum, expr: ExprId) {
         self.bodies.insert(head, expr);
     }
@@ -31,7 +37,7 @@ impl Entries {
     /// Notes that to start `process` is to start `part` too.
     #[inline]
     pub(super) fn link(&mut self, process: TermId, part: TermId) {
-        if !self.marked.is_empty() {
+        if self.is_on() {
             self.links.entry(process).or_default().push(part);
         }
     }

@@ -49,6 +49,8 @@ pub(super) struct Events {
 struct Relation {
     /// The most items in an incomplete left side.
     longest: usize,
+    /// The channels of the left sides, ascending.
+    channels: Vec<Datum>,
     /// The right sides, ascending, if the relation is a set of links.
     linked: Vec<Datum>,
     images: FxHashMap<EventId, smallvec::SmallVec<[EventId; 2]>>,
@@ -58,11 +60,17 @@ impl Evaluator {
     /// The number of an event.
     #[inline]
     pub(super) fn event(&mut self, value: Datum) -> Result<EventId> {
+        self.known_event(value).map_or_else(|| self.new_event(value), Ok)
+    }
+
+    /// The number of a value, if it has occurred as an event.
+    #[inline]
+    pub(super) fn known_event(&self, value: Datum) -> Option<EventId> {
         let known = match value.as_row() {
             Some(row) => self.events.of_row.get(row).copied(),
             None => self.constructor(value).map(|channel| channel.event),
         };
-        known.filter(|&event| event != EventId::TAU).map_or_else(|| self.new_event(value), Ok)
+        known.filter(|&event| event != EventId::TAU)
     }
 
     fn new_event(&mut self, value: Datum) -> Result<EventId> {
@@ -211,12 +219,15 @@ impl Evaluator {
     fn relation(&mut self, mut pairs: Vec<(Datum, Datum)>) -> RelationId {
         pairs.sort_unstable();
         pairs.dedup();
+        if let Some(known) = self.events.relations.get_index_of(&pairs) {
+            return RelationId::new(known);
+        }
         let incomplete = pairs.iter().map(|(left, _)| left).filter(|&&left| self.is_incomplete(left));
         let longest = incomplete.map(|left| self.store.items(left).len()).max().unwrap_or(0);
-        let entry = self.events.relations.entry(pairs);
-        let id = RelationId::new(entry.index());
-        entry.or_insert_with(|| Relation { longest, linked: Vec::new(), images: FxHashMap::default() });
-        id
+        let channels = pairs.iter().map(|(left, _)| self.store.split(self.store.items(left)[0]).0);
+        let channels = channels.dedup().sorted_unstable().dedup().collect();
+        let relation = Relation { longest, channels, linked: Vec::new(), images: FxHashMap::default() };
+        RelationId::new(self.events.relations.insert_full(pairs, relation).0)
     }
 
     pub(super) fn relation_pairs(&self, relation: RelationId) -> &[(Datum, Datum)] {
@@ -264,7 +275,9 @@ impl Evaluator {
 
     /// What a relation takes an event to, ascending. There is nothing if it does not mention the event.
     pub(crate) fn images(&mut self, relation: RelationId, event: EventId) -> Result<&[EventId]> {
-        let Some(value) = self.event_value(event) else { return Ok(&[]) };
+        let channels = &self.events.relations[relation.index()].channels;
+        let is_renamed = |&value: &Datum| channels.binary_search(&self.store.split(value).0).is_ok();
+        let Some(value) = self.event_value(event).filter(is_renamed) else { return Ok(&[]) };
         if !self.events.relations[relation.index()].images.contains_key(&event) {
             let mut images = smallvec::SmallVec::<[EventId; 2]>::new();
             for (left, right) in self.pairs_for(relation, value) {
@@ -286,16 +299,16 @@ impl Evaluator {
     }
 
     /// The pairs whose left side an event is or completes.
-    fn pairs_for(&self, relation: RelationId, value: Datum) -> Vec<(Datum, Datum)> {
+    fn pairs_for(&self, relation: RelationId, value: Datum) -> SmallVec<[(Datum, Datum); 4]> {
         let Some((pairs, relation)) = self.events.relations.get_index(relation.index()) else {
-            return vec![];
+            return SmallVec::new();
         };
         let from = |left: Datum| {
             pairs[pairs.partition_point(|pair| pair.0 < left)..].iter().take_while(move |pair| pair.0 == left)
         };
-        let mut found: Vec<_> = from(value).copied().collect();
+        let mut found: SmallVec<_> = from(value).copied().collect();
         self.store.any_prefix(value, relation.longest, |prefix| {
-            found.extend(from(prefix));
+            found.extend(from(prefix).copied());
             false
         });
         found

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::code::{Code, Gather, Generated, Lazy, Op, Site, Slot, Source, Statement};
+use super::code::{Code, Gather, Generated, GlobalId, Lazy, Op, Site, Slot, Source, Statement};
 use super::datum::{Data, Datum};
 use super::intervals::Intervals;
 use super::limits::{MAX_MEMBERS, has_stack, too_many_members};
-use super::set::Set;
+use super::set::{Set, Shape};
 use super::value::{Callee, Recipe, State, Thunk, Value, Values, expected};
 use super::{Error, Evaluator, Result};
 use crate::syntax::{BinaryOp, Builtin, UnaryOp};
@@ -41,9 +41,12 @@ impl Evaluator {
     fn eval_op(&mut self, code: &Code, frame: Frame) -> Result<Value> {
         let result = match &code.op {
             Op::Local(slot) => self.evaluated(self.stack[frame.at(*slot)].shortcut()),
-            Op::Global(global) => self.evaluated(self.globals[global.index()].shortcut()),
+            Op::Global(global) => self.global(*global),
             Op::Once(once) if let Some(value) = once.0.get() => Ok(value.clone()),
-            Op::Binary(op, operands) => self.binary(*op, operands, frame),
+            Op::Binary(op, operands) if is_arithmetic(*op) => {
+                self.calculate(*op, operands, frame).map(Value::Int)
+            }
+            Op::Binary(op, operands) => self.condition(*op, operands, frame).map(Value::bool),
             Op::If(_) | Op::Let(..) => self.resolve(code, frame).and_then(|code| self.eval(code, frame)),
             Op::Call(site, arguments) => self.call(site, arguments, frame),
             Op::Defer(site, arguments) => self.defer_call(site, arguments, frame).map(Value::process),
@@ -53,6 +56,15 @@ impl Evaluator {
             op => self.eval_rarer(op, frame),
         };
         result.map_err(|error| error.at(code.span))
+    }
+
+    /// The value of a global, which takes the place of its thunk.
+    #[inline]
+    fn global(&mut self, global: GlobalId) -> Result<Value> {
+        match self.globals[global.index()].clone() {
+            value if value.is_evaluated() => Ok(value),
+            thunk => self.evaluated(thunk).inspect(|value| self.globals[global.index()] = value.clone()),
+        }
     }
 
     /// Kept apart, so that the frames of a deep recursion stay small.
@@ -122,9 +134,7 @@ impl Evaluator {
             Lazy::Constant(value) => value.clone(),
             Lazy::Local(slot) => self.stack[frame.at(*slot)].shortcut(),
             Lazy::Global(global) => self.globals[global.index()].shortcut(),
-            Lazy::Shared(body, shared) => {
-                shared.get_or_init(|| Value::thunk(Recipe::Body(*body, Values::default()))).shortcut()
-            }
+            Lazy::Shared(site, shared) => shared.get_or_init(|| self.suspend(site, frame)).shortcut(),
             Lazy::Guess(code, _) if let Some(value) = self.guess(code, frame) => Value::Int(value),
             Lazy::Thunk(site) | Lazy::Guess(_, site) => self.suspend(site, frame),
             Lazy::Now(code) => return self.eval(code, frame),
@@ -145,21 +155,32 @@ impl Evaluator {
         Ok(values)
     }
 
+    /// The value of some arithmetic, if its operands are evaluated and it does not fail.
     fn guess(&self, code: &Code, frame: Frame) -> Option<i64> {
-        let value = match &code.op {
-            Op::Constant(value) => value,
-            Op::Local(slot) => &self.stack[frame.at(*slot)],
-            Op::Global(global) => &self.globals[global.index()],
-            Op::Binary(op, sides) => {
-                return arithmetic(*op, self.guess(&sides[0], frame)?, self.guess(&sides[1], frame)?);
-            }
-            _ => return None,
-        };
-        if let Value::Int(value) = value.shortcut() { Some(value) } else { None }
+        if let Op::Binary(op, sides) = &code.op {
+            return arithmetic(*op, self.guess(&sides[0], frame)?, self.guess(&sides[1], frame)?);
+        }
+        if let Value::Int(value) = self.stored(code, frame)?.shortcut() { Some(value) } else { None }
+    }
+
+    /// The value of a constant or a variable, which may still be a thunk.
+    #[inline(always)]
+    fn stored<'a>(&'a self, code: &'a Code, frame: Frame) -> Option<&'a Value> {
+        match &code.op {
+            Op::Constant(value) => Some(value),
+            Op::Local(slot) => Some(&self.stack[frame.at(*slot)]),
+            Op::Global(global) => Some(&self.globals[global.index()]),
+            _ => None,
+        }
     }
 
     #[inline]
     pub(super) fn test(&mut self, code: &Code, frame: Frame) -> Result<bool> {
+        if let Op::Binary(op, operands) = &code.op
+            && !is_arithmetic(*op)
+        {
+            return self.condition(*op, operands, frame).map_err(|error| error.at(code.span));
+        }
         match self.eval(code, frame)? {
             Value::Data(Datum::TRUE) => Ok(true),
             Value::Data(Datum::FALSE) => Ok(false),
@@ -167,8 +188,19 @@ impl Evaluator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(&mut self, code: &Code, frame: Frame) -> Result<i64> {
+        match (self.stored(code, frame), &code.op) {
+            (Some(&Value::Int(value)), _) => Ok(value),
+            (_, Op::Binary(op, operands)) if is_arithmetic(*op) => {
+                self.calculate(*op, operands, frame).map_err(|error| error.at(code.span))
+            }
+            _ => self.other_integer(code, frame),
+        }
+    }
+
+    #[inline(never)]
+    fn other_integer(&mut self, code: &Code, frame: Frame) -> Result<i64> {
         match self.eval(code, frame)? {
             Value::Int(value) => Ok(value),
             _ => Err(expected("an integer").at(code.span)),
@@ -178,8 +210,30 @@ impl Evaluator {
     /// The value of some code, with nothing left to evaluate.
     #[inline]
     pub(super) fn datum(&mut self, code: &Code, frame: Frame) -> Result<Datum> {
-        let value = self.eval(code, frame)?;
-        self.freeze(&value).map_err(|error| error.at(code.span))
+        self.datum_by(code, frame, Self::freeze)
+    }
+
+    /// The same, where `freeze` deals with any value that has parts.
+    #[inline(always)]
+    pub(super) fn datum_by(
+        &mut self,
+        code: &Code,
+        frame: Frame,
+        freeze: impl FnOnce(&mut Self, &Value) -> Result<Datum>,
+    ) -> Result<Datum> {
+        let integer = match (self.stored(code, frame), &code.op) {
+            (Some(&Value::Data(datum)), _) => return Ok(datum),
+            (Some(&Value::Int(value)), _) => value,
+            (_, Op::Binary(op, _)) if is_arithmetic(*op) => self.integer(code, frame)?,
+            (_, Op::Append(sides)) => {
+                return self.frozen_append(&sides.0, &sides.1, frame).map_err(|error| error.at(code.span));
+            }
+            _ => {
+                let value = self.eval(code, frame)?;
+                return freeze(self, &value).map_err(|error| error.at(code.span));
+            }
+        };
+        Ok(self.store.int(integer))
     }
 
     pub(super) fn set_code(&mut self, code: &Code, frame: Frame) -> Result<Rc<Set>> {
@@ -204,18 +258,19 @@ impl Evaluator {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, [left, right]: &[Code; 2], frame: Frame) -> Result<Value> {
-        use BinaryOp::{Add, And, Divide, Modulo, Multiply, Or, Subtract};
+    fn calculate(&mut self, op: BinaryOp, [left, right]: &[Code; 2], frame: Frame) -> Result<i64> {
+        let (a, b) = (self.integer(left, frame)?, self.integer(right, frame)?);
+        arithmetic(op, a, b).ok_or_else(|| arithmetic_error(op, a, b))
+    }
+
+    /// The value of a comparison, or of `and` or `or`.
+    fn condition(&mut self, op: BinaryOp, [left, right]: &[Code; 2], frame: Frame) -> Result<bool> {
         match op {
-            And | Or if self.test(left, frame)? == (op == Or) => Ok(Value::bool(op == Or)),
-            And | Or => self.eval(right, frame),
-            Add | Subtract | Multiply | Divide | Modulo => {
-                let (a, b) = (self.integer(left, frame)?, self.integer(right, frame)?);
-                arithmetic(op, a, b).map(Value::Int).ok_or_else(|| arithmetic_error(op, a, b))
-            }
+            BinaryOp::And => Ok(self.test(left, frame)? && self.test(right, frame)?),
+            BinaryOp::Or => Ok(self.test(left, frame)? || self.test(right, frame)?),
             _ => {
                 let (a, b) = (self.eval(left, frame)?, self.eval(right, frame)?);
-                self.relate(op, &a, &b).map(Value::bool)
+                self.relate(op, &a, &b)
             }
         }
     }
@@ -279,6 +334,11 @@ impl Evaluator {
             let union = self.store.union_all(&sets, &mut self.meter)?;
             return self.built(union).map(Value::Set);
         }
+        if let (Gather::Set, [], [only]) = (gather, &generated.statements[..], &generated.items[..]) {
+            return self
+                .datum(only, frame)
+                .map(|member| Value::Set(Set::new(Shape::Listed(Data::from_elem(member, 1)))));
+        }
         let mut data = Data::new();
         let mut crowded = 1 << 16;
         self.each(generated, frame, |this, value| {
@@ -297,6 +357,12 @@ impl Evaluator {
             Gather::Links => self.links(&data).map(Value::Relation),
         }
     }
+}
+
+#[inline(always)]
+fn is_arithmetic(op: BinaryOp) -> bool {
+    use BinaryOp::{Add, Divide, Modulo, Multiply, Subtract};
+    matches!(op, Add | Subtract | Multiply | Divide | Modulo)
 }
 
 #[inline]

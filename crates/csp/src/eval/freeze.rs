@@ -2,25 +2,32 @@
 
 use std::rc::Rc;
 
-use super::datum::{Data, Datum};
+use super::datum::{Data, Datum, Store};
 use super::limits::{MAX_ITEMS, MAX_MEMBERS, endless_sequence};
 use super::set::Set;
 use super::value::{Callee, Closure, Value, expected};
 use super::{Evaluator, Result};
 use crate::tuning::LISTED_IN_STATES;
 
-impl Evaluator {
+impl Store {
     #[inline]
-    pub(super) fn thaw(&self, datum: Datum) -> Value {
-        if let Some(value) = self.store.as_int(datum) {
+    pub fn thaw(&self, datum: Datum) -> Value {
+        if let Some(value) = self.as_int(datum) {
             Value::Int(value)
         } else if let Some(index) = datum.as_set() {
-            Value::Set(self.store.sets[index].clone())
+            Value::Set(self.sets[index].clone())
         } else if let Some(index) = datum.as_opaque() {
             Value::Opaque(index as u32)
         } else {
             Value::Data(datum)
         }
+    }
+}
+
+impl Evaluator {
+    #[inline]
+    pub(super) fn thaw(&self, datum: Datum) -> Value {
+        self.store.thaw(datum)
     }
 
     #[inline]
@@ -131,8 +138,10 @@ impl Evaluator {
 
     /// Freezes a variable that may never be used, so that a fault in it is no error yet.
     pub(super) fn freeze_captured(&mut self, value: &Value) -> Result<Datum> {
-        if let Value::Opaque(index) = value {
-            return Ok(Datum::opaque(*index as usize));
+        match *value {
+            Value::Int(_) | Value::Data(_) => return self.freeze(value),
+            Value::Opaque(index) => return Ok(Datum::opaque(index as usize)),
+            _ => {}
         }
         Ok(self.attempt(|this| this.freeze_argument(value))?.unwrap_or_else(|_| {
             self.opaque.push(value.clone());

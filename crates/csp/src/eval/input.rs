@@ -3,11 +3,13 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::code::{BodyId, Op, Prefix, Process, Site, Step};
 use super::datum::{Data, Datum};
 use super::dots::Dots;
 use super::expr::Frame;
-use super::prefix::Transitions;
+use super::prefix::Offered;
 use super::set::{Set, Shape};
 use super::value::{Value, expected};
 use super::{Evaluator, EventSetId, RelationId, Result, Term, TermId};
@@ -19,7 +21,21 @@ use crate::tuning::WIDE_INPUT;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Start(Datum);
 
-/// A prefix whose outputs have been evaluated.
+/// An input with sets or later outputs stays a pattern only if it has one in this many of the events with its start.
+const SPARSEST: u64 = 16;
+
+/// A wide input.
+pub(super) struct Input {
+    start: Start,
+    /// At most how many events it has.
+    width: u64,
+    /// The set of each step that has one, and the value of each output among them.
+    limits: Box<[Datum]>,
+}
+
+type Sets = SmallVec<[Rc<Set>; 2]>;
+
+/// A prefix whose first outputs have been evaluated.
 struct Begun<'a> {
     prefix: &'a Prefix,
     dots: Dots,
@@ -28,29 +44,89 @@ struct Begun<'a> {
 }
 
 impl Evaluator {
-    /// Adds the transitions of a prefix that ends in inputs. If they are too many, it gives a [`Term::Input`] instead.
+    /// Adds the transitions of a prefix that inputs. If they are too many, it gives a [`Term::Input`] instead.
     pub(super) fn add_input(
         &mut self,
         site: &Site,
         frame: Frame,
-        to: &mut Transitions,
+        to: &mut Offered,
     ) -> Result<Option<TermId>> {
         let floor = self.stack.len();
         for &slot in site.slots() {
             self.stack.push(self.stack[frame.at(slot)].shortcut());
         }
-        let start = self.begin(site.body, floor, |this, Begun { prefix, dots, inputs, frame }| {
-            let is_channel = this.constructor(dots.items[0]).is_some_and(|head| head.is_channel);
-            if is_channel && this.count_completions(&dots)?.bound > this.wide_input {
-                return this.finish(&dots).map(Some);
+        let input = self.begin(site.body, floor, |this, begun| {
+            let mut sets = Sets::new();
+            // Listing the input meets any fault again, unless it lies in a part that is not needed.
+            if let Ok(Some(input)) = this.attempt(|this| this.wide_input(&begun, &mut sets))? {
+                return Ok(Some(input));
             }
-            this.walk(inputs, dots, frame, &mut |this, dots| this.add_event(prefix, &dots, frame, to))?;
+            let Begun { prefix, dots, inputs, frame } = begun;
+            this.walk(inputs, &sets, dots, frame, &mut |this, dots| {
+                this.add_event(prefix, &dots, frame, to)
+            })?;
             Ok(None)
         })?;
-        let Some(start) = start else { return Ok(None) };
+        let Some(input) = input else { return Ok(None) };
         let listing = self.defer_call(site, &[], frame)?;
-        self.inputs.insert(listing, Start(start));
+        self.inputs.insert(listing, input);
         Ok(Some(self.intern(Term::Input(listing))))
+    }
+
+    /// The pattern of a prefix, if it is wide and listing its events can meet no fault. It leaves the sets that it has
+    /// evaluated in `sets`.
+    fn wide_input(&mut self, begun: &Begun, sets: &mut Sets) -> Result<Option<Input>> {
+        let Begun { prefix, dots, inputs, frame } = begun;
+        if prefix.is_dependent || !self.constructor(dots.items[0]).is_some_and(|head| head.is_channel) {
+            return Ok(None);
+        }
+        let all = self.count_completions(dots)?.bound;
+        if all <= self.wide_input {
+            return Ok(None);
+        }
+        if !inputs.iter().any(|step| matches!(step, Step::Among(..) | Step::Output(_))) {
+            return Ok(Some(Input { start: Start(self.finish(dots)?), width: all, limits: Box::default() }));
+        }
+        // Each step must take one whole field of the channel, so that it can be checked on its own.
+        let fields = self.fields(dots.items[0])?;
+        let Some(fields) = fields.get(dots.items.len() - 1..).filter(|rest| rest.len() == inputs.len())
+        else {
+            return Ok(None);
+        };
+        let (mut width, mut limits) = (u64::from(dots.levels().count() == 1), Vec::new());
+        for (step, field) in inputs.iter().zip(fields) {
+            width = width.saturating_mul(match step {
+                Step::Field(_) | Step::Rest(_) => self.size(field)?.bound,
+                Step::Filter(constant) => self.store.contains(field, *constant).into(),
+                Step::Output(code) => {
+                    limits.push(self.datum(code, *frame)?);
+                    self.store.contains(field, limits[limits.len() - 1]).into()
+                }
+                Step::Among(_, code) => {
+                    sets.push(self.set_code(code, *frame)?);
+                    limits.push(Datum::NIL);
+                    self.size(&sets[sets.len() - 1])?.bound
+                }
+            });
+        }
+        if width <= self.wide_input || width.saturating_mul(SPARSEST) < all {
+            return Ok(None);
+        }
+        let limited =
+            inputs.iter().zip(fields).filter(|(step, _)| matches!(step, Step::Among(..) | Step::Output(_)));
+        let among = limited.zip(&mut limits).filter(|((step, _), _)| matches!(step, Step::Among(..)));
+        for (((_, field), limit), set) in among.zip(&*sets) {
+            let pair = [set, field].map(|set| self.store.intern_set(set));
+            if !self.inclusions.contains_key(&pair) {
+                self.steps(set.bytes() / 8)?;
+                self.inclusions.insert(pair, self.store.is_within(set, field));
+            }
+            if !self.inclusions[&pair] {
+                return Ok(None);
+            }
+            *limit = Datum::set(pair[0]);
+        }
+        Ok(Some(Input { start: Start(self.finish(dots)?), width, limits: limits.into() }))
     }
 
     /// Evaluates the outputs of the prefix that is this body, whose variables are on the stack from `floor` up, and
@@ -91,22 +167,39 @@ impl Evaluator {
         };
         let body = self.push_deferred(listing).ok_or_else(|| expected("a prefix"))?;
         self.begin(body, floor, |this, Begun { prefix, mut dots, inputs, frame }| {
+            let mut limits = Data::from_slice(&this.inputs[&listing].limits).into_iter();
             for step in inputs {
-                let Some(field) = this.take_field(step, &dots, value, frame)? else { return Ok(None) };
+                let Some(field) = this.take_field(step, &mut limits, &dots, value, frame)? else {
+                    return Ok(None);
+                };
                 this.feed(&mut dots, field)?;
             }
-            let mut transitions = Transitions::new();
-            this.add_event(prefix, &dots, frame, &mut transitions)?;
-            Ok(Some(transitions[0].1))
+            let mut offered = Offered::default();
+            this.add_event(prefix, &dots, frame, &mut offered)?;
+            Ok(Some(offered.transitions[0].1))
         })
     }
 
     /// The part of `value` after `dots` that one step of an input takes, if it matches.
-    fn take_field(&mut self, step: &Step, dots: &Dots, value: Datum, frame: Frame) -> Result<Option<Datum>> {
+    fn take_field(
+        &mut self,
+        step: &Step,
+        limits: &mut impl Iterator<Item = Datum>,
+        dots: &Dots,
+        value: Datum,
+        frame: Frame,
+    ) -> Result<Option<Datum>> {
         let rest = self.store.strip(&dots.items, value).unwrap_or_default();
         let (pattern, field) = match (step, &rest[..]) {
             (&Step::Filter(constant), &[next, ..]) => {
                 return Ok((self.store.split(next).0 == constant).then_some(constant));
+            }
+            (Step::Output(_), &[next, ..]) => return Ok(limits.next().filter(|&output| output == next)),
+            (Step::Among(pattern, _), &[next, ..])
+                if let Some(set) = limits.next().and_then(Datum::as_set)
+                    && self.store.contains(&self.store.sets[set], next) =>
+            {
+                (pattern, next)
             }
             (Step::Field(pattern), &[next, ..]) => (pattern, next),
             (Step::Rest(pattern), [_, ..]) => (pattern, self.store.join(&rest)),
@@ -126,7 +219,18 @@ impl Evaluator {
     }
 
     pub(crate) fn start_of(&self, listing: TermId) -> Start {
-        self.inputs[&listing]
+        self.inputs[&listing].start
+    }
+
+    /// At most how many events an input has.
+    pub(crate) fn width_of(&self, listing: TermId) -> u64 {
+        self.inputs[&listing].width
+    }
+
+    /// Whether the shape of a set shows that it has only events without fields, such as `tock`, which no input has.
+    pub(crate) fn has_no_fields(&self, set: EventSetId) -> bool {
+        let members = self.store.sets[set.index()].as_listed();
+        members.is_some_and(|members| members.iter().all(|member| member.as_symbol().is_some()))
     }
 
     pub(crate) fn start_text(&self, listing: TermId) -> String {

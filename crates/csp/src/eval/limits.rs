@@ -72,7 +72,7 @@ impl Evaluator {
         if self.meter.spent() >= self.deadline {
             return Err(Stop::Paused.into());
         }
-        if self.store.load().max(self.terms.len()) > CAPACITY {
+        if self.store.load().max(self.terms.load()) > CAPACITY {
             return Err(Stop::too_large(format!("more than {CAPACITY} distinct values or processes")).into());
         }
         Ok(self.meter.reserve(self.store.growth() + self.terms.growth())?)

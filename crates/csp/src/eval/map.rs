@@ -5,9 +5,13 @@ use std::rc::Rc;
 use super::code::{Code, Lazy};
 use super::datum::Datum;
 use super::expr::Frame;
+use super::set::Set;
 use super::value::{Value, expected};
 use super::{Evaluator, Result};
 use crate::tuning::COPIED_MAP_SIZE;
+
+/// How many maps of sets of pairs are kept. One with no more entries than this is simply made again.
+const KEPT_MAPS: usize = 16;
 
 type Entries = Vec<(Datum, Value)>;
 
@@ -135,6 +139,24 @@ impl Evaluator {
         }
         entries.extend_from_slice(&self.entries(map)?);
         Ok(map_of(entries))
+    }
+
+    /// `mapFromList(seq(pairs))`. A script that models a function as a set of pairs does this for each call of it, so the
+    /// maps of the large sets that were last used are kept.
+    pub(super) fn map_of_set(&mut self, pairs: Rc<Set>) -> Result<Value> {
+        let kept = self.maps.iter().position(|kept| Rc::ptr_eq(&kept.0, &pairs));
+        let map = match kept {
+            Some(at) => self.maps.remove(at).1,
+            None => {
+                let sequence = self.sequence_of(&pairs)?;
+                self.map_extend(&Value::Map(Rc::default()), sequence, false)?
+            }
+        };
+        if self.size(&pairs)?.bound > KEPT_MAPS as u64 {
+            self.maps.truncate(KEPT_MAPS - 1);
+            self.maps.insert(0, (pairs, map.clone()));
+        }
+        Ok(map)
     }
 
     pub(super) fn map_to_list(&mut self, map: &Value) -> Result<Value> {

@@ -6,7 +6,8 @@
 use std::cell::Cell;
 
 use super::code::BodyId;
-use super::datum::{Data, Datum, Rows};
+use super::datum::{Data, Datum};
+use super::rows::Rows;
 use super::value::Value;
 use super::{Evaluator, Result};
 use crate::tuning::{MEMO_CREDIT, MEMO_KEY_MEMBERS, MEMO_LOOKUP_STEPS, MEMO_MAX_SAVING, MEMO_WORDS};

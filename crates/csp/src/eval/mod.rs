@@ -7,6 +7,7 @@
 
 mod builtin;
 mod call;
+mod call_table;
 mod code;
 mod compare;
 mod datum;
@@ -31,6 +32,7 @@ mod order;
 mod prefix;
 mod primitive;
 mod priority;
+mod rows;
 mod sequence;
 mod set;
 mod show;
@@ -45,6 +47,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub(crate) use self::call_table::{CallId, CallTable};
 use self::code::Body;
 use self::datum::{Datum, Store};
 use self::deferred::Terms;
@@ -56,8 +59,9 @@ pub(crate) use self::event::Tally;
 pub(crate) use self::input::Start;
 use self::lower::Lowered;
 use self::memo::Memo;
-pub(crate) use self::prefix::Transitions;
+pub(crate) use self::order::try_sort;
 use self::priority::Order;
+pub(crate) use self::rows::hash_words;
 use self::set::Set;
 pub(crate) use self::swap::{Atom, Field, Swap};
 pub(crate) use self::term::*;
@@ -84,17 +88,23 @@ pub struct Evaluator {
     next_fields: FxHashMap<Datum, Rc<Set>>,
     /// The image of each value under a relation, or under its inverse.
     partners: FxHashMap<(Datum, bool), FxHashMap<Datum, Rc<Set>>>,
+    /// Some sets of pairs with their maps, the one last used first.
+    maps: Vec<(Rc<Set>, Value)>,
     memo: Memo,
     terms: Terms,
     events: Events,
     entries: entries::Entries,
-    /// How the events of each [`Term::Input`] start.
-    inputs: FxHashMap<TermId, Start>,
+    /// What is known of each [`Term::Input`], by its listing.
+    inputs: FxHashMap<TermId, input::Input>,
+    /// Whether the set of an input lies within that of its field, by their indices.
+    inclusions: FxHashMap<[usize; 2], bool>,
     /// An input of more values than this is kept as a pattern.
     wide_input: u64,
     orders: IndexSet<Order, FxBuildHasher>,
     /// The frames of the bodies that are running.
     stack: Vec<Value>,
+    /// The rows of the drafts, each after its length, and then the rows of the calls that are being evaluated.
+    drafts: Vec<Datum>,
     /// How many further stretches of the machine's stack are in use.
     stretches: usize,
     /// How many external choices are being built.
@@ -128,14 +138,17 @@ impl Evaluator {
             opaque: Vec::new(),
             next_fields: FxHashMap::default(),
             partners: FxHashMap::default(),
+            maps: Vec::new(),
             memo: Memo::default(),
             terms: Terms::default(),
             events: Events::default(),
             entries: entries::Entries::default(),
             inputs: FxHashMap::default(),
+            inclusions: FxHashMap::default(),
             wide_input: crate::tuning::WIDE_INPUT,
             orders: IndexSet::default(),
             stack: Vec::new(),
+            drafts: Vec::new(),
             stretches: 0,
             choices: 0,
             meter: Meter::default(),

@@ -1,10 +1,12 @@
 //! Builds the terms of process operators.
 
+use itertools::Itertools;
+
 use super::code::{Code, Combinator, Generated, Op, Prefix, Process};
 use super::datum::Datum;
 use super::expr::Frame;
 use super::limits::MAX_MEMBERS;
-use super::prefix::{Transitions, check_offer};
+use super::prefix::{Offered, Transitions, check_offer};
 use super::set::Set;
 use super::value::{Value, expected};
 use super::{Error, Evaluator, EventSetId, Operator, RelationId, Result, Term, TermId};
@@ -12,11 +14,14 @@ use crate::ids::EventId;
 use crate::tuning::{FLATTENED_OPERANDS, MERGED_CHOICE_DEPTH};
 
 /// The operands of an external choice so far.
+#[derive(Default)]
 struct Choice {
     /// In a `Timed` section, the event that does not settle it.
     tock: Option<EventId>,
     /// Those of the operands that are plain offers, without the `tock` that keeps them.
-    transitions: Transitions,
+    offered: Offered,
+    /// In a `Timed` section, the wide inputs that belong with those transitions.
+    inputs: Vec<TermId>,
     others: Vec<TermId>,
 }
 
@@ -25,10 +30,11 @@ impl Evaluator {
     pub(super) fn build(&mut self, process: &Process, frame: Frame) -> Result<TermId> {
         match process {
             Process::Prefix(prefix) => self.prefix(prefix, frame),
-            Process::Input(site) => {
-                let mut transitions = Transitions::new();
-                let input = self.add_input(site, frame, &mut transitions)?;
-                Ok(input.unwrap_or_else(|| self.offer(&mut transitions)))
+            Process::Input(site, tock) => {
+                let mut offered = Offered::default();
+                let input = self.add_input(site, frame, &mut offered)?;
+                let offer = input.unwrap_or_else(|| self.offer(&mut offered.transitions));
+                Ok(tock.map_or(offer, |tock| self.idle(tock, offer)))
             }
             Process::Choice(operands, tock) => self.choice(operands, *tock, frame),
             Process::Operator(combinator, operands, empty) => {
@@ -128,46 +134,55 @@ impl Evaluator {
         })
     }
 
-    /// The process that some code gives. If that is an untimed choice of prefixes there is none, and its transitions go
-    /// in `row` instead, in no order and perhaps repeated.
-    pub(super) fn row_or_process(
+    /// Puts the transitions of the operator that is this code in `row`, with drafts among their targets, and says whether
+    /// it is an offer of just those. It gives no answer, and does no work, for an operator that seldom is one.
+    #[inline]
+    pub(super) fn draft_offer(
         &mut self,
+        process: &Process,
         code: &Code,
         frame: Frame,
         row: &mut Transitions,
-    ) -> Result<Option<TermId>> {
-        let code = self.resolve(code, frame)?;
-        let is_untimed = |process: &Process| {
-            matches!(
-                process,
-                Process::Choice(_, None) | Process::Input(_) | Process::Prefix(Prefix { timed: None, .. })
-            )
-        };
-        if !matches!(&code.op, Op::Process(process) if is_untimed(process)) {
-            return self.eval(code, frame)?.into_process().map(Some);
+    ) -> Result<Option<bool>> {
+        let mut choice = Choice::default();
+        choice.offered.has_drafts = true;
+        match process {
+            Process::Choice(operands, None) => self.gather_choice(operands, frame, &mut choice)?,
+            Process::Input(_, None) | Process::Prefix(Prefix { timed: None, chosen: None, .. }) => {
+                self.add_branch(code, frame, &mut choice)?;
+            }
+            Process::Operator(Combinator::InternalChoice, operands, _) => {
+                self.generate(&operands.statements, frame, &mut |this| {
+                    let mut add =
+                        |item| this.draft(item, frame).map(|target| row.push((EventId::TAU, target)));
+                    operands.items.iter().try_for_each(&mut add)
+                })?;
+                return Ok(Some(!row.is_empty()));
+            }
+            _ => return Ok(None),
         }
-        let mut choice = Choice { tock: None, transitions: Transitions::new(), others: Vec::new() };
-        self.add_branch(code, frame, &mut choice)?;
-        if !choice.others.is_empty() {
-            return self.finish_choice(choice, None).map(Some);
-        }
-        *row = choice.transitions;
-        Ok(None)
+        *row = choice.offered.transitions;
+        Ok(Some(choice.others.is_empty()))
     }
 
     fn choice(&mut self, operands: &Generated, tock: Option<Datum>, frame: Frame) -> Result<TermId> {
-        let event = tock.map(|tock| self.event(tock)).transpose()?;
-        let mut choice = Choice { tock: event, transitions: Transitions::new(), others: Vec::new() };
+        let mut choice = Choice { tock: tock.map(|tock| self.event(tock)).transpose()?, ..Choice::default() };
+        self.gather_choice(operands, frame, &mut choice)?;
+        self.finish_choice(choice, tock)
+    }
+
+    #[inline]
+    fn gather_choice(&mut self, operands: &Generated, frame: Frame, choice: &mut Choice) -> Result<()> {
         self.choices += 1;
-        let result = self.add_branches(operands, frame, &mut choice);
+        let result = self.add_branches(operands, frame, choice);
         self.choices -= 1;
-        result.and_then(|()| self.finish_choice(choice, tock))
+        result
     }
 
     #[inline(never)]
     fn finish_choice(&mut self, mut choice: Choice, tock: Option<Datum>) -> Result<TermId> {
-        if !choice.transitions.is_empty() || choice.others.is_empty() {
-            let offer = self.offer(&mut choice.transitions);
+        if !choice.offered.transitions.is_empty() || !choice.inputs.is_empty() || choice.others.is_empty() {
+            let offer = self.offer_with_inputs(&mut choice.offered.transitions, &choice.inputs);
             let offer = tock.map_or(offer, |tock| self.idle(tock, offer));
             if choice.others.is_empty() {
                 return Ok(offer);
@@ -182,15 +197,25 @@ impl Evaluator {
     }
 
     fn add_branches(&mut self, operands: &Generated, frame: Frame, choice: &mut Choice) -> Result<()> {
-        self.generate(&operands.statements, frame, &mut |this| {
-            operands.items.iter().try_for_each(|code| this.add_branch(code, frame, choice))
-        })
+        let mut add =
+            |this: &mut Self| operands.items.iter().try_for_each(|code| this.add_branch(code, frame, choice));
+        if operands.statements.is_empty() {
+            add(self)
+        } else {
+            self.generate(&operands.statements, frame, &mut add)
+        }
     }
 
     /// Adds an operand. One that is written out as prefixes gets no term of its own.
     fn add_branch(&mut self, code: &Code, frame: Frame, choice: &mut Choice) -> Result<()> {
         let code = self.resolve(code, frame)?;
         match &code.op {
+            // This is what a guard that fails gives.
+            Op::Constant(Value::Data(stop))
+                if *stop == Datum::process(TermId::STOP) && choice.tock.is_none() =>
+            {
+                Ok(())
+            }
             Op::Process(process) if let Process::Choice(operands, _) = &**process => {
                 self.deeper(|this| this.add_branches(operands, frame, choice))
             }
@@ -199,13 +224,13 @@ impl Evaluator {
                     && prefix.chosen.is_none()
                     && choice.tock.is_none() =>
             {
-                self.add_prefix(prefix, frame, &mut choice.transitions)
+                self.add_prefix(prefix, frame, &mut choice.offered)
             }
             Op::Process(process)
-                if let Process::Input(site) = &**process
+                if let Process::Input(site, None) = &**process
                     && choice.tock.is_none() =>
             {
-                self.add_input(site, frame, &mut choice.transitions).map(|input| choice.others.extend(input))
+                self.add_input(site, frame, &mut choice.offered).map(|input| choice.others.extend(input))
             }
             _ => {
                 let operand = self.eval(code, frame)?.into_process()?;
@@ -216,18 +241,53 @@ impl Evaluator {
         }
     }
 
+    /// The choice of some transitions and some wide inputs.
+    pub(super) fn offer_with_inputs(
+        &mut self,
+        transitions: &mut [(EventId, TermId)],
+        inputs: &[TermId],
+    ) -> TermId {
+        let offer = self.offer(transitions);
+        if inputs.is_empty() {
+            return offer;
+        }
+        self.intern(Term::Apply(Operator::ExternalChoice, [&[offer], inputs].concat().into()))
+    }
+
+    /// Gives the offer of a wide input, or of what [`Self::offer_with_inputs`] made, and adds the rest to `inputs`.
+    pub(super) fn split_inputs(&self, choice: TermId, inputs: &mut Vec<TermId>) -> TermId {
+        let (offer, rest) = match self.term(choice) {
+            Term::Apply(_, parts) => (parts[0], &parts[1..]),
+            Term::Input(_) => (TermId::STOP, std::slice::from_ref(&choice)),
+            _ => (choice, &[][..]),
+        };
+        inputs.extend_from_slice(rest);
+        offer
+    }
+
+    /// What a forced process was made from by [`Self::idle`], if its only `tock` is the one that this added.
+    fn without_idling(&mut self, forced: TermId, tock: EventId) -> Result<Option<TermId>> {
+        let first = if let Term::Apply(Operator::ExternalChoice, parts) = self.term(forced) {
+            parts[0]
+        } else {
+            forced
+        };
+        let Some(Term::Offer(row)) = self.evaluated_term(first) else { return Ok(None) };
+        let Ok(&(_, next)) = row.iter().filter(|step| step.0 == tock).exactly_one() else { return Ok(None) };
+        match self.idled(next) {
+            Some(idled) if self.force(next)? == forced => Ok(Some(idled)),
+            _ => Ok(None),
+        }
+    }
+
     #[inline(never)]
     fn add_operand(&mut self, forced: TermId, choice: &mut Choice) -> Result<()> {
-        let before = choice.transitions.len();
+        let (before, mut inputs) = (choice.offered.transitions.len(), Vec::new());
         let (offer, parts) = match (self.term(forced), choice.tock) {
             (Term::Offer(_), None) => (Some(forced), None),
-            (Term::Offer(transitions), Some(tock)) => {
-                let mut ticks = transitions.iter().filter(|(event, _)| *event == tock);
-                let next = ticks.next().filter(|_| ticks.next().is_none()).map(|&(_, next)| next);
-                match next.and_then(|next| Some((next, self.idle_offer(next)?))) {
-                    Some((next, offer)) if self.force(next)? == forced => (Some(offer), None),
-                    _ => (None, None),
-                }
+            (_, Some(tock)) => {
+                let idled = self.without_idling(forced, tock)?;
+                (idled.map(|idled| self.split_inputs(idled, &mut inputs)), None)
             }
             (Term::Apply(Operator::ExternalChoice, parts), None) if parts.len() <= FLATTENED_OPERANDS => {
                 (None, Some(parts.clone()))
@@ -242,18 +302,19 @@ impl Evaluator {
                         && (self.choices <= MERGED_CHOICE_DEPTH
                             || transitions.len() <= FLATTENED_OPERANDS) =>
                 {
-                    choice.transitions.extend_from_slice(transitions);
+                    choice.offered.transitions.extend_from_slice(transitions);
+                    choice.inputs.append(&mut inputs);
                 }
                 _ => choice.others.push(if parts.is_some() { part } else { forced }),
             }
         }
-        self.allocate(size_of_val(&choice.transitions[before..]))?;
+        self.allocate(size_of_val(&choice.offered.transitions[before..]))?;
         // Many branches may have the same transitions, which count once.
-        if choice.transitions.len() as u64 > MAX_MEMBERS {
-            choice.transitions.sort_unstable();
-            choice.transitions.dedup();
+        if choice.offered.transitions.len() as u64 > MAX_MEMBERS {
+            choice.offered.transitions.sort_unstable();
+            choice.offered.transitions.dedup();
         }
-        check_offer(&choice.transitions)
+        check_offer(&choice.offered.transitions)
     }
 }
 

@@ -32,8 +32,7 @@ impl Evaluator {
                 return Ok(self.compare_all(a.iter().copied(), b.iter().copied(), meter)?.then_with(by_text));
             }
             if let (Some(a), Some(b)) = (a.as_process(), b.as_process()) {
-                meter.spend(32)?;
-                return Ok(self.compare_terms(a, b, &|_, _| Ordering::Equal));
+                return self.compare_terms(a, b, &|_, _, _| Ok(Ordering::Equal), meter);
             }
             match (store.split(a), store.split(b)) {
                 ((Datum::FUNCTION, _), (Datum::FUNCTION, _)) if by_text().is_ne() => Ok(by_text()),
@@ -51,7 +50,7 @@ impl Evaluator {
         Ok(order?.then(a.cmp(&b)))
     }
 
-    fn compare_all(
+    pub(super) fn compare_all(
         &self,
         mut a: impl Iterator<Item = Datum>,
         mut b: impl Iterator<Item = Datum>,
@@ -88,31 +87,39 @@ impl Evaluator {
         Ok(entries)
     }
 
-    /// A stable merge sort by the value of a key. The standard library's sorts cannot be stopped part of the way.
+    /// A stable sort by the value of a key.
     pub(super) fn sort_by_key<T: Copy>(
         &self,
         items: &mut [T],
-        key: impl Fn(T) -> Datum + Copy,
+        key: impl Fn(T) -> Datum,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
-        let middle = items.len() / 2;
-        if middle == 0 {
-            return Ok(());
-        }
-        self.sort_by_key(&mut items[..middle], key, meter)?;
-        self.sort_by_key(&mut items[middle..], key, meter)?;
-        if self.try_compare(key(items[middle - 1]), key(items[middle]), meter)?.is_le() {
-            return Ok(());
-        }
-        let (mut to, mut right) = (0, middle);
-        for left in SmallVec::<[T; 16]>::from_slice(&items[..middle]) {
-            while right < items.len() && self.try_compare(key(items[right]), key(left), meter)?.is_lt() {
-                items[to] = items[right];
-                (to, right) = (to + 1, right + 1);
-            }
-            items[to] = left;
-            to += 1;
-        }
-        Ok(())
+        try_sort(items, &mut |a, b| self.try_compare(key(a), key(b), meter))
     }
+}
+
+/// A stable merge sort. The standard library's sorts cannot be stopped part of the way.
+pub(crate) fn try_sort<T: Copy>(
+    items: &mut [T],
+    compare: &mut impl FnMut(T, T) -> Result<Ordering, Stop>,
+) -> Result<(), Stop> {
+    let middle = items.len() / 2;
+    if middle == 0 {
+        return Ok(());
+    }
+    try_sort(&mut items[..middle], compare)?;
+    try_sort(&mut items[middle..], compare)?;
+    if compare(items[middle - 1], items[middle])?.is_le() {
+        return Ok(());
+    }
+    let (mut to, mut right) = (0, middle);
+    for left in SmallVec::<[T; 16]>::from_slice(&items[..middle]) {
+        while right < items.len() && compare(items[right], left)?.is_lt() {
+            items[to] = items[right];
+            (to, right) = (to + 1, right + 1);
+        }
+        items[to] = left;
+        to += 1;
+    }
+    Ok(())
 }

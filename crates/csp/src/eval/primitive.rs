@@ -12,7 +12,7 @@ use crate::syntax::Builtin;
 #[derive(Clone, Copy)]
 enum Primitive {
     Div,
-    /// An offer that lets time pass. The row has `tock` and the offer.
+    /// An offer that lets time pass. The row has `tock` and the offer, which may have wide inputs.
     Idle,
     /// The row has `tock`, how many of it are still to come, and the process after them.
     Delay,
@@ -57,9 +57,14 @@ impl Evaluator {
     }
 
     /// The offer that a process was made from by [`Self::idle`].
-    pub(super) fn idle_offer(&self, term: TermId) -> Option<TermId> {
+    pub(crate) fn idled(&self, term: TermId) -> Option<TermId> {
         let row = self.deferred(term)?;
         matches!(self.primitive_of(row)?, Primitive::Idle).then(|| row[2].as_process())?
+    }
+
+    /// A process that [`Self::idle`] made, with another offer.
+    pub(crate) fn idle_instead(&mut self, term: TermId, offer: TermId) -> TermId {
+        self.deferred(term).map(|row| row[1]).map_or(offer, |tock| self.idle(tock, offer))
     }
 
     /// So many `tock`s, and then a process.
@@ -79,12 +84,12 @@ impl Evaluator {
         Ok(match self.primitive_of(&row).ok_or_else(|| expected("a process"))? {
             Primitive::Div => self.offer(&mut [(EventId::TAU, term)]),
             Primitive::Idle => {
-                let mut transitions = vec![(self.event(row[1])?, term)];
-                if let Term::Offer(offer) = self.term(process(2)?) {
+                let (mut transitions, mut inputs) = (vec![(self.event(row[1])?, term)], Vec::new());
+                if let Term::Offer(offer) = self.term(self.split_inputs(process(2)?, &mut inputs)) {
                     transitions.extend_from_slice(offer);
                 }
                 self.allocate(size_of_val(&transitions[..]))?;
-                self.offer(&mut transitions)
+                self.offer_with_inputs(&mut transitions, &inputs)
             }
             Primitive::Delay => {
                 let rest = self.delay(row[1], self.store.as_int(row[2]).unwrap_or(0) - 1, process(3)?);

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::code::{Code, Lazy, Op, Source, Statement, Stream};
-use super::datum::Datum;
+use super::datum::{Data, Datum};
 use super::expr::Frame;
 use super::limits::{MAX_ITEMS, endless_sequence};
 use super::set::Set;
@@ -155,6 +155,18 @@ impl Evaluator {
     pub(super) fn append_code(&mut self, left: &Code, right: &Lazy, frame: Frame) -> Result<Value> {
         let (left, right) = (self.eval(left, frame)?, self.lazy(right, frame)?);
         self.append(left, right)
+    }
+
+    /// As [`Self::append_code`], for a value that is frozen at once, as a queue in a state is.
+    pub(super) fn frozen_append(&mut self, left: &Code, right: &Lazy, frame: Frame) -> Result<Datum> {
+        let (left, right) = (self.eval(left, frame)?, self.lazy(right, frame)?);
+        match left {
+            Value::Data(left) if self.store.length(left) <= SEQUENCE_BATCH => {
+                let (items, right) = (self.store.sequence(left).collect::<Data>(), self.freeze(&right)?);
+                self.steps(items.len()).map(|()| self.store.prepend(&items, right))
+            }
+            left => self.append(left, right).and_then(|whole| self.freeze(&whole)),
+        }
     }
 
     fn append(&mut self, mut left: Value, mut right: Value) -> Result<Value> {

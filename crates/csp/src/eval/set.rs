@@ -147,13 +147,19 @@ impl Set {
     }
 }
 
+fn is_few(few: &[Datum], many: &[Datum]) -> bool {
+    few.len() <= 1 + many.len() / 8
+}
+
 /// Many members with a few added or removed. What lies between those is copied in blocks.
 fn edited(mut many: &[Datum], few: &[Datum], add: bool) -> Rc<Set> {
     let mut members = Data::with_capacity(many.len() + few.len());
     for &member in few {
         let (before, after) = many.split_at(many.partition_point(|&other| other < member));
         members.extend_from_slice(before);
-        members.extend(add.then_some(member));
+        if add {
+            members.push(member);
+        }
         many = after.strip_prefix(&[member]).unwrap_or(after);
     }
     members.extend_from_slice(many);
@@ -266,7 +272,7 @@ impl Store {
             return self.union_all(&[a.clone(), b.clone()], meter);
         };
         let (large, many, few) = if left.len() < right.len() { (b, right, left) } else { (a, left, right) };
-        let union = if few.len() < many.len() / 8 {
+        let union = if is_few(few, many) {
             edited(many, few, true)
         } else {
             let mut members = Data::with_capacity(many.len() + few.len());
@@ -332,7 +338,7 @@ impl Store {
             _ if b.is_listed_empty() => a.clone(),
             Shape::Listed(members)
                 if let Some(few) = b.as_listed()
-                    && few.len() < members.len() / 8 =>
+                    && is_few(few, members) =>
             {
                 edited(members, few, false)
             }

@@ -135,7 +135,7 @@ impl Evaluator {
             return Some(value);
         }
         if value.as_set().is_some() {
-            return self.store.sets.get_index_of(&Set::of(row.drain(1..))).map(Datum::set);
+            return self.store.find_set(&Set::of(row.drain(1..))).map(Datum::set);
         }
         if head == Datum::MAP {
             let entries = row.drain(1..).tuples::<(_, _)>().sorted_unstable();

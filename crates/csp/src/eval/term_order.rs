@@ -6,14 +6,17 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 
 use super::datum::Datum;
+use super::order::try_sort;
 use super::priority::Order;
 use super::{Evaluator, EventSetId, MachineId, Operator, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
 use crate::lts::Compression;
+use crate::monitor::{Meter, Stop};
 use crate::syntax::{Span, descend};
 
 /// Orders the states of compiled machines, which the evaluator cannot look into.
-pub(crate) type StateOrder<'a> = &'a dyn Fn((MachineId, StateId), (MachineId, StateId)) -> Ordering;
+pub(crate) type StateOrder<'a> =
+    &'a dyn Fn((MachineId, StateId), (MachineId, StateId), &mut Meter) -> Result<Ordering, Stop>;
 
 /// What a process is compared by, in this order.
 #[derive(Default)]
@@ -32,27 +35,44 @@ pub(crate) fn lexicographic<T>(a: &[T], b: &[T], mut compare: impl FnMut(&T, &T)
 
 impl Evaluator {
     /// Orders offers by their events, and calls by the place of their code and then by their arguments.
-    pub(crate) fn compare_terms(&self, a: TermId, b: TermId, states: StateOrder) -> Ordering {
+    pub(crate) fn compare_terms(
+        &self,
+        a: TermId,
+        b: TermId,
+        states: StateOrder,
+        meter: &mut Meter,
+    ) -> Result<Ordering, Stop> {
         if a == b {
-            return Ordering::Equal;
+            return Ok(Ordering::Equal);
         }
         if let [Some(&Term::State(m, a)), Some(&Term::State(n, b))] = [a, b].map(|it| self.evaluated_term(it))
         {
-            return states((m, a), (n, b));
+            return states((m, a), (n, b), meter);
         }
-        let compare = |a: &(EventId, TermId), b: &(EventId, TermId)| {
-            self.compare_events(a.0, b.0).then_with(|| descend(|| self.compare_terms(a.1, b.1, states)))
+        let mut keys = [a, b].map(|term| self.order_key(term));
+        meter.spend(32 + keys.iter().map(|key| key.operands.len() + key.values.len()).sum::<usize>())?;
+        if keys[0].head != keys[1].head {
+            return Ok(keys[0].head.cmp(&keys[1].head));
+        }
+        let mut compare = |a: (EventId, TermId), b: (EventId, TermId)| match self.compare_events(a.0, b.0) {
+            Ordering::Equal => descend(|| self.compare_terms(a.1, b.1, states, meter)),
+            order => meter.spend(4).map(|()| order),
         };
-        let [a, b] = [a, b].map(|term| {
-            let mut key = self.order_key(term);
+        for (term, key) in [a, b].into_iter().zip(&mut keys) {
             if self.deferred(term).is_none() && self.term(term).is_choice() {
-                key.operands.sort_by(compare);
+                try_sort(&mut key.operands, &mut compare)?;
             }
-            key
-        });
-        (a.head.cmp(&b.head))
-            .then_with(|| lexicographic(&a.operands, &b.operands, compare))
-            .then_with(|| lexicographic(&a.values, &b.values, |&a, &b| self.compare(a, b)))
+        }
+        let [a, b] = keys;
+        for (&a, &b) in a.operands.iter().zip(&b.operands) {
+            if let order @ (Ordering::Less | Ordering::Greater) = compare(a, b)? {
+                return Ok(order);
+            }
+        }
+        match a.operands.len().cmp(&b.operands.len()) {
+            Ordering::Equal => self.compare_all(a.values.into_iter(), b.values.into_iter(), meter),
+            order => Ok(order),
+        }
     }
 
     fn order_key(&self, term: TermId) -> Key<'_> {

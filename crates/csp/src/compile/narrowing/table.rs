@@ -185,7 +185,8 @@ impl Table {
             entry.insert(compiler.evaluator.width(start)?);
             news.inputs.push(start);
         }
-        self.credit = (self.credit + self.widths[&start] / UNLISTED_PER_WORK).min(MAX_NARROWING_CREDIT);
+        let unlisted = self.widths[&start].min(compiler.evaluator.width_of(listing));
+        self.credit = (self.credit + unlisted / UNLISTED_PER_WORK).min(MAX_NARROWING_CREDIT);
         Ok(())
     }
 

@@ -1,5 +1,9 @@
 //! Keeps a system up to date as a search makes its leaves grow.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
 use super::{Purpose, System, build};
 use crate::compile::flatten::{Flat, flatten};
 use crate::compile::{Compiler, Extent, Layout, LeafId};
@@ -31,6 +35,11 @@ impl System {
     /// Tabulates the rows that a state needs. The generator gets them in [`Self::update`].
     pub(crate) fn demand(&mut self, compiler: &mut Compiler, state: &[u64]) -> Result<()> {
         let (layout, before) = (&self.generator.layout, compiler.work());
+        if let (true, &[Growing { leaf, machine, .. }]) = (self.is_lone, &self.growing[..]) {
+            let own = layout.leaf_state(Any(layout.words), state, leaf);
+            self.earn(0, 1);
+            return self.in_place(compiler, |compiler| compiler.tabulate_onwards(machine, own));
+        }
         for &Growing { leaf, machine, .. } in &self.growing {
             let (own, known) =
                 (layout.leaf_state(Any(layout.words), state, leaf), &compiler.machines[machine.index()]);
@@ -44,6 +53,28 @@ impl System {
         self.row_work = (compiler.work() - before).max(LEAST_ROW_WORK);
         self.earn(0, 1);
         Ok(())
+    }
+
+    /// Lets the machine of a lone leaf add rows without copying its table, which the generator then gets back.
+    fn in_place(
+        &mut self,
+        compiler: &mut Compiler,
+        add: impl FnOnce(&mut Compiler) -> Result<()>,
+    ) -> Result<()> {
+        let (Some(lone), [growing]) = (self.generator.lone_mut(), &self.growing[..]) else {
+            return add(compiler);
+        };
+        let held = std::mem::take(&mut lone.table);
+        // Whoever else extends the machine must copy its table each time, so the generator gets tables of its own.
+        if !Arc::ptr_eq(&held, compiler.machines[growing.machine.index()].lts()) {
+            (self.is_lone, self.stale) = (false, true);
+            lone.table = held;
+            return add(compiler);
+        }
+        drop(held);
+        let added = add(compiler);
+        lone.table = Arc::clone(compiler.machines[growing.machine.index()].lts());
+        added
     }
 
     /// Gives a lasting system the rows that a state needs.
@@ -61,7 +92,7 @@ impl System {
             && self
                 .growing
                 .iter()
-                .all(|growing| growing.followed == compiler.machines[growing.machine.index()].log().len())
+                .all(|growing| growing.followed == compiler.machines[growing.machine.index()].rows_added())
     }
 
     /// Allows more work on rows that no search has asked for, should that save making the rules again. A search earns
@@ -73,7 +104,10 @@ impl System {
     /// Spends about this much work on completing the growing leaves.
     pub(crate) fn speculate(&mut self, compiler: &mut Compiler, work: u64) -> Result<()> {
         let each = work / self.growing.len().max(1) as u64;
-        self.growing.iter().try_for_each(|growing| compiler.speculate(growing.machine, each))
+        let machines: SmallVec<[_; 8]> = self.growing.iter().map(|growing| growing.machine).collect();
+        self.in_place(compiler, |compiler| {
+            machines.into_iter().try_for_each(|it| compiler.speculate(it, each))
+        })
     }
 
     /// Brings the generator up to date with the machines, and with the extent of the observer.
@@ -87,6 +121,7 @@ impl System {
         if is_settled && self.generator.layout.observer.holds(observer.values) {
             return Ok(Change::Rows);
         }
+        self.in_place(compiler, |_| Ok(()))?;
         let (mut change, stale) = (Change::Rows, std::mem::replace(&mut self.stale, true));
         if self.learn(compiler) || stale {
             // Making the rules costs about this much, so as much again is spent on putting off the next time.
@@ -122,10 +157,8 @@ impl System {
         for &Growing { leaf, machine, followed } in &self.growing {
             let (machine, alphabet) =
                 (&compiler.machines[machine.index()], &mut self.alphabets[leaf.index()]);
-            let events = machine.log()[followed..]
-                .iter()
-                .flat_map(|&state| machine.lts().row(state))
-                .map(|to| to.event);
+            let events =
+                machine.added_after(followed).flat_map(|state| machine.lts().row(state)).map(|to| to.event);
             let unknown: Vec<_> = events.filter(|event| alphabet.binary_search(event).is_err()).collect();
             news |=
                 !unknown.is_empty() || (machine.lts().is_labelled() && !self.generator.knows_labels(leaf));
@@ -153,8 +186,8 @@ impl System {
             change = if narrower || self.can_shrink(compiler)? { Change::Layout } else { Change::Rules };
         }
         if change == Change::Rows {
-            for Growing { leaf, machine, followed } in &self.growing {
-                for &state in &compiler.machines[machine.index()].log()[*followed..] {
+            for Growing { leaf, machine, followed } in self.growing.iter().filter(|_| !self.is_lone) {
+                for state in compiler.machines[machine.index()].added_after(*followed) {
                     self.generator.follow(&self.network, *leaf, state)?;
                 }
             }
@@ -163,7 +196,7 @@ impl System {
         }
         self.growing
             .iter_mut()
-            .for_each(|growing| growing.followed = compiler.machines[growing.machine.index()].log().len());
+            .for_each(|growing| growing.followed = compiler.machines[growing.machine.index()].rows_added());
         if finished {
             self.growing.clear();
         }
@@ -205,7 +238,8 @@ impl System {
             Some(observer) => self.layout(observer),
             None => self.generator.layout.clone(),
         };
-        self.generator = build(compiler, &self.network, layout)?;
+        self.generator =
+            build(compiler, &self.network, layout, self.is_lone.then(|| &self.alphabets[0][..]))?;
         Ok(())
     }
 }

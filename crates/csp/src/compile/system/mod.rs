@@ -64,6 +64,8 @@ pub(crate) struct System {
     minimise: bool,
     /// Whether the layout must never change.
     lasting: bool,
+    /// Whether it is one large leaf, whose table the generator reads in place.
+    is_lone: bool,
     /// The work that may yet go into rows that no search has asked for.
     credit: u64,
     /// The work of the rows that were last asked for.
@@ -106,6 +108,7 @@ impl System {
             alphabets,
             minimise: false,
             lasting: false,
+            is_lone: false,
             credit: 0,
             row_work: 0,
             stale: false,
@@ -146,7 +149,7 @@ impl System {
                             growing.push(Growing {
                                 leaf: LeafId::new(index),
                                 machine,
-                                followed: known.log().len(),
+                                followed: known.rows_added(),
                             });
                         }
                         Arc::clone(known.lts())
@@ -165,7 +168,8 @@ impl System {
                 Flat::Rules(rules, priority) => {
                     (network.rules, network.priority) = (rules, priority);
                     let layout = Layout::new(&network, &skeleton.clearable(), observer, lasting);
-                    let generator = build(compiler, &network, layout)?;
+                    let is_lone = !lasting && is_lone(compiler, &skeleton, &network);
+                    let generator = build(compiler, &network, layout, is_lone.then(|| &alphabets[0][..]))?;
                     let is_truncated =
                         |growing: &Growing| compiler.machines[growing.machine.index()].is_truncated();
                     let truncation = growing.iter().any(is_truncated).then_some(Truncation {
@@ -182,6 +186,7 @@ impl System {
                         alphabets,
                         minimise,
                         lasting,
+                        is_lone,
                         credit: 0,
                         row_work: 0,
                         stale: false,
@@ -193,6 +198,11 @@ impl System {
                 }
             }
         }
+    }
+
+    /// How many states it has, if that is known without a search.
+    pub(crate) fn known_states(&self) -> Option<usize> {
+        self.complete().filter(|_| self.is_lone).map(|network| network.leaves[0].state_count())
     }
 
     /// The network, unless a leaf is still growing.
@@ -247,7 +257,25 @@ impl System {
     }
 }
 
-fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<Generator> {
+/// Whether a network is one large leaf that can never have a label.
+fn is_lone(compiler: &Compiler, skeleton: &Skeleton, network: &Network) -> bool {
+    let ([Leaf::Machine(machine)], None) = (&skeleton.leaves[..], &network.priority) else { return false };
+    let (machine, lts) = (&compiler.machines[machine.index()], &network.leaves[0]);
+    machine.can_be_narrowed()
+        || lts.is_complete() && !lts.is_labelled() && lts.state_count() > compiler.eager_states
+}
+
+/// The generator of a network. That of a lone leaf needs the events that its rules were made for.
+fn build(
+    compiler: &mut Compiler,
+    network: &Network,
+    layout: Layout,
+    lone: Option<&[EventId]>,
+) -> Result<Generator> {
+    if let Some(alphabet) = lone {
+        compiler.spend(alphabet.last().map_or(0, |last| last.index() / 16))?;
+        return Ok(Generator::of_lone(Lone::new(network, &layout, alphabet), network, layout));
+    }
     let transitions: usize = network.leaves.iter().map(|leaf| leaf.transition_count()).sum();
     compiler.meter.reserve(transitions * 24)?;
     compiler.spend(transitions / 4)?;

@@ -44,6 +44,7 @@ impl Lowering<'_> {
         }
         for OpenBody { mut body, captured, .. } in self.drafts {
             body.captures = captured.iter().rev().map(|name| !self.lets.contains_key(name)).collect();
+            body.has_lets = body.captures.contains(&false);
             self.evaluator.bodies.push(Rc::new(body));
         }
     }

@@ -287,7 +287,7 @@ impl Lowering<'_> {
         }
         let body = self.new_body(self.script.span(expr));
         if self.is_closed(|this| this.fill(body, |this| this.value(expr))).1 {
-            Lazy::Shared(body, OnceCell::new())
+            Lazy::Shared(self.site(body), OnceCell::new())
         } else if self.is_arithmetic(expr, ANALYSIS_DEPTH) {
             Lazy::Guess(Box::new(self.value(expr)), self.site(body))
         } else {

@@ -10,6 +10,7 @@ mod process;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use self::captures::OpenBody;
@@ -66,8 +67,10 @@ struct Lowering<'a> {
     sites: Vec<(BodyId, Rc<Site>)>,
     /// The body of each value of a `let`.
     lets: FxHashMap<Name, BodyId>,
-    /// When each local name was bound, counted in bindings.
+    /// When each local name was bound, counted in bindings. One whose value no variable can change counts as never.
     births: FxHashMap<Name, usize>,
+    /// The births of the names that have been used.
+    mentioned: FixedBitSet,
     /// The earliest birth among the names that the current expression uses.
     oldest: usize,
     depth: usize,
@@ -90,6 +93,7 @@ impl Evaluator {
             sites: Vec::new(),
             lets: FxHashMap::default(),
             births: FxHashMap::default(),
+            mentioned: FixedBitSet::new(),
             oldest: usize::MAX,
             depth: 0,
             strictness: FxHashMap::default(),
@@ -155,7 +159,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn mention(&mut self, name: Name) {
-        self.oldest = self.oldest.min(self.births.get(&name).copied().unwrap_or(usize::MAX));
+        if let Some(&birth) = self.births.get(&name).filter(|&&birth| birth < usize::MAX) {
+            self.oldest = self.oldest.min(birth);
+            self.mentioned.grow_and_insert(birth);
+        }
     }
 
     fn local(&mut self, name: Name) -> Slot {
@@ -341,7 +348,10 @@ impl<'a> Lowering<'a> {
             }
         }
         for (body, name) in jobs {
-            self.run(body, Job::Name(name));
+            let is_process = self.draft(body).body.is_process;
+            if self.is_closed(|this| this.run(body, Job::Name(name))).1 && !is_process {
+                self.births.insert(name, usize::MAX);
+            }
         }
         thunks.into()
     }

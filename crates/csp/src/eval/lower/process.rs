@@ -96,13 +96,16 @@ impl Lowering<'_> {
     fn operator(&mut self, expr: ExprId) -> Process {
         let (combinator, items) = match &self.script[expr] {
             Expr::Prefix(start, fields, target) => {
-                let prefix = |this: &mut Self| Process::Prefix(this.prefix(expr, *start, fields, *target));
-                if self.script.timed(expr).is_some() || !self.ends_in_inputs(fields) {
+                let is_listing = self.binds_inputs(fields);
+                let prefix = |this: &mut Self| {
+                    Process::Prefix(Prefix { is_listing, ..this.prefix(expr, *start, fields, *target) })
+                };
+                if !is_listing {
                     return prefix(self);
                 }
                 let span = self.script.span(expr);
                 let body = |this: &mut Self| Code { op: Op::Process(Box::new(prefix(this))), span };
-                return Process::Input(self.deferrable(span, body));
+                return Process::Input(self.deferrable(span, body), self.tock(expr));
             }
             Expr::Chain(op, operands) => return self.chain(expr, *op, &[], operands),
             Expr::Replicated(op, statements, operand) => {
@@ -214,32 +217,33 @@ impl Lowering<'_> {
         Process::Operator(combinator, Generated { statements, items }, empty)
     }
 
-    /// Whether some fields are outputs and then inputs, with nothing to evaluate once the inputs have begun. Listing
-    /// their values can then meet no fault. Inputs that bind nothing all lead to one process, and are not counted.
-    fn ends_in_inputs(&self, fields: &[Field]) -> bool {
-        let inputs = || fields.iter().skip_while(|field| matches!(field, Field::Output(_)));
-        let binds = |field: &Field| matches!(field, Field::Input(pattern, _) if !matches!(self.script[*pattern], syntax::Pattern::Wildcard));
-        inputs().all(|field| matches!(field, Field::Input(_, None))) && inputs().any(binds)
+    /// Whether some fields have an input, and no `$`. Inputs that bind nothing all lead to one process, and are not counted.
+    fn binds_inputs(&self, fields: &[Field]) -> bool {
+        let is_wildcard = |pattern: PatternId| matches!(self.script[pattern], syntax::Pattern::Wildcard);
+        fields.iter().any(|field| matches!(*field, Field::Input(pattern, _) if !is_wildcard(pattern)))
+            && !fields.iter().any(|field| matches!(field, Field::Choose(..)))
     }
 
     fn prefix(&mut self, at: ExprId, start: ExprId, fields: &[Field], target: ExprId) -> Prefix {
-        let (mut steps, mut chosen) = (Vec::new(), None);
+        let (mut steps, mut chosen, mut bound) = (Vec::new(), None, Vec::new());
         self.output(start, &mut steps);
         for (index, field) in fields.iter().enumerate() {
             match *field {
                 Field::Output(value) => self.output(value, &mut steps),
-                Field::Input(pattern, Some(set)) | Field::Choose(pattern, Some(set)) => {
-                    let set = self.value(set);
-                    steps.push(Step::Among(self.pattern(pattern), set));
-                }
-                Field::Input(pattern, None) | Field::Choose(pattern, None) => {
-                    self.input(pattern, index + 1 == fields.len(), &mut steps);
+                Field::Input(pattern, set) | Field::Choose(pattern, set) => {
+                    let (set, before) = (set.map(|set| self.value(set)), self.births.len());
+                    match set {
+                        Some(set) => steps.push(Step::Among(self.pattern(pattern), set)),
+                        None => self.input(pattern, index + 1 == fields.len(), &mut steps),
+                    }
+                    bound.extend(before..self.births.len());
                 }
             }
             if matches!(field, Field::Choose(..)) {
                 chosen = Some(steps.len());
             }
         }
+        let is_dependent = bound.into_iter().any(|birth| self.mentioned.contains(birth));
         let timed = self.script.timed(at).map(|timed| {
             let delay =
                 timed.delay.map(|delay| Code { op: self.symbol(delay), span: self.script[delay].span });
@@ -253,7 +257,15 @@ impl Lowering<'_> {
             Some(Field::Input(end, None) | Field::Choose(end, None)) => self.script.pattern_span(*end),
         };
         let span = self.script.span(start).to(last);
-        Prefix { steps: steps.into(), chosen, target: self.dormant(target), span, timed }
+        Prefix {
+            steps: steps.into(),
+            chosen,
+            target: self.dormant(target),
+            span,
+            timed,
+            is_listing: false,
+            is_dependent,
+        }
     }
 
     fn output(&mut self, value: ExprId, steps: &mut Vec<Step>) {
