@@ -309,6 +309,40 @@ fn large_systems_shrink_to_their_known_sizes() {
     }
 }
 
+/// A large table with the same steps as a graph, in which each state has many copies and each step leads to several.
+fn copied(graph: &Graph) -> Lts {
+    let (states, copies) = (graph.rows.len(), 9000 / graph.rows.len());
+    let steps = graph.rows.iter().enumerate().flat_map(|(from, row)| iproduct!([from], row));
+    Lts::from_triples(iproduct!(steps, 0..copies, 1..5).map(|((from, &(event, to)), copy, shift)| {
+        let number = |state, copy| (state + states * (copy % copies)) as u32;
+        (number(from, copy), event, number(to, copy * shift + shift - 1))
+    }))
+}
+
+/// Large tables are split by fingerprints. A long run of one event makes those stop early, and leaves the rest to exact
+/// refinement.
+#[test]
+fn a_large_table_shrinks_as_its_small_equivalent_does() {
+    for_all(12, roll, |graph| {
+        let (mut longer, first) = (graph.clone(), graph.rows.len());
+        longer.rows[0].push((BARK, first));
+        longer.rows.extend((first..first + 40).map(|state| vec![(BARK, state + 1)]));
+        longer.rows.push(vec![(EVENTS[0], first - 1)]);
+        for graph in [graph, &longer] {
+            let (small, large) = (table(graph), copied(graph));
+            for (compression, model) in
+                iproduct!(&MEANING_PRESERVING[..3], [Model::Traces, Model::RefusalTestingDivergences])
+            {
+                let [expected, found] = [&small, &large].map(|lts| compressed(lts, *compression, model));
+                let is_right = found.state_count() == expected.state_count()
+                    && equivalent(graph, &meaning(&found), model);
+                ensure(is_right, (compression, model, found.state_count(), expected.state_count()))?;
+            }
+        }
+        Ok(())
+    });
+}
+
 #[test]
 fn an_exponential_normal_form_stops_when_told_to() {
     let guess = [(0, 2, 0), (0, 3, 0), (0, 2, 1)];

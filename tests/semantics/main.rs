@@ -21,6 +21,7 @@ mod random;
 mod reductions;
 mod reference;
 mod scripts;
+mod specifications;
 mod symmetry;
 mod text;
 mod wrappers;

@@ -197,7 +197,7 @@ impl Search {
         given: Option<&[u64]>,
         tally: &mut Tally,
     ) -> Result<(), Stop> {
-        let (words, ply, level) = (self.words, self.ply() as u64, self.level(self.ply()));
+        let (words, ply, level) = (width.words(), self.ply() as u64, self.level(self.ply()));
         let (own, ranks) = (self.exchange.ranks.own(), self.exchange.ranks.len());
         // Every rank is given the same states, and expands its share of them.
         let edge = |states: &[u64], rank| states.len() / words * rank / ranks * words;

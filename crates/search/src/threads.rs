@@ -16,7 +16,7 @@ pub fn each<T: Send>(parallel: bool, items: &mut [T], work: impl Fn(usize, &mut 
 
 /// Applies `work` to each item. Within [`Team::run`], the team's threads share them.
 pub fn share<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
-    each(items.len() > 1 && Pool::is_installed(), items, |_, item| work(item));
+    each(items.len() > 1 && Pool::installed_threads() > 1, items, |_, item| work(item));
 }
 
 /// Threads for work outside a search. They are started when they are first needed.
@@ -37,6 +37,11 @@ impl Team {
     /// How many threads share the work.
     pub fn threads(&self) -> usize {
         self.threads.max(1)
+    }
+
+    /// How many threads [`share`] would use here.
+    pub fn sharing_threads() -> usize {
+        Pool::installed_threads()
     }
 
     /// Applies `work` to each item, on all the threads.
@@ -76,8 +81,8 @@ mod system {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok().map(Self)
         }
 
-        pub fn is_installed() -> bool {
-            rayon::current_thread_index().is_some()
+        pub fn installed_threads() -> usize {
+            rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads())
         }
 
         pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
@@ -100,8 +105,8 @@ mod system {
             None
         }
 
-        pub fn is_installed() -> bool {
-            false
+        pub fn installed_threads() -> usize {
+            1
         }
 
         pub fn install<R>(&self, _work: impl FnOnce() -> R) -> R {

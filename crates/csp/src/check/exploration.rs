@@ -181,7 +181,12 @@ impl Exploration {
         let transitions = problem.counts.transitions.saturating_sub(before);
         let (moves, pruning) = (transitions * (3 + words) / 4, self.reductions.take_work(words, transitions));
         let compiling = (problem.compiler.work() - compiled) * COMPILER_WORK;
-        self.pace.book(states, problem.counts.plies, moves + states * (1 + 2 * words) + pruning, compiling);
+        self.pace.book(
+            states,
+            problem.counts.plies,
+            moves + states * self.system.generator.state_work() + pruning,
+            compiling,
+        );
         if let Ok(Some(Answer::Holds)) = advanced {
             problem.counts.plies += 1;
             let Counts { states, transitions, plies } = problem.counts;

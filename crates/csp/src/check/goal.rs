@@ -77,7 +77,7 @@ fn classes<'a>(nodes: impl Iterator<Item = (StateId, &'a Node)>, network: &Netwo
         node.afters.iter().for_each(|after| note(after.event, Mention::LeadsTo(after.target)));
         node.faults.iter().for_each(|&event| note(event, Mention::Fault));
         let Demand::OneOf(sets) = &node.demand else { continue };
-        for set in sets {
+        for set in sets.iter() {
             for &event in set {
                 note(event, if set.len() == 1 { Mention::Suffices } else { Mention::Needed(event) });
             }

@@ -1,59 +1,137 @@
-//! Compositional minimisation of a specification that is a large network, beside its lazy normalisation.
+//! Two ways to a small table of a specification that is a large network, beside its lazy normalisation: compositional
+//! minimisation, and the subset construction on decision diagrams.
 //!
-//! One τ-closure can take for ever, so the normaliser gives this its share of the work between two rows. If the
-//! minimising ends first, the check is paused, and starts again with the result.
+//! One τ-closure can take for ever, so the normaliser gives them their share of the work between two rows. If one of
+//! them ends first, the check is paused, and starts again with the result.
 
-use super::Trial;
+use super::{Technique, Trial};
 use crate::clock::Instant;
+use crate::compile::Compiler;
 use crate::eval::Result;
 use crate::lts::Lts;
+use crate::model::Model;
 use crate::monitor::{Meter, Stop};
-use crate::reduce::Composer;
+use crate::reduce::{Composer, Symbolic};
 use crate::tuning::{INSTALMENT_INTERVAL, MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN};
 
+/// The instalment of decision diagrams that put one state into a node for each unit of work. It goes with that rate, and
+/// equals the compiler's work where the two are equally quick.
+const DIAGRAMS_INSTALMENT: f64 = (1 << 21) as f64;
+/// The largest such instalment: eight times the compiler's work.
+const DIAGRAMS_LEAD: u64 = 1 << 19;
+
 pub(super) struct Minimiser {
-    /// There is none once minimising has ended, with a table or without.
+    /// There is none once it has given up.
     composer: Option<Composer>,
-    pub(super) table: Option<Lts>,
-    meter: Meter,
-    /// The work that it has earned in all, and the compiler's work when it last earned any.
-    earned: u64,
+    composing: Account,
+    diagrams: Diagrams,
+    determinising: Account,
+    /// The compiler's work when the last instalment was paid.
     paid: u64,
+    pub(super) table: Option<Lts>,
+    /// The technique that made the table.
+    pub(super) technique: Technique,
     pub(super) trial: Trial,
 }
 
+enum Diagrams {
+    /// They start on the network that is left once its leaves have been minimised.
+    Waiting,
+    Running(Box<Symbolic>),
+    Ended,
+}
+
+/// The work that one way has done, and has earned in all.
+struct Account {
+    meter: Meter,
+    earned: u64,
+}
+
+impl Account {
+    /// Does some work with what is left, unless that is too little. There is no result if the work has paused.
+    fn spend<T>(&mut self, work: impl FnOnce(&mut Meter) -> Result<T>) -> Result<Option<T>> {
+        // A pause loses the step in hand, so the turns grow with the work so far.
+        let allowance = self.earned.saturating_sub(self.meter.spent());
+        if allowance <= self.meter.spent() / 16 {
+            return Ok(None);
+        }
+        self.meter.allow(allowance);
+        match work(&mut self.meter) {
+            Err(error) if error.is_pause() => Ok(None),
+            done => done.map(Some),
+        }
+    }
+}
+
 impl Minimiser {
-    /// Starts with some instalments in hand, when the compiler has done so much work.
+    /// Starts with some instalments in hand for the composer, when the compiler has done so much work.
     pub(super) fn new(composer: Composer, meter: Meter, instalments: u64, compiled: u64) -> Self {
         let (name, result) = ("minimising the specification", "unfinished".into());
-        let trial = Trial { name, work: 0, time: Default::default(), result };
-        let (composer, earned) = (Some(composer), instalments * MINIMISING_TRIAL);
-        Self { composer, table: None, meter, earned, paid: compiled, trial }
+        Self {
+            composer: Some(composer),
+            determinising: Account { meter: meter.fork(), earned: 0 },
+            composing: Account { meter, earned: instalments * MINIMISING_TRIAL },
+            diagrams: Diagrams::Waiting,
+            paid: compiled,
+            table: None,
+            technique: Technique::Compose,
+            trial: Trial { name, work: 0, time: Default::default(), result },
+        }
     }
 
-    /// Does its share beside the compiler's work so far. Once there is a table, it pauses the caller.
-    pub(super) fn keep_up(&mut self, compiled: u64) -> Result<()> {
-        if let Some(composer) = &mut self.composer {
-            let instalments = (compiled - self.paid) / INSTALMENT_INTERVAL;
-            if instalments == 0 && self.meter.spent() > 0 {
-                return Ok(());
-            }
-            self.paid += instalments * INSTALMENT_INTERVAL;
-            self.earned +=
-                instalments * if composer.gain() > TELLING_GAIN { MINIMISING_LEAD } else { MINIMISING_TRIAL };
-            let Some(allowance @ 1..) = self.earned.checked_sub(self.meter.spent()) else { return Ok(()) };
-            self.meter.allow(allowance);
+    /// Does its share beside the compiler's work so far. Once there is a table that keeps what `model` sees, it pauses
+    /// the caller.
+    pub(super) fn keep_up(&mut self, compiler: &Compiler, model: Model) -> Result<()> {
+        let interval = INSTALMENT_INTERVAL / compiler.haste().isqrt();
+        let instalments = (compiler.work() - self.paid) / interval;
+        let has_head_start = self.composing.earned > 0 && self.trial.work == 0;
+        if self.table.is_none() && (instalments > 0 || has_head_start) {
+            self.paid += instalments * interval;
             let start = Instant::now();
-            let minimised = composer.minimise_whole(&mut self.meter);
-            (self.trial.work, self.trial.time) = (self.meter.spent(), self.trial.time + start.elapsed());
-            match minimised {
-                Ok(table) => (self.composer, self.table) = (None, table),
-                Err(error) => return if error.is_pause() { Ok(()) } else { Err(error) },
+            let worked = self.determinise(instalments, model).and_then(|()| self.compose(instalments));
+            self.trial.work = self.composing.meter.spent() + self.determinising.meter.spent();
+            self.trial.time += start.elapsed();
+            worked?;
+            self.trial.result = match (&self.table, &self.composer, &self.diagrams) {
+                (Some(_), ..) if self.technique == Technique::Symbolic => {
+                    "finished by decision diagrams, and the check started again"
+                }
+                (Some(_), ..) => "finished by merging components, and the check started again",
+                (None, None, Diagrams::Ended) => "gave up",
+                _ => "unfinished",
             }
-            let result =
-                if self.table.is_some() { "finished, and the check started again" } else { "gave up" };
-            self.trial.result = result.into();
+            .into();
         }
         if self.table.is_some() { Err(Stop::Paused.into()) } else { Ok(()) }
+    }
+
+    fn compose(&mut self, instalments: u64) -> Result<()> {
+        let (Some(composer), None) = (&mut self.composer, &self.table) else { return Ok(()) };
+        self.composing.earned +=
+            instalments * if composer.gain() > TELLING_GAIN { MINIMISING_LEAD } else { MINIMISING_TRIAL };
+        if let Some(table) = self.composing.spend(|meter| composer.minimise_whole(meter))? {
+            (self.composer, self.table) = (None, table);
+        }
+        Ok(())
+    }
+
+    fn determinise(&mut self, instalments: u64, model: Model) -> Result<()> {
+        let rate = if let Diagrams::Running(symbolic) = &mut self.diagrams { symbolic.rate() } else { 0.0 };
+        self.determinising.earned +=
+            instalments * ((rate * DIAGRAMS_INSTALMENT) as u64).clamp(MINIMISING_TRIAL, DIAGRAMS_LEAD);
+        if let (Diagrams::Waiting, Some(composer)) = (&self.diagrams, &mut self.composer)
+            && self.determinising.spend(|meter| composer.tidy(meter))?.is_some()
+        {
+            let symbolic = Symbolic::determinising(composer.residue().network, model);
+            self.diagrams =
+                symbolic.map_or(Diagrams::Ended, |symbolic| Diagrams::Running(Box::new(symbolic)));
+        }
+        if let Diagrams::Running(symbolic) = &mut self.diagrams
+            && let Some(table) = self.determinising.spend(|meter| symbolic.determinise(model, meter))?
+        {
+            self.technique = if table.is_some() { Technique::Symbolic } else { self.technique };
+            (self.diagrams, self.table) = (Diagrams::Ended, table);
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! One node of a specification: which events may come next, and what a stable state must offer.
 
 use crate::ids::{EventId, StateId};
-use crate::lts::{Acceptance, After, Transition, is_subset};
+use crate::lts::{Acceptance, After, Label, Transition, is_subset};
 
 /// What a stable state must offer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,7 +9,7 @@ pub(super) enum Demand {
     Nothing,
     AnyEvent,
     /// All of one of these sets, which ascend by length and then by their events.
-    OneOf(Vec<Acceptance>),
+    OneOf(Label),
 }
 
 impl Demand {

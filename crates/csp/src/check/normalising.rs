@@ -7,11 +7,25 @@ use super::minimise_specification::Minimiser;
 use crate::compile::{Compiler, MachineRows, Mode};
 use crate::eval::{Error, MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
-use crate::lts::{Compression, Lts, Node, Normaliser, Rows, compress};
+use crate::lts::{Compression, Lts, Node, Normaliser, Rows, SHARED_STATES, compress};
 use crate::model::Model;
 use crate::monitor::Meter;
 use crate::search::Team;
 use crate::tuning::{NORMALISING_PASSES, REVISITS_PER_WORK, SMALL_SPECIFICATION, VISITS_PER_WORK};
+
+/// Minimising a large table costs about as much as this many passes of normalising over it.
+const MINIMISING_PASSES: usize = 5;
+
+/// Compresses the table of a process, on all threads if it is large.
+pub(super) fn compress_process(
+    compiler: &Compiler,
+    (term, lts): (TermId, &Lts),
+    compression: Compression,
+    model: Model,
+) -> Result<Option<Lts>> {
+    let meter = &mut compiler.meter_for(term);
+    Ok(compiler.team.run(lts.state_count() >= SHARED_STATES, || compress(lts, compression, model, meter))?)
+}
 
 pub(super) struct Normalising {
     pub(super) term: TermId,
@@ -28,30 +42,37 @@ pub(super) struct Normalising {
     visits: usize,
     settled: usize,
     overlaps: bool,
+    /// The passes over the whole table that normalising makes before that is minimised.
+    patience: usize,
 }
 
 /// The rows of the process, or of its minimal equivalent once there is one.
-struct ProcessRows<'a>(MachineRows<'a>, Option<&'a Lts>, Option<&'a mut Minimiser>);
+struct ProcessRows<'a> {
+    machine: MachineRows<'a>,
+    minimal: Option<&'a Lts>,
+    minimiser: Option<&'a mut Minimiser>,
+    model: Model,
+}
 
 impl Rows for ProcessRows<'_> {
     type Error = Error;
 
     fn tabulate_some(&mut self, states: &[StateId]) -> Result<usize> {
-        let Self(rows, None, minimiser) = self else { return Ok(states.len()) };
-        minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(rows.0.work()))?;
-        rows.tabulate_some(states)
+        let Self { machine, minimal: None, minimiser, model } = self else { return Ok(states.len()) };
+        minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(machine.0, *model))?;
+        machine.tabulate_some(states)
     }
 
     fn lts(&self) -> &Lts {
-        self.1.unwrap_or_else(|| self.0.lts())
+        self.minimal.unwrap_or_else(|| self.machine.lts())
     }
 
     fn meter(&self) -> &Meter {
-        self.0.meter()
+        self.machine.meter()
     }
 
     fn team(&self) -> Option<&Team> {
-        Some(&self.0.0.team)
+        Some(&self.machine.0.team)
     }
 }
 
@@ -72,6 +93,7 @@ impl Normalising {
             visits: 0,
             settled,
             overlaps: false,
+            patience: if mode.minimise { MINIMISING_PASSES } else { 0 },
         };
         new.simplify(compiler, 0)?;
         Ok(new)
@@ -84,11 +106,12 @@ impl Normalising {
         work: impl FnOnce(&mut Normaliser, &mut ProcessRows) -> T,
     ) -> T {
         let before = compiler.lts(self.machine).size();
-        let rows = &mut ProcessRows(
-            MachineRows(compiler, self.machine),
-            self.minimal.as_ref(),
-            self.minimiser.as_mut(),
-        );
+        let rows = &mut ProcessRows {
+            machine: MachineRows(compiler, self.machine),
+            minimal: self.minimal.as_ref(),
+            minimiser: self.minimiser.as_mut(),
+            model: self.model,
+        };
         let done = work(&mut self.normaliser, rows);
         self.settled += NORMALISING_PASSES * (compiler.lts(self.machine).size() - before);
         done
@@ -131,18 +154,19 @@ impl Normalising {
         if self.minimal.is_some() {
             return Ok(false);
         }
-        self.minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(compiler.work()))?;
+        self.minimiser.as_mut().map_or(Ok(()), |minimiser| minimiser.keep_up(compiler, self.model))?;
         let revisits = self.visits.saturating_sub(self.settled);
         self.settled += revisits;
         self.overlaps |= revisits > 0;
         compiler.speculate(self.machine, work + (revisits / REVISITS_PER_WORK) as u64)?;
         let lts = compiler.lts(self.machine);
         let fresh = self.visits == 0 && lts.size() <= SMALL_SPECIFICATION;
-        if !lts.is_complete() || !fresh && !self.overlaps {
+        let pays = self.overlaps && self.visits >= self.patience * lts.size();
+        if !lts.is_complete() || !fresh && !pays {
             return Ok(false);
         }
         let minimal =
-            compress(lts, Compression::WeakBisimulation, self.model, &mut compiler.meter_for(self.term))?;
+            compress_process(compiler, (self.term, lts), Compression::WeakBisimulation, self.model)?;
         self.start_on(minimal.unwrap_or_else(|| lts.clone()));
         Ok(true)
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::minimise_specification::Minimiser;
 use super::node::{Demand, Node};
-use super::normalising::Normalising;
+use super::normalising::{Normalising, compress_process};
 use crate::compile::{Compiler, Extent, Mode};
 use crate::eval::{EventSetId, Result, Term, TermId};
 use crate::ids::{EventId, StateId};
-use crate::lts::{self, Acceptance, After, Compression, Lts, Transition, compress};
+use crate::lts::{After, Compression, Label, Lts, Transition};
 use crate::model::Model;
 use crate::tuning::{
     EAGER_NORMALISING_WORK, SPECULATED_NODES, SPECULATION_FACTOR, TRANSITIONS_PER_SPECULATION,
@@ -73,7 +73,7 @@ impl Specification {
             Claim::HasTrace(ref trace) => {
                 nodes.extend(trace.iter().enumerate().map(|(index, &event)| Node {
                     afters: vec![Transition { event, target: StateId::new(index + 1) }],
-                    ..Node::open(After::Ignored, Demand::OneOf(vec![[event].into()]))
+                    ..Node::open(After::Ignored, Demand::OneOf([[event].into()].into()))
                 }));
                 nodes.push(Node { chaotic: true, ..Node::open(After::Ignored, Demand::Nothing) });
             }
@@ -237,7 +237,7 @@ impl Specification {
         &self,
         compiler: &Compiler,
         mut afters: Vec<Transition>,
-        acceptances: Vec<Acceptance>,
+        acceptances: Label,
         chaotic: bool,
     ) -> Node {
         let fault = afters.iter().copied().find(|after| compiler.evaluator.fault_of(after.event).is_some());
@@ -245,9 +245,11 @@ impl Specification {
             // Nothing can follow a fault of the specification, so a search stops at any state that is paired with it.
             _ if let Some(fault) = fault => {
                 afters = vec![fault];
-                Demand::OneOf(Vec::new())
+                Demand::OneOf(Label::default())
             }
-            Claim::Deterministic(_) => Demand::OneOf(vec![afters.iter().map(|after| after.event).collect()]),
+            Claim::Deterministic(_) => {
+                Demand::OneOf([afters.iter().map(|after| after.event).collect()].into())
+            }
             _ if !self.model.sees_refusals() || acceptances.first().is_some_and(|least| least.is_empty()) => {
                 Demand::Nothing
             }
@@ -311,7 +313,9 @@ impl Specification {
     }
 
     fn minimise(&mut self, compiler: &Compiler, term: TermId) -> Result<()> {
-        let mut whole = Lts::default();
+        // No real node has the first of these labels, which stands for one that can never be stable.
+        let never_stable: Label = [[EventId::TAU].into()].into();
+        let (anything, mut whole) = (Label::from([[].into()]), Lts::default());
         for (id, node) in self.expanded(0) {
             // A τ-loop marks a node as chaotic, and a label gives its demand.
             let mark = node.chaotic.then_some(Transition { event: EventId::TAU, target: id });
@@ -319,29 +323,27 @@ impl Specification {
             match &node.demand {
                 _ if node.chaotic || !self.model.sees_refusals() => {}
                 Demand::OneOf(sets) => {
-                    whole.set_label(id, if sets.is_empty() { never_stable() } else { sets.clone() })
+                    whole.set_shared_label(id, if sets.is_empty() { &never_stable } else { sets })
                 }
-                _ => whole.set_label(id, vec![Acceptance::default()]),
+                _ => whole.set_shared_label(id, &anything),
             }
         }
         let Some(least) =
-            compress(&whole, Compression::StrongBisimulation, self.model, &mut compiler.meter_for(term))?
+            compress_process(compiler, (term, &whole), Compression::StrongBisimulation, self.model)?
         else {
             return Ok(());
         };
         let node = |state| {
-            let sets =
-                least.label(state).map_or_else(|| vec![least.initials(state).collect()], <[_]>::to_vec);
-            let sets = if sets == never_stable() { Vec::new() } else { sets };
+            let sets = match least.shared_label(state) {
+                _ if !self.model.sees_refusals() => Label::default(),
+                Some(label) if *label == never_stable => Label::default(),
+                Some(label) => label.clone(),
+                None => [least.initials(state).collect()].into(),
+            };
             self.interpret(compiler, least.visible(state).to_vec(), sets, !least.taus(state).is_empty())
         };
         let nodes: Vec<_> = least.states().map(node).collect();
         self.replace(nodes.into_iter());
         Ok(())
     }
-}
-
-/// A label that no real node has, for one that can never be stable.
-fn never_stable() -> Vec<lts::Acceptance> {
-    vec![[EventId::TAU].into()]
 }

@@ -143,17 +143,19 @@ impl Explorer {
         })
     }
 
+    /// What each leaf runs, and its state in each of two states.
+    pub(super) fn leaf_pairs(&self, pair: [StateId; 2]) -> impl Iterator<Item = (Leaf, [StateId; 2])> {
+        let (layout, width) = (&self.system.generator.layout, Any(self.system.generator.layout.words));
+        let packed = pair.map(|state| self.numbering.state(width, state));
+        let leaves = (0..).map(LeafId).zip(&self.system.skeleton.leaves);
+        leaves.map(move |(id, &leaf)| (leaf, packed.map(|state| layout.leaf_state(width, state, id))))
+    }
+
     /// Orders two states by the first leaf in which they differ.
     pub(super) fn compare_states(&self, compiler: &Compiler, a: StateId, b: StateId) -> Ordering {
-        let layout = &self.system.generator.layout;
-        let width = Any(layout.words);
-        let packed = [a, b].map(|state| self.numbering.state(width, state));
-        let mut orders = self.system.skeleton.leaves.iter().enumerate().map(|(index, leaf)| {
-            let [a, b] = packed.map(|state| layout.leaf_state(width, state, LeafId::new(index)));
-            match *leaf {
-                Leaf::Machine(machine) if a != b => compiler.compare_states(machine, a, b),
-                _ => a.cmp(&b),
-            }
+        let mut orders = self.leaf_pairs([a, b]).map(|(leaf, [a, b])| match leaf {
+            Leaf::Machine(machine) if a != b => compiler.compare_states(machine, a, b),
+            _ => a.cmp(&b),
         });
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }

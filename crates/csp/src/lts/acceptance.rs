@@ -7,10 +7,14 @@ use super::Acceptance;
 use crate::ids::EventId;
 use crate::monitor::{Meter, Stop};
 
-/// Whether every event of `small` is in `large`. Both ascend.
+/// Whether every event of `small` is in `large`. Both ascend, and `small` may repeat an event.
 pub(crate) fn is_subset(small: impl IntoIterator<Item = EventId>, mut large: &[EventId]) -> bool {
     small.into_iter().all(|event| {
-        large = &large[large.partition_point(|&other| other < event)..];
+        // The two sets often share long runs, which need no search.
+        large = match large {
+            [first, second, ..] if *first < event && *second >= event => &large[1..],
+            _ => &large[large.partition_point(|&other| other < event)..],
+        };
         large.first() == Some(&event)
     })
 }

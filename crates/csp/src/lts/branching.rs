@@ -6,31 +6,25 @@
 
 use std::borrow::Cow;
 
-use super::budget::Budget;
 use super::quotient::InnerTau;
 use super::refinement::branching_classes;
-use super::tau_loops::TauOrder;
 use super::{Lts, strong, tau_loops};
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
-use crate::tuning::BRANCHING_PASSES;
 
 /// The quotient by branching bisimilarity or, past the budget, by strong. Its only τ-cycles are self-loops.
 pub(super) fn factor<'a>(lts: &'a Lts, model: Model, meter: &mut Meter) -> Result<Cow<'a, Lts>, Stop> {
-    let lts = tau_loops::factor(lts, model, meter)?.map_or(Cow::Borrowed(lts), Cow::Owned);
-    if lts.has_tau() {
-        let order = TauOrder::new(&lts, meter)?;
+    let (lts, order) = tau_loops::factor_and_order(lts, model, meter)?;
+    if let Some(order) = order {
         let colours = strong::colours(&lts, |state| order.divergent[state.index()]);
-        match branching_classes(
-            &lts,
-            &colours,
-            &order.ranks,
-            Budget::ample(BRANCHING_PASSES, &lts, meter),
-            meter,
-        )? {
-            Some(classes) if classes.is_discrete() => return Ok(lts),
-            Some(classes) => return classes.quotient(&lts, InnerTau::Inert, meter).map(Cow::Owned),
-            None => {}
+        if let Some(classes) = branching_classes(&lts, &colours, &order, meter)? {
+            if classes.is_discrete() {
+                return Ok(lts);
+            }
+            // The lowest member of a class has no τ to another, so it has every step of the class but perhaps a loop.
+            let mut sources = classes.first_members(order.ascending.iter().copied());
+            sources.extend(lts.states().filter(|&state| tau_loops::loops(&lts, state)));
+            return classes.quotient(&lts, sources, InnerTau::Inert, meter).map(Cow::Owned);
         }
     }
     Ok(strong::factor(&lts, meter)?.map_or(lts, Cow::Owned))

@@ -71,7 +71,7 @@ impl Diamond<'_> {
             next += 1;
             if let Some(node) = &self.nodes[member.index()] {
                 steps.extend_from_slice(&node.afters);
-                sets.extend(&node.acceptances);
+                sets.extend(&*node.acceptances);
                 continue;
             }
             let taus = self.lts.taus(member);
@@ -96,7 +96,7 @@ impl Diamond<'_> {
             meter.charge(self.work - before)?;
             afters.extend(rivals.iter().filter(|step| !self.below.contains(step.target.index())));
         }
-        Ok(Node { afters, acceptances, divergent: false, labelled })
+        Ok(Node { afters, acceptances: acceptances.into(), divergent: false, labelled })
     }
 
     /// Marks the targets that another of them reaches by τ.

@@ -1,35 +1,119 @@
-//! A quick first approximation of strong bisimilarity, on all threads (Blom and Orzan, "A distributed algorithm for
-//! strong bisimulation reduction of state spaces", 2002).
+//! A quick first approximation of bisimilarity, on all threads (Blom and Orzan, "A distributed algorithm for strong
+//! bisimulation reduction of state spaces", 2002, and "Distributed branching bisimulation reduction of state spaces", 2003).
 //!
 //! In each pass, a state's fingerprint becomes a hash of the set of its events, each with its target's fingerprint.
 //! Bisimilar states always have equal fingerprints. Others may too, so exact refinement has to follow, but it has little
 //! left to do.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use super::chunks::{CHUNK, update_each};
+use super::refinement::SHARED_STATES;
+use super::tau_loops::TauOrder;
 use super::{Lts, Transition};
-use crate::ids::StateId;
+use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
 use crate::search::share;
-use crate::tuning::{FINGERPRINT_CHUNK, FINGERPRINT_PROGRESS};
+use crate::tuning::FINGERPRINT_PROGRESS;
 
-/// Colours that refine these and keep bisimilar states together, numbered from 0.
-pub(super) fn refine_colours(lts: &Lts, colours: &[u32], meter: &mut Meter) -> Result<Vec<u32>, Stop> {
+/// On a large system, exact refinement costs about this many passes even when it has little to split.
+const SLOW_PASSES: usize = 12;
+
+/// Colours that refine these and keep strongly bisimilar states together, numbered from 0.
+pub(super) fn strong_colours(lts: &Lts, colours: &[u32], meter: &mut Meter) -> Result<Vec<u32>, Stop> {
+    refine_colours(lts, colours, meter, |prints, next| {
+        update_each(next, |state, print| {
+            *print = fingerprint(lts.row(StateId::new(state)), prints[state], prints)
+        });
+    })
+}
+
+/// The same for branching bisimilarity. A state inherits the set of each τ-successor with its own fingerprint, so sets
+/// are kept as Bloom filters, which can be joined.
+pub(super) fn branching_colours(
+    lts: &Lts,
+    colours: &[u32],
+    order: &TauOrder,
+    meter: &mut Meter,
+) -> Result<Vec<u32>, Stop> {
+    let mut layers = tau_layers(lts, order);
+    let mut filters: Vec<[AtomicU64; 2]> = lts.states().map(|_| Default::default()).collect();
+    refine_colours(lts, colours, meter, |prints, next| {
+        update_each(&mut filters, |state, filter| {
+            let mut bits = [0; 2];
+            for step in lts.row(StateId::new(state)) {
+                let print = prints[step.target.index()];
+                let counts = u64::from(step.event != EventId::TAU || print != prints[state]);
+                let hash = mix(print.into(), step.event.0.into());
+                bits = [bits[0] | counts << (hash % 64), bits[1] | counts << (hash >> 58)];
+            }
+            *filter = bits.map(AtomicU64::new);
+        });
+        for pieces in &mut layers {
+            share(pieces, |taus| {
+                // A τ between different fingerprints is never inert again.
+                taus.retain(|[source, target]| prints[source.index()] == prints[target.index()]);
+                for [source, target] in taus {
+                    for (own, inherited) in filters[source.index()].iter().zip(&filters[target.index()]) {
+                        own.store(own.load(Relaxed) | inherited.load(Relaxed), Relaxed);
+                    }
+                }
+            });
+        }
+        update_each(next, |state, print| {
+            let join = |hash, word: &AtomicU64| mix(word.load(Relaxed), hash);
+            *print = filters[state].iter().fold(prints[state].into(), join) as u32;
+        });
+    })
+}
+
+/// The sources and targets of some τ steps.
+type Taus = Vec<[StateId; 2]>;
+
+/// The τ steps, in layers by the longest run of them from their source. Each layer is in pieces with no source in common,
+/// so the threads can share it once the lower layers are done.
+fn tau_layers(lts: &Lts, order: &TauOrder) -> Vec<Vec<Taus>> {
+    let targets = |state| lts.taus(state).iter().map(|tau| tau.target).filter(move |&target| target != state);
+    let mut heights = vec![0_u32; lts.state_count()];
+    for &state in &order.ascending {
+        heights[state.index()] = targets(state).map(|target| heights[target.index()] + 1).max().unwrap_or(0);
+    }
+    let mut layers = vec![Vec::<Taus>::new(); heights.iter().copied().max().unwrap_or(0) as usize];
+    for state in lts.states().filter(|state| heights[state.index()] > 0) {
+        let (pieces, taus) =
+            (&mut layers[heights[state.index()] as usize - 1], targets(state).map(|to| [state, to]));
+        match pieces.last_mut() {
+            Some(piece) if piece.len() < CHUNK => piece.extend(taus),
+            _ => pieces.push(taus.collect()),
+        }
+    }
+    layers
+}
+
+/// Repeats a pass, which makes the next fingerprints from the last, while that tells enough states apart.
+fn refine_colours(
+    lts: &Lts,
+    colours: &[u32],
+    meter: &mut Meter,
+    mut pass: impl FnMut(&[u32], &mut [u32]),
+) -> Result<Vec<u32>, Stop> {
     let mut prints: Vec<u32> = colours.iter().map(|&colour| mix(colour.into(), 1) as u32).collect();
     let (mut next, mut classes) = (prints.clone(), 0);
+    let mut patience = if lts.state_count() >= SHARED_STATES { SLOW_PASSES } else { 0 };
     loop {
-        let mut chunks: Vec<_> = next.chunks_mut(FINGERPRINT_CHUNK).enumerate().collect();
-        share(&mut chunks, |(index, chunk)| {
-            for (state, print) in (*index * FINGERPRINT_CHUNK..).zip(chunk.iter_mut()) {
-                *print = fingerprint(lts.row(StateId::new(state)), prints[state], &prints);
-            }
-        });
+        pass(&prints, &mut next);
         std::mem::swap(&mut prints, &mut next);
         meter.charge_at(lts.size() / 2, classes)?;
         let before = std::mem::replace(&mut classes, about_how_many(&prints));
         if classes <= before + before / FINGERPRINT_PROGRESS {
-            break;
+            if classes <= before || patience == 0 {
+                break;
+            }
+            patience -= 1;
         }
     }
     let mut numbers = FxHashMap::default();

@@ -1,9 +1,14 @@
 //! A labelled transition system as a table, which may be filled in row by row as states are reached.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
+use super::chunks::map_chunks;
 use crate::ids::{EventId, StateId};
 
 /// One move out of a state.
@@ -18,6 +23,9 @@ pub struct Transition {
 /// The events that a stable state offers, ascending.
 pub type Acceptance = Box<[EventId]>;
 
+/// The acceptances of a state. Many states have the same, and share them.
+pub(crate) type Label = Arc<[Acceptance]>;
+
 const UNTABULATED: Range<u32> = u32::MAX..u32::MAX;
 
 /// A transition system that starts in [`StateId::INITIAL`].
@@ -29,7 +37,9 @@ const UNTABULATED: Range<u32> = u32::MAX..u32::MAX;
 pub struct Lts {
     rows: Vec<Range<u32>>,
     transitions: Vec<Transition>,
-    labels: FxHashMap<StateId, Box<[Acceptance]>>,
+    /// The distinct labels. For each state up to the last labelled one, 0 or one more than the index of its label.
+    labels: IndexSet<Label, FxBuildHasher>,
+    label_of: Vec<u32>,
     tabulated: usize,
 }
 
@@ -39,6 +49,31 @@ impl Lts {
         let mut lts = Self::default();
         for (index, row) in rows.into_iter().enumerate() {
             lts.set_row(StateId::new(index), row);
+        }
+        lts
+    }
+
+    /// A system of so many states, whose rows are made on all threads. `fill` adds the transitions of a state to an empty
+    /// vector, in any order and perhaps repeated.
+    pub(super) fn from_fn(states: usize, fill: impl Fn(StateId, &mut Vec<Transition>) + Sync) -> Self {
+        let chunks = map_chunks(states, |chunk| {
+            let (mut transitions, mut rows, mut row) =
+                (Vec::new(), Vec::with_capacity(chunk.len()), Vec::new());
+            for state in chunk.map(StateId::new) {
+                fill(state, &mut row);
+                row.sort_unstable();
+                row.dedup();
+                rows.push(transitions.len() as u32..(transitions.len() + row.len()) as u32);
+                transitions.append(&mut row);
+            }
+            (transitions, rows)
+        });
+        let mut lts = Self { tabulated: states, ..Self::default() };
+        lts.transitions.reserve_exact(chunks.iter().map(|chunk| chunk.0.len()).sum());
+        for (transitions, rows) in chunks {
+            let offset = lts.transitions.len() as u32;
+            lts.rows.extend(rows.into_iter().map(|row| offset + row.start..offset + row.end));
+            lts.transitions.extend(transitions);
         }
         lts
     }
@@ -110,16 +145,35 @@ impl Lts {
     /// The acceptances of a labelled state.
     #[inline]
     pub fn label(&self, state: StateId) -> Option<&[Acceptance]> {
-        self.labels.get(&state).map(|label| &**label)
+        self.shared_label(state).map(|label| &**label)
+    }
+
+    /// The same, for a caller that keeps them.
+    #[inline]
+    pub(crate) fn shared_label(&self, state: StateId) -> Option<&Label> {
+        self.label_index(state).map(|index| &self.labels[index])
+    }
+
+    /// Where the label of a state is among [`Self::labels`].
+    #[inline]
+    pub(crate) fn label_index(&self, state: StateId) -> Option<usize> {
+        (*self.label_of.get(state.index())? as usize).checked_sub(1)
+    }
+
+    /// The distinct labels.
+    pub(crate) fn labels(&self) -> &indexmap::set::Slice<Label> {
+        self.labels.as_slice()
     }
 
     /// The events of the rows so far, τ included, ascending.
     pub(crate) fn alphabet(&self) -> Vec<EventId> {
-        let events: rustc_hash::FxHashSet<_> =
-            self.transitions.iter().map(|transition| transition.event).collect();
-        let mut events: Vec<_> = events.into_iter().collect();
-        events.sort_unstable();
-        events
+        // Events are numbered as they are met, so a bit for each is too much only for a small table.
+        let events = self.transitions.iter().map(|transition| transition.event);
+        if self.transitions.len() < 1 << 8 {
+            return events.sorted_unstable().dedup().collect();
+        }
+        let events: FixedBitSet = events.map(EventId::index).collect();
+        events.ones().map(EventId::new).collect()
     }
 
     /// Whether any state has a τ.
@@ -167,7 +221,12 @@ impl Lts {
     /// Labels a tabulated state with its acceptances, unless its row already says as much. A state with no
     /// acceptance must have a τ.
     pub fn set_label(&mut self, state: StateId, acceptances: Vec<Acceptance>) {
-        let stable = self.afters(state, EventId::TAU).is_empty();
+        self.set_shared_label(state, &acceptances.into());
+    }
+
+    /// The same, with a label that other states may have.
+    pub(crate) fn set_shared_label(&mut self, state: StateId, acceptances: &Label) {
+        let stable = self.taus(state).is_empty();
         debug_assert!(!stable || !acceptances.is_empty());
         let implied = match &acceptances[..] {
             [] => true,
@@ -175,7 +234,10 @@ impl Lts {
             _ => false,
         };
         if !implied {
-            self.labels.insert(state, acceptances.into());
+            let known = self.labels.get_index_of(acceptances);
+            let index = known.unwrap_or_else(|| self.labels.insert_full(Arc::clone(acceptances)).0);
+            self.label_of.resize(self.label_of.len().max(state.index() + 1), 0);
+            self.label_of[state.index()] = index as u32 + 1;
         }
     }
 }

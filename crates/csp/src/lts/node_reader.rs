@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::acceptance::minimal_acceptances;
 use super::marks::Marks;
 use super::subsets::{Gathering, Subsets};
-use super::{Acceptance, Lts, Transition};
+use super::{Acceptance, Label, Lts, Transition};
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
 
@@ -22,10 +22,14 @@ pub(super) enum Target {
 
 /// A node whose targets may still lack their numbers.
 pub(super) struct UnnumberedNode {
-    pub(super) acceptances: Vec<Acceptance>,
+    pub(super) acceptances: Label,
     /// Its place in [`NodeReader::targets`].
     pub(super) afters: Range<usize>,
 }
+
+/// Where a state's acceptances are found: twice the index of its initials in [`NodeReader::offers`], or one more than
+/// twice the index of its label.
+type Origin = u32;
 
 /// One thread's drafts, and what it remembers from one batch to the next.
 #[derive(Default)]
@@ -39,7 +43,11 @@ pub(super) struct NodeReader {
     /// The initials of the stable states that it has met, and for each such state its index among them.
     offers: IndexSet<Acceptance, FxBuildHasher>,
     offer_of: Vec<Option<u32>>,
-    seen_offers: Marks,
+    initials: Vec<EventId>,
+    /// What the members of the node in hand can offer, and the acceptances that each such list has come to.
+    origins: Vec<Origin>,
+    seen_origins: Marks,
+    acceptances: FxHashMap<Box<[Origin]>, Label>,
     /// The events of the node in hand, and for each event its bucket of targets.
     events: Vec<EventId>,
     bucket_of: Vec<Option<u32>>,
@@ -59,7 +67,7 @@ impl NodeReader {
         self.targets.clear();
         self.seeds.clear();
         for members in nodes {
-            match if labelled { self.acceptances(members, lts, meter) } else { Ok(Vec::new()) } {
+            match if labelled { self.acceptances(members, lts, meter) } else { Ok(Label::default()) } {
                 Ok(acceptances) => {
                     let afters = self.afters(members, lts, subsets);
                     self.drafts.push(UnnumberedNode { acceptances, afters });
@@ -74,32 +82,40 @@ impl NodeReader {
         self.stop.take().map_or(Ok(std::mem::take(&mut self.work)), Err)
     }
 
-    fn acceptances(
-        &mut self,
-        members: &[StateId],
-        lts: &Lts,
-        meter: &Meter,
-    ) -> Result<Vec<Acceptance>, Stop> {
-        let mut sets: Vec<&[EventId]> = Vec::new();
-        let mut offers = Vec::new();
-        self.seen_offers.clear();
+    fn acceptances(&mut self, members: &[StateId], lts: &Lts, meter: &Meter) -> Result<Label, Stop> {
+        self.origins.clear();
+        self.seen_origins.clear();
+        self.offer_of.resize(lts.state_count(), None);
         for &state in members {
-            if let Some(label) = lts.label(state) {
-                sets.extend(label.iter().map(|set| &**set));
-            } else if lts.taus(state).is_empty() {
-                if members.len() == 1 {
-                    return Ok(vec![lts.initials(state).collect()]);
-                }
-                self.offer_of.resize(lts.state_count(), None);
-                let intern = || self.offers.insert_full(lts.initials(state).collect()).0 as u32;
-                let offer = *self.offer_of[state.index()].get_or_insert_with(intern) as usize;
-                if self.seen_offers.insert(offer) {
-                    offers.push(offer);
-                }
-            }
+            let origin = match lts.label_index(state) {
+                Some(index) => 2 * index as Origin + 1,
+                None if lts.taus(state).is_empty() => 2 * self.offer(state, lts),
+                None => continue,
+            };
+            self.origins.extend(self.seen_origins.insert(origin as usize).then_some(origin));
         }
-        sets.extend(offers.into_iter().map(|offer| &*self.offers[offer]));
-        minimal_acceptances(sets, meter)
+        self.origins.sort_unstable();
+        if let Some(known) = self.acceptances.get(&self.origins[..]) {
+            return Ok(known.clone());
+        }
+        let sets = self.origins.iter().flat_map(|&origin| match (origin as usize / 2, origin % 2) {
+            (index, 0) => std::slice::from_ref(&self.offers[index]),
+            (index, _) => &lts.labels()[index][..],
+        });
+        let label: Label = minimal_acceptances(sets.map(|set| &**set).collect(), meter)?.into();
+        self.acceptances.insert(self.origins[..].into(), label.clone());
+        Ok(label)
+    }
+
+    /// The index of a stable state's initials among the offers.
+    fn offer(&mut self, state: StateId, lts: &Lts) -> u32 {
+        let Self { offers, offer_of, initials, .. } = self;
+        *offer_of[state.index()].get_or_insert_with(|| {
+            initials.clear();
+            initials.extend(lts.initials(state));
+            offers.get_index_of(&initials[..]).unwrap_or_else(|| offers.insert_full(initials[..].into()).0)
+                as u32
+        })
     }
 
     fn afters(&mut self, members: &[StateId], lts: &Lts, subsets: &Subsets) -> Range<usize> {

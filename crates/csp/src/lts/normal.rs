@@ -8,6 +8,7 @@ use super::{Lts, branching, strong};
 use crate::ids::StateId;
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
+use crate::tuning::SPECULATED_NODES;
 
 /// Whether a system has no τ and no two transitions of a state on one event.
 pub(super) fn is_determinised(lts: &Lts) -> bool {
@@ -55,16 +56,22 @@ fn tabulate(
     edit: fn(Node) -> Node,
 ) -> Result<Option<Lts>, Stop> {
     let mut subsets = Lts::default();
-    let mut next = StateId::INITIAL;
-    while next.index() < normaliser.node_count() {
-        let node = normaliser.expand(next, &mut (lts, &*meter))?;
-        edit(node).write(next, &mut subsets);
+    let (mut next, mut batch) = (0, Vec::new());
+    while next < normaliser.node_count() {
+        // A batch is a small part of the nodes so far, so that no budget is far overrun.
+        batch.clear();
+        batch.extend(
+            (next..normaliser.node_count()).take(SPECULATED_NODES.min(1 + next / 16)).map(StateId::new),
+        );
+        normaliser.expand_some(&batch, &mut (lts, &*meter), |node| {
+            edit(node).write(StateId::new(next), &mut subsets);
+            next += 1;
+        })?;
         meter.charge_at(normaliser.take_work(), normaliser.node_count())?;
         meter.spend(0)?;
         if budget.is_spent(meter) {
             return Ok(None);
         }
-        next = StateId::new(next.index() + 1);
     }
     Ok(Some(strong::factor(&subsets, meter)?.unwrap_or(subsets)))
 }

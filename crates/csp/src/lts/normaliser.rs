@@ -14,11 +14,11 @@ use super::acceptance::is_subset;
 use super::chaos::chaos;
 use super::node_reader::{NodeReader, Target, UnnumberedNode};
 use super::subsets::{Gathering, Subset, Subsets};
-use super::{Acceptance, Lts, Transition};
+use super::{Label, Lts, Transition};
 use crate::ids::{EventId, StateId};
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
-use crate::search::Team;
+use crate::search::{Team, share};
 use crate::tuning::{BATCH_MEMBERS, SHARED_MEMBERS};
 
 /// A transition system that is tabulated on demand.
@@ -36,7 +36,7 @@ pub(crate) trait Rows {
     /// What stops a node that takes long by itself. The caller counts the work, through [`Normaliser::take_work`].
     fn meter(&self) -> &Meter;
 
-    /// The threads that may share a batch of nodes.
+    /// The threads that may share a batch of nodes, unless they are those that the caller is running in.
     fn team(&self) -> Option<&Team> {
         None
     }
@@ -65,12 +65,12 @@ pub(crate) struct Node {
     /// One transition for each initial event, ascending.
     pub(crate) afters: Vec<Transition>,
     /// The minimal acceptances. There are none in the traces model.
-    pub(crate) acceptances: Vec<Acceptance>,
+    pub(crate) acceptances: Label,
     /// Whether the node diverges, in a model that sees it. Nothing else is then filled in, unless the
     /// normaliser goes on past divergence.
     pub(crate) divergent: bool,
     /// Whether having no acceptances means never being stable, as it does outside the traces model.
-    pub(super) labelled: bool,
+    pub(crate) labelled: bool,
 }
 
 impl Node {
@@ -81,7 +81,7 @@ impl Node {
         let spin = spins.then_some(Transition { event: EventId::TAU, target: state });
         lts.set_row(state, spin.into_iter().chain(self.afters));
         if self.labelled {
-            lts.set_label(state, self.acceptances);
+            lts.set_shared_label(state, &self.acceptances);
         }
     }
 }
@@ -193,9 +193,11 @@ impl Normaliser {
                 break;
             }
         }
-        let team = rows.team().filter(|_| members >= SHARED_MEMBERS);
+        let team = rows.team();
+        let threads =
+            if members < SHARED_MEMBERS { 1 } else { team.map_or_else(Team::sharing_threads, Team::threads) };
         let (lts, meter, labelled) = (rows.lts(), rows.meter(), self.model.sees_refusals());
-        let (mut readers, threads) = (std::mem::take(&mut self.readers), team.map_or(1, Team::threads));
+        let mut readers = std::mem::take(&mut self.readers);
         readers.resize_with(readers.len().max(threads), NodeReader::default);
         let mut shares: SmallVec<[_; 2]> =
             readers.iter_mut().zip(batch.chunks(batch.len().div_ceil(threads))).collect();
@@ -207,7 +209,7 @@ impl Normaliser {
         };
         match team {
             Some(team) => team.each(&mut shares, read),
-            None => shares.iter_mut().for_each(read),
+            None => share(&mut shares, read),
         }
         let mut meter = meter.fork();
         for (reader, nodes) in shares {

@@ -1,7 +1,9 @@
 //! Merges the states of each class of an equivalence into one.
 
+use rustc_hash::FxHashMap;
+
 use super::acceptance::minimal_acceptances;
-use super::{Lts, Transition};
+use super::{Label, Lts, Transition};
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
 
@@ -42,32 +44,57 @@ impl Classes {
         self.count == self.class_of.len()
     }
 
-    /// The system in which a class has the transitions and the labels of all its members.
-    pub(super) fn quotient(&self, lts: &Lts, inner: InnerTau, meter: &mut Meter) -> Result<Lts, Stop> {
-        let class_of = |state: StateId| self.class_of[state.index()];
-        let mut states: Vec<StateId> = lts.states().collect();
-        states.sort_unstable_by_key(|&state| (class_of(state), state));
-        let mut quotient = Lts::default();
-        let mut row = Vec::new();
-        for members in states.chunk_by(|&a, &b| class_of(a) == class_of(b)) {
-            let class = class_of(members[0]);
-            for &state in members {
+    pub(super) fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(super) fn of(&self, state: StateId) -> StateId {
+        self.class_of[state.index()]
+    }
+
+    /// For each class, the first of its members in an order of all the states.
+    pub(super) fn first_members(&self, order: impl DoubleEndedIterator<Item = StateId>) -> Vec<StateId> {
+        let mut firsts = vec![StateId::INITIAL; self.count];
+        order.rev().for_each(|state| firsts[self.of(state).index()] = state);
+        firsts
+    }
+
+    /// The system in which a class has the transitions and the labels of those of its members that are among `sources`.
+    /// Each class must have one there.
+    pub(super) fn quotient(
+        &self,
+        lts: &Lts,
+        mut sources: Vec<StateId>,
+        inner: InnerTau,
+        meter: &mut Meter,
+    ) -> Result<Lts, Stop> {
+        sources.sort_by_key(|&state| self.of(state));
+        let members: Vec<_> = sources.chunk_by(|&a, &b| self.of(a) == self.of(b)).collect();
+        meter.charge_at(sources.iter().map(|&state| 1 + lts.row(state).len()).sum(), self.count)?;
+        let mut quotient = Lts::from_fn(self.count, |class, row| {
+            for &state in members[class.index()] {
                 for &Transition { event, target } in lts.row(state) {
                     let loops = inner == InnerTau::Loops || inner == InnerTau::Inert && target == state;
-                    if event != EventId::TAU || class_of(target) != class || loops {
-                        row.push(Transition { event, target: class_of(target) });
+                    if event != EventId::TAU || self.of(target) != class || loops {
+                        row.push(Transition { event, target: self.of(target) });
                     }
                 }
-                meter.charge_at(1 + lts.row(state).len(), self.count)?;
             }
-            quotient.set_row(class, row.drain(..));
-            let mut labels = members.iter().filter_map(|&state| lts.label(state)).peekable();
-            if labels.peek().is_some() {
-                quotient.set_label(
-                    class,
-                    minimal_acceptances(labels.flatten().map(|set| &**set).collect(), meter)?,
-                );
+        });
+        let (mut joins, mut indices) = (FxHashMap::<Vec<usize>, Label>::default(), Vec::new());
+        for (class, members) in quotient.states().zip(members).filter(|_| lts.is_labelled()) {
+            indices.clear();
+            indices.extend(members.iter().filter_map(|&state| lts.label_index(state)));
+            indices.dedup();
+            if indices.is_empty() {
+                continue;
             }
+            if !joins.contains_key(&indices) {
+                let sets = indices.iter().flat_map(|&index| lts.labels()[index].iter()).map(|set| &**set);
+                joins.insert(indices.clone(), minimal_acceptances(sets.collect(), meter)?.into());
+            }
+            quotient.set_shared_label(class, &joins[&indices]);
         }
         Ok(quotient)
     }

@@ -8,6 +8,9 @@
 //! For branching bisimilarity, states are signed after their τ-successors, and one that adds nothing to a
 //! τ-successor in its block takes that successor's signature (Blom and van de Pol, "Distributed branching
 //! bisimulation minimization by inductive signatures", 2009). No τ-closure is ever taken.
+//!
+//! All that is done on one thread. So a large system is first split by fingerprints, and the blocks that those give are
+//! tested exactly, both on all threads. Only the blocks that fail the test are signed.
 
 use std::hash::BuildHasher;
 
@@ -16,34 +19,63 @@ use rustc_hash::FxBuildHasher;
 
 use super::Lts;
 use super::budget::Budget;
-use super::fingerprints::refine_colours;
+use super::fingerprints::{branching_colours, strong_colours};
 use super::partition::{BlockId, Partition};
 use super::quotient::Classes;
+use super::stability::unstable_classes;
+use super::tau_loops::TauOrder;
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
-use crate::tuning::{FINGERPRINT_DEGREE, FINGERPRINT_STATES};
+use crate::tuning::{BRANCHING_PASSES, FINGERPRINT_DEGREE, FINGERPRINT_STATES};
+
+/// A system with fewer states is not worth sharing among threads.
+pub(crate) const SHARED_STATES: usize = 1 << 13;
 
 /// The coarsest strong bisimulation that keeps apart states of different colours, which are numbered from 0.
 pub(super) fn strong_classes(lts: &Lts, colours: &[u32], meter: &mut Meter) -> Result<Classes, Stop> {
     let states = lts.state_count();
     let is_dense = states > FINGERPRINT_STATES && lts.transition_count() >= FINGERPRINT_DEGREE * states;
-    let finer = is_dense.then(|| refine_colours(lts, colours, meter)).transpose()?;
-    let mut refiner = Refiner::new(lts, finer.as_deref().unwrap_or(colours), None);
-    refiner.refine(Budget::UNLIMITED, meter)?;
-    Ok(refiner.classes())
+    let finer = is_dense.then(|| strong_colours(lts, colours, meter)).transpose()?;
+    let classes = match finer {
+        Some(finer) if states >= SHARED_STATES => correct(lts, &finer, None, Budget::UNLIMITED, meter)?,
+        _ => Refiner::new(lts, finer.as_deref().unwrap_or(colours), None, |_| true)
+            .refine(Budget::UNLIMITED, meter)?,
+    };
+    Ok(classes.expect("an unlimited budget is never exceeded"))
 }
 
-/// The same for branching bisimulation, if the budget allows. The only τ-cycles are self-loops, which are ignored,
-/// and every other τ leads to a lower rank.
+/// The same for branching bisimulation, if its budget allows. The only τ-cycles are self-loops, which are ignored.
 pub(super) fn branching_classes(
     lts: &Lts,
     colours: &[u32],
-    ranks: &[u32],
+    order: &TauOrder,
+    meter: &mut Meter,
+) -> Result<Option<Classes>, Stop> {
+    let is_large = lts.state_count() >= SHARED_STATES && lts.transition_count() >= 2 * lts.state_count();
+    let finer = is_large.then(|| branching_colours(lts, colours, order, meter)).transpose()?;
+    let budget = Budget::ample(BRANCHING_PASSES, lts, meter);
+    match finer {
+        Some(finer) => correct(lts, &finer, Some(order), budget, meter),
+        None => Refiner::new(lts, colours, Some(&order.ranks), |_| true).refine(budget, meter),
+    }
+}
+
+/// Refines colours that are likely to be right already, and are each less than the number of states.
+fn correct(
+    lts: &Lts,
+    colours: &[u32],
+    order: Option<&TauOrder>,
     budget: Budget,
     meter: &mut Meter,
 ) -> Result<Option<Classes>, Stop> {
-    let mut refiner = Refiner::new(lts, colours, Some(ranks));
-    Ok(refiner.refine(budget, meter)?.then(|| refiner.classes()))
+    let classes = Classes::new(colours.iter().copied());
+    let unstable = unstable_classes(lts, &classes, order, meter)?;
+    if unstable.is_clear() {
+        return Ok(Some(classes));
+    }
+    let ranks = order.map(|order| &order.ranks[..]);
+    Refiner::new(lts, colours, ranks, |state| unstable.contains(classes.of(state).index()))
+        .refine(budget, meter)
 }
 
 struct Refiner<'a> {
@@ -62,27 +94,29 @@ struct Refiner<'a> {
 }
 
 impl<'a> Refiner<'a> {
-    fn new(lts: &'a Lts, colours: &[u32], ranks: Option<&'a [u32]>) -> Self {
+    /// Starts with a block for each colour. `is_dirty` holds of all the states of a block, or else it is stable.
+    fn new(
+        lts: &'a Lts,
+        colours: &[u32],
+        ranks: Option<&'a [u32]>,
+        is_dirty: impl Fn(StateId) -> bool,
+    ) -> Self {
         let mut partition = Partition::new(lts.state_count());
         let dirty: Vec<StateId> = lts.states().collect();
         let mut sizes = vec![0; colours.iter().max().map_or(0, |&last| last as usize + 1)];
         colours.iter().for_each(|&colour| sizes[colour as usize] += 1);
         partition.split(BlockId::default(), &dirty, colours, &mut sizes);
         let mut agenda = Agenda { costs: vec![0; partition.block_count()], ..Agenda::default() };
-        lts.states().for_each(|state| agenda.soil(state, &mut partition));
+        lts.states().filter(|&state| is_dirty(state)).for_each(|state| agenda.soil(state, &mut partition));
         let (signatures, group_of) = (Signatures::default(), vec![0; lts.state_count()]);
         Self { lts, ranks, partition, agenda, predecessors: None, signatures, dirty, group_of, sizes }
     }
 
-    fn classes(&self) -> Classes {
-        Classes::new(self.lts.states().map(|state| self.partition.block_of(state).0))
-    }
-
-    /// Splits blocks until all are stable, and says whether the budget sufficed.
-    fn refine(&mut self, budget: Budget, meter: &mut Meter) -> Result<bool, Stop> {
+    /// Splits blocks until all are stable, if the budget allows.
+    fn refine(mut self, budget: Budget, meter: &mut Meter) -> Result<Option<Classes>, Stop> {
         while let Some(block) = self.agenda.pop() {
             if budget.is_spent(meter) {
-                return Ok(false);
+                return Ok(None);
             }
             let cost = self.list_dirty_states(block) + self.group(block, meter)?;
             let parts = self.partition.split(block, &self.dirty, &self.group_of, &mut self.sizes);
@@ -92,7 +126,7 @@ impl<'a> Refiner<'a> {
             self.agenda.record(block, parts.end, cost);
             self.soil_predecessors(block, parts, meter)?;
         }
-        Ok(true)
+        Ok(Some(Classes::new(self.lts.states().map(|state| self.partition.block_of(state).0))))
     }
 
     /// Lists the dirty states and all that reach them inertly, successors first. Returns the work done.

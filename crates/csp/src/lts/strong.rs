@@ -3,9 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Lts;
 use super::quotient::InnerTau;
 use super::refinement::strong_classes;
+use super::{Label, Lts};
 use crate::ids::StateId;
 use crate::monitor::{Meter, Stop};
 
@@ -15,20 +15,22 @@ pub(super) fn factor(lts: &Lts, meter: &mut Meter) -> Result<Option<Lts>, Stop> 
         return Ok(None);
     }
     let classes = strong_classes(lts, &colours(lts, |_| false), meter)?;
-    (!classes.is_discrete()).then(|| classes.quotient(lts, InnerTau::Loops, meter)).transpose()
+    if classes.is_discrete() {
+        return Ok(None);
+    }
+    classes.quotient(lts, classes.first_members(lts.states()), InnerTau::Loops, meter).map(Some)
 }
 
 /// Numbers the states so that two are equal when they agree on their label and on a flag.
 pub(super) fn colours(lts: &Lts, flag: impl Fn(StateId) -> bool) -> Vec<u32> {
-    let mut labels = FxHashMap::default();
-    let colour = |state| {
-        let label = lts.label(state).map_or(0, |label| {
-            let mut sets: Vec<_> = label.iter().collect();
-            sets.sort_unstable();
-            let fresh = labels.len() as u32 + 1;
-            *labels.entry(sets).or_insert(fresh)
-        });
-        2 * label + u32::from(flag(state))
+    let mut numbers = FxHashMap::default();
+    let number = |label: &Label| {
+        let mut sets = label.to_vec();
+        sets.sort_unstable();
+        let fresh = numbers.len() as u32 + 1;
+        *numbers.entry(sets).or_insert(fresh)
     };
-    lts.states().map(colour).collect()
+    let of_labels: Vec<u32> = lts.labels().iter().map(number).collect();
+    let of_label = |state| lts.label_index(state).map_or(0, |index| of_labels[index]);
+    lts.states().map(|state| 2 * of_label(state) + u32::from(flag(state))).collect()
 }

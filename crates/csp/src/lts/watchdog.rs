@@ -57,7 +57,8 @@ fn watchdog(
         meter.charge_at(afters.len(), normal.state_count())?;
         let labelled = model.sees_refusals();
         let acceptances = if labelled { transversals(&normal, state, meter)? } else { Vec::new() };
-        Node { afters, acceptances, divergent: false, labelled }.write(state, &mut watchdog);
+        Node { afters, acceptances: acceptances.into(), divergent: false, labelled }
+            .write(state, &mut watchdog);
     }
     if stops {
         watchdog.set_row(barking, [Transition { event: bark, target: stopped }]);

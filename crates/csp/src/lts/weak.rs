@@ -43,7 +43,7 @@ pub(super) fn factor<'a>(
     if classes.is_discrete() {
         return Ok(lts);
     }
-    classes.quotient(&lts, InnerTau::Inert, meter).map(Cow::Owned)
+    classes.quotient(&lts, lts.states().collect(), InnerTau::Inert, meter).map(Cow::Owned)
 }
 
 /// The system of compound steps, in which τ stands for any number of τ steps.

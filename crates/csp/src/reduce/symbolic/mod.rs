@@ -9,6 +9,7 @@
 //! The order of the leaves decides the size of a diagram, and cannot be told in advance. So several orders compete, and
 //! after each round the half that have found the fewest states drop out, and so do any that are far behind.
 
+mod determinise;
 mod forest;
 mod memo;
 mod order;
@@ -112,6 +113,21 @@ impl Symbolic {
 
     /// Goes on with the search.
     pub(crate) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
+        self.compare_orders(meter, |search, meter| search.run(observer, meter))
+    }
+
+    /// Gives each order its turns at a job that can pause, until one of them has done it.
+    fn compare_orders<T>(
+        &mut self,
+        meter: &mut Meter,
+        mut job: impl FnMut(&mut Search, &mut Meter) -> Result<T>,
+    ) -> Result<T> {
+        let mut work = |search: &mut Search, meter: &mut Meter| {
+            let before = meter.spent();
+            let done = job(search, meter);
+            search.spent += meter.spent() - before;
+            done
+        };
         loop {
             if self.running == self.searches.len() {
                 match self.orders.pop() {
@@ -124,10 +140,10 @@ impl Symbolic {
                 }
             }
             if self.searches.len() == 1 && self.orders.is_empty() {
-                return self.searches[0].run(observer, meter);
+                return work(&mut self.searches[0], meter);
             }
             let before = meter.spent();
-            match meter.within(self.left, |meter| self.searches[self.running].run(observer, meter)) {
+            match meter.within(self.left, |meter| work(&mut self.searches[self.running], meter)) {
                 Err(error) if error.is_pause() => {
                     self.left = self.left.saturating_sub(meter.spent() - before)
                 }

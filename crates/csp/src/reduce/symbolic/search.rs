@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+use super::determinise::NormalForm;
 use super::forest::{Edge, SetId};
 use super::relation::{RelationId, Relations, Steps};
 use super::saturate::{Engine, Task};
@@ -28,7 +29,7 @@ pub(super) struct Rules {
     pub(super) suspects: Vec<RuleId>,
     /// The visible rules and those that can be cut off, in groups of one event and one rank, and the event of each group, ascending.
     groups: Vec<Group>,
-    events: Vec<EventId>,
+    pub(super) events: Vec<EventId>,
 }
 
 struct Group {
@@ -59,13 +60,15 @@ struct Reached {
 pub(super) struct Search {
     network: Arc<Network>,
     order: Vec<LeafId>,
-    rules: Rules,
-    engine: Engine,
+    pub(super) rules: Rules,
+    pub(super) engine: Engine,
     /// The initial state, as a set.
-    start: SetId,
+    pub(super) start: SetId,
     reached: IndexMap<StateId, Reached, FxBuildHasher>,
     waiting: VecDeque<usize>,
-    spent: u64,
+    /// The normal form of the network, if that is wanted in place of a verdict.
+    pub(super) normal: NormalForm,
+    pub(super) spent: u64,
 }
 
 impl Search {
@@ -112,10 +115,20 @@ impl Search {
             .iter()
             .fold(SetId::UNIT, |below, _| engine.forest.node([Edge { value: StateId::INITIAL, below }]));
         let (rules, reached) = (Rules { silent, suspects, groups, events }, IndexMap::default());
-        Self { network, order, rules, engine, start, reached, waiting: VecDeque::new(), spent: 0 }
+        Self {
+            network,
+            order,
+            rules,
+            engine,
+            start,
+            reached,
+            waiting: VecDeque::new(),
+            normal: NormalForm::default(),
+            spent: 0,
+        }
     }
 
-    /// How many states are known to be reachable, at least.
+    /// How many states are known to be reachable, at least, each with a node.
     pub(super) fn states(&mut self) -> f64 {
         let forest = &mut self.engine.forest;
         self.reached
@@ -123,6 +136,7 @@ impl Search {
             .filter(|reached| !reached.lax)
             .map(|reached| forest.count(reached.set))
             .sum::<f64>()
+            .max(self.normal.members)
             .max(forest.largest())
     }
 
@@ -131,21 +145,24 @@ impl Search {
         self.states() / self.spent.max(FIRST_ROUND_WORK) as f64
     }
 
-    /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
-    pub(super) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
-        let before = meter.spent();
-        let ended = self.saturate(observer, meter);
-        self.spent += meter.spent() - before;
-        ended
-    }
-
-    fn saturate(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
-        if self.engine.forest.is_full() {
-            return Ok(Ending::Undecided);
-        }
+    /// Makes the relations of the τ rules, and says whether there is room to go on.
+    pub(super) fn prepare(&mut self, meter: &mut Meter) -> Result<bool> {
         while let Some(rules) = self.rules.silent.get(self.engine.closers.len()) {
             let closer = self.engine.relations.of(rules.iter().copied(), meter)?;
             self.engine.closers.push(closer);
+        }
+        Ok(!self.engine.forest.is_full())
+    }
+
+    /// The relation of a group of rules.
+    pub(super) fn relation(&mut self, group: usize, meter: &mut Meter) -> Result<RelationId> {
+        self.engine.relations.of(self.rules.groups[group].rules.iter().copied(), meter)
+    }
+
+    /// Goes on with the search. What a pause cuts short is soon regained, since results are remembered.
+    pub(super) fn run(&mut self, observer: &mut impl Observer, meter: &mut Meter) -> Result<Ending> {
+        if !self.prepare(meter)? {
+            return Ok(Ending::Undecided);
         }
         if self.reached.is_empty() {
             self.grow(StateId::INITIAL, RelationId::START, None, meter)?;
@@ -181,7 +198,7 @@ impl Search {
             {
                 continue;
             }
-            let relation = self.engine.relations.of(self.rules.groups[event].rules.iter().copied(), meter)?;
+            let relation = self.relation(event, meter)?;
             self.grow(target, relation, Some((index, event)), meter)?;
         }
         Ok(())
@@ -230,27 +247,27 @@ impl Search {
     /// The states of a set that can take no rule of a group.
     fn unable(&mut self, set: SetId, group: usize, meter: &mut Meter) -> Result<SetId> {
         let uncut = self.uncut(set, group, meter)?;
-        let relation = self.engine.relations.of(self.rules.groups[group].rules.iter().copied(), meter)?;
+        let relation = self.relation(group, meter)?;
         let refusing = self.engine.refusing(0, uncut, relation, meter)?;
         let cut = self.engine.forest.difference(set, uncut);
         Ok(self.engine.forest.union(cut, refusing))
     }
 
     /// The states of a set in which no group can show an event.
-    fn refusing(&mut self, set: SetId, event: EventId, meter: &mut Meter) -> Result<SetId> {
+    pub(super) fn refusing(&mut self, set: SetId, event: EventId, meter: &mut Meter) -> Result<SetId> {
         let events = &self.rules.events;
         let mut groups =
             events.partition_point(|&other| other < event)..events.partition_point(|&other| other <= event);
         groups.try_fold(set, |set, group| self.unable(set, group, meter))
     }
 
-    fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId> {
+    pub(super) fn tau_moves(&mut self, meter: &mut Meter) -> Result<RelationId> {
         let is_tau = |rule: &RuleId| self.network.rules[rule.index()].event == EventId::TAU;
         self.engine.relations.of(self.rules.silent.iter().flatten().copied().filter(is_tau), meter)
     }
 
     /// The states that τ-cycles lead to, in a set that is closed under τ. Its images shrink to those.
-    fn past_cycles(&mut self, mut set: SetId, meter: &mut Meter) -> Result<SetId> {
+    pub(super) fn past_cycles(&mut self, mut set: SetId, meter: &mut Meter) -> Result<SetId> {
         let tau_moves = self.engine.relations.of(self.rules.suspects.iter().copied(), meter)?;
         loop {
             meter.spend(4)?;

@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{distinct, mix, sum};
 use crate::ids::{EventId, StateId};
-use crate::lts::{Lts, Transition};
+use crate::lts::{Acceptance, Label, Lts, Transition};
 use crate::monitor::{Meter, Stop};
 use crate::tuning::COLOURING_ROUNDS;
 
@@ -80,11 +81,14 @@ impl Table {
         let (mut images, mut taken) = (vec![None; from.state_count()], vec![false; to.state_count()]);
         (images[0], taken[0]) = (Some(StateId::INITIAL), true);
         let (mut pending, mut left, mut right) = (vec![[StateId::INITIAL; 2]], Vec::new(), Vec::new());
+        let labels = matching_labels(from, to, rename);
         while let Some([state, image]) = pending.pop() {
             meter.charge(4 + 2 * from.row(state).len())?;
             sort_row(from.row(state), &colours, rename, &mut left);
             sort_row(to.row(image), &other.colours, |event| event, &mut right);
-            if left.len() != right.len() || label(from, state, rename) != label(to, image, |event| event) {
+            let has_same_label = from.label_index(state).map(|index| labels[0][index])
+                == to.label_index(image).map(|index| labels[1][index]);
+            if left.len() != right.len() || !has_same_label {
                 return Ok(None);
             }
             for (&(event, _, source), &(same, _, target)) in left.iter().zip(&right) {
@@ -118,10 +122,16 @@ fn sort_row(
     sorted.sort_unstable();
 }
 
-fn label(lts: &Lts, state: StateId, rename: impl Fn(EventId) -> EventId + Copy) -> Option<Vec<Vec<EventId>>> {
-    let sets =
-        lts.label(state)?.iter().map(|set| set.iter().copied().map(rename).sorted_unstable().collect());
-    Some(sets.sorted_unstable().collect())
+/// Numbers for the labels of two tables, which are equal where the labels are once the first table is renamed.
+fn matching_labels(from: &Lts, to: &Lts, rename: impl Fn(EventId) -> EventId) -> [Vec<usize>; 2] {
+    let mut known = IndexSet::<Vec<Vec<EventId>>, FxBuildHasher>::default();
+    let mut numbers = |lts: &Lts, rename: &dyn Fn(EventId) -> EventId| {
+        let renamed = |set: &Acceptance| set.iter().copied().map(rename).sorted_unstable().collect();
+        let number =
+            |label: &Label| known.insert_full(label.iter().map(renamed).sorted_unstable().collect()).0;
+        lts.labels().iter().map(number).collect()
+    };
+    [numbers(from, &rename), numbers(to, &|event| event)]
 }
 
 /// One round of partition refinement, by hashes.

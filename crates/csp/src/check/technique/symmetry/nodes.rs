@@ -84,7 +84,7 @@ impl Nodes {
                 Demand::Nothing => lts.set_label(own, vec![[].into()]),
                 Demand::AnyEvent => lts.set_label(own, vec![[].into(), [EventId::TAU].into()]),
                 Demand::OneOf(sets) if sets.is_empty() => lts.set_label(own, vec![[EventId::TAU].into()]),
-                Demand::OneOf(sets) => lts.set_label(own, sets.clone()),
+                Demand::OneOf(sets) => lts.set_shared_label(own, sets),
             }
             otherwise.push(node.otherwise);
         }
