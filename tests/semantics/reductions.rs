@@ -114,9 +114,13 @@ fn every_technique_agrees_on_mid_size_networks() {
     for_all(10, mid_size_network, |script| {
         let operators = script.parts(Side::Implementation).1;
         let is_prioritised = operators.iter().any(|operator| matches!(operator, Operator::Prioritise(_)));
-        for (eager_states, settings, count) in
-            [(4096, &EVERY_SETTING[2..], 6), (5, &[Reduce::Auto], 22), (4, &[Reduce::Compose], 6)]
-        {
+        // With 256 eager states, the opening of plain search is long enough to be cut short.
+        for (eager_states, settings, count) in [
+            (4096, &EVERY_SETTING[2..], 6),
+            (256, &[Reduce::Auto], 8),
+            (5, &[Reduce::Auto], 22),
+            (4, &[Reduce::Compose], 6),
+        ] {
             let Some(comparison) = Comparison::new(script, MID_SIZE) else { return Ok(()) };
             let mut questions = shuffled(comparison.questions(), script);
             questions.truncate(count);
@@ -147,6 +151,11 @@ fn every_technique_agrees_on_mid_size_networks() {
     some("a reduction that the portfolio picks", &|outcome, _, eager| {
         eager == 5 && outcome.technique != Technique::Plain
     });
+    let starts_early = |(outcome, _, eager): &(Outcome, bool, usize)| {
+        let work = |name| outcome.profile.trials.iter().find(|it| it.name == name).map_or(0, |it| it.work);
+        *eager == 256 && work("plain search") < 4096 && work("preparing the network") > 0
+    };
+    assert!(decided.iter().any(starts_early), "the opening is never cut short");
     some("a minimised specification", &|outcome, _, _| {
         let mut trials = outcome.profile.trials.iter();
         trials

@@ -85,8 +85,6 @@ pub(crate) const FIRST_TRUNCATION: u64 = 1 << 16;
 pub(crate) const NARROWING_ATTEMPTS: usize = 3;
 /// The states of a large leaf are known by their calls while at most one call in this many equals another.
 pub(crate) const STATES_PER_MERGE: usize = 8;
-/// One in this many of those states is compared with the others all the same.
-pub(crate) const SAMPLED_ROWS: usize = 16;
 /// The most states of a part of a network that is explored to bound a growing leaf within it.
 pub(crate) const BOUNDING_STATES: usize = 1 << 18;
 /// How many switching operators and prefixes are looked through for a network.
@@ -187,9 +185,9 @@ pub(crate) const FIRST_ATTEMPT_WORK: u64 = 1 << 23;
 pub(crate) const ROUND_DELAYS: [u64; 4] = [1, 8, 32, 64];
 /// Beside a later attempt, the work of the first is divided by this unless one of its techniques is ahead.
 pub(crate) const SUPERSEDED_DIVISOR: u64 = 2;
-/// An attempt with every compression gets this many times the work of the one that dropped some.
+/// An attempt with every compression gets this many times the work of one that has dropped some.
 pub(crate) const AS_WRITTEN_FACTOR: u64 = 8;
-/// The same, while a technique of the first attempt is ahead.
+/// The same, while a technique of the first attempt is far ahead.
 pub(crate) const AS_WRITTEN_BESIDE_LEADER: u64 = 2;
 /// An unproven technique gets its share this many times over at first, so that a quick win comes soon.
 pub(crate) const EARLY_FACTOR: u64 = 8;

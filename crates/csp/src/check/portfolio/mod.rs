@@ -69,11 +69,11 @@ fn run(
     loop {
         // A later attempt needs little work once its compressions have paid, so it goes first.
         for index in (0..attempts.len()).rev() {
-            let is_first_ahead = attempts[0].prospect() >= Prospect::Good;
+            let first = attempts[0].prospect();
             let share = match (index, attempts[index].has_dropped) {
-                (0, _) if attempts.len() > 1 && !is_first_ahead => work / SUPERSEDED_DIVISOR,
+                (0, _) if attempts.len() > 1 && first < Prospect::Good => work / SUPERSEDED_DIVISOR,
                 (0, _) | (_, true) => work,
-                (_, false) if is_first_ahead => work.saturating_mul(AS_WRITTEN_BESIDE_LEADER),
+                (_, false) if first == Prospect::VeryGood => work.saturating_mul(AS_WRITTEN_BESIDE_LEADER),
                 (_, false) => work.saturating_mul(AS_WRITTEN_FACTOR),
             };
             if let Some(decision) = attempts[index].run(problem, share)? {
