@@ -11,9 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::skeleton::Skeleton;
 use super::{Compiler, Mode, descend};
 use crate::eval::{Result, Term, TermId, Wrapper};
-use crate::lts::{Compression, Lts, compress};
+use crate::lts::{Compression, Lts, SHARED_STATES, compress};
 use crate::monitor::Stop;
-use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FINGERPRINT_CHUNK, FIRST_ARGUMENT, RETRY_DIVISOR};
+use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FIRST_ARGUMENT, RETRY_DIVISOR};
 
 /// One of a series of ever larger limits on the arguments of compressions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -257,7 +257,7 @@ impl Compiler {
         let meter = &mut self.meter_for(written);
         meter.allow(limit.saturating_mul(COMPRESSING_PASSES));
         let whole = &*argument;
-        let is_large = whole.state_count() > 2 * FINGERPRINT_CHUNK;
+        let is_large = whole.state_count() >= SHARED_STATES;
         match self.team.run(is_large, || compress(whole, compression, mode.model, meter)) {
             Err(Stop::Paused) => Ok(dropped),
             table => Ok(Hint::Applied(table?.map_or(argument, Arc::new))),

@@ -166,7 +166,6 @@ impl Attempt {
                 Err(error) if error.is_pause() && problem.specification.awaits_restart() => {
                     self.lost = self.spent();
                     self.end_race(problem, false);
-                    problem.helped_by = Name::Compose;
                 }
                 decided => return decided,
             }
@@ -204,10 +203,11 @@ impl Attempt {
         if let Some(mut race) = self.race.take() {
             race.record(problem, false);
         }
-        if let Some(Minimiser { table, trial, .. }) = problem.specification.take_minimiser() {
+        if let Some(Minimiser { table, trial, technique, .. }) = problem.specification.take_minimiser() {
             problem.recorder.profile.trials.push(trial);
             if let Some(table) = table.filter(|_| !is_decided) {
                 problem.specification.use_table(table);
+                problem.helped_by = technique;
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Runs the techniques in turns beside plain search, until one of them decides the check.
 //!
-//! Plain search goes first. Once it has run for a while, or sooner if it grows fast, each technique gets a small share of the work beside it, and
-//! one that shows itself to be well ahead gets the most. A forced technique gets all the work as soon as it can start.
+//! Plain search goes first. Once it has run for a while, or sooner if it grows fast, each technique gets a small share
+//! of the work beside it, and one that shows itself to be well ahead gets the most. A forced technique gets all the work
+//! as soon as it can start.
 
 use std::time::Duration;
 

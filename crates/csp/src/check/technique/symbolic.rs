@@ -28,10 +28,11 @@ use crate::tuning::{
 pub(super) struct Saturation {
     /// The search while it still asks for nodes, and the version of the specification whose nodes it knows.
     search: Option<(Symbolic, u32)>,
-    /// The rest of its turns, once the specification is complete, and the work of those that have been taken.
-    turns: Option<(Ahead<Turn>, u64)>,
+    /// The rest of its turns, once the specification is complete.
+    turns: Option<Ahead<Turn>>,
     /// How many times faster than plain search it has been finding states.
     lead: f64,
+    /// Whether it has settled on one order, so that its lead can be trusted.
     has_order: bool,
     spent: u64,
 }
@@ -62,11 +63,11 @@ impl Turn {
         (spent / TURN_DIVISOR).max(LEAST_TURN)
     }
 
-    /// The turns of a search against a complete specification.
-    fn ahead(mut symbolic: Symbolic, mut nodes: Nodes, options: &Options) -> Ahead<Self> {
+    /// The turns of a search against a complete specification, after so much work.
+    fn ahead(mut symbolic: Symbolic, mut nodes: Nodes, spent: u64, options: &Options) -> Ahead<Self> {
         let lead = if options.threads > 1 { TURNS_AHEAD } else { 0 };
         Ahead::new(lead, Arc::clone(&options.monitor), |monitor| {
-            let mut spent = Some(0);
+            let mut spent = Some(spent);
             std::iter::from_fn(move || {
                 let meter = &mut Meter::new(Arc::clone(&monitor));
                 meter.allow(Self::length(spent?));
@@ -81,9 +82,8 @@ impl Turn {
 
 impl Saturation {
     fn next_turn(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Turn> {
-        if let Some((turns, spent)) = &mut self.turns {
+        if let Some(turns) = &mut self.turns {
             let turn = turns.next().ok_or_else(|| Stop::bug("a search went on after its end"))?;
-            *spent += turn.work;
             meter.charge(turn.work as usize)?;
             return Ok(turn);
         }
@@ -102,7 +102,7 @@ impl Saturation {
             }
         };
         if let Some(nodes) = nodes {
-            self.turns = Some((Turn::ahead(symbolic, nodes, problem.options), 0));
+            self.turns = Some(Turn::ahead(symbolic, nodes, self.spent, problem.options));
             return self.next_turn(context, meter);
         }
         let turn = Turn::take(&mut symbolic, problem, meter);
@@ -159,7 +159,7 @@ impl Technique for Saturation {
     }
 
     fn next_step(&self, _: &Context) -> Option<u64> {
-        self.turns.as_ref().map(|&(_, spent)| Turn::length(spent))
+        self.turns.as_ref().map(|_| Turn::length(self.spent))
     }
 }
 

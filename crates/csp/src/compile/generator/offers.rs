@@ -17,7 +17,7 @@ use crate::syntax::descend;
 /// The branches between two charges of the meter. A search that has taken this many also skips acceptances.
 const STRIDE: usize = 1 << 8;
 
-type Label = Option<Box<[Acceptance]>>;
+type Label = Option<crate::lts::Label>;
 
 /// A part in a labelled leaf, by the index of that leaf among those.
 type LabelledPart = (u32, EventId);
@@ -37,7 +37,7 @@ impl Labels {
             slots[leaf] = Some(labels.leaves.len() as u32);
             labels.leaves.push((
                 LeafId::new(leaf),
-                lts.states().map(|state| lts.label(state).map(Box::from)).collect(),
+                lts.states().map(|state| lts.shared_label(state).cloned()).collect(),
             ));
         }
         if !labels.leaves.is_empty() {
@@ -55,7 +55,7 @@ impl Labels {
     pub(super) fn follow(&mut self, network: &Network, leaf: LeafId, state: StateId) {
         if let Some((_, labels)) = self.leaves.iter_mut().find(|known| known.0 == leaf) {
             labels.resize(labels.len().max(state.index() + 1), None);
-            labels[state.index()] = network.leaves[leaf.index()].label(state).map(Box::from);
+            labels[state.index()] = network.leaves[leaf.index()].shared_label(state).cloned();
         }
     }
 }
