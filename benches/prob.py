@@ -8,6 +8,7 @@ processor time for a whole script, and a script that appears twice is run once.
 
 import argparse
 import json
+import os
 import re
 import resource
 import shutil
@@ -40,9 +41,11 @@ def prob_verdicts(output: str) -> list[tuple[str, bool | None]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("checker", "probcli", "scripts"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--seconds", type=int, default=5)
+        parser.add_argument(name, type=lambda path: Path(path).resolve())
+    parser.add_argument("--seconds", type=int, default=3)
     options = parser.parse_args()
+    # ProB looks for its libraries below the current folder.
+    os.chdir(options.probcli.parent)
     counts: Counter[str] = Counter()
     ratios, own_ratios = [], []
     with tempfile.TemporaryDirectory() as scratch:
