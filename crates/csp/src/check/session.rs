@@ -258,7 +258,7 @@ impl Session {
         }
         self.compiler.evaluator.sort_by_event(&mut row, |(event, _)| event)?;
         for same in row.chunk_by_mut(|a, b| a.0 == b.0) {
-            same.sort_by(|(_, a), (_, b)| self.compiler.compare_terms(a.written, b.written));
+            self.compiler.sort_by_term(same, |(_, state)| state.written)?;
         }
         let evaluator = &mut self.compiler.evaluator;
         let name =

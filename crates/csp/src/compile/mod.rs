@@ -101,7 +101,6 @@ pub(crate) struct Compiler {
     inputs: inputs::Inputs,
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
     machines: Vec<machine::Machine>,
-    owners: machine::Owners,
     by_term: FxHashMap<(TermId, Mode, machine::Shape), MachineId>,
     /// The terms whose machines are being made or extended, outermost first.
     building: Vec<TermId>,
@@ -121,7 +120,6 @@ impl Compiler {
             inputs: inputs::Inputs::default(),
             rows: FxHashMap::default(),
             machines: Vec::new(),
-            owners: machine::Owners::default(),
             by_term: FxHashMap::default(),
             building: Vec::new(),
             growing: None,
