@@ -311,6 +311,9 @@ impl Exploration {
                 (Vec::new(), FIRST_CYCLE_CHECK, 0, (0, 0));
             self.restarts += 1;
         }
+        if let Some(states) = self.system.known_states() {
+            self.search.expect(states);
+        }
         for canonicaliser in self.reductions.canonicalisers.iter_mut().filter(|_| change >= Change::Rules) {
             self.system.with_network(problem.compiler, |_, system, network| {
                 canonicaliser.repack(network, &system.generator.layout)
