@@ -111,7 +111,7 @@ impl Partition {
         };
         // A table of one-word states that is three quarters full does not grow.
         let enough = self.expected * 4 / 3 / LINE_WORDS;
-        if width.words() == 1 && enough > lines + lines / 8 { usual.min(enough) } else { usual }
+        if width.words() == 1 && enough > lines + lines / 4 { usual.min(enough) } else { usual }
     }
 
     #[cold]

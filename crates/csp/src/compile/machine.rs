@@ -13,6 +13,7 @@ use rustc_hash::FxBuildHasher;
 use self::numbers::Numbers;
 use self::term_rows::{States, TermRows};
 use super::explorer::Explorer;
+use super::skeleton::Leaf;
 use super::{Compiler, Mode, descend};
 use crate::eval::{MachineId, Result, Term, TermId, lexicographic, try_sort};
 use crate::ids::{EventId, StateId};
@@ -26,9 +27,6 @@ const MAX_NESTING: usize = 20_000;
 /// A leaf that nothing holds back is tabulated ahead of its search by this many times the work so far, up to a limit.
 const ONWARD_FACTOR: u64 = 3;
 const MOST_ONWARD_WORK: u64 = 1 << 23;
-
-#[derive(Default)]
-pub(super) struct Owners;
 
 /// Where the missing rows of a machine come from.
 pub(super) enum Source {
@@ -366,10 +364,6 @@ impl Compiler {
         Ok(try_sort(items, &mut |a, b| self.order_terms(term(a), term(b), meter))?)
     }
 
-    pub(crate) fn compare_terms(&self, a: TermId, b: TermId) -> Ordering {
-        self.order_terms(a, b, &mut Meter::default()).expect("nothing limits the meter")
-    }
-
     pub(super) fn compare_states(&self, id: MachineId, a: StateId, b: StateId) -> Ordering {
         self.order_states(id, [a, b], &mut Meter::default()).expect("nothing limits the meter")
     }
@@ -392,7 +386,15 @@ impl Compiler {
         let Machine { source, states, lts, .. } = &self.machines[id.index()];
         match source {
             Source::Terms(_) => return self.order_terms(states.canonical(a), states.canonical(b), meter),
-            Source::Explored(explorer) => return Ok(explorer.compare_states(self, a, b)),
+            // A network goes by the first leaf in which they differ.
+            Source::Explored(explorer) => {
+                let differences = explorer.leaf_pairs([a, b]).filter(|(_, [a, b])| a != b);
+                let mut orders = differences.map(|(leaf, [a, b])| match leaf {
+                    Leaf::Machine(machine) => self.order_states(machine, [a, b], meter),
+                    Leaf::Control(_) => Ok(a.cmp(&b)),
+                });
+                return orders.find(|order| *order != Ok(Ordering::Equal)).unwrap_or(Ok(Ordering::Equal));
+            }
             _ => {}
         }
         // The other tables are deterministic, so the first trace after which the offers differ can decide.

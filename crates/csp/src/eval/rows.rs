@@ -2,7 +2,9 @@
 
 use super::datum::Datum;
 
-const FIRST_SLOTS: usize = 16;
+const FIRST_SLOTS: usize = 32;
+/// An index of fewer slots grows fourfold, since filling it again costs more than its spare room does.
+const FEW_SLOTS: usize = 1 << 21;
 
 /// Distinct rows of datums, numbered in order of arrival.
 pub(super) struct Rows {
@@ -42,9 +44,17 @@ impl Rows {
         self.len().max(self.words.len() / 16)
     }
 
-    /// The bytes that it will take at once, if its index is about to double.
+    /// The bytes that it will take at once, if its index is about to grow.
     pub fn growth(&self) -> usize {
-        if self.is_full(self.len() / 128) { size_of_val(&self.slots[..]) } else { 0 }
+        if self.is_full(self.len() / 128) {
+            (self.grown_slots() - self.slots.len()) * size_of::<u32>()
+        } else {
+            0
+        }
+    }
+
+    fn grown_slots(&self) -> usize {
+        (self.slots.len() * if self.slots.len() < FEW_SLOTS { 4 } else { 2 }).max(FIRST_SLOTS)
     }
 
     #[inline]
@@ -117,7 +127,7 @@ impl Rows {
 
     #[cold]
     fn grow(&mut self) {
-        let size = (2 * self.slots.len()).max(FIRST_SLOTS);
+        let size = self.grown_slots();
         self.slots.clear();
         self.slots.resize(size, 0);
         let (mask, mut hashes) = (size as u32 - 1, [0; 64]);

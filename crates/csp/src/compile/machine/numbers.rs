@@ -1,35 +1,37 @@
-//! A list of numbers that takes no room for as long as it counts up from 0, as it does in a breadth-first tabulation.
+//! A list of numbers whose end takes no room for as long as it counts up, as it does in a breadth-first tabulation.
+
+use std::ops::Range;
 
 #[derive(Default)]
-pub(in crate::compile) struct Numbers {
-    /// How many of them, from the first, are their own places.
-    counted: usize,
-    rest: Vec<u32>,
+pub(super) struct Numbers {
+    first: Vec<u32>,
+    last: Range<u32>,
 }
 
 impl Numbers {
     #[inline]
-    pub(in crate::compile) fn len(&self) -> usize {
-        self.counted + self.rest.len()
+    pub(super) fn len(&self) -> usize {
+        self.first.len() + self.last.len()
     }
 
     #[inline]
     pub(super) fn push(&mut self, number: u32) {
-        if self.rest.is_empty() && number as usize == self.counted {
-            self.counted += 1
-        } else {
-            self.rest.push(number)
+        if number != self.last.end {
+            self.first.extend(std::mem::replace(&mut self.last, number..number));
         }
+        self.last.end += 1;
     }
 
     #[inline]
     pub(super) fn get(&self, place: usize) -> Option<u32> {
-        place.checked_sub(self.counted).map_or(Some(place as u32), |at| self.rest.get(at).copied())
+        self.from(place).next()
     }
 
     /// The numbers from one place on.
+    #[inline]
     pub(super) fn from(&self, place: usize) -> impl Iterator<Item = u32> {
-        (place as u32..self.counted as u32)
-            .chain(self.rest[place.saturating_sub(self.counted)..].iter().copied())
+        let (first, skipped) =
+            (self.first.get(place..).unwrap_or_default(), place.saturating_sub(self.first.len()));
+        first.iter().copied().chain(self.last.start.saturating_add(skipped as u32)..self.last.end)
     }
 }

@@ -74,6 +74,7 @@ impl System {
         drop(held);
         let added = add(compiler);
         lone.table = Arc::clone(compiler.machines[growing.machine.index()].lts());
+        self.lone_states = lone.table.state_count();
         added
     }
 

@@ -66,6 +66,8 @@ pub(crate) struct System {
     lasting: bool,
     /// Whether it is one large leaf, whose table the generator reads in place.
     is_lone: bool,
+    /// The states that this leaf had when it was last looked at.
+    lone_states: usize,
     /// The work that may yet go into rows that no search has asked for.
     credit: u64,
     /// The work of the rows that were last asked for.
@@ -109,6 +111,7 @@ impl System {
             minimise: false,
             lasting: false,
             is_lone: false,
+            lone_states: 0,
             credit: 0,
             row_work: 0,
             stale: false,
@@ -180,6 +183,7 @@ impl System {
                     });
                     let mut system = Self {
                         skeleton,
+                        lone_states: network.leaves[0].state_count(),
                         network,
                         generator,
                         growing,
@@ -200,9 +204,9 @@ impl System {
         }
     }
 
-    /// How many states it has, if that is known without a search.
+    /// How many states it has so far, if that is known without a search.
     pub(crate) fn known_states(&self) -> Option<usize> {
-        self.complete().filter(|_| self.is_lone).map(|network| network.leaves[0].state_count())
+        self.is_lone.then_some(self.lone_states)
     }
 
     /// The network, unless a leaf is still growing.
