@@ -28,14 +28,17 @@ def run(command: list[str | Path], seconds: int) -> tuple[str, float]:
     return ran.stdout.decode(errors="replace"), sum(after[:2]) - sum(before[:2])
 
 
-def prob_verdicts(output: str) -> list[tuple[str, bool | None]]:
-    """Each assertion that ProB began, with its verdict if it gave one."""
+def words(assertion: str) -> tuple[str, ...]:
+    """What tells an assertion from the others of its script, however it is printed. ProB checks them in another order."""
+    assertion = assertion.replace("CSP:", "").replace("livelock", "divergence").replace("[FD]", "")
+    return tuple(re.findall(r"[\w']+|\|~\||\|+|\[\]|[\\;]", assertion))
+
+
+def prob_verdicts(output: str) -> list[tuple[str, bool]]:
+    """Each assertion that ProB decided, with its verdict."""
     checks = re.split(r"^CHECKING ", output, flags=re.MULTILINE)[1:]
-    ends = (re.search(r"^(OK|\*\*\* FALSE \*\*\*)$", check, flags=re.MULTILINE) for check in checks)
-    return [
-        (check.splitlines()[0], end[1] == "OK" if end else None)
-        for check, end in zip(checks, ends, strict=True)
-    ]
+    ends = ((check, re.search(r"^(OK|\*\*\* FALSE \*\*\*)$", check, flags=re.MULTILINE)) for check in checks)
+    return [(check.splitlines()[0], end[1] == "OK") for check, end in ends if end]
 
 
 def main() -> None:
@@ -53,26 +56,30 @@ def main() -> None:
         folder = shutil.copytree(options.scripts, Path(scratch) / "scripts", copy_function=shutil.copyfile)
         scripts = {path.read_bytes(): path for path in sorted(folder.rglob("*.csp*")) if path.is_file()}
         for script in scripts.values():
-            listed, _ = run([options.checker, "--list", script], options.seconds)
-            if not listed.strip():
+            listed = re.findall(
+                r": \[(\d+)\] (.*)", run([options.checker, "--list", script], options.seconds)[0]
+            )
+            if not listed:
                 continue
+            indices = {words(text): int(index) for index, text in listed}
             output, theirs = run([options.probcli, script, "-assertions"], options.seconds)
             verdicts = prob_verdicts(output)
-            counts.update({"scripts with assertions": 1, "that ProB loads": int(bool(verdicts))})
-            decided = [
-                (index, text, holds) for index, (text, holds) in enumerate(verdicts) if holds is not None
-            ]
-            is_whole = "% Finished checking" in output and len(decided) == len(verdicts) > 0
+            counts.update({"scripts with assertions": 1, "that ProB loads": int("CHECKING" in output)})
+            is_whole = len(verdicts) == len(listed)
             command: list[str | Path] = [options.checker, "-j1", "--brief", "--format", "json", script]
             report, ours = run(command, options.seconds) if is_whole else ("", 0.0)
-            for index, text, holds in decided:
+            for text, holds in verdicts:
+                if (index := indices.get(words(text))) is None:
+                    counts["verdicts whose assertion was not recognised"] += 1
+                    continue
                 own = report or run([*command, "--index", str(index)], options.seconds)[0]
-                results = json.loads(own)["results"] if own else []
-                result = next(iter(results[index if report else 0 :]), {})
+                result = (
+                    json.loads(own)["results"][index if report else 0] if own else {"errors": ["out of time"]}
+                )
                 agrees = result.get("result") == int(holds) and not result.get("errors")
-                counts.update(["verdicts of ProB's", "the same" if agrees else "not the same"])
+                counts["the same verdict" if agrees else "another result"] += 1
                 if not agrees:
-                    ended = result.get("errors") or result.get("result")
+                    ended = result.get("errors") or bool(result["result"])
                     print(
                         script.relative_to(folder),
                         index,
@@ -89,7 +96,7 @@ def main() -> None:
     print(
         f"{len(ratios)} scripts that both finish: {statistics.geometric_mean(ratios):.0f}x as fast, as whole commands"
     )
-    mean = statistics.geometric_mean(own_ratios)
+    mean = statistics.geometric_mean(own_ratios or [1])
     print(
         f"{len(own_ratios)} whose checks take ProB 0.1 s or more: our whole command is {mean:.0f}x as fast as those checks"
     )
