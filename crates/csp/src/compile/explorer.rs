@@ -4,8 +4,6 @@
 //! Rows are made in batches. The threads share the making of the moves and the sorting of the rows, and between those
 //! one thread numbers the targets in order, so that the numbers do not depend on the threads.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 
 use super::chase::Chase;
@@ -149,15 +147,6 @@ impl Explorer {
         let packed = pair.map(|state| self.numbering.state(width, state));
         let leaves = (0..).map(LeafId).zip(&self.system.skeleton.leaves);
         leaves.map(move |(id, &leaf)| (leaf, packed.map(|state| layout.leaf_state(width, state, id))))
-    }
-
-    /// Orders two states by the first leaf in which they differ.
-    pub(super) fn compare_states(&self, compiler: &Compiler, a: StateId, b: StateId) -> Ordering {
-        let mut orders = self.leaf_pairs([a, b]).map(|(leaf, [a, b])| match leaf {
-            Leaf::Machine(machine) if a != b => compiler.compare_states(machine, a, b),
-            _ => a.cmp(&b),
-        });
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
     /// How many states to ask for at once. It is a small part of those so far, so that no budget is far overrun.
