@@ -37,6 +37,17 @@ pub(crate) const LENGTH_NOTE_INTERVAL: usize = 16;
 pub(crate) const SLICE_FIRST_ITEMS: usize = 4;
 /// An input of more values than this stays a pattern until its events are asked for.
 pub(crate) const WIDE_INPUT: u64 = 256;
+/// How many definitions in a row may each just call the next, and still be unfolded.
+pub(crate) const UNFOLDED_ALIASES: usize = 8;
+/// A state that is reached through another definition is unfolded only if it takes no more steps than this. Many calls
+/// may lead to it, and as a term it is evaluated once for all of them.
+pub(crate) const ALIASED_STEPS: u64 = 128;
+/// An input with sets or later outputs stays a pattern only if it has one in this many of the events with its start.
+pub(crate) const SPARSEST_INPUT: u64 = 16;
+/// How many maps of sets of pairs are kept. One with no more entries than this is simply made again.
+pub(crate) const KEPT_MAPS: usize = 16;
+/// An index of fewer slots grows fourfold, since filling it again costs more than its spare room does.
+pub(crate) const FEW_SLOTS: usize = 1 << 21;
 
 // Compression
 
@@ -64,6 +75,8 @@ pub(crate) const ARGUMENT_GROWTH: u64 = 4;
 pub(crate) const COMPRESSING_PASSES: u64 = 16;
 /// The limit on an argument is divided by this for each compression in the longest chain of dropped ones within it.
 pub(crate) const RETRY_DIVISOR: u64 = 4;
+/// On a large system, exact refinement costs about this many passes even when it has little to split.
+pub(crate) const SLOW_PASSES: usize = 12;
 
 // Compilation
 
@@ -125,6 +138,13 @@ pub(crate) const IDLE_FIELDS: usize = 8;
 pub(crate) const MAX_MENUS: usize = 1 << 14;
 /// Up to this many lookups are made for every lane, so that the processor predicts the loop over them.
 pub(crate) const EVEN_LOOKUPS: usize = 2;
+/// The rows of a large machine are made in batches of about this much work.
+pub(crate) const ROW_BATCH_WORK: u64 = 1 << 10;
+/// A leaf that nothing holds back is tabulated ahead of its search by this many times the work so far, up to a limit.
+pub(crate) const ONWARD_FACTOR: u64 = 3;
+pub(crate) const MOST_ONWARD_WORK: u64 = 1 << 23;
+/// The most work of a row that is quick to make.
+pub(crate) const QUICK_ROW_WORK: u64 = 16;
 
 // Specifications and search
 
@@ -169,6 +189,17 @@ pub(crate) const RECHECK_STATES: u64 = 1 << 22;
 pub(crate) const PAIRS_SHARE: u64 = 3;
 /// The most τ moves that a search of pairs follows to find a stable state.
 pub(crate) const PAIRS_TAUS: usize = 1 << 12;
+/// The instalment of decision diagrams that put one state into a node for each unit of work. It goes with that rate, and
+/// equals the compiler's work where the two are equally quick.
+pub(crate) const DIAGRAMS_INSTALMENT: f64 = (1 << 21) as f64;
+/// The largest such instalment: eight times the compiler's work.
+pub(crate) const DIAGRAMS_LEAD: u64 = 1 << 19;
+/// Minimising a large table costs about as much as this many passes of normalising over it.
+pub(crate) const MINIMISING_PASSES: usize = 5;
+/// The walk that starts a search for coverage ends when it has gone this many times as far as it had when it last found something.
+pub(crate) const COVERAGE_PATIENCE: usize = 4;
+/// Unless the limits say how many states a search for coverage may have, it stops when those take this many words.
+pub(crate) const COVERAGE_WORDS: u64 = 1 << 25;
 
 // The portfolio
 

@@ -12,13 +12,9 @@ use crate::lts::Lts;
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
 use crate::reduce::{Composer, Symbolic};
-use crate::tuning::{INSTALMENT_INTERVAL, MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN};
-
-/// The instalment of decision diagrams that put one state into a node for each unit of work. It goes with that rate, and
-/// equals the compiler's work where the two are equally quick.
-const DIAGRAMS_INSTALMENT: f64 = (1 << 21) as f64;
-/// The largest such instalment: eight times the compiler's work.
-const DIAGRAMS_LEAD: u64 = 1 << 19;
+use crate::tuning::{
+    DIAGRAMS_INSTALMENT, DIAGRAMS_LEAD, INSTALMENT_INTERVAL, MINIMISING_LEAD, MINIMISING_TRIAL, TELLING_GAIN,
+};
 
 pub(super) struct Minimiser {
     /// There is none once it has given up.

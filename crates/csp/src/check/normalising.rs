@@ -11,10 +11,9 @@ use crate::lts::{Compression, Lts, Node, Normaliser, Rows, SHARED_STATES, compre
 use crate::model::Model;
 use crate::monitor::Meter;
 use crate::search::Team;
-use crate::tuning::{NORMALISING_PASSES, REVISITS_PER_WORK, SMALL_SPECIFICATION, VISITS_PER_WORK};
-
-/// Minimising a large table costs about as much as this many passes of normalising over it.
-const MINIMISING_PASSES: usize = 5;
+use crate::tuning::{
+    MINIMISING_PASSES, NORMALISING_PASSES, REVISITS_PER_WORK, SMALL_SPECIFICATION, VISITS_PER_WORK,
+};
 
 /// Compresses the table of a process, on all threads if it is large.
 pub(super) fn compress_process(

@@ -19,14 +19,10 @@ use crate::eval::{MachineId, Result, Term, TermId, lexicographic, try_sort};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
 use crate::monitor::{Meter, Stop};
-use crate::tuning::{BATCHED_ROW_WORK, EAGER_WORK, PROBE_WORK, SHOWN_INPUT};
+use crate::tuning::{BATCHED_ROW_WORK, EAGER_WORK, MOST_ONWARD_WORK, ONWARD_FACTOR, PROBE_WORK, SHOWN_INPUT};
 
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 20_000;
-
-/// A leaf that nothing holds back is tabulated ahead of its search by this many times the work so far, up to a limit.
-const ONWARD_FACTOR: u64 = 3;
-const MOST_ONWARD_WORK: u64 = 1 << 23;
 
 /// Where the missing rows of a machine come from.
 pub(super) enum Source {
@@ -362,10 +358,6 @@ impl Compiler {
     pub(crate) fn sort_by_term<T: Copy>(&self, items: &mut [T], term: impl Fn(T) -> TermId) -> Result<()> {
         let meter = &mut self.meter.fork();
         Ok(try_sort(items, &mut |a, b| self.order_terms(term(a), term(b), meter))?)
-    }
-
-    pub(super) fn compare_states(&self, id: MachineId, a: StateId, b: StateId) -> Ordering {
-        self.order_states(id, [a, b], &mut Meter::default()).expect("nothing limits the meter")
     }
 
     fn order_terms(&self, a: TermId, b: TermId, meter: &mut Meter) -> Result<Ordering, Stop> {

@@ -11,9 +11,7 @@ use crate::ids::{EventId, StateId};
 use crate::lts::Transition;
 use crate::monitor::Stop;
 use crate::search::MAX_MOVES;
-
-/// The most work of a row that is quick to make.
-const QUICK_ROW_WORK: u64 = 16;
+use crate::tuning::QUICK_ROW_WORK;
 
 /// Transitions, ascending by event. The targets may be deferred.
 pub(crate) type Row = Rc<[(EventId, TermId)]>;

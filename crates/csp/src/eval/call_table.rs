@@ -15,6 +15,7 @@ use super::value::Value;
 use super::{Evaluator, Result, TermId};
 use crate::ids::{EventId, id};
 use crate::monitor::Stop;
+use crate::tuning::{ALIASED_STEPS, UNFOLDED_ALIASES};
 
 id! {
     /// A process in a [`CallTable`].
@@ -23,12 +24,6 @@ id! {
 
 /// The id of a draft is this much more than the place of its row. No term has so large an id.
 const DRAFT: u32 = 1 << 31;
-
-/// How many definitions in a row may each just call the next, and still be unfolded.
-const MAX_ALIASES: usize = 8;
-/// A state that is reached through another definition is unfolded only if it takes no more steps than this. Many calls
-/// may lead to it, and as a term it is evaluated once for all of them.
-const ALIASED_STEPS: u64 = 128;
 
 /// Processes, numbered as they are met. Two have the same number exactly when they would have the same [`TermId`].
 ///
@@ -149,7 +144,7 @@ impl Evaluator {
     #[inline]
     fn unfold_body(&mut self, first: BodyId, floor: usize, row: &mut Transitions) -> Result<bool> {
         let (mut id, before) = (first, self.work());
-        for _ in 0..MAX_ALIASES {
+        for _ in 0..UNFOLDED_ALIASES {
             let body = Rc::clone(&self.bodies[id.index()]);
             if body.needs_term.get() {
                 break;

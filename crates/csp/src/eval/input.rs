@@ -15,14 +15,11 @@ use super::value::{Value, expected};
 use super::{Evaluator, EventSetId, RelationId, Result, Term, TermId};
 use crate::ids::EventId;
 use crate::syntax::descend;
-use crate::tuning::WIDE_INPUT;
+use crate::tuning::{SPARSEST_INPUT, WIDE_INPUT};
 
 /// A channel with some of its fields, which stands for every event that starts with them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Start(Datum);
-
-/// An input with sets or later outputs stays a pattern only if it has one in this many of the events with its start.
-const SPARSEST: u64 = 16;
 
 /// A wide input.
 pub(super) struct Input {
@@ -109,7 +106,7 @@ impl Evaluator {
                 }
             });
         }
-        if width <= self.wide_input || width.saturating_mul(SPARSEST) < all {
+        if width <= self.wide_input || width.saturating_mul(SPARSEST_INPUT) < all {
             return Ok(None);
         }
         let limited =

@@ -8,10 +8,7 @@ use super::expr::Frame;
 use super::set::Set;
 use super::value::{Value, expected};
 use super::{Evaluator, Result};
-use crate::tuning::COPIED_MAP_SIZE;
-
-/// How many maps of sets of pairs are kept. One with no more entries than this is simply made again.
-const KEPT_MAPS: usize = 16;
+use crate::tuning::{COPIED_MAP_SIZE, KEPT_MAPS};
 
 type Entries = Vec<(Datum, Value)>;
 

@@ -1,10 +1,9 @@
 //! A table of distinct rows of datums. Values, calls and the states of a machine are all stored as such rows.
 
 use super::datum::Datum;
+use crate::tuning::FEW_SLOTS;
 
 const FIRST_SLOTS: usize = 32;
-/// An index of fewer slots grows fourfold, since filling it again costs more than its spare room does.
-const FEW_SLOTS: usize = 1 << 21;
 
 /// Distinct rows of datums, numbered in order of arrival.
 pub(super) struct Rows {

@@ -18,10 +18,7 @@ use super::{Lts, Transition};
 use crate::ids::{EventId, StateId};
 use crate::monitor::{Meter, Stop};
 use crate::search::share;
-use crate::tuning::FINGERPRINT_PROGRESS;
-
-/// On a large system, exact refinement costs about this many passes even when it has little to split.
-const SLOW_PASSES: usize = 12;
+use crate::tuning::{FINGERPRINT_PROGRESS, SLOW_PASSES};
 
 /// Colours that refine these and keep strongly bisimilar states together, numbered from 0.
 pub(super) fn strong_colours(lts: &Lts, colours: &[u32], meter: &mut Meter) -> Result<Vec<u32>, Stop> {

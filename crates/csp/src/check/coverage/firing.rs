@@ -8,9 +8,7 @@ use crate::compile::{Compiler, Entered, Extent, Generator, LeafId, Part, Rule, S
 use crate::eval::Result;
 use crate::ids::{EventId, StateId};
 use crate::search::{Any, Expansion, Moves, Space, Width, hash};
-
-/// A walk ends when it has gone this many times as far as it had when it last found something.
-const PATIENCE: usize = 4;
+use crate::tuning::COVERAGE_PATIENCE;
 
 pub(super) struct Firing<'a> {
     entered: &'a mut Entered,
@@ -38,7 +36,10 @@ impl<'a> Firing<'a> {
     pub(super) fn walk(&mut self, compiler: &mut Compiler, system: &System) -> Result<()> {
         let (width, mut moves) = (Any(system.generator.layout.words), compiler.moves());
         let (mut state, mut steps, mut last_find) = (vec![0; width.0], 0, 16);
-        while steps < PATIENCE * last_find && system.complete().is_some() && !self.is_finished(system) {
+        while steps < COVERAGE_PATIENCE * last_find
+            && system.complete().is_some()
+            && !self.is_finished(system)
+        {
             moves.set_len(0);
             system.generator.expand_apart(&state, &mut moves);
             moves.may_work(width.0 * (1 + moves.len()));

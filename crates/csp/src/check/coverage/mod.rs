@@ -23,10 +23,9 @@ use crate::model::Model;
 use crate::monitor::Stop;
 use crate::syntax::{Assertion, Property, Span};
 use crate::text::units::counted;
+use crate::tuning::COVERAGE_WORDS;
 use crate::types::Script;
 
-/// Unless the limits say how many states a search may have, it stops when those take this many words.
-const MOST_WORDS: u64 = 1 << 25;
 /// The events of a channel are listed if it has no more than this.
 const MOST_EVENTS: u64 = 1 << 16;
 
@@ -149,7 +148,7 @@ fn search(compiler: &mut Compiler, term: TermId, entered: &mut Entered, options:
     while !reach.observer.is_finished(&reach.system) && matches!(reach.advance(compiler)?, Level::More) {
         let states = reach.counts().states;
         if options.limits.max_states.is_none()
-            && states * reach.system.generator.layout.words as u64 > MOST_WORDS
+            && states * reach.system.generator.layout.words as u64 > COVERAGE_WORDS
         {
             let why = format!("stopped after {}; --max-states allows more", counted(states, "state"));
             return Err(Stop::too_large(why).into());

@@ -17,10 +17,7 @@ use crate::compile::{Compiler, Mode};
 use crate::eval::{CallId, CallTable, Evaluator, MachineId, Result, Term, TermId, hash_words};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Lts, Transition};
-use crate::tuning::STATES_PER_MERGE;
-
-/// The rows of a large machine are made in batches of about this much work.
-const BATCH_WORK: u64 = 1 << 10;
+use crate::tuning::{ROW_BATCH_WORK, STATES_PER_MERGE};
 
 /// The state of a call that has not been classified, and of one in the batch that is being classified.
 const UNKNOWN: StateId = StateId(u32::MAX);
@@ -124,7 +121,7 @@ impl TermRows {
 
     /// How many rows to make at once, in a machine that has made so many.
     pub(super) fn batch(&self, rows: usize) -> usize {
-        ((BATCH_WORK * rows as u64 / self.work.max(1)) as usize).clamp(1, rows.max(1))
+        ((ROW_BATCH_WORK * rows as u64 / self.work.max(1)) as usize).clamp(1, rows.max(1))
     }
 
     #[inline]
