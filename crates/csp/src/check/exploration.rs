@@ -181,7 +181,12 @@ impl Exploration {
         let transitions = problem.counts.transitions.saturating_sub(before);
         let (moves, pruning) = (transitions * (3 + words) / 4, self.reductions.take_work(words, transitions));
         let compiling = (problem.compiler.work() - compiled) * COMPILER_WORK;
-        self.pace.book(states, problem.counts.plies, moves + states * (1 + 2 * words) + pruning, compiling);
+        self.pace.book(
+            states,
+            problem.counts.plies,
+            moves + states * self.system.generator.state_work() + pruning,
+            compiling,
+        );
         if let Ok(Some(Answer::Holds)) = advanced {
             problem.counts.plies += 1;
             let Counts { states, transitions, plies } = problem.counts;
@@ -305,6 +310,9 @@ impl Exploration {
             (self.bad, self.next_cycle_check, self.paid, self.paid_leaves) =
                 (Vec::new(), FIRST_CYCLE_CHECK, 0, (0, 0));
             self.restarts += 1;
+        }
+        if let Some(states) = self.system.known_states() {
+            self.search.expect(states);
         }
         for canonicaliser in self.reductions.canonicalisers.iter_mut().filter(|_| change >= Change::Rules) {
             self.system.with_network(problem.compiler, |_, system, network| {

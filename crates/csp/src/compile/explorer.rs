@@ -4,8 +4,6 @@
 //! Rows are made in batches. The threads share the making of the moves and the sorting of the rows, and between those
 //! one thread numbers the targets in order, so that the numbers do not depend on the threads.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 
 use super::chase::Chase;
@@ -143,19 +141,12 @@ impl Explorer {
         })
     }
 
-    /// Orders two states by the first leaf in which they differ.
-    pub(super) fn compare_states(&self, compiler: &Compiler, a: StateId, b: StateId) -> Ordering {
-        let layout = &self.system.generator.layout;
-        let width = Any(layout.words);
-        let packed = [a, b].map(|state| self.numbering.state(width, state));
-        let mut orders = self.system.skeleton.leaves.iter().enumerate().map(|(index, leaf)| {
-            let [a, b] = packed.map(|state| layout.leaf_state(width, state, LeafId::new(index)));
-            match *leaf {
-                Leaf::Machine(machine) if a != b => compiler.compare_states(machine, a, b),
-                _ => a.cmp(&b),
-            }
-        });
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    /// What each leaf runs, and its state in each of two states.
+    pub(super) fn leaf_pairs(&self, pair: [StateId; 2]) -> impl Iterator<Item = (Leaf, [StateId; 2])> {
+        let (layout, width) = (&self.system.generator.layout, Any(self.system.generator.layout.words));
+        let packed = pair.map(|state| self.numbering.state(width, state));
+        let leaves = (0..).map(LeafId).zip(&self.system.skeleton.leaves);
+        leaves.map(move |(id, &leaf)| (leaf, packed.map(|state| layout.leaf_state(width, state, id))))
     }
 
     /// How many states to ask for at once. It is a small part of those so far, so that no budget is far overrun.

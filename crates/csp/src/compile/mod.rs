@@ -7,6 +7,7 @@ mod canonical;
 mod chase;
 mod components;
 mod describe;
+mod entering;
 mod explorer;
 mod flatten;
 mod generator;
@@ -29,6 +30,7 @@ mod wrappers;
 use std::sync::Arc;
 
 pub(crate) use components::{Components, Interior};
+pub(crate) use entering::Entered;
 pub(crate) use generator::{ConfluentMoves, Generator, Offer};
 pub(crate) use hints::Round;
 pub(crate) use layout::{Extent, Layout};
@@ -60,6 +62,8 @@ pub(crate) struct Mode {
     chased: bool,
     /// Whether every τ step counts, so that the compressions which the script names are left out.
     keeps_steps: bool,
+    /// Whether a choice or a sequence with a network below it is split however small it is, to show its components.
+    splits_switches: bool,
     /// The round that says which compressions are dropped. With none, all are applied.
     round: Option<Round>,
 }
@@ -70,7 +74,7 @@ impl Mode {
     const CHASED: Self = Self { chased: true, ..Self::new(Model::FailuresDivergences, false) };
 
     pub(crate) const fn new(model: Model, minimise: bool) -> Self {
-        Self { model, minimise, chased: false, keeps_steps: false, round: None }
+        Self { model, minimise, chased: false, keeps_steps: false, splits_switches: false, round: None }
     }
 
     /// The mode that keeps a process up to strong bisimulation, with a τ for every internal choice.
@@ -97,7 +101,6 @@ pub(crate) struct Compiler {
     inputs: inputs::Inputs,
     rows: FxHashMap<(TermId, Mode), stepper::Row>,
     machines: Vec<machine::Machine>,
-    owners: machine::Owners,
     by_term: FxHashMap<(TermId, Mode, machine::Shape), MachineId>,
     /// The terms whose machines are being made or extended, outermost first.
     building: Vec<TermId>,
@@ -117,7 +120,6 @@ impl Compiler {
             inputs: inputs::Inputs::default(),
             rows: FxHashMap::default(),
             machines: Vec::new(),
-            owners: machine::Owners::default(),
             by_term: FxHashMap::default(),
             building: Vec::new(),
             growing: None,

@@ -106,8 +106,13 @@ pub struct Suite {
     pub deny_warnings: bool,
     /// Whether to give each case the graphs of its processes, where those are small.
     pub draw: bool,
+    /// Whether to measure what the processes of each script reach.
+    pub coverage: bool,
     /// Whether to check one script at a time.
     pub sequential: bool,
+    /// Whether the program ends after this run, so that a lone script's memory need not be freed.
+    #[doc(hidden)]
+    pub is_last: bool,
 }
 
 impl Suite {

@@ -1,6 +1,7 @@
 //! The ways to decide a check other than plain search. Each is one file and one line in [`all`]. The portfolio runs
 //! them through [`Technique`], whether the user forces one or leaves the choice open.
 
+mod ahead;
 mod antichain;
 mod beam;
 mod compose;
@@ -18,6 +19,7 @@ use super::{Reduce, Technique as Name};
 use crate::compile::Walk;
 use crate::eval::Result;
 use crate::monitor::Meter;
+use crate::tuning::{SHORT_OPENING, VAST_BREADTH};
 
 /// Every technique. Of two whose turns are due together, the earlier goes first.
 pub(super) fn all() -> Vec<Box<dyn Technique>> {
@@ -98,6 +100,8 @@ pub(super) enum Applies {
 pub(super) enum Standing {
     #[default]
     Unproven,
+    /// It cannot be compared yet, but soon will be, and is likely to pay.
+    Starting,
     /// It searches a smaller network, and so is ahead from the start, but may be just as hopeless.
     Smaller,
     /// The same, where the network has shrunk so much that plain search is unlikely to end.
@@ -137,6 +141,14 @@ impl<'a, 'p> Context<'a, 'p> {
 
     pub(super) fn is_forced(&self) -> bool {
         self.problem.options.reduce != Reduce::Auto
+    }
+
+    /// Whether plain search seems sure to need more than so much work: its levels grow fast, and have room to go on so.
+    pub(super) fn will_exceed(&self, work: u64) -> bool {
+        let haste = self.problem.compiler.haste();
+        self.plain.pace.spent >= SHORT_OPENING / haste.pow(2)
+            && self.plain.pace.projection() > work
+            && self.plain.system.generator.breadth() * haste as f64 > VAST_BREADTH
     }
 
     /// The answer of a technique that applies as soon as the network has been prepared.

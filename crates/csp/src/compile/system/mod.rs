@@ -2,6 +2,7 @@
 
 mod bounding;
 mod growth;
+mod lone;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use self::growth::Change;
 use self::growth::Growing;
+pub(super) use self::lone::Lone;
 use super::flatten::{Flat, control_leaf, flatten};
 use super::layout::{Extent, Layout};
 use super::machine::Eagerness;
@@ -62,6 +64,10 @@ pub(crate) struct System {
     minimise: bool,
     /// Whether the layout must never change.
     lasting: bool,
+    /// Whether it is one large leaf, whose table the generator reads in place.
+    is_lone: bool,
+    /// The states that this leaf had when it was last looked at.
+    lone_states: usize,
     /// The work that may yet go into rows that no search has asked for.
     credit: u64,
     /// The work of the rows that were last asked for.
@@ -104,6 +110,8 @@ impl System {
             alphabets,
             minimise: false,
             lasting: false,
+            is_lone: false,
+            lone_states: 0,
             credit: 0,
             row_work: 0,
             stale: false,
@@ -144,7 +152,7 @@ impl System {
                             growing.push(Growing {
                                 leaf: LeafId::new(index),
                                 machine,
-                                followed: known.log().len(),
+                                followed: known.rows_added(),
                             });
                         }
                         Arc::clone(known.lts())
@@ -163,7 +171,8 @@ impl System {
                 Flat::Rules(rules, priority) => {
                     (network.rules, network.priority) = (rules, priority);
                     let layout = Layout::new(&network, &skeleton.clearable(), observer, lasting);
-                    let generator = build(compiler, &network, layout)?;
+                    let is_lone = !lasting && is_lone(compiler, &skeleton, &network);
+                    let generator = build(compiler, &network, layout, is_lone.then(|| &alphabets[0][..]))?;
                     let is_truncated =
                         |growing: &Growing| compiler.machines[growing.machine.index()].is_truncated();
                     let truncation = growing.iter().any(is_truncated).then_some(Truncation {
@@ -174,12 +183,14 @@ impl System {
                     });
                     let mut system = Self {
                         skeleton,
+                        lone_states: network.leaves[0].state_count(),
                         network,
                         generator,
                         growing,
                         alphabets,
                         minimise,
                         lasting,
+                        is_lone,
                         credit: 0,
                         row_work: 0,
                         stale: false,
@@ -191,6 +202,11 @@ impl System {
                 }
             }
         }
+    }
+
+    /// How many states it has so far, if that is known without a search.
+    pub(crate) fn known_states(&self) -> Option<usize> {
+        self.is_lone.then_some(self.lone_states)
     }
 
     /// The network, unless a leaf is still growing.
@@ -222,7 +238,7 @@ impl System {
     }
 
     /// The rules so far.
-    pub(super) fn rules(&self) -> &[Rule] {
+    pub(crate) fn rules(&self) -> &[Rule] {
         &self.network.rules
     }
 
@@ -245,7 +261,25 @@ impl System {
     }
 }
 
-fn build(compiler: &mut Compiler, network: &Network, layout: Layout) -> Result<Generator> {
+/// Whether a network is one large leaf that can never have a label.
+fn is_lone(compiler: &Compiler, skeleton: &Skeleton, network: &Network) -> bool {
+    let ([Leaf::Machine(machine)], None) = (&skeleton.leaves[..], &network.priority) else { return false };
+    let (machine, lts) = (&compiler.machines[machine.index()], &network.leaves[0]);
+    machine.can_be_narrowed()
+        || lts.is_complete() && !lts.is_labelled() && lts.state_count() > compiler.eager_states
+}
+
+/// The generator of a network. That of a lone leaf needs the events that its rules were made for.
+fn build(
+    compiler: &mut Compiler,
+    network: &Network,
+    layout: Layout,
+    lone: Option<&[EventId]>,
+) -> Result<Generator> {
+    if let Some(alphabet) = lone {
+        compiler.spend(alphabet.last().map_or(0, |last| last.index() / 16))?;
+        return Ok(Generator::of_lone(Lone::new(network, &layout, alphabet), network, layout));
+    }
     let transitions: usize = network.leaves.iter().map(|leaf| leaf.transition_count()).sum();
     compiler.meter.reserve(transitions * 24)?;
     compiler.spend(transitions / 4)?;

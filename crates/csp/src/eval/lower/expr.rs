@@ -44,6 +44,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: ExprId, mode: Mode) -> Code {
+        if self.evaluator.entries.is_marked(expr) { self.marked(expr) } else { self.unmarked(expr, mode) }
+    }
+
+    pub(super) fn unmarked(&mut self, expr: ExprId, mode: Mode) -> Code {
         let span = self.script.span(expr);
         let op = self.nested(span, |this| match this.script[expr] {
             Expr::Call(..) | Expr::Collection(..) | Expr::Range(..) | Expr::Dot(_) | Expr::Map(_) => {
@@ -283,7 +287,7 @@ impl Lowering<'_> {
         }
         let body = self.new_body(self.script.span(expr));
         if self.is_closed(|this| this.fill(body, |this| this.value(expr))).1 {
-            Lazy::Shared(body, OnceCell::new())
+            Lazy::Shared(self.site(body), OnceCell::new())
         } else if self.is_arithmetic(expr, ANALYSIS_DEPTH) {
             Lazy::Guess(Box::new(self.value(expr)), self.site(body))
         } else {
