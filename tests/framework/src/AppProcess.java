@@ -12,6 +12,7 @@ import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.content.pm.PackageParser;
 import android.content.pm.ProviderInfo;
+import android.provider.MediaStore;
 import android.view.accessibility.AccessibilityManager;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -154,6 +155,7 @@ final class AppProcess {
     Application application = loaded.makeApplicationInner(false, null);
     RuntimeEnvironment.application = application;
     ReflectionHelpers.setField(thread, "mInitialApplication", application);
+    ShadowContentResolver.registerProviderInternal(MediaStore.AUTHORITY, photos());
     for (PackageParser.Provider declared : app.parsed().providers) {
       ProviderInfo provided = new ProviderInfo(declared.info);
       provided.applicationInfo = info;
@@ -167,6 +169,14 @@ final class AppProcess {
       }
     }
     application.onCreate();
+  }
+
+  private ContentProvider photos() {
+    ProviderInfo info = new ProviderInfo();
+    info.authority = MediaStore.AUTHORITY;
+    Photos photos = new Photos();
+    photos.attachInfo(context(), info);
+    return photos;
   }
 
   /** Ends the process with no callback, as a kill does. */

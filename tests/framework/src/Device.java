@@ -178,7 +178,7 @@ public final class Device implements Runnable {
       case "am":
         choose(words);
         if (words.contains("-S")) {
-          kill();
+          stop();
         }
         return new Commands(process(), isRoot).am(verb, words);
       case "content":
@@ -217,12 +217,13 @@ public final class Device implements Runnable {
   /** Stops an app, and clears or removes it. The simulator does the same to its own record, and answers. */
   private Object end(String name, String verb) throws Exception {
     if (name.equals(app.name)) {
-      kill();
+      stop();
     }
     if (apps.containsKey(name) && verb.equals("clear")) {
       apps.get(name).clearData();
     }
     if (verb.equals("uninstall") && apps.remove(name) == app) {
+      kill();
       app = apps.values().stream().findAny().orElse(null);
     }
     return null;
@@ -266,6 +267,13 @@ public final class Device implements Runnable {
       System.setSecurityManager(new Confinement());
     }
     return process;
+  }
+
+  /** Ends the app's process. One in which the app has not started yet is kept, since setting up another takes time. */
+  private void stop() throws ClassNotFoundException {
+    if (process != null && process.isRunning()) {
+      kill();
+    }
   }
 
   private void kill() throws ClassNotFoundException {

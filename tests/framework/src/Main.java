@@ -51,6 +51,7 @@ public final class Main {
           "android.app.LoadedApk", "aeting.framework.Shadows$OfLoadedApk",
           "android.app.SearchManager", "aeting.framework.Shadows$OfSearchManager",
           "android.content.res.Resources", "aeting.framework.Shadows$OfResources",
+          "android.media.MediaScannerConnection", "aeting.framework.Shadows$OfMediaScanner",
           "android.os.Environment", "aeting.framework.Shadows$OfEnvironment",
           "android.view.ViewConfiguration", "aeting.framework.Shadows$OfViewConfiguration");
 

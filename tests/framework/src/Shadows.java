@@ -9,9 +9,11 @@ import android.app.LoadedApk;
 import android.app.SearchManager;
 import android.app.SearchableInfo;
 import android.content.ComponentName;
+import android.content.Context;
 import android.content.Intent;
 import android.content.ServiceConnection;
 import android.content.res.Resources;
+import android.media.MediaScannerConnection;
 import android.os.Build;
 import android.os.Environment;
 import android.view.ViewConfiguration;
@@ -26,6 +28,7 @@ import org.robolectric.shadows.ShadowActivityManager;
 import org.robolectric.shadows.ShadowActivityThread;
 import org.robolectric.shadows.ShadowContextImpl;
 import org.robolectric.shadows.ShadowEnvironment;
+import org.robolectric.shadows.ShadowMediaScannerConnection;
 import org.robolectric.shadows.ShadowResources;
 import org.robolectric.shadows.ShadowSearchManager;
 import org.robolectric.shadows.ShadowViewConfiguration;
@@ -99,6 +102,18 @@ public final class Shadows {
     @Implementation
     protected static boolean isExternalStorageManager() {
       return true;
+    }
+  }
+
+  @Implements(MediaScannerConnection.class)
+  public static class OfMediaScanner extends ShadowMediaScannerConnection {
+    /** Robolectric never reports that a scan has ended. Android does, on another thread. */
+    @Implementation
+    protected static void scanFile(
+        Context context, String[] paths, String[] types, MediaScannerConnection.OnScanCompletedListener listener) {
+      if (listener != null) {
+        new Thread(() -> List.of(paths).forEach(path -> listener.onScanCompleted(path, null))).start();
+      }
     }
   }
 
