@@ -1,13 +1,14 @@
 //! What a build holds besides code, as hashes that do not depend on the ids, names and paths of its resources.
 
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
     hash::{DefaultHasher, Hash, Hasher},
 };
 
 use apk_info_axml::{
     ARSC,
-    structs::{ResTableEntry, ResourceValue, ResourceValueType},
+    structs::{ResTableConfig, ResTableEntry, ResourceValue, ResourceValueType},
 };
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -70,23 +71,37 @@ impl Content {
 }
 
 impl Contents {
+    /// The contents for every version of Android.
     pub fn of(resources: &Resources) -> Self {
-        let entries = resources.entries().collect_vec();
+        Self::since(resources, 0)
+    }
+
+    /// The contents that devices see from this API level on. A build tool adds variants of a resource for the older
+    /// versions that an app supports, so two builds are compared only for the versions that both support.
+    pub fn since(resources: &Resources, api_level: u32) -> Self {
+        let qualifiers = |entry: &Entry| {
+            let (level, _) = entry.configuration.get_sdk_minor_version();
+            let version = if u32::from(level) > api_level { entry.configuration.version } else { 0 };
+            ResTableConfig { version, ..*entry.configuration }
+        };
+        let entries = resources.entries().sorted_by_key(|it| Reverse(it.configuration.version)).collect_vec();
         let read = |entry: &Entry| {
             let mut reader = Reader::default();
-            reader.content.add(entry.configuration);
+            reader.content.add(qualifiers(entry));
             reader.entry(resources, entry);
-            (entry.id, reader)
+            (entry.id, qualifiers(entry), reader)
         };
         let (mut parts, mut used) = (Vec::new(), FxHashSet::default());
-        let mut values: Vec<_> = entries.par_iter().map(read).collect();
+        let values: Vec<_> = entries.par_iter().map(read).collect();
+        used.extend(values.iter().filter_map(|(.., reader)| reader.file.clone()));
+        // Of the variants for versions up to the level, devices take the latest.
+        let values = values.into_iter().unique_by(|&(id, qualifiers, _)| (id, qualifiers));
         // The splits of two builds need not hold the configurations in one order.
-        values.sort_by_key(|(id, reader)| (*id, reader.content.hash));
+        let values = values.sorted_by_key(|(id, _, reader)| (*id, reader.content.hash));
         let mut all: BTreeMap<_, Content> = BTreeMap::new();
-        for (id, reader) in values {
+        for (id, _, reader) in values {
             all.entry(id).or_default().append(&reader.content);
             parts.extend(reader.carriers);
-            used.extend(reader.file);
         }
         for (id, carrier) in parts.iter().sorted_by_key(|(_, carrier)| carrier.hash) {
             all.entry(*id).and_modify(|content| content.append(carrier));

@@ -115,11 +115,11 @@ pub(crate) struct Event {
     pub succeeds: bool,
 }
 
-/// An input that prepares another on the same screen.
+/// An input that prepares another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Preparation {
     pub input: EventId,
-    /// Whether it is left out when the widget of the other input is showing already.
+    /// Whether it is left out when the widget of the other input is showing and enabled already.
     pub only_if_hidden: bool,
 }
 
@@ -155,6 +155,26 @@ impl PlaceKind {
     /// Whether the user sees it.
     pub fn is_screen(self) -> bool {
         matches!(self, Self::Activity | Self::Alias | Self::Fragment | Self::Dialog)
+    }
+}
+
+impl Event {
+    /// An event whose code has not been followed yet.
+    pub fn new(place: PlaceId, cause: Cause, callback: &str, after: Option<EventId>) -> Self {
+        Self {
+            place,
+            cause,
+            callback: callback.into(),
+            after,
+            preparations: Vec::new(),
+            links: Vec::new(),
+            is_destructive: false,
+            methods: Vec::new(),
+            certain: Vec::new(),
+            conditional: Vec::new(),
+            resources: Vec::new(),
+            succeeds: false,
+        }
     }
 }
 

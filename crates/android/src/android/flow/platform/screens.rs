@@ -7,13 +7,14 @@ use super::{
 use crate::android::{
     dex::{Dispatch, MethodId},
     framework::Via,
-    names::descriptor,
+    names::{descriptor, java_name},
 };
 
 impl<'p> Machine<'p> {
     pub(super) fn screen_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
         let dialog = self.having_role(call.receiver, Role::Dialog).first().copied();
         let inflated = self.inflate_arguments(call, dialog);
+        self.create_view_models(call);
         (dialog.and_then(|dialog| self.dialog_call(call, dialog)))
             .or_else(|| self.widget_call(call))
             .or_else(|| self.fragment_call(call))
@@ -22,20 +23,43 @@ impl<'p> Machine<'p> {
             .or(inflated.filter(|_| call.name.starts_with("inflate")))
     }
 
+    /// A library that is given the class of a view model makes one, as Kotlin's `viewModels()` has it do.
+    fn create_view_models(&mut self, call: &Call<'p, '_>) {
+        let Some(class) = call.argument("Class") else { return };
+        let is_view_model = |class: &&str| self.code.is_kind_of(&java_name(class), &["ViewModel"]);
+        if self.classes(class).iter().any(is_view_model) {
+            self.instantiate(class);
+        }
+    }
+
     /// Any call that is given a layout, menu or other XML resource loads it. Gives the layout's root.
     fn inflate_arguments(&mut self, call: &Call<'p, '_>, dialog: Option<ObjectId>) -> Option<Value> {
         let only_names =
             matches!(call.class, "RemoteViews" | "Integer" | "PreferenceManager" | "Resources" | "Bundle");
+        if only_names {
+            return None;
+        }
+        self.inflate(call.arguments, dialog, Some(call.last()))
+    }
+
+    /// Loads the XML resources among some values: for a `dialog`, or else for the pop-up whose `menu` they fill, or else
+    /// for the screen.
+    pub(super) fn inflate(
+        &mut self,
+        values: &[Value],
+        dialog: Option<ObjectId>,
+        menu: Option<Value>,
+    ) -> Option<Value> {
         let mut roots = Vec::new();
-        let atoms: Vec<_> = call.arguments.iter().flat_map(|&argument| self.values.atoms(argument)).collect();
-        for atom in atoms.into_iter().filter(|_| !only_names) {
+        let atoms: Vec<_> = values.iter().flat_map(|&value| self.values.atoms(value)).collect();
+        for atom in atoms {
             let resource = match atom {
                 Atom::Int(id @ 0x0200_0000..=0x7fff_ffff) => id as u32,
                 Atom::Layout(id) if dialog.is_some() => id,
                 _ => continue,
             };
             let Some(layout) = self.code.layouts.get(resource) else { continue };
-            let popup = || self.having_role(call.last(), Role::Dialog).first().copied();
+            let popup = || self.having_role(menu?, Role::Dialog).first().copied();
             self.emit(Effect::Inflate { resource, dialog: dialog.or_else(popup) });
             roots.push(Atom::Layout(resource));
             for class in
@@ -74,16 +98,21 @@ impl<'p> Machine<'p> {
             ("create" | "getMenu", []) => return Some(call.receiver),
             _ => return None,
         };
-        let listener = Listener { source: call.receiver, input: Input::Button(which, label), callback: None };
+        self.add_button(call.receiver, which, label, call.last());
+        Some(call.receiver)
+    }
+
+    /// Gives a dialog the button with this number.
+    pub(super) fn add_button(&mut self, dialog: Value, which: i64, label: Value, listeners: Value) {
+        let listener = Listener { source: dialog, input: Input::Button(which, label), callback: None };
         let handlers =
-            self.handlers(call.last(), |name, signature| name == "onClick" && signature.contains("Dialog"));
+            self.handlers(listeners, |name, signature| name == "onClick" && signature.contains("Dialog"));
         if handlers.is_empty() {
             self.emit(Effect::Listen(listener));
         }
         for handler in handlers {
             self.emit(Effect::Listen(Listener { callback: Some(handler), ..listener }));
         }
-        Some(call.receiver)
     }
 
     /// Registers the callbacks of `listeners` that have this name.
@@ -107,7 +136,10 @@ impl<'p> Machine<'p> {
 
     fn fragment_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
         match call.name {
-            "add" | "replace" | "show" | "attach" if call.class == "FragmentTransaction" => {
+            // R8 inlines `add` and `replace`, which leaves the call of `doAddOp`.
+            "add" | "replace" | "show" | "attach" | "doAddOp"
+                if matches!(call.class, "FragmentTransaction" | "BackStackRecord") =>
+            {
                 let named = call.argument("Class").map(|class| self.instantiate(class));
                 self.show(named.or(call.argument("Fragment"))?);
             }

@@ -42,8 +42,7 @@ impl<'p> Machine<'p> {
                 return Some(Value::UNKNOWN);
             }
             "attachToRecyclerView" if call.class == "ItemTouchHelper" => {
-                let callback = self.read_all(call.receiver, Slot::Content);
-                self.pass_to_foreign(callback, "", call.first());
+                self.attach_swipes(call.receiver, call.first());
                 return Some(Value::UNKNOWN);
             }
             "newTab" => {
@@ -86,6 +85,15 @@ impl<'p> Machine<'p> {
             }
         }
         Some(call.receiver)
+    }
+
+    /// Gives the swipes on a list's rows to the callback of an `ItemTouchHelper`.
+    pub(super) fn attach_swipes(&mut self, helper: Value, list: Value) {
+        // With null for the list, the helper lets go of it.
+        if self.values.peek(list) != [Atom::Int(0)] {
+            let callback = self.read_all(helper, Slot::Content);
+            self.pass_to_foreign(callback, "", list);
+        }
     }
 
     /// A view's id, or a preference's key.

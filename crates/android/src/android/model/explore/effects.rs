@@ -89,7 +89,8 @@ impl<'p> Explorer<'p> {
                 Effect::Hide(obstacle) => {
                     self.pass.draft.parts.hidden.insert((place, obstacle, Some(method)));
                 }
-                Effect::Set(..) | Effect::Inflate { .. } | Effect::AddMenuItem(_) | Effect::Compare(_) => {}
+                // The others concern no link or event, or have been read above.
+                _ => {}
             }
             if effect.is_request() && !certain.requests.contains(&effect) {
                 let Event { links, conditional, .. } = self.event(event);
