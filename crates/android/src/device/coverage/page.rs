@@ -16,10 +16,14 @@ impl Coverage<'_> {
     pub fn to_html(&self, screens: Option<&ScreenMap>) -> String {
         let body = html! {
             (origin(Session::warning(&self.sessions), &self.origin()))
-            p.headline {
-                b { (self.shown_percent()) "%" } " " (self.covered()) " of " (self.target.len()) " changed methods ran"
+            @if let Some(percent) = self.shown_percent() {
+                p.headline {
+                    b { (percent) "%" } " " (self.covered()) " of " (self.target.len()) " changed methods ran"
+                }
+                div.bar { div style={ "width:" (percent) "%" } {} }
+            } @else {
+                p.headline { (self.headline()) }
             }
-            div.bar { div style={ "width:" (self.shown_percent()) "%" } {} }
             @for note in self.notes() { p.note { (note) } }
             (self.failure_section())
             (self.crash_section())

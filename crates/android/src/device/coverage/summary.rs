@@ -15,7 +15,10 @@ impl Coverage<'_> {
     /// The count and the share, in a sentence.
     pub fn headline(&self) -> String {
         let (covered, total) = (self.covered(), self.target.len());
-        format!("Covered {covered} of {total} changed methods ({}%)", self.shown_percent())
+        match self.shown_percent() {
+            Some(percent) => format!("Covered {covered} of {total} changed methods ({percent}%)"),
+            None => "There is no changed method to cover".into(),
+        }
     }
 
     /// How many tests ended in each way, as in `4 passed, 1 skipped`.
@@ -46,10 +49,10 @@ impl Coverage<'_> {
         lines.collect()
     }
 
-    /// The share to a tenth, rounded down, so that 100 means all.
-    pub(super) fn shown_percent(&self) -> String {
-        let tenths = (1000 * self.covered()).checked_div(self.target.len()).unwrap_or(1000);
-        format!("{}.{}", tenths / 10, tenths % 10)
+    /// The share to a tenth, rounded down, so that 100 means all. An empty change has none.
+    pub(super) fn shown_percent(&self) -> Option<String> {
+        let tenths = (1000 * self.covered()).checked_div(self.target.len())?;
+        Some(format!("{}.{}", tenths / 10, tenths % 10))
     }
 
     /// The whole report.
