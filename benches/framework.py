@@ -16,6 +16,7 @@ from pathlib import Path
 DEVICE = Path(__file__).resolve().parents[1] / "tests" / "framework" / "device"
 
 PAIRS = {
+    "age-1-2": ("age-1.apk", "age-2.apk"),
     "apidemos": ("android-apidemos-3.0.0.apk", "android-apidemos-3.3.1.apk"),
     "drp-1-2": ("drp-1.apk", "drp-2.apk"),
     "drp-2-3": ("drp-2.apk", "drp-3.apk"),

@@ -13,6 +13,9 @@ from .locators import Selector
 # Android has no activity for the notification shade, so it goes by this name.
 SHADE = "com.android.systemui/NotificationShade"
 
+# The seconds of a long click. The drivers hold for 0.5, which is too short for views that time the press themselves.
+_HOLD = 1
+
 _FOCUS = re.compile(r"mCurrentFocus=Window\{\S+ \S+ (.*)\}")
 _FOCUSED_APP = re.compile(r"mFocusedApp=.*ActivityRecord\{\S+ \S+ ([^\s/]+)/([^\s}]+)")
 
@@ -111,6 +114,9 @@ class Uiautomator2(Backend):
         if "xpath" not in selector and scrollable.exists:
             scrollable.scroll.to(**selector)
 
+    def long_click(self, element: Any) -> None:
+        self.driver.long_click(*element.center(), _HOLD)
+
     def shell(self, command: str, timeout: float) -> str:
         return str(self.driver.shell(command, timeout=timeout).output)
 
@@ -161,7 +167,7 @@ class Appium(Backend):
             self.find({"uiautomator": scrolled})
 
     def long_click(self, element: Any) -> None:
-        self.driver.execute_script("mobile: longClickGesture", {"elementId": element.id})
+        self.driver.execute_script("mobile: longClickGesture", {"elementId": element.id, "duration": 1000 * _HOLD})
 
     def set_text(self, element: Any, text: str) -> None:
         element.clear()

@@ -15,6 +15,7 @@ from .backends import backend_for
 from .errors import AppCrashed, Lost, Unavailable, is_verdict
 from .navigation import Navigator
 from .pages import Namespace, Page, Widget, arguments_of, equip
+from .redaction import protect
 from .routing import Call
 from .screen import Screen, shows
 from .shell import Shell, is_monkey_safe, is_of_app, monkey_events
@@ -82,6 +83,11 @@ class Device:
     def widget(self, **attributes: Any) -> Widget:
         """A widget that no page object maps."""
         return Widget(**attributes).on(self)
+
+    def secret(self, variable: str) -> str:
+        """The value of an environment variable, which is masked from now on in all that is printed."""
+        protect([variable])
+        return os.environ[variable]
 
     def heading_for(
         self, page: str, requires: Sequence[str] = (), given: Sequence[str] = ()

@@ -77,6 +77,12 @@ class Widget:
         """Whether it is showing, after scrolling for it if need be."""
         return self.exists or self._device._screen.scroll_to(self._selector) is not None
 
+    def is_ready(self) -> bool:
+        """Whether it is showing and enabled, once its screen has had time to come in and has been scrolled."""
+        screen = self._device._screen
+        enabled = self._selector if "xpath" in self._selector else self._selector | {"enabled": True}
+        return screen.first_showing([enabled]) is not None or screen.scroll_to(enabled) is not None
+
     @property
     def text(self) -> str:
         return self._device._screen.backend.text(self._element())

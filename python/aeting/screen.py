@@ -100,11 +100,11 @@ class Screen:
         selectors = [locators.selector(it) for it in widgets]
         return bool(self._wait(lambda: any(map(self.backend.find, selectors)) or None))
 
-    def first_showing(self, selectors: Sequence[Selector], otherwise: Selector) -> Any | None:
+    def first_showing(self, selectors: Sequence[Selector], otherwise: Selector | None = None) -> Any | None:
         """The element of the first selector that has one, once that or `otherwise` has had time to come in."""
         deadline = time.monotonic() + _transition()
         while True:
-            is_last_try = time.monotonic() >= deadline or self.look_for(otherwise) is not None
+            is_last_try = time.monotonic() >= deadline or (otherwise and self.look_for(otherwise) is not None)
             found = next((it for it in map(self.look_for, selectors) if it is not None), None)
             if found is not None or is_last_try:
                 return found

@@ -449,7 +449,10 @@ const WAYS: &[(&str, &str)] = &[
         r#"Tap the "Launch" button | Type "42" into the edit text with the id age | Tap the "Save" button"#,
     ),
     ("back", "Press the back key"),
-    ("revealed", r#"Tap the "Expand" button, unless the "Reset" button is showing | Tap the "Reset" button"#),
+    (
+        "revealed",
+        r#"Tap the "Expand" button, unless the "Reset" button can be used | Tap the "Reset" button"#,
+    ),
     ("sometimes", r#"Tap the "Go" button"#),
     ("styled", r#"Tap the "Go" button (number 2 of its kind)"#),
     ("tile", "Add the tile Tile to the quick settings, and tap it"),
@@ -502,7 +505,7 @@ fn each_scenario_gives_one_test_that_claims_only_what_is_sure_to_run() {
         ("page", &[r#"pager_first.pager.swipe("left")"#, "pager_second.next.click()"]),
         ("swipedDrawer", &[r#"swipe.drawer.open_drawer("start")"#]),
         ("result", &["asker.ask.click()", r#"form.age.set_text("42")"#]),
-        ("revealed", &[r#"if not self.device.widget(text="Reset").scroll_into_view():"#]),
+        ("revealed", &[r#"if not self.device.widget(text="Reset").is_ready():"#]),
         ("battery", &["self.device.require_root()"]),
         ("link", &[r#"data="tiny://item""#]),
     ] {

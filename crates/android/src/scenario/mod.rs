@@ -47,6 +47,8 @@ pub struct Scenario {
     /// The methods that the app calls which erase data or lock the device. No step sets them off, but
     /// Monkey could, so the scenario's tests leave it out unless the installed build is disarmed.
     pub destructive_calls: Vec<String>,
+    /// Whether its test plays every step, and takes no route in place of the earlier ones.
+    pub replay: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,13 +68,15 @@ struct Stored {
     needs_root: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     destructive_calls: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    replay: bool,
 }
 
 impl TryFrom<Stored> for Scenario {
     type Error = String;
 
     fn try_from(
-        Stored { version, name, steps, covers, uncertain, shows, needs_root, destructive_calls }: Stored,
+        Stored { version, name, steps, covers, uncertain, shows, needs_root, destructive_calls, replay }: Stored,
     ) -> Result<Self, String> {
         if let Some(version) = version.filter(|&version| version > VERSION) {
             return Err(format!(
@@ -82,14 +86,24 @@ impl TryFrom<Stored> for Scenario {
         if steps.is_empty() {
             return Err("a scenario needs at least one step".into());
         }
-        Ok(Self { name, steps, covers, uncertain, shows, needs_root, destructive_calls })
+        Ok(Self { name, steps, covers, uncertain, shows, needs_root, destructive_calls, replay })
     }
 }
 
 impl From<Scenario> for Stored {
     fn from(
-        Scenario { name, steps, covers, uncertain, shows, needs_root, destructive_calls }: Scenario,
+        Scenario { name, steps, covers, uncertain, shows, needs_root, destructive_calls, replay }: Scenario,
     ) -> Self {
-        Self { version: Some(VERSION), name, steps, covers, uncertain, shows, needs_root, destructive_calls }
+        Self {
+            version: Some(VERSION),
+            name,
+            steps,
+            covers,
+            uncertain,
+            shows,
+            needs_root,
+            destructive_calls,
+            replay,
+        }
     }
 }

@@ -21,16 +21,18 @@ pub struct Step {
     pub target: Option<String>,
     /// What to do.
     pub action: Action,
-    /// The widget that the step is there to reveal. If that is showing already, the step is left out.
+    /// The widget that the step is there to reveal or enable. If that can be used already, the step is left out.
     pub reveals: Option<Widget>,
     /// Whether it gives a result to the window that it returns to, so that the step which left that window matters.
     pub gives_result: bool,
+    /// For a step that types, the environment variable whose value is typed in place of the text. It is kept secret.
+    pub env: Option<String>,
 }
 
 impl Step {
     /// A step on no particular fragment or dialog, which is always taken.
     pub fn new(source: Option<String>, target: Option<String>, action: Action) -> Self {
-        Self { source, screen: None, target, action, reveals: None, gives_result: false }
+        Self { source, screen: None, target, action, reveals: None, gives_result: false, env: None }
     }
 }
 
@@ -143,6 +145,8 @@ struct Stored {
     reveals: Option<Widget>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     gives_result: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    env: Option<String>,
 }
 
 const TEXT_CALLBACKS: [&str; 6] = [
@@ -173,7 +177,9 @@ impl TryFrom<Stored> for Step {
             trigger,
             reveals,
             gives_result,
+            env,
         } = stored;
+        let text = text.or(env.as_ref().map(|_| String::new()));
         let missing = |field: &str| format!("a step with the action `{name}` needs {field}");
         let widget = widget.ok_or_else(|| missing("a `widget`"));
         let addressed = |intent: Option<Intent>| {
@@ -215,18 +221,19 @@ impl TryFrom<Stored> for Step {
         if source.is_none() && matches!(action, Action::Touch { .. } | Action::TypeText { .. }) {
             return Err(missing("a `source` window"));
         }
-        Ok(Self { source, screen, target, action, reveals, gives_result })
+        Ok(Self { source, screen, target, action, reveals, gives_result, env })
     }
 }
 
 impl From<Step> for Stored {
-    fn from(Step { source, screen, target, action, reveals, gives_result }: Step) -> Self {
+    fn from(Step { source, screen, target, action, reveals, gives_result, env }: Step) -> Self {
         let named = |action: &str| Self {
             source,
             screen,
             target,
             reveals,
             gives_result,
+            env,
             action: action.into(),
             ..Self::default()
         };

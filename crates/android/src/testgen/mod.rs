@@ -135,7 +135,7 @@ pub fn generate(
     options.check_interrupt()?;
     let unwritable = |cause| Error::Unwritable { path: out.into(), cause };
     let folder = std::fs::create_dir_all(out).and_then(|()| out.canonicalize()).map_err(unwritable)?;
-    let setting = Setting::new(suite, &folder);
+    let setting = Setting::new(suite, scenarios, &folder);
     let mut files = support::files(suite, &planner, scripts.keys(), &folder);
     files.extend(
         scripts.iter().map(|(missions, script)| (script.file().into(), script.text(missions, &setting))),

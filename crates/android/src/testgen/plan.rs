@@ -42,7 +42,7 @@ pub(super) struct Missions {
     pub second_approach: Option<Approach>,
     /// The scenario's own steps before the last.
     pub steps: Vec<String>,
-    pub last_step: String,
+    pub last_step: Vec<String>,
     /// What the second mission does on arriving.
     pub monkey: Vec<String>,
     /// The app's destructive calls, which keep Monkey out of a build that is not disarmed.
@@ -97,7 +97,9 @@ fn lead_in(scenario: &Scenario) -> usize {
     let window = |at: usize| steps[at].source.as_deref().map(full_window);
     let target = steps[last].target.as_deref().filter(|_| steps[last].gives_result).map(full_window);
     let end = (0..=last).rfind(|&at| target.is_some() && window(at) == target).unwrap_or(last);
-    let first = (0..end).rfind(|&at| window(at) != window(end)).map_or(0, |before| before + 1);
+    // A step that reveals a widget may leave the window and come back, as when it adds an item to an empty list.
+    let is_elsewhere = |&at: &usize| window(at) != window(end) && steps[at].reveals.is_none();
+    let first = (0..end).rfind(is_elsewhere).map_or(0, |before| before + 1);
     let is_outside = |step: &Step| match &step.action {
         Action::LaunchActivity(intent) => intent.data.is_some(),
         action => matches!(action, Action::StartService(_) | Action::SystemEvent { .. }),
@@ -208,7 +210,8 @@ impl<'a> Planner<'a> {
         writer: &mut Writer<'a>,
     ) -> Result<Way, Error> {
         let steps = &scenario.steps[..];
-        let wanted = if self.options.replay { 0 } else { lead_in(scenario) };
+        let replays = self.options.replay || scenario.replay;
+        let wanted = if replays { 0 } else { lead_in(scenario) };
         let arrive_at = |at: usize| {
             let start = if at + 1 == steps.len() { page } else { self.page_for(&steps[at]) };
             start.map(|page| self.arrive(page, &steps[at])).transpose().map(Option::flatten)
@@ -224,31 +227,46 @@ impl<'a> Planner<'a> {
                 ..Approach::default()
             },
         };
-        for [step, next] in steps[first..].array_windows() {
-            missions.steps.push(writer.step(self.page_for(step), step)?);
-            // Drivers report only activities, so no test can wait for the notification shade.
-            if let Some(window) = next.source.as_ref().filter(|it| package(it) != Some(SYSTEM_UI)) {
-                missions
-                    .steps
-                    .push(format!("self.device.wait_for({})", literal::string(&full_window(window))));
-            }
-        }
+        missions.steps = self.replayed(&steps[first..], writer)?;
         if let (Some(arrival), Some(page), [last]) = (&arrival, page, &steps[first..]) {
             let again = self.arrive_again(arrival, page, last)?;
             missions.second_approach = again.map(|again| self.approach(&again, writer)).transpose()?;
         }
         Ok(match steps {
             [Step { source: None, .. }] => Way::Direct,
-            _ if self.options.replay => Way::Replay,
+            _ if replays => Way::Replay,
             _ if arrival.is_none() || first != wanted => Way::OwnSteps,
             _ if missions.steps.is_empty() => Way::Route,
             _ => Way::LeadIn,
         })
     }
 
+    /// The statements for all but the last of some steps. Steps that reveal one widget are taken or left out together,
+    /// except for a key among them, which goes back only if the others have not led back already.
+    fn replayed(&self, steps: &[Step], writer: &mut Writer<'a>) -> Result<Vec<String>, Error> {
+        let belong_together = |[step, _]: &&[Step; 2], [next, _]: &&[Step; 2]| {
+            step.reveals == next.reveals && !matches!(next.action, Action::PressKey { .. })
+        };
+        let mut statements = Vec::new();
+        for group in steps.array_windows().collect_vec().chunk_by(belong_together) {
+            let mut body = Vec::new();
+            for [step, next] in group {
+                body.push(writer.step(self.page_for(step), step)?);
+                // Drivers report only activities, so no test can wait for the notification shade.
+                let window = next.source.as_ref().filter(|it| package(it) != Some(SYSTEM_UI));
+                body.extend(
+                    window.map(|it| format!("self.device.wait_for({})", literal::string(&full_window(it)))),
+                );
+            }
+            statements.extend(statement::unless_ready(group[0][0].reveals.as_ref(), body));
+        }
+        Ok(statements)
+    }
+
     fn test(&self, scenario: &Scenario, last: &Step, page: Option<PageId>) -> Result<Plan, Error> {
         let mut writer = Writer::new(self.suite);
-        let mut missions = Missions { last_step: writer.step(page, last)?, ..Missions::default() };
+        let last_step = statement::unless_ready(last.reveals.as_ref(), vec![writer.step(page, last)?]);
+        let mut missions = Missions { last_step, ..Missions::default() };
         let way = self.navigate(scenario, page, &mut missions, &mut writer)?;
         let mut notes = Vec::new();
         if way == Way::OwnSteps {
@@ -274,7 +292,7 @@ impl<'a> Planner<'a> {
         }
 
         if matches!(last.action, Action::LaunchActivity(_)) {
-            missions.monkey.push(missions.last_step.clone());
+            missions.monkey.clone_from(&missions.last_step);
         }
         // A scenario starts in the app under test, and may end in the notification shade or another app.
         let entry_apps = self.entries.iter().filter_map(|&(_, page)| self.package_of_page(page));

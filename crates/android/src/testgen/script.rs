@@ -18,12 +18,12 @@ pub(super) struct Setting<'a> {
     fixture: Option<&'a str>,
     /// Whether pytest would not find the fixture by itself.
     imports_fixture: bool,
-    /// Whether a link takes an argument from the environment, which pytest's reports must not show.
+    /// Whether a link or a step takes a value from the environment, which pytest's reports must not show.
     has_secrets: bool,
 }
 
 impl<'a> Setting<'a> {
-    pub fn new(suite: &'a Suite, out: &Path) -> Self {
+    pub fn new(suite: &'a Suite, scenarios: &[Located], out: &Path) -> Self {
         let is_in_scope = |file: &Path| {
             file.ends_with("conftest.py") && file.parent().is_some_and(|it| out.starts_with(it))
         };
@@ -34,7 +34,8 @@ impl<'a> Setting<'a> {
                 .fixture()
                 .and_then(|it| it.file.as_deref())
                 .is_some_and(|file| !is_in_scope(file)),
-            has_secrets: suite.links().links().iter().any(|link| link.arguments.reads_environment()),
+            has_secrets: suite.links().links().iter().any(|link| link.arguments.reads_environment())
+                || scenarios.iter().flat_map(|it| &it.scenario.steps).any(|step| step.env.is_some()),
         }
     }
 }
@@ -150,7 +151,7 @@ fn methods(missions: &Missions) -> Vec<(&'static str, Vec<String>)> {
         }
         [&body, &calls(&|name| name == "scenario_steps"), rest].concat()
     };
-    let first = mission(approach, "navigation", std::slice::from_ref(last_step));
+    let first = mission(approach, "navigation", last_step);
     let navigation = if again.is_some() { "second_navigation" } else { "navigation" };
     let second = mission(second_approach.as_ref().unwrap_or(approach), navigation, monkey);
     methods.extend([("perform_last_step_action", first), ("perform_monkey", second)]);

@@ -9,12 +9,12 @@ use super::Error;
 use crate::{
     pages::{Handle, Locator, Style, Suite, Widget},
     route::{Hop, Link, PageId, literal},
-    scenario::{Action, Gesture, Intent, Method, Step, full_window},
+    scenario::{self, Action, Gesture, Intent, Method, Step, full_window},
 };
 
 /// The attributes of the runtime's `Device`, which a page's name therefore cannot begin with.
 const DEVICE_ATTRIBUTES: &str = "act broadcast driver flags go heading_for launch monkey on open_window page press \
-    require_root run shell skip start_activity start_service trigger wait_for widget";
+    require_root run secret shell skip start_activity start_service trigger wait_for widget";
 
 /// The names that a test uses for itself, which an imported class therefore cannot have.
 const TEST_NAMES: [&str; 4] = ["connect", "os", "self", "pytest_plugins"];
@@ -67,6 +67,15 @@ pub(super) fn title(suite: &Suite, page: Option<PageId>, action: &Action) -> Str
 /// Whether nothing tells which widget an action is on.
 pub(super) fn is_blind(action: &Action) -> bool {
     gesture(action).is_some_and(|(locator, _)| locator == Locator::default())
+}
+
+/// Lines of statements that are left out if the widget which they are to reveal can be used already.
+pub(super) fn unless_ready(revealed: Option<&scenario::Widget>, lines: Vec<String>) -> Vec<String> {
+    let Some(locator) = revealed.map(Locator::of).filter(|it| *it != Locator::default()) else {
+        return lines;
+    };
+    let test = format!("if not self.device.widget({}).is_ready():", locator.to_python());
+    std::iter::once(test).chain(lines.iter().map(|line| format!("    {line}"))).collect()
 }
 
 impl<'a> Writer<'a> {
@@ -135,17 +144,7 @@ impl<'a> Writer<'a> {
 
     /// A scenario's step, on the page object of its screen if there is one.
     pub fn step(&mut self, page: Option<PageId>, step: &Step) -> Result<String, Error> {
-        let statement = self.action(page, &step.action)?;
-        Ok(match step.reveals.as_ref().map(Locator::of).filter(|it| *it != Locator::default()) {
-            Some(it) => format!(
-                "if not self.device.widget({}).scroll_into_view():\n            {statement}",
-                it.to_python()
-            ),
-            None => statement,
-        })
-    }
-
-    fn action(&mut self, page: Option<PageId>, action: &Action) -> Result<String, Error> {
+        let action = &step.action;
         let with_intent = |method: &str, intent: &Intent| {
             let intent = Intent { component: intent.component.as_deref().map(full_window), ..intent.clone() };
             let fields = json!(intent).as_object().cloned().unwrap_or_default();
@@ -166,7 +165,11 @@ impl<'a> Writer<'a> {
             _ if is_blind(action) => {
                 r#"self.device.skip("nothing identifies the widget of this step")"#.into()
             }
-            Action::TypeText { text, .. } => self.on_widget(page, action, &literal::string(text))?,
+            Action::TypeText { text, .. } => {
+                let secret =
+                    step.env.as_ref().map(|name| format!("self.device.secret({})", literal::string(name)));
+                self.on_widget(page, action, &secret.unwrap_or_else(|| literal::string(text)))?
+            }
             Action::Touch { callback, .. } => self.on_widget(page, action, Gesture::method(callback).1)?,
         })
     }

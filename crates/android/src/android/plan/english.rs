@@ -1,6 +1,6 @@
 //! Scenarios in English, for a person with the device in hand.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
@@ -35,8 +35,8 @@ pub fn instructions(scenarios: &[Scenario]) -> String {
 
 /// A step, what it leads to, and the command for one that no finger can do.
 fn instruction(step: &Step) -> String {
-    let unless = step.reveals.as_ref().map(|widget| format!(", unless {} is showing", describe(widget)));
-    let mut line = format!("{}{}.", sentence(step), unless.unwrap_or_default());
+    let unless = step.reveals.as_ref().map(|widget| format!(", unless {} can be used", describe(widget)));
+    let mut line = format!("{step}{}.", unless.unwrap_or_default());
     let is_launch = matches!(step.action, Action::LaunchActivity(_));
     if let Some(target) = step.target.as_ref().filter(|_| step.target != step.source && !is_launch) {
         let _ = write!(line, " {} appears.", simple_name(target));
@@ -65,8 +65,14 @@ fn am(verb: &str, intent: &Intent) -> Vec<String> {
     ["am".into(), verb.into()].into_iter().chain(given.flatten()).collect()
 }
 
-/// What a step does, with no full stop.
-pub(super) fn sentence(step: &Step) -> String {
+/// A step displays as a sentence for a tester, with no full stop.
+impl fmt::Display for Step {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&sentence(self))
+    }
+}
+
+fn sentence(step: &Step) -> String {
     let name = |action| if is_system(action) { simple_name(action) } else { action };
     let receiver = |intent: &Intent| simple_name(intent.component.as_deref().unwrap_or("the app")).to_owned();
     let action = match &step.action {
@@ -82,7 +88,10 @@ pub(super) fn sentence(step: &Step) -> String {
                 (_, direction) => format!("Swipe {} on {}", direction.trim_matches('"'), describe(widget)),
             },
         },
-        Action::TypeText { widget, text } => format!("Type {text:?} into {}", describe(widget)),
+        Action::TypeText { widget, text } => match &step.env {
+            Some(variable) => format!("Type ${variable} into {}", describe(widget)),
+            None => format!("Type {text:?} into {}", describe(widget)),
+        },
         Action::PressKey { key } if key.starts_with(|first: char| first.is_ascii_digit()) => {
             format!("Press the key with code {key}")
         }

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::routes::Routes;
 pub use self::{english::instructions, paths::Paths, unreached::Unreached};
 use super::{Cause, Changes, EventId, Model, PlaceKind, dex::MethodId};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Step};
 
 /// How many scenarios aim at one changed method, unless the user says otherwise.
 pub const ROUTES: usize = 3;
@@ -83,8 +83,17 @@ impl Model<'_> {
             let uncertain =
                 covered.iter().filter(|method| !sure.contains(method)).map(name).sorted().collect();
             let (name, destructive_calls) =
-                (steps.last().map(english::sentence), self.parts.destructive_calls.clone());
-            scenarios.push(Scenario { name, steps, covers, uncertain, shows, needs_root, destructive_calls });
+                (steps.last().map(Step::to_string), self.parts.destructive_calls.clone());
+            scenarios.push(Scenario {
+                name,
+                steps,
+                covers,
+                uncertain,
+                shows,
+                needs_root,
+                destructive_calls,
+                replay: false,
+            });
         }
         let unreached = self.unreached(changes, &ways, |method| counts.contains_key(&method));
         Plan { scenarios: merged(scenarios), unreached }

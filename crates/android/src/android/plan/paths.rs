@@ -225,11 +225,9 @@ impl<'m> Walker<'m> {
         Scenario {
             name: Some(states.iter().map(|&state| self.graph.nodes[state].label()).join(" -> ")),
             steps: chain(&moves.iter().collect_vec()),
-            covers: Vec::new(),
-            uncertain: Vec::new(),
-            shows: Vec::new(),
             needs_root: moves.iter().any(Move::needs_root),
             destructive_calls: self.model.parts.destructive_calls.clone(),
+            ..Scenario::default()
         }
     }
 }
