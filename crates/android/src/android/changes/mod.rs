@@ -115,7 +115,10 @@ impl Changes {
                 new_package,
             });
         }
-        let contents = rayon::join(|| Contents::of(&old.resources), || Contents::of(&new.resources)).into();
+        let level = old.min_sdk().max(new.min_sdk());
+        let contents =
+            rayon::join(|| Contents::since(&old.resources, level), || Contents::since(&new.resources, level))
+                .into();
         let [old_resources, new_resources] = resources::pair([&old.resources, &new.resources], &contents);
         let mut sides = [Symbols::new(old, old_resources), Symbols::new(new, new_resources)];
         let unanalysed = unanalysed::outside_code(&sides, &contents);

@@ -272,7 +272,7 @@ impl<'p> Code<'p> {
 
     /// The id of the view in a field of a data binding class, which is named after it.
     pub fn bound_view(&self, field: &Member) -> Option<u32> {
-        if !field.class.ends_with("Binding;") {
+        if !self.program().lineage(&field.class).any(|class| class.ends_with("Binding;")) {
             return None;
         }
         let snake =

@@ -46,6 +46,17 @@ pub(crate) enum Effect {
     ReadText(Value),
     /// Gives a view a visibility.
     SetVisibility(Value, Value),
+    /// Enables or disables a view or a menu item.
+    SetEnabled(Value, Value),
+    /// Gives a list the adapter that makes its rows.
+    SetAdapter {
+        list: Value,
+        adapter: Value,
+    },
+    /// Makes a toolbar the activity's app bar.
+    SetAppBar(Value),
+    /// Stores a record in a database, or adds an item to a list on the screen.
+    Store,
     OpenDrawer,
     /// Makes the app bar's icon, which gets this description, open the drawer.
     ToggleDrawer(Value),

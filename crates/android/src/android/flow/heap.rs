@@ -46,6 +46,8 @@ pub(crate) enum Slot {
     Rows,
     /// Set on a dialog whose rows are checked, and do not close it.
     Choice,
+    /// The label of a dialog's button, by the button's number.
+    Button(u8),
     /// The view holders that an adapter makes.
     Holder,
     Component,
@@ -166,11 +168,7 @@ impl<'p> Machine<'p> {
 
     pub(super) fn get_field(&mut self, access: &'p Member, holder: Option<Value>) -> Value {
         let Some((id, field)) = self.code.field(access) else {
-            return match (&*access.name, holder) {
-                ("what", Some(message)) => self.code_of(message),
-                ("itemView", Some(view_holder)) => self.element(view_holder),
-                _ => Value::UNKNOWN,
-            };
+            return self.foreign_field(access, holder);
         };
         if holder.is_none() {
             self.initialise(&field.member.class);
@@ -226,8 +224,7 @@ impl<'p> Machine<'p> {
 
     pub(super) fn put_field(&mut self, access: &'p Member, holder: Option<Value>, value: Value) {
         let Some((id, field)) = self.code.field(access) else {
-            // R8 turns a library's setter of a listener into a write to its field.
-            return self.pass_to_foreign(value, &access.signature, Value::UNKNOWN);
+            return self.set_foreign_field(access, holder, value);
         };
         if access.signature.len() > 1
             && !field.flags.has(Flags::FINAL)

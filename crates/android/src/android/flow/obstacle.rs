@@ -17,6 +17,8 @@ pub(crate) enum Obstacle {
     Destination,
     /// A listener's widget is not known.
     Widget,
+    /// The app hides a widget, and never shows it.
+    Invisible,
     /// A callback waits for another activity's result.
     Result,
     /// Android alone decides when a callback runs.
@@ -38,6 +40,7 @@ impl fmt::Display for Obstacle {
             Self::Target => "an intent's target is computed at run time",
             Self::Destination => "a navigation target is computed at run time",
             Self::Widget => "the listener's widget could not be identified",
+            Self::Invisible => "the app hides its widget",
             Self::Result => "it needs a result from another activity",
             Self::System => "Android decides when to call it",
             Self::AppWidget => {

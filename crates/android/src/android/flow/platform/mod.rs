@@ -1,6 +1,7 @@
 //! Calls that leave the app's own code. Each is known by its name and its types, and not by its class, so that
 //! Android's, the support library's and AndroidX's versions of it are one.
 
+mod fields;
 mod intents;
 mod results;
 mod screens;

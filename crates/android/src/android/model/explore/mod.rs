@@ -241,21 +241,7 @@ impl<'p> Explorer<'p> {
             return event;
         }
         let event = EventId(events.len());
-        let Site { place, after } = site;
-        events.push(Event {
-            place,
-            cause,
-            callback: callback.into(),
-            after,
-            preparations: Vec::new(),
-            certain: Vec::new(),
-            conditional: Vec::new(),
-            resources: Vec::new(),
-            succeeds: false,
-            links: Vec::new(),
-            is_destructive: false,
-            methods: Vec::new(),
-        });
+        events.push(Event::new(site.place, cause, callback, site.after));
         self.pass.roots.push(roots);
         alike.push(event);
         event
