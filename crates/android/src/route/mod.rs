@@ -27,6 +27,7 @@ mod gap;
 mod identifiers;
 pub(crate) mod literal;
 mod machines;
+mod nearest;
 mod observer;
 mod picture;
 mod planning;

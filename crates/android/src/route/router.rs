@@ -164,7 +164,7 @@ impl Router {
         &self,
         start: &Place,
         tracked: &mut BitVec,
-        ask: impl Fn(&BitSlice) -> Result<Option<Vec<LinkId>>, Stop>,
+        mut ask: impl FnMut(&BitSlice) -> Result<Option<Vec<LinkId>>, Stop>,
     ) -> Result<Option<Vec<LinkId>>, Stop> {
         while let Some(links) = ask(tracked)? {
             let (mut place, mut sound) = (start.clone(), true);

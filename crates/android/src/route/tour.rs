@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use super::{
     Call, Error, Hop, LinkId, LinkStructure, Query, Route, Router,
     machines::Place,
+    nearest::Nearest,
     observer::{AnyLink, Wanted},
 };
 use crate::monitor::Stop;
@@ -32,10 +31,10 @@ impl Router {
         // A tour from a page has no use for entries.
         let entries = if bounds.start.page.is_some() { self.machines.leaving(None) } else { &[] };
         entries.iter().for_each(|&entry| left.forget(entry));
-        let mut legs = Vec::new();
+        let (mut legs, mut nearest) = (Vec::new(), Nearest::new(&self.machines));
         loop {
             let (mut place, mut leg) = (bounds.start.clone(), Vec::new());
-            while let Some(links) = self.to_nearest(&place, &left)? {
+            while let Some(links) = self.to_nearest(&place, &left, &mut nearest)? {
                 links.iter().for_each(|&link| left.forget(link));
                 place = self.machines.after(&place, &links);
                 leg.extend(links);
@@ -56,7 +55,12 @@ impl Router {
         })
     }
 
-    fn to_nearest(&self, place: &Place, left: &AnyLink) -> Result<Option<Vec<LinkId>>, Stop> {
+    fn to_nearest(
+        &self,
+        place: &Place,
+        left: &AnyLink,
+        nearest: &mut Nearest,
+    ) -> Result<Option<Vec<LinkId>>, Stop> {
         let enabled = self.machines.offered(place.page);
         let enabled =
             enabled.filter(|&link| left.wants(link) && self.machines.unmet(link, place).next().is_none());
@@ -71,30 +75,9 @@ impl Router {
             Some(link) => Ok(Some(vec![link])),
             None => self.refine_with(place, &mut self.no_flags(), |tracked| match tracked.any() {
                 true => self.counterexample(place, tracked, &Wanted::Link(left)),
-                false => Ok(self.to_nearest_page(place, left)),
+                false => Ok(nearest.way_from(place.page, left)),
             }),
         }
-    }
-
-    /// The way to the nearest link that is left, with no regard to flags. To set up a search of the checker's takes
-    /// time for every link, and a tour makes so many searches that it would grow with the square of the links.
-    fn to_nearest_page(&self, place: &Place, left: &AnyLink) -> Option<Vec<LinkId>> {
-        // Each page, with the number of the page and the link that led to it.
-        let mut pages =
-            IndexMap::<_, Option<(usize, LinkId)>, FxBuildHasher>::from_iter([(place.page, None)]);
-        for number in 0.. {
-            let page = *pages.get_index(number)?.0;
-            for link in self.machines.offered(page).filter(|&link| !left.blocks(link)) {
-                if left.wants(link) {
-                    let back = std::iter::successors(Some((number, link)), |&(at, _)| pages[at]);
-                    let mut links: Vec<_> = back.map(|(_, link)| link).collect();
-                    links.reverse();
-                    return Some(links);
-                }
-                pages.entry(self.links().link(link).hop.target().or(page)).or_insert(Some((number, link)));
-            }
-        }
-        None
     }
 }
 
