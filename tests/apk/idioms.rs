@@ -17,6 +17,10 @@ const FRAGMENT: &str = "Landroidx/fragment/app/Fragment;";
 const BUILDER: &str = "Landroid/app/AlertDialog$Builder;";
 const CLICK: &str = "Landroid/view/View$OnClickListener;";
 const HOLDER: &str = "Landroidx/recyclerview/widget/RecyclerView$ViewHolder;";
+const ADAPTER: &str = "Landroidx/recyclerview/widget/RecyclerView$Adapter;";
+const INTENT: &str = "Landroid/content/Intent;";
+const PICK: &str = "Landroid/content/DialogInterface$OnClickListener;";
+const ON_PICK: &str = "onClick(Landroid/content/DialogInterface;I)V";
 
 fn class(name: &str, parent: &str, members: &str) -> String {
     format!(".class public Lsample/tiny/{name};\n.super {parent}\n{members}")
@@ -39,6 +43,14 @@ fn work_if(register: &str, constant: &str, name: &str) -> String {
 /// Makes an object in `v1`.
 fn make(name: &str) -> String {
     format!("new-instance v1, Lsample/tiny/{name};\ninvoke-direct {{v1}}, Lsample/tiny/{name};-><init>()V\n")
+}
+
+/// Makes an intent for an activity, in `v2`.
+fn intent_for(activity: &str) -> String {
+    format!(
+        "new-instance v2, {INTENT}\nconst-class v3, Lsample/tiny/{activity};\n\
+         invoke-direct {{v2, p0, v3}}, {INTENT}-><init>(Landroid/content/Context;Ljava/lang/Class;)V\n"
+    )
 }
 
 /// Finds a view of the activity, in `v0`.
@@ -136,7 +148,11 @@ fn with_bars(app: App) -> App {
         method("onCreateOptionsMenu(Landroid/view/Menu;)Z", &format!("const v0, 0\n{inflate}\nreturn v1"))
             + &method(
                 "onOptionsItemSelected(Landroid/view/MenuItem;)Z",
-                &format!("{chosen}{}return v0", work_if("v0", "@id/map", "twin")),
+                &format!(
+                    "{chosen}{}{}return v0",
+                    work_if("v0", "@id/map", "twin"),
+                    work_if("v0", "@id/find", "twin").replace(":skip", ":other"),
+                ),
             );
     let icon =
         |id, name| find(id) + &listen("Landroid/widget/Toolbar;->setNavigationOnClickListener", CLICK, name);
@@ -154,7 +170,8 @@ fn with_bars(app: App) -> App {
     let tabs = "Lcom/google/android/material/tabs/TabLayout";
     let tab_selected = format!("{tabs}$OnTabSelectedListener;");
     app.activity("Twin", "", "", &menu)
-        .xml("menu/bar", "menu", r#"<item android:id="@+id/list" android:title="Show"/><item android:id="@+id/map" android:title="Show"/>"#)
+        .xml("menu/bar", "menu", r#"<item android:id="@+id/list" android:title="Show"/><item android:id="@+id/map" android:title="Show"/>
+            <item android:id="@+id/find" android:title="Find" android:showAsAction="always" android:actionViewClass="android.widget.SearchView"/>"#)
         .activity(
             "Icon",
             r#"<Toolbar android:id="@+id/top" style="@style/Bar"/><Toolbar android:id="@+id/plain"/>"#,
@@ -193,20 +210,11 @@ fn with_bars(app: App) -> App {
 }
 
 fn with_rows(app: App) -> App {
-    let pick = "Landroid/content/DialogInterface$OnClickListener;";
     let dialog = format!(
         "new-instance v0, {BUILDER}\ninvoke-direct {{v0, p0}}, {BUILDER}-><init>(Landroid/content/Context;)V\n{}const v2, @array/sizes\n\
-         invoke-virtual {{v0, v2, v1}}, {BUILDER}->setItems(I{pick}){BUILDER}\ninvoke-virtual {{v0}}, {BUILDER}->show()Landroid/app/AlertDialog;",
+         invoke-virtual {{v0, v2, v1}}, {BUILDER}->setItems(I{PICK}){BUILDER}\ninvoke-virtual {{v0}}, {BUILDER}->show()Landroid/app/AlertDialog;",
         make("Pick"),
     );
-    let adapter = "Landroidx/recyclerview/widget/RecyclerView$Adapter;";
-    let create = format!(
-        "const v0, @layout/row\ninvoke-static {{p1, v0, p1}}, {VIEW}->inflate(Landroid/content/Context;ILandroid/view/ViewGroup;){VIEW}\n\
-         move-result-object v0\nnew-instance v1, Lsample/tiny/Row;\ninvoke-direct {{v1, v0}}, {HOLDER}-><init>({VIEW})V\nreturn-object v1"
-    );
-    let bind = format!("iget-object v0, p1, {HOLDER}->itemView:{VIEW}\n{}", on_click("RowTap"));
-    let rows = method(&format!("onCreateViewHolder(Landroid/view/ViewGroup;I){HOLDER}"), &create)
-        + &method(&format!("onBindViewHolder({HOLDER}I)V"), &bind);
     let [clicked, selected] =
         ["Click", "Selected"].map(|it| format!("Landroid/widget/AdapterView$OnItem{it}Listener;"));
     let arguments = format!("(Landroid/widget/AdapterView;{VIEW}IJ)V");
@@ -220,7 +228,7 @@ fn with_rows(app: App) -> App {
     let listeners = [
         find("names") + &listen("Landroid/widget/ListView;->setOnItemClickListener", &clicked, "Name"),
         find("unit") + &listen("Landroid/widget/Spinner;->setOnItemSelectedListener", &selected, "Unit"),
-        find("cards") + &listen("Landroidx/recyclerview/widget/RecyclerView;->setAdapter", adapter, "Cards"),
+        find("cards") + &listen("Landroidx/recyclerview/widget/RecyclerView;->setAdapter", ADAPTER, "Cards"),
         find("count") + &listen("Landroid/widget/NumberPicker;->setOnValueChangedListener", changed, "Count"),
         find("speed") + &listen("Landroid/widget/RadioGroup;->setOnCheckedChangeListener", checked, "Speed"),
     ];
@@ -231,12 +239,7 @@ fn with_rows(app: App) -> App {
             r#"<CheckBox android:id="@+id/star"/><TextView android:id="@+id/caption"/>"#,
         )
         .code(&listener("Count", changed, "onValueChange(Landroid/widget/NumberPicker;II)V", &work("picker")))
-        .code(&listener(
-            "Pick",
-            pick,
-            "onClick(Landroid/content/DialogInterface;I)V",
-            &work_if("p2", "2", "dialogRow"),
-        ))
+        .code(&listener("Pick", PICK, ON_PICK, &work_if("p2", "2", "dialogRow")))
         .code(&listener("Name", &clicked, &format!("onItemClick{arguments}"), &work_if("p3", "1", "listRow")))
         .code(&listener(
             "Unit",
@@ -251,7 +254,7 @@ fn with_rows(app: App) -> App {
             &work_if("p2", "@id/fast", "radio"),
         ))
         .code(
-            &(class("Cards", adapter, &rows)
+            &(class("Cards", ADAPTER, &rows(&on_click("RowTap")))
                 + &class("Row", HOLDER, "")
                 + &click_listener("RowTap", &work("card"))),
         )
@@ -287,12 +290,22 @@ fn with_screens(app: App) -> App {
         let signature = format!("onPreferenceChange({preferences};Ljava/lang/Object;)Z");
         listener(name, &changed, &signature, &(work(edited) + "const v0, 1\nreturn v0"))
     };
+    let help = watch("help", "Help").replace("Change", "Click");
+    let on_tree_click = method(
+        &format!("onPreferenceTreeClick({preferences};)Z"),
+        &format!(
+            "invoke-virtual {{p1}}, {preferences};->getKey()Ljava/lang/String;\nmove-result-object v0\nconst-string v1, \"help\"\n\
+             invoke-virtual {{v0, v1}}, Ljava/lang/String;->equals(Ljava/lang/Object;)Z\nmove-result v0\n{}return v0",
+            work_if("v0", "1", "consumed"),
+        ),
+    );
     let load = format!(
         "const v0, @xml/options\ninvoke-virtual {{p0, v0}}, {ACTIVITY}->addPreferencesFromResource(I)V\n"
     );
     let options = r#"<ListPreference android:key="size" android:title="Size" android:entries="@array/sizes"
         android:entryValues="@array/sizes" android:defaultValue="Small"/>
-        <EditTextPreference android:key="port" android:title="Port" android:inputType="number"/>"#;
+        <EditTextPreference android:key="port" android:title="Port" android:inputType="number"/>
+        <Preference android:key="help" android:title="Help"/>"#;
     app.activity(
         "Pager",
         r#"<androidx.viewpager2.widget.ViewPager2 android:id="@+id/pager"/><Button android:text="More" android:onClick="more"/>"#,
@@ -303,17 +316,14 @@ fn with_screens(app: App) -> App {
     .code(&class("Pages", adapter, &method(&format!("createFragment(I){FRAGMENT}"), &pages)))
     .code(&(fragment("First", "") + &fragment("Second", &work("page"))))
     .code(&(class("Sheet", sheet, &method("setupDialog(Landroid/app/Dialog;I)V", &set_up)) + &click_listener("SheetTap", &work("sheet"))))
-    .activity("Options", "", &[load, watch("size", "Size"), watch("port", "Port")].concat(), "")
+    .activity("Options", "", &[load, watch("size", "Size"), watch("port", "Port"), help].concat(), &on_tree_click)
+    .code(&listener("Help", &changed.replace("Change", "Click"), &format!("onPreferenceClick({preferences};)Z"), "const v0, 1\nreturn v0"))
     .xml("xml/options", "PreferenceScreen", options)
     .code(&(on_change("Size", "listPreference") + &on_change("Port", "textPreference")))
 }
 
 fn with_forms(app: App) -> App {
-    let intent = "Landroid/content/Intent;";
-    let to_form = format!(
-        "new-instance v2, {intent}\nconst-class v3, Lsample/tiny/Form;\n\
-         invoke-direct {{v2, p0, v3}}, {intent}-><init>(Landroid/content/Context;Ljava/lang/Class;)V\nconst v3, 7\n"
-    );
+    let to_form = intent_for("Form") + "const v3, 7\n";
     let (launcher, callback) = (
         "Landroidx/activity/result/ActivityResultLauncher;",
         "Landroidx/activity/result/ActivityResultCallback;",
@@ -329,11 +339,11 @@ fn with_forms(app: App) -> App {
         handler(
             "ask",
             &format!(
-                "{to_form}invoke-virtual {{p0, v2, v3}}, {ACTIVITY}->startActivityForResult({intent}I)V"
+                "{to_form}invoke-virtual {{p0, v2, v3}}, {ACTIVITY}->startActivityForResult({INTENT}I)V"
             ),
         ),
         handler("launch", &launch),
-        method(&format!("onActivityResult(II{intent})V"), &work_if("p2", "-1", "result")),
+        method(&format!("onActivityResult(II{INTENT})V"), &work_if("p2", "-1", "result")),
     ];
     let save = format!(
         "{}invoke-virtual {{v0}}, Landroid/widget/EditText;->getText()Landroid/text/Editable;\nconst v0, -1\n\
@@ -377,6 +387,93 @@ fn with_forms(app: App) -> App {
     )
 }
 
+/// The methods of an adapter whose rows have the layout `row`. `bind` runs with the row's view in `v0`.
+fn rows(bind: &str) -> String {
+    let create = format!(
+        "const v0, @layout/row\ninvoke-static {{p1, v0, p1}}, {VIEW}->inflate(Landroid/content/Context;ILandroid/view/ViewGroup;){VIEW}\n\
+         move-result-object v0\nnew-instance v1, Lsample/tiny/Row;\ninvoke-direct {{v1, v0}}, {HOLDER}-><init>({VIEW})V\nreturn-object v1"
+    );
+    let bind = format!("iget-object v0, p1, {HOLDER}->itemView:{VIEW}\n{bind}");
+    method(&format!("onCreateViewHolder(Landroid/view/ViewGroup;I){HOLDER}"), &create)
+        + &method(&format!("onBindViewHolder({HOLDER}I)V"), &bind)
+}
+
+/// Widgets that are not there, or cannot be used, as their screen opens.
+fn with_unready_widgets(app: App) -> App {
+    let set = |id: &str, setter: &str, value: u8| {
+        format!("{}const v1, {value}\ninvoke-virtual {{v0, v1}}, {VIEW}->{setter}V\n", find(id))
+    };
+    let terms = r#"<CheckBox android:text="Agree" android:onClick="agree"/>
+        <Button android:id="@+id/send" android:text="Send" android:enabled="false" android:onClick="send"/>
+        <Button android:id="@+id/spare" android:text="Spare" android:visibility="gone" android:onClick="send"/>
+        <Toolbar android:id="@+id/top"/>"#;
+    let hide_bar = set("top", "setVisibility(I)", 8)
+        + &format!("invoke-virtual {{p0, v0}}, {ACTIVITY}->setActionBar(Landroid/widget/Toolbar;)V\n");
+    let members = [
+        handler("agree", &set("send", "setEnabled(Z)", 1)),
+        handler("send", &work("enabled")),
+        method("onNavigateUp()Z", &(work("hiddenArrow") + "const v0, 1\nreturn v0")),
+    ];
+    let start = |name: &str| {
+        let start = format!("invoke-virtual {{p0, v2}}, {ACTIVITY}->startActivity({INTENT})V");
+        intent_for(name) + &start
+    };
+    let todo = r#"<Button android:text="Feedback" android:onClick="write"/><Button android:text="Add" android:onClick="add"/>
+        <androidx.recyclerview.widget.RecyclerView android:id="@+id/items"/>"#;
+    let entry = r#"<EditText android:id="@+id/name"/><Button android:text="Keep" android:onClick="keep"/>"#;
+    let keep = format!(
+        "{}invoke-virtual {{v0}}, Landroid/widget/EditText;->getText()Landroid/text/Editable;\n\
+         invoke-virtual {{p0}}, {ACTIVITY}->finish()V",
+        find("name")
+    );
+    let app = app
+        .activity("Terms", terms, &hide_bar, &members.concat())
+        .activity(
+            "Todo",
+            todo,
+            &(find("items")
+                + &listen("Landroidx/recyclerview/widget/RecyclerView;->setAdapter", ADAPTER, "Items")),
+            &(handler("write", &start("Form")) + &handler("add", &start("Entry"))),
+        )
+        .code(&class("Items", ADAPTER, &rows(&(on_click("ItemTap") + &work("boundRow")))))
+        .code(&click_listener("ItemTap", &work("addedRow")))
+        .activity("Entry", entry, "", &handler("keep", &keep));
+    App(app.0.replacing(r#"".Entry" android:exported="true""#, r#"".Entry""#))
+}
+
+/// Dialogs whose builder's setters R8 has inlined.
+fn with_inlined_setters(app: App) -> App {
+    let (builder, fields) = (
+        "Landroidx/appcompat/app/AlertDialog$Builder;",
+        "Landroidx/appcompat/app/AlertController$AlertParams;",
+    );
+    let dialog = |title: &str| {
+        let text = |field: &str, text: &str| {
+            format!(
+                "const-string v3, \"{text}\"\niput-object v3, v2, {fields}->{field}:Ljava/lang/CharSequence;\n"
+            )
+        };
+        format!(
+            "new-instance v0, {builder}\ninvoke-direct {{v0, p0}}, {builder}-><init>(Landroid/content/Context;)V\n\
+             iget-object v2, v0, {builder}->P:{fields}\n{}{}{}iput-object v1, v2, {fields}->mNeutralButtonListener:{PICK}\n\
+             invoke-virtual {{v0}}, {builder}->show()Landroidx/appcompat/app/AlertDialog;\n",
+            text("mTitle", title),
+            text("mNeutralButtonText", "Later"),
+            make(title),
+        )
+    };
+    let either = format!(
+        "invoke-static {{}}, Ljava/lang/Thread;->interrupted()Z\nmove-result v0\nif-eqz v0, :other\n{}return-void\n:other\n{}",
+        dialog("One"),
+        dialog("Other"),
+    );
+    let views = r#"<Button android:text="Rate" android:onClick="rate"/><Button android:text="Either" android:onClick="either"/>"#;
+    app.activity("Shrunk", views, "", &(handler("rate", &dialog("Rating")) + &handler("either", &either)))
+        .code(&listener("Rating", PICK, ON_PICK, &work("inlined")))
+        .code(&listener("One", PICK, ON_PICK, &work("oneOfTwo")))
+        .code(&listener("Other", PICK, ON_PICK, ""))
+}
+
 fn app() -> App {
     let values = r#"<attr name="menu" format="reference"/><string name="go">Go</string>
         <string-array name="sizes"><item>Small</item><item>Medium</item><item>@string/large</item></string-array>
@@ -412,7 +509,7 @@ fn app() -> App {
         .code(&class("Battery", "Landroid/content/BroadcastReceiver;", &method(receive, &work("battery"))))
         .component(&filtered("activity", "Link", &link))
         .code(&class("Link", ACTIVITY, &method("onBackPressed()V", &work("link"))));
-    with_forms(with_screens(with_rows(with_bars(app))))
+    with_inlined_setters(with_unready_widgets(with_forms(with_screens(with_rows(with_bars(app))))))
 }
 
 /// Each method of `Work`, and the steps of its only scenario after the start of the activity.
@@ -455,35 +552,58 @@ const WAYS: &[(&str, &str)] = &[
     ),
     ("sometimes", r#"Tap the "Go" button"#),
     ("styled", r#"Tap the "Go" button (number 2 of its kind)"#),
+    ("enabled", r#"Tap the "Agree" check box, unless the "Send" button can be used | Tap the "Send" button"#),
+    (
+        "boundRow",
+        r#"Tap the "Add" button | Type "aeting" into the edit text with the id name | Tap the "Keep" button"#,
+    ),
+    (
+        "addedRow",
+        "Tap the \"Add\" button, unless the text view with the id caption can be used | \
+         Type \"aeting\" into the edit text with the id name, unless the text view with the id caption can be used | \
+         Tap the \"Keep\" button, unless the text view with the id caption can be used | \
+         Tap the text view with the id caption",
+    ),
+    ("inlined", r#"Tap the "Rate" button | Tap the "Later" button in "Rating""#),
+    ("oneOfTwo", r#"Tap the "Either" button | Tap the "Later" button in "One""#),
+    ("consumed", r#"Tap the "Help" preference"#),
     ("tile", "Add the tile Tile to the quick settings, and tap it"),
     ("battery", "Send the broadcast BATTERY_LOW to Battery"),
     ("link", "Press the back key"),
 ];
 
-const UNREACHED: &[(&str, &str)] = &[("appWidget", "only a launcher"), ("caught", "only after an exception")];
+const UNREACHED: &[(&str, &str)] = &[
+    ("appWidget", "only a launcher"),
+    ("caught", "only after an exception"),
+    ("hiddenArrow", "the app hides its widget"),
+];
 
 fn builds() -> Option<(PathBuf, PathBuf)> {
     app().build(1).zip(app().build(2))
+}
+
+/// The steps of each scenario in a text that covers a method of `Work`, after the start of the activity.
+fn ways(text: &str, method: &str) -> Vec<String> {
+    let step = Regex::new(r"(?m)^  \d+\. (.*?)\.( \w+ appears\.)?$").unwrap();
+    let window = Regex::new(r" on [A-Z]\w+").unwrap();
+    let covers =
+        |scenario: &&str| scenario.starts_with("Scenario ") && scenario.contains(&format!("->{method}()"));
+    let steps = |scenario| {
+        let steps = step.captures_iter(scenario).map(|step| window.replace(&step[1], "").into_owned());
+        steps.filter(|step| !step.starts_with("Start ")).collect::<Vec<_>>().join(" | ")
+    };
+    text.split("\n\n").filter(covers).map(steps).collect()
 }
 
 #[test]
 fn each_idiom_gets_the_steps_that_a_user_takes() {
     let Some((old, new)) = builds() else { return };
     let text = aeting(&[&"scenarios", &old, &new]).text();
-    let step = Regex::new(r"(?m)^  \d+\. (.*?)\.( \w+ appears\.)?$").unwrap();
-    let window = Regex::new(r" on [A-Z]\w+").unwrap();
-    let ways = |method: &str| {
-        let covers = |scenario: &&str| {
-            scenario.starts_with("Scenario ") && scenario.contains(&format!("->{method}()"))
-        };
-        let steps = |scenario| {
-            let steps = step.captures_iter(scenario).map(|step| window.replace(&step[1], "").into_owned());
-            steps.filter(|step| !step.starts_with("Start ")).collect::<Vec<_>>().join(" | ")
-        };
-        text.split("\n\n").filter(covers).map(steps).collect::<Vec<_>>()
-    };
-    let wrong: Vec<_> =
-        WAYS.iter().filter(|(method, way)| ways(method) != [*way]).map(|it| (it, ways(it.0))).collect();
+    let wrong: Vec<_> = WAYS
+        .iter()
+        .filter(|(method, way)| ways(&text, method) != [*way])
+        .map(|it| (it, ways(&text, it.0)))
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
     for (method, reason) in UNREACHED {
         let (_, rest) =
@@ -502,6 +622,17 @@ fn each_scenario_gives_one_test_that_claims_only_what_is_sure_to_run() {
     for (method, statements) in [
         ("twin", &["twin.map.menu_click()", r#"    covers = ("Lsample/tiny/Work;->twin()V",)"#][..]),
         ("sometimes", &[r#"may_cover = ("Lsample/tiny/Work;->sometimes()V",)"#]),
+        ("oneOfTwo", &[r#"may_cover = ("Lsample/tiny/Work;->oneOfTwo()V",)"#]),
+        ("consumed", &[r#"may_cover = ("Lsample/tiny/Work;->consumed()V",)"#]),
+        ("inlined", &[r#"    covers = ("Lsample/tiny/Work;->inlined()V",)"#]),
+        (
+            "addedRow",
+            &[
+                "(id=\"caption\").is_ready():\n            self.device.sample.tiny.todo.add.click()",
+                "\n            self.device.sample.tiny.entry.keep.click()",
+                "\n        self.device.sample.tiny.todo.caption.click()",
+            ],
+        ),
         ("page", &[r#"pager_first.pager.swipe("left")"#, "pager_second.next.click()"]),
         ("swipedDrawer", &[r#"swipe.drawer.open_drawer("start")"#]),
         ("result", &["asker.ask.click()", r#"form.age.set_text("42")"#]),
@@ -546,4 +677,97 @@ fn each_screen_that_an_edit_outside_the_code_touches_gets_a_scenario() {
         r#"Tap the "Size" button on Rows: string/large"#,
     ];
     assert_eq!(lines, expected);
+}
+
+#[test]
+fn a_resource_is_compared_as_the_devices_of_both_builds_see_it() {
+    let build = |level: u32, text: &str| {
+        let sdk = format!(r#"<uses-sdk android:minSdkVersion="{level}"/><application>"#);
+        App(Source::of_code("").replacing("<application>", &sdk))
+            .activity("Main", r#"<TextView android:paddingStart="4dp"/>"#, "", "")
+            .xml("values/values", "resources", &format!(r#"<string name="note">{text}</string>"#))
+            .xml("values-v31/values", "resources", r#"<string name="note">Latest</string>"#)
+            .build(1)
+    };
+    let Some((old, new)) = build(14, "Old").zip(build(21, "New")) else { return };
+    assert!(assembler::entries(&old).iter().any(|(name, _)| name.contains("layout-v17")));
+    let changes = aeting(&[&"changes", &old, &new, &"--format=json"]).json();
+    assert_eq!(crate::strings(&changes["unanalysed"]["resources"]), ["string/note"]);
+}
+
+/// An app as R8 leaves it. `a` is `Fragment` and `b` its manager, `c` is `ViewDataBinding`, `d` and `e` are a binding and
+/// its implementation, `f` and `g` are the pages of the adapter `h`, and `i` is a listener.
+fn renamed_app() -> App {
+    let (object, table, list) =
+        ("Ljava/lang/Object;", "Landroid/util/SparseIntArray;", "Ljava/util/ArrayList;");
+    let own = |name: &str| format!("Lsample/tiny/{name};");
+    let [a, c, d, e, h] = ["a", "c", "d", "e", "h"].map(own);
+    let create = format!("u(Landroid/view/LayoutInflater;Landroid/view/ViewGroup;){VIEW}");
+    let fragment = format!(
+        ".implements Landroid/content/ComponentCallbacks;\n.implements Landroid/view/View$OnCreateContextMenuListener;\n\
+         .field public c:Z\n{}{}",
+        method(&create, "return-object p2"),
+        method("z()V", ""),
+    );
+    let resume = format!(
+        "invoke-virtual {{p1}}, {a}->z()V\niget-boolean v0, p1, {a}->c:Z\nif-nez v0, :called\n\
+         const-string v0, \" did not call through to super.onResume()\"\nthrow v0\n:called"
+    );
+    let inflate = format!("b(ILandroid/view/LayoutInflater;){c}");
+    let binding = format!(
+        ".field public final l:{VIEW}\n{}",
+        method(&format!("static {inflate}"), "const v0, 0\nreturn-object v0")
+    );
+    let places = format!(
+        "new-instance v0, {table}\nconst v1, @id/other\nconst v2, 1\ninvoke-virtual {{v0, v1, v2}}, {table}->put(II)V\n\
+         const v1, @id/next\nconst v2, 2\ninvoke-virtual {{v0, v1, v2}}, {table}->put(II)V\nsput-object v0, {e}->t:{table}"
+    );
+    let bind = format!(
+        "sget-object v0, {e}->t:{table}\nconst v1, 3\nnew-array v1, v1, [{object}\nconst v2, 2\naget-object v2, v1, v2\n\
+         new-instance v0, {e}\ninvoke-direct {{v0, v2}}, {d}-><init>({VIEW})V\nreturn-object v0"
+    );
+    let bound = format!(".field public final x:{VIEW}\n")
+        + &method(&format!("constructor <init>({VIEW})V"), &format!("iput-object p1, p0, {d}->x:{VIEW}"));
+    let show = format!(
+        "const v0, @layout/page\ninvoke-static {{v0, p1}}, {c}->{inflate}\nmove-result-object v2\niget-object v0, v2, {d}->x:{VIEW}\n\
+         {}iget-object v0, v2, {c}->l:{VIEW}\nreturn-object v0",
+        on_click("i"),
+    );
+    let page = |name| format!("{}invoke-virtual {{v2, v1}}, {list}->add({object})Z\n", make(name));
+    let pages = format!(
+        "new-instance v2, {list}\n{}{}{}{}iput-object v2, v1, {h}->k:{list}\n\
+         invoke-virtual {{v0, v1}}, Landroidx/viewpager2/widget/ViewPager2;->setAdapter({object})V",
+        page("f"),
+        page("g"),
+        find("pager"),
+        make("h"),
+    );
+    let classes = [
+        class("a", object, &fragment),
+        class("b", object, &method(&format!("r({a})V"), &resume)),
+        class("c", object, &binding),
+        class("d", &c, &bound),
+        class(
+            "e",
+            &d,
+            &(format!(".field static t:{table}\n") + &method("static constructor <clinit>()V", &places)),
+        ),
+        class("DataBinderMapperImpl", object, &method(&format!("b({VIEW}I){c}"), &bind)),
+        class("f", &a, &method(&create, &show)),
+        class("g", &a, &method("z()V", &work("page"))),
+        class("h", object, &format!(".field k:{list}\n")),
+        click_listener("i", &work("card")),
+    ];
+    let buttons = r#"<Button android:id="@+id/other" android:text="Other"/><Button android:id="@+id/next" android:text="Next"/>"#;
+    App(Source::of_code(&classes.concat()))
+        .activity("Main", r#"<androidx.viewpager2.widget.ViewPager2 android:id="@+id/pager"/>"#, &pages, "")
+        .xml("layout/page", "LinearLayout", buttons)
+}
+
+#[test]
+fn fragments_and_bindings_are_recognised_in_a_build_that_has_no_mapping() {
+    let Some((old, new)) = renamed_app().build(1).zip(renamed_app().build(2)) else { return };
+    let text = aeting(&[&"scenarios", &old, &new]).text();
+    assert_eq!(ways(&text, "card"), [r#"Tap the "Next" button in "f""#], "{text}");
+    assert_eq!(ways(&text, "page"), [r#"Swipe left on the view pager2 with the id pager in "f""#], "{text}");
 }

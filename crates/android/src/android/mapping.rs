@@ -8,7 +8,7 @@ use std::{
 use proguard::{ProguardMapping, ProguardRecord};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Error, names::descriptor};
+use super::{Error, dex, names::descriptor};
 
 /// The names that R8 replaced in one build.
 #[derive(Clone)]
@@ -18,6 +18,8 @@ pub struct Mapping {
     id: Option<String>,
     /// By descriptor in the build.
     classes: FxHashMap<String, Class>,
+    /// Whether it has every renamed member of its classes.
+    is_complete: bool,
 }
 
 #[derive(Clone, Default)]
@@ -78,7 +80,29 @@ impl Mapping {
         let classes = Self::parse(text).map_err(|reason| Error::Mapping { path: path.into(), reason })?;
         let mut heading = text.lines().take_while(|line| !line.contains("->"));
         let id = heading.find_map(|line| Some(line.split_once("pg_map_id:")?.1.trim().to_owned()));
-        Ok(Self { path: path.into(), id, classes })
+        Ok(Self { path: path.into(), id, classes, is_complete: true })
+    }
+
+    /// A mapping that gives names to a few of a build's classes and members, and leaves the others as they are.
+    pub(crate) fn partial(names: FxHashMap<&str, String>, members: Vec<(&dex::Member, String)>) -> Self {
+        let named = |name: &str| Class { original: name.into(), ..Class::default() };
+        let mut classes: FxHashMap<_, _> =
+            names.iter().map(|(&class, name)| (class.to_owned(), named(name))).collect();
+        for (member, name) in members {
+            let class = classes.entry(member.class.to_string()).or_insert_with(|| named(&member.class));
+            let residual = Some(member.signature.to_string());
+            let renamed = Member { name: name.into(), signature: String::new(), residual };
+            class.members.entry(member.name.to_string()).or_default().push(renamed);
+        }
+        Self { path: PathBuf::new(), id: None, classes, is_complete: false }
+    }
+
+    /// The source's names of the classes that it has another name for.
+    pub(crate) fn renamed_classes(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.classes
+            .iter()
+            .filter(|(stored, class)| **stored != *class.original)
+            .map(|(_, class)| &class.original)
     }
 
     /// Fails if R8 marked a build with ids, of which none is this mapping's.
@@ -189,7 +213,7 @@ impl Mapping {
 
     /// The source's name for a member whose signature R8 changed, if only one had this short name.
     pub(crate) fn only_member(&self, class: &str, name: &str, is_method: bool) -> Option<&Arc<str>> {
-        let members = self.classes.get(class)?.members.get(name)?;
+        let members = self.classes.get(class)?.members.get(name).filter(|_| self.is_complete)?;
         let mut alike = members.iter().filter(|member| member.signature.starts_with('(') == is_method);
         let first = &alike.next()?.name;
         alike.all(|member| member.name == *first).then_some(first)

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Apk, Error,
+    Apk, Error, Mapping,
     names::{author, author_of_package, descriptor, is_library, is_renamed_class, is_resource_class},
 };
 
@@ -67,8 +67,13 @@ impl Scope {
     pub(crate) fn with_renamed(&self, builds: [&Apk; 2]) -> Self {
         let mut scope = self.clone();
         let builds = builds.into_iter().filter(|apk| !self.is_chosen && apk.looks_obfuscated());
-        let classes = builds.flat_map(|apk| apk.program.classes()).map(|class| &class.name);
-        scope.hosts.extend(classes.filter(|class| is_renamed_class(class)).cloned());
+        for apk in builds {
+            let renamed =
+                apk.program.classes().map(|class| &class.name).filter(|class| is_renamed_class(class));
+            scope
+                .hosts
+                .extend(renamed.chain(apk.recognised.iter().flat_map(Mapping::renamed_classes)).cloned());
+        }
         scope
     }
 

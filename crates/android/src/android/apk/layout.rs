@@ -57,10 +57,14 @@ pub(crate) struct Control {
     pub drawer: Option<(Widget, &'static str)>,
     /// Whether the XML makes it invisible.
     pub is_hidden: bool,
+    /// Whether the XML disables it.
+    pub is_disabled: bool,
     /// Whether the XML makes it checked.
     pub is_checked: bool,
     /// Whether it is an item of a menu that always shows in the app bar.
     pub is_action: bool,
+    /// Whether it is an item whose place in the app bar a view takes, so that the item itself is never chosen.
+    pub has_action_view: bool,
     /// The description of a toolbar's navigation icon.
     pub icon: Option<String>,
     /// An entry of a list preference that is not its default.
@@ -209,6 +213,9 @@ impl Reader<'_> {
             .filter_map(|name| Some((format!("android:{name}"), self.text(element, name)?))))
         .chain(id_attribute(name.as_deref()).map(|id| ("android:id".into(), id)));
         let widget = Widget { class, attributes: attributes.collect() };
+        let is = |name, value| self.text(element, name).is_some_and(|it| it == value);
+        let shows = |flag| self.text(element, "showAsAction").is_some_and(|it| it.contains(flag));
+        let views = ["actionViewClass", "actionLayout", "actionProviderClass"];
         Control {
             kind,
             id: self.id(element, "id"),
@@ -216,9 +223,13 @@ impl Reader<'_> {
             on_click: self.text(element, "onClick"),
             containers: self.containers.clone(),
             drawer: self.drawer.clone(),
-            is_hidden: self.text(element, "visibility").is_some_and(|it| it == "gone" || it == "invisible"),
-            is_checked: self.text(element, "checked").is_some_and(|it| it == "true"),
-            is_action: self.text(element, "showAsAction").is_some_and(|it| it.contains("always")),
+            is_hidden: is("visibility", "gone") || is("visibility", "invisible") || is("visible", "false"),
+            is_disabled: is("enabled", "false"),
+            is_checked: is("checked", "true"),
+            is_action: shows("always"),
+            has_action_view: views.iter().any(|name| element.attr(name).is_some())
+                && (shows("always") || shows("ifRoom"))
+                && !shows("collapseActionView"),
             icon: self.text(element, "navigationContentDescription"),
             ..Control::view(widget)
         }

@@ -6,6 +6,7 @@ mod bundle;
 pub(crate) mod contents;
 pub(crate) mod layout;
 pub(crate) mod manifest;
+mod recognise;
 pub(crate) mod resources;
 mod strings;
 
@@ -36,6 +37,9 @@ pub struct Apk {
     pub(crate) resources: Resources,
     pub(crate) program: Program,
     pub(crate) mapping: Option<Mapping>,
+    /// For want of a mapping, the names of the libraries' classes that were told by their shape.
+    pub(crate) recognised: Option<Mapping>,
+    is_obfuscated: bool,
 }
 
 impl Apk {
@@ -59,10 +63,15 @@ impl Apk {
         if let Some(mapping) = &mapping {
             mapping.check(path, &dexes.iter().flat_map(Dex::mapping_ids).collect::<Vec<_>>())?;
         }
-        let program = Program::new(dexes, mapping.as_ref());
+        let mut program = Program::new(dexes, mapping.as_ref());
         let resources = Resources::new(archives, tables?);
         let manifest = Manifest::new(package, &manifests, &resources);
-        Ok(Self { path: path.into(), manifest, resources, program, mapping })
+        let is_obfuscated = mapping.is_none() && has_short_names(&program);
+        let recognised = is_obfuscated.then(|| recognise::names(&program, &resources)).flatten();
+        if recognised.is_some() {
+            program = Program::new(read_code(&resources.archives)?, recognised.as_ref());
+        }
+        Ok(Self { path: path.into(), manifest, resources, program, mapping, recognised, is_obfuscated })
     }
 
     /// The file or folder that this build was read from.
@@ -102,12 +111,16 @@ impl Apk {
     /// Whether R8 seems to have renamed the code, and no mapping has undone that: at least three classes, and a
     /// quarter of those outside known libraries, have names like `a` or `b0`.
     pub fn looks_obfuscated(&self) -> bool {
-        let names = self.program.classes().map(|class| &*class.name);
-        let counted = names.filter(|name| !is_library(name) && !is_resource_class(name));
-        let (all, short) =
-            counted.fold((0, 0), |(all, short), name| (all + 1, short + usize::from(has_short_name(name))));
-        self.mapping.is_none() && short >= 3 && short * 4 >= all
+        self.is_obfuscated
     }
+}
+
+fn has_short_names(program: &Program) -> bool {
+    let names = program.classes().map(|class| &*class.name);
+    let counted = names.filter(|name| !is_library(name) && !is_resource_class(name));
+    let (all, short) =
+        counted.fold((0, 0), |(all, short), name| (all + 1, short + usize::from(has_short_name(name))));
+    short >= 3 && short * 4 >= all
 }
 
 /// Whether a path is meant as an app: a zip archive, a file with an app's extension, or a folder of APKs with no

@@ -113,6 +113,21 @@ pub(crate) struct Event {
     pub resources: Vec<u32>,
     /// Whether it sets the activity's result to `RESULT_OK`.
     pub succeeds: bool,
+    /// Whether its widget may be hidden or disabled, with no step known that changes that.
+    pub may_be_unusable: bool,
+    /// What it has to do with the rows of lists.
+    pub rows: Rows,
+}
+
+/// An event's part in the lists on its screen, which may be empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rows {
+    /// Whether its widget is a row or lies in one.
+    pub needs_one: bool,
+    /// Whether it stores a record, or adds an item to a list.
+    pub adds_one: bool,
+    /// Those of its methods that make rows, sorted.
+    pub methods: Vec<MethodId>,
 }
 
 /// An input that prepares another.
@@ -174,6 +189,8 @@ impl Event {
             conditional: Vec::new(),
             resources: Vec::new(),
             succeeds: false,
+            may_be_unusable: false,
+            rows: Rows::default(),
         }
     }
 }

@@ -62,11 +62,9 @@ impl Model<'_> {
                 }
                 _ => last.cost == moves::cost::NOTIFICATION,
             };
-            let limit = if needs_root || is_detour || way.iter().any(|one| one.is_conditional()) {
-                1
-            } else {
-                routes
-            };
+            let depends_on_data =
+                way.iter().any(|one| one.is_conditional() || self[one.to[0]].may_be_unusable);
+            let limit = if needs_root || is_detour || depends_on_data { 1 } else { routes };
             let has_enough = |method| counts.get(method).is_some_and(|&count| count >= limit);
             if shows.is_empty() && covered.iter().all(has_enough) {
                 continue;
@@ -74,7 +72,9 @@ impl Model<'_> {
             covered.iter().for_each(|&method| *counts.entry(method).or_default() += 1);
             let steps = routes::chain(&way);
             // The process may be running already, so the code that runs as it starts is not sure to.
-            let is_sure = |event: &&EventId| self[self[**event].place].kind != PlaceKind::Application;
+            let is_unambiguous = !way.iter().any(|one| self.may_open_another_dialog(one));
+            let is_sure =
+                |event: &&EventId| is_unambiguous && self[self[**event].place].kind != PlaceKind::Application;
             let sure = ways.consequences(&last.to, |later| !later.is_conditional());
             let sure: FxHashSet<_> =
                 sure.iter().filter(is_sure).flat_map(|&it| changes.among(&self[it].certain)).collect();
@@ -97,6 +97,14 @@ impl Model<'_> {
         }
         let unreached = self.unreached(changes, &ways, |method| counts.contains_key(&method));
         Plan { scenarios: merged(scenarios), unreached }
+    }
+
+    /// Whether data decides between the dialog that a move opens and another. Dialogs have the same ids for their
+    /// buttons, so the steps would go through on the other one.
+    fn may_open_another_dialog(&self, one: &moves::Move) -> bool {
+        let Some(from) = one.from.filter(|_| one.is_conditional()) else { return false };
+        let dialogs = self[from].conditional.iter().filter(|&&place| self[place].kind == PlaceKind::Dialog);
+        dialogs.clone().contains(&self[one.to[0]].place) && !dialogs.into_iter().all_equal()
     }
 }
 

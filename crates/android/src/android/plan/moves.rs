@@ -19,7 +19,7 @@ const SHADE: &str = "com.android.systemui/NotificationShade";
 /// What a route pays for each kind of move. It takes the user's way where there is one, and root last.
 pub(super) mod cost {
     pub const INPUT: u32 = 1;
-    /// A link that the app follows only on some condition.
+    /// A link that the app follows only on some condition, or an input on a widget that may be hidden or disabled.
     pub const CONDITIONAL: u32 = 5;
     pub const NOTIFICATION: u32 = 50;
     pub const SHELL: u32 = 200;
@@ -95,7 +95,9 @@ impl Model<'_> {
             _ => return self.outside_move(id),
         };
         steps.last_mut()?.gives_result = matches!(event.cause, Cause::Return | Cause::Result);
-        Some(Move { from: event.after, to: vec![id], cost: cost::INPUT * steps.len() as u32, steps })
+        let taken = steps.iter().filter(|step| step.reveals.is_none()).count() as u32;
+        let cost = cost::INPUT * taken + cost::CONDITIONAL * u32::from(event.may_be_unusable);
+        Some(Move { from: event.after, to: vec![id], cost, steps })
     }
 
     /// The step for an input on a screen, after those that prepare it.

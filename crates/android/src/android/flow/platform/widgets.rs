@@ -1,10 +1,27 @@
 //! Calls on views, menu items and preferences.
 
+use itertools::Itertools;
+
 use super::{
     super::{Atom, Effect, Input, Machine, Role, Slot, Value},
     Call,
 };
-use crate::android::apk::layout::LIST;
+use crate::android::{apk::layout::LIST, dex::Op};
+
+/// `View.GONE`.
+const GONE: i64 = 8;
+
+/// Whether a call stores a record in a database, or adds an item to a list.
+fn stores(call: &Call) -> bool {
+    match call.name {
+        "executeInsert" | "notifyItemInserted" => true,
+        "add" => call.class == "ArrayAdapter",
+        name => {
+            name.starts_with("insert")
+                && (call.class.ends_with("Database") || call.class.ends_with("Adapter"))
+        }
+    }
+}
 
 impl<'p> Machine<'p> {
     pub(super) fn widget_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
@@ -22,6 +39,37 @@ impl<'p> Machine<'p> {
             }
             "setVisibility" => {
                 self.emit(Effect::SetVisibility(call.receiver, call.first()));
+                return None;
+            }
+            "setVisible" if call.class == "MenuItem" => {
+                let visibility = self.values.map(call.first(), |_, atom| match atom {
+                    Atom::Int(is_visible) => Some(Atom::Int(if is_visible == 0 { GONE } else { 0 })),
+                    _ => None,
+                });
+                self.emit(Effect::SetVisibility(call.receiver, visibility));
+                return None;
+            }
+            "setEnabled" => {
+                self.emit(Effect::SetEnabled(call.receiver, call.first()));
+                return None;
+            }
+            "setSupportActionBar" | "setActionBar" => {
+                self.emit(Effect::SetAppBar(call.first()));
+                return None;
+            }
+            "setAdapter"
+                if call.class.starts_with("ViewPager") && self.inlined_pages(call.receiver, call.first()) =>
+            {
+                return Some(Value::UNKNOWN);
+            }
+            "setAdapter" | "setListAdapter" => {
+                let list =
+                    if call.name == "setAdapter" { call.receiver } else { self.values.one(Atom::View(LIST)) };
+                self.emit(Effect::SetAdapter { list, adapter: call.first() });
+                return None;
+            }
+            _ if stores(call) => {
+                self.emit(Effect::Store);
                 return None;
             }
             "openDrawer" | "open" if call.class.ends_with("DrawerLayout") => {
@@ -85,6 +133,37 @@ impl<'p> Machine<'p> {
             }
         }
         Some(call.receiver)
+    }
+
+    /// Finds the pages of an adapter whose `createFragment` R8 has inlined: the fragments that its code makes, or else
+    /// that its fields hold. Tells whether there are any.
+    fn inlined_pages(&mut self, pager: Value, adapter: Value) -> bool {
+        let (code, mut pages) = (self.code, Vec::new());
+        for adapter in self.values.objects(adapter) {
+            let Some(class) = code.class(self.object(adapter).class) else { continue };
+            let makes_pages = |&method: &_| code.program().member(method).result().ends_with("Fragment;");
+            if code.callbacks(&class.name).iter().any(makes_pages) {
+                continue;
+            }
+            for instruction in class.methods().filter_map(|it| code.routine(it)).flat_map(|it| &it.body.code)
+            {
+                if let Op::New(made) = instruction.op
+                    && code.role(made).is_fragment()
+                {
+                    pages.push(self.instance(made));
+                }
+            }
+            for (field, _) in code.program().fields(class).iter().filter_map(|it| code.field(&it.member)) {
+                let held = self.read(adapter, Slot::Field(field));
+                let elements = self.element(held);
+                pages.extend(self.having_role(elements, Role::Fragment));
+            }
+        }
+        let mut before = None;
+        for fragment in pages.into_iter().unique() {
+            self.emit(Effect::Page { pager, before: before.replace(fragment), fragment });
+        }
+        before.is_some()
     }
 
     /// Gives the swipes on a list's rows to the callback of an `ItemTouchHelper`.

@@ -11,6 +11,14 @@ use crate::android::{
     framework::{broadcasts::is_system, lifecycle::is_certain},
 };
 
+/// Pairs of callbacks for one input. Android does not call the second if the first returns true.
+const CONSUMERS: &[(&str, &str)] = &[
+    ("onPreferenceClick", "onPreferenceTreeClick"),
+    ("onMenuItemClick", "onOptionsItemSelected"),
+    ("onLongClick", "onCreateContextMenu"),
+    ("onItemLongClick", "onCreateContextMenu"),
+];
+
 impl<'p> Explorer<'p> {
     pub(super) fn follow(&mut self, event: EventId) {
         let is_recovery = self.event(event).cause == Cause::Hidden(Obstacle::Exception);
@@ -18,9 +26,7 @@ impl<'p> Explorer<'p> {
         let mut recovery = Vec::new();
         self.pass.draft.parts.callbacks.extend(reach.callbacks);
         self.event(event).methods = reach.methods;
-        let roots = self.pass.roots[event.0].iter().copied();
-        let certain =
-            self.machine.certain(roots.filter(|&root| is_certain(self.code.name(self.machine.method(root)))));
+        let certain = self.machine.certain(self.certain_roots(event));
         self.event(event).certain = certain.methods;
         self.lay_out(event, &reach.effects);
         let intents = self.intents(&reach.effects);
@@ -79,6 +85,10 @@ impl<'p> Explorer<'p> {
                 Effect::Page { pager, before, fragment } => self.page(event, pager, before, fragment),
                 Effect::ReadText(_)
                 | Effect::SetVisibility(..)
+                | Effect::SetEnabled(..)
+                | Effect::SetAdapter { .. }
+                | Effect::SetAppBar(_)
+                | Effect::Store
                 | Effect::OpenDrawer
                 | Effect::ToggleDrawer(_) => {
                     self.pass.notes.effects.push((event, effect));
@@ -115,6 +125,18 @@ impl<'p> Explorer<'p> {
         if let Some(&this) = self.pass.opened.get(&event) {
             self.opening_events(Site { place, after: Some(event) }, this);
         }
+    }
+
+    /// The callbacks of an event that Android is sure to call.
+    fn certain_roots(&self, event: EventId) -> impl Iterator<Item = Context> {
+        let roots = &self.pass.roots[event.0];
+        let name = |root: Context| self.code.name(self.machine.method(root));
+        let may_be_consumed = move |later: &str| {
+            CONSUMERS
+                .iter()
+                .any(|&(first, second)| second == later && roots.iter().any(|&it| name(it) == first))
+        };
+        roots.iter().copied().filter(move |&root| is_certain(name(root)) && !may_be_consumed(name(root)))
     }
 
     /// The events that become possible once a place is open.

@@ -13,7 +13,7 @@ use crate::{
 };
 
 const CONTENT: u32 = 0x0102_0002;
-const HOME: u32 = 0x0102_002c;
+pub(super) const HOME: u32 = 0x0102_002c;
 const ICON: &str = "android.widget.ImageButton";
 
 /// The views that react to a tap themselves.
@@ -218,7 +218,7 @@ impl Explorer<'_> {
         if items.is_empty() {
             self.hide(site, Obstacle::Widget, name, (this, methods));
         }
-        for item in items {
+        for item in items.into_iter().filter(|item| !item.control.has_action_view) {
             let is_visible = item.control.kind != ControlKind::MenuItem
                 || self.place(item.place).class.ends_with("PopupMenu");
             if !item.control.widget.is_named() {

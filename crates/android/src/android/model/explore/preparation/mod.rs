@@ -1,5 +1,8 @@
 //! What the user must do on a screen before an input can work: open the drawer that holds its widget, make the
-//! widget visible, uncheck it, and fill the fields that its code reads.
+//! widget visible and enabled, uncheck it, and fill the fields that its code reads.
+
+mod adapters;
+mod availability;
 
 use std::collections::BTreeMap;
 
@@ -12,7 +15,6 @@ use crate::android::{
     model::event::Preparation,
 };
 
-const VISIBLE: i64 = 0;
 const FIELDS: &[&str] = &["EditText", "AutoCompleteTextView"];
 
 /// What a pass notes on its way, for when it knows every event.
@@ -20,32 +22,21 @@ const FIELDS: &[&str] = &["EditText", "AutoCompleteTextView"];
 pub(super) struct Notes {
     /// The control that each input acts on.
     pub controls: BTreeMap<EventId, Control>,
-    /// The effects that concern drawers, visibility and fields.
+    /// The effects that concern the state of widgets.
     pub effects: Vec<(EventId, Effect)>,
 }
 
 impl Explorer<'_> {
     pub(super) fn prepare(&mut self) {
         let notes = std::mem::take(&mut self.pass.notes);
-        let mut visibilities = BTreeMap::<u32, Vec<_>>::new();
-        for &(event, effect) in &notes.effects {
-            let Effect::SetVisibility(views, visibility) = effect else { continue };
-            for view in self.machine.values.atoms(views) {
-                if let Atom::View(id) = view {
-                    visibilities.entry(id).or_default().push((event, visibility));
-                }
-            }
-        }
+        self.note_rows(&notes);
         for (&event, control) in &notes.controls {
             if let Some(input) = self.drawer_opener(event, control, &notes) {
                 self.event(event).preparations.push(Preparation { input, only_if_hidden: false });
             }
-            let mut views = control.containers.iter().chain(&control.id);
-            let revealer =
-                views.find_map(|&view| self.revealer(event, view, visibilities.get(&view)?, &notes));
-            self.event(event)
-                .preparations
-                .extend(revealer.map(|input| Preparation { input, only_if_hidden: true }));
+        }
+        self.make_available(&notes);
+        for (&event, control) in &notes.controls {
             if let Some(input) = self.unchecker(event, control) {
                 self.event(event).preparations.push(Preparation { input, only_if_hidden: false });
             }
@@ -57,12 +48,18 @@ impl Explorer<'_> {
         }
     }
 
-    /// Whether an event is a tap that can be made as soon as this screen is open.
-    fn is_direct_tap(&self, event: EventId, place: PlaceId) -> bool {
+    /// The ids of the views that a value may be.
+    fn view_ids(&self, views: Value) -> Vec<u32> {
+        let id = |atom: &Atom| if let Atom::View(id) = *atom { Some(id) } else { None };
+        self.machine.values.peek(views).iter().filter_map(id).collect()
+    }
+
+    /// Whether an event is an input on a widget that can be given as soon as this screen is open.
+    fn is_direct(&self, event: EventId, place: PlaceId) -> bool {
         let events = &self.pass.draft.parts.events;
         let event = &events[event.0];
         event.place == place
-            && matches!(event.cause, Cause::Touch(_))
+            && event.cause.widget().is_some()
             && event.after.is_some_and(|after| events[after.0].cause == Cause::Open)
     }
 
@@ -73,7 +70,7 @@ impl Explorer<'_> {
         let is_outside = |opener| notes.controls.get(&opener).is_some_and(|it| it.drawer.is_none());
         for &(opener, effect) in &notes.effects {
             match effect {
-                Effect::OpenDrawer if self.is_direct_tap(opener, site.place) && is_outside(opener) => {
+                Effect::OpenDrawer if self.is_direct(opener, site.place) && is_outside(opener) => {
                     return Some(opener);
                 }
                 Effect::ToggleDrawer(description) if let Some(description) = self.label(description) => {
@@ -83,36 +80,6 @@ impl Explorer<'_> {
             }
         }
         Some(self.add(site, Cause::Touch(drawer), swipe, Vec::new()))
-    }
-
-    /// A tap that makes a view visible, if it may be hidden when `event` becomes possible. `changes` are the events
-    /// that give it a visibility.
-    fn revealer(
-        &self,
-        event: EventId,
-        view: u32,
-        changes: &[(EventId, Value)],
-        notes: &Notes,
-    ) -> Option<EventId> {
-        let (events, values) = (&self.pass.draft.parts.events, &self.machine.values);
-        let place = events[event.0].place;
-        let earlier =
-            std::iter::successors(events[event.0].after, |later| events[later.0].after).collect_vec();
-        let latest = earlier.iter().find(|&&earlier| changes.iter().any(|&(by, _)| by == earlier));
-        let may_be_hidden = match latest {
-            Some(&latest) => (changes.iter())
-                .any(|&(by, visibility)| by == latest && values.peek(visibility) != [Atom::Int(VISIBLE)]),
-            None => self.pass.shown.iter().any(|it| it.control.id == Some(view) && it.control.is_hidden),
-        };
-        let is_outside = |tap| {
-            notes.controls.get(&tap).is_some_and(|it| it.id != Some(view) && !it.containers.contains(&view))
-        };
-        let may_show =
-            |visibility| values.is_open(visibility) || values.numbers(visibility).contains(&VISIBLE);
-        let reveals = |&&(tap, visibility): &&(EventId, Value)| {
-            self.is_direct_tap(tap, place) && is_outside(tap) && may_show(visibility)
-        };
-        changes.iter().find(reveals).map(|&(tap, _)| tap).filter(|_| may_be_hidden)
     }
 
     /// A tap on the neighbour of a radio button. The button may be checked already, and then a tap changes nothing.

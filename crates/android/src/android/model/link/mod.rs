@@ -1,5 +1,7 @@
 //! Joins what each component found on its own, by resolving intents as Android does.
 
+mod lists;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -47,6 +49,7 @@ pub(super) fn join(apk: &Apk, drafts: Vec<ComponentModel>) -> Parts {
     requests.into_iter().for_each(|request| linker.resolve(request));
     linker.resolve_signals();
     linker.parts.mark_destructive(apk);
+    linker.parts.fill_lists(&linker.events);
     linker.parts
 }
 
