@@ -12,6 +12,7 @@ use aeting::device::{
     adb::Device,
     simulator::{App, Condition, Simulator},
 };
+use itertools::Itertools;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -55,6 +56,12 @@ pub fn has(words: &[&str]) -> bool {
 
 pub fn has_module(name: &str) -> bool {
     has(&["python3", "-c", &format!("import importlib.util as u; assert u.find_spec('{name}')")])
+}
+
+/// The names of the methods in a list of descriptors.
+pub fn names(methods: &Value) -> Vec<&str> {
+    let descriptors = methods.as_array().unwrap().iter().map(|method| method.as_str().unwrap());
+    descriptors.map(|method| method.split(['>', '(']).nth(1).unwrap()).sorted().collect()
 }
 
 impl Bench {

@@ -111,10 +111,14 @@ impl Adb {
 
 impl Profile {
     pub fn read(&self) -> anyhow::Result<Option<DeviceProfile>> {
-        Ok(match (&self.device, &self.serial) {
-            (Some(path), _) => Some(DeviceProfile::read(path)?),
-            (_, Some(serial)) => Some(self.adb.server()?.device(serial).profile()?),
-            _ => None,
+        Ok(match &self.device {
+            Some(path) => Some(DeviceProfile::read(path)?),
+            None => self.attached()?.map(|device| device.profile()).transpose()?,
         })
+    }
+
+    /// The device that --serial names.
+    pub fn attached(&self) -> anyhow::Result<Option<Device>> {
+        self.serial.as_ref().map(|serial| Ok(self.adb.server()?.device(serial))).transpose()
     }
 }

@@ -19,6 +19,8 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
+use crate::pipeline;
+
 const STATUSES: &str = "Exit status: 0 all is well; 1 no route, a fault, a failed test or too little coverage; \
     2 bad input or usage; 3 stopped at a limit or unfinished.";
 
@@ -45,16 +47,23 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Device(command) => command.run(),
     });
     outcome.unwrap_or_else(|error| {
+        if let (Some(crate::device::Error::Stopped), _)
+        | (_, Some(pipeline::Error::Device(crate::device::Error::Stopped))) =
+            (error.downcast_ref(), error.downcast_ref())
+        {
+            eprintln!("Stopped, with nothing written.");
+            return ExitCode::from(3);
+        }
         eprintln!("error: {error:#}");
         ExitCode::from(2)
     })
 }
 
-/// Reserves the file that takes a command's result. These five commands write something else to `--out`, and look
+/// Reserves the file that takes a command's result. These commands write something else to `--out`, and look
 /// after it themselves.
 fn reserve_out(matches: &ArgMatches) -> anyhow::Result<()> {
     match matches.subcommand() {
-        Some(("generate" | "init" | "instrument" | "run" | "scaffold", _)) | None => Ok(()),
+        Some(("explore" | "generate" | "init" | "instrument" | "run" | "scaffold", _)) | None => Ok(()),
         Some((_, options)) => {
             let out = options.try_get_one::<PathBuf>("out").ok().flatten();
             out.map_or(Ok(()), |out| output::reserve(out, output::OUT))

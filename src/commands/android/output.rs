@@ -17,9 +17,16 @@ use anyhow::{Context, ensure};
 pub const OUT: Role = "the output";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Text,
     Json,
+}
+
+impl Format {
+    /// A result in this format.
+    pub fn of(self, result: &(impl serde::Serialize + std::fmt::Display)) -> serde_json::Result<String> {
+        Ok(if self == Self::Json { serde_json::to_string_pretty(result)? + "\n" } else { result.to_string() })
+    }
 }
 
 #[derive(clap::Args)]

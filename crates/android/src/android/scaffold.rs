@@ -1,8 +1,8 @@
 //! Page objects for an app that has none: one for each screen, and one file for each activity.
 
-use std::{fmt::Write, path::PathBuf};
+use std::path::PathBuf;
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,88 +14,97 @@ use super::{
     plan::Routes,
 };
 use crate::{
-    pages::Locator,
-    route::literal::{identifier, string, words},
-    scenario::{Gesture, Widget},
+    pages::outline::{Method, Outline},
+    route::literal::{string, words},
+    scenario::{Action, Step, Widget},
 };
 
-/// Names that a page object has already.
-const MEMBERS: [&str; 8] = ["device", "window", "screen", "click", "widget", "open", "back", "self"];
-/// A name is made of this many words of a text at most.
-const NAME_WORDS: usize = 6;
 /// A longer text is a paragraph, which no test looks for.
 const TEXT_LIMIT: usize = 80;
-
-/// Gives out names that differ from each other.
-#[derive(Default)]
-struct Names(FxHashSet<String>);
-
-impl Names {
-    fn fresh(&mut self, text: &str) -> String {
-        let stem = identifier(&words(text).iter().take(NAME_WORDS).join(" "));
-        let numbered = (2..).map(|number| format!("{stem}_{number}"));
-        let name = std::iter::once(stem.clone()).chain(numbered).find(|name| !self.0.contains(name));
-        self.0.extend(name.clone());
-        name.unwrap_or(stem)
-    }
-}
 
 struct Scaffold<'m> {
     model: &'m Model<'m>,
     routes: Routes,
-    /// The last part of each page's name.
-    pages: IndexMap<PlaceId, String>,
+    /// The place of each page, in the order of the outline.
+    pages: IndexSet<PlaceId>,
     events: FxHashMap<PlaceId, Vec<EventId>>,
     /// The screens that lead to each.
     openers: FxHashMap<PlaceId, Vec<PlaceId>>,
 }
 
-/// One page object, as it is being written.
-struct Page {
-    names: Names,
-    /// Each widget's member, by the arguments that find it.
-    widgets: IndexMap<String, String>,
-    /// The ids that widgets with different texts share.
-    repeated: FxHashSet<String>,
-    methods: String,
+impl Widget {
+    /// The words that its member of a page object is named after.
+    pub(crate) fn member_name(&self) -> String {
+        let text = self.attribute("id").and_then(|id| id.strip_prefix("@id/")).unwrap_or(caption(self));
+        let text = if words(text).is_empty() { simple_name(&self.class) } else { text };
+        if self.attributes.contains_key("within") { format!("{text} item") } else { text.into() }
+    }
 }
 
 impl Model<'_> {
     /// Python files of page objects, each with its path within a folder.
     pub fn scaffold(&self) -> Vec<(PathBuf, String)> {
+        self.outline().files()
+    }
+
+    /// The page objects, before they are written.
+    pub(crate) fn outline(&self) -> Outline {
         let is_page = |&place: &PlaceId| self[place].window.is_some() && self[place].kind != PlaceKind::Alias;
-        let mut names = Names::default();
-        let named = |place: PlaceId| (place, names.fresh(&short_name(&self[place].name)));
         let mut scaffold = Scaffold {
             model: self,
             routes: Routes::new(self),
-            pages: self.place_ids().filter(is_page).map(named).collect(),
+            pages: self.place_ids().filter(is_page).collect(),
             events: self.event_ids().into_group_map_by(|&event| self[event].place).into_iter().collect(),
             openers: FxHashMap::default(),
         };
-        for &source in scaffold.pages.keys() {
+        let mut outline = Outline::new(self.apk().package());
+        for &source in &scaffold.pages {
+            let place = &self[source];
+            let screen = (place.host != source).then(|| place.name.clone());
+            outline.add_page(&short_name(&place.name), &place.class, scaffold.windows(source), screen);
             for target in scaffold.links(source, false).into_iter().map(|(_, target)| target).unique() {
                 scaffold.openers.entry(target).or_default().push(source);
             }
         }
-        let by_host = scaffold.pages.keys().copied().into_group_map_by(|&place| self[place].host);
-        let file = |(host, places): (PlaceId, Vec<PlaceId>)| {
-            (format!("{}_page.py", scaffold.pages[&host]).into(), scaffold.file(&places))
+        scaffold.pages.iter().for_each(|&place| scaffold.fill(place, &mut outline));
+        outline
+    }
+
+    /// The step for a touch, a text or a key.
+    fn plain_step(&self, event: EventId) -> Option<Step> {
+        let action = match &self[event].cause {
+            Cause::Touch(widget) => {
+                Action::Touch { callback: self[event].callback.clone(), widget: widget.clone() }
+            }
+            Cause::Type(widget) => {
+                Action::TypeText { widget: widget.clone(), text: widget.sample_text().into() }
+            }
+            Cause::Key(key) => Action::PressKey { key: key.clone() },
+            _ => return None,
         };
-        by_host.into_iter().sorted().map(file).collect()
+        Some(Step::new(self[self[event].place].window.clone(), None, action))
+    }
+
+    /// The inputs that may erase data or lock the device, or ask to.
+    pub(crate) fn destructive_steps(&self) -> Vec<Step> {
+        self.event_ids()
+            .filter(|&event| self[event].is_destructive)
+            .filter_map(|event| self.plain_step(event))
+            .collect()
+    }
+
+    /// The fields that say what kind of text they take.
+    pub(crate) fn fields(&self) -> Vec<Widget> {
+        let widgets = self.places().iter().flat_map(|place| &place.widgets);
+        widgets.filter(|widget| widget.attribute("inputType").is_some()).cloned().collect()
     }
 }
 
 impl Scaffold<'_> {
-    fn name(&self, page: PlaceId) -> String {
-        let package = self.model.apk().package().split('.').map(identifier);
-        string(&package.chain([self.pages[&page].clone()]).join("."))
-    }
-
     /// The page that opens for a place, which for an alias is its activity.
     fn page(&self, place: PlaceId) -> Option<PlaceId> {
         let aliased = || Some(self.model[self.events[&place][0]].links.first()?.target);
-        Some(place).filter(|place| self.pages.contains_key(place)).or_else(aliased)
+        Some(place).filter(|place| self.pages.contains(place)).or_else(aliased)
     }
 
     /// The events of a page that lead to another, with those that close it if `closing`.
@@ -162,31 +171,13 @@ impl Scaffold<'_> {
         }
     }
 
-    fn file(&self, places: &[PlaceId]) -> String {
-        let classes = places.iter().map(|&place| self.class(place)).collect_vec();
-        let uses = |name: &&str| classes.iter().any(|(_, imports)| imports.contains(name));
-        let imports =
-            ["Widget", "entry_point", "go_to", "launch_app", "page_object"].into_iter().filter(uses);
-        let title = string(&format!("Page objects for {}.", self.model[places[0]].class));
-        let classes = classes.iter().map(|(class, _)| class);
-        format!(
-            "\"\"{title}\"\"\n\nfrom aeting import {}\n\n\n{}",
-            imports.format(", "),
-            classes.format("\n\n")
-        )
-    }
-
-    /// A page's window as a Python value, which is a tuple if its activity has aliases. The activity comes first,
-    /// since tests start the first, and an app may disable an alias to change its icon.
-    fn windows(&self, page: PlaceId) -> String {
+    /// A page's windows. The activity comes before its aliases, since tests start the first, and an app may disable an
+    /// alias to change its icon.
+    fn windows(&self, page: PlaceId) -> Vec<String> {
         let own = self.model[page].window.clone().unwrap_or_default();
         let aliases =
             self.model.apk().aliases().filter(|(_, activity)| *activity == own).map(|(alias, _)| alias);
-        let windows = std::iter::once(own.clone()).chain(aliases).collect_vec();
-        match &windows[..] {
-            [only] => string(only),
-            _ => format!("({})", windows.iter().map(|window| string(window)).format(", ")),
-        }
+        std::iter::once(own.clone()).chain(aliases).collect()
     }
 
     /// The call that opens an entry. Android may refuse an intent that none of the activity's filters accepts.
@@ -204,114 +195,58 @@ impl Scaffold<'_> {
         format!("launch_app({})", arguments.format(", "))
     }
 
-    /// A page's class, and the names that it needs.
-    fn class(&self, place: PlaceId) -> (String, Vec<&'static str>) {
-        let model = self.model;
-        let names = Names(MEMBERS.into_iter().map(Into::into).collect());
-        let mut imports = vec!["page_object"];
+    /// Gives a page its widgets, its entry point and its links.
+    fn fill(&self, place: PlaceId, outline: &mut Outline) {
+        let (model, index) = (self.model, |place| self.pages.get_index_of(&place).expect("it is a page"));
+        let links = self.links(place, true);
+        let titles =
+            links.iter().map(|&(_, target)| outline.pages[index(target)].title.clone()).collect_vec();
+        let page = &mut outline.pages[index(place)];
         let touched = self.events[&place].iter().filter_map(|&event| model[event].cause.widget());
         let shown = model[place].widgets.iter().filter(|widget| caption(widget).len() <= TEXT_LIMIT);
         let widgets = shown.chain(touched).collect_vec();
         let ids =
             widgets.iter().filter_map(|widget| Some((widget.attribute("id")?, widget.label()))).unique();
-        let repeated = ids.map(|(id, _)| id.into()).duplicates().collect();
-        let mut page = Page { names, widgets: IndexMap::new(), repeated, methods: String::new() };
-        for widget in widgets {
-            page.widget(widget);
-            imports.push("Widget");
-        }
+        let repeated = ids.map(|(id, _)| id).duplicates().collect();
+        widgets.iter().for_each(|&widget| _ = page.widget(&lasting(widget, &repeated)));
         if self.is_entry(place) {
-            page.method("entry_point", "open", &[self.launch(place)]);
-            imports.extend(["entry_point", "launch_app"]);
+            page.methods.push(Method::new("open".into(), None, vec![self.launch(place)]));
         }
-        let links = self.links(place, true);
-        for &(event, target) in &links {
+        for (&(event, target), title) in links.iter().zip(titles) {
             let inputs = self.inputs(event).into_iter().flatten();
             let inputs = inputs.flat_map(|input| model.preparations(input).chain([(input, None)]));
-            let mut body = inputs.map(|(input, reveals)| page.statement(model, input, reveals)).collect_vec();
+            let statement = |(input, reveals): (EventId, Option<&Widget>)| {
+                let mut step = model.plain_step(input)?;
+                if let Action::Touch { widget, .. } | Action::TypeText { widget, .. } = &mut step.action {
+                    *widget = lasting(widget, &repeated);
+                }
+                step.reveals = reveals.map(|widget| lasting(widget, &repeated));
+                Some(page.statement(&step, true, &[]))
+            };
+            let mut body = inputs.filter_map(statement).collect_vec();
             body.extend(body.is_empty().then(|| r#""""It appears by itself.""""#.into()));
-            let name = page
-                .names
-                .fresh(&format!("to {}", short_name(&model[target].name).rsplit('#').next().unwrap_or("")));
-            page.method(&format!("go_to({})", self.name(target)), &name, &body);
-            imports.push("go_to");
+            let method = Method::new(page.fresh_name(&format!("to {title}")), Some(index(target)), body);
+            page.methods.push(Method { action: model.plain_step(event).map(|step| step.action), ..method });
         }
         if let Some((opener, is_automatic)) = self.only_opener(place) {
-            let body = if is_automatic {
-                r#""""It is on the screen already.""""#
-            } else {
-                r#"self.device.press("back")"#
+            let back = Step::new(None, None, Action::PressKey { key: "back".into() });
+            let body = match is_automatic {
+                true => r#""""It is on the screen already.""""#.into(),
+                false => page.statement(&back, true, &[]),
             };
-            page.method(&format!("go_to({})", self.name(opener)), "back", &[body.into()]);
-            imports.push("go_to");
+            let method = Method::new("back".into(), Some(index(opener)), vec![body]);
+            page.methods.push(Method { action: (!is_automatic).then_some(back.action), ..method });
         }
-        let capitalised = |word: &str| {
-            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
-        };
-        let class: String = self.pages[&place].split('_').map(capitalised).collect();
-        let mut window = self.windows(place);
-        if model[place].host != place {
-            window += &format!("\n    screen = {}", string(&model[place].name));
-        }
-        let widgets: String =
-            page.widgets.iter().map(|(finder, name)| format!("    {name} = Widget({finder})\n")).collect();
-        let text = format!(
-            "@page_object({})\nclass {class}Page:\n    window = {window}\n{widgets}{}",
-            self.name(place),
-            page.methods
-        );
-        (text, imports)
     }
 }
 
-impl Page {
-    /// The member for a widget. Its id finds it whatever its text is by then, so the text is given too only where the
-    /// id repeats, and for an item of a menu, which shows its id in the app bar alone.
-    fn widget(&mut self, widget: &Widget) -> String {
-        let mut locator = Locator::of(widget);
-        let id = widget.attribute("id");
-        if id.is_some_and(|id| !self.repeated.contains(id)) && widget.attribute("title").is_none() {
-            (locator.text, locator.description) = (None, None);
-        }
-        let member = self.widgets.entry(locator.to_python()).or_insert_with(|| {
-            let text = id.and_then(|id| id.strip_prefix("@id/")).unwrap_or(caption(widget));
-            let text = if words(text).is_empty() { simple_name(&widget.class) } else { text };
-            let is_part = locator.within.is_some();
-            self.names.fresh(&if is_part { format!("{text} item") } else { text.into() })
-        });
-        member.clone()
+/// A widget as its page object finds it. Its id finds it whatever its text is by then, so the text stays only where the
+/// id is `repeated`, and for an item of a menu, which shows its id in the app bar alone.
+fn lasting(widget: &Widget, repeated: &FxHashSet<&str>) -> Widget {
+    let mut widget = widget.clone();
+    if widget.attribute("id").is_some_and(|id| !repeated.contains(id)) && widget.attribute("title").is_none()
+    {
+        widget.attributes.retain(|key, _| key != "android:text" && key != "android:contentDescription");
     }
-
-    /// The statement for an input, which is left out if the widget that it `reveals` is showing.
-    fn statement(&mut self, model: &Model, input: EventId, reveals: Option<&Widget>) -> String {
-        let call = self.call(model, input);
-        match reveals {
-            Some(widget) => {
-                format!("if not self.{}.scroll_into_view():\n            {call}", self.widget(widget))
-            }
-            None => call,
-        }
-    }
-
-    fn call(&mut self, model: &Model, input: EventId) -> String {
-        match &model[input].cause {
-            Cause::Touch(widget) => {
-                let (method, arguments) = Gesture::method(&model[input].callback);
-                format!("self.{}.{method}({arguments})", self.widget(widget))
-            }
-            Cause::Type(widget) => {
-                format!("self.{}.set_text({})", self.widget(widget), string(widget.sample_text()))
-            }
-            Cause::Key(key) => format!("self.device.press({})", string(key)),
-            _ => unreachable!("`inputs` gives only touches, text and keys"),
-        }
-    }
-
-    fn method(&mut self, decorator: &str, name: &str, body: &[String]) {
-        let _ = write!(
-            self.methods,
-            "\n    @{decorator}\n    def {name}(self) -> None:\n        {}\n",
-            body.join("\n        ")
-        );
-    }
+    widget
 }

@@ -2,7 +2,7 @@
 //!
 //! [`probe`] makes each changed method write a line to the device's log. [`run`] drives tests through
 //! [`adb`] and follows that log, [`coverage`] accounts for it, and [`compare`] tests one strategy against
-//! another. [`simulator`] stands in for a phone.
+//! another. [`explore`] learns an app by driving it. [`simulator`] stands in for a phone.
 //!
 //! ```
 //! use aeting::device::coverage::{Coverage, Target};
@@ -18,6 +18,7 @@ pub mod adb;
 pub mod compare;
 pub mod coverage;
 mod error;
+pub mod explore;
 mod html;
 mod log;
 pub mod probe;

@@ -12,8 +12,18 @@ use crate::{
     route::{self, Hop, PageId, Query, Router, literal},
 };
 
-/// The file, beside the page objects, to which the runtime adds each hop that landed elsewhere.
-pub(super) const SEEN: &str = "aeting-seen.jsonl";
+/// The file, beside the page objects, to which the runtime adds each hop that landed elsewhere, and exploration all
+/// that it learns.
+pub(crate) const SEEN: &str = "aeting-seen.jsonl";
+
+/// The version of the lines that exploration writes there. The runtime's have version 1.
+pub(crate) const EXPLORED_VERSION: u32 = 2;
+
+/// The version of a line of that file. Both writers put it first, so a line that was cut short has it too.
+pub(crate) fn seen_version(line: &str) -> u32 {
+    let rest = line.trim_start().strip_prefix("{\"version\":").unwrap_or_default();
+    rest.split([',', '}']).next().and_then(|number| number.trim().parse().ok()).unwrap_or(1)
+}
 
 /// A kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -193,7 +203,11 @@ impl Suite {
         }
         let text = Text::read(&file)?;
         let mut counts = BTreeMap::<Seen, usize>::new();
-        for line in text.content.lines().filter(|line| !line.trim().is_empty()) {
+        for line in text
+            .content
+            .lines()
+            .filter(|line| !line.trim().is_empty() && seen_version(line) < EXPLORED_VERSION)
+        {
             let offset = line.as_ptr().addr() - text.content.as_ptr().addr();
             let seen = serde_json::from_str(line)
                 .map_err(|_| text.fault(offset, "this is no record of a hop: delete the line"))?;

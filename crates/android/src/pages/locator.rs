@@ -30,12 +30,15 @@ pub(crate) struct Locator {
     /// Which it is of those that match, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub instance: Option<u32>,
+    /// Its path in the view hierarchy, for a widget that has nothing else to be found by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub xpath: Option<String>,
 }
 
 impl Locator {
     /// The locator of a scenario's widget. The class is used only when nothing else tells it apart.
     pub fn of(widget: &scenario::Widget) -> Self {
-        let mut locator = Self::default();
+        let mut locator = Self { xpath: widget.attributes.get("xpath").cloned(), ..Self::default() };
         let is_resolved =
             |value: &str| !value.starts_with("@string/") && !value.starts_with("@android:string/");
         for (key, value) in widget.attributes.iter().filter(|(_, value)| is_resolved(value)) {
@@ -90,6 +93,7 @@ impl Locator {
             ("description", &self.description),
             ("within", &self.within),
             ("class_name", &self.class_name),
+            ("xpath", &self.xpath),
         ];
         all.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)))
     }

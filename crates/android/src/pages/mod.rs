@@ -27,6 +27,7 @@ mod init;
 mod learn;
 mod lint;
 mod locator;
+pub(crate) mod outline;
 mod project;
 mod role;
 mod screens;
@@ -40,6 +41,7 @@ mod variant;
 use std::path::Path;
 
 pub use error::{Error, Fault, Place};
+pub(crate) use lint::{EXPLORED_VERSION, SEEN, seen_version};
 pub use lint::{Finding, Kind};
 pub(crate) use locator::Locator;
 pub(crate) use screens::Screen;

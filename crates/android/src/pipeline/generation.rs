@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Build, Comparison, Error, Options, builds::scaffold};
 use crate::{
     android::{Edge, GraphKind, Model, Node, Part, Unreached},
+    device::{coverage::Target, explore::Learnt},
     pages::{Locator, Screen, Suite},
     scenario::{self, Gesture, Located},
     testgen::{self, Summary},
@@ -74,7 +75,9 @@ fn screens(model: &Model) -> Vec<Screen> {
     let indices: BTreeMap<_, _> = nodes.iter().map(|node| &node.id).zip(0..).collect();
     let click = |edge: &Edge| {
         let event = &model[edge.origin.as_ref()?.0];
-        let is_plain = edge.pending.is_none() && event.preparations.is_empty() && !event.is_destructive;
+        let is_plain = edge.pending.is_none()
+            && event.preparations.iter().all(|it| it.only_if_hidden)
+            && !event.is_destructive;
         let trigger =
             edge.trigger.as_ref().filter(|it| is_plain && Gesture::of(&it.event) == Gesture::Click)?;
         Some((edge.source.clone(), (Locator::of(trigger.widget.as_ref()?), *indices.get(&edge.target)?)))
@@ -108,19 +111,24 @@ impl Build {
 
 impl Comparison {
     /// Writes tests for the changes into the folder `out`. Without a folder of `pages`, it first scaffolds page
-    /// objects in `out/pages`.
+    /// objects in `out/pages`. If this build was [explored](Self::explore) into either, the tests claim what was seen.
     pub fn generate(&self, pages: Option<&Path>, out: &Path, options: &Options) -> Result<Report, Error> {
         let (model, scaffolded, mut tests) = (self.model(options), out.join("pages"), options.tests.clone());
         tests.check_interrupt()?;
-        if pages.is_none() {
-            scaffold(&model, &scaffolded)?;
-            // A scaffolded page maps every widget of its screen, so a page that lacks one is another screen's.
-            tests.only_mapped = true;
+        let (changes, folder) = (&self.changes, pages.unwrap_or(&scaffolded));
+        let (mut plan, mut doubts) =
+            (model.scenarios(changes, options.routes), self.warnings(options.device.as_ref()));
+        let learnt =
+            Learnt::read(folder, &Target::of_change(&self.new, changes), &model, &mut plan, &mut doubts)?;
+        match (pages, &learnt) {
+            (None, Some(learnt)) => learnt.write(folder)?,
+            (None, None) => _ = scaffold(&model, folder)?,
+            (Some(_), _) => {}
         }
-        let suite = suite(&model, pages.unwrap_or(&scaffolded), options)?;
+        // A page that was written here maps every widget of its screen, so a page that lacks one is another screen's.
+        tests.only_mapped |= pages.is_none() || learnt.is_some();
+        let suite = suite(&model, folder, options)?;
 
-        let changes = &self.changes;
-        let plan = model.scenarios(changes, options.routes);
         let locate = |(scenario, number)| Located { origin: format!("scenario {number}"), scenario };
         let scenarios: Vec<_> = plan.scenarios.into_iter().zip(1..).map(locate).collect();
         let Report { summary, warnings, .. } = write(&suite, &scenarios, out, &tests)?;
@@ -132,7 +140,7 @@ impl Comparison {
             unreliable: changes.unreliable.clone(),
             notes: changes.notes(),
         };
-        let warnings = [self.warnings(options.device.as_ref()), warnings].concat();
+        let warnings = [doubts, warnings].concat();
         Ok(Report { summary, reach: Some(reach), warnings })
     }
 }

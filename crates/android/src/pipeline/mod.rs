@@ -28,6 +28,7 @@
 //! Nothing here prints. What the user should be told comes back as warnings.
 
 mod builds;
+mod exploration;
 mod generation;
 
 use std::path::PathBuf;
@@ -37,7 +38,7 @@ pub use self::{
     generation::{Reach, Report, generate},
 };
 use crate::{
-    android, pages,
+    android, device, pages,
     scenario::{self, DeviceProfile},
     testgen,
 };
@@ -79,6 +80,9 @@ pub enum Error {
     /// Scenarios could not be read.
     #[error(transparent)]
     Scenarios(#[from] scenario::Error),
+    /// The app could not be explored, or what was learnt could not be read.
+    #[error(transparent)]
+    Device(#[from] device::Error),
     /// Tests or page objects could not be written.
     #[error(transparent)]
     Tests(#[from] testgen::Error),

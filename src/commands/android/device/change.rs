@@ -8,7 +8,7 @@ use crate::{
         coverage::{ScreenMap, Target},
         probe,
     },
-    pipeline::{self, Comparison},
+    pipeline::{self, Build, Comparison},
 };
 use anyhow::{Context, bail, ensure};
 
@@ -84,9 +84,14 @@ impl Options {
 }
 
 impl Change<'_> {
+    /// The probed build, if one was given.
+    pub fn probed(&self) -> anyhow::Result<Option<Build>> {
+        self.options.apk.as_deref().map(|path| self.options.reading.read(path)).transpose()
+    }
+
     /// The app's screens, if there is an APK to find them in.
     pub fn screens(&self) -> anyhow::Result<Option<ScreenMap>> {
-        let probed = self.options.apk.as_deref().map(|path| self.options.reading.read(path)).transpose()?;
+        let probed = self.probed()?;
         let options = pipeline::Options::default();
         let model = probed
             .as_ref()

@@ -4,6 +4,7 @@ mod change;
 mod compare;
 mod coverage;
 mod devices;
+pub mod explore;
 mod instrument;
 mod progress;
 mod report;
@@ -20,6 +21,8 @@ pub enum Command {
     Devices(devices::Args),
     /// Put a log probe in each changed method of a build, and sign it with a debug key
     Instrument(instrument::Args),
+    /// Drive the app on a device, and write page objects and scenarios for what was seen
+    Explore(explore::Args),
     /// Run tests on devices, and measure how much of the change they cover
     Run(run::Args),
     /// Report the coverage of a change from logs, method traces, a run's results or a live device
@@ -32,17 +35,8 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self.dispatch() {
-            Err(error) if matches!(error.downcast_ref(), Some(crate::device::Error::Stopped)) => {
-                eprintln!("Stopped, with nothing written.");
-                Ok(ExitCode::from(3))
-            }
-            outcome => outcome,
-        }
-    }
-
-    fn dispatch(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Explore(args) => return args.run(),
             Self::Run(args) => return args.run(),
             Self::Coverage(args) => return args.run(),
             Self::Simulate(args) => return args.run(),

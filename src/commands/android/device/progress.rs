@@ -64,6 +64,9 @@ impl<'a> Progress<'a> {
             Event::NotRestored(reason) => {
                 Some(format!("warning: {}; the next run puts its settings back", inert(&reason.to_string())))
             }
+            Event::Screen { window, title } => {
+                Some(inert(&format!("{:5}/{total}  new screen in {window}: {title}", covered.len())))
+            }
             Event::Crash(crash) => Some(crash.headline()),
             Event::Began { round, tests, records } => {
                 *covered = records.iter().flat_map(hits).collect();

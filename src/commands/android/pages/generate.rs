@@ -2,19 +2,17 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use crate::pipeline::{self, Comparison};
-
-use super::{
-    Profile,
-    apk::builds::{Destructive, Reading, warn},
-    output,
+use crate::{
+    device::{coverage::Target, explore::Exploration},
+    pipeline::{self, Comparison},
 };
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
+use super::{
+    super::device::explore::Exploring,
+    Profile,
+    apk::builds::{Destructive, Reading, warn},
+    output::{self, Format},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,6 +50,11 @@ pub struct Args {
     new: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
+    /// With --old, --new and --serial, only ask the device for its profile: do not install the app and explore it
+    #[arg(long, conflicts_with = "Exploring")]
+    no_explore: bool,
+    #[command(flatten)]
+    exploring: Exploring,
 }
 
 impl Args {
@@ -60,11 +63,14 @@ impl Args {
         options.device = self.device.read()?;
         options.tests.replay = self.replay;
         options.tests.only_mapped = self.only_mapped;
-        options.tests.given = self.given;
+        options.tests.given.clone_from(&self.given);
+        let mut exploration = None;
         let report = match (self.pages.as_deref(), &self.scenarios, &self.old, &self.new) {
             (Some(pages), Some(scenarios), ..) => pipeline::generate(pages, scenarios, &self.out, &options),
             (pages, _, Some(old), Some(new)) => {
-                Comparison::new(old, new, &self.reading.options())?.generate(pages, &self.out, &options)
+                let compared = Comparison::new(old, new, &self.reading.options())?;
+                exploration = self.explore(&compared, &options)?;
+                compared.generate(pages, &self.out, &options)
             }
             _ => unreachable!("the options require one or the other"),
         };
@@ -75,10 +81,23 @@ impl Args {
             _ => error.into(),
         })?;
         warn(&report.warnings);
-        output::write(
-            None,
-            &if self.format == Format::Json { super::json(&report)? } else { report.to_string() },
-        )?;
-        Ok(ExitCode::SUCCESS)
+        output::write(None, &self.format.of(&report)?)?;
+        Ok(if exploration.is_none_or(|it| it.is_finished()) { ExitCode::SUCCESS } else { ExitCode::from(3) })
+    }
+
+    /// Explores the new build, if a device is named, the page objects are to be made, and some method has changed.
+    fn explore(
+        &self,
+        compared: &Comparison,
+        options: &pipeline::Options,
+    ) -> anyhow::Result<Option<Exploration>> {
+        let target = Target::of_change(&compared.new, &compared.changes);
+        let is_wanted = self.pages.is_none() && !self.no_explore && !target.is_empty();
+        let Some(device) = self.device.attached()?.filter(|_| is_wanted) else { return Ok(None) };
+        let pages = self.out.join("pages");
+        let exploration =
+            self.exploring.with(&device, &target, options, |it| compared.explore(it, &pages, options))?;
+        eprint!("{exploration}");
+        Ok(Some(exploration))
     }
 }

@@ -30,6 +30,7 @@ use std::{
 use ddc_dex::DexFile;
 use rustc_hash::FxHashSet;
 
+pub(super) use self::smali::DISARMED;
 use self::{archive::Archive, smali::Probe, tools::Tool};
 use super::{Error, coverage::Target, log::Mark};
 use crate::{

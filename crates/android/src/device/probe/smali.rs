@@ -24,6 +24,9 @@ use crate::{
 /// the destructive methods that it replaces are no longer referred to.
 pub const OVERHEAD: usize = 3;
 
+/// What a disarmed call logs.
+pub const DISARMED: &str = "A destructive call was left out, as this build is disarmed.";
+
 const QUIET_MILLISECONDS: u32 = 100;
 
 /// A method to probe.
@@ -145,7 +148,7 @@ fn disarming_method() -> String {
 .method public static disarmed()Z
     .registers 2
     const-string v0, "{TAG}"
-    const-string v1, "A destructive call was left out, as this build is disarmed."
+    const-string v1, "{DISARMED}"
     invoke-static {{v0, v1}}, Landroid/util/Log;->i(Ljava/lang/String;Ljava/lang/String;)I
     const/4 v0, 0x0
     return v0

@@ -28,7 +28,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const FILTERS: [&str; 4] = ["AndroidRuntime:E", "ActivityManager:E", "DEBUG:F", "*:S"];
 
 /// Gives each freeze its stack, which Android puts in its drop box and not in the log.
-pub(super) fn add_freeze_stacks(device: &Device, coverage: &mut Coverage) -> Result<(), Error> {
+pub fn add_freeze_stacks(device: &Device, coverage: &mut Coverage) -> Result<(), Error> {
     let target = coverage.target();
     for freeze in coverage.crashes_mut().iter_mut().filter(|crash| crash.kind == CrashKind::Freeze) {
         for tag in ["data_app_anr", "system_app_anr"] {
@@ -41,7 +41,7 @@ pub(super) fn add_freeze_stacks(device: &Device, coverage: &mut Coverage) -> Res
 }
 
 /// One connection to `logcat`.
-pub(super) struct Feed<'a> {
+pub struct Feed<'a> {
     device: &'a Device,
     chunks: Receiver<Vec<u8>>,
     decoder: Decoder,
@@ -84,6 +84,11 @@ impl<'a> Feed<'a> {
             self.unsaved.extend(chunk);
         }
         Ok(true)
+    }
+
+    /// Whether this text is in the part of the log that the copy lacks.
+    pub fn has_unsaved(&self, text: &str) -> bool {
+        memchr::memmem::find(&self.unsaved, text.as_bytes()).is_some()
     }
 
     /// Adds to the copy the whole lines that it lacks.

@@ -87,7 +87,7 @@ fn file_name(text: &str) -> String {
 }
 
 /// The bytes up to the last line end. Anything after it is an entry whose writing was cut short.
-fn whole_lines(bytes: &[u8]) -> &[u8] {
+pub fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1)]
 }
 

@@ -16,6 +16,7 @@ mod results;
 mod runner;
 mod secrets;
 mod watch;
+mod worker;
 
 use std::{
     path::Path,
@@ -29,6 +30,12 @@ use std::{
 
 use itertools::Itertools;
 
+pub(super) use self::{
+    feed::{Feed, add_freeze_stacks},
+    journal::whole_lines,
+    secrets::{MASK, Secrets},
+    worker::{PYTHON, Worker},
+};
 use self::{
     journal::Entry,
     plan::Plan,
@@ -71,8 +78,15 @@ pub enum Event<'a> {
     },
     /// A changed method ran, perhaps not for the first time.
     Hit(MethodId),
-    /// The app crashed or froze while a person used it.
+    /// The app crashed or froze while a person or an exploration used it.
     Crash(&'a Crash),
+    /// Exploration has found a new screen.
+    Screen {
+        /// Its activity.
+        window: &'a str,
+        /// Its selected tab, or else its first text.
+        title: &'a str,
+    },
     /// A test ended, and is in the journal.
     Finished(&'a Record),
     /// A device was lost, and is being waited for.
@@ -170,17 +184,8 @@ impl<'a> Run<'a> {
         let mut entries = plan.map(Entry::Plan).into_iter().chain(sessions.into_iter().map(Entry::Session));
         let planned = entries.try_for_each(|entry| journal.add(entry));
         let played = planned.and_then(|()| self.play_all(&devices, &hazard, journal));
-        at_once(&devices, |device| match restore::restore(device) {
-            Ok(keys) => self.tell_restored(device, &keys),
-            Err(error) => (self.tell)(Event::NotRestored(&error)),
-        });
+        at_once(&devices, |device| put_back(device, self.tell));
         played
-    }
-
-    fn tell_restored(&self, device: &Device, keys: &[&str]) {
-        if !keys.is_empty() {
-            (self.tell)(Event::Restored(device, keys));
-        }
     }
 
     /// What Monkey could set off. It is an error if that rules out one of `rounds`.
@@ -196,11 +201,7 @@ impl<'a> Run<'a> {
         }
         let has = |strategy| rounds.iter().any(|round| round.strategy == strategy);
         if has(Strategy::Monkey) {
-            return Err(Error::Usage(format!(
-                "Monkey could set off {}: give --old and --new, so that a disarmed build is installed, or \
-                 --allow-destructive",
-                calls.join(", ")
-            )));
+            return Err(destructive("Monkey", &calls));
         }
         if has(Strategy::Aeting) {
             (self.tell)(Event::MonkeyLeftOut(&calls));
@@ -268,17 +269,8 @@ impl<'a> Run<'a> {
 
     /// The devices that have the app, after installing it. It is an error if none does.
     fn prepare<'d>(&self, devices: &'d [Device], package: &str) -> Result<Vec<(&'d Device, Session)>, Error> {
-        let prepare = |device: &'d Device| {
-            device.wake()?;
-            if let Some(apk) = self.apk {
-                (self.tell)(Event::Installing(device));
-                device.install(apk, package, self.may_uninstall)?;
-            }
-            device.require(package)?;
-            let session = Session::begin(device, package)?;
-            self.tell_restored(device, &restore::save(device)?);
-            Ok((device, session))
-        };
+        let prepare =
+            |device| Ok((device, prepare(device, self.apk, package, self.may_uninstall, self.tell)?));
         let (ready, mut errors): (Vec<_>, Vec<_>) = at_once(devices, prepare).into_iter().partition_result();
         let last = errors.pop_if(|_| ready.is_empty());
         errors.iter().for_each(|error| (self.tell)(Event::LeftOut(error)));
@@ -312,6 +304,47 @@ impl<'a> Run<'a> {
     fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
     }
+}
+
+/// Wakes a device, installs any `apk` and notes the device's settings.
+pub(super) fn prepare(
+    device: &Device,
+    apk: Option<&Path>,
+    package: &str,
+    may_uninstall: bool,
+    tell: &dyn Fn(Event),
+) -> Result<Session, Error> {
+    device.wake()?;
+    if let Some(apk) = apk {
+        tell(Event::Installing(device));
+        device.install(apk, package, may_uninstall)?;
+    }
+    device.require(package)?;
+    let session = Session::begin(device, package)?;
+    tell_restored(device, &restore::save(device)?, tell);
+    Ok(session)
+}
+
+/// Puts back the settings that [`prepare`] noted.
+pub(super) fn put_back(device: &Device, tell: &dyn Fn(Event)) {
+    match restore::restore(device) {
+        Ok(keys) => tell_restored(device, &keys, tell),
+        Err(error) => tell(Event::NotRestored(&error)),
+    }
+}
+
+fn tell_restored(device: &Device, keys: &[&str], tell: &dyn Fn(Event)) {
+    if !keys.is_empty() {
+        tell(Event::Restored(device, keys));
+    }
+}
+
+/// The refusal to let something that taps any widget loose in an app that has these destructive calls.
+pub(super) fn destructive(who: &str, calls: &[String]) -> Error {
+    Error::Usage(format!(
+        "{who} could set off {}: give --old and --new, so that a disarmed build is installed, or --allow-destructive",
+        calls.join(", ")
+    ))
 }
 
 /// Works on every item, each on a thread of its own: the threads mostly wait for devices.

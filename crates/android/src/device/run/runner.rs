@@ -129,7 +129,7 @@ impl<'a> Runner<'a> {
             serial: self.device.serial().to_owned(),
             seed: 0,
             outcome: Outcome::Failed,
-            message: pytest.secrets.redact(&why),
+            message: pytest.secrets().redact(&why),
             seconds: 0.0,
             hits: Vec::new(),
             crashes: Vec::new(),
@@ -302,7 +302,7 @@ impl<'a> Runner<'a> {
         let verdict = self.follow(feed, tracker, || {
             pytest.verdict().or_else(|| (start.elapsed() >= run.timeout).then(late)).map(Ok)
         });
-        self.secrets = pytest.secrets.clone();
+        self.secrets = pytest.secrets().clone();
         self.pytest = Some(pytest).filter(Pytest::is_ready);
         verdict
     }

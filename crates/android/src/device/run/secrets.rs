@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::device::{coverage::Crash, log::Mark};
 
-const MASK: &str = "[secret]";
+pub const MASK: &str = "[secret]";
 
 /// Every spelling of every secret, the longest first, as the runtime's `redaction.py` lists them.
 #[derive(Clone, Default, Deserialize)]

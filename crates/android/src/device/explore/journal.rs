@@ -1,0 +1,107 @@
+//! The map in `aeting-seen.jsonl`, beside the page objects. Each record is on disk before the next event.
+//!
+//! Exploration writes lines of version 2. Those of version 1 are the runtime's, on links that led elsewhere.
+
+use std::{
+    fs::{self, File},
+    io::{Read, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::map::{Map, Record, Subject};
+use crate::{
+    device::{Error, run::whole_lines},
+    files,
+    pages::{EXPLORED_VERSION, SEEN, seen_version},
+    text,
+};
+
+const ROLE: files::Role = "what was seen on a device";
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    version: u32,
+    #[serde(flatten)]
+    record: Record,
+}
+
+/// A map that is being added to, by one exploration at a time.
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+    map: Map,
+}
+
+/// The map of the build that was last explored into `folder`, if any was.
+pub fn read(folder: &Path) -> Result<Option<Map>, Error> {
+    let path = folder.join(SEEN);
+    if !path.is_file() {
+        return Ok(None);
+    }
+    parse(&path, &files::read_as(&path, ROLE).map_err(Error::at(&path))?)
+}
+
+fn parse(path: &Path, bytes: &[u8]) -> Result<Option<Map>, Error> {
+    let mut map: Option<Map> = None;
+    for (line, text) in (1..).zip(text::decode_marking(whole_lines(bytes)).lines()) {
+        let at = |problem: String| Error::Line { path: path.to_owned(), line, problem };
+        let damaged = |why: &dyn std::fmt::Display| {
+            at(format!("the record is damaged ({why}): delete the file from this line on"))
+        };
+        match seen_version(text) {
+            ..EXPLORED_VERSION => continue,
+            EXPLORED_VERSION => {}
+            version => {
+                return Err(at(format!(
+                    "format {version} is newer than this program, which reads {EXPLORED_VERSION}"
+                )));
+            }
+        }
+        match (serde_json::from_str::<Line>(text).map_err(|error| damaged(&error))?.record, &mut map) {
+            (Record::Began(subject), None) => map = Some(Map::new(subject)),
+            (record, Some(map)) if map.accepts(&record) => map.add(record),
+            _ => return Err(damaged(&"it does not fit those before it")),
+        }
+    }
+    Ok(map)
+}
+
+impl Journal {
+    /// Opens the journal of `folder`. It goes on from the map that is there, if that is of the same build.
+    pub fn open(folder: &Path, subject: Subject) -> Result<Self, Error> {
+        let path = folder.join(SEEN);
+        fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        let mut file = files::append(&path, ROLE).map_err(Error::at(&path))?;
+        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::Usage(format!("{} is in use by another exploration", folder.display())));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map_err(Error::at(&path))?;
+        let known = parse(&path, &bytes)?.filter(|map| map.subject.fits(&subject));
+        // A last line with no end is whole if an editor saved it so, and otherwise its writing was cut short.
+        let whole = whole_lines(&bytes).len();
+        let is_runtimes =
+            serde_json::from_slice::<serde_json::Value>(&bytes[whole..]).is_ok_and(|it| it["version"] == 1);
+        if is_runtimes { file.write_all(b"\n") } else { file.set_len(whole as u64) }
+            .map_err(Error::at(&path))?;
+        let is_new = known.is_none();
+        let mut journal = Self { path, file, map: known.unwrap_or_else(|| Map::new(subject.clone())) };
+        if is_new {
+            journal.add(Record::Began(subject))?;
+        }
+        Ok(journal)
+    }
+
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    pub fn add(&mut self, record: Record) -> Result<(), Error> {
+        let line = Line { version: EXPLORED_VERSION, record };
+        let text = serde_json::to_string(&line).map_err(Error::at(&self.path))? + "\n";
+        self.map.add(line.record);
+        self.file.write_all(text.as_bytes()).map_err(Error::at(&self.path))
+    }
+}
