@@ -66,7 +66,9 @@ def measure(name: str, options: argparse.Namespace, device: adbutils.AdbDevice) 
         package = found["screens"][0]["window"].partition("/")[0]
         monkey = pair.monkey(device, package, seed, options.events)
         gestures = pair.monkey(device, package, seed, EVENTS_PER_GESTURE * options.events, GESTURES)
-        rows.append((len(found["screens"]), found["covered_on_opening"], len(found["covered"]), monkey, gestures))
+        rows.append(
+            (len(found["screens"]), found["covered_on_opening"], len(found["covered"]), monkey, gestures)
+        )
     screens, opening, explored, monkey, gestures = map(statistics.mean, zip(*rows, strict=True))
 
     def ratio(ours: float, theirs: float) -> str:
@@ -98,12 +100,23 @@ def main() -> None:
         try:
             assert simulator.stdout
             port = simulator.stdout.readline().rpartition("=")[2].strip()
-            for name in ("ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_ADDRESS", "ANDROID_ADB_SERVER_HOST", "ANDROID_SERIAL"):
+            for name in (
+                "ADB_SERVER_SOCKET",
+                "ANDROID_ADB_SERVER_ADDRESS",
+                "ANDROID_ADB_SERVER_HOST",
+                "ANDROID_SERIAL",
+            ):
                 os.environ.pop(name, None)
             # This device's time passes with each look at its screen, so long pauses between looks gain nothing.
             os.environ.update(ANDROID_ADB_SERVER_PORT=port, AETING_TIMEOUT="1")
             device = adbutils.AdbClient("127.0.0.1", int(port)).device()
-            heads = ["Pair", "Screens told apart (in the source)", "Changed methods", "Run on opening", "Exploration"]
+            heads = [
+                "Pair",
+                "Screens told apart (in the source)",
+                "Changed methods",
+                "Run on opening",
+                "Exploration",
+            ]
             heads += ["Monkey", "Monkey, gestures", "Ratios", "Ratios after opening", "Tests that pass"]
             print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|", flush=True)
             for name in options.pairs:
