@@ -1,17 +1,25 @@
 """Runs generated tests on the device of docs/framework-device.md, and prints the tables of docs/apk-evaluation.md.
 
-Usage: python benches/framework.py AETING APKS [--out DIR] [--runs N] [--events N] [PAIR...]
+Usage: python benches/framework.py AETING APKS [--out DIR] [--jobs N] [--runs N] [--events N] [--experiment PAIR,...] [PAIR...]
 
 APKS is a folder with the builds that PAIRS names. This Python needs the aeting package, pytest and uiautomator2.
 """
 
 import argparse
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from queue import SimpleQueue
+
+from framework_labels import OWN_CRASHES, SCREENS, UNREACHABLE
 
 DEVICE = Path(__file__).resolve().parents[1] / "tests" / "framework" / "device"
 
@@ -27,6 +35,31 @@ PAIRS = {
     "noteit-1-2": ("noteit-1.apk", "noteit-2.apk"),
 }
 
+# The pairs whose screens are made of views, and not with Compose.
+WITH_VIEWS = [name for name in PAIRS if not name.startswith("age")]
+
+HEADING = """\
+| Pair | Tests that pass | The app's own crashes | Missed / failed / crashed / skipped | Claims that hold \
+| Changed methods | Reachable ones aimed at | Reachable ones run | Screens found |
+|---|---|---|---|---|---|---|---|---|"""
+TARGETS = "| Target | 95% | | | 90% | | 90% | 70% | 85% |"
+
+
+def matches(patterns: Iterable[str], text: str) -> bool:
+    return any(re.search(pattern, text) for pattern in patterns)
+
+
+@contextmanager
+def device(aeting: Path) -> Iterator[str]:
+    """Starts a device, and gives the port of its adb server. It serves many pairs, since it is slow to start."""
+    command = [str(aeting), "simulate", "--port", "0", "--devices", "rooted", "--player", str(DEVICE)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout is not None
+            yield server.stdout.readline().strip().rpartition("=")[2]
+        finally:
+            server.terminate()
+
 
 class Pair:
     def __init__(self, name: str, options: argparse.Namespace) -> None:
@@ -39,78 +72,113 @@ class Pair:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
 
-    def call(self, *words: str) -> str:
+    def call(self, *words: str, port: str | None = None) -> str:
         """Runs `aeting`. A test that fails is a result, and any other failure raises an error."""
         command = [str(self.aeting), *words]
-        ran = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        environment = os.environ | ({"ANDROID_ADB_SERVER_PORT": port} if port else {})
+        ran = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+        )
         with (self.folder / "output.txt").open("a") as output:
             output.write(ran.stderr + ran.stdout)
         if ran.returncode not in (0, 1):
             raise RuntimeError(ran.stderr.strip())
         return ran.stdout
 
-    def run(self, out: str, *options: str) -> None:
-        run = ["run", "tests", "--apk", "probed.apk", "--out", out, "--python", sys.executable, *options]
-        self.call("simulate", "--player", str(DEVICE), "--", str(self.aeting), *run)
+    def run(self, port: str, out: str, *options: str) -> None:
+        build = ["--apk", "probed.apk", *self.mappings, "--reinstall", "--fresh"]
+        self.call("run", "tests", *build, "--out", out, "--python", sys.executable, *options, port=port)
 
-    def count(self) -> Counter[str]:
+    def count(self, port: str) -> Counter[str]:
         """Runs each test once with no Monkey, and lists those that do not do what they claim."""
         self.call("generate", "--old", self.old, "--new", self.new, *self.mappings, "--out", "tests")
         self.call("instrument", self.old, self.new, *self.mappings, "--out", "probed.apk")
-        self.run("claims", "--strategy", "aeting-no-monkey")
+        self.run(port, "claims", "--strategy", "aeting-no-monkey")
         report = json.loads((self.folder / "claims" / "coverage.json").read_text())
-        counts = Counter(changed=report["changed_methods"], covered=len(report["covered"]))
+        counts: Counter[str] = Counter()
+        aimed: set[str] = set()
         for test in report["tests"]:
-            counts.update(["tests", test["outcome"]])
-            counts.update(claimed=len(test["claimed"]), ran=len(set(test["claimed"]) & set(test["covered"])))
+            aimed.update(test["claimed"], test["aimed"])
+            counts.update(claimed=len(test["claimed"]), held=len(set(test["claimed"]) & set(test["covered"])))
+            is_own = test["outcome"] == "crashed" and matches(OWN_CRASHES.get(self.name, ()), test["message"])
+            counts.update(["own crash"] if is_own else ["tests", test["outcome"]])
             if test["outcome"] != "passed":
-                print(f"{self.name}: {test['name']} {test['outcome']}: {test['message']}", file=sys.stderr)
-        return counts
+                why = test["message"].splitlines()[0]
+                print(f"{self.name}: {test['name']} {test['outcome']}: {why}", file=sys.stderr)
+        # A method that ran is reachable, whatever its label says.
+        others = {it for it in report["missed"] if not matches(UNREACHABLE.get(self.name, ()), it)}
+        reachable = others.union(report["covered"])
+        counts.update(changed=report["changed_methods"], reachable=len(reachable))
+        counts.update(aimed=len(aimed & reachable), covered=len(report["covered"]))
+        return counts + self.count_screens()
 
-    def compare(self, runs: int, events: int) -> str:
+    def count_screens(self) -> Counter[str]:
+        if not (screens := SCREENS.get(Path(self.new).name)):
+            return Counter()
+        graph = json.loads(self.call("graph", self.new, *self.mappings, "--format", "json"))
+        found = [any(re.search(screen, node["id"]) for node in graph["nodes"]) for screen in screens]
+        return Counter(screens=len(screens), found=sum(found))
+
+    def compare(self, port: str, runs: int, events: int) -> str:
         """The thesis's experiment. Each run of Monkey gets the time that a run of the tests took."""
-        strategies = ["--strategy", "aeting,monkey", "--repeat", str(runs), "--events", str(events)]
-        self.run("experiment", *strategies, "--fresh")
-        return self.call("compare", "experiment/runs.csv", "--baseline", "monkey")
+        self.run(
+            port, "experiment", "--strategy", "aeting,monkey", "--repeat", str(runs), "--events", str(events)
+        )
+        return f"{self.name}\n" + self.call("compare", "experiment/runs.csv", "--baseline", "monkey")
 
 
 def row(name: str, counts: Counter[str]) -> str:
     def share(part: str, whole: str) -> str:
-        return f"{counts[part]} of {counts[whole]} ({counts[part] / max(counts[whole], 1):.0%})"
+        return (
+            f"{counts[part]} of {counts[whole]} ({counts[part] / counts[whole]:.0%})" if counts[whole] else ""
+        )
 
     others = " / ".join(str(counts[outcome]) for outcome in ("missed", "failed", "crashed", "skipped"))
-    cells = [name, share("passed", "tests"), others, share("ran", "claimed"), share("covered", "changed")]
-    return f"| {' | '.join(cells)} |"
+    tests = [share("passed", "tests"), str(counts["own crash"]), others, share("held", "claimed")]
+    methods = [str(counts["changed"]), share("aimed", "reachable"), share("covered", "reachable")]
+    return f"| {' | '.join([name, *tests, *methods, share('found', 'screens')])} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aeting", type=Path)
     parser.add_argument("apks", type=Path)
-    parser.add_argument("pairs", nargs="*", default=list(PAIRS), help=", ".join(PAIRS))
+    parser.add_argument("pairs", nargs="*", default=WITH_VIEWS, help=", ".join(PAIRS))
     parser.add_argument("--out", type=Path, default=Path("target/framework-benchmark"))
+    parser.add_argument("--jobs", type=int, default=2, help="the devices that work at once")
+    parser.add_argument(
+        "--experiment", default="drp-3-4,metro-1-2,exp-1-2", help="the pairs to compare with Monkey"
+    )
     parser.add_argument("--runs", type=int, default=10, help="of each strategy; 0 leaves the experiment out")
     parser.add_argument("--events", type=int, default=100, help="of each release of Monkey")
     options = parser.parse_intermixed_args()
+    compared = [name for name in options.experiment.split(",") if name in options.pairs and options.runs]
+    idle: SimpleQueue[str] = SimpleQueue()
 
-    print(
-        "| Pair | Tests that pass | Missed / failed / crashed / skipped | Claims that hold | Changed methods run |"
-    )
-    print("|---|---|---|---|---|", flush=True)
-    total: Counter[str] = Counter()
-    measured = []
-    for pair in (Pair(name, options) for name in options.pairs):
+    def measure(name: str) -> tuple[Counter[str], str]:
+        """A pair's counts, and what else is to be said of it."""
+        pair, port = Pair(name, options), idle.get()
+        counts: Counter[str] = Counter()
         try:
-            counts = pair.count()
+            counts = pair.count(port)
+            print(row(name, counts), file=sys.stderr)
+            return counts, pair.compare(port, options.runs, options.events) if name in compared else ""
         except RuntimeError as error:
-            print(f"| {pair.name} | not run: {str(error).splitlines()[-1]} | | | |", flush=True)
-            continue
-        total += counts
-        measured.append(pair)
-        print(row(pair.name, counts), flush=True)
-    print(row("All", total), "\nThe targets are 95% of tests and 90% of claims.\n", sep="\n", flush=True)
-    for pair in measured if options.runs else ():
-        print(pair.name, pair.compare(options.runs, options.events), sep="\n", flush=True)
+            return counts, f"{name} was not finished: {error}"
+        finally:
+            idle.put(port)
+
+    with ExitStack() as devices, ThreadPoolExecutor(options.jobs) as pool:
+        for _ in range(min(options.jobs, len(options.pairs))):
+            idle.put(devices.enter_context(device(options.aeting.resolve())))
+        # The experiments take longest, so they start first.
+        names = list(dict.fromkeys([*compared, *options.pairs]))
+        results = dict(zip(names, pool.map(measure, names), strict=True))
+    rows = [row(name, results[name][0]) for name in options.pairs]
+    total = sum((counts for counts, _ in results.values()), Counter[str]())
+    print(HEADING, *rows, row("All", total), TARGETS, sep="\n")
+    for remark in filter(None, (remark for _, remark in results.values())):
+        print(f"\n{remark}")
 
 
 if __name__ == "__main__":

@@ -167,7 +167,9 @@ class Appium(Backend):
             self.find({"uiautomator": scrolled})
 
     def long_click(self, element: Any) -> None:
-        self.driver.execute_script("mobile: longClickGesture", {"elementId": element.id, "duration": 1000 * _HOLD})
+        self.driver.execute_script(
+            "mobile: longClickGesture", {"elementId": element.id, "duration": 1000 * _HOLD}
+        )
 
     def set_text(self, element: Any, text: str) -> None:
         element.clear()

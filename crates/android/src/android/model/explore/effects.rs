@@ -83,12 +83,12 @@ impl<'p> Explorer<'p> {
                 Effect::Use(resource) => self.event(event).resources.push(resource),
                 Effect::Recover(callee) => recovery.push(callee),
                 Effect::Page { pager, before, fragment } => self.page(event, pager, before, fragment),
+                Effect::SetAdapter { list, adapter } => self.set_adapter(event, list, adapter),
+                Effect::Store => self.event(event).rows.adds_one = true,
                 Effect::ReadText(_)
                 | Effect::SetVisibility(..)
                 | Effect::SetEnabled(..)
-                | Effect::SetAdapter { .. }
                 | Effect::SetAppBar(_)
-                | Effect::Store
                 | Effect::OpenDrawer
                 | Effect::ToggleDrawer(_) => {
                     self.pass.notes.effects.push((event, effect));

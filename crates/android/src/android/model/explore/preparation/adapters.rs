@@ -1,14 +1,16 @@
 //! What each event has to do with the rows of a list: whether it acts on one, makes them, or adds one.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{
-    super::{EventId, Explorer},
+    super::{EventId, Explorer, PlaceId},
     Notes,
 };
 use crate::android::{
-    apk::layout::Control,
-    flow::{Effect, ObjectId},
+    apk::layout::{Control, Layout},
+    flow::{Effect, Value},
 };
 
 /// The callbacks of an adapter that Android calls only for a row.
@@ -18,35 +20,41 @@ const FOR_ROWS: &[&str] = &[
     "getView", "newView", "bindView",
 ];
 
-impl Explorer<'_> {
-    pub(super) fn note_rows(&mut self, notes: &Notes) {
-        for &(event, effect) in &notes.effects {
-            match effect {
-                Effect::Store => self.event(event).rows.adds_one = true,
-                Effect::SetAdapter { list, adapter } => {
-                    let lists = self.view_ids(list);
-                    let is_choice =
-                        |it: &Control| self.code.is_kind_of(&it.class, &["Spinner", "CompleteTextView"]);
-                    if lists.iter().any(|&id| {
-                        self.pass.shown.iter().any(|it| it.control.id == Some(id) && is_choice(&it.control))
-                    }) {
-                        continue;
-                    }
-                    for adapter in self.machine.values.objects(adapter) {
-                        self.note_adapter(event, &lists, adapter, notes);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
+/// The views whose adapter gives choices, and no items of the user's.
+const CHOOSERS: &[&str] = &["Spinner", "AutoCompleteTextView"];
 
-    /// Notes the code that makes the rows of some lists, and the inputs on those rows.
-    fn note_adapter(&mut self, event: EventId, lists: &[u32], adapter: ObjectId, notes: &Notes) {
-        let (code, place) = (self.code, self.event(event).place);
-        let callbacks = code.callbacks(self.machine.object(adapter).class).iter().copied();
-        let callbacks = callbacks.filter(|&method| FOR_ROWS.contains(&code.name(method))).collect_vec();
-        let roots = self.enter(adapter, &callbacks, |_| None);
+/// A list that has been given an adapter.
+pub(super) struct List {
+    place: PlaceId,
+    ids: Vec<u32>,
+    /// The layouts of its rows.
+    rows: Vec<Arc<Layout>>,
+}
+
+impl List {
+    /// Whether a control is one of its rows, or lies in one.
+    fn holds(&self, control: &Control) -> bool {
+        let attributes = &control.widget.attributes;
+        let mut in_rows = self.rows.iter().flat_map(|layout| &layout.controls);
+        attributes.contains_key("within") && control.id.is_some_and(|id| self.ids.contains(&id))
+            || in_rows.any(|own| own.widget.is_named() && own.widget.attributes == *attributes)
+    }
+}
+
+impl Explorer<'_> {
+    /// Notes the code and the layouts with which an adapter makes the rows of a list.
+    pub(in super::super) fn set_adapter(&mut self, event: EventId, list: Value, adapter: Value) {
+        let (code, ids) = (self.code, self.view_ids(list));
+        let mut lists = self.pass.shown.iter().filter(|it| it.control.id.is_some_and(|id| ids.contains(&id)));
+        if lists.any(|it| code.is_kind_of(&it.control.class, CHOOSERS)) {
+            return;
+        }
+        let mut roots = Vec::new();
+        for adapter in self.machine.values.objects(adapter) {
+            let callbacks = code.callbacks(self.machine.object(adapter).class).iter().copied();
+            let callbacks = callbacks.filter(|&method| FOR_ROWS.contains(&code.name(method))).collect_vec();
+            roots.extend(self.enter(adapter, &callbacks, |_| None));
+        }
         let reach = self.machine.reach(&roots, false);
         let methods = &mut self.event(event).rows.methods;
         *methods = methods.iter().merge(&reach.methods).dedup().copied().collect();
@@ -55,15 +63,15 @@ impl Explorer<'_> {
             Effect::Inflate { resource, dialog: None } => code.layouts.get(resource),
             _ => None,
         };
-        let layouts = reach.effects.iter().filter_map(layout).collect_vec();
+        let (place, rows) = (self.event(event).place, reach.effects.iter().filter_map(layout).collect());
+        self.pass.notes.lists.push(List { place, ids, rows });
+    }
+
+    pub(super) fn mark_inputs_on_rows(&mut self, notes: &Notes) {
         for (&input, control) in &notes.controls {
-            let mut in_rows = layouts.iter().flat_map(|layout| &layout.controls);
-            let is_row = control.widget.attributes.contains_key("within")
-                && lists.iter().any(|&id| control.id == Some(id));
-            let is_in_row = in_rows
-                .any(|own| own.widget.is_named() && own.widget.attributes == control.widget.attributes);
             let input = self.event(input);
-            input.rows.needs_one |= input.place == place && (is_row || is_in_row);
+            input.rows.needs_one =
+                notes.lists.iter().any(|list| list.place == input.place && list.holds(control));
         }
     }
 }

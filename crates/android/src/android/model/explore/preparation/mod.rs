@@ -24,12 +24,13 @@ pub(super) struct Notes {
     pub controls: BTreeMap<EventId, Control>,
     /// The effects that concern the state of widgets.
     pub effects: Vec<(EventId, Effect)>,
+    lists: Vec<adapters::List>,
 }
 
 impl Explorer<'_> {
     pub(super) fn prepare(&mut self) {
         let notes = std::mem::take(&mut self.pass.notes);
-        self.note_rows(&notes);
+        self.mark_inputs_on_rows(&notes);
         for (&event, control) in &notes.controls {
             if let Some(input) = self.drawer_opener(event, control, &notes) {
                 self.event(event).preparations.push(Preparation { input, only_if_hidden: false });
