@@ -21,6 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::renamed::library_methods;
 pub use self::unanalysed::Part;
 use self::{equivalence::Side, positional::Pairs, symbols::Symbols};
 use super::{

@@ -34,6 +34,7 @@ impl Flags {
     pub const STATIC: Self = Self(0x8);
     pub const FINAL: Self = Self(0x10);
     pub const VOLATILE: Self = Self(0x40);
+    pub const INTERFACE: Self = Self(0x200);
     pub const ABSTRACT: Self = Self(0x400);
     pub const SYNTHETIC: Self = Self(0x1000);
     const SYNCHRONIZED: Self = Self(0x20);

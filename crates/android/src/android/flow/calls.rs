@@ -12,6 +12,8 @@ use crate::android::{
 
 /// A pager's adapter is asked for this many pages.
 const PAGE_LIMIT: i64 = 8;
+/// In a shrunk build with Compose, a call on an unknown object is followed into at most this many classes.
+const SHRUNK_LIMIT: usize = 2;
 
 impl<'p> Machine<'p> {
     /// Gives the result, and the receiver's new value if the call changed it.
@@ -21,6 +23,10 @@ impl<'p> Machine<'p> {
         member: &'p Member,
         operands: &[Value],
     ) -> (Value, Option<Value>) {
+        let mut call = Call::new(dispatch, member, operands);
+        if let Some(result) = self.model_compose(&mut call) {
+            return (result, call.becomes);
+        }
         if dispatch == Dispatch::Static {
             self.initialise(&member.class);
         }
@@ -31,7 +37,7 @@ impl<'p> Machine<'p> {
                     self.note_only_callee();
                     (result, None)
                 }
-                None => self.foreign(Call::new(dispatch, member, operands)),
+                None => self.foreign(call),
             };
         }
         let receivers = self.receivers(member, operands[0]);
@@ -43,7 +49,10 @@ impl<'p> Machine<'p> {
                 continue;
             };
             let mut arguments = Arguments::from(operands);
-            arguments[0] = self.reference(object);
+            // The getters of an object in one of Compose's states give states too.
+            if self.shown_state(operands[0]).is_none() {
+                arguments[0] = self.reference(object);
+            }
             let returned = self.invoke(Start::Call(method, arguments));
             if has_one_target {
                 self.note_only_callee();
@@ -57,7 +66,7 @@ impl<'p> Machine<'p> {
                 None,
             );
         }
-        let (returned, receiver) = self.foreign(Call::new(dispatch, member, operands));
+        let (returned, receiver) = self.foreign(call);
         (self.values.join(result, returned), receiver)
     }
 
@@ -75,13 +84,16 @@ impl<'p> Machine<'p> {
         if self.code.is_instance(self.component, &member.class) {
             return vec![self.instance(self.component)];
         }
-        let (code, limit) = (self.code, self.precision.implementations);
+        // With Compose renamed and followed, an unknown object with many possible classes is the library's.
+        let is_shrunk = self.code.compose.as_ref().is_some_and(|library| library.is_shrunk);
+        let (code, limit) =
+            (self.code, if is_shrunk { SHRUNK_LIMIT } else { self.precision.implementations });
         let implementing =
             code.instances(&member.class).filter(|class| code.dispatch(class, member).is_some());
         let classes: Vec<_> = implementing.take(limit + 1).collect();
         self.steps += classes.len();
         if classes.len() > limit {
-            self.emit(Effect::Hide(Obstacle::Size));
+            self.trace.effects.extend((!is_shrunk).then_some(Effect::Hide(Obstacle::Size)));
             return Vec::new();
         }
         classes.into_iter().map(|class| self.instance(class)).collect()
@@ -112,6 +124,8 @@ impl<'p> Machine<'p> {
                 self.pass_to_foreign(result, "", Value::UNKNOWN);
             }
             "onCreateDialog" => self.show(result),
+            // A suspending lambda makes a copy of itself each time that it starts.
+            "create" if self.code.program().member(method).result().ends_with("/Continuation;") => {}
             "onRetainNonConfigurationInstance" | "getItem" if !self.is_fragment(result) => {}
             _ => self.pass_to_foreign(result, "", Value::UNKNOWN),
         }

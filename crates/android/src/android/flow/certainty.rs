@@ -45,6 +45,16 @@ impl Jumps {
         targets.iter().copied().chain(goes_on.then(|| at + 1))
     }
 
+    /// The instructions that can be reached from the first one, without the jump between two of them.
+    pub fn reachable(&self, without: Option<(usize, usize)>) -> FxHashSet<usize> {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([0]), vec![0]);
+        while let Some(at) = pending.pop() {
+            pending
+                .extend(self.successors(at).filter(|&next| without != Some((at, next)) && seen.insert(next)));
+        }
+        seen
+    }
+
     /// The instructions on every path from the first one to [`EXIT`].
     pub fn unavoidable(&self) -> FxHashSet<usize> {
         let (mut parents, mut pending) = (FxHashMap::from_iter([(0, None)]), vec![0]);

@@ -4,12 +4,15 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::overrides;
+use super::{
+    compose::{Library, survey},
+    overrides,
+};
 use crate::android::{
     Apk, Scope,
     apk::layout::Layouts,
     dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program},
-    names::{descriptor, java_name, simple_name},
+    names::{descriptor, is_renamed_class, java_name, simple_name},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,10 +105,16 @@ pub(crate) struct Routine<'p> {
     pub labels: Vec<bool>,
     /// For each instruction, whether it can run without an exception having been caught.
     pub is_normal: Vec<bool>,
+    /// Whether it is composable code.
+    pub composes: bool,
+    /// Whether it is that or part of a lambda in an app with Compose. Its loops over known lists are unrolled.
+    pub is_exact: bool,
 }
 
 impl<'p> Routine<'p> {
-    fn new(body: Body<'p>) -> Self {
+    fn new(body: Body<'p>, class: &str, compose: Option<&Library>) -> Self {
+        let composes = compose.is_some_and(|library| body.calls().any(|(_, call)| library.composes(call)));
+        let is_exact = composes || compose.is_some_and(|library| library.invoke(class).is_some());
         let (mut is_normal, mut pending) = (vec![false; body.code.len()], vec![0]);
         while let Some(at) = pending.pop() {
             if !std::mem::replace(&mut is_normal[at], true) {
@@ -115,13 +124,15 @@ impl<'p> Routine<'p> {
                     .extend((!matches!(instruction.op, Op::Goto | Op::Return | Op::Throw)).then_some(at + 1));
             }
         }
-        Self { labels: body.labels(), is_normal, body }
+        Self { labels: body.labels(), is_normal, body, composes, is_exact }
     }
 }
 
 pub(crate) struct Code<'p> {
     pub apk: &'p Apk,
     pub layouts: Layouts<'p>,
+    /// Jetpack Compose, if the app has it.
+    pub compose: Option<Library<'p>>,
     classes: FxHashMap<&'p str, &'p Class>,
     routines: FxHashMap<MethodId, Routine<'p>>,
     /// For each type, the followed classes that can be its instances.
@@ -134,8 +145,18 @@ impl<'p> Code<'p> {
     pub fn new(apk: &'p Apk, scope: &Scope) -> Self {
         let program = &apk.program;
         let is_followed = scope.with_whole_app(apk);
-        let followed: Vec<_> = program.classes().filter(|class| is_followed(&class.name)).collect();
-        let lower = |method| Some((method, Routine::new(program.body(method)?)));
+        let compose = Library::find(apk, scope);
+        // R8 moves composables into any class that it has renamed, whatever the package.
+        let is_mixed = compose.is_some() && apk.looks_obfuscated();
+        let is_followed =
+            |class: &&Class| is_followed(&class.name) || is_mixed && is_renamed_class(&class.name);
+        let followed: Vec<_> = program.classes().filter(is_followed).collect();
+        let lower = |method| {
+            Some((
+                method,
+                Routine::new(program.body(method)?, &program.member(method).class, compose.as_ref()),
+            ))
+        };
         let mut code = Self {
             apk,
             layouts: Layouts::new(apk),
@@ -144,6 +165,7 @@ impl<'p> Code<'p> {
             instances: FxHashMap::default(),
             writers: FxHashMap::default(),
             callbacks: FxHashMap::default(),
+            compose,
         };
         let mut called = FxHashSet::default();
         for class in &followed {
@@ -156,6 +178,10 @@ impl<'p> Code<'p> {
         }
         let callbacks = |class: &&'p Class| (&*class.name, overrides::callbacks(&code, &class.name, &called));
         code.callbacks = followed.par_iter().map(callbacks).collect();
+        let shapes = code.compose.as_ref().filter(|library| library.is_shrunk).map(|it| survey(&code, it));
+        if let Some((library, shapes)) = code.compose.as_mut().zip(shapes) {
+            library.shapes = shapes;
+        }
         code
     }
 

@@ -1,6 +1,6 @@
 //! What code asks of Android, and the callbacks by which Android hands it the user's input.
 
-use super::{Context, ObjectId, Obstacle, Slot, Value};
+use super::{Context, ObjectId, Obstacle, Slot, Ui, Value};
 use crate::android::{dex::MethodId, framework::Via};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +70,7 @@ pub(crate) enum Effect {
     Signal(Via),
     /// Compares a probe with this.
     Compare(Value),
+    Ui(Ui),
     Hide(Obstacle),
     /// Wipes data, or changes the password of the device.
     Destroy,
@@ -80,7 +81,7 @@ impl Effect {
 
     /// Whether it asks for another screen or component.
     pub fn is_request(self) -> bool {
-        matches!(self, Self::Send(..) | Self::Show(_) | Self::Navigate(_))
+        matches!(self, Self::Send(..) | Self::Show(_) | Self::Navigate(_) | Self::Ui(Ui::Navigate(_)))
     }
 }
 

@@ -9,8 +9,6 @@ use crate::android::dex::{Flags, Member};
 
 /// A field that holds nothing yet is filled by running its writers, if it has at most this many.
 const WRITER_LIMIT: usize = 4;
-/// The order of this many texts in an array is kept.
-const ROW_LIMIT: u8 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ObjectId(usize);
@@ -25,6 +23,8 @@ pub(super) enum Origin<'p> {
     Made(Context, usize),
     /// The instance that Android made, or one that came from out of sight.
     Given(&'p str),
+    /// Stands for a field that Compose reads as a state.
+    Field(FieldId),
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +42,10 @@ pub(crate) enum Slot {
     Content,
     /// One of the first elements of an array.
     Element(u8),
+    /// The length of an array, or of the list that was made from it.
+    Length,
+    /// Set on a composable lambda.
+    Composable,
     /// The array, or the id of the array, whose texts a dialog lists.
     Rows,
     /// Set on a dialog whose rows are checked, and do not close it.
@@ -63,6 +67,11 @@ pub(crate) enum Slot {
     Notification,
     /// Set on a view that fills its window.
     Root,
+}
+
+impl Slot {
+    /// The order of this many elements of an array is kept.
+    pub(super) const ELEMENTS: u8 = 32;
 }
 
 #[derive(Default)]
@@ -92,6 +101,14 @@ impl<'p> Machine<'p> {
     /// The one object that stands for the instances of `class` that Android makes.
     pub fn instance(&mut self, class: &'p str) -> ObjectId {
         self.intern_object(Origin::Given(class), class)
+    }
+
+    pub(super) fn field_state(&mut self, field: FieldId, class: &'p str) -> ObjectId {
+        self.intern_object(Origin::Field(field), class)
+    }
+
+    pub(super) fn known_field_state(&self, field: FieldId) -> Option<ObjectId> {
+        self.objects.get_index_of(&Origin::Field(field)).map(ObjectId)
     }
 
     pub(super) fn is_given(&self, object: ObjectId) -> bool {
@@ -144,8 +161,8 @@ impl<'p> Machine<'p> {
 
     /// Notes the place of an element in an array, which gives the order of a list's rows.
     pub(super) fn write_element(&mut self, array: Value, index: i64, element: Value) {
-        if let Ok(index @ ..ROW_LIMIT) = u8::try_from(index)
-            && self.values.texts(element).next().is_some()
+        if let Ok(index @ ..Slot::ELEMENTS) = u8::try_from(index)
+            && (self.code.compose.is_some() || self.values.texts(element).next().is_some())
         {
             self.write_all(array, Slot::Element(index), element);
         }
@@ -167,7 +184,14 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn get_field(&mut self, access: &'p Member, holder: Option<Value>) -> Value {
-        let Some((id, field)) = self.code.field(access) else {
+        let known = self.code.field(access);
+        if let Some(holder) = holder.filter(|_| self.code.compose.is_some())
+            && let Some(state) =
+                self.field_of_state(holder, known.map(|(id, _)| id), &*access.signature == "Z")
+        {
+            return state;
+        }
+        let Some((id, field)) = known else {
             return self.foreign_field(access, holder);
         };
         if holder.is_none() {
@@ -193,7 +217,9 @@ impl<'p> Machine<'p> {
         }
         // Only a final field is sure to have been written, and by code that was seen.
         let is_sure = holder.is_none_or(|holder| made.is_some() && !self.values.is_open(holder));
-        if field.flags.has(Flags::FINAL) && is_sure && value != Value::EMPTY {
+        // R8 takes `final` from the fields of a lambda when it inlines the constructor.
+        let is_final = field.flags.has(Flags::FINAL) || made.is_some() && field.flags.has(Flags::SYNTHETIC);
+        if is_final && is_sure && value != Value::EMPTY {
             return value;
         }
         self.values.opened(value)
@@ -214,6 +240,10 @@ impl<'p> Machine<'p> {
         for field in std::mem::take(&mut self.wanted) {
             if self.peek(ObjectId::ANY, Slot::Field(field)) == Value::EMPTY {
                 for &writer in self.code.writers(field) {
+                    if self.code.routine(writer).is_some_and(|routine| routine.is_exact) {
+                        // A lambda or a composable means nothing without its caller's arguments.
+                        continue;
+                    }
                     let this = self.instance(&self.code.program().member(writer).class);
                     let arguments = self.arguments(writer, this, |_| None);
                     self.context(super::Start::Call(writer, arguments));
@@ -223,9 +253,15 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn put_field(&mut self, access: &'p Member, holder: Option<Value>, value: Value) {
+        if self.code.compose.is_some() && holder.is_some() {
+            self.store_content(access, value);
+        }
         let Some((id, field)) = self.code.field(access) else {
             return self.set_foreign_field(access, holder, value);
         };
+        if self.code.compose.is_some() {
+            self.assign_field(id, value);
+        }
         if access.signature.len() > 1
             && !field.flags.has(Flags::FINAL)
             && value == self.values.one(Atom::Int(0))

@@ -7,8 +7,12 @@ use rustc_hash::FxHashMap;
 use super::{
     Atom, Effect, Machine, Role, Slot, Start, Value, Values,
     certainty::{EXIT, Jumps},
+    compose::Regions,
 };
 use crate::android::dex::{Instruction, MethodId, Op};
+
+/// The loops of one run are unrolled for this many turns in all.
+const TURN_LIMIT: usize = 40;
 
 /// The registers on arrival at each label, and the labels to run from again.
 #[derive(Default)]
@@ -36,7 +40,8 @@ impl Labels {
 
 impl<'p> Machine<'p> {
     pub(super) fn interpret(&mut self, method: MethodId, arguments: &[Value]) -> Value {
-        let Some(routine) = self.code.routine(method) else { return Value::UNKNOWN };
+        let routine = self.code.routine(method).filter(|_| !self.code.is_renamed_library(method));
+        let Some(routine) = routine else { return Value::UNKNOWN };
         let body = &routine.body;
         let mut registers = vec![Value::EMPTY; body.registers];
         for (&register, &argument) in body.parameters.iter().zip(arguments) {
@@ -47,21 +52,43 @@ impl<'p> Machine<'p> {
         let mut result = Value::EMPTY;
         // Only a block's last run counts, since that one has the widest values.
         let (mut traces, mut jumps) = (BTreeMap::new(), Jumps::default());
+        let (mut regions, mut picks) = (Regions::default(), BTreeSet::new());
+        // A loop that takes known elements from a list is unrolled. Each turn has a copy of the code, and a place
+        // is the index of an instruction among all the copies.
+        let length = body.code.len();
         while let Some(start) = labels.pending.pop_first() {
             registers.clone_from(&labels.registers[&start]);
-            for (at, instruction) in body.code.iter().enumerate().skip(start) {
-                if at > start && routine.labels[at] {
+            let copy = start - start % length;
+            for (index, instruction) in body.code.iter().enumerate().skip(start - copy) {
+                let at = copy + index;
+                if at > start && routine.labels[index] {
                     labels.arrive(at, &registers, &mut self.values);
                     break;
                 }
                 (self.at, self.steps) = (at, self.steps + 1);
                 for &(_, handler) in &body.catches[instruction.catches] {
-                    labels.arrive(handler, &registers, &mut self.values);
+                    labels.arrive(copy + handler, &registers, &mut self.values);
                 }
                 if let (Op::Return, &[register]) = (&instruction.op, &instruction.operands[..]) {
                     result = self.values.join(result, registers[register as usize]);
                 }
-                let (targets, goes_on) = self.step(instruction, &mut registers);
+                let (mut targets, goes_on) = self.step(instruction, &mut registers);
+                if std::mem::take(&mut self.trace.picks) && routine.is_exact {
+                    picks.insert(index);
+                }
+                let place = |target: usize| {
+                    let turns = target <= index && picks.range(target..=index).next().is_some();
+                    copy + target + if turns && copy < TURN_LIMIT * length { length } else { 0 }
+                };
+                targets.iter_mut().for_each(|target| *target = place(*target));
+                if routine.composes {
+                    if !instruction.targets.is_empty() {
+                        self.note_guards(&mut regions, instruction, &registers, place);
+                    }
+                    if !self.trace.is_empty() {
+                        traces.insert(at, std::mem::take(&mut self.trace));
+                    }
+                }
                 jumps.note(
                     at,
                     if matches!(instruction.op, Op::Return) { &[EXIT] } else { &targets },
@@ -72,20 +99,22 @@ impl<'p> Machine<'p> {
                     break;
                 }
             }
-            traces.insert(start, std::mem::take(&mut self.trace));
-        }
-        for (start, trace) in traces {
-            self.trace.effects.extend(trace.effects);
-            self.trace.acts.extend(trace.acts);
-            if routine.is_normal[start] {
-                self.trace.callees.extend(trace.callees);
-            } else {
-                self.trace.effects.extend(trace.callees.into_iter().map(Effect::Recover));
+            if !routine.composes {
+                traces.insert(start, std::mem::take(&mut self.trace));
             }
         }
-        if !self.trace.acts.is_empty() {
+        if traces.values().any(|trace| !trace.acts.is_empty()) {
             let unavoidable = jumps.unavoidable();
-            self.trace.acts.retain(|(at, _)| unavoidable.contains(at));
+            traces.values_mut().for_each(|trace| trace.acts.retain(|(at, _)| unavoidable.contains(at)));
+        }
+        if routine.composes {
+            self.group(regions, &jumps, &mut traces);
+        }
+        for (start, mut trace) in traces {
+            if !routine.is_normal[start % length] {
+                trace.effects.extend(trace.callees.drain(..).map(Effect::Recover));
+            }
+            self.trace.append(trace);
         }
         result
     }
@@ -100,13 +129,23 @@ impl<'p> Machine<'p> {
             (&Op::Call(dispatch, member), _) => {
                 let (result, receiver) = self.call(dispatch, member, &operands);
                 if let Some(receiver) = receiver {
-                    // A call alters a string builder in place, so every register that holds it gets the new value.
-                    let is_builder = matches!(self.values.atoms(operands[0])[..], [Atom::Builder(..), ..]);
-                    let aliases = registers.iter_mut().filter(|held| is_builder && **held == operands[0]);
+                    // A call alters a string builder or an iterator in place, and a constructor its object, so every
+                    // register that holds it gets the new value.
+                    let is_shared = match self.values.peek(operands[0]) {
+                        [Atom::Builder(..) | Atom::Cursor(..), ..] => true,
+                        atoms => matches!(atoms, [Atom::Object(_)]) && &*member.name == "<init>",
+                    };
+                    let aliases = registers.iter_mut().filter(|held| is_shared && **held == operands[0]);
                     aliases.for_each(|held| *held = receiver);
                     registers[instruction.operands[0] as usize] = receiver;
                 }
                 result
+            }
+            (op, operands) if self.code.compose.is_some() => {
+                if let Op::String(text, _) = op {
+                    self.inlined_navigation(text, registers);
+                }
+                self.fold(op, operands).unwrap_or_else(|| self.compute(op, operands))
             }
             (op, operands) => self.compute(op, operands),
         };
@@ -123,6 +162,11 @@ impl<'p> Machine<'p> {
             (&(Op::NewArray(class) | Op::ArrayOf(class)), _) => {
                 let array = self.allocate(class);
                 let array = self.reference(array);
+                let length = match op {
+                    Op::ArrayOf(_) => self.values.one(Atom::Int(operands.len() as i64)),
+                    _ => operands[0],
+                };
+                self.write_all(array, Slot::Length, length);
                 for (&element, index) in operands.iter().zip(0..).filter(|_| matches!(op, Op::ArrayOf(_))) {
                     self.write_all(array, Slot::Content, element);
                     self.write_element(array, index, element);

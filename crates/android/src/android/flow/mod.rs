@@ -8,6 +8,7 @@ mod branch;
 mod calls;
 mod certainty;
 mod code;
+mod compose;
 mod effect;
 mod heap;
 mod interpret;
@@ -31,6 +32,7 @@ use self::{
 };
 pub(crate) use self::{
     code::{Code, Role},
+    compose::{Guard, Ui},
     effect::{Effect, Input, Listener},
     heap::{ObjectId, Slot},
     obstacle::Obstacle,
@@ -56,6 +58,8 @@ enum Start {
     Call(MethodId, Arguments),
     /// Android makes the call, and takes what it returns.
     Callback(MethodId, Arguments),
+    /// A part of the run of a composable, by its instruction and its number there. It is never run by itself.
+    Part(MethodId, Context, usize, usize),
 }
 
 /// What a run did itself.
@@ -65,6 +69,22 @@ struct Trace {
     callees: Vec<Context>,
     /// Each with its instruction. Once the run is over, only those that are sure to happen are left.
     acts: Vec<(usize, Act)>,
+    /// The layout that the current instruction starts or ends.
+    node: Option<compose::Node>,
+    /// Whether the current instruction takes a known element from a list.
+    picks: bool,
+}
+
+impl Trace {
+    fn is_empty(&self) -> bool {
+        self.effects.is_empty() && self.callees.is_empty() && self.node.is_none()
+    }
+
+    fn append(&mut self, later: Self) {
+        self.effects.extend(later.effects);
+        self.callees.extend(later.callees);
+        self.acts.extend(later.acts);
+    }
 }
 
 struct Run {
@@ -98,6 +118,10 @@ pub(crate) struct Machine<'p> {
     current: Context,
     at: usize,
     trace: Trace,
+    /// What each call is to Compose, by the address of its declaration.
+    callees: FxHashMap<usize, compose::Callee>,
+    /// Whether it only looks for the composables that others call.
+    is_surveying: bool,
 }
 
 /// All that some contexts do, themselves and through their callees.
@@ -129,6 +153,8 @@ impl<'p> Machine<'p> {
             stale: BTreeSet::new(),
             current: Context(0),
             at: 0,
+            callees: FxHashMap::default(),
+            is_surveying: false,
             trace: Trace::default(),
         }
     }
@@ -220,6 +246,14 @@ impl<'p> Machine<'p> {
                 pending.push(callee);
             }
         }
+        for &(_, effect) in &reach.effects {
+            if let Effect::Ui(Ui::Skip(method)) = effect {
+                reach.methods.push(method);
+                reach
+                    .methods
+                    .extend(self.library().shapes.get(&method).into_iter().flat_map(|it| &it.methods));
+            }
+        }
         self.steps += visits / VISITS_PER_STEP + reach.effects.len();
         reach.methods.sort_unstable();
         reach.methods.dedup();
@@ -231,7 +265,8 @@ impl<'p> Machine<'p> {
     }
 
     pub fn method(&self, context: Context) -> MethodId {
-        let (Start::Call(method, _) | Start::Callback(method, _)) = *self.start(context);
+        let (Start::Call(method, _) | Start::Callback(method, _) | Start::Part(method, ..)) =
+            *self.start(context);
         method
     }
 
@@ -245,6 +280,7 @@ impl<'p> Machine<'p> {
         let (key, arguments) = match start {
             Start::Call(method, arguments) => (self.context_key(method, &arguments), arguments),
             Start::Callback(_, ref arguments) => (start.clone(), arguments.clone()),
+            Start::Part(..) => (start, Arguments::new()),
         };
         let entry = self.runs.entry(key);
         let context = Context(entry.index());
@@ -291,6 +327,7 @@ impl<'p> Machine<'p> {
                 self.take_result(method, this, result);
                 result
             }
+            Start::Part(..) => Value::EMPTY,
         };
         let run = &mut self.runs[context.0];
         (self.current, self.at) = (outer.0, outer.1);

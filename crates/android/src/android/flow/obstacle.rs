@@ -5,7 +5,7 @@ use std::fmt;
 /// Why the analysis cannot see where something leads, or what leads to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Obstacle {
-    /// The screen is drawn by Jetpack Compose.
+    /// A widget of Jetpack Compose has no constant label, or it is not known what shows it.
     Compose,
     /// A class or a method is picked by reflection.
     Reflection,
@@ -34,7 +34,7 @@ pub(crate) enum Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::Compose => "Compose draws the widgets, and no layout describes them",
+            Self::Compose => "Compose draws widgets that the code does not name, which `aeting explore` can find on a device",
             Self::Reflection => "reflection picks a class or a method at run time",
             Self::PackageQuery => "activities are looked up in the package manager at run time",
             Self::Target => "an intent's target is computed at run time",

@@ -10,6 +10,10 @@ const INSTRUCTIONS: usize = 20_000;
 const SCALE_LIMIT: usize = 8;
 /// Recursion is followed this deep.
 const RECURSION_LIMIT: usize = 2;
+/// R8 merges unrelated lambdas into one method, so calls of one are followed this deep.
+const NESTING_LIMIT: usize = 12;
+/// A composable or a lambda may have this many times the contexts of other methods, since each is a widget.
+const EXACT_SHARE: usize = 16;
 /// An argument that may be more things than this tells no calls apart.
 const WIDTH_LIMIT: usize = 4;
 
@@ -36,8 +40,13 @@ impl Precision {
         // would find nothing.
         let share = if code.apk.looks_obfuscated() { 0 } else { code.size() / own.count().max(1) };
         let unit = STEPS * (1 + share / INSTRUCTIONS).min(SCALE_LIMIT);
+        // One activity holds all the screens of an app with Compose, and each widget needs contexts of its own.
+        let (contexts, budget) = match code.compose {
+            Some(_) => ([32, 128, 512], STEPS * SCALE_LIMIT),
+            None => ([8, 64, 512], unit),
+        };
         [
-            Self { contexts: [8, 64, 512], atoms: 256, implementations: 256, budget: unit, extra_steps: 0 },
+            Self { contexts, atoms: 256, implementations: 256, budget, extra_steps: 0 },
             Self { contexts: [1, 8, 128], atoms: 32, implementations: 16, budget: 2 * unit, extra_steps: 0 },
             Self {
                 contexts: [0, 0, 32],
@@ -73,7 +82,11 @@ impl Machine<'_> {
     pub(super) fn context_key(&mut self, method: MethodId, arguments: &Arguments) -> Start {
         let load = self.loads.entry(method).or_default();
         let (contexts, depth) = (load.contexts, load.depth);
-        let may_add = depth < RECURSION_LIMIT && !self.is_spent();
+        let is_exact = self.code.routine(method).is_some_and(|routine| routine.is_exact);
+        let is_lambda =
+            is_exact && self.library().invoke(&self.code.program().member(method).class).is_some();
+        let may_add = depth < if is_lambda { NESTING_LIMIT } else { RECURSION_LIMIT } && !self.is_spent();
+        let contexts = if is_exact { contexts / EXACT_SHARE } else { contexts };
         let weights: smallvec::SmallVec<[_; 4]> = arguments.iter().map(|&value| self.weight(value)).collect();
         let key = |least: Option<Weight>| {
             let kept = |(&value, &weight): (&Value, &Option<Weight>)| {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
-use super::heap::ObjectId;
+use super::{compose::Lens, heap::ObjectId};
 
 /// Numbers and strings stop being added to a value of this many atoms, since tables of them are long and seldom matter.
 const CONSTANT_LIMIT: usize = 48;
@@ -39,6 +39,10 @@ pub(crate) enum Atom<'p> {
     Coded(i64),
     /// An intent that was delivered with this action, or else with a probe for one.
     Delivered(Option<Symbol>),
+    /// The value of one of Compose's states, or something computed from it.
+    State(ObjectId, Lens),
+    /// An iterator over a list of known length, with the index of its next element.
+    Cursor(ObjectId, u8),
     /// Differs from whatever it is compared with, and each comparison is noted. One run with a probe finds the
     /// keys, actions or ids that a callback tells apart.
     Probe,

@@ -80,17 +80,28 @@ struct UseGraph<'p> {
 
 impl Libraries {
     pub fn find(program: &Program, scope: &Scope, is_new: impl Fn(MethodId) -> bool) -> Self {
-        let methods = program.classes().flat_map(|class| class.methods()).collect_vec();
-        let uses = methods.par_iter().map(|&it| (it, Uses::of(program, it, scope))).collect();
-        let graph = UseGraph { program, uses };
-        let kept = program.classes().filter(|class| !is_renamed_class(&class.name));
-        let kept = kept.filter_map(|class| Some((class, library(&class.name)?)));
-        let mut roots =
-            kept.flat_map(|(class, name)| class.methods().map(move |it| (it, name))).collect_vec();
+        let (graph, mut roots) = (UseGraph::new(program, scope), kept_methods(program));
         let all = graph.follow(roots.clone(), |_| true);
         roots.extend(graph.neighbours(&graph.follow(roots.clone(), &is_new)));
         Self { all, new: graph.follow(roots, is_new) }
     }
+}
+
+/// The methods of a build that belong to libraries, given some renamed ones that are `known` to.
+pub(crate) fn library_methods(
+    program: &Program,
+    scope: &Scope,
+    known: impl Iterator<Item = MethodId>,
+) -> FxHashSet<MethodId> {
+    let roots = kept_methods(program).into_iter().chain(known.map(|method| (method, "")));
+    UseGraph::new(program, scope).follow(roots.collect(), |_| true).into_keys().collect()
+}
+
+/// The methods of the libraries' classes that kept their names.
+fn kept_methods(program: &Program) -> Vec<(MethodId, &'static str)> {
+    let kept = program.classes().filter(|class| !is_renamed_class(&class.name));
+    let kept = kept.filter_map(|class| Some((class, library(&class.name)?)));
+    kept.flat_map(|(class, name)| class.methods().map(move |it| (it, name))).collect()
 }
 
 /// Whether R8 may have merged several classes into this one, which it then tells apart by a synthetic number.
@@ -101,7 +112,12 @@ fn is_merged(program: &Program, class: &Class) -> bool {
         .any(|field| field.flags.has(Flags::SYNTHETIC) && &*field.member.signature == "I")
 }
 
-impl UseGraph<'_> {
+impl<'p> UseGraph<'p> {
+    fn new(program: &'p Program, scope: &Scope) -> Self {
+        let methods = program.classes().flat_map(|class| class.methods()).collect_vec();
+        Self { program, uses: methods.par_iter().map(|&it| (it, Uses::of(program, it, scope))).collect() }
+    }
+
     /// The roots and what they use, as far as `accepts` allows. A class's own methods count only when nothing but
     /// libraries gets an instance of it, since R8 merges the app's lambdas and small classes with those of libraries.
     fn follow(

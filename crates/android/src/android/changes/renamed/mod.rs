@@ -10,6 +10,7 @@ mod units;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::libraries::Libraries;
+pub(crate) use self::libraries::library_methods;
 use self::units::Item;
 use super::symbols::{StandIn, Symbols, token};
 use crate::android::dex::{Class, MethodId};

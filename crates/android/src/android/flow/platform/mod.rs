@@ -15,17 +15,18 @@ use crate::android::{
 };
 
 /// A call to foreign code.
+#[derive(Clone)]
 pub(super) struct Call<'p, 'a> {
-    dispatch: Dispatch,
-    member: &'p Member,
-    name: &'p str,
+    pub dispatch: Dispatch,
+    pub member: &'p Member,
+    pub name: &'p str,
     /// The simple name of the class that the call names.
-    class: &'p str,
+    pub class: &'p str,
     /// Unknown for a static call.
-    receiver: Value,
-    arguments: &'a [Value],
+    pub receiver: Value,
+    pub arguments: &'a [Value],
     /// The receiver's value after the call, if it is another.
-    becomes: Option<Value>,
+    pub becomes: Option<Value>,
 }
 
 impl<'p, 'a> Call<'p, 'a> {
@@ -38,21 +39,27 @@ impl<'p, 'a> Call<'p, 'a> {
         Self { dispatch, member, name: &member.name, class, receiver, arguments, becomes: None }
     }
 
+    /// Makes a value the result, which for a constructor is its receiver.
+    pub fn give(&mut self, value: Value) -> Value {
+        self.becomes = (self.name == "<init>").then_some(value);
+        value
+    }
+
     /// Each argument, after its type.
-    fn typed(&self) -> impl Iterator<Item = (&'p str, Value)> + use<'p, 'a> {
+    pub fn typed(&self) -> impl Iterator<Item = (&'p str, Value)> + use<'p, 'a> {
         self.member.parameters().zip(self.arguments.iter().copied())
     }
 
     /// The first argument whose type has this simple name.
-    fn argument(&self, name: &str) -> Option<Value> {
+    pub fn argument(&self, name: &str) -> Option<Value> {
         self.typed().find(|(parameter, _)| simple_name(parameter) == name).map(|(_, value)| value)
     }
 
-    fn first(&self) -> Value {
+    pub fn first(&self) -> Value {
         self.arguments.first().copied().unwrap_or(Value::UNKNOWN)
     }
 
-    fn last(&self) -> Value {
+    pub fn last(&self) -> Value {
         self.arguments.last().copied().unwrap_or(Value::UNKNOWN)
     }
 }

@@ -2,12 +2,14 @@
 //! makes more events possible; and each of those is run in turn.
 
 mod background;
+mod compose;
 mod effects;
 mod input;
 mod intents;
 mod preferences;
 mod preparation;
 mod results;
+mod routes;
 mod rows;
 mod screens;
 
@@ -95,6 +97,7 @@ struct Pass {
     /// The dialog of each preference that has one, and the event that opens it.
     preference_dialogs: FxHashMap<(PlaceId, Widget), (PlaceId, EventId)>,
     notes: preparation::Notes,
+    composition: compose::Composition,
 }
 
 struct Explorer<'p> {
@@ -103,6 +106,7 @@ struct Explorer<'p> {
     /// The component's own object.
     this: ObjectId,
     pass: Pass,
+    learnt: compose::Learnt,
 }
 
 const HOST: PlaceId = PlaceId(0);
@@ -135,7 +139,13 @@ pub(super) fn explore(
     let mut draft = ComponentModel::default();
     for (level, &precision) in levels.iter().enumerate() {
         let mut machine = Machine::new(code, own, api_level, precision);
-        let mut explorer = Explorer { code, this: machine.instance(own), machine, pass: Pass::default() };
+        let mut explorer = Explorer {
+            code,
+            this: machine.instance(own),
+            machine,
+            pass: Pass::default(),
+            learnt: Default::default(),
+        };
         explorer.converge(&place);
         draft = explorer.pass.draft;
         draft.parts.hidden.extend((level > 0).then_some((HOST, Obstacle::Size, None)));
@@ -152,7 +162,10 @@ impl<'p> Explorer<'p> {
         loop {
             let contexts = self.machine.context_count();
             self.run(place.clone());
-            if self.machine.is_spent() || !self.machine.settle() && self.machine.context_count() == contexts {
+            let has_learnt = std::mem::take(&mut self.learnt.has_grown);
+            if self.machine.is_spent()
+                || !self.machine.settle() && !has_learnt && self.machine.context_count() == contexts
+            {
                 return;
             }
         }
@@ -172,10 +185,11 @@ impl<'p> Explorer<'p> {
                 self.follow(EventId(self.pass.next - 1));
             } else if let Some(listener) = self.pass.deferred.pop() {
                 self.listen_to_preferences(listener);
-            } else {
+            } else if !self.show_the_rest() {
                 break;
             }
         }
+        self.note_empty_composition();
         self.prepare();
     }
 
