@@ -19,7 +19,6 @@ impl<'p> Machine<'p> {
             .or_else(|| self.widget_call(call))
             .or_else(|| self.fragment_call(call))
             .or_else(|| self.activity_call(call))
-            .or_else(|| self.compose_call(call))
             .or(inflated.filter(|_| call.name.starts_with("inflate")))
     }
 
@@ -213,28 +212,6 @@ impl<'p> Machine<'p> {
             }
             "queryIntentActivities" => self.emit(Effect::Hide(Obstacle::PackageQuery)),
             _ => return None,
-        }
-        Some(Value::UNKNOWN)
-    }
-
-    /// Composable lambdas run when the screen is drawn. Those without arguments are event handlers, on
-    /// widgets that no layout describes.
-    fn compose_call(&mut self, call: &Call<'p, '_>) -> Option<Value> {
-        if !call.member.class.starts_with("Landroidx/") || !call.member.class.contains("/compose/") {
-            return None;
-        }
-        if call.name.starts_with("setContent") {
-            self.emit(Effect::Hide(Obstacle::Compose));
-        }
-        if call.name == "updateRememberedValue" {
-            return Some(Value::UNKNOWN);
-        }
-        for (parameter, value) in call.typed() {
-            if !parameter.ends_with("/Function0;") {
-                self.pass_to_foreign(value, parameter, Value::UNKNOWN);
-                continue;
-            }
-            self.listen(Value::UNKNOWN, Input::Hidden(Obstacle::Compose), value, "invoke");
         }
         Some(Value::UNKNOWN)
     }

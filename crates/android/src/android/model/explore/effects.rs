@@ -22,7 +22,7 @@ const CONSUMERS: &[(&str, &str)] = &[
 impl<'p> Explorer<'p> {
     pub(super) fn follow(&mut self, event: EventId) {
         let is_recovery = self.event(event).cause == Cause::Hidden(Obstacle::Exception);
-        let reach = self.machine.reach(&self.pass.roots[event.0], is_recovery);
+        let reach = self.reach(event, is_recovery);
         let mut recovery = Vec::new();
         self.pass.draft.parts.callbacks.extend(reach.callbacks);
         self.event(event).methods = reach.methods;
@@ -93,6 +93,7 @@ impl<'p> Explorer<'p> {
                 | Effect::ToggleDrawer(_) => {
                     self.pass.notes.effects.push((event, effect));
                 }
+                Effect::Ui(ui) => self.compose(event, method, ui),
                 Effect::Show(screen) => self.show(event, screen),
                 Effect::Navigate(action) => self.navigate(event, action),
                 Effect::Signal(via) => self.signal(event, via),
