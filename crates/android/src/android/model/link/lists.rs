@@ -2,7 +2,6 @@
 //! row to tap and the code that makes rows does not run.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use crate::{
     android::{
@@ -27,29 +26,33 @@ impl Parts {
     /// Has each input on a row come after the adding of one if there is none, and makes the adding what runs the code
     /// of the rows. `by_place` has the events of each place.
     pub(super) fn fill_lists(&mut self, by_place: &[Vec<EventId>]) {
-        let mut moved = FxHashSet::default();
+        // The code of each list's rows, with the event that gives the list one.
+        let mut filled = Vec::new();
         for (place, own) in by_place.iter().enumerate() {
-            let rows = || own.iter().map(|event| &self.events[event.0].rows);
-            let methods = rows().flat_map(|rows| &rows.methods).copied().sorted().collect_vec();
-            let has_list = !methods.is_empty() || rows().any(|rows| rows.needs_one);
-            let Some(form) = has_list.then(|| self.form_for(PlaceId(place), by_place)).flatten() else {
-                continue;
+            let has_list = |event: &EventId| {
+                let rows = &self.events[event.0].rows;
+                rows.needs_one || !rows.methods.is_empty()
             };
-            let inputs = self.inputs_of(form);
+            let form = own.iter().any(has_list).then(|| self.form_for(PlaceId(place), by_place));
+            let Some(inputs) = form.flatten().map(|form| self.inputs_of(form)) else { continue };
             for event in own {
                 let event = &mut self.events[event.0];
                 let guarded = inputs.iter().map(|&input| Preparation { input, only_if_hidden: true });
                 event.preparations.splice(..0, guarded.filter(|_| event.rows.needs_one));
+                filled.push((event.rows.methods.clone(), inputs[inputs.len() - 1]));
             }
-            let last = &mut self.events[inputs[inputs.len() - 1].0];
-            last.methods = last.methods.iter().merge(&methods).dedup().copied().collect();
-            last.rows.methods.clear();
-            moved.extend(methods);
         }
-        for Event { methods, certain, rows, .. } in &mut self.events {
-            let needs_item =
-                |method: &_| moved.contains(method) && rows.methods.binary_search(method).is_ok();
-            methods.retain(|method| !needs_item(method) || certain.binary_search(method).is_ok());
+        filled.retain(|(code, _)| !code.is_empty());
+        let has = |sorted: &[_], method: &_| sorted.binary_search(method).is_ok();
+        for Event { methods, certain, .. } in &mut self.events {
+            // Whatever refreshes a list may run all the code of its rows, as does setting its adapter.
+            let refreshed =
+                filled.iter().filter(|(code, _)| code.iter().all(|it| has(methods, it))).collect_vec();
+            methods.retain(|it| has(certain, it) || !refreshed.iter().any(|(code, _)| has(code, it)));
+        }
+        for (code, last) in filled {
+            let methods = &mut self.events[last.0].methods;
+            *methods = methods.iter().merge(&code).dedup().copied().collect();
         }
     }
 
