@@ -140,6 +140,14 @@ fn what_was_learnt_outlasts_ctrl_c() {
 }
 
 #[test]
+fn a_secret_that_is_a_word_of_the_view_hierarchy_does_not_hide_the_screen() {
+    let Some(bench) = club(Condition::Ok) else { return };
+    let mut command = command(&bench, "pages", &["--secret", "password=CLUB_PASSWORD", "--avoid", "export"]);
+    let report = Ended::from(command.env("CLUB_PASSWORD", "clickable").output().unwrap()).json();
+    assert_eq!(covered(&report), ["pay", "renew", "sort", "visit"]);
+}
+
+#[test]
 fn exploration_is_refused_where_a_run_of_monkey_would_be() {
     let Some(bench) = club(Condition::Ok) else { return };
     let refused = |bench: &Bench, options: &[&str], part: &str| {
@@ -216,4 +224,20 @@ fn one_command_tests_an_app_that_the_analysis_cannot_read() {
     let run = ["run", "tests", "--strategy", "aeting-no-monkey", "--fresh"];
     with_builds(&bench, &run, &builds).expect(0, &["1 passed"]);
     assert_eq!(covered(&bench.json("aeting-results/coverage.json")), ["greet"]);
+}
+
+#[test]
+fn an_exploration_with_destructive_calls_allowed_is_used_only_where_they_are() {
+    let Some((bench, builds)) = builds("guestbook") else { return };
+    with_builds(
+        &bench,
+        &["explore", "--allow-destructive", "--events", "1", "--out", "tests/pages"],
+        &builds,
+    )
+    .expect(0, &[]);
+    with_builds(&bench, &["generate", "--out", "tests"], &builds)
+        .expect(0, &["is not used, as its steps may wipe data"]);
+    let allowed =
+        with_builds(&bench, &["generate", "--allow-destructive", "--out", "tests"], &builds).expect(0, &[]);
+    assert!(!allowed.err.contains("is not used"), "{}", allowed.err);
 }

@@ -208,7 +208,9 @@ impl Scaffold<'_> {
         let ids =
             widgets.iter().filter_map(|widget| Some((widget.attribute("id")?, widget.label()))).unique();
         let repeated = ids.map(|(id, _)| id).duplicates().collect();
-        widgets.iter().for_each(|&widget| _ = page.widget(&lasting(widget, &repeated)));
+        widgets
+            .iter()
+            .for_each(|&widget| _ = page.named_widget(&lasting(widget, &repeated), &widget.member_name()));
         if self.is_entry(place) {
             page.methods.push(Method::new("open".into(), None, vec![self.launch(place)]));
         }

@@ -219,12 +219,14 @@ impl Page {
         self.names.fresh(text)
     }
 
+    /// The member for a widget, which is added under a name like `name` if it is new.
+    pub fn named_widget(&mut self, widget: &Widget, name: &str) -> String {
+        self.widgets.entry(Locator::of(widget)).or_insert_with(|| self.names.fresh(name)).clone()
+    }
+
     /// The member for a widget, which is added if it is new.
     pub fn widget(&mut self, widget: &Widget) -> String {
-        self.widgets
-            .entry(Locator::of(widget))
-            .or_insert_with(|| self.names.fresh(&widget.member_name()))
-            .clone()
+        self.named_widget(widget, &widget.member_name())
     }
 
     /// The statement for a touch, a text or a key. Its widgets become members if it `is_own`. A secret is taken from

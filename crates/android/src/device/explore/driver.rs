@@ -62,9 +62,7 @@ impl<'a> Driver<'a> {
     pub fn take(&mut self, step: &Step) -> Result<Answer, Error> {
         self.worker.send(&request(step));
         let problem = match self.worker.answer::<Answer>(TIME_LIMIT) {
-            Some(Ok(answer)) => {
-                return Ok(Answer { hierarchy: self.secrets().redact(&answer.hierarchy), ..answer });
-            }
+            Some(Ok(answer)) => return Ok(answer),
             Some(Err(said)) => format!("could not drive the app:\n{}", self.secrets().redact(&said)),
             None => return Err(self.device.lost("its screen could not be read")),
         };

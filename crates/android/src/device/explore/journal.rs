@@ -79,7 +79,8 @@ impl Journal {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(Error::at(&path))?;
-        let known = parse(&path, &bytes)?.filter(|map| map.subject.fits(&subject));
+        let known = parse(&path, &bytes)?
+            .filter(|map| map.subject.fits(&subject) && map.subject.is_armed == subject.is_armed);
         // A last line with no end is whole if an editor saved it so, and otherwise its writing was cut short.
         let whole = whole_lines(&bytes).len();
         let is_runtimes =

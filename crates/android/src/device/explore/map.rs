@@ -41,12 +41,16 @@ pub struct Subject {
     pub build: Option<u64>,
     /// Otherwise that of its probed copy, if that was given.
     pub probed: Option<u64>,
+    /// Whether it has destructive calls that were allowed, so that nothing tells which inputs reach them.
+    pub is_armed: bool,
 }
 
 pub struct Screen {
     pub title: String,
     /// How it looked at first, and after scrolling or typing.
     pub looks: Vec<Signature>,
+    /// The input whose data was showing every time that an event led here.
+    pub needs: Option<OfferId>,
 }
 
 /// An input that a screen has offered.
@@ -135,8 +139,8 @@ pub struct Map {
     pub screens: Vec<Screen>,
     pub offers: Vec<Offer>,
     pub events: Vec<Event>,
-    /// A move is an input after those that prepare it. Each has the place where it led last.
-    moves: IndexMap<Vec<OfferId>, Arrival>,
+    /// A move is an input after those that prepare it. Each has the places where it has led, the latest last.
+    moves: IndexMap<Vec<OfferId>, Vec<Arrival>>,
     /// How often some inputs have failed to lead where they did before.
     strays: FxHashMap<Vec<OfferId>, u32>,
     /// The events that crashed or were the first to run some methods, by index, each with those methods.
@@ -223,15 +227,22 @@ impl Map {
             Record::Began(subject) => *self = Self::new(subject),
             Record::Look { screen, title, signature } => match self.screens.get_mut(screen.0) {
                 Some(known) => known.looks.push(signature),
-                None => self.screens.push(Screen { title, looks: vec![signature] }),
+                None => self.screens.push(Screen { title, looks: vec![signature], needs: None }),
             },
             Record::Offer(offer) => self.offers.push(offer),
             Record::Event(event) => {
                 let (index, offer) = (self.events.len(), event.offer());
                 let new =
                     event.ran.iter().copied().filter(|&method| self.covered.insert(method)).collect_vec();
-                let is_new_move = self.moves.insert(event.inputs.clone(), event.to).is_none();
-                if !new.is_empty() || event.to == Arrival::Crash && is_new_move {
+                let arrivals = self.moves.entry(event.inputs.clone()).or_default();
+                let is_new_arrival = arrivals.extract_if(.., |to| *to == event.to).count() == 0;
+                arrivals.push(event.to);
+                if let Arrival::Screen(screen) = event.to {
+                    let is_first = !self.events.iter().any(|earlier| earlier.to == event.to);
+                    let needs = &mut self.screens[screen.0].needs;
+                    *needs = if is_first { event.needs } else { needs.filter(|_| event.needs.is_some()) };
+                }
+                if !new.is_empty() || event.to == Arrival::Crash && is_new_arrival {
                     self.findings.insert(index, new);
                 }
                 self.tried.entry(offer).or_insert(index);
@@ -319,11 +330,18 @@ impl Map {
         !inputs.iter().any(|input| self.destructive.contains(input))
     }
 
-    /// The moves that can be relied on to lead to a screen, each with its inputs, the fewest first.
+    /// The moves that can be relied on to lead to a screen, the shortest first. A move leads where it led last, and may
+    /// lead to another screen once the data that this shows is saved.
     pub fn links(&self) -> impl Iterator<Item = (&[OfferId], ScreenId)> {
-        let links = self.moves.iter().filter_map(|(inputs, to)| match *to {
-            Arrival::Screen(to) if self.is_reliable(inputs) => Some((&inputs[..], to)),
-            _ => None,
+        let reliable = self.moves.iter().filter(|(inputs, arrivals)| {
+            self.is_reliable(inputs) && matches!(arrivals.last(), Some(Arrival::Screen(_)))
+        });
+        let links = reliable.flat_map(|(inputs, arrivals)| {
+            let screens = arrivals
+                .iter()
+                .rev()
+                .filter_map(|to| if let Arrival::Screen(it) = *to { Some(it) } else { None });
+            screens.unique_by(|&screen| self[screen].needs).map(|screen| (&inputs[..], screen))
         });
         links.sorted_by_key(|(inputs, _)| inputs.len())
     }

@@ -211,11 +211,12 @@ impl<'a> Explorer<'a> {
     /// Explores an app, and writes page objects and scenarios into `folder`. It goes on from any exploration of the
     /// same build that is there. What was learnt is written even if it is stopped or the device is lost.
     pub fn explore(&self, app: &App, folder: &Path) -> Result<Exploration, Error> {
-        self.check(app)?;
+        let is_armed = self.check(app)?;
         let fingerprint = |apk: Option<&Path>| apk.map(probe::fingerprint).transpose();
         let (build, probed) =
             (fingerprint(app.build)?, fingerprint(app.apk.filter(|_| app.build.is_none()))?);
-        let mut journal = Journal::open(folder, Subject { change: app.target.clone(), build, probed })?;
+        let mut journal =
+            Journal::open(folder, Subject { change: app.target.clone(), build, probed, is_armed })?;
         // A file of the user's that is in the way shows now, and not after the exploration.
         Learnt::new(journal.map(), app.model, app.destructive_calls).write(folder)?;
 
@@ -230,18 +231,21 @@ impl<'a> Explorer<'a> {
         Ok(Exploration::new(journal.map(), &learnt, ending?, budget.spent, session))
     }
 
-    /// Fails if a secret has no value, or if exploring could set off a destructive call.
-    fn check(&self, app: &App) -> Result<(), Error> {
+    /// Fails if a secret has no value, or if exploring could set off a destructive call that is not allowed. It returns
+    /// whether it could set one off.
+    fn check(&self, app: &App) -> Result<bool, Error> {
         let mut variables = self.fills.iter().filter_map(|fill| fill.variable.as_ref());
         if let Some(unset) = variables.find(|name| env::var_os(name).is_none()) {
             return Err(Error::Usage(format!("the environment variable {unset} is not set")));
         }
         let calls = match app.apk {
-            _ if self.allow_destructive => return Ok(()),
             Some(apk) => Apk::open(apk)?.destructive_calls(),
             None => app.destructive_calls.to_vec(),
         };
-        if calls.is_empty() { Ok(()) } else { Err(run::destructive("Exploration", &calls)) }
+        match calls.is_empty() || self.allow_destructive {
+            true => Ok(!calls.is_empty()),
+            false => Err(run::destructive("Exploration", &calls)),
+        }
     }
 
     /// Explores until it ends, on a new connection whenever a lost device is back.
@@ -352,7 +356,7 @@ impl Learnt {
     }
 
     /// What an exploration of this build learnt, if `folder` has one. It corrects the model's `plan`. An exploration
-    /// of another build adds to the `warnings`.
+    /// that cannot be used adds to the `warnings`.
     pub fn read(
         folder: &Path,
         target: &Target,
@@ -362,11 +366,14 @@ impl Learnt {
     ) -> Result<Option<Self>, Error> {
         let Some(map) = journal::read(folder)? else { return Ok(None) };
         let build = probe::fingerprint(model.apk().path()).ok();
-        if !map.subject.fits(&Subject { change: target.clone(), build, probed: None }) {
-            warnings.push(format!(
-                "the exploration in {} is of another build, and is not used",
-                folder.display()
-            ));
+        let unused = |why: &str| format!("the exploration in {} is not used, as {why}", folder.display());
+        if !map.subject.fits(&Subject { change: target.clone(), build, probed: None, is_armed: false }) {
+            warnings.push(unused("it is of another build"));
+            return Ok(None);
+        }
+        if map.subject.is_armed && !model.parts.destructive_calls.is_empty() {
+            warnings
+                .push(unused("its steps may wipe data or lock the device; --allow-destructive permits it"));
             return Ok(None);
         }
         let learnt = Self::new(&map, Some(model), &[]);

@@ -288,7 +288,7 @@ impl<'a> Pilot<'a> {
         let given =
             self.explorer.fills.iter().map(|fill| &*fill.text).filter(|text| text.len() >= SHORTEST_ECHO);
         let typed = given.chain([sample_text(""), MASK]).map(str::to_lowercase).collect();
-        View::read(window, hierarchy, self.rules.display, typed)
+        View::read(window, hierarchy, self.rules.display, typed, self.driver.secrets())
     }
 
     /// The screen that a view is of, which is added if it is new. Scrolling and typing stay on their screen.

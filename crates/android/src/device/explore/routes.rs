@@ -1,6 +1,7 @@
 //! Routes over a map, which the checker finds as it does for page objects.
 //!
-//! Saved data is a flag: the input that submits a form sets it, and an input on a widget that shows the data requires it.
+//! Saved data is a flag: the input that submits a form sets it, and a move to a screen or on a widget that
+//! shows the data requires it.
 
 use itertools::Itertools;
 
@@ -36,13 +37,19 @@ impl Map {
             Way {
                 from: self[inputs[0]].screen,
                 leg: (inputs.to_vec(), to),
-                requires: self.needs(inputs),
+                requires: self.needs_to(inputs, to),
                 sets,
             }
         };
         let ways = self.links().map(way).filter(|way| way.from != Some(way.leg.1) || way.sets.is_some());
         ways.unique_by(|way| (way.from.ok_or(way.leg.0[0]), way.leg.1, way.requires.clone(), way.sets))
             .collect()
+    }
+
+    /// The inputs whose data some inputs need in order to lead to a screen.
+    pub fn needs_to(&self, inputs: &[OfferId], to: ScreenId) -> Vec<OfferId> {
+        let shown = self[to].needs.filter(|it| !inputs.contains(it) && self[inputs[0]].screen != Some(to));
+        self.needs(inputs).into_iter().chain(shown).sorted().dedup().collect()
     }
 
     /// The inputs whose data some inputs need, apart from any among them.

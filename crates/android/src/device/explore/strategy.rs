@@ -143,7 +143,7 @@ impl<'a> Strategy<'a> {
         for (inputs, to) in route {
             if !self.give_all(&inputs)? || self.pilot.screen() != Some(to) {
                 self.is_edited = false;
-                if !self.doubt_data(&inputs) {
+                if !self.doubt_data(&self.map().needs_to(&inputs, to)) {
                     self.pilot.journal.add(Record::Strayed(inputs))?;
                 }
                 return Ok(true);
@@ -152,7 +152,7 @@ impl<'a> Strategy<'a> {
         let (inputs, screen, was_in_dialog) =
             (self.filled(offer), self.pilot.screen(), self.pilot.is_in_dialog());
         if !self.give_all(&inputs)? {
-            self.doubt_data(&inputs);
+            self.doubt_data(&self.map().needs(&inputs));
         }
         let (role, has_stayed) = (
             self.map()[offer].role,
@@ -166,9 +166,8 @@ impl<'a> Strategy<'a> {
         Ok(self.pilot.play(inputs)?.len() == inputs.len())
     }
 
-    /// Takes the data that some inputs need to be gone. It returns false if they need none that was thought to be there.
-    fn doubt_data(&mut self, inputs: &[OfferId]) -> bool {
-        let needs = self.map().needs(inputs);
+    /// Takes the data of some inputs to be gone. It returns false if none of it was thought to be there.
+    fn doubt_data(&mut self, needs: &[OfferId]) -> bool {
         self.pilot.saved.extract_if(.., |it| needs.contains(it)).count() > 0
     }
 

@@ -7,7 +7,7 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::{pages::Locator, route::literal::words, scenario::Widget};
+use crate::{device::run::Secrets, pages::Locator, route::literal::words, scenario::Widget};
 
 /// A longer text is content, which names nothing.
 const LABEL_LIMIT: usize = 60;
@@ -88,7 +88,7 @@ impl Signature {
 }
 
 impl Node {
-    fn read(element: roxmltree::Node, package: &str) -> Self {
+    fn read(element: roxmltree::Node, package: &str, secrets: &Secrets) -> Self {
         let text = |name| element.attribute(name).unwrap_or_default();
         let is = |name| text(name) == "true";
         let numbers = text("bounds").split(['[', ',', ']']).filter_map(|number| number.parse::<i32>().ok());
@@ -98,9 +98,9 @@ impl Node {
             class: text("class").into(),
             id: id.strip_prefix(package).and_then(|id| id.strip_prefix(":id/")).unwrap_or(id).into(),
             full_id: id.into(),
-            text: text("text").into(),
-            description: text("content-desc").into(),
-            hint: text("hint").into(),
+            text: secrets.redact(text("text")),
+            description: secrets.redact(text("content-desc")),
+            hint: secrets.redact(text("hint")),
             is_enabled: is("enabled"),
             is_clickable: is("clickable") || is("checkable"),
             is_long_clickable: is("long-clickable"),
@@ -129,7 +129,14 @@ impl Node {
 
 impl View {
     /// Reads a view hierarchy, on a display of this area in pixels. One that cannot be read has no nodes.
-    pub fn read(window: String, hierarchy: &str, display: f64, typed: Vec<String>) -> Self {
+    /// Secrets are masked in texts alone, since a short one may be part of an id or of the markup.
+    pub fn read(
+        window: String,
+        hierarchy: &str,
+        display: f64,
+        typed: Vec<String>,
+        secrets: &Secrets,
+    ) -> Self {
         let package = window.split('/').next().unwrap_or_default();
         let (mut nodes, mut indices) = (Vec::<Node>::new(), rustc_hash::FxHashMap::default());
         let document = roxmltree::Document::parse(hierarchy);
@@ -138,7 +145,7 @@ impl View {
                 (nodes.len(), element.parent().and_then(|it| indices.get(&it.id()).copied()));
             indices.insert(element.id(), index);
             parent.into_iter().for_each(|parent: usize| nodes[parent].children.push(index));
-            nodes.push(Node { parent, ..Node::read(element, package) });
+            nodes.push(Node { parent, ..Node::read(element, package, secrets) });
         }
         for index in (0..nodes.len()).rev() {
             nodes[index].end = nodes[index].children.last().map_or(index + 1, |&last| nodes[last].end);
