@@ -4,6 +4,7 @@
 mod bundles;
 mod changes;
 mod components;
+mod compose;
 mod formats;
 mod idioms;
 mod inputs;

@@ -22,7 +22,7 @@ fn each_way_to_a_screen_is_an_edge_with_its_widget() {
         "Main -> Options: startActivity onOptionsItemSelected @id/options Options",
         "Main -> Viewer: startActivity onClick @id/view View",
         "Main#Sure? -> Trash: startActivity onClick @android:id/button1 Yes",
-        "Modern -> Tour: startActivity invoke",
+        "Modern -> Tour: startActivity onClick",
         "Options -> Options#Last: show onPreferenceClick Advanced",
         "Options -> Tour: startActivity onPreferenceClick Take the tour",
         "Tour -> Tour#First: show onCreate",

@@ -335,7 +335,7 @@
     new-instance v0, Lsample/notes/Modern$1;
     invoke-direct {v0, p0}, Lsample/notes/Modern$1;-><init>(Landroid/app/Activity;)V
     invoke-static {p0}, Landroidx/activity/compose/ComponentActivityKt;->setContent(Landroid/app/Activity;)V
-    invoke-static {v0}, Landroidx/compose/material/ButtonKt;->Button(Lkotlin/jvm/functions/Function0;)V
+    invoke-static {v0, p1, p1}, Landroidx/compose/material/ButtonKt;->Button(Lkotlin/jvm/functions/Function0;Landroidx/compose/ui/Modifier;Landroidx/compose/runtime/Composer;)V
     return-void
 .end method
 

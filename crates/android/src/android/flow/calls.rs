@@ -31,7 +31,7 @@ impl<'p> Machine<'p> {
             self.initialise(&member.class);
         }
         if dispatch != Dispatch::Virtual {
-            return match self.code.dispatch(&member.class, member) {
+            return match self.target(&member.class, member) {
                 Some(method) => {
                     let result = self.invoke(Start::Call(method, operands.into()));
                     self.note_only_callee();
@@ -44,7 +44,7 @@ impl<'p> Machine<'p> {
         let (mut is_foreign, has_one_target) = (receivers.is_empty(), receivers.len() == 1);
         let mut result = Value::EMPTY;
         for object in receivers {
-            let Some(method) = self.code.dispatch(self.object(object).class, member) else {
+            let Some(method) = self.target(self.object(object).class, member) else {
                 is_foreign = true;
                 continue;
             };
@@ -68,6 +68,12 @@ impl<'p> Machine<'p> {
         }
         let (returned, receiver) = self.foreign(call);
         (self.values.join(result, returned), receiver)
+    }
+
+    /// The followed code that a call on an instance of `class` runs. Finding it compares many names, so it is kept.
+    fn target(&mut self, class: &'p str, member: &'p Member) -> Option<MethodId> {
+        let (code, key) = (self.code, (class.as_ptr().addr(), std::ptr::from_ref(member).addr()));
+        *self.targets.entry(key).or_insert_with(|| code.dispatch(class, member))
     }
 
     /// The objects that were seen to reach a call, or else those that the class hierarchy allows.

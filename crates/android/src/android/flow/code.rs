@@ -12,7 +12,7 @@ use crate::android::{
     Apk, Scope,
     apk::layout::Layouts,
     dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program},
-    names::{descriptor, is_renamed_class, java_name, simple_name},
+    names::{descriptor, java_name, simple_name},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,10 +146,9 @@ impl<'p> Code<'p> {
         let program = &apk.program;
         let is_followed = scope.with_whole_app(apk);
         let compose = Library::find(apk, scope);
-        // R8 moves composables into any class that it has renamed, whatever the package.
-        let is_mixed = compose.is_some() && apk.looks_obfuscated();
-        let is_followed =
-            |class: &&Class| is_followed(&class.name) || is_mixed && is_renamed_class(&class.name);
+        let is_mixed =
+            |class: &Class| compose.as_ref().is_some_and(|library| library.may_hold_content(apk, class));
+        let is_followed = |class: &&Class| is_followed(&class.name) || is_mixed(class);
         let followed: Vec<_> = program.classes().filter(is_followed).collect();
         let lower = |method| {
             Some((

@@ -120,6 +120,8 @@ pub(crate) struct Machine<'p> {
     trace: Trace,
     /// What each call is to Compose, by the address of its declaration.
     callees: FxHashMap<usize, compose::Callee>,
+    /// The code that each call runs, by the addresses of the receiver's class and of the declaration.
+    targets: FxHashMap<(usize, usize), Option<MethodId>>,
     /// Whether it only looks for the composables that others call.
     is_surveying: bool,
 }
@@ -154,6 +156,7 @@ impl<'p> Machine<'p> {
             current: Context(0),
             at: 0,
             callees: FxHashMap::default(),
+            targets: FxHashMap::default(),
             is_surveying: false,
             trace: Trace::default(),
         }

@@ -38,6 +38,16 @@ pub(super) fn callbacks(code: &Code, class: &str, called: &FxHashSet<MethodId>) 
     let ancestors = program.ancestors(class);
     let (own, foreign): (Vec<&str>, Vec<&str>) =
         ancestors.iter().partition(|class| code.class(class).is_some());
+    // Compose brings many collections of its own, and once renamed they would be followed at great cost.
+    let is_collection = |class: &&str| {
+        class.starts_with("Ljava/")
+            && ["Iterable;", "List;", "Set;", "Map;", "Collection;", "Iterator;"]
+                .iter()
+                .any(|end| class.ends_with(end))
+    };
+    if code.compose.is_some() && code.apk.looks_obfuscated() && foreign.iter().any(is_collection) {
+        return Vec::new();
+    }
     let is_marker =
         |class: &str| matches!(class, OBJECT | "Ljava/io/Serializable;" | "Ljava/lang/Cloneable;");
     let is_platform = |class: &&str| program.class(class).is_none() && !is_marker(class);

@@ -13,7 +13,9 @@ const RECURSION_LIMIT: usize = 2;
 /// R8 merges unrelated lambdas into one method, so calls of one are followed this deep.
 const NESTING_LIMIT: usize = 12;
 /// A composable or a lambda may have this many times the contexts of other methods, since each is a widget.
-const EXACT_SHARE: usize = 16;
+const EXACT_SHARE: usize = 64;
+/// The same for a constructor in an app with Compose, since routes and labels are kept in small objects.
+const CONSTRUCTOR_SHARE: usize = 4;
 /// An argument that may be more things than this tells no calls apart.
 const WIDTH_LIMIT: usize = 4;
 
@@ -41,12 +43,14 @@ impl Precision {
         let share = if code.apk.looks_obfuscated() { 0 } else { code.size() / own.count().max(1) };
         let unit = STEPS * (1 + share / INSTRUCTIONS).min(SCALE_LIMIT);
         // One activity holds all the screens of an app with Compose, and each widget needs contexts of its own.
-        let (contexts, budget) = match code.compose {
-            Some(_) => ([32, 128, 512], STEPS * SCALE_LIMIT),
-            None => ([8, 64, 512], unit),
+        // Where its libraries are followed too, that leaves few for other methods.
+        let (contexts, atoms, budget) = match code.compose {
+            Some(_) if code.apk.looks_obfuscated() => ([2, 16, 128], 32, STEPS * SCALE_LIMIT / 2),
+            Some(_) => ([16, 64, 512], 256, STEPS * SCALE_LIMIT),
+            None => ([8, 64, 512], 256, unit),
         };
         [
-            Self { contexts, atoms: 256, implementations: 256, budget, extra_steps: 0 },
+            Self { contexts, atoms, implementations: 256, budget, extra_steps: 0 },
             Self { contexts: [1, 8, 128], atoms: 32, implementations: 16, budget: 2 * unit, extra_steps: 0 },
             Self {
                 contexts: [0, 0, 32],
@@ -86,7 +90,11 @@ impl Machine<'_> {
         let is_lambda =
             is_exact && self.library().invoke(&self.code.program().member(method).class).is_some();
         let may_add = depth < if is_lambda { NESTING_LIMIT } else { RECURSION_LIMIT } && !self.is_spent();
-        let contexts = if is_exact { contexts / EXACT_SHARE } else { contexts };
+        let contexts = match self.code.compose {
+            Some(_) if is_exact => contexts / EXACT_SHARE,
+            Some(_) if self.code.name(method) == "<init>" => contexts / CONSTRUCTOR_SHARE,
+            _ => contexts,
+        };
         let weights: smallvec::SmallVec<[_; 4]> = arguments.iter().map(|&value| self.weight(value)).collect();
         let key = |least: Option<Weight>| {
             let kept = |(&value, &weight): (&Value, &Option<Weight>)| {

@@ -10,7 +10,7 @@ use crate::android::{
     Apk, Scope,
     changes::library_methods,
     dex::{Class, Flags, Member, MethodId, Op, Program},
-    names::simple_name,
+    names::{is_renamed_class, simple_name},
 };
 
 pub(super) const OBJECT: &str = "Ljava/lang/Object;";
@@ -127,6 +127,18 @@ impl<'p> Library<'p> {
         Some(library)
     }
 
+    /// Whether a class may hold or name the app's composables, whatever its package. R8 moves those into any class,
+    /// and moves content that is the same at every call into the library's composable that takes it.
+    pub fn may_hold_content(&self, apk: &Apk, class: &Class) -> bool {
+        if apk.looks_obfuscated() {
+            return is_renamed_class(&class.name);
+        }
+        let program = &apk.program;
+        let is_composable =
+            |method| program.flags(method).has(Flags::STATIC) && self.is_composable(program.member(method));
+        self.is_shrunk && (self.invoke(&class.name).is_some() || class.methods().any(is_composable))
+    }
+
     /// Whether a class is part of the machinery that runs composables, which is modelled and never followed.
     fn is_core(&self, program: &Program, class: &str) -> bool {
         use Type::{ComponentActivity, Composer, Continuation, NavController, State};
@@ -173,7 +185,7 @@ impl<'p> Library<'p> {
             let state = member.parameters().find(is_unknown).filter(|_| self.is_composable(member));
             self.types.extend(state.map(|class| (class, Type::DrawerState)));
         }
-        // One class wraps composable lambdas of every arity.
+        // One class, which may have an interface, wraps composable lambdas of every arity.
         let functions = |class: &&'p Class| {
             program
                 .ancestors(&class.name)
@@ -182,8 +194,8 @@ impl<'p> Library<'p> {
                 .filter(|&it| it > 1)
                 .count()
         };
-        let wrapper = program.classes().max_by_key(functions).filter(|class| functions(class) > 1);
-        self.types.extend(wrapper.map(|class| (&*class.name, Type::ComposableLambda)));
+        let wrappers = program.classes().filter(|class| functions(class) > 1).max_set_by_key(functions);
+        self.types.extend(wrappers.into_iter().map(|class| (&*class.name, Type::ComposableLambda)));
     }
 
     /// Gives a type to a class, to those that extend it, and to the interfaces by which code names it.
@@ -193,8 +205,8 @@ impl<'p> Library<'p> {
             methods.any(|method| &*program.member(method).signature == "()Ljava/lang/Object;")
         };
         let stands_for_it = |&ancestor: &&'p str| match own {
-            Type::Composer | Type::State => program.ancestors(ancestor).into_iter().any(gives_object),
-            Type::KClass | Type::ComponentActivity => program.class(ancestor).is_some(),
+            Type::State => program.ancestors(ancestor).into_iter().any(gives_object),
+            Type::Composer | Type::KClass | Type::ComponentActivity => program.class(ancestor).is_some(),
             _ => false,
         };
         let above = program.ancestors(class).into_iter().filter(stands_for_it);

@@ -110,7 +110,10 @@ impl<'p> Machine<'p> {
 
     fn access_state(&mut self, call: &Call<'p, '_>) -> Option<Value> {
         let states = self.states(call.receiver, STATE);
+        let composes = self.code.routine(self.method(self.current)).is_some_and(|routine| routine.composes);
         match (call.arguments, call.member.result()) {
+            // This is all that is left of `setContent` where R8 has inlined it.
+            (&[content], "V") if !composes && self.is_content(content) => self.show_items(content, None),
             (&[.., value], "V" | "Z") => states.iter().for_each(|&it| self.show_ui(Ui::Assign(it, value))),
             ([], result) => {
                 let lens = if result.starts_with('L') { Lens::Whole } else { Lens::Number };

@@ -50,6 +50,8 @@ pub(super) struct Composition {
     explained: FxHashSet<Context>,
     /// The events that type into fields, each with the state that its field shows.
     fields: Vec<(EventId, Option<ObjectId>)>,
+    /// For each tab, the screen that it is a part of.
+    owners: FxHashMap<PlaceId, PlaceId>,
     pub routes: super::routes::Routes,
 }
 
@@ -158,6 +160,8 @@ impl Explorer<'_> {
         }
         if let Some(title) = screen {
             let open = self.show_content(Some(event), PlaceKind::Fragment, title.as_deref(), content);
+            let (tab, owner) = (self.event(open).place, self.owner(site.place));
+            self.pass.composition.owners.entry(tab).or_insert(owner);
             self.pass.composition.assigned.entry(open).or_insert_with(|| assigned.to_vec());
             return;
         }
@@ -264,9 +268,16 @@ impl Explorer<'_> {
             Ui::Navigate(route) if !self.go_to_route(event, route) => {
                 self.pass.draft.parts.hidden.insert((site.place, Obstacle::Destination, Some(method)));
             }
-            Ui::Pop if site.place != HOST => self.link(event, Via::Finish, site.place, Vec::new()),
+            Ui::Pop if self.owner(site.place) != HOST => {
+                self.link(event, Via::Finish, self.owner(site.place), Vec::new())
+            }
             _ => {}
         }
+    }
+
+    /// The screen that going back leaves.
+    fn owner(&self, place: PlaceId) -> PlaceId {
+        self.pass.composition.owners.get(&place).copied().unwrap_or(place)
     }
 
     fn handle(&mut self, method: MethodId, handlers: Value) -> Vec<Context> {
@@ -356,16 +367,23 @@ impl Explorer<'_> {
         true
     }
 
-    /// Says so if an activity of an app with Compose shows nothing that was found.
+    /// Says so if nothing was found to touch in an activity that uses Compose. Where the library was not recognised,
+    /// that is taken to be a launcher's activity with no layout.
     pub(super) fn note_empty_composition(&mut self) {
-        let parts = &mut self.pass.draft.parts;
-        let is_own = self.code.class(self.machine.object(self.this).class).is_some();
-        let is_touched = parts.events.iter().any(|event| event.cause.widget().is_some());
-        if self.code.compose.is_some() && is_own && parts.places[0].kind == PlaceKind::Activity && !is_touched
+        let (code, parts) = (self.code, &mut self.pass.draft.parts);
+        if code.compose.is_none() || parts.events.iter().any(|event| event.cause.widget().is_some()) {
+            return;
+        }
+        let mut methods = parts.events.iter().flat_map(|event| &event.methods);
+        let composes = methods.any(|&method| code.routine(method).is_some_and(|routine| routine.composes));
+        let is_launcher =
+            parts.places[0].component.is_some_and(|it| code.apk.manifest.components[it].is_launcher());
+        let is_noted = parts.hidden.iter().any(|(_, obstacle, _)| *obstacle == Obstacle::Compose);
+        if !is_noted
+            && (composes
+                || is_launcher && self.pass.shown.is_empty() && parts.places[0].kind == PlaceKind::Activity)
         {
-            let has_layout = !self.pass.shown.is_empty();
-            let is_noted = parts.hidden.iter().any(|(_, obstacle, _)| *obstacle == Obstacle::Compose);
-            parts.hidden.extend((!has_layout && !is_noted).then_some((HOST, Obstacle::Compose, None)));
+            parts.hidden.insert((HOST, Obstacle::Compose, None));
         }
     }
 }

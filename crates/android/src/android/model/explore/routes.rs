@@ -45,7 +45,7 @@ impl<'p> Explorer<'p> {
     /// Takes note of the destinations that an event declares, and shows the first.
     pub(super) fn host_routes(&mut self, event: EventId, parts: impl Iterator<Item = Ui>) {
         let routes = &mut self.pass.composition.routes;
-        let (known, mut starts) = (routes.destinations.len(), Vec::new());
+        let (known, graphs, mut starts) = (routes.destinations.len(), routes.graphs.len(), Vec::new());
         for ui in parts {
             match ui {
                 Ui::Destination { route, content, is_dialog }
@@ -59,6 +59,10 @@ impl<'p> Explorer<'p> {
             }
         }
         let has_declared = routes.destinations.len() > known;
+        // Where R8 has inlined the host, its start goes to the builder of a graph that has no route itself.
+        let outermost =
+            routes.graphs.get(graphs).filter(|&&both| self.machine.values.texts(both).count() == 1);
+        starts.extend(outermost.copied());
         let has_started = starts.into_iter().fold(false, |any, route| self.go_to_route(event, route) | any);
         if has_declared && !has_started {
             // The start is computed at run time, and is most likely the first.
@@ -122,10 +126,13 @@ impl<'p> Explorer<'p> {
             Atom::Text(text) | Atom::Prefix(text) => self.machine.values.text(text),
             Atom::Class(class) => {
                 let method = self.code.program().declared(class, "toString", "()Ljava/lang/String;");
-                let mut code =
+                let code =
                     method.and_then(|it| self.code.routine(it)).into_iter().flat_map(|it| &it.body.code);
+                let texts =
+                    code.filter_map(|it| if let Op::String(text, _) = it.op { Some(text) } else { None });
+                // R8 merges objects into one class, whose `toString` then has the names of them all.
                 let text =
-                    code.find_map(|it| if let Op::String(text, _) = it.op { Some(text) } else { None });
+                    texts.exactly_one().map_or_else(|mut all| all.next().filter(|it| it.contains('(')), Some);
                 text.or(simple_name(class).rsplit('$').next())?
             }
             _ => return None,

@@ -1,0 +1,1 @@
+<resources><string name="offer">Offer of the day</string></resources>
