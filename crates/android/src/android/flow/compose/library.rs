@@ -223,13 +223,11 @@ impl<'p> Library<'p> {
             return None;
         }
         program.ancestors(&class.name).into_iter().find_map(|function| {
-            let prototype = format!("({}){OBJECT}", OBJECT.repeat(self.arity(function)?));
-            let declared = program.class(function).and_then(|it| it.methods().next());
-            program.dispatch(
-                &class.name,
-                declared.map_or("invoke", |it| &program.member(it).name),
-                &prototype,
-            )
+            let generic = format!("({}){OBJECT}", OBJECT.repeat(self.arity(function)?));
+            let declared =
+                program.class(function).and_then(|it| it.methods().next()).map(|it| program.member(it));
+            let (name, prototype) = declared.map_or(("invoke", &*generic), |it| (&*it.name, &*it.signature));
+            program.dispatch(&class.name, name, prototype)
         })
     }
 
@@ -302,6 +300,8 @@ fn holds_class(program: &Program, class: &str) -> bool {
 fn arity(program: &Program, class: &Class) -> Option<usize> {
     let method = class.methods().exactly_one().ok().filter(|_| class.flags.has(Flags::INTERFACE))?;
     let member = program.member(method);
-    let is_generic = member.parameters().chain([member.result()]).all(|it| it == OBJECT);
+    // R8 narrows a parameter to what all its arguments have in common.
+    let is_open = |it| matches!(it, OBJECT | "Ljava/lang/Comparable;" | "Ljava/io/Serializable;");
+    let is_generic = member.result() == OBJECT && member.parameters().all(is_open);
     is_generic.then(|| member.parameters().count())
 }
