@@ -21,6 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::renamed::library_methods;
 pub use self::unanalysed::Part;
 use self::{equivalence::Side, positional::Pairs, symbols::Symbols};
 use super::{
@@ -115,7 +116,10 @@ impl Changes {
                 new_package,
             });
         }
-        let contents = rayon::join(|| Contents::of(&old.resources), || Contents::of(&new.resources)).into();
+        let level = old.min_sdk().max(new.min_sdk());
+        let contents =
+            rayon::join(|| Contents::since(&old.resources, level), || Contents::since(&new.resources, level))
+                .into();
         let [old_resources, new_resources] = resources::pair([&old.resources, &new.resources], &contents);
         let mut sides = [Symbols::new(old, old_resources), Symbols::new(new, new_resources)];
         let unanalysed = unanalysed::outside_code(&sides, &contents);

@@ -1,6 +1,6 @@
 //! What code asks of Android, and the callbacks by which Android hands it the user's input.
 
-use super::{Context, ObjectId, Obstacle, Slot, Value};
+use super::{Context, ObjectId, Obstacle, Slot, Ui, Value};
 use crate::android::{dex::MethodId, framework::Via};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +46,17 @@ pub(crate) enum Effect {
     ReadText(Value),
     /// Gives a view a visibility.
     SetVisibility(Value, Value),
+    /// Enables or disables a view or a menu item.
+    SetEnabled(Value, Value),
+    /// Gives a list the adapter that makes its rows.
+    SetAdapter {
+        list: Value,
+        adapter: Value,
+    },
+    /// Makes a toolbar the activity's app bar.
+    SetAppBar(Value),
+    /// Stores a record in a database, or adds an item to a list on the screen.
+    Store,
     OpenDrawer,
     /// Makes the app bar's icon, which gets this description, open the drawer.
     ToggleDrawer(Value),
@@ -59,6 +70,7 @@ pub(crate) enum Effect {
     Signal(Via),
     /// Compares a probe with this.
     Compare(Value),
+    Ui(Ui),
     Hide(Obstacle),
     /// Wipes data, or changes the password of the device.
     Destroy,
@@ -69,7 +81,7 @@ impl Effect {
 
     /// Whether it asks for another screen or component.
     pub fn is_request(self) -> bool {
-        matches!(self, Self::Send(..) | Self::Show(_) | Self::Navigate(_))
+        matches!(self, Self::Send(..) | Self::Show(_) | Self::Navigate(_) | Self::Ui(Ui::Navigate(_)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 /// Why the analysis cannot see where something leads, or what leads to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Obstacle {
-    /// The screen is drawn by Jetpack Compose.
+    /// A widget of Jetpack Compose has no constant label, or it is not known what shows it.
     Compose,
     /// A class or a method is picked by reflection.
     Reflection,
@@ -17,6 +17,8 @@ pub(crate) enum Obstacle {
     Destination,
     /// A listener's widget is not known.
     Widget,
+    /// The app hides a widget, and never shows it.
+    Invisible,
     /// A callback waits for another activity's result.
     Result,
     /// Android alone decides when a callback runs.
@@ -32,12 +34,13 @@ pub(crate) enum Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::Compose => "Compose draws the widgets, and no layout describes them",
+            Self::Compose => "Compose draws widgets that the code does not name, which `aeting explore` can find on a device",
             Self::Reflection => "reflection picks a class or a method at run time",
             Self::PackageQuery => "activities are looked up in the package manager at run time",
             Self::Target => "an intent's target is computed at run time",
             Self::Destination => "a navigation target is computed at run time",
             Self::Widget => "the listener's widget could not be identified",
+            Self::Invisible => "the app hides its widget",
             Self::Result => "it needs a result from another activity",
             Self::System => "Android decides when to call it",
             Self::AppWidget => {

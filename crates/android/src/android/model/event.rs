@@ -113,13 +113,28 @@ pub(crate) struct Event {
     pub resources: Vec<u32>,
     /// Whether it sets the activity's result to `RESULT_OK`.
     pub succeeds: bool,
+    /// Whether its widget may be hidden or disabled, with no step known that changes that.
+    pub may_be_unusable: bool,
+    /// What it has to do with the rows of lists.
+    pub rows: Rows,
 }
 
-/// An input that prepares another on the same screen.
+/// An event's part in the lists on its screen, which may be empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rows {
+    /// Whether its widget is a row or lies in one.
+    pub needs_one: bool,
+    /// Whether it stores a record, or adds an item to a list.
+    pub adds_one: bool,
+    /// Those of its methods that make rows, sorted.
+    pub methods: Vec<MethodId>,
+}
+
+/// An input that prepares another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Preparation {
     pub input: EventId,
-    /// Whether it is left out when the widget of the other input is showing already.
+    /// Whether it is left out when the widget of the other input is showing and enabled already.
     pub only_if_hidden: bool,
 }
 
@@ -155,6 +170,28 @@ impl PlaceKind {
     /// Whether the user sees it.
     pub fn is_screen(self) -> bool {
         matches!(self, Self::Activity | Self::Alias | Self::Fragment | Self::Dialog)
+    }
+}
+
+impl Event {
+    /// An event whose code has not been followed yet.
+    pub fn new(place: PlaceId, cause: Cause, callback: &str, after: Option<EventId>) -> Self {
+        Self {
+            place,
+            cause,
+            callback: callback.into(),
+            after,
+            preparations: Vec::new(),
+            links: Vec::new(),
+            is_destructive: false,
+            methods: Vec::new(),
+            certain: Vec::new(),
+            conditional: Vec::new(),
+            resources: Vec::new(),
+            succeeds: false,
+            may_be_unusable: false,
+            rows: Rows::default(),
+        }
     }
 }
 

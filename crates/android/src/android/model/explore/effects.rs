@@ -11,16 +11,22 @@ use crate::android::{
     framework::{broadcasts::is_system, lifecycle::is_certain},
 };
 
+/// Pairs of callbacks for one input. Android does not call the second if the first returns true.
+const CONSUMERS: &[(&str, &str)] = &[
+    ("onPreferenceClick", "onPreferenceTreeClick"),
+    ("onMenuItemClick", "onOptionsItemSelected"),
+    ("onLongClick", "onCreateContextMenu"),
+    ("onItemLongClick", "onCreateContextMenu"),
+];
+
 impl<'p> Explorer<'p> {
     pub(super) fn follow(&mut self, event: EventId) {
         let is_recovery = self.event(event).cause == Cause::Hidden(Obstacle::Exception);
-        let reach = self.machine.reach(&self.pass.roots[event.0], is_recovery);
+        let reach = self.reach(event, is_recovery);
         let mut recovery = Vec::new();
         self.pass.draft.parts.callbacks.extend(reach.callbacks);
         self.event(event).methods = reach.methods;
-        let roots = self.pass.roots[event.0].iter().copied();
-        let certain =
-            self.machine.certain(roots.filter(|&root| is_certain(self.code.name(self.machine.method(root)))));
+        let certain = self.machine.certain(self.certain_roots(event));
         self.event(event).certain = certain.methods;
         self.lay_out(event, &reach.effects);
         let intents = self.intents(&reach.effects);
@@ -77,19 +83,25 @@ impl<'p> Explorer<'p> {
                 Effect::Use(resource) => self.event(event).resources.push(resource),
                 Effect::Recover(callee) => recovery.push(callee),
                 Effect::Page { pager, before, fragment } => self.page(event, pager, before, fragment),
+                Effect::SetAdapter { list, adapter } => self.set_adapter(event, list, adapter),
+                Effect::Store => self.event(event).rows.adds_one = true,
                 Effect::ReadText(_)
                 | Effect::SetVisibility(..)
+                | Effect::SetEnabled(..)
+                | Effect::SetAppBar(_)
                 | Effect::OpenDrawer
                 | Effect::ToggleDrawer(_) => {
                     self.pass.notes.effects.push((event, effect));
                 }
+                Effect::Ui(ui) => self.compose(event, method, ui),
                 Effect::Show(screen) => self.show(event, screen),
                 Effect::Navigate(action) => self.navigate(event, action),
                 Effect::Signal(via) => self.signal(event, via),
                 Effect::Hide(obstacle) => {
                     self.pass.draft.parts.hidden.insert((place, obstacle, Some(method)));
                 }
-                Effect::Set(..) | Effect::Inflate { .. } | Effect::AddMenuItem(_) | Effect::Compare(_) => {}
+                // The others concern no link or event, or have been read above.
+                _ => {}
             }
             if effect.is_request() && !certain.requests.contains(&effect) {
                 let Event { links, conditional, .. } = self.event(event);
@@ -114,6 +126,18 @@ impl<'p> Explorer<'p> {
         if let Some(&this) = self.pass.opened.get(&event) {
             self.opening_events(Site { place, after: Some(event) }, this);
         }
+    }
+
+    /// The callbacks of an event that Android is sure to call.
+    fn certain_roots(&self, event: EventId) -> impl Iterator<Item = Context> {
+        let roots = &self.pass.roots[event.0];
+        let name = |root: Context| self.code.name(self.machine.method(root));
+        let may_be_consumed = move |later: &str| {
+            CONSUMERS
+                .iter()
+                .any(|&(first, second)| second == later && roots.iter().any(|&it| name(it) == first))
+        };
+        roots.iter().copied().filter(move |&root| is_certain(name(root)) && !may_be_consumed(name(root)))
     }
 
     /// The events that become possible once a place is open.
