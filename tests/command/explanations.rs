@@ -135,3 +135,14 @@ fn a_deadlock_is_followed_through_a_compression() {
     let script = RING.replace("(||| p : {0..N-1} @ Phil(p))", "sbisim(||| p : {0..N-1} @ Phil(p))");
     explain(&format!("transparent sbisim\n{script}"), "").says("Phil(0) waits for Fork(1) on take.0.1");
 }
+
+#[test]
+fn only_what_runs_is_explained_and_a_partner_that_never_agrees_is_named() {
+    let script = "channel a, b\nP = a -> P\nR = STOP\nL = a -> STOP\nM = b -> STOP\n\
+                  assert (L ||| M) |~| RUN({a}) :[deadlock free]\nassert P [| {a} |] R :[deadlock free]\n\
+                  assert SKIP ; (L ||| M) |= LTL: \"false\"";
+    let sandbox = Sandbox::with(&[("a.csp", script)]);
+    sandbox.run("a.csp --index 0").exits(1).says("L has stopped").omits("RUN(…)");
+    sandbox.run("a.csp --index 1").exits(1).says("P waits for R on a");
+    sandbox.run("a.csp --index 2").exits(1).says("M offers nothing");
+}

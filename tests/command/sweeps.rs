@@ -45,6 +45,7 @@ fn each_value_has_its_own_baseline_and_test() {
 fn a_wrong_range_is_refused() {
     sandbox().run("specs -D N=3..2").exits(2).complains("the range is empty");
     sandbox().run("specs -D N=1..200 -D TOKENS=1..200").exits(2).complains("at most 10000");
+    sandbox().run("specs -D N=1..2 -D N=2..3").exits(2).complains("only once");
     sandbox().run("specs -D M=1..2").exits(2).complains("no script has a constant `M`");
 }
 

@@ -25,9 +25,19 @@ assert Spec [T= (Spec ||| Busy) \ {h}
 assert SKIP [F= (SKIP [] Busy) \ {h}
 assert STOP [T= Spec \ {a, b}
 assert RUN({a}) [T= STOP
+assert (let S = a -> S [] b -> STOP within S) [T= RUN({a})
+assert CHAOS(Events) [FD= Spec
 assert CHAOS({a}) [F= (Busy [| {h} |] CHAOS({h})) \ {h}
 assert Spec :[has trace [T]]: <>
 assert a -> Busy \ {h} [FD= a -> STOP
 ";
     Sandbox::with(&[("a.csp", script)]).run("a.csp --deny-warnings").exits(0).omits("warning");
+}
+
+#[test]
+fn a_specification_that_allows_everything_or_only_idles_has_a_warning() {
+    let script = "channel a, idle\nchannel c : {0..2}\nP = a -> P\nassert RUN(Events) [T= P\nassert CHAOS(Events) [F= P\n\
+                  assert (a -> STOP) ||| RUN({idle}) [T= RUN({idle})";
+    let ran = Sandbox::with(&[("a.csp", script)]).run("a.csp");
+    assert_eq!(ran.exits(0).says("waits for: a").out.matches("allows every event").count(), 2);
 }

@@ -149,3 +149,16 @@ fn a_network_too_large_to_search_is_covered_by_a_walk() {
     let script = "channel a, b : {1..200}\nP(i) = a.i -> b.i -> P(i)\nS = ||| i : {1..200} @ P(i)\nassert S :[deadlock free]";
     assert_eq!(gaps(script), [""; 0]);
 }
+
+#[test]
+fn an_evaluation_error_leaves_the_coverage_unfinished() {
+    let script = "channel a, b\nchannel o : {0..1}\nP(n) = a -> (b -> STOP [] o!n -> STOP)\nassert P(2) :[deadlock free]";
+    assert_eq!(measure(script, 1 << 12, &Options::default()).1.unfinished.len(), 1);
+}
+
+#[test]
+fn an_event_happens_between_two_uses_of_one_renaming_under_chase() {
+    let script = "external chase\nchannel c : {0..4}\nNext(P) = P [[ c.x <- c.x + 1 | x <- {0..2} ]]\n\
+                  assert chase(Next(Next(Next(c.0 -> STOP)))) :[deadlock free]";
+    assert_eq!(measure(script, 1 << 12, &Options::default()).1.channels[0].happened, 4);
+}

@@ -79,3 +79,10 @@ fn a_script_that_is_being_typed_has_the_errors_that_loading_gives() {
         }
     }
 }
+
+#[test]
+fn every_mention_of_an_event_in_a_formula_is_a_reference() {
+    let analysis = analyse("channel a\nassert STOP |= LTL: \"G([a] => F [a]) & e(a)\"");
+    let names = analysis.references().iter().filter(|(name, _)| analysis.sources().text(*name) == "a");
+    assert_eq!(names.count(), 4);
+}

@@ -103,6 +103,8 @@ pub struct Component {
     pub waits: Vec<(Event, Vec<usize>)>,
     /// For a leaf with an offer that the alphabet given to it leaves out, that alphabet.
     pub alphabet: Option<Vec<Event>>,
+    /// Whether it has started, and has not been left behind by a choice or a sequence above it.
+    pub is_running: bool,
     /// Its definition, or [`Span::NONE`].
     pub place: Span,
 }

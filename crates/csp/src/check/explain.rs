@@ -82,6 +82,7 @@ impl Names {
                 operands: indices(&component.operands),
                 offers,
                 waits,
+                is_running: component.is_running,
                 alphabet: alphabet.map(|events| self.events(evaluator, &events)),
                 place: Span::NONE,
             });

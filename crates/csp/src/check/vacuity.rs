@@ -4,17 +4,22 @@
 use std::fmt;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::Event;
+use super::coverage::channels;
 use super::explain::{Names, order};
 use super::exploration::Problem;
 use super::specification::Claim;
+use super::{ChannelCoverage, Event};
 use crate::compile::{Extent, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::After;
 use crate::search::Any;
 use crate::tuning::{COMPILER_WORK, VACUITY_DIVISOR, VACUITY_STATE_WORK, VACUITY_WORK};
+
+/// A specification with more events than this is not compared with all the script's events.
+const MOST_EVENTS: usize = 1 << 12;
 
 /// Why a pass says less than it seems to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +31,8 @@ pub enum Warning {
     NeverStable,
     /// The specification can diverge before any event, so everything refines it.
     SpecificationDiverges,
+    /// The specification allows every event of the script and every refusal, so only termination can break it.
+    SpecificationAllowsAll,
 }
 
 impl fmt::Display for Warning {
@@ -38,6 +45,9 @@ impl fmt::Display for Warning {
                 if events.len() > SHOWN { write!(f, " and {} more", events.len() - SHOWN) } else { Ok(()) }
             }
             Self::NeverStable => f.write_str("the process has no stable state, so no refusal was checked"),
+            Self::SpecificationAllowsAll => f.write_str(
+                "the specification allows every event at all times, so only termination could break it",
+            ),
             Self::SpecificationDiverges => {
                 f.write_str("the specification diverges at once, so it allows everything")
             }
@@ -52,7 +62,7 @@ pub(super) fn warnings(
     process: TermId,
     compiled: u64,
 ) -> Result<Vec<Warning>> {
-    let Problem { compiler, specification, mode, counts, options, .. } = problem;
+    let Problem { compiler, specification, mode, counts, options, script, .. } = problem;
     let is_refinement = matches!(specification.claim, Claim::Refines(_));
     let Some((_, start)) = specification.expanded(0).find(|&(id, _)| id == StateId::INITIAL) else {
         return Ok(Vec::new());
@@ -60,6 +70,23 @@ pub(super) fn warnings(
     if is_refinement && start.chaotic {
         return Ok(vec![Warning::SpecificationDiverges]);
     }
+    let size = start.afters.len();
+    if specification.is_lax(StateId::INITIAL, start, &[])
+        && (script.channels().count().max(1)..=MOST_EVENTS).contains(&size)
+    {
+        let allowed = start.afters.iter().map(|after| after.event).collect();
+        let is_whole = |channel: &ChannelCoverage| channel.missing.as_ref().is_some_and(Vec::is_empty);
+        if channels(compiler, script, &allowed).iter().all(is_whole) {
+            return Ok(vec![Warning::SpecificationAllowsAll]);
+        }
+    }
+    // An event that leaves every node as it is says nothing to the specification.
+    let is_free = |event| {
+        let mut nodes = specification.expanded(0);
+        specification.is_complete() && nodes.all(|(id, node)| node.after(id, event) == After::Node(id))
+    };
+    let free: FxHashSet<_> =
+        start.afters.iter().map(|after| after.event).filter(|&event| is_free(event)).collect();
     let moves_on = |event| start.after(StateId::INITIAL, event) != After::Node(StateId::INITIAL);
     let initials = start.afters.iter().map(|after| after.event);
     let mut awaited = initials.filter(|&event| is_refinement && moves_on(event)).collect_vec();
@@ -93,7 +120,7 @@ pub(super) fn warnings(
             generator.poor_offer(width, state, (moves.labels(0), &moves), |_| false).is_some();
         // A process that can terminate can refuse everything else, whether it is stable or not.
         is_unstable &= !can_be_stable && !events().contains(&EventId::TICK);
-        if events().any(|event| event != EventId::TAU && moves_on(event)) {
+        if events().any(|event| event != EventId::TAU && !free.contains(&event)) {
             awaited.clear();
         }
         states.number_all(width, moves.targets(width, 0), drop);

@@ -22,6 +22,8 @@ pub(crate) struct ComponentState {
     pub(crate) waits: Vec<(EventId, Vec<NodeId>)>,
     /// For a leaf, the alphabet that leaves out some of its offers.
     pub(crate) alphabet: Option<EventSetId>,
+    /// Whether the switches above it let it move.
+    pub(crate) is_running: bool,
     /// Those to try, in order.
     pub(crate) interiors: Vec<Interior>,
 }
@@ -136,6 +138,7 @@ impl<'a> Components<'a> {
             offers: Vec::new(),
             waits: Vec::new(),
             alphabet: self.excluding_alphabet(compiler, NodeId::new(index), &initials),
+            is_running: is_running[node.first_leaf().index()],
             interiors: Vec::new(),
         };
         let mut states: Vec<_> = self.skeleton.nodes.iter().enumerate().map(component).collect();
@@ -153,9 +156,41 @@ impl<'a> Components<'a> {
             offers.dedup();
         })?;
         for ((leaf, event), partners) in self.waits(&initials) {
-            states[self.owners[leaf.index()].index()].waits.push((event, partners));
+            let node = self.owners[leaf.index()];
+            let partners =
+                if partners.is_empty() { self.refusers(compiler, &states, node, event) } else { partners };
+            states[node.index()].waits.push((event, partners));
         }
         Ok(states)
+    }
+
+    /// The operands of the nearest parallel operator that must join in a leaf's event and do not offer it. No rule names
+    /// a partner that never has the event at all.
+    fn refusers(
+        &self,
+        compiler: &Compiler,
+        states: &[ComponentState],
+        leaf: NodeId,
+        event: EventId,
+    ) -> Vec<NodeId> {
+        let has = |set| compiler.evaluator.contains(set, event);
+        for above in std::iter::successors(self.parents[leaf.index()], |node| self.parents[node.index()]) {
+            let node = &self.skeleton.nodes[above.index()];
+            let must_join = |index: usize| match &node.kind {
+                Kind::Static(Operator::Parallel(set)) => has(*set),
+                Kind::Static(Operator::Alphabetised(alphabets)) => has(alphabets[index]),
+                _ => false,
+            };
+            let refuses = |&(index, operand): &(usize, &NodeId)| {
+                must_join(index) && !states[operand.index()].offers.contains(&event)
+            };
+            let refusers: Vec<_> =
+                node.operands.iter().enumerate().filter(refuses).map(|(_, &operand)| operand).collect();
+            if !refusers.is_empty() || !states[above.index()].offers.contains(&event) {
+                return refusers;
+            }
+        }
+        Vec::new()
     }
 
     fn interior(&self, compiler: &Compiler, id: NodeId) -> Option<Interior> {
@@ -191,7 +226,7 @@ impl<'a> Components<'a> {
         };
         let (term, own) = (node.written, compiler.machines[machine.index()].mode());
         let is_switch = matches!(compiler.evaluator.evaluated_term(term)?, Term::Offer(_) | Term::Apply(..));
-        let mode = Mode { splits_switches: true, ..own };
+        let mode = own.splitting();
         let is_split = is_switch && !own.chased && mode != own && !compiler.is_one_leaf(term, mode).ok()?;
         is_split.then_some(Interior { term, mode, is_first_part: false })
     }

@@ -186,12 +186,15 @@ impl Entered {
                 None => {}
             }
         }
-        // The inner renamings were met last.
-        for relation in itertools::Itertools::unique(renamings.into_iter().rev()) {
-            let events: Vec<_> = self.events.iter().copied().filter(|&event| event > EventId::TICK).collect();
-            for event in events {
+        // An event may pass through the renamings in any order, and through one of them several times.
+        let (renamings, mut fresh) =
+            (FxHashSet::from_iter(renamings), Vec::from_iter(self.events.iter().copied()));
+        while let Some(event) = fresh.pop() {
+            compiler.spend(renamings.len())?;
+            for &relation in renamings.iter().filter(|_| event > EventId::TICK) {
                 // An event that never passes through this renaming may have no image under it.
-                self.events.extend(compiler.evaluator.images(relation, event).unwrap_or_default());
+                let images = compiler.evaluator.images(relation, event).unwrap_or_default();
+                fresh.extend(images.iter().filter(|&&image| self.events.insert(image)));
             }
         }
         Ok(())

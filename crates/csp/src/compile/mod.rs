@@ -82,6 +82,11 @@ impl Mode {
         Self { keeps_steps: true, ..Self::new(Model::RefusalTestingDivergences, minimise) }
     }
 
+    /// The same, with every network below a choice or a sequence split into its components.
+    pub(crate) const fn splitting(self) -> Self {
+        Self { splits_switches: true, ..self }
+    }
+
     /// The same, with only the compressions that this round applies.
     pub(crate) const fn in_round(self, round: Round) -> Self {
         Self { round: Some(round), ..self }

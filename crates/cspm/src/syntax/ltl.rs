@@ -64,6 +64,8 @@ pub struct Ltl<E> {
     pub root: FormulaId,
     /// The sets that it mentions.
     pub events: Vec<Steps<E>>,
+    /// The other mentions of those sets, whose names an editor must know too.
+    pub repeats: Vec<Steps<E>>,
     /// The premises.
     pub fairness: Vec<Fairness<E>>,
 }
@@ -77,6 +79,7 @@ impl<E: Copy> Ltl<E> {
             Steps::In(set) => change(set),
         };
         let events = self.events.iter().map(|&set| steps(set)).collect::<Result<_, X>>()?;
+        let repeats = self.repeats.iter().map(|&set| steps(set)).collect::<Result<_, X>>()?;
         let fairness = self.fairness.iter().map(|premise| {
             Ok(Fairness { is_strong: premise.is_strong, steps: premise.steps.map(&mut steps).transpose()? })
         });
@@ -84,13 +87,19 @@ impl<E: Copy> Ltl<E> {
             parts: self.parts.clone(),
             root: self.root,
             events,
+            repeats,
             fairness: fairness.collect::<Result<_, X>>()?,
         })
     }
 
     /// Every set of events in the formula and its premises.
     pub fn sets(&self) -> impl Iterator<Item = E> {
-        let all = self.events.iter().copied().chain(self.fairness.iter().filter_map(|premise| premise.steps));
+        let all = self
+            .events
+            .iter()
+            .chain(&self.repeats)
+            .copied()
+            .chain(self.fairness.iter().filter_map(|premise| premise.steps));
         all.filter_map(|steps| if let Steps::In(set) = steps { Some(set) } else { None })
     }
 }

@@ -36,6 +36,9 @@ impl Suite {
         for (name, value) in &self.overrides {
             let refuse = |why: &str| Err(Error::Sweep(format!("{name}={value}: {why}")));
             let values = match range(value) {
+                Some(_) if self.overrides.iter().filter(|other| other.0 == *name).count() > 1 => {
+                    return refuse("a constant with a range can be given only once");
+                }
                 None => vec![value.clone()],
                 Some(range) if range.is_empty() => return refuse("the range is empty"),
                 Some(range) if range.end().abs_diff(*range.start()) >= MAX_POINTS / points.len() as u64 => {

@@ -116,7 +116,10 @@ pub(super) fn measure(
             Ok(term) if !done.insert(term) => continue,
             term => term.and_then(|term| search(&mut compiler, term, &mut entered, &options)),
         };
-        if let Err(error) = searched.and(entered.finish(&mut compiler)) {
+        let searched = searched.and(entered.finish(&mut compiler));
+        // An evaluation error hides whatever else its state could do.
+        let fault = compiler.evaluator.first_fault(entered.events.iter().copied().sorted());
+        if let Some(error) = searched.as_ref().err().or(fault) {
             let why =
                 error.cause().map_or_else(|stop| stop.reason().to_owned(), |fault| fault.message.clone());
             coverage.unfinished.push((name, why));
@@ -157,7 +160,12 @@ fn search(compiler: &mut Compiler, term: TermId, entered: &mut Entered, options:
     Ok(())
 }
 
-fn channels(compiler: &mut Compiler, script: &Script, happened: &FxHashSet<EventId>) -> Vec<ChannelCoverage> {
+/// Which events of each channel are among those that have happened.
+pub(super) fn channels(
+    compiler: &mut Compiler,
+    script: &Script,
+    happened: &FxHashSet<EventId>,
+) -> Vec<ChannelCoverage> {
     let (evaluator, mut names) = (&mut compiler.evaluator, Names::default());
     let real = happened.iter().filter(|&&event| evaluator.channel_of(event).is_some());
     let by_name = real.into_group_map_by(|&&event| evaluator.export_event(event).head);

@@ -42,7 +42,7 @@ impl Check<'_> {
     ) -> Result<Option<Counterexample>> {
         let ltl = ltl.try_map(|set| self.compiler.evaluator.event_set(self.script, set).map(Steps::In))?;
         recorder.enter(Phase::Compiling);
-        let mode = Mode::step_for_step(self.options.reduce != Reduce::None);
+        let mode = Mode::step_for_step(self.options.reduce != Reduce::None).splitting();
         let mut meter = Meter::new(self.options.monitor.clone());
         let tracker = Tracker::new(&ltl, meter.fork());
         let system = System::new(self.compiler, process, mode, tracker.extent())?;

@@ -18,15 +18,15 @@ const MAX_PARTS: usize = 2000;
 
 /// Parses the formula that is written at `span`.
 pub(super) fn formula(context: &Context<'_>, span: Span) -> Read<Ltl<FormId>> {
-    let (parts, events) = Default::default();
+    let (parts, events, repeats) = Default::default();
     let mut reader =
-        Reader { context, rest: context.sources.text(span), end: span.end, depth: 0, parts, events };
+        Reader { context, rest: context.sources.text(span), end: span.end, depth: 0, parts, events, repeats };
     let fairness = reader.premises();
     let root = reader.implication()?;
     if !reader.rest.trim().is_empty() {
         return Err(reader.error(Code::Syntax, "expected an operator or the end of the formula"));
     }
-    let Reader { parts, events, .. } = reader;
+    let Reader { parts, events, repeats, .. } = reader;
     let eventualities = parts.iter().filter(|part| matches!(part, Formula::Until(..))).count();
     if events.len().max(eventualities) > MAX_PROPOSITIONS || parts.len() > MAX_PARTS {
         let message = format!(
@@ -36,7 +36,13 @@ pub(super) fn formula(context: &Context<'_>, span: Span) -> Read<Ltl<FormId>> {
         );
         return Err(Diagnostic::new(Code::TooLarge, span, message).note("split it into several assertions"));
     }
-    Ok(Ltl { parts: parts.into_iter().collect(), root, events: events.into_values().collect(), fairness })
+    Ok(Ltl {
+        parts: parts.into_iter().collect(),
+        root,
+        events: events.into_values().collect(),
+        repeats,
+        fairness,
+    })
 }
 
 struct Reader<'a> {
@@ -48,6 +54,7 @@ struct Reader<'a> {
     parts: IndexSet<Formula>,
     /// The sets of events, by their text.
     events: IndexMap<&'a str, Steps<FormId>>,
+    repeats: Vec<Steps<FormId>>,
 }
 
 impl<'a> Reader<'a> {
@@ -271,7 +278,9 @@ impl<'a> Reader<'a> {
 
     fn event(&mut self) -> Read<usize> {
         let (text, steps) = self.steps()?;
-        Ok(self.events.insert_full(text, steps).0)
+        let (index, earlier) = self.events.insert_full(text, steps);
+        self.repeats.extend(earlier);
+        Ok(index)
     }
 
     /// The expression up to a comma or a closing bracket, as the set of all the events that start with it.

@@ -38,7 +38,7 @@ pub(super) fn named_leaves(
     let movers: HashSet<_> =
         moves.iter().flat_map(|step| &step.shares).map(|share| share.component).collect();
     let is_irrelevant = |index: usize| {
-        matches!(violation, Violation::Event(_))
+        (matches!(violation, Violation::Event(_)) || !components[index].is_running)
             && components[index].offers.is_empty()
             && !movers.contains(&index)
     };

@@ -29,12 +29,15 @@ impl Explanation<'_> {
         partner_name: impl Fn(usize) -> String,
         style: Style,
     ) -> String {
-        let (Component { offers, waits, alphabet, .. }, last) =
+        let (Component { offers, waits, alphabet, is_running, .. }, last) =
             (self.leaves[leaf].component, self.leaves[leaf].last);
         let room = style.width.saturating_sub(subject.len() + 32);
         let has_terminated = last.is_some_and(|share| share.event.is_tick());
         if has_terminated || (self.is_joint_deadlock() && offers.iter().any(Event::is_tick)) {
             return format!("{subject} has terminated");
+        }
+        if !is_running {
+            return format!("{subject} is no longer running");
         }
         if let Some(alphabet) = alphabet {
             let outside =
