@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{Compiler, Mode, NodeId};
@@ -163,7 +164,8 @@ impl Table {
         self.spent += compiler.work() - before;
         if !inputs.is_empty() && self.listeners.last().is_none_or(|&last| last < state) {
             self.listeners.push(state);
-            inputs.into_iter().try_for_each(|listing| self.listen(compiler, listing, news))?;
+            // Choices that nest as time passes offer the same input at each level, which must earn its credit once.
+            inputs.into_iter().unique().try_for_each(|listing| self.listen(compiler, listing, news))?;
         }
         for &(event, target) in row.iter() {
             let target = if event == EventId::TICK { TermId::STOP } else { target };
