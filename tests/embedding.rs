@@ -52,5 +52,5 @@ fn the_engine_reaches_the_system_only_in_the_files_that_the_feature_os_switches(
             found.push(entry.file_name().to_string_lossy().into_owned());
         }
     }
-    assert_eq!(found, ["clock.rs", "files.rs", "files.rs", "threads.rs"]);
+    assert_eq!(found, ["ahead.rs", "clock.rs", "files.rs", "files.rs", "threads.rs"]);
 }

@@ -144,5 +144,5 @@ fn only_what_runs_is_explained_and_a_partner_that_never_agrees_is_named() {
     let sandbox = Sandbox::with(&[("a.csp", script)]);
     sandbox.run("a.csp --index 0").exits(1).says("L has stopped").omits("RUN(…)");
     sandbox.run("a.csp --index 1").exits(1).says("P waits for R on a");
-    sandbox.run("a.csp --index 2").exits(1).says("M offers nothing");
+    sandbox.run("a.csp --index 2").exits(1).says("event   SKIP       L          M");
 }

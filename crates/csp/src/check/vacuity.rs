@@ -6,20 +6,17 @@ use std::fmt;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::coverage::channels;
+use super::Event;
 use super::explain::{Names, order};
 use super::exploration::Problem;
 use super::specification::Claim;
-use super::{ChannelCoverage, Event};
 use crate::compile::{Extent, Numbering, System};
 use crate::eval::{Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::After;
 use crate::search::Any;
+use crate::syntax::{Builtin, Expr, ExprId};
 use crate::tuning::{COMPILER_WORK, VACUITY_DIVISOR, VACUITY_STATE_WORK, VACUITY_WORK};
-
-/// A specification with more events than this is not compared with all the script's events.
-const MOST_EVENTS: usize = 1 << 12;
 
 /// Why a pass says less than it seems to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,15 +67,14 @@ pub(super) fn warnings(
     if is_refinement && start.chaotic {
         return Ok(vec![Warning::SpecificationDiverges]);
     }
-    let size = start.afters.len();
-    if specification.is_lax(StateId::INITIAL, start, &[])
-        && (script.channels().count().max(1)..=MOST_EVENTS).contains(&size)
+    if let Claim::Within(_, allowed) = specification.claim
+        && !mode.model.sees_divergence()
+        && let Some(all) = (0..script.expr_count())
+            .map(ExprId::new)
+            .find(|&it| matches!(script[it], Expr::Builtin(Builtin::Events)))
+        && compiler.evaluator.event_set(script, all)? == allowed
     {
-        let allowed = start.afters.iter().map(|after| after.event).collect();
-        let is_whole = |channel: &ChannelCoverage| channel.missing.as_ref().is_some_and(Vec::is_empty);
-        if channels(compiler, script, &allowed).iter().all(is_whole) {
-            return Ok(vec![Warning::SpecificationAllowsAll]);
-        }
+        return Ok(vec![Warning::SpecificationAllowsAll]);
     }
     // An event that leaves every node as it is says nothing to the specification.
     let is_free = |event| {

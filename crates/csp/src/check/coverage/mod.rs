@@ -160,12 +160,7 @@ fn search(compiler: &mut Compiler, term: TermId, entered: &mut Entered, options:
     Ok(())
 }
 
-/// Which events of each channel are among those that have happened.
-pub(super) fn channels(
-    compiler: &mut Compiler,
-    script: &Script,
-    happened: &FxHashSet<EventId>,
-) -> Vec<ChannelCoverage> {
+fn channels(compiler: &mut Compiler, script: &Script, happened: &FxHashSet<EventId>) -> Vec<ChannelCoverage> {
     let (evaluator, mut names) = (&mut compiler.evaluator, Names::default());
     let real = happened.iter().filter(|&&event| evaluator.channel_of(event).is_some());
     let by_name = real.into_group_map_by(|&&event| evaluator.export_event(event).head);
