@@ -166,6 +166,7 @@ fn a_probed_apk_is_sound_and_its_generated_tests_run() {
             "2.apk",
             "--serial",
             "simulated-1",
+            "--no-explore",
             "--out",
             "tests",
         ])
