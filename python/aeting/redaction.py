@@ -31,6 +31,8 @@ def spellings() -> list[str]:
     for secret in filter(None, map(os.environ.get, _variables)):
         raw = os.fsencode(secret)
         forms = {secret, shlex.quote(secret), quote(raw, safe=""), quote_plus(raw), repr(raw)[2:-1]}
+        # Matching ignores case, but some letters change in length with it, and the escapes of others differ.
+        forms |= {secret.upper(), secret.lower()}
         # A request that holds the secret may itself be shown as a string, and so is escaped twice.
         for _ in range(2):
             forms |= {escaped for form in forms for escaped in _escapes(form)}
@@ -47,16 +49,16 @@ def _escapes(text: str) -> list[str]:
 
 
 def redact(text: str) -> str:
-    """The text with a mask in place of each secret."""
+    """The text with a mask in place of each secret, in any case."""
     if not (secrets := spellings()):
         return text
-    pieces = re.sub("|".join(map(re.escape, [MASK, *secrets])), MASK, text).split("...")
+    pieces = re.sub("|".join(map(re.escape, [MASK, *secrets])), MASK, text, flags=re.IGNORECASE).split("...")
     for at in range(1, len(pieces)):
         for secret in secrets:
             for length in range(len(secret), _SHORTEST_PART - 1, -1):
-                if pieces[at - 1].endswith(secret[:length]):
+                if pieces[at - 1][-length:].lower() == secret[:length].lower():
                     pieces[at - 1] = pieces[at - 1][:-length] + MASK
-                if pieces[at].startswith(secret[-length:]):
+                if pieces[at][:length].lower() == secret[-length:].lower():
                     pieces[at] = MASK + pieces[at][length:]
     return "...".join(pieces)
 

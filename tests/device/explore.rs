@@ -8,7 +8,7 @@ use std::{
 };
 
 use aeting::device::simulator::{App, Condition};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::bench::{Bench, Ended, has, has_module, names, project};
 
@@ -102,7 +102,7 @@ fn a_seed_gives_the_same_events_and_the_same_command_goes_on() {
         r#"{"version": 1, "page": "a", "method": "b", "expected": "c", "window": "d", "landed": null}"#;
     bench.write("a/aeting-seen.jsonl", format!("{first}{stray}\n{{\"version\":2,\"event\":{{\"inp"));
     let report = explore(&bench, "a", &["--avoid", "export"], 0);
-    assert_eq!(covered(&report), ["pay", "renew", "sort", "visit"]);
+    assert_eq!(covered(&report), ["renew", "sort", "visit"]);
     assert!(bench.read("a/aeting-seen.jsonl").starts_with(&format!("{first}{stray}\n")));
     assert!(!bench.aeting(&["lint", "a"]).err.contains("aeting-seen"));
 
@@ -118,7 +118,7 @@ fn a_seed_gives_the_same_events_and_the_same_command_goes_on() {
 fn what_was_learnt_outlasts_a_lost_device() {
     let Some((flaky, dying)) = club(Condition::Flaky).zip(club(Condition::Dying)) else { return };
     let report = explore(&flaky, "pages", &["--avoid", "export"], 0);
-    assert_eq!(covered(&report), ["pay", "renew", "sort", "visit"]);
+    assert_eq!(covered(&report), ["renew", "sort", "visit"]);
 
     let report = explore(&dying, "pages", &["--avoid", "export", "--wait", "0.5"], 3);
     assert_eq!(report["ending"], "lost");
@@ -144,7 +144,7 @@ fn a_secret_that_is_a_word_of_the_view_hierarchy_does_not_hide_the_screen() {
     let Some(bench) = club(Condition::Ok) else { return };
     let mut command = command(&bench, "pages", &["--secret", "password=CLUB_PASSWORD", "--avoid", "export"]);
     let report = Ended::from(command.env("CLUB_PASSWORD", "clickable").output().unwrap()).json();
-    assert_eq!(covered(&report), ["pay", "renew", "sort", "visit"]);
+    assert_eq!(covered(&report), ["renew", "sort", "visit"]);
 }
 
 #[test]
@@ -160,6 +160,133 @@ fn exploration_is_refused_where_a_run_of_monkey_would_be() {
     bench.write("changes.json", changes);
     refused(&bench, &[], "could set off PowerManager.reboot");
     refused(&Bench::new(&[Condition::Physical, Condition::Ok]), &[], "choose one device with --serial");
+}
+
+/// A device with an app of these screens, the first of which is `s0`. All methods that [`button`]s run have changed.
+fn small(condition: Condition, screens: &[Value]) -> Option<Bench> {
+    let screen = |(at, widgets)| json!({"name": format!("s{at}"), "window": format!("org.n/.S{at}"), "widgets": widgets});
+    let app =
+        json!({"package": "org.n", "screens": screens.iter().enumerate().map(screen).collect::<Vec<_>>()})
+            .to_string();
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("app.json"), &app).unwrap();
+    let apps = [App::read(&folder.path().join("app.json")).unwrap()];
+    let bench = has_python().then(|| Bench::with_apps(&[condition], &apps))?;
+    let changed: Vec<_> = app.split('"').filter(|it| it.starts_with("Lorg/n/")).collect();
+    bench.write("changes.json", json!({"package": "org.n", "added": [], "changed": changed}).to_string());
+    Some(bench)
+}
+
+fn button(text: &str, method: &str) -> Value {
+    json!({"text": text, "click": [{"runs": [format!("Lorg/n/H;->{method}()V")]}]})
+}
+
+fn link(text: &str, to: &str) -> Value {
+    json!({"text": text, "click": [{"to": to}]})
+}
+
+fn field(id: &str) -> Value {
+    json!({"id": id, "class": "android.widget.EditText"})
+}
+
+#[test]
+fn a_phone_must_be_named_and_labels_that_do_harm_are_skipped() {
+    let screens = [
+        json!([
+            button("Delete account", "delete"),
+            button("Pay now", "pay"),
+            button("SIGN OUT", "out"),
+            button("Send", "send"),
+            button("Recall", "recall"),
+            link("More", "s1")
+        ]),
+        json!([{"text": "Buy 100 coins?"}, button("Sure", "buy"), button("Cancel", "cancel")]),
+    ];
+    let Some((phone, emulator)) = small(Condition::Physical, &screens).zip(small(Condition::Ok, &screens))
+    else {
+        return;
+    };
+    for serial in ["", "simulated-1"] {
+        Ended::from(command(&phone, "a", &[]).env("ANDROID_SERIAL", serial).output().unwrap())
+            .expect(2, &["only when --serial names it"]);
+    }
+    assert_eq!(covered(&explore(&phone, "a", &["--serial", "simulated-1"], 0)), ["cancel", "recall"]);
+    assert_eq!(covered(&explore(&emulator, "a", &[], 0)), ["cancel", "delete", "out", "recall"]);
+    let allowed = explore(&phone, "a", &["--serial", "simulated-1", "--allow-destructive"], 0);
+    assert_eq!(covered(&allowed), ["buy", "cancel", "delete", "out", "pay", "recall", "send"]);
+}
+
+#[test]
+fn what_is_avoided_is_neither_tapped_for_being_scrollable_nor_confirmed() {
+    let mut spinner = button("Language", "language");
+    (spinner["class"], spinner["swipe"]) = ("android.widget.Spinner".into(), json!([{}]));
+    let screens = [
+        json!([spinner, link("More", "s1"), button("Save", "save")]),
+        json!([{"text": "All notes will be deleted."}, button("OK", "wipe")]),
+    ];
+    let Some(bench) = small(Condition::Ok, &screens) else { return };
+    assert_eq!(covered(&explore(&bench, "a", &["--avoid", "delete", "--avoid", "language"], 0)), ["save"]);
+    assert_eq!(covered(&explore(&bench, "a", &[], 0)), ["language", "save", "wipe"]);
+}
+
+#[test]
+fn a_secret_goes_only_to_its_field_and_stays_masked_in_any_case_on_resuming() {
+    let screens = [
+        json!([field("pinCode"), field("shipping_note"), link("Login", "s1")]),
+        json!([button(&format!("Key {SECRET}"), "key"), button(&SECRET.to_uppercase(), "upper")]),
+    ];
+    let Some(bench) = small(Condition::Ok, &screens) else { return };
+    explore(&bench, "a", &["--events", "2", "--secret", "pin=CLUB_PASSWORD"], 0);
+    Ended::from(command(&bench, "a", &[]).env_remove("CLUB_PASSWORD").output().unwrap())
+        .expect(2, &["CLUB_PASSWORD is not set"]);
+    assert_eq!(covered(&explore(&bench, "a", &[], 0)), ["key", "upper"]);
+    let journal = bench.read("a/aeting-seen.jsonl");
+    let is_secret = |id: &str| journal.lines().any(|it| it.contains(id) && it.contains("CLUB_PASSWORD"));
+    assert!(is_secret("pinCode") && !is_secret("shipping_note"), "{journal}");
+    for file in walkdir::WalkDir::new(&bench.folder).into_iter().flatten() {
+        let bytes = fs::read(file.path()).unwrap_or_default();
+        assert!(
+            !String::from_utf8_lossy(&bytes).to_lowercase().contains(SECRET),
+            "{}",
+            file.path().display()
+        );
+    }
+}
+
+#[test]
+fn texts_that_are_given_on_resuming_are_typed_and_submitted() {
+    let screens =
+        [json!([link("Account", "s1")]), json!([field("user"), field("password"), button("Login", "login")])];
+    let Some(bench) = small(Condition::Ok, &screens) else { return };
+    assert_eq!(explore(&bench, "a", &[], 0)["ending"], "exhausted");
+    for user in ["ada", "grace", "ada"] {
+        let before = bench.read("a/aeting-seen.jsonl").lines().count();
+        explore(&bench, "a", &["--fill", &format!("user={user}"), "--secret", "password=CLUB_PASSWORD"], 0);
+        let lines: Vec<Value> =
+            bench.read("a/aeting-seen.jsonl").lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+        let offers: Vec<_> = lines.iter().filter_map(|it| it.get("offer")).collect();
+        let mut moves = lines[before..].iter().filter_map(|it| it["event"]["inputs"].as_array());
+        let is_submitted = moves.any(|inputs| {
+            let steps: String =
+                inputs.iter().map(|it| offers[it.as_u64().unwrap() as usize].to_string()).collect();
+            [&format!("\"{user}\""), "CLUB_PASSWORD", "Login"].iter().all(|it| steps.contains(it))
+        });
+        assert!(is_submitted, "{user}: {:?}", &lines[before..]);
+    }
+}
+
+#[test]
+fn a_failed_start_keeps_the_earlier_exploration() {
+    let Some(bench) = small(Condition::Ok, &[json!([button("One", "one")])]) else { return };
+    explore(&bench, "a", &[], 0);
+    let files =
+        || ["aeting-seen.jsonl", "scenarios.json", "s0_page.py"].map(|it| bench.read(&format!("a/{it}")));
+    let before = files();
+    bench.write("changes.json", bench.read("changes.json").replace("one", "two"));
+    Ended::from(command(&bench, "a", &["--python", "./missing"]).output().unwrap()).expect(2, &["missing"]);
+    assert_eq!(before, files());
+    assert!(covered(&explore(&bench, "a", &[], 0)).is_empty());
+    assert!(files()[0].contains("two()V") && !files()[1].contains("one()V"));
 }
 
 /// Two builds of an app in `tests/apk/apps`, and a device on which to install the later.

@@ -78,6 +78,17 @@ impl Attached {
         }
     }
 
+    /// The one device to explore on. A physical one must be named by `--serial`, even if it is alone.
+    pub fn explorable(&self) -> anyhow::Result<Device> {
+        let device = self.only()?;
+        ensure!(
+            !self.serials.is_empty() || !device.is_physical()?,
+            "exploration presses whatever the app offers, so it uses a physical device only when --serial names it: {}",
+            device.serial()
+        );
+        Ok(device)
+    }
+
     /// The usable devices, and whether it is clear that they are meant: they were named, or no other is attached.
     fn find(&self) -> anyhow::Result<(Vec<Device>, bool)> {
         let server = self.adb.server()?;

@@ -39,9 +39,20 @@ pub struct Written {
     pub removed: Vec<String>,
 }
 
-/// Makes a folder hold these files in place of those that were written there before. If any is in the way that was
-/// not written by this function, or has been edited, nothing is touched.
-pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written, Error> {
+/// What it takes to make a folder hold some files.
+struct Update<'a> {
+    ours: Checksums,
+    wanted: Checksums,
+    changed: Vec<(PathBuf, &'a String)>,
+    removed: Vec<String>,
+}
+
+/// Fails where [`write_files`] would refuse, and touches nothing.
+pub(crate) fn check_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<(), Error> {
+    plan(folder, files).map(drop)
+}
+
+fn plan<'a>(folder: &Path, files: &'a [(PathBuf, String)]) -> Result<Update<'a>, Error> {
     let ours = unedited(folder)?;
     let mut wanted = Checksums::new();
     let mut changed = Vec::new();
@@ -60,7 +71,13 @@ pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written
         let cause = format!("it holds {kind}, which would be deleted: choose another folder");
         return Err(unwritable(folder)(io::Error::other(cause)));
     }
+    Ok(Update { ours, wanted, changed, removed })
+}
 
+/// Makes a folder hold these files in place of those that were written there before. If any is in the way that was
+/// not written by this function, or has been edited, nothing is touched.
+pub fn write_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<Written, Error> {
+    let Update { ours, wanted, changed, removed } = plan(folder, files)?;
     for parent in changed.iter().filter_map(|(path, _)| path.parent()).chain([folder]).unique() {
         fs::create_dir_all(parent).map_err(unwritable(parent))?;
     }

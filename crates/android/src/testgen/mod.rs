@@ -30,6 +30,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub(crate) use files::check_files;
 pub use files::{Written, write_files};
 pub use summary::{Outcome, ScenarioSummary, Summary, Way};
 pub(crate) use support::DESTRUCTIVE_CALLS;

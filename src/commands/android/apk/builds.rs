@@ -26,7 +26,7 @@ pub struct Pair {
 
 #[derive(clap::Args)]
 pub struct Destructive {
-    /// Let steps and Monkey set off calls that wipe data or lock the device
+    /// Let steps and Monkey set off calls that wipe data or lock the device, and exploration pay, send, call or delete
     #[arg(long)]
     allow_destructive: bool,
 }

@@ -55,7 +55,8 @@ pub struct Exploring {
     /// Type this into each field whose id, hint or label has FIELD in it; repeat for more
     #[arg(long, value_name = "FIELD=TEXT", value_parser = pair)]
     fill: Vec<(String, String)>,
-    /// Type the value of this environment variable there, and keep it out of all that is written
+    /// Type the value of this environment variable into each field that has FIELD as whole words, and keep it out of
+    /// all that is written
     #[arg(long, value_name = "FIELD=VARIABLE", value_parser = pair)]
     secret: Vec<(String, String)>,
     /// Touch nothing whose id, text or description has this in it; repeat for more
@@ -111,7 +112,7 @@ impl Exploring {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let device = self.attached.only()?;
+        let device = self.attached.explorable()?;
         let change = self.change.read()?;
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
         let mut options = self.destructive.options();

@@ -3,10 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Fill,
-    view::{Node, View},
-};
+use super::{Fill, guards::Guards, view::View};
 use crate::{
     route::literal::words,
     scenario::{Action, START_DRAWER, Step, Widget},
@@ -70,6 +67,8 @@ pub struct Input {
     pub node: Option<usize>,
     /// The same for neighbours that probably do the same.
     pub group: Option<String>,
+    /// Whether it types what the user has given for its field.
+    pub is_given: bool,
 }
 
 impl Role {
@@ -101,6 +100,33 @@ fn has_any(list: &str, words: &[String]) -> bool {
     list.split_whitespace().any(|word| words.iter().any(|it| it == word))
 }
 
+/// Whether a text has a phrase as whole words, in any case and script, and however they are joined: `signOut`,
+/// "Sign out" and `btn_signout` all have "sign out".
+pub fn has_phrase(text: &str, phrase: &str) -> bool {
+    let split = |text: &str| {
+        let is_joined = |a: &char, b: &char| {
+            a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
+                || a.is_numeric() && b.is_numeric()
+        };
+        let letters = text.chars().collect_vec();
+        let words = letters.chunk_by(is_joined).filter(|word| word[0].is_alphanumeric());
+        words.map(|word| String::from_iter(word).to_lowercase()).collect_vec()
+    };
+    let (words, wanted) = (split(text), split(phrase).concat());
+    (0..words.len()).any(|start| {
+        let mut rest = wanted.as_str();
+        words[start..]
+            .iter()
+            .map_while(|word| rest.strip_prefix(word.as_str()).inspect(|it| rest = it))
+            .any(str::is_empty)
+    })
+}
+
+/// Whether a label does nothing but close a screen, unlike "Close account".
+pub fn is_dismissal(label: &str) -> bool {
+    has_any(DISMISSING, &[label.trim().to_lowercase()])
+}
+
 /// The text that a field of this `android:inputType` accepts.
 pub fn sample_text(kind: &str) -> &'static str {
     Widget { attributes: [("android:inputType".into(), kind.into())].into(), ..Widget::default() }
@@ -110,10 +136,7 @@ pub fn sample_text(kind: &str) -> &'static str {
 /// What decides the inputs of a screen, besides the screen.
 pub struct Rules<'a> {
     pub fills: &'a [Fill],
-    /// Words, in lower case, that nothing is touched for having.
-    pub avoided: Vec<String>,
-    /// The steps of the static model that may erase data or lock the device.
-    pub destructive: &'a [Step],
+    pub guards: Guards<'a>,
     /// The fields of the static model.
     pub fields: &'a [Widget],
     /// The area of the display, in pixels.
@@ -121,50 +144,13 @@ pub struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    /// Whether a step on this screen must not be taken.
-    pub fn forbids(&self, view: &View, action: &Action) -> bool {
-        let (widget, node) = (widget_of(action), widget_of(action).and_then(|widget| view.find(widget)));
-        let texts = widget.into_iter().flat_map(|it| it.attributes.values()).join(" ");
-        self.is_avoided(&texts)
-            || node.is_some_and(|node| self.forbidden(view).contains(&node))
-            || self.destructive_on(view).any(|step| is_same(&step.action, action))
-    }
-
-    fn is_avoided(&self, text: &str) -> bool {
-        let text = text.to_lowercase();
-        self.avoided.iter().any(|avoided| text.contains(avoided))
-    }
-
-    fn destructive_on(&self, view: &View) -> impl Iterator<Item = &Step> {
-        self.destructive.iter().filter(|step| step.source.as_ref() == Some(&view.window))
-    }
-
-    /// The nodes that must not be touched. A tap on a node may land on any that is in it.
-    fn forbidden(&self, view: &View) -> Vec<usize> {
-        let destructive =
-            self.destructive_on(view).filter_map(|step| widget_of(&step.action)).flat_map(|widget| {
-                // In an open menu, an item has its title and not its id.
-                let mut by_label = widget.clone();
-                by_label.attributes.remove("android:id");
-                [view.find(widget), view.find(&by_label)]
-            });
-        let destructive = destructive.flatten().collect_vec();
-        let is_forbidden = |part: usize| {
-            let Node { id, text, description, .. } = &view.nodes[part];
-            destructive.contains(&part) || self.is_avoided(&format!("{id} {text} {description}"))
-        };
-        let controls = view.reachable().filter(|(_, node)| !node.is_scrollable);
-        controls.map(|(index, _)| index).filter(|&index| view.subtree(index).any(is_forbidden)).collect()
-    }
-
     pub fn inputs(&self, view: &View) -> Vec<Input> {
-        let (forbidden, mut inputs) = (self.forbidden(view), Vec::new());
+        let (forbidden, mut inputs) = (self.guards.forbidden(view), Vec::new());
         let step = |action| Step::new(Some(view.window.clone()), None, action);
         let mut counts = rustc_hash::FxHashMap::<_, usize>::default();
         for (index, node) in view.reachable().filter(|(_, node)| node.is_enabled) {
-            let is_allowed = !forbidden.contains(&index);
             if node.is_field() {
-                inputs.extend(is_allowed.then(|| self.typing(view, index)));
+                inputs.extend((!forbidden.contains(&index)).then(|| self.typing(view, index)));
                 continue;
             }
             let neighbours =
@@ -178,10 +164,16 @@ impl Rules<'_> {
                 *count += usize::from(is_limited);
                 let is_surplus =
                     is_limited && *count > if node.row.is_some() { ROW_LIMIT } else { UNLABELLED_LIMIT };
-                if !is_surplus && (is_allowed || is_swipe && node.row.is_none()) {
+                if !is_surplus && self.guards.allows(view, &forbidden, index, callback) {
                     let action = Action::Touch { callback: callback.into(), widget };
                     let group = Some(format!("{callback} {group}"));
-                    inputs.push(Input { step: step(action), role, node: Some(index), group });
+                    inputs.push(Input {
+                        step: step(action),
+                        role,
+                        node: Some(index),
+                        group,
+                        is_given: false,
+                    });
                 }
             }
         }
@@ -198,8 +190,8 @@ impl Rules<'_> {
         let keys = [("back", Role::Dismiss), ("menu", Role::Minor)].into_iter();
         for (key, role) in keys.filter(|&(key, _)| key == "back" || !view.is_popup) {
             let action = Action::PressKey { key: key.into() };
-            if !self.forbids(view, &action) {
-                inputs.push(Input { step: step(action), role, node: None, group: None });
+            if !self.guards.forbids(view, &action) {
+                inputs.push(Input { step: step(action), role, node: None, group: None, is_given: false });
             }
         }
         inputs
@@ -236,9 +228,14 @@ impl Rules<'_> {
 
     fn typing(&self, view: &View, index: usize) -> Input {
         let (node, widget) = (&view.nodes[index], view.widget(index, false));
-        let parts = view.nodes[view.subtree(index)].iter();
-        let around = parts.flat_map(|it| [&it.id, &it.hint, &it.text, &it.description]).join(" ");
-        let (words, around) = (words(&around), around.to_lowercase());
+        // A field with no hint of its own may show one as its text. Any other text in it is content.
+        let is_content = !node.hint.is_empty() || view.is_typed(&node.text);
+        let own =
+            [&node.id, &node.hint, &node.description].into_iter().chain((!is_content).then_some(&node.text));
+        let parts = view.nodes[view.subtree(index)].iter().skip(1);
+        let labels =
+            own.chain(parts.flat_map(|it| [&it.id, &it.hint, &it.text, &it.description])).collect_vec();
+        let words = words(&labels.iter().join(" "));
         let declared = self
             .fields
             .iter()
@@ -248,7 +245,7 @@ impl Rules<'_> {
             node.is_password.then_some("Password").or(declared.and_then(|it| it.attribute("inputType")));
         let sample = sample_text(kind.or(guessed).unwrap_or_default());
         let is_search = has_any("search filter query find", &words);
-        let given = self.fills.iter().find(|fill| around.contains(&fill.field.to_lowercase()));
+        let given = self.fills.iter().find(|fill| labels.iter().any(|label| fill.is_for(label)));
         let text = match given {
             Some(fill) => fill.text.clone(),
             // Each field has its own ending, which later tells the form that a text on a screen came from.
@@ -268,11 +265,11 @@ impl Rules<'_> {
         // A field that the app has filled with a number or a date holds a value that the app accepts.
         let is_filled = node.text != node.hint && node.text.contains(char::is_numeric);
         let role = if given.is_none() && (is_search || is_filled) { Role::Minor } else { Role::Field };
-        Input { step, role, node: Some(index), group: None }
+        Input { step, role, node: Some(index), group: None, is_given: given.is_some() }
     }
 }
 
-fn role_of_tap(view: &View, index: usize) -> Role {
+pub fn role_of_tap(view: &View, index: usize) -> Role {
     let node = &view.nodes[index];
     let label = view.label(index).unwrap_or_default();
     let words = words(&format!("{label} {}", node.id));

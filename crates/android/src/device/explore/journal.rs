@@ -32,6 +32,8 @@ pub struct Journal {
     path: PathBuf,
     file: File,
     map: Map,
+    /// The lines of a map that replaces another, until it has a screen. A failed start thus loses nothing.
+    held: Option<String>,
 }
 
 /// The map of the build that was last explored into `folder`, if any was.
@@ -79,16 +81,18 @@ impl Journal {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(Error::at(&path))?;
-        let known = parse(&path, &bytes)?
-            .filter(|map| map.subject.fits(&subject) && map.subject.is_armed == subject.is_armed);
+        let earlier = parse(&path, &bytes)?;
         // A last line with no end is whole if an editor saved it so, and otherwise its writing was cut short.
         let whole = whole_lines(&bytes).len();
         let is_runtimes =
             serde_json::from_slice::<serde_json::Value>(&bytes[whole..]).is_ok_and(|it| it["version"] == 1);
         if is_runtimes { file.write_all(b"\n") } else { file.set_len(whole as u64) }
             .map_err(Error::at(&path))?;
-        let is_new = known.is_none();
-        let mut journal = Self { path, file, map: known.unwrap_or_else(|| Map::new(subject.clone())) };
+        let fits = |map: &Map| map.subject.fits(&subject) && map.subject.is_armed == subject.is_armed;
+        let is_new = !earlier.as_ref().is_some_and(fits);
+        let held = (is_new && earlier.is_some()).then(String::new);
+        let mut journal =
+            Self { path, file, map: earlier.unwrap_or_else(|| Map::new(subject.clone())), held };
         if is_new {
             journal.add(Record::Began(subject))?;
         }
@@ -99,10 +103,20 @@ impl Journal {
         &self.map
     }
 
+    /// Whether the file has this map, and not still an earlier one.
+    pub fn is_on_disk(&self) -> bool {
+        self.held.is_none()
+    }
+
     pub fn add(&mut self, record: Record) -> Result<(), Error> {
         let line = Line { version: EXPLORED_VERSION, record };
         let text = serde_json::to_string(&line).map_err(Error::at(&self.path))? + "\n";
         self.map.add(line.record);
+        if let Some(held) = self.held.as_mut().filter(|_| self.map.screens.is_empty()) {
+            *held += &text;
+            return Ok(());
+        }
+        let text = self.held.take().unwrap_or_default() + &text;
         self.file.write_all(text.as_bytes()).map_err(Error::at(&self.path))
     }
 }

@@ -2,12 +2,16 @@
 //!
 //! A map is built from records alone, so one that is read back from its journal is the one that was written.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Fill,
+    guards::Skips,
     inputs::{Role, is_same},
     view::Signature,
 };
@@ -120,6 +124,10 @@ pub struct Check {
 pub enum Record {
     /// What follows is of another build than what came before.
     Began(Subject),
+    /// What the user has given to type from here on.
+    Fills(Vec<Fill>),
+    /// What is skipped from here on.
+    Skips(Skips),
     Look {
         screen: ScreenId,
         title: String,
@@ -152,6 +160,14 @@ pub struct Map {
     pub replays: Vec<Replay>,
     pub checks: Vec<Check>,
     pub crashes: Vec<Crash>,
+    /// What the user last gave to type, and the number of offers before that.
+    pub fills: Vec<Fill>,
+    offers_before_fills: usize,
+    pub skips: Skips,
+    /// The screens that have not been seen since the fills or the skips changed.
+    unseen: FxHashSet<ScreenId>,
+    /// The variables of all secrets, with those of earlier builds, which the app may still show.
+    pub variables: BTreeSet<String>,
 }
 
 impl Subject {
@@ -192,6 +208,11 @@ impl Map {
             replays,
             checks,
             crashes,
+            fills: Vec::new(),
+            offers_before_fills: 0,
+            skips: Skips::default(),
+            unseen: FxHashSet::default(),
+            variables: BTreeSet::new(),
         }
     }
 
@@ -218,18 +239,37 @@ impl Map {
                 offers(inputs) && ran.len() <= inputs.len() && ran.iter().all(|it| methods(it))
             }
             Record::Check(check) => check.ran.iter().all(|it| methods(it)),
-            Record::Began(_) | Record::Strayed(_) | Record::Crash(_) => true,
+            Record::Began(_)
+            | Record::Fills(_)
+            | Record::Skips(_)
+            | Record::Strayed(_)
+            | Record::Crash(_) => true,
         }
     }
 
     pub fn add(&mut self, record: Record) {
         match record {
-            Record::Began(subject) => *self = Self::new(subject),
+            Record::Began(subject) => {
+                *self = Self { variables: std::mem::take(&mut self.variables), ..Self::new(subject) }
+            }
+            Record::Skips(skips) => {
+                // A scenario that could not be played may have had a step that was skipped.
+                self.checks.retain(|check| check.ran.is_some());
+                (self.skips, self.unseen) = (skips, (0..self.screens.len()).map(ScreenId).collect());
+            }
+            Record::Fills(fills) => {
+                self.variables.extend(fills.iter().filter_map(|fill| fill.variable.clone()));
+                self.unseen = (0..self.screens.len()).map(ScreenId).collect();
+                (self.fills, self.offers_before_fills) = (fills, self.offers.len());
+            }
             Record::Look { screen, title, signature } => match self.screens.get_mut(screen.0) {
                 Some(known) => known.looks.push(signature),
                 None => self.screens.push(Screen { title, looks: vec![signature], needs: None }),
             },
-            Record::Offer(offer) => self.offers.push(offer),
+            Record::Offer(offer) => {
+                self.variables.extend(offer.step.env.clone());
+                self.offers.push(offer);
+            }
             Record::Event(event) => {
                 let (index, offer) = (self.events.len(), event.offer());
                 let new =
@@ -238,6 +278,7 @@ impl Map {
                 let is_new_arrival = arrivals.extract_if(.., |to| *to == event.to).count() == 0;
                 arrivals.push(event.to);
                 if let Arrival::Screen(screen) = event.to {
+                    self.unseen.remove(&screen);
                     let is_first = !self.events.iter().any(|earlier| earlier.to == event.to);
                     let needs = &mut self.screens[screen.0].needs;
                     *needs = if is_first { event.needs } else { needs.filter(|_| event.needs.is_some()) };
@@ -264,6 +305,19 @@ impl Map {
     pub fn offer_of(&self, screen: Option<ScreenId>, action: &Action) -> Option<OfferId> {
         let mut offers = self.numbered_offers();
         offers.find(|(_, it)| it.screen == screen && is_same(&it.step.action, action)).map(|(id, _)| id)
+    }
+
+    /// Whether a step types something else than its field's latest offer does, and has not been offered since the user
+    /// gave it.
+    pub fn is_new_text(&self, screen: ScreenId, step: &Step) -> bool {
+        let is_field = |it: &&Offer| it.screen == Some(screen) && is_same(&it.step.action, &step.action);
+        let since = self.offers[self.offers_before_fills..].iter().filter(is_field);
+        since.chain(self.offers.iter().rfind(is_field)).all(|it| it.step != *step)
+    }
+
+    /// Whether an input is worth going to: it has not been tried, or its screen may offer more than when it was seen.
+    pub fn is_open(&self, id: OfferId) -> bool {
+        !self.tried.contains_key(&id) || self[id].screen.is_some_and(|it| self.unseen.contains(&it))
     }
 
     /// The screen that is most like a look, if any is like it.

@@ -18,6 +18,7 @@
 //! ```
 
 mod driver;
+mod guards;
 mod inputs;
 mod journal;
 mod map;
@@ -38,11 +39,13 @@ use std::{
 };
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use self::{
-    inputs::Rules,
+    guards::{Guards, Skips},
+    inputs::{Rules, has_phrase},
     journal::Journal,
-    map::{Map, ScreenId, Subject},
+    map::{Map, Record, ScreenId, Subject},
     pilot::Pilot,
     strategy::Strategy,
 };
@@ -71,7 +74,7 @@ const SCENARIOS: &str = "scenarios.json";
 const PAUSE: Duration = Duration::from_millis(200);
 
 /// What to type into some fields.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fill {
     field: String,
     text: String,
@@ -84,9 +87,17 @@ impl Fill {
         Self { field: field.into(), text: text.into(), variable: None }
     }
 
-    /// Types the value of an environment variable there. It is a secret, and only its name is written.
+    /// Types the value of an environment variable into each field that has `field` as whole words. It is a secret,
+    /// and only its name is written.
     pub fn secret(field: &str, variable: &str) -> Self {
         Self { variable: Some(variable.into()), ..Self::text(field, "") }
+    }
+
+    fn is_for(&self, label: &str) -> bool {
+        match self.variable {
+            Some(_) => has_phrase(label, &self.field),
+            None => label.to_lowercase().contains(&self.field.to_lowercase()),
+        }
     }
 }
 
@@ -133,7 +144,8 @@ pub struct Explorer<'a> {
     pub avoided: Vec<String>,
     /// Whether the app's data is cleared first.
     pub fresh: bool,
-    /// Whether [destructive calls](Apk::destructive_calls) may be set off.
+    /// Whether [destructive calls](Apk::destructive_calls) may be set off, and inputs given whose labels pay, buy,
+    /// send or call, or on a phone delete or sign out.
     pub allow_destructive: bool,
     /// Whether an installed app that is in the way may be uninstalled, with its data.
     pub may_uninstall: bool,
@@ -218,7 +230,17 @@ impl<'a> Explorer<'a> {
         let mut journal =
             Journal::open(folder, Subject { change: app.target.clone(), build, probed, is_armed })?;
         // A file of the user's that is in the way shows now, and not after the exploration.
-        Learnt::new(journal.map(), app.model, app.destructive_calls).write(folder)?;
+        Learnt::new(journal.map(), app.model, app.destructive_calls).check(folder)?;
+        let mut typed = journal.map().offers.iter().filter_map(|offer| offer.step.env.as_ref());
+        if let Some(unset) = typed.find(|name| env::var_os(name).is_none()) {
+            return Err(Error::Usage(format!(
+                "the environment variable {unset} is not set, and the exploration in {} types it",
+                folder.display()
+            )));
+        }
+        if !self.fills.is_empty() && self.fills != journal.map().fills {
+            journal.add(Record::Fills(self.fills.clone()))?;
+        }
 
         let package = app.target.package();
         let session = run::prepare(self.device, app.apk, package, self.may_uninstall, self.tell)?;
@@ -227,7 +249,9 @@ impl<'a> Explorer<'a> {
         let ending = self.drive(app, &mut journal, &mut budget);
         run::put_back(self.device, self.tell);
         let learnt = Learnt::new(journal.map(), app.model, app.destructive_calls);
-        learnt.write(folder)?;
+        if journal.is_on_disk() && !journal.map().events.is_empty() {
+            learnt.write(folder)?;
+        }
         Ok(Exploration::new(journal.map(), &learnt, ending?, budget.spent, session))
     }
 
@@ -254,13 +278,13 @@ impl<'a> Explorer<'a> {
         let (destructive, fields) =
             app.model.map(|it| (it.destructive_steps(), it.fields())).unwrap_or_default();
         let avoided = self.avoided.iter().map(|text| text.to_lowercase()).collect();
-        let rules = Rules {
-            fills: &self.fills,
-            avoided,
-            destructive: &destructive,
-            fields: &fields,
-            display: self.display()?,
-        };
+        let outward = !self.allow_destructive;
+        let skips = Skips { avoided, outward, losing: outward && self.device.is_physical()? };
+        if skips != journal.map().skips {
+            journal.add(Record::Skips(skips.clone()))?;
+        }
+        let guards = Guards { skips, destructive: &destructive };
+        let rules = Rules { fills: &self.fills, guards, fields: &fields, display: self.display()? };
         let launch = self.launch(app)?;
         if self.fresh {
             self.device.clear(app.target.package())?;
@@ -381,9 +405,18 @@ impl Learnt {
         Ok(Some(learnt))
     }
 
-    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+    fn files(&self) -> Vec<(PathBuf, String)> {
         let mut files = self.outline.files();
         files.push((SCENARIOS.into(), scenario::to_json(&self.scenarios)));
-        testgen::write_files(folder, &files).map(drop).map_err(|error| Error::Usage(error.to_string()))
+        files
+    }
+
+    /// Fails if a file of the user's is in the way.
+    fn check(&self, folder: &Path) -> Result<(), Error> {
+        testgen::check_files(folder, &self.files()).map_err(|error| Error::Usage(error.to_string()))
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+        testgen::write_files(folder, &self.files()).map(drop).map_err(|error| Error::Usage(error.to_string()))
     }
 }

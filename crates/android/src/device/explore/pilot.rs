@@ -73,7 +73,7 @@ impl<'a> Pilot<'a> {
     ) -> Result<Self, Halt> {
         let device = explorer.device;
         device.wake()?;
-        let variables = explorer.fills.iter().filter_map(|fill| fill.variable.as_deref()).collect_vec();
+        let variables = journal.map().variables.iter().map(String::as_str).collect_vec();
         let driver = Driver::start(&explorer.python, device, work, &variables)?;
         let feed = Feed::open(device, target, Some(&work.join("logcat")))?;
         Ok(Self {
@@ -138,7 +138,10 @@ impl<'a> Pilot<'a> {
             (own, wanted) => own == wanted,
         };
         if let Some(input) = inputs.iter().find(is_it) {
-            return Ok(self.map().offer_of(Some(*screen), &input.step.action));
+            let is_own =
+                |(_, it): &(_, &Offer)| input.is_given && it.screen == Some(*screen) && it.step == input.step;
+            let given = self.map().numbered_offers().rfind(is_own).map(|(id, _)| id);
+            return Ok(given.or_else(|| self.map().offer_of(Some(*screen), &input.step.action)));
         }
         let own = Step::new(Some(view.window.clone()), None, step.action.clone());
         self.offer(Some(*screen), own, Role::Predicted).map(Some)
@@ -177,7 +180,7 @@ impl<'a> Pilot<'a> {
             (Role::Launch, _) => Some(offer),
             (Role::Return, _) => self.visited.as_ref().map(|_| offer),
             (Role::Predicted, Some(now)) => (step.source.as_ref() == Some(&now.view.window)
-                && !self.rules.forbids(&now.view, &step.action))
+                && !self.rules.guards.forbids(&now.view, &step.action))
             .then_some(offer),
             _ if !self.shows(offer) => None,
             _ if *screen == self.screen() => Some(offer),
@@ -286,7 +289,7 @@ impl<'a> Pilot<'a> {
 
     fn view(&self, window: String, hierarchy: &str) -> View {
         let given =
-            self.explorer.fills.iter().map(|fill| &*fill.text).filter(|text| text.len() >= SHORTEST_ECHO);
+            self.map().fills.iter().map(|fill| &*fill.text).filter(|text| text.len() >= SHORTEST_ECHO);
         let typed = given.chain([sample_text(""), MASK]).map(str::to_lowercase).collect();
         View::read(window, hierarchy, self.rules.display, typed, self.driver.secrets())
     }
@@ -361,6 +364,14 @@ impl<'a> Pilot<'a> {
             }
             _ => {}
         }
+        // A text replaces what was typed into its field before.
+        if let Some(&typed) = given.last().filter(|_| role == Some(Role::Field)) {
+            let map = self.map();
+            let is_field = |it: &Offer| {
+                it.screen == map[typed].screen && is_same(&it.step.action, &map[typed].step.action)
+            };
+            now.edits.retain(|edit| last(edit) == typed || !is_field(&map[last(edit)]));
+        }
         self.add_offers(&now, &round_trip)?;
         self.retype(&now, given)?;
         self.position = Some(now);
@@ -378,8 +389,13 @@ impl<'a> Pilot<'a> {
         let mut since = map.events.iter().rev().take(earlier.map_or(0, |count| count + 1));
         let latest = since.find(|event| !map.submitted(&event.inputs).is_empty()).map(Event::offer);
         let has_fields = inputs.iter().any(|input| input.role == Role::Field);
-        for Input { step, role, node, group } in inputs {
-            if self.map().offer_of(Some(*screen), &step.action).is_some() {
+        // A text that the user has newly given is a new offer, and so is each input that may submit it.
+        let is_new_text =
+            inputs.iter().map(|it| it.is_given && map.is_new_text(*screen, &it.step)).collect_vec();
+        for (Input { step, role, node, group, .. }, &is_new) in inputs.iter().zip(&is_new_text) {
+            let is_renewed = is_new || role.fills_fields() && is_new_text.contains(&true);
+            let is_known = self.map().offer_of(Some(*screen), &step.action).is_some();
+            if is_known && !is_renewed {
                 continue;
             }
             let row = node.and_then(|node| view.nodes[node].row);
@@ -397,7 +413,7 @@ impl<'a> Pilot<'a> {
             };
             self.add_offer(offer.clone())?;
             // A form is also submitted as it is, for the code that refuses it.
-            if has_fields && role.fills_fields() {
+            if !is_known && has_fields && role.fills_fields() {
                 self.add_offer(Offer { role: Role::Minor, ..offer })?;
             }
         }

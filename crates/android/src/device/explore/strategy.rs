@@ -139,6 +139,7 @@ impl<'a> Strategy<'a> {
         if let Some(accept) = self.accepting().filter(|_| is_leaving && std::mem::take(&mut self.is_edited)) {
             return self.pilot.play(&self.filled(accept)).map(|_| true);
         }
+        let is_visit = self.map().tried.contains_key(&offer);
         *self.attempts.entry(offer).or_default() += 1;
         for (inputs, to) in route {
             if !self.give_all(&inputs)? || self.pilot.screen() != Some(to) {
@@ -148,6 +149,10 @@ impl<'a> Strategy<'a> {
                 }
                 return Ok(true);
             }
+        }
+        if is_visit {
+            self.is_edited = false;
+            return Ok(true);
         }
         let (inputs, screen, was_in_dialog) =
             (self.filled(offer), self.pilot.screen(), self.pilot.is_in_dialog());
@@ -204,8 +209,7 @@ impl<'a> Strategy<'a> {
         let familiar: FxHashSet<_> = map.tried.keys().map(|&id| &map[id].step).collect();
         let mut untried = Vec::new();
         for (id, offer) in map.numbered_offers() {
-            let is_open =
-                !map.tried.contains_key(&id) && self.attempts.get(&id).is_none_or(|&count| count < ATTEMPTS);
+            let is_open = map.is_open(id) && self.attempts.get(&id).is_none_or(|&count| count < ATTEMPTS);
             let Some(screen) = offer.screen.filter(|_| is_open && offer.role != Role::Predicted) else {
                 continue;
             };

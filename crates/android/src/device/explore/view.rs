@@ -212,7 +212,7 @@ impl View {
         groups.into_values().filter(|alike| alike.len() > 1).flatten().collect()
     }
 
-    fn is_typed(&self, text: &str) -> bool {
+    pub fn is_typed(&self, text: &str) -> bool {
         let text = text.to_lowercase();
         self.typed.iter().any(|typed| text.contains(typed))
     }
@@ -240,6 +240,14 @@ impl View {
             self.ancestors(part).take_while(|&it| it != index).all(|it| !self.nodes[it].is_clickable)
         };
         self.subtree(index).filter(is_own)
+    }
+
+    /// Whether a node is in no row and on no button. What is clickable around other buttons is a panel.
+    pub fn is_caption(&self, index: usize) -> bool {
+        let is_button = |at: usize| {
+            self.nodes[at].is_clickable && self.subtree(at).skip(1).all(|it| !self.nodes[it].is_clickable)
+        };
+        self.nodes[index].row.is_none() && !self.ancestors(index).any(is_button)
     }
 
     /// The words by which a person would name a node.

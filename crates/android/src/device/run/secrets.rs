@@ -4,24 +4,37 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use crate::device::{coverage::Crash, log::Mark};
 
 pub const MASK: &str = "[secret]";
 
-/// Every spelling of every secret, the longest first, as the runtime's `redaction.py` lists them.
+/// Finds every spelling of every secret, in any case. The runtime's `redaction.py` lists them, the longest first.
 #[derive(Clone, Default, Deserialize)]
-pub struct Secrets(Vec<String>);
+#[serde(try_from = "Vec<String>")]
+pub struct Secrets(Option<Regex>);
+
+impl TryFrom<Vec<String>> for Secrets {
+    type Error = &'static str;
+
+    fn try_from(spellings: Vec<String>) -> Result<Self, Self::Error> {
+        let pattern = spellings.iter().map(|it| regex::escape(it)).join("|");
+        let build = || RegexBuilder::new(&pattern).case_insensitive(true).size_limit(usize::MAX).build();
+        // The library's error would quote the secrets.
+        (!spellings.is_empty()).then(build).transpose().map(Self).map_err(|_| "a secret is too long")
+    }
+}
 
 impl Secrets {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.is_none()
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let redact = |part: &str| self.0.iter().fold(vec![part.to_owned()], split_at_secret).join(MASK);
-        text.split(MASK).map(redact).join(MASK)
+        let Some(secrets) = &self.0 else { return text.into() };
+        text.split(MASK).map(|part| secrets.replace_all(part, MASK)).join(MASK)
     }
 
     pub fn redact_crash(&self, crash: &Crash) -> Crash {
@@ -34,7 +47,7 @@ impl Secrets {
     /// Redacts the messages of a log in the `threadtime` format. Times, process numbers and the marks of probes and
     /// tests stay whole, so that a short secret cannot make the log unreadable.
     pub fn redact_log<'a>(&self, log: &'a [u8]) -> Cow<'a, [u8]> {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return log.into();
         }
         let redact = |line: &str| match line.split_once(": ") {
@@ -46,8 +59,4 @@ impl Secrets {
         };
         String::from_utf8_lossy(log).split_inclusive('\n').map(redact).collect::<String>().into_bytes().into()
     }
-}
-
-fn split_at_secret(pieces: Vec<String>, secret: &String) -> Vec<String> {
-    pieces.iter().flat_map(|piece| piece.split(secret)).map(String::from).collect()
 }

@@ -147,6 +147,7 @@ fn hierarchy(state: &State) -> String {
             node index=(index) text=(view.text) resource-id=(text("resourceName")) class=(text("className"))
                 package=(text("packageName")) content-desc=(text("contentDescription")) enabled="true"
                 clickable=(info["clickable"].to_string()) long-clickable=(info["longClickable"].to_string())
+                scrollable=(info["scrollable"].to_string())
                 bounds={ "[0," (view.top) "][" (WIDTH) "," (view.bottom) "]" } {}
         }
     };

@@ -92,7 +92,10 @@ impl Explorer<'_> {
             Input::Menu if !widgets.iter().any(|shown| is_item(&shown.control)) => {
                 return self.menu(site, name, handler, widgets.first().and_then(|it| it.control.id));
             }
-            Input::Icon => widgets = widgets.into_iter().map(navigation_icon).collect(),
+            Input::Icon => {
+                widgets =
+                    widgets.into_iter().map(|it| navigation_icon(&self.container(&it.control), it)).collect()
+            }
             Input::Text if name.starts_with("onQuery") => {
                 widgets = vec![self.search_field(site, widgets.first())]
             }
@@ -333,10 +336,10 @@ fn narrow(widgets: &mut Vec<Shown>, test: impl Fn(&Shown) -> bool) {
 }
 
 /// The icon at the start of a toolbar.
-fn navigation_icon(toolbar: Shown) -> Shown {
+fn navigation_icon(container: &Widget, toolbar: Shown) -> Shown {
     let icon = match &toolbar.control.icon {
         Some(description) => icon(description.clone()),
-        None => toolbar.control.widget.part(ICON, 0),
+        None => container.part(ICON, 0),
     };
     Shown { control: Control { widget: icon, ..toolbar.control }, ..toolbar }
 }

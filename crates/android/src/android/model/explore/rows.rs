@@ -34,9 +34,15 @@ pub(super) fn dialog_row(position: i64, text: Option<String>) -> Widget {
 }
 
 impl Explorer<'_> {
+    /// A widget as its parts refer to it. Without an id, that is by the class which a device reports, even if it has a
+    /// label.
+    pub(super) fn container(&self, control: &Control) -> Widget {
+        Widget { class: self.code.reported_class(&control.class), ..control.widget.clone() }
+    }
+
     /// What the user touches to set off a callback of a widget's listener, which is mostly the widget itself.
     pub(super) fn parts(&mut self, shown: &Shown, callback: &str, handler: Handler) -> Vec<Shown> {
-        let (code, whole) = (self.code, &shown.control.widget);
+        let (code, whole) = (self.code, &self.container(&shown.control));
         let is = |ends: &[&str]| code.is_kind_of(&shown.control.class, ends);
         let part = |widget, parent: Option<Widget>, number| {
             let parents = shown.control.parents.iter().cloned().chain(parent).collect();
@@ -47,7 +53,9 @@ impl Explorer<'_> {
             // The first row is selected from the start, and choosing it again calls nothing.
             "onItemSelected" if is(&["Spinner"]) => {
                 let positions = self.positions(handler, 1).into_iter();
-                positions.map(|it| part(popup_list().part("", it), Some(whole.clone()), Some(it))).collect()
+                positions
+                    .map(|it| part(popup_list().part("", it), Some(shown.control.widget.clone()), Some(it)))
+                    .collect()
             }
             "onItemClick" | "onItemLongClick" | "onListItemClick" | "onGroupClick" => {
                 self.positions(handler, 0).into_iter().map(row).collect()
