@@ -227,7 +227,9 @@ impl<'a> Components<'a> {
         let (term, own) = (node.written, compiler.machines[machine.index()].mode());
         let is_switch = matches!(compiler.evaluator.evaluated_term(term)?, Term::Offer(_) | Term::Apply(..));
         let mode = own.splitting();
-        let is_split = is_switch && !own.chased && mode != own && !compiler.is_one_leaf(term, mode).ok()?;
+        // Retracing moves τ steps about, and a priority or `chase` above depends on where they are.
+        let may_retrace = !own.chased && !own.model.sees_past_refusals();
+        let is_split = is_switch && may_retrace && mode != own && !compiler.is_one_leaf(term, mode).ok()?;
         is_split.then_some(Interior { term, mode, is_first_part: false })
     }
 
