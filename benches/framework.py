@@ -15,9 +15,8 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from queue import SimpleQueue
 
 from framework_labels import OWN_CRASHES, SCREENS, UNREACHABLE
 
@@ -51,7 +50,7 @@ def matches(patterns: Iterable[str], text: str) -> bool:
 
 @contextmanager
 def device(aeting: Path) -> Iterator[str]:
-    """Starts a device, and gives the port of its adb server. It serves many pairs, since it is slow to start."""
+    """Starts a device, and gives the port of its adb server."""
     command = [str(aeting), "simulate", "--port", "0", "--devices", "rooted", "--player", str(DEVICE)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -153,24 +152,20 @@ def main() -> None:
     parser.add_argument("--events", type=int, default=100, help="of each release of Monkey")
     options = parser.parse_intermixed_args()
     compared = [name for name in options.experiment.split(",") if name in options.pairs and options.runs]
-    idle: SimpleQueue[str] = SimpleQueue()
 
     def measure(name: str) -> tuple[Counter[str], str]:
-        """A pair's counts, and what else is to be said of it."""
-        pair, port = Pair(name, options), idle.get()
+        """A pair's counts, and what else is to be said of it. It gets a new device, whose memory grows with use."""
+        pair = Pair(name, options)
         counts: Counter[str] = Counter()
         try:
-            counts = pair.count(port)
-            print(row(name, counts), file=sys.stderr)
-            return counts, pair.compare(port, options.runs, options.events) if name in compared else ""
+            with device(pair.aeting) as port:
+                counts = pair.count(port)
+                print(row(name, counts), file=sys.stderr)
+                return counts, pair.compare(port, options.runs, options.events) if name in compared else ""
         except RuntimeError as error:
             return counts, f"{name} was not finished: {error}"
-        finally:
-            idle.put(port)
 
-    with ExitStack() as devices, ThreadPoolExecutor(options.jobs) as pool:
-        for _ in range(min(options.jobs, len(options.pairs))):
-            idle.put(devices.enter_context(device(options.aeting.resolve())))
+    with ThreadPoolExecutor(options.jobs) as pool:
         # The experiments take longest, so they start first.
         names = list(dict.fromkeys([*compared, *options.pairs]))
         results = dict(zip(names, pool.map(measure, names), strict=True))
