@@ -134,11 +134,7 @@ impl Exploration {
 
     /// The size of the search so far.
     pub(super) fn counts(&self) -> Counts {
-        Counts {
-            states: self.search.states(),
-            transitions: self.search.transitions(),
-            plies: self.search.ply() as u64,
-        }
+        Counts::of(&self.search)
     }
 
     /// The number of states in the level that is expanded next.

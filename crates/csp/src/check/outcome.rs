@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Counterexample, Profile, Symmetry, Technique, Warning};
 use crate::monitor::Stop;
+use crate::search::Search;
 use crate::syntax::{Assertion, Diagnostic};
 
 /// Whether an assertion holds as it is written, `not` included.
@@ -29,6 +30,13 @@ pub struct Counts {
     pub transitions: u64,
     /// Breadth-first levels expanded in full.
     pub plies: u64,
+}
+
+impl Counts {
+    /// The size of a search so far.
+    pub(super) fn of(search: &Search) -> Self {
+        Self { states: search.states(), transitions: search.transitions(), plies: search.ply() as u64 }
+    }
 }
 
 /// The result of checking one assertion.

@@ -61,11 +61,7 @@ impl<'a, O: Observer> Reachability<'a, O> {
     }
 
     pub(super) fn counts(&self) -> Counts {
-        Counts {
-            states: self.search.states(),
-            transitions: self.search.transitions(),
-            plies: self.search.ply() as u64,
-        }
+        Counts::of(&self.search)
     }
 
     /// Expands one level, or starts again if states have to be packed in a new way.
