@@ -33,6 +33,28 @@ fn a_compression_that_outgrows_its_limit_is_dropped_on_either_side() {
 }
 
 #[test]
+fn a_vast_argument_with_a_small_weak_quotient_is_compressed() {
+    let chain = "transparent sbisim, dbisim
+        external prioritise
+        N = 30
+        channel c : {0..N}
+        channel tock
+        Cell(i) = c.i -> c.i + 1 -> Cell(i)
+        Cells = || i : {0..N-1} @ [{c.i, c.i + 1}] Cell(i)
+        Inner = {c.i | i <- {1..N-1}}
+        Count(n, most) = n < most & c.0 -> Count(n + 1, most) [] n > 0 & c.N -> Count(n - 1, most)
+        ";
+    for process in ["sbisim(Cells \\ Inner)", "dbisim(sbisim(Cells) \\ Inner)"] {
+        let ask = |claim: &str| check(&format!("{chain}P = {process}\nassert {claim}"), &Options::default());
+        let full = ask("Count(0, N) [FD= P");
+        assert_eq!((full.holds(), full.technique, full.counts.states), (Some(true), Technique::Plain, 31));
+        assert_eq!(trace(&ask("Count(0, N - 1) [T= P")), ["c.0"; 29], "{process}");
+        let timed = ask("Count(0, N) ||| RUN({tock}) [FD= prioritise(P ||| RUN({tock}), <{}, {tock}>)");
+        assert_eq!((timed.holds(), timed.counts.states), (Some(true), 31), "{process}");
+    }
+}
+
+#[test]
 fn earlier_assertions_have_no_say_in_what_is_dropped() {
     let text = format!("{RING}assert Early [T= Ring\nassert Ring :[deadlock free]");
     let alone = check(&text, &Options::default());

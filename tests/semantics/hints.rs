@@ -30,6 +30,32 @@ fn compressed_network(dice: &mut Dice) -> Script {
     script
 }
 
+/// A network that is compressed as a whole, perhaps twice, so that it is minimised piece by piece.
+fn compressed_whole(dice: &mut Dice) -> Script {
+    let mut script = if dice.one_in(2) { large_network(dice) } else { network(dice) };
+    let is_prioritised =
+        matches!(script.definitions.last().map(|it| &it.operator), Some(Operator::Prioritise(_)));
+    let place = script.definitions.len() - 1 - usize::from(is_prioritised && dice.one_in(2));
+    for _ in 0..1 + usize::from(dice.one_in(3)) {
+        let whole = script.definitions[place].clone();
+        script.definitions[place] = Operator::Transparent(dice.pick(&TRANSPARENT)).of([whole]);
+    }
+    script
+}
+
+#[test]
+fn arguments_that_are_minimised_piece_by_piece_agree() {
+    for_all(25, compressed_whole, |script| {
+        for eager_states in [3, 24] {
+            let Some(comparison) = Comparison::new(script, 1000) else { return Ok(()) };
+            let mut questions = shuffled(comparison.questions(), script);
+            questions.truncate(10);
+            comparison.with_eager_states(eager_states).answers(&questions, &[(Reduce::Auto, 1)])?;
+        }
+        Ok(())
+    });
+}
+
 /// The kind of attempt that decided a check in which some compression was dropped.
 fn winner(outcome: &Outcome) -> Option<&'static str> {
     let mut trials = outcome.profile.trials.iter();

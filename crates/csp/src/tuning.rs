@@ -75,6 +75,10 @@ pub(crate) const ARGUMENT_GROWTH: u64 = 4;
 pub(crate) const COMPRESSING_PASSES: u64 = 16;
 /// The limit on an argument is divided by this for each compression in the longest chain of dropped ones within it.
 pub(crate) const RETRY_DIVISOR: u64 = 4;
+/// It is not retried if the tables of its components are this many times as large as its own may be.
+pub(crate) const RETRY_COMPONENTS: usize = 8;
+/// The work on minimising an argument piece by piece, for each state and transition that its table may have.
+pub(crate) const COMPOSING_PASSES: usize = 4;
 /// On a large system, exact refinement costs about this many passes even when it has little to split.
 pub(crate) const SLOW_PASSES: usize = 12;
 
@@ -86,6 +90,8 @@ pub(crate) const EAGER_STATES: usize = 1 << 12;
 pub(crate) const EAGER_WORK: u64 = 1 << 21;
 /// The part of that work which goes into finding out whether a switch over networks is small enough to be one leaf.
 pub(crate) const PROBE_WORK: u64 = EAGER_WORK / 8;
+/// A machine whose rows have all but stopped finding new states may have this many times the usual rows before any search.
+pub(crate) const CLOSING_FACTOR: usize = 8;
 /// The work that narrowing one leaf may take, apart from what its wide inputs earn.
 pub(crate) const NARROWING_WORK: u64 = EAGER_WORK / 2;
 /// So many transitions that narrowing has not had to list earn it one more unit of work.
@@ -134,6 +140,8 @@ pub(crate) const CHASED_CELLS: usize = 1 << 24;
 pub(crate) const CHASED_MEMO_WORDS: usize = 1 << 18;
 /// With at least this many fields that drive no rule, the generator reads those only when a rule asks for them.
 pub(crate) const IDLE_FIELDS: usize = 8;
+/// A leaf whose first state has more targets than this for one event does not drive the rules of that event.
+pub(crate) const WIDE_CHOICE: usize = 64;
 /// Past this many menus, those of the masked generator no longer stay in the processor's cache.
 pub(crate) const MAX_MENUS: usize = 1 << 14;
 /// Up to this many lookups are made for every lane, so that the processor predicts the loop over them.
@@ -229,7 +237,7 @@ pub(crate) const LEAST_TURN: u64 = 1 << 16;
 /// A turn that is worked out ahead has the work of those before it, divided by this.
 pub(crate) const TURN_DIVISOR: u64 = 8;
 /// How many such turns are kept ready.
-pub(crate) const TURNS_AHEAD: usize = 6;
+pub(crate) const TURNS_AHEAD: usize = 4;
 /// A technique's work for each hundred of plain search's, while it has shown nothing.
 pub(crate) const TRIAL_SHARE: u64 = 2;
 /// The same for saturation, which wins most often.
@@ -283,12 +291,14 @@ pub(crate) const MINIMISING_TRIAL: u64 = 1 << 13;
 pub(crate) const MINIMISING_LEAD: u64 = 1 << 17;
 /// The logarithm of the shrinking of a specification that counts as having paid.
 pub(crate) const TELLING_GAIN: f64 = 1.0;
-/// The logarithm of the least shrinking of a network that is worth a search of its own.
+/// The logarithm of the least shrinking of a network that is worth having.
 pub(crate) const WORTHWHILE_GAIN: f64 = std::f64::consts::LN_2;
+/// The same, to be worth a second search. The states that are reached shrink by less than the tables do.
+pub(crate) const SEARCHED_GAIN: f64 = 1.5 * WORTHWHILE_GAIN;
 /// The logarithm of a shrinking which shows that the network is vast.
 pub(crate) const VAST_GAIN: f64 = 6.0 * WORTHWHILE_GAIN;
 /// How many times faster than plain search saturation must be finding states, to count as ahead.
-pub(crate) const SYMBOLIC_AHEAD: f64 = 1.5;
+pub(crate) const SYMBOLIC_AHEAD: f64 = 3.0;
 /// The same, to count as far ahead.
 pub(crate) const SYMBOLIC_FAR_AHEAD: f64 = 16.0;
 /// Confluence is used only if at least this share of sampled states has a confluent move.

@@ -10,7 +10,7 @@ use super::profile::Recorder;
 use super::reductions::Reductions;
 use super::specification::Specification;
 use super::{Counts, Options, Phase, Reduce, Symmetry, Technique};
-use crate::compile::{Change, Compiler, Extent, Generator, Mode, Network, System, Walk};
+use crate::compile::{Change, Compiler, Extent, Generator, Mode, System, Walk};
 use crate::eval::Result;
 use crate::monitor::{Meter, Progress};
 use crate::reduce::Observed;
@@ -54,9 +54,7 @@ impl Problem<'_> {
     pub(super) fn specification_network(&mut self) -> Result<Option<Observed>> {
         let Some(term) = self.specification.untabulated() else { return Ok(None) };
         let system = System::new(self.compiler, term, self.mode, Extent::UNIT)?;
-        let is_chased =
-            |network: &Network| network.priority.iter().any(|priority| !priority.chased.is_empty());
-        let network = system.complete().filter(|network| !is_chased(network) && network.leaves.len() > 1);
+        let network = system.complete().filter(|network| !network.is_chased() && network.leaves.len() > 1);
         Ok(network
             .map(|network| Observed::new(network, |event| event, &mut self.meter(u64::MAX)))
             .transpose()?)

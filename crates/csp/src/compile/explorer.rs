@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::chase::Chase;
 use super::skeleton::{Leaf, Skeleton};
-use super::{Compiler, Generator, LeafId, Mode, Network, Numbering, System};
+use super::{Compiler, Extent, Generator, LeafId, Mode, Network, Numbering, System};
 use crate::eval::{MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, Lts, Transition};
@@ -89,6 +89,11 @@ impl Explorer {
         Self::new(compiler, system, None, mode.model)
     }
 
+    /// The explorer of a complete network.
+    pub(super) fn of_network(compiler: &mut Compiler, network: Network, model: Model) -> Result<Self> {
+        Self::new(compiler, System::of_network(network, Extent::UNIT)?, None, model)
+    }
+
     /// The explorer of `chase` of a process, in which every state is replaced by the end of a run of τ steps.
     pub(super) fn chasing(compiler: &mut Compiler, term: TermId, model: Model) -> Result<Self> {
         let system = System::lasting(compiler, term, Mode::CHASED, true)?;
@@ -122,6 +127,11 @@ impl Explorer {
             Leaf::Control(_) => None,
         });
         self.system.complete().zip(starts.collect())
+    }
+
+    /// The network that it explores, unless a leaf is still growing.
+    pub(super) fn network(&self) -> Option<&Network> {
+        self.system.complete()
     }
 
     pub(super) fn skeleton(&self) -> &Skeleton {
@@ -161,14 +171,25 @@ impl Explorer {
         name: TermId,
         most: usize,
     ) -> Result<Option<Lts>> {
-        let (mut lts, mut next) = (Lts::default(), 0);
+        let mut lts = Lts::default();
+        Ok(self.fill(compiler, name, &mut lts, most)?.then_some(lts))
+    }
+
+    /// Adds rows to its table until that has more than `most` states and transitions. It is true if no more are needed.
+    pub(super) fn fill(
+        &mut self,
+        compiler: &mut Compiler,
+        name: TermId,
+        lts: &mut Lts,
+        most: usize,
+    ) -> Result<bool> {
         let outer = compiler.growing;
         while !lts.is_complete() && lts.size() <= most {
             compiler.growing = Some((name, lts.state_count()));
-            let states: Vec<_> = (next..self.numbering.len()).take(self.batch()).map(StateId::new).collect();
+            let states: Vec<_> =
+                (self.rows..self.numbering.len()).take(self.batch()).map(StateId::new).collect();
             self.explore(compiler, &states)?;
-            self.write(&states, &mut lts);
-            next += states.len();
+            self.write(&states, lts);
             if lts.transition_count() >= 1 << 31 {
                 return Err(Stop::too_large(format!(
                     "{} has too many transitions to tabulate",
@@ -178,7 +199,7 @@ impl Explorer {
             }
         }
         compiler.growing = outer;
-        Ok(Some(lts).filter(|lts| lts.size() <= most))
+        Ok(lts.size() <= most)
     }
 
     /// Makes the rows of some states, for [`Self::write`].

@@ -6,14 +6,16 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::skeleton::Skeleton;
+use super::argument::Argument;
+use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Mode, descend};
-use crate::eval::{Result, Term, TermId, Wrapper};
+use crate::eval::{Operator, Result, Term, TermId, Wrapper};
 use crate::lts::{Compression, Lts, SHARED_STATES, compress};
 use crate::monitor::Stop;
-use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FIRST_ARGUMENT, RETRY_DIVISOR};
+use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FIRST_ARGUMENT, RETRY_COMPONENTS, RETRY_DIVISOR};
 
 /// One of a series of ever larger limits on the arguments of compressions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,6 +61,8 @@ pub(super) struct Hints {
 
 #[derive(Clone, Copy, Default)]
 struct Within {
+    /// The earliest round in which the process has been met. Nothing is known of those before.
+    first_met: Round,
     /// The last round in which one was dropped.
     last_drop: Option<Round>,
     /// The rounds in which one was first applied, as a set of bits.
@@ -128,9 +132,11 @@ impl Compiler {
         Some(round)
     }
 
-    /// Applies or drops the compressions among the components of a process.
-    pub(crate) fn compress_components(&mut self, written: TermId, mode: Mode) -> Result<()> {
-        Skeleton::new(self, written, mode, &FxHashSet::default(), true).map(drop)
+    /// Applies or drops the compressions among the components of a process, and gives the size of their tables so far.
+    pub(crate) fn compress_components(&mut self, written: TermId, mode: Mode) -> Result<usize> {
+        let leaves = Skeleton::new(self, written, mode, &FxHashSet::default(), true)?.leaves;
+        let size = |leaf| if let Leaf::Machine(machine) = leaf { self.lts(machine).size() } else { 0 };
+        Ok(leaves.into_iter().map(size).sum())
     }
 
     /// Whether a process is taken to be too large to tabulate, because a long chain of compressions in it is dropped.
@@ -166,10 +172,13 @@ impl Compiler {
     /// The mode of the earliest round in which a canonical term compiles to the same machine as in this one.
     pub(super) fn earliest(&mut self, term: TermId, mode: Mode) -> Mode {
         let Some(round) = mode.round else { return mode };
-        let Within { last_drop, gains } = self.hints.within.get(&term).copied().unwrap_or_default();
+        let within =
+            self.hints.within.entry(term).or_insert(Within { first_met: round, ..Within::default() });
+        within.first_met = within.first_met.min(round);
+        let Within { first_met, last_drop, gains } = *within;
         let earliest = last_drop.map_or(Round::FIRST, Round::next);
         self.note((earliest > round).into(), gains);
-        mode.in_round(earliest.min(round))
+        mode.in_round(earliest.max(first_met).min(round))
     }
 
     /// The argument of a process, if that is a compression which is dropped.
@@ -184,6 +193,24 @@ impl Compiler {
         Ok(self.compressed(written, compression, inner, mode)?.is_none().then_some(inner))
     }
 
+    /// Whether a process starts by running a compression that is dropped.
+    pub(super) fn starts_with_dropped(&mut self, written: TermId, mode: Mode) -> Result<bool> {
+        use Operator::{Exception, Hide, Interrupt, Project, Rename, Sequence};
+        let mut term = self.canonical(written)?;
+        while let Term::Apply(
+            Sequence | Exception(_) | Interrupt | Hide(_) | Project(_) | Rename(_),
+            operands,
+        ) = self.evaluator.term(term)
+        {
+            term = operands[0];
+        }
+        match self.dropped(term, mode) {
+            // The fault belongs to a state, which reports it if it is reached.
+            Err(error) if error.cause().is_ok() => Ok(false),
+            dropped => Ok(dropped?.is_some()),
+        }
+    }
+
     /// The table of `compression(inner)`, unless the compression is dropped.
     pub(super) fn compressed(
         &mut self,
@@ -193,33 +220,44 @@ impl Compiler {
         mode: Mode,
     ) -> Result<Option<Arc<Lts>>> {
         let term = self.canonical(written)?;
-        let mode = self.earliest(term, mode);
-        let hint = match self.hints.tried.get(&(term, mode)) {
-            Some(hint) => hint.clone(),
-            None if self.hints.scope.recalls && mode.round > Some(Round::FIRST) => {
-                return Err(Stop::Paused.into());
+        // The first round that applies it gives its table, whichever rounds have been asked about before.
+        let mut tried = mode.round.map_or(mode, |_| mode.in_round(Round::FIRST));
+        let (chain, gains, table) = loop {
+            match (self.hint(written, compression, inner, tried)?, tried.round) {
+                (Hint::Applied(table), round) => {
+                    break (
+                        0,
+                        round.filter(|&round| round > Round::FIRST).map_or(0, Round::bit),
+                        Some(table),
+                    );
+                }
+                (Hint::Dropped(_), Some(round)) if tried != mode => tried = mode.in_round(round.next()),
+                (Hint::Dropped(chain), _) => break (chain, 0, None),
             }
-            None => {
-                self.enter(written, term)?;
-                let outer = self.hints.scope;
-                self.hints.scope =
-                    Scope { outside: self.building.len(), chain: 0, gains: 0, deadline: None, ..outer };
-                let hint = descend(|| self.try_compression(written, compression, inner, mode));
-                self.hints.scope = outer;
-                self.building.pop();
-                self.hints.tried.entry((term, mode)).or_insert(hint?).clone()
-            }
-        };
-        let (chain, gains, table) = match hint {
-            Hint::Applied(table) => {
-                (0, mode.round.filter(|&round| round > Round::FIRST).map_or(0, Round::bit), Some(table))
-            }
-            Hint::Dropped(chain) => (chain, 0, None),
         };
         self.building.push(term);
         self.note(chain, gains);
         self.building.pop();
         Ok(table)
+    }
+
+    /// What becomes of `compression(inner)` in just the round of this mode.
+    fn hint(&mut self, written: TermId, compression: Compression, inner: TermId, mode: Mode) -> Result<Hint> {
+        let term = self.canonical(written)?;
+        if let Some(hint) = self.hints.tried.get(&(term, mode)) {
+            return Ok(hint.clone());
+        }
+        if self.hints.scope.recalls && mode.round > Some(Round::FIRST) {
+            return Err(Stop::Paused.into());
+        }
+        self.enter(written, term)?;
+        let outer = self.hints.scope;
+        let (round, outside) = (mode.round.unwrap_or(outer.round), self.building.len());
+        self.hints.scope = Scope { round, outside, recalls: outer.recalls, ..Scope::default() };
+        let hint = descend(|| self.try_compression(written, compression, inner, mode));
+        self.hints.scope = outer;
+        self.building.pop();
+        Ok(self.hints.tried.entry((term, mode)).or_insert(hint?).clone())
     }
 
     /// Notes a chain of dropped compressions and some gains, against the scope and all that is being built in it.
@@ -244,23 +282,43 @@ impl Compiler {
         if self.dropped(inner, mode)?.is_some() {
             return Ok(Hint::Dropped(self.hints.scope.chain));
         }
+        let inner = match (mode.round, compression) {
+            (Some(_), Compression::DelayBisimulation | Compression::WeakBisimulation) => {
+                self.without_strong_bisimulation(inner)?
+            }
+            _ => inner,
+        };
         let limit = mode.round.map_or(u64::MAX, |round| round.limit() / self.haste());
-        self.compress_components(inner, mode)?;
+        let components = self.compress_components(inner, mode)?;
         let chain = self.hints.scope.chain;
-        if !is_retried(chain) {
+        let most = usize::try_from(limit / (RETRY_DIVISOR * u64::from(chain)).max(1)).unwrap_or(usize::MAX);
+        if !is_retried(chain) || chain > 0 && components / RETRY_COMPONENTS > most {
             return Ok(Hint::Dropped(chain + 1));
         }
-        let most = usize::try_from(limit / (RETRY_DIVISOR * u64::from(chain)).max(1)).unwrap_or(usize::MAX);
-        let argument = self.whole_within(inner, mode, most)?;
+        let argument = self.argument(inner, mode, most)?;
         let dropped = Hint::Dropped(self.hints.scope.chain + 1);
-        let Some(argument) = argument else { return Ok(dropped) };
+        let (mut table, first) = match argument {
+            None => return Ok(dropped),
+            Some(Argument::Exact(table))
+                if compression == Compression::StrongBisimulation
+                    && mode.round.is_some()
+                    && self.is_quotient(inner)? =>
+            {
+                return Ok(Hint::Applied(table));
+            }
+            Some(Argument::Exact(table)) => (table, compression),
+            Some(Argument::WeaklyBisimilar(table)) => (table, Compression::WeakBisimulation),
+        };
         let meter = &mut self.meter_for(written);
         meter.allow(limit.saturating_mul(COMPRESSING_PASSES));
-        let whole = &*argument;
-        let is_large = whole.state_count() >= SHARED_STATES;
-        match self.team.run(is_large, || compress(whole, compression, mode.model, meter)) {
-            Err(Stop::Paused) => Ok(dropped),
-            table => Ok(Hint::Applied(table?.map_or(argument, Arc::new))),
+        for compression in [first, compression].into_iter().dedup() {
+            let whole = &*table;
+            let is_large = whole.state_count() >= SHARED_STATES;
+            match self.team.run(is_large, || compress(whole, compression, mode.model, meter)) {
+                Err(Stop::Paused) => return Ok(dropped),
+                smaller => table = smaller?.map_or(table, Arc::new),
+            }
         }
+        Ok(Hint::Applied(table))
     }
 }

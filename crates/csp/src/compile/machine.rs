@@ -19,7 +19,9 @@ use crate::eval::{MachineId, Result, Term, TermId, lexicographic, try_sort};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
 use crate::monitor::{Meter, Stop};
-use crate::tuning::{BATCHED_ROW_WORK, EAGER_WORK, MOST_ONWARD_WORK, ONWARD_FACTOR, PROBE_WORK, SHOWN_INPUT};
+use crate::tuning::{
+    BATCHED_ROW_WORK, CLOSING_FACTOR, EAGER_WORK, MOST_ONWARD_WORK, ONWARD_FACTOR, PROBE_WORK, SHOWN_INPUT,
+};
 
 /// How deeply machines may be built within machines.
 const MAX_NESTING: usize = 20_000;
@@ -38,8 +40,10 @@ pub(super) enum Source {
 /// How far a machine is tabulated before any search asks for its rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Eagerness {
-    /// Far enough to tell whether it is small.
+    /// Far enough to tell whether it is small, which it is taken not to be if that costs much.
     Probe,
+    /// As `Probe`, but it goes on at any cost if most of the states so far have their rows.
+    LongProbe,
     /// As `Full`, but no further than the first wide input, which partners may narrow.
     UpToInputs,
     Full,
@@ -49,6 +53,8 @@ pub(super) enum Eagerness {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Halt {
     BeforeInput,
+    /// Any, once there are more states than may get rows.
+    WhenLarge,
     /// One with no transitions. A deadlock or a fault leads there, and so do most goals.
     AfterStop,
 }
@@ -469,12 +475,40 @@ impl Compiler {
 
     /// Spends what is left of a machine's budget for rows that come before any search.
     pub(super) fn tabulate_eagerly(&mut self, id: MachineId, eagerness: Eagerness) -> Result<()> {
-        let budget = if eagerness == Eagerness::Probe { PROBE_WORK } else { EAGER_WORK };
-        let (before, work) = (self.work(), budget.saturating_sub(self.machines[id.index()].eager_work));
-        let halt = (eagerness == Eagerness::UpToInputs).then_some(Halt::BeforeInput);
-        let done = self.run_ahead(id, self.eager_states, work, halt);
+        let before = self.work();
+        let done = self.run_eagerly(id, eagerness);
         self.machines[id.index()].eager_work += self.work() - before;
         done
+    }
+
+    fn run_eagerly(&mut self, id: MachineId, eagerness: Eagerness) -> Result<()> {
+        let (start, states) = (self.work(), self.eager_states);
+        let spent = self.machines[id.index()].eager_work;
+        let run = |this: &mut Self, states, budget: u64, halt| {
+            this.run_ahead(id, states, budget.saturating_sub(spent + this.work() - start), halt)?;
+            Ok::<_, crate::eval::Error>(this.lts(id).state_count())
+        };
+        if matches!(eagerness, Eagerness::Probe | Eagerness::LongProbe) {
+            let known = run(self, states, PROBE_WORK, Some(Halt::WhenLarge))?;
+            if eagerness == Eagerness::LongProbe && 2 * self.machines[id.index()].log.len() >= known {
+                run(self, states, EAGER_WORK, Some(Halt::WhenLarge))?;
+            }
+            return Ok(());
+        }
+        let halt = (eagerness == Eagerness::UpToInputs).then_some(Halt::BeforeInput);
+        let last = states / 4;
+        let (earlier, known) =
+            (run(self, states - last, EAGER_WORK, halt)?, run(self, states, EAGER_WORK, halt)?);
+        // A complete leaf packs tightly and lets the reductions start, so one that is nearly all known is finished.
+        let Machine { mode, log, .. } = &self.machines[id.index()];
+        if mode.minimise
+            && log.len() == states
+            && 2 * (known - earlier) < last
+            && known <= CLOSING_FACTOR * states
+        {
+            run(self, known + known / 4, EAGER_WORK, Some(Halt::WhenLarge))?;
+        }
+        Ok(())
     }
 
     /// Tabulates in breadth-first order, within two budgets, and never again once it has met an error.
@@ -483,6 +517,7 @@ impl Compiler {
         while let Machine { ahead: Some(next), lts, .. } = &self.machines[id.index()]
             && *next < states
             && !lts.is_complete()
+            && (halt != Some(Halt::WhenLarge) || lts.state_count() <= states)
             && self.work() < end
         {
             let next = *next;

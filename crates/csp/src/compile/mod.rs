@@ -3,6 +3,7 @@
 //! A process is split into a skeleton of operators over leaves. Each leaf is tabulated by stepping terms, the skeleton
 //! is flattened into the rules of a [`Network`], and a [`Generator`] gives the successors of its packed states.
 
+mod argument;
 mod canonical;
 mod chase;
 mod components;

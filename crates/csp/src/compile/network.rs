@@ -85,6 +85,11 @@ pub(crate) struct Walk {
 }
 
 impl Network {
+    /// Whether it has τ rules that `chase` follows.
+    pub(crate) fn is_chased(&self) -> bool {
+        self.priority.as_ref().is_some_and(|priority| !priority.chased.is_empty())
+    }
+
     /// The leaves that a step by a rule gives targets for.
     pub(crate) fn moved_by(&self, rule: &Rule) -> impl Iterator<Item = LeafId> {
         let chased = self.priority.iter().flat_map(|priority| &priority.chased_leaves);

@@ -17,6 +17,7 @@ use smallvec::SmallVec;
 
 use super::explorer::Explorer;
 use super::flatten::NodeRule;
+use super::machine::Eagerness;
 use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Mode, Network, Part, Priority, Rule};
 use crate::eval::{OrderId, Result, Term, TermId, Wrapper};
@@ -139,14 +140,15 @@ impl Compiler {
         if wrapper != Wrapper::Chase && self.seems_large(inner, below)? {
             return Ok(Some(inner));
         }
-        let machine = self.leaf(written, mode)?;
+        let machine = self.leaf_with(written, mode, Eagerness::LongProbe)?;
         Ok((!self.lts(machine).is_complete()).then_some(inner))
     }
 
     /// The leaves of a `chase` that is to be part of the network around it. Every leaf of a network starts in its
     /// initial state, so one that the first τ steps move is replaced by a machine that starts where they leave it.
     pub(super) fn chased_leaves(&mut self, written: TermId, mode: Mode) -> Result<Option<Rc<[Leaf]>>> {
-        let machine = self.large_wrapper(written, mode)?.map(|_| self.leaf(written, mode)).transpose()?;
+        let large = self.large_wrapper(written, mode)?;
+        let machine = large.map(|_| self.leaf_with(written, mode, Eagerness::LongProbe)).transpose()?;
         let explorer = machine.and_then(|machine| self.machines[machine.index()].explorer());
         let Some((_, starts)) = explorer.and_then(Explorer::start).filter(|start| is_plainly_chased(start.0))
         else {

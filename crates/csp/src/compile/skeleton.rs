@@ -318,6 +318,9 @@ impl Compiler {
             if place.in_switch && !scan.restarts || mode.chased || mode.splits_switches {
                 return Ok(switch);
             }
+            if self.starts_with_dropped(written, mode)? {
+                return Ok(switch);
+            }
             let eagerness = if mode.minimise { Eagerness::Probe } else { Eagerness::Full };
             let machine = self.leaf_with(written, mode, eagerness)?;
             if !self.lts(machine).is_complete() {

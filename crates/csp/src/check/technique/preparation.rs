@@ -81,7 +81,7 @@ impl Technique for Preparation {
             self.tabulate(context, meter)?;
             return Err(Stop::Paused.into());
         };
-        if network.priority.as_ref().is_some_and(|priority| !priority.chased.is_empty()) {
+        if network.is_chased() {
             return decline(context, "the process has a large chase");
         }
         let (model, _, composer) = match &mut self.started {

@@ -10,7 +10,7 @@ use crate::eval::Result;
 use crate::model::Model;
 use crate::monitor::{Meter, Stop};
 use crate::reduce::Residue;
-use crate::tuning::{LEAD_SHARE, VAST_GAIN, WORTHWHILE_GAIN};
+use crate::tuning::{LEAD_SHARE, SEARCHED_GAIN, VAST_GAIN};
 
 /// A search of one residue, to which a technique may add pruners and canonicalisers.
 pub(super) struct ResidueSearch {
@@ -74,7 +74,7 @@ impl Exploration {
 impl Prepared {
     /// Starts a search of the residue as it now stands, if that has shrunk enough since the last.
     pub(super) fn search_if_smaller(&mut self, problem: &mut Problem, meter: &mut Meter) -> Result<()> {
-        let is_smaller = self.composer.gain() >= self.smallest_gain + WORTHWHILE_GAIN;
+        let is_smaller = self.composer.gain() >= self.smallest_gain + SEARCHED_GAIN;
         if is_smaller { self.search_residue(problem, meter) } else { Ok(()) }
     }
 

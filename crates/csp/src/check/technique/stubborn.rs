@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
+use super::preparation::Prepared;
 use super::residue::ResidueSearch;
 use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
 use crate::check::Reduce;
@@ -43,6 +44,7 @@ impl Technique for StubbornSets {
         let reduced = match &mut self.search {
             Some(reduced) => reduced,
             none => {
+                meter.charge(set_up_work(prepared))?;
                 let (model, network) = (prepared.model, &prepared.first.network);
                 let Some(mut reduced) = ResidueSearch::new(problem, model, prepared.first.clone())? else {
                     return Ok(None);
@@ -71,9 +73,15 @@ impl Technique for StubbornSets {
         self.standing
     }
 
-    fn next_step(&self, _: &Context) -> Option<u64> {
-        Some(self.search.as_ref()?.search.next_work())
+    fn next_step(&self, context: &Context) -> Option<u64> {
+        let set_up = || set_up_work(context.prepared()) as u64;
+        Some(self.search.as_ref().map_or_else(set_up, |reduced| reduced.search.next_work()))
     }
+}
+
+/// The work of making the tables of the search and of the stubborn sets.
+fn set_up_work(prepared: &Prepared) -> usize {
+    prepared.first.network.leaves.iter().map(|leaf| 4 * leaf.size()).sum()
 }
 
 struct StubbornPruner {

@@ -11,7 +11,7 @@ use super::sides::{cleared, offers, sides_of, steps};
 use crate::compile::{Layout, LeafId, Network, Part, Rule};
 use crate::ids::StateId;
 use crate::monitor::{Meter, Stop};
-use crate::tuning::{CELLS_PER_TRANSITION, IDLE_FIELDS, SMALL_TABLE};
+use crate::tuning::{CELLS_PER_TRANSITION, IDLE_FIELDS, SMALL_TABLE, WIDE_CHOICE};
 
 /// What the parts of a rule that lie in one field are asked for. It is filed under the first of them.
 struct Use {
@@ -64,8 +64,10 @@ fn habits(network: &Network, meter: &mut Meter) -> Result<FxHashMap<Part, Habit>
         }
         for event in seen {
             let (count, branches) = std::mem::take(&mut counts[event.index()]);
-            let habit =
-                Habit { frequency: count as f32 / states as f32, branches: branches || !lts.is_complete() };
+            // A leaf that a switch has not started waits in its first state, so a wide choice there is met very often.
+            let waiting = lts.afters(StateId::INITIAL, event).len();
+            let frequency = if waiting > WIDE_CHOICE { waiting as f32 } else { count as f32 / states as f32 };
+            let habit = Habit { frequency, branches: branches || !lts.is_complete() };
             habits.insert(Part { leaf: LeafId::new(leaf), event }, habit);
         }
     }
