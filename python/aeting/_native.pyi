@@ -125,7 +125,7 @@ _Define: TypeAlias = dict[str, int | bool | str]
 
 class _Settings(_Limits, total=False):
     threads: int
-    reduce: Literal["auto", "none", "stubborn", "compose", "antichain", "symbolic", "symmetry"]
+    reduce: Literal["auto", "none", "stubborn", "compose", "antichain", "symbolic", "symmetry", "movers"]
     counterexamples: int
 
 class ScriptError(ValueError):

@@ -12,6 +12,7 @@ mod functional;
 mod hints;
 mod late_evaluation;
 mod laws;
+mod movers;
 mod networks;
 mod operators;
 mod padding;

@@ -60,6 +60,11 @@ impl Goal {
         Self { model, stand_ins }
     }
 
+    /// The same question, with every event taken for itself.
+    pub(super) fn without_stand_ins(self) -> Self {
+        Self { stand_ins: FxHashMap::default(), ..self }
+    }
+
     /// What an event can be taken for.
     pub(super) fn shown(&self, event: EventId) -> EventId {
         self.stand_ins.get(&event).copied().unwrap_or(event)

@@ -7,7 +7,7 @@ use super::minimise_specification::Minimiser;
 use crate::compile::{Compiler, MachineRows, Mode};
 use crate::eval::{Error, MachineId, Result, TermId};
 use crate::ids::{EventId, StateId};
-use crate::lts::{Compression, Lts, Node, Normaliser, Rows, SHARED_STATES, compress};
+use crate::lts::{Compression, Lts, Node, Normaliser, Rows, SHARED_STATES, chaos_loops, compress};
 use crate::model::Model;
 use crate::monitor::Meter;
 use crate::search::Team;
@@ -136,6 +136,18 @@ impl Normalising {
         )?;
         self.expanded += nodes.len();
         Ok(nodes)
+    }
+
+    /// The events of a `CHAOS` among the members of an expanded node, ascending, if it has one.
+    pub(super) fn chaos(&self, compiler: &Compiler, node: StateId) -> Option<Box<[EventId]>> {
+        let lts = self.minimal.as_ref().unwrap_or_else(|| compiler.lts(self.machine));
+        let only_loops = |&state: &StateId| {
+            let row = lts.row(state);
+            row.iter().rev().all(|step| step.target == state || step.event == EventId::TAU)
+                && !lts.visible(state).is_empty()
+        };
+        let members = self.normaliser.members(node).iter().copied().filter(only_loops);
+        Some(chaos_loops(lts, members.max_by_key(|&state| lts.row(state).len())?, self.model)?.collect())
     }
 
     /// The node of just those stable states of `node` that offer nothing outside `offer`.

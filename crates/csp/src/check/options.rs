@@ -29,6 +29,8 @@ pub enum Technique {
     DepthFirst,
     /// Search that keeps only the most promising states of each level, for a deep fault.
     Guided,
+    /// Search in which each call of a thread is made as late as it can be, and each return as early.
+    Movers,
 }
 
 impl Technique {
@@ -44,6 +46,7 @@ impl Technique {
             Self::Confluence => "confluence",
             Self::DepthFirst => "depth-first",
             Self::Guided => "guided",
+            Self::Movers => "movers",
         }
     }
 }
@@ -67,6 +70,8 @@ pub enum Reduce {
     Symbolic,
     /// Symmetry alone, wherever it can be proved.
     Symmetry,
+    /// Late calls and early returns, wherever they are sound.
+    Movers,
 }
 
 impl Reduce {
@@ -79,6 +84,7 @@ impl Reduce {
         Self::Antichain,
         Self::Symbolic,
         Self::Symmetry,
+        Self::Movers,
     ];
 
     /// Its name, as `--reduce` takes it.
@@ -91,6 +97,7 @@ impl Reduce {
             Self::Antichain => "antichain",
             Self::Symbolic => "symbolic",
             Self::Symmetry => "symmetry",
+            Self::Movers => "movers",
         }
     }
 
@@ -104,6 +111,7 @@ impl Reduce {
             Self::Antichain => "Antichains, wherever they are sound",
             Self::Symbolic => "Decision diagrams, wherever they are sound",
             Self::Symmetry => "Symmetry alone, wherever it can be proved",
+            Self::Movers => "Late calls and early returns, wherever they are sound",
         }
     }
 }

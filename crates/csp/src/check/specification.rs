@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::minimise_specification::Minimiser;
 use super::node::{Demand, Node};
 use super::normalising::{Normalising, compress_process};
@@ -38,10 +40,14 @@ pub(super) struct Specification {
     nodes: Vec<Option<Arc<Node>>>,
     /// The nodes in the order of their expansion.
     log: Vec<StateId>,
+    /// For each node that has a `CHAOS` among its members, the events of that, ascending.
+    chaos: FxHashMap<StateId, Box<[EventId]>>,
     /// Goes up when nodes that were handed out are no longer right.
     version: u32,
     /// The work that may yet go into working keenly ahead.
     credit: u64,
+    /// Whether the searches are likely to need most nodes, so that it pays to work keenly ahead.
+    pub(super) is_keen: bool,
     /// Whether a normal form is minimised once it is complete, which forgets the members of its nodes.
     pub(super) minimises: bool,
 }
@@ -85,8 +91,10 @@ impl Specification {
             normalising,
             nodes: Vec::new(),
             log: Vec::new(),
+            chaos: FxHashMap::default(),
             version: 0,
             credit: 0,
+            is_keen: true,
             minimises,
         };
         specification.replace(nodes);
@@ -134,6 +142,7 @@ impl Specification {
     fn replace(&mut self, nodes: impl Iterator<Item = Node>) {
         self.nodes = nodes.map(|node| Some(Arc::new(node))).collect();
         self.log = (0..self.nodes.len()).map(StateId::new).collect();
+        self.chaos.clear();
         self.version += 1;
     }
 
@@ -164,9 +173,12 @@ impl Specification {
 
     /// Whether a process with just these events can never again go wrong, once it has brought a refinement to a node.
     pub(super) fn is_lax(&self, id: StateId, node: &Node, events: &[EventId]) -> bool {
+        let is_within = |loops: &[EventId]| {
+            events.iter().all(|it| *it == EventId::TAU || loops.binary_search(it).is_ok())
+        };
         matches!((&self.claim, self.model), (Claim::Refines(_), Model::Traces | Model::Failures))
             && node.demand == Demand::Nothing
-            && node.is_inert(id, events)
+            && (node.is_inert(id, events) || self.chaos.get(&id).is_some_and(|loops| is_within(loops)))
     }
 
     pub(super) fn version(&self) -> u32 {
@@ -222,6 +234,9 @@ impl Specification {
             let batch = source.expand_some(compiler, rest)?;
             self.nodes.resize(source.normaliser.node_count(), None);
             let (done, later) = rest.split_at(batch.len());
+            if !self.model.sees_divergence() {
+                self.chaos.extend(done.iter().filter_map(|&id| Some((id, source.chaos(compiler, id)?))));
+            }
             for (id, normal) in done.iter().zip(batch) {
                 let node = self.interpret(compiler, normal.afters, normal.acceptances, normal.divergent);
                 self.nodes[id.index()] = Some(Arc::new(node));
@@ -272,7 +287,7 @@ impl Specification {
     /// Works ahead of a search that has followed so many more transitions. A minimal specification can make that
     /// search many times smaller, so one that has itself been costly gets a good share.
     pub(super) fn keep_up(&mut self, compiler: &mut Compiler, transitions: u64) -> Result<()> {
-        let keen = self.credit.min(transitions);
+        let keen = if self.is_keen { self.credit.min(transitions) } else { 0 };
         let credit = self.credit - keen;
         self.speculate(compiler, transitions / TRANSITIONS_PER_SPECULATION + keen)?;
         self.credit = credit;

@@ -26,6 +26,7 @@ mod watchdog;
 mod weak;
 
 pub(crate) use acceptance::{is_subset, minimal_acceptances};
+pub(crate) use chaos::chaos_loops;
 pub use components::components;
 pub use compress::compress;
 pub(crate) use compress::minimise;

@@ -66,7 +66,8 @@ impl Technique for Confluence {
             self.search = ResidueSearch::new(problem, prepared.model, prepared.first.clone())?;
         }
         let Some(ResidueSearch { residue, search }) = &mut self.search else { return Ok(None) };
-        let Some((skipping, share)) = Skipping::new(&residue.network, &search.system.generator, meter)?
+        let Some((skipping, share)) =
+            Skipping::new(&residue.network, &search.system.generator, CONFLUENT_SHARE, meter)?
         else {
             return Ok(None);
         };
@@ -99,19 +100,20 @@ pub(super) struct Skipping {
 }
 
 impl Skipping {
-    /// The canonicaliser of a flat network and the share of states that it skips, unless that is too small to pay.
+    /// The canonicaliser of a flat network and the share of states that it skips, unless that is below the `least`.
     pub(super) fn new(
         network: &Network,
         generator: &Generator,
+        least: f64,
         meter: &mut Meter,
     ) -> Result<Option<(Self, f64)>> {
         // A sample is much cheaper than the proof, so it comes first.
-        if confluent_share(network, generator, |_| true, meter)? < CONFLUENT_SHARE {
+        if confluent_share(network, generator, |_| true, meter)? < least {
             return Ok(None);
         }
         let rules = confluent_rules(network, meter)?;
         let share = confluent_share(network, generator, |rule| rules[rule], meter)?;
-        if share < CONFLUENT_SHARE {
+        if share < least || !rules.contains(&true) {
             return Ok(None);
         }
         let moves = ConfluentMoves::new(network, &generator.layout, &rules)?;

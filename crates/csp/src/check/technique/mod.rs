@@ -7,6 +7,8 @@ mod beam;
 mod compose;
 mod confluence;
 mod depth_first;
+mod minimised;
+mod movers;
 mod preparation;
 mod residue;
 mod stubborn;
@@ -24,6 +26,7 @@ use crate::tuning::{SHORT_OPENING, VAST_BREADTH};
 /// Every technique. Of two whose turns are due together, the earlier goes first.
 pub(super) fn all() -> Vec<Box<dyn Technique>> {
     vec![
+        Box::<movers::CallsAndReturns>::default(),
         Box::<symmetry::Symmetry>::default(),
         Box::<preparation::Preparation>::default(),
         Box::<depth_first::DepthFirst>::default(),

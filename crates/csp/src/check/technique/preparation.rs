@@ -61,7 +61,8 @@ impl Preparation {
 
 impl Technique for Preparation {
     fn about(&self) -> About {
-        let forced_by = &[Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic, Reduce::Symmetry];
+        let forced_by =
+            &[Reduce::Stubborn, Reduce::Compose, Reduce::Symbolic, Reduce::Symmetry, Reduce::Movers];
         About { name: "preparing the network", forced_by, schedule: Schedule::Turns(PREPARING_SHARE) }
     }
 

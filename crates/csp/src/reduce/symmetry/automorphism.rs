@@ -18,10 +18,10 @@ use crate::tuning::COLOURING_ROUNDS;
 /// A one-to-one map of a network onto itself that keeps its moves and its initial state.
 #[derive(Clone)]
 pub(crate) struct Automorphism {
-    pub(super) leaves: Vec<LeafId>,
+    pub(crate) leaves: Vec<LeafId>,
     /// For each leaf, the state of its image that each of its states becomes.
     pub(super) states: Vec<Vec<StateId>>,
-    pub(super) rules: Vec<RuleId>,
+    pub(crate) rules: Vec<RuleId>,
 }
 
 /// Where a renaming fails to be a symmetry.

@@ -1,9 +1,9 @@
 //! A search of one state from each orbit. The proofs and the representatives come from `reduce/symmetry`.
 //!
 //! The network is tried first, since most have no symmetry and that soon shows. Only then is the specification worked
-//! out and tried. Unless symmetry is forced, and so alone, it is stacked on minimised leaves and on confluence. The
-//! first gives another network, whose symmetry is proved afresh. The second never moves a state further from a fault
-//! or out of a divergence, and nor does a symmetry, so the two can follow each other in any order.
+//! out and tried. Unless symmetry is forced, and so alone, it is stacked on a [`Minimised`] search. That has
+//! another network, whose symmetry is proved afresh, and must keep its calls and returns. A confluent move never takes a
+//! state further from a fault or out of a divergence, and nor does a symmetry, so the two can follow each other in any order.
 
 mod nodes;
 mod obstacles;
@@ -13,19 +13,16 @@ mod proofs;
 use self::nodes::Nodes;
 use self::permuting::Permuting;
 use self::proofs::Proofs;
-use super::confluence::Skipping;
+use super::minimised::{Minimised, explore, interface, is_chased, minimising_work};
 use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
 use crate::check::Reduce;
 use crate::check::exploration::{Answer, Exploration, Problem};
-use crate::check::goal::Goal;
-use crate::compile::{Network, System, Walk};
+use crate::compile::Walk;
 use crate::eval::Result;
 use crate::monitor::Meter;
 use crate::reduce::symmetry::{Generators, NodeAction, NodeOrbits, Representatives, ValueSet};
-use crate::reduce::{Composer, Observed, Residue};
 use crate::tuning::{
-    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, MINIMISE_WORK, SYMMETRIC_CONFLUENCE_WORK, SYMMETRY_PATIENCE,
-    TABULATING_BEFORE_READING, TRIAL_SHARE,
+    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, SYMMETRY_PATIENCE, TABULATING_BEFORE_READING, TRIAL_SHARE,
 };
 
 #[derive(Default)]
@@ -45,9 +42,8 @@ struct Attempt {
     /// Whether its text has been read. If there are sets and no nodes, that has proved them.
     is_read: bool,
     sets: Vec<ValueSet>,
-    minimising: Option<(Goal, Observed, Composer)>,
     /// What is searched, unless that is the network itself.
-    residue: Option<Residue>,
+    minimised: Option<Minimised>,
     search: Option<Exploration>,
 }
 
@@ -87,12 +83,7 @@ impl Technique for Symmetry {
     }
 
     fn lift(&self, _: &Context, walk: &Walk, meter: &mut Meter) -> Result<Walk> {
-        Ok(match (&self.attempt.minimising, &self.attempt.residue) {
-            (Some((_, observed, composer)), Some(residue)) => {
-                observed.lift(&composer.lift(residue, walk, meter)?)
-            }
-            _ => walk.clone(),
-        })
+        self.attempt.minimised.as_ref().map_or_else(|| Ok(walk.clone()), |it| it.lift(walk, meter))
     }
 
     fn standing(&self, context: &Context) -> Standing {
@@ -115,10 +106,7 @@ impl Technique for Symmetry {
             Some(search) => search.next_work(),
             None if self.proofs.is_none() => proofs::first_work(network) as u64,
             None if sets.is_empty() => normalising / 4,
-            None => {
-                let minimised = self.attempt.minimising.as_ref().map_or(network, |(_, it, _)| &*it.network);
-                minimised.leaves.iter().map(|leaf| (MINIMISE_WORK * leaf.size()) as u64).sum()
-            }
+            None => minimising_work(self.attempt.minimised.as_ref().map_or(network, |it| it.network())),
         })
     }
 }
@@ -132,7 +120,7 @@ impl Symmetry {
         let proofs = match (&mut self.proofs, system.complete()) {
             (Some(proofs), _) => proofs,
             // Chasing takes τ rules in a fixed order, which a swap does not keep.
-            (_, Some(Network { priority: Some(priority), .. })) if !priority.chased.is_empty() => {
+            (_, Some(network)) if is_chased(network) => {
                 obstacles::note(
                     problem,
                     "the process has a large chase, whose choices follow the order of values",
@@ -198,11 +186,8 @@ impl Attempt {
         is_alone: bool,
         meter: &mut Meter,
     ) -> Result<Option<Exploration>> {
-        let minimised = if is_alone || proofs.network.priority.is_some() {
-            None
-        } else {
-            self.start_minimised(problem, proofs, meter)?
-        };
+        let minimised = if is_alone { None } else { self.start_minimised(problem, proofs, meter)? };
+        self.minimised = self.minimised.take().filter(|_| minimised.is_some());
         let (mut search, automorphisms) = match minimised {
             Some(minimised) => minimised,
             None => match explore(problem, &proofs.network)? {
@@ -214,55 +199,29 @@ impl Attempt {
             Some(nodes) => nodes.action(&self.sets),
             None => NodeAction::Orbits(Box::new(NodeOrbits::new(&self.sets))),
         };
-        let network = self.residue.as_ref().map_or(&proofs.network, |residue| &residue.network);
+        let network = self.minimised.as_ref().map_or(&proofs.network, Minimised::network);
         let representatives =
             Representatives::new(network, &search.system.generator.layout, automorphisms, action, meter)?;
         search.reductions.canonicalisers.push(Box::new(Permuting::new(representatives, problem)));
         Ok(Some(search))
     }
 
-    /// A search of the network with its leaves minimised, and the automorphisms of that, if it is smaller or has
-    /// confluent moves.
+    /// A search of the network with its leaves minimised, and the automorphisms of that, if it gains anything.
     fn start_minimised(
         &mut self,
         problem: &mut Problem,
         proofs: &Proofs,
         meter: &mut Meter,
     ) -> Result<Option<(Exploration, Vec<Generators>)>> {
-        let (goal, _, composer) = match &mut self.minimising {
-            Some(minimising) => minimising,
-            none => {
-                let goal = Goal::new(&problem.specification, &proofs.network);
-                let observed = Observed::new(&proofs.network, |event| goal.shown(event), meter)?;
-                let composer = Composer::new(&observed.network, goal.model);
-                none.insert((goal, observed, composer))
-            }
+        let minimised = match &mut self.minimised {
+            Some(minimised) => minimised,
+            none => match interface(problem, meter)? {
+                None if proofs.network.priority.is_some() => return Ok(None),
+                interface => none.insert(Minimised::new(problem, &proofs.network, interface, meter)?),
+            },
         };
-        composer.minimise_apart(meter)?;
-        let residue = composer.residue();
-        let Some(mut search) = explore(problem, &residue.network)? else { return Ok(None) };
-        search.seeks_divergence = goal.model.sees_divergence();
-        let own = &mut problem.meter(SYMMETRIC_CONFLUENCE_WORK);
-        match Skipping::new(&residue.network, &search.system.generator, own) {
-            Ok(Some((skipping, _))) => search.reductions.canonicalisers.push(Box::new(skipping)),
-            Err(error) if !error.is_pause() => return Err(error),
-            // A leaf with labels has more states once it is flat.
-            _ if breadth(&residue.network) > breadth(&proofs.network) => return Ok(None),
-            _ => {}
-        }
-        meter.charge(own.spent() as usize)?;
-        let proved = proofs.automorphisms_of_minimised(&residue.network, goal, &self.sets, meter)?;
-        self.residue = proved.is_some().then_some(residue);
-        Ok(proved.map(|automorphisms| (search, automorphisms)))
+        minimised.prepare(meter)?;
+        let Some(search) = minimised.search(problem, meter)? else { return Ok(None) };
+        Ok(proofs.automorphisms_of_minimised(minimised, &self.sets, meter)?.map(|proved| (search, proved)))
     }
-}
-
-fn explore(problem: &mut Problem, network: &Network) -> Result<Option<Exploration>> {
-    let system = System::of_network(network.clone(), problem.specification.extent());
-    system.ok().map(|system| Exploration::new(problem, system)).transpose()
-}
-
-/// The logarithm of the number of ways to combine the states of the leaves.
-fn breadth(network: &Network) -> f64 {
-    network.leaves.iter().map(|leaf| (leaf.state_count() as f64).ln()).sum()
 }

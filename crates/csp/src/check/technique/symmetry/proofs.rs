@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::nodes::Nodes;
 use crate::check::exploration::Problem;
-use crate::check::goal::Goal;
+use crate::check::technique::minimised::Minimised;
 use crate::compile::Network;
 use crate::eval::{Result, Swap};
 use crate::ids::EventId;
@@ -125,17 +125,16 @@ impl Proofs {
         sets.iter().map(|set| self.proved(set).map(|proof| proof.1.clone()).collect()).collect()
     }
 
-    /// The automorphisms of the network that is left once the leaves have been minimised apart for a goal, unless
+    /// The automorphisms of the network that is left once the leaves have been minimised apart, unless
     /// that has broken one.
     pub(super) fn automorphisms_of_minimised(
         &self,
-        network: &Arc<Network>,
-        goal: &Goal,
+        minimised: &Minimised,
         sets: &[ValueSet],
         meter: &mut Meter,
     ) -> Result<Option<Vec<Generators>>> {
         let (structure, mut all) =
-            (Structure::new(network.clone(), self.controls.clone(), meter)?, Vec::new());
+            (Structure::new(minimised.network().clone(), self.controls.clone(), meter)?, Vec::new());
         for set in sets {
             let mut generators = Vec::new();
             for (map, _) in self.proved(set) {
@@ -143,9 +142,15 @@ impl Proofs {
                     let event = label.0.checked_sub(own_label(EventId::TAU).0);
                     event.map_or(label, |event| own_label(map.image(EventId(event))))
                 };
-                match structure.automorphism([&of_label, &|event| goal.shown(map.image(event))], meter)? {
-                    Ok(automorphism) => generators.push(Arc::new(automorphism)),
-                    Err(_) => return Ok(None),
+                match structure
+                    .automorphism([&of_label, &|event| minimised.shown(map.image(event))], meter)?
+                {
+                    Ok(found)
+                        if minimised.movers.iter().all(|it| it.are_kept_by(&found.leaves, &found.rules)) =>
+                    {
+                        generators.push(Arc::new(found));
+                    }
+                    _ => return Ok(None),
                 }
             }
             all.push(generators);

@@ -1,0 +1,38 @@
+//! Takes out of the rules the parts that never hold them back.
+//!
+//! In `start -> (P ||| Q)`, every rule of `P` has a part in the leaf that remembers `start`. Even a τ step of `P` is then
+//! a synchronisation, which minimising `P` must keep. But if `P` cannot get to that step before `start`, the part says
+//! nothing.
+
+use itertools::Itertools;
+
+use super::reach::Reach;
+use crate::compile::{Network, Part};
+use crate::monitor::{Meter, Stop};
+
+/// The most guards that are tried. Each costs a pass over the network.
+const GUARDS: usize = 8;
+
+/// A flat network with the same moves by the same rules, in which some rules have fewer parts.
+pub(crate) fn without_implied_guards(network: &Network, meter: &mut Meter) -> Result<Network, Stop> {
+    let (reach, mut result) = (Reach::new(network, |_| true, meter)?, network.clone());
+    let silent =
+        reach.live().filter(|&rule| reach.is_hidden(rule)).flat_map(|rule| &network.rules[rule].parts);
+    let mut guards = Vec::new();
+    for (count, &part) in silent.sorted().dedup_with_count() {
+        guards.extend(reach.is_lasting(part, meter)?.then_some((count, part)));
+    }
+    // Guards that are used equally often are tried or left together, which keeps a symmetry.
+    let too_few = guards.iter().map(|guard| guard.0).sorted().rev().nth(GUARDS).unwrap_or(0);
+    for (_, guard) in guards.into_iter().filter(|guard| guard.0 > too_few) {
+        // The guard is offered for good once it is first offered, and until then its rules cannot be taken.
+        let early = Reach::new(network, |rule| !network.rules[rule].parts.contains(&guard), meter)?;
+        let is_late = |part: &Part| *part != guard && early.of_part(*part).sources.is_empty();
+        for rule in result.rules.iter_mut().filter(|rule| rule.parts.len() > 1) {
+            if reach.is_constant(guard) || rule.parts.iter().any(is_late) {
+                rule.parts.retain(|part| *part != guard);
+            }
+        }
+    }
+    Ok(result)
+}
