@@ -18,26 +18,19 @@ const LIMITED: [(usize, u32, &str, bool); 5] = [
     (4, 5, "250M", false),
 ];
 
+/// Scripts of `shapes` with wide states, and limits of 16 bytes a state for the whole process.
+const WIDE: [(&str, &str); 2] = [("two-words", "63M"), ("five-words", "71M")];
+
 /// The targets are half the speed in memory, and a third of it on disk.
 pub fn tables(scratch: &Path) -> Result<()> {
     heading(&["model", "states", "s, no limit", "limit", "s", "speed", "peak MiB", "bytes a state"]);
-    let folder = env!("CARGO_TARGET_TMPDIR");
     for (family, size, limit, on_disk) in LIMITED {
-        let (name, script) = (FAMILIES[family].name, FAMILIES[family].script(scratch, size, None)?);
-        let (free, states) = check(&script, &["--reduce", "none"], 1)?;
-        let mut flags = vec!["--reduce", "none", "--max-memory", limit];
-        flags.extend(["--scratch", folder].into_iter().filter(|_| on_disk));
-        let limited = check(&script, &flags, 1)?.0;
-        ensure!(limited.output == free.output, "{name} {size} has another report at {limit}");
-        println!(
-            "| {name} {size} | {states} | {:.1} | {limit}{} | {:.1} | {:.0}% | {} | {:.1} |",
-            free.seconds,
-            if on_disk { " and disk" } else { "" },
-            limited.seconds,
-            100.0 * free.seconds / limited.seconds,
-            limited.bytes >> 20,
-            limited.bytes as f64 / states as f64
-        );
+        let family = &FAMILIES[family];
+        limited(&format!("{} {size}", family.name), &family.script(scratch, size, None)?, limit, on_disk)?;
+    }
+    for (name, limit) in WIDE {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/peers/shapes/{name}.csp"));
+        limited(name, &script, limit, false)?;
     }
     println!();
     if !cfg!(feature = "mpi") {
@@ -45,6 +38,25 @@ pub fn tables(scratch: &Path) -> Result<()> {
         return Ok(());
     }
     ranks(scratch)
+}
+
+/// Prints the row of a script that is checked with a memory limit and without.
+fn limited(name: &str, script: &Path, limit: &str, on_disk: bool) -> Result<()> {
+    let (free, states) = check(script, &["--reduce", "none"], 1)?;
+    let mut flags = vec!["--reduce", "none", "--max-memory", limit];
+    flags.extend(["--scratch", env!("CARGO_TARGET_TMPDIR")].into_iter().filter(|_| on_disk));
+    let limited = check(script, &flags, 1)?.0;
+    ensure!(limited.output == free.output, "{name} has another report at {limit}");
+    println!(
+        "| {name} | {states} | {:.2} | {limit}{} | {:.2} | {:.0}% | {} | {:.1} |",
+        free.seconds,
+        if on_disk { " and disk" } else { "" },
+        limited.seconds,
+        100.0 * free.seconds / limited.seconds,
+        limited.bytes >> 20,
+        limited.bytes as f64 / states as f64
+    );
+    Ok(())
 }
 
 /// The target is that a billion states are decided at all. This has 1.7 billion.

@@ -1,5 +1,5 @@
 //! The memory of a hash table: zeroed cache lines, on huge pages when there are enough of them, and the
-//! processor's means of fetching and comparing a line at a time.
+//! processor's means of fetching and comparing a line at a time, and of packing bytes.
 #![allow(unsafe_code, reason = "casts of memory, prefetch and vector instructions have no safe form")]
 
 use bytemuck::{Pod, Zeroable};
@@ -9,7 +9,10 @@ use crate::monitor::Stop;
 /// Words in a [`Line`].
 pub const LINE_WORDS: usize = 8;
 #[cfg(feature = "os")]
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
+/// A block of fewer lines lies on the heap.
+#[cfg(feature = "os")]
+const LEAST_MAPPED: usize = HUGE_PAGE / 2 / size_of::<Line>();
 
 /// One cache line.
 #[derive(Clone, Copy)]
@@ -29,11 +32,20 @@ pub enum Block {
 }
 
 impl Block {
+    /// The size of a block that is asked to have so many lines.
+    pub fn bytes(lines: usize) -> usize {
+        #[cfg(feature = "os")]
+        if lines >= LEAST_MAPPED {
+            return (lines * size_of::<Line>()).next_multiple_of(HUGE_PAGE);
+        }
+        lines * size_of::<Line>()
+    }
+
     /// At least `lines` zeroed lines.
     pub fn new(lines: usize) -> Result<Self, Stop> {
         #[cfg(feature = "os")]
-        if lines >= HUGE_PAGE / 2 / size_of::<Line>() {
-            return Self::mapped(lines * size_of::<Line>());
+        if lines >= LEAST_MAPPED {
+            return Self::mapped(Self::bytes(lines));
         }
         let mut block = Vec::new();
         block.try_reserve_exact(lines).map_err(|_| Stop::out_of_memory())?;
@@ -43,7 +55,6 @@ impl Block {
 
     #[cfg(feature = "os")]
     fn mapped(bytes: usize) -> Result<Self, Stop> {
-        let bytes = bytes.next_multiple_of(HUGE_PAGE);
         let map = memmap2::MmapMut::map_anon(bytes + HUGE_PAGE).map_err(|_| Stop::out_of_memory())?;
         let start = map.as_ptr().align_offset(HUGE_PAGE);
         // Huge pages only make the table faster, so a refusal does not matter.
@@ -84,10 +95,16 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     let _ = (items, index);
 }
 
-/// A way to compare all the words of a line at once.
+/// A way to compare all the words of a line at once, or all the bytes of a word.
 pub trait Comparer: Copy {
-    /// Bit `i` is set when word `i`, under `mask`, equals `pair[i % 2]`.
-    fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32;
+    /// Bit `i` is set when word `i`, under `mask`, equals `wanted`.
+    fn matches(self, line: &Line, mask: u64, wanted: u64) -> u32;
+
+    /// A bit for each byte of a word that is not zero, and those bytes moved together at the low end.
+    fn pack(self, word: u64) -> (u8, u64);
+
+    /// Undoes [`Self::pack`]. Any further bytes in `packed` are ignored.
+    fn unpack(self, places: u8, packed: u64) -> u64;
 }
 
 #[derive(Clone, Copy)]
@@ -95,8 +112,26 @@ struct Portable;
 
 impl Comparer for Portable {
     #[inline(always)]
-    fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32 {
-        (0..LINE_WORDS).fold(0, |bits, i| bits | u32::from(line.0[i] & mask == pair[i % 2]) << i)
+    fn matches(self, line: &Line, mask: u64, wanted: u64) -> u32 {
+        (0..LINE_WORDS).fold(0, |bits, i| bits | u32::from(line.0[i] & mask == wanted) << i)
+    }
+
+    #[inline(always)]
+    fn pack(self, word: u64) -> (u8, u64) {
+        word.to_be_bytes().into_iter().fold((0, 0), |(places, packed), byte| {
+            let is_kept = u8::from(byte != 0);
+            (places << 1 | is_kept, packed << (8 * is_kept) | u64::from(byte))
+        })
+    }
+
+    #[inline(always)]
+    fn unpack(self, mut places: u8, mut packed: u64) -> u64 {
+        let mut word = 0;
+        while places != 0 {
+            word |= (packed & 0xFF) << (8 * places.trailing_zeros());
+            (places, packed) = (places & (places - 1), packed >> 8);
+        }
+        word
     }
 }
 
@@ -126,9 +161,12 @@ mod avx2 {
 
     use super::{Comparer, Job, Line};
 
-    /// Made only by [`run`], so holding one shows that the processor has AVX2.
+    /// Made only by [`run`], so holding one shows that the processor has AVX2 and BMI2.
     #[derive(Clone, Copy)]
     struct Avx2;
+
+    /// The lowest bit of each byte.
+    const LOW_BITS: u64 = u64::MAX / 0xFF;
 
     #[inline(always)]
     pub fn is_supported() -> bool {
@@ -145,9 +183,9 @@ mod avx2 {
 
     impl Comparer for Avx2 {
         #[inline(always)]
-        fn matches(self, line: &Line, mask: u64, pair: [u64; 2]) -> u32 {
+        fn matches(self, line: &Line, mask: u64, wanted: u64) -> u32 {
             let [low, high]: [__m256i; 2] = bytemuck::cast(*line);
-            let wanted: __m256i = bytemuck::cast([pair, pair]);
+            let wanted: __m256i = bytemuck::cast([wanted; 4]);
             let mask: __m256i = bytemuck::cast([mask; 4]);
             // SAFETY: `self` shows that the processor has AVX2, and these touch no memory.
             unsafe {
@@ -156,5 +194,49 @@ mod avx2 {
                 (_mm256_movemask_pd(low) | _mm256_movemask_pd(high) << 4) as u32
             }
         }
+
+        #[inline(always)]
+        fn pack(self, word: u64) -> (u8, u64) {
+            // The sum carries into the top bit of each byte that has one of its other bits set.
+            let kept = (((word & (0x7F * LOW_BITS)) + 0x7F * LOW_BITS) | word) >> 7 & LOW_BITS;
+            // SAFETY: `self` shows that the processor has BMI2, and these touch no memory.
+            unsafe { (_pext_u64(kept, LOW_BITS) as u8, _pext_u64(word, kept * 0xFF)) }
+        }
+
+        #[inline(always)]
+        fn unpack(self, places: u8, packed: u64) -> u64 {
+            // SAFETY: as for `pack`.
+            unsafe { _pdep_u64(packed, _pdep_u64(places.into(), LOW_BITS) * 0xFF) }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct PackEveryPattern;
+
+    impl Job for PackEveryPattern {
+        type Output = ();
+
+        fn run(self, comparer: impl Comparer) {
+            for places in 0..=u8::MAX {
+                let values = [0x80, 1, 0xFF, 0x7F, 0x10, 0x81, 2, 0xFE];
+                let bytes: [u8; 8] = std::array::from_fn(|at| values[at] * (places >> at & 1));
+                let packed = |filler| {
+                    let mut kept = bytes.into_iter().filter(|&byte| byte != 0);
+                    u64::from_le_bytes(std::array::from_fn(|_| kept.next().unwrap_or(filler)))
+                };
+                assert_eq!(comparer.pack(u64::from_le_bytes(bytes)), (places, packed(0)));
+                assert_eq!(comparer.unpack(places, packed(0xAA)), u64::from_le_bytes(bytes));
+            }
+        }
+    }
+
+    #[test]
+    fn every_processor_packs_the_bytes_that_are_not_zero() {
+        PackEveryPattern.run(Portable);
+        dispatch(PackEveryPattern);
     }
 }

@@ -112,10 +112,12 @@ pub enum Subject {
 pub struct Ranks(pub Option<Arc<Cluster>>);
 
 impl Ranks {
+    #[inline]
     pub fn own(&self) -> usize {
         self.0.as_ref().map_or(0, |cluster| cluster.rank())
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.as_ref().map_or(1, |cluster| cluster.ranks())
     }

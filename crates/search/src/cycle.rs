@@ -5,12 +5,13 @@
 //! pass keeps the states that are successors of the states that are left. Both ways leave the same states.
 
 use super::cluster::Subject;
-use super::exchange::{Crew, Repeats, Tally, append};
+use super::exchange::{Crew, Repeats, Tally};
 use super::found::{Reader, Source};
 use super::partition::Partition;
 use super::sorted::{Keep, Run, Set, Sorter};
 use super::store::Store;
 use super::tables::Tables;
+use super::words::append;
 use super::{Expansion, Moves, Path, Search, Space, Width, with_width};
 use crate::monitor::{Meter, Stop};
 
@@ -23,6 +24,8 @@ const SORT_WORDS: usize = 1 << 24;
 #[repr(align(128))]
 struct Degrees<'a> {
     partition: &'a Partition,
+    /// The list of states that the partition goes with.
+    listed: &'a [u64],
     counts: Vec<u32>,
     picked: Vec<u64>,
 }
@@ -89,9 +92,9 @@ impl<W: Width> Peeling<'_, W> {
     ) -> Result<Vec<u64>, Stop> {
         let (mut all, width) = (Vec::new(), self.width);
         self.rounds(space, Source::Plain(states), states.len(), &mut |crew, _| {
-            crew.each(degrees, |index, Degrees { partition, counts, picked }| {
+            crew.each(degrees, |index, Degrees { partition, listed, counts, picked }| {
                 for targets in crew.inbox(index) {
-                    partition.locate(width, targets, |slot, state| {
+                    partition.locate(width, targets, listed, |slot, state| {
                         if pick(&mut counts[slot]) {
                             picked.extend_from_slice(state);
                         }
@@ -117,7 +120,7 @@ impl<W: Width> Peeling<'_, W> {
             self.rounds(&Sources(edges), store.found.source(), len, &mut |_, some| {
                 append(&mut sources, some)
             })?;
-            return self.peel(edges, &sources, &store.tables);
+            return self.peel(edges, &sources, &store.tables, &store.found.plain);
         }
         let (words, threads) = (self.width.words(), self.crew.len());
         let pages = store.compact(threads, len, self.meter)?;
@@ -132,7 +135,7 @@ impl<W: Width> Peeling<'_, W> {
                 (0..crew.partitions).flat_map(|index| crew.inbox(index)).try_for_each(|some| sorted.add(some))
             })?;
             let before = left.len();
-            left = sorter.filter(&left, Keep::Present, &[sorted.take()?])?;
+            left = sorter.filter(left, Keep::Present, &[sorted.take()?])?;
             if !ranks.any(Subject::Cycle, left.len() < before)? {
                 break;
             }
@@ -141,22 +144,28 @@ impl<W: Width> Peeling<'_, W> {
         self.meter.reserve(left.len() * words * size_of::<u64>())?;
         left.read(0..left.len(), &mut sources)?;
         let mut tables = Tables::new(sources.get(..words).unwrap_or(&vec![0; words]), self.crew.partitions);
-        tables.fill(self.width, &sources, self.meter)?;
-        self.peel(edges, &sources, &tables)
+        tables.fill(&sources, self.meter)?;
+        self.peel(edges, &sources, &tables, &sources)
     }
 
     /// The sources that cannot be peeled away. The tables hold them, and no other state that has an edge.
-    fn peel(&mut self, edges: &impl Space, sources: &[u64], tables: &Tables) -> Result<Vec<u64>, Stop> {
+    fn peel(
+        &mut self,
+        edges: &impl Space,
+        sources: &[u64],
+        tables: &Tables,
+        listed: &[u64],
+    ) -> Result<Vec<u64>, Stop> {
         if !self.crew.ranks.any(Subject::Cycle, !sources.is_empty())? {
             return Ok(Vec::new());
         }
         let mut degrees = Vec::new();
-        for partition in tables.0.iter().map(|shard| &shard.partition) {
-            let (slots, mut counts) = (partition.slots(self.width), Vec::new());
+        for partition in tables.shards.iter().map(|shard| &shard.partition) {
+            let (slots, mut counts) = (partition.slots(), Vec::new());
             self.meter.reserve(slots * size_of::<u32>())?;
             counts.try_reserve_exact(slots).map_err(|_| Stop::out_of_memory())?;
             counts.resize(slots, 0);
-            degrees.push(Degrees { partition, counts, picked: Vec::new() });
+            degrees.push(Degrees { partition, listed, counts, picked: Vec::new() });
         }
         self.pass(edges, sources, &mut degrees, |count| {
             *count += 1;

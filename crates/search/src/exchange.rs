@@ -4,10 +4,10 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::block::{Comparer, Job, dispatch};
-use super::cluster::{Cluster, Ranks, Subject, rank_of};
-use super::recent::Recent;
+use super::cluster::{Cluster, Ranks, Subject};
+use super::outboxes::Outboxes;
 use super::threads::{Pool, each};
-use super::{BATCH, Expansion, Moves, Space, Width, hash};
+use super::{BATCH, Expansion, Moves, Space, Width};
 use crate::monitor::{Meter, Stop};
 
 /// Fewer states are quicker one by one.
@@ -32,10 +32,7 @@ pub struct Worker {
     /// The work of the round, in the units of the meter.
     work: usize,
     moves: Moves,
-    recent: Recent,
-    owners: Vec<u32>,
-    /// One for each partition of each rank.
-    outboxes: Vec<Vec<u64>>,
+    outboxes: Outboxes,
     tally: Tally,
 }
 
@@ -55,7 +52,6 @@ struct Expand<'a, W, S> {
     claimed: &'a AtomicUsize,
     is_alone: bool,
     repeats: Repeats,
-    partitions: usize,
 }
 
 impl<W: Width, S: Space> Job for Expand<'_, W, S> {
@@ -64,18 +60,17 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
     #[inline(always)]
     fn run(self, _: impl Comparer) {
         let Self {
-            worker: Worker { work, moves, recent, owners, outboxes, tally },
+            worker: Worker { work, moves, outboxes, tally },
             width,
             space,
             states,
             claimed,
             is_alone,
             repeats,
-            partitions,
         } = self;
         let (words, mut gathered) = (width.words(), 0);
         let chunk_words = if W::NARROW { BATCH * words } else { (BATCH * 4).div_ceil(words) * words };
-        outboxes.iter_mut().for_each(Vec::clear);
+        let visited = (repeats == Repeats::MayDrop).then_some(states);
         while gathered < ROUND_WORDS {
             // A locked addition would be much of the cost of a level of one state.
             let start = match is_alone {
@@ -95,10 +90,7 @@ impl<W: Width, S: Space> Job for Expand<'_, W, S> {
             }
             tally.transitions += moves.len() as u64;
             *work += 4 * moves.len() + 2 * batch.len();
-            let sifts = W::NARROW && repeats == Repeats::MayDrop && outboxes.len() > 1;
-            let targets = if sifts { recent.sift(width, states, moves) } else { moves.targets(width, 0) };
-            gathered += targets.len() + BATCH * words;
-            post(width, targets, partitions, owners, outboxes);
+            gathered += outboxes.post(width, moves.targets_mut(width), visited) + BATCH * words;
         }
     }
 }
@@ -115,34 +107,6 @@ fn expand_each<W: Width>(width: W, space: &impl Space, states: &[u64], moves: &m
         }
         moves.set_len(before);
     }
-}
-
-/// Sorts states by owner. The owners are worked out apart, so that no write waits for a hash to know its address.
-#[inline(always)]
-fn post(
-    width: impl Width,
-    states: &[u64],
-    partitions: usize,
-    owners: &mut Vec<u32>,
-    outboxes: &mut [Vec<u64>],
-) {
-    owners.resize(owners.len().max(states.len() / width.words()), 0);
-    let hashes = owners.iter_mut().zip(states.chunks_exact(width.words()).map(hash));
-    match outboxes.len() >> partitions.ilog2() {
-        1 => hashes.for_each(|(slot, hash)| *slot = owner(hash, partitions) as u32),
-        ranks => hashes.for_each(|(slot, hash)| {
-            *slot = (rank_of(hash, ranks) * partitions + owner(hash, partitions)) as u32
-        }),
-    }
-    for (&owner, state) in owners.iter().zip(states.chunks_exact(width.words())) {
-        outboxes[owner as usize].extend_from_slice(state);
-    }
-}
-
-/// The partition that a state with this hash belongs to, of a power of two.
-#[inline(always)]
-pub fn owner(hash: u64, partitions: usize) -> usize {
-    (hash >> 20) as usize & (partitions - 1)
 }
 
 /// The workers of a search.
@@ -217,17 +181,8 @@ impl Crew<'_> {
         }
         let is_alone = self.len() == 1;
         each(!is_alone, self.workers, |_, worker| {
-            worker.outboxes.resize_with(ranks.len() * partitions, Vec::new);
-            dispatch(Expand {
-                worker,
-                width,
-                space,
-                states,
-                claimed: &claimed,
-                is_alone,
-                repeats,
-                partitions,
-            });
+            worker.outboxes.empty(ranks.len(), partitions);
+            dispatch(Expand { worker, width, space, states, claimed: &claimed, is_alone, repeats });
         });
         self.workers.iter().try_for_each(|worker| worker.moves.check())?;
         let is_active = match &ranks.0 {
@@ -255,7 +210,7 @@ impl Crew<'_> {
         let messages = (0..cluster.ranks()).map(message).collect();
         let messages = cluster.exchange(&[Subject::Successors as u64], messages)?;
         for mut rest in messages.iter().map(|message| &message[1..]) {
-            for inbox in &mut self.workers[0].outboxes[own * partitions..][..partitions] {
+            for inbox in &mut self.workers[0].outboxes.boxes[own * partitions..][..partitions] {
                 let Some((&len, after)) = rest.split_first() else { break };
                 inbox.extend_from_slice(&after[..len as usize]);
                 rest = &after[len as usize..];
@@ -264,34 +219,35 @@ impl Crew<'_> {
         Ok(messages.iter().any(|message| message[0] != 0))
     }
 
+    #[inline]
     fn outboxes(&self, index: usize) -> impl Iterator<Item = &[u64]> {
-        self.workers.iter().map(move |worker| &worker.outboxes[index][..])
+        self.workers.iter().map(move |worker| &worker.outboxes.boxes[index][..])
     }
 
     /// The successors that the last round gathered for one partition of this rank.
+    #[inline]
     pub fn inbox(&self, partition: usize) -> impl Iterator<Item = &[u64]> {
         self.outboxes(self.ranks.own() * self.partitions + partition)
     }
 
+    /// How many words [`Self::inbox`] gives.
+    #[inline]
+    pub fn inbox_words(&self, partition: usize) -> usize {
+        self.inbox(partition).map(<[u64]>::len).sum()
+    }
+
     /// Moves the workers' findings into `total`, and gives the work that they took.
+    #[inline]
     pub fn collect(&mut self, total: &mut Tally) -> usize {
         let mut all = 0;
         for Worker { work, tally, .. } in self.workers.iter_mut() {
             all += std::mem::take(work);
             total.transitions += std::mem::take(&mut tally.transitions);
-            total.bad.append(&mut tally.bad);
-            total.pending.append(&mut tally.pending);
+            if !tally.bad.is_empty() || !tally.pending.is_empty() {
+                total.bad.append(&mut tally.bad);
+                total.pending.append(&mut tally.pending);
+            }
         }
         all
     }
-}
-
-/// Appends to a vector that may be most of memory, growing it in small steps.
-pub fn append(to: &mut Vec<u64>, words: &[u64]) -> Result<(), Stop> {
-    if to.capacity() - to.len() < words.len() {
-        let step = if to.len() < 1 << 20 { to.len() } else { to.len() / 8 };
-        to.try_reserve_exact(words.len() + step).map_err(|_| Stop::out_of_memory())?;
-    }
-    to.extend_from_slice(words);
-    Ok(())
 }

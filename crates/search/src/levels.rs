@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::cluster::{Ranks, Subject, rank_of};
-use super::exchange::{Exchange, Repeats, Tally, append};
+use super::exchange::{Exchange, Repeats, Tally};
 use super::found::{Reader, Source};
 use super::store::Store;
+use super::words::{Words, append};
 use super::{Cluster, Space, Storage, Width, hash, with_width};
 use crate::monitor::{Meter, Progress, Stop};
 
@@ -62,11 +63,13 @@ impl Search {
     }
 
     /// The number of the current level, from 0.
+    #[inline]
     pub fn ply(&self) -> usize {
         self.store.ends.len() - 1
     }
 
     /// The number of states up to and including the current level.
+    #[inline]
     pub fn states(&self) -> u64 {
         self.states
     }
@@ -86,11 +89,13 @@ impl Search {
     }
 
     /// The number of transitions followed.
+    #[inline]
     pub fn transitions(&self) -> u64 {
         self.tally.transitions
     }
 
     /// The number of states in the current level.
+    #[inline]
     pub fn frontier(&self) -> u64 {
         self.frontier
     }
@@ -98,7 +103,7 @@ impl Search {
     /// Expands the current level, or only some states from [`Self::take_pending`] once the space has been extended.
     pub fn expand(&mut self, space: &impl Space, only: Option<&[u64]>) -> Result<(), Stop> {
         self.current.take().transpose()?;
-        if only.is_none() {
+        if only.is_none() && self.is_due_to_split() {
             self.split()?;
         }
         let mut tally = Tally::default();
@@ -119,16 +124,19 @@ impl Search {
     }
 
     /// Takes the states that the space could not expand, ascending and end to end.
+    #[inline]
     pub fn take_pending(&mut self) -> Vec<u64> {
         sorted(self.words, std::mem::take(&mut self.tally.pending), usize::MAX)
     }
 
     /// Takes the least `most` of the bad states of the current level, end to end.
+    #[inline]
     pub fn take_bad(&mut self, most: usize) -> Vec<u64> {
         sorted(self.words, std::mem::take(&mut self.tally.bad), most)
     }
 
     /// Moves on to the next level, if it has any states.
+    #[inline]
     pub fn advance(&mut self) -> bool {
         let more = self.next > 0;
         if more {
@@ -141,6 +149,7 @@ impl Search {
     }
 
     /// How far the search has got.
+    #[inline]
     pub fn progress(&self) -> Progress<'static> {
         let states = self.states + self.next;
         Progress::Searching { ply: self.ply() as u64, states, transitions: self.tally.transitions }
@@ -156,24 +165,25 @@ impl Search {
         Reader::new(self.words, self.level(ply), 1).for_each(self.store.found.source(), visit)
     }
 
-    /// Divides the search among partitions, and among the ranks of a cluster, once it is large enough.
-    fn split(&mut self) -> Result<(), Stop> {
+    #[inline]
+    fn is_due_to_split(&self) -> bool {
         let least = self.store.storage.threshold.map_or(SPLIT_STATES, |bytes| bytes / 8 / self.words);
-        if self.store.tables.len() > 1
-            || self.states <= least as u64
-            || self.frontier <= (least / SPLIT_FRONTIER_RATIO) as u64
-        {
-            return Ok(());
-        }
+        self.store.tables.len() == 1
+            && self.states > least as u64
+            && self.frontier > (least / SPLIT_FRONTIER_RATIO) as u64
+    }
+
+    /// Divides the search among partitions, and among the ranks of a cluster.
+    fn split(&mut self) -> Result<(), Stop> {
         let mut partitions = (self.exchange.threads() * 4).next_power_of_two().clamp(16, 1024);
         if let Some(cluster) = self.cluster.clone().filter(|cluster| cluster.ranks() > 1) {
-            let (mut own, mut ends, mut digest) = (Vec::new(), Vec::new(), 0u64);
+            let (mut own, mut ends, mut digest) = (Words::default(), Vec::new(), 0u64);
             for ply in 0..=self.ply() {
                 self.read(ply, |states| {
                     for state in states.chunks_exact(self.words) {
                         digest = digest.wrapping_add(hash(state));
                         if rank_of(hash(state), cluster.ranks()) == cluster.rank() {
-                            append(&mut own, state)?;
+                            own.append(state)?;
                         }
                     }
                     Ok(())
@@ -222,15 +232,16 @@ impl Search {
                 }
                 // The partitions fill evenly, so they all grow within a few rounds, however short those are.
                 let expanded = if given.is_some() { level.end } else { reader.rest.start };
-                store.make_room(width, &crew, expanded, meter)?;
-                store.tables.absorb(width, &crew, &mut store.found.plain, meter)?;
+                store.make_room(&crew, expanded, meter)?;
+                store.tables.absorb(&crew, &mut store.found.plain, meter)?;
             }
-            store.found.settle(crew.len(), meter)
+            store.found.settle(crew.len(), &store.storage, meter)
         })
     }
 }
 
 /// The least `most` of some states, ascending.
+#[inline]
 pub fn sorted(words: usize, states: Vec<u64>, most: usize) -> Vec<u64> {
     if states.len() <= words && most > 0 {
         return states;

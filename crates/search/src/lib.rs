@@ -13,6 +13,7 @@ mod lasso;
 mod levels;
 pub mod monitor;
 mod moves;
+mod outboxes;
 mod partition;
 mod path;
 mod recent;
@@ -22,6 +23,7 @@ mod store;
 mod tables;
 mod threads;
 mod width;
+mod words;
 
 pub use block::{Comparer, Job, dispatch};
 pub use cluster::{Cluster, Transport};

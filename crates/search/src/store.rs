@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::exchange::Crew;
 use super::found::Found;
 use super::sorted::{Pages, Sorter};
-use super::tables::Tables;
-use super::{Search, Storage, Width, with_width};
+use super::tables::{MOST_NUMBERED, Tables};
+use super::words::Words;
+use super::{Search, Storage};
 use crate::monitor::{Meter, Stop};
 
 /// Tables of this size are never given up, since that would save little.
@@ -26,8 +27,8 @@ pub struct Store {
 impl Search {
     /// Says how many states it is likely to find, so that its tables grow no larger than those need.
     pub fn expect(&mut self, states: usize) {
-        let shards = &mut self.store.tables.0;
-        let each = states / shards.len();
+        let shards = &mut self.store.tables.shards;
+        let each = states / (shards.len() * self.exchange.ranks.len());
         shards.iter_mut().for_each(|shard| shard.partition.expected = each);
     }
 }
@@ -36,8 +37,8 @@ impl Store {
     pub fn new(initial: &[u64], meter: &Meter) -> Result<Self, Stop> {
         let mut store = Self {
             initial: initial.into(),
-            tables: Tables(Vec::new()),
-            found: Found { plain: initial.to_vec(), compact: None },
+            tables: Tables::new(initial, 0),
+            found: Found { plain: Words::Heap(initial.to_vec()), compact: None },
             ends: vec![initial.len()],
             storage: Storage::default(),
             approved: LEAST_BYTES,
@@ -46,19 +47,20 @@ impl Store {
         Ok(store)
     }
 
+    #[inline]
     pub fn level(&self, ply: usize) -> Range<usize> {
         ply.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[ply]
     }
 
     /// Changes the states. The tables must then be made again.
-    pub fn replace(&mut self, plain: Vec<u64>, ends: Vec<usize>) {
+    pub fn replace(&mut self, plain: Words, ends: Vec<usize>) {
         (self.found, self.ends) = (Found { plain, compact: None }, ends);
     }
 
     /// Spreads the plain states over `count` new partitions.
     pub fn repartition(&mut self, count: usize, meter: &Meter) -> Result<(), Stop> {
         self.empty_tables(count);
-        with_width!(self.initial.len(), |width| self.tables.fill(width, &self.found.plain, meter))
+        self.tables.fill(&self.found.plain, meter)
     }
 
     fn empty_tables(&mut self, count: usize) {
@@ -66,13 +68,18 @@ impl Store {
     }
 
     /// The bytes of the tables and the plain states.
+    #[inline]
     pub fn held(&self) -> usize {
-        self.tables.bytes() + self.found.plain.capacity() * size_of::<u64>()
+        self.tables.bytes() + self.found.plain.bytes()
     }
 
-    /// Whether a test has asked for the plain states to be compressed by now.
-    fn is_past_threshold(&self) -> bool {
-        self.storage.threshold.is_some_and(|bytes| size_of_val(&self.found.plain[..]) > bytes)
+    /// Whether the plain states must be compressed whatever the room, because their numbers are running out or a test
+    /// has asked for it.
+    #[inline]
+    fn has_too_many(&self) -> bool {
+        let (plain, words) = (&self.found.plain[..], self.initial.len() as u64);
+        words > 1 && plain.len() as u64 > MOST_NUMBERED / 8 * 7 * words
+            || self.storage.threshold.is_some_and(|bytes| size_of_val(plain) > bytes)
     }
 
     /// Whether so many more bytes would be too many.
@@ -84,42 +91,46 @@ impl Store {
     }
 
     /// Sees to it that the tables can take in the last round. The current level has been expanded up to `expanded`.
-    pub fn make_room<W: Width>(
-        &mut self,
-        width: W,
-        crew: &Crew,
-        expanded: usize,
-        meter: &Meter,
-    ) -> Result<(), Stop> {
-        let (held, growth) = (self.held(), self.tables.growth(width, crew));
-        if held + growth <= self.approved && !self.is_past_threshold() {
+    #[inline]
+    pub fn make_room(&mut self, crew: &Crew, expanded: usize, meter: &Meter) -> Result<(), Stop> {
+        let growth = self.tables.growth(crew);
+        if self.held() + growth <= self.approved && !self.has_too_many() {
             return meter.reserve(growth);
         }
-        let room = self.storage.room();
+        self.fit_room(crew, expanded, meter)?;
+        meter.reserve(self.tables.growth(crew))
+    }
+
+    /// Measures the room, and either lets the tables grow or moves their states into sorted runs.
+    #[cold]
+    fn fit_room(&mut self, crew: &Crew, expanded: usize, meter: &Meter) -> Result<(), Stop> {
+        let (held, growth, room) = (self.held(), self.tables.growth(crew), self.storage.room());
+        self.found.save_room(room);
         let most = match (&self.found.compact, &self.storage.scratch) {
             // The plain states grow before the next measurement, and some room is needed to compact them.
-            (None, _) => (held + room) / 8 * 7,
+            (None, _) => (held + room).saturating_sub(((held + room) / 8).max(2 * LEAST_BYTES)),
             // Sorting needs room, and so do the runs unless they are on disk.
             (Some(_), Some(_)) => (held + room) / 2,
             (Some(_), None) => (held + room) / 3,
         };
-        if held + growth <= most && !self.is_past_threshold() {
+        if held + growth <= most && !self.has_too_many() {
             self.approved = LEAST_BYTES.max(held + growth + held / 16);
-        } else if self.found.compact.is_some() && held <= most {
-            self.found.flush(crew.len(), meter)?;
+        } else if self.found.compact.is_some() && held <= most + most / 4 {
+            self.found.flush_all(crew.len(), meter)?;
             self.tables.clear(crew);
+            self.approved = LEAST_BYTES.max(held);
         } else {
             self.compact(crew.len(), expanded, meter)?;
         }
-        meter.reserve(self.tables.growth(width, crew))
+        Ok(())
     }
 
     /// Frees the tables and compresses every state. The current level has been expanded up to `expanded`.
     pub fn compact(&mut self, threads: usize, expanded: usize, meter: &Meter) -> Result<Pages, Stop> {
         self.empty_tables(self.tables.len());
         if let Some(pages) = self.found.compact.as_ref().map(|compact| compact.pages.clone()) {
-            self.found.flush(threads, meter)?;
-            self.found.plain = Vec::new();
+            self.found.flush_all(threads, meter)?;
+            self.found.plain = Words::default();
             return Ok(pages);
         }
         let sorter = Sorter {

@@ -58,15 +58,6 @@ impl Team {
     }
 }
 
-/// Sorts items. If `parallel`, the threads of the installed pool share the work.
-pub fn sort<T: Ord + Send>(parallel: bool, items: &mut [T]) {
-    match parallel {
-        #[cfg(feature = "os")]
-        true => rayon::slice::ParallelSliceMut::par_sort_unstable(items),
-        _ => items.sort_unstable(),
-    }
-}
-
 #[cfg(feature = "os")]
 mod system {
     /// How many threads can run at once.

@@ -74,3 +74,57 @@ macro_rules! with_width {
         }
     };
 }
+
+/// A number of words that is known when compiling. Only this crate's own loops are compiled for each, since the code of
+/// a [`Space`](crate::Space) is too large for that.
+#[derive(Clone, Copy)]
+pub struct Exact<const WORDS: usize>;
+
+impl<const WORDS: usize> Width for Exact<WORDS> {
+    const NARROW: bool = false;
+
+    #[inline(always)]
+    fn words(self) -> usize {
+        WORDS
+    }
+}
+
+/// The most words for which there is an [`Exact`] width.
+pub const EXACT_WORDS: usize = 6;
+
+/// Evaluates `$body` with `$width` bound to the [`Exact`] width for `$words`, or to [`Any`] if there is none.
+macro_rules! with_exact_width {
+    (@each $($exact:literal)*; $words:expr, |$width:ident| $body:expr) => {
+        match $words {
+            $($exact => {
+                let $width = $crate::width::Exact::<$exact>;
+                $body
+            })*
+            words => {
+                let $width = $crate::Any(words);
+                $body
+            }
+        }
+    };
+    ($words:expr, |$width:ident| $body:expr) => {
+        with_exact_width!(@each 1 2 3 4 5 6; $words, |$width| $body)
+    };
+}
+pub(crate) use with_exact_width;
+
+/// Whether two states are equal, found without a branch.
+#[inline(always)]
+pub fn same(a: &[u64], b: &[u64]) -> bool {
+    a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+}
+
+/// Whether the state at the start of `a` comes before the one at the start of `b`.
+#[inline(always)]
+pub fn less(width: impl Width, a: &[u64], b: &[u64]) -> bool {
+    let (a, b) = (&a[..width.words()], &b[..width.words()]);
+    match width.words() {
+        // A subtraction with borrow has no branch to mispredict.
+        ..=EXACT_WORDS => a.iter().zip(b).rfold(false, |borrow, (a, b)| a.borrowing_sub(*b, borrow).1),
+        _ => a < b,
+    }
+}

@@ -14,6 +14,8 @@ struct Graph {
     seed: u64,
     size: u64,
     words: usize,
+    /// If so, most edges lead to one of the next few numbers, so there are many narrow levels.
+    is_deep: bool,
     /// Whether only the marked edges are given.
     marked: bool,
     /// Whether the states that are put aside at first can be expanded.
@@ -22,7 +24,7 @@ struct Graph {
 
 impl Graph {
     fn new(seed: u64, size: u64, words: usize) -> Self {
-        Self { seed, size, words, marked: false, extended: true }
+        Self { seed, size, words, is_deep: false, marked: false, extended: true }
     }
 
     fn state(&self, number: u64) -> Vec<u64> {
@@ -46,7 +48,12 @@ impl Space for Graph {
             return Expansion::Bad;
         }
         for label in 0..3 {
-            let target = hash(&[number, self.seed, label]) % self.size;
+            let random = hash(&[number, self.seed, label]);
+            let target = match label {
+                _ if !self.is_deep => random % self.size,
+                0 => random % (number + 1),
+                _ => (number + 1 + random % 8) % self.size,
+            };
             // Marked edges that only ascend close no cycle.
             let is_marked = if self.seed.is_multiple_of(2) { target > number } else { target % 5 < 2 };
             if is_marked || !self.marked {
@@ -106,7 +113,8 @@ fn in_memory(graph: Graph) -> Findings {
 
 fn graphs() -> impl Iterator<Item = Graph> {
     let shapes = [(1, 4_000), (1, 24_000), (2, 2_000), (2, 3_000), (3, 2_000), (5, 900), (9, 700), (17, 300)];
-    (22..).zip(shapes).map(|(seed, (words, size))| Graph::new(seed, size, words))
+    let deep = [1, 4].map(|words| Graph { is_deep: true, ..Graph::new(3, 1_500, words) });
+    (22..).zip(shapes).map(|(seed, (words, size))| Graph::new(seed, size, words)).chain(deep)
 }
 
 fn scratch(name: &str) -> PathBuf {
@@ -118,7 +126,8 @@ fn scratch(name: &str) -> PathBuf {
 #[test]
 fn the_search_in_memory_has_the_levels_of_a_naive_search() {
     let mut cycles = HashSet::new();
-    for graph in graphs() {
+    // The last is divided among partitions, and its list of states leaves the heap.
+    for graph in graphs().chain([Graph::new(4, 60_000, 3)]) {
         let (mut level, mut levels) = (vec![graph.state(0)], Vec::new());
         let (mut seen, mut moves) = (HashSet::from([graph.state(0)]), Moves::default());
         while !level.is_empty() {
@@ -133,6 +142,34 @@ fn the_search_in_memory_has_the_levels_of_a_naive_search() {
         cycles.insert(findings.cycles.last().unwrap().is_some());
     }
     assert_eq!(cycles.len(), 2, "some graphs must have a cycle, and some none");
+}
+
+/// The initial state leads twice to each of some states, and they lead only to themselves.
+struct Star(Vec<[u64; 2]>);
+
+impl Space for Star {
+    fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> Expansion {
+        match state {
+            [0, 0] => self.0.iter().chain(&self.0).for_each(|target| moves.push(width, 0, target)),
+            _ => moves.push(width, 0, state),
+        }
+        Expansion::Done
+    }
+}
+
+#[test]
+fn wide_states_whose_slots_look_alike_stay_apart() {
+    let mut all: Vec<_> = (1..400_000).map(|number| [hash(&[number]), number]).collect();
+    let tag = |state: &[u64; 2]| hash(state) >> 32;
+    all.sort_by_cached_key(tag);
+    let star =
+        Star(all.chunk_by(|a, b| tag(a) == tag(b)).filter(|it| it.len() > 1).flatten().copied().collect());
+    assert!(star.0.len() > 16);
+    let mut search = Search::new(&[0, 0], 1, Meter::default()).unwrap();
+    for more in [true, false] {
+        search.expand(&star, None).unwrap();
+        assert_eq!((search.advance(), search.states()), (more, 1 + star.0.len() as u64));
+    }
 }
 
 #[test]
@@ -154,17 +191,18 @@ fn compact_states_change_nothing_in_memory_or_on_disk() {
 
 #[test]
 fn a_search_that_is_short_of_room_goes_to_its_scratch_folder_and_stops_if_it_cannot() {
-    let graph = Graph::new(2, 300_000, 1);
-    let with = |room: usize, folder: PathBuf| {
-        let storage =
-            Storage { room: Some(Arc::new(move || room)), scratch: Some(folder), ..Storage::default() };
-        explore(graph, 2, storage)
-    };
-    let missing = scratch("short").join("missing");
-    assert!(with(1 << 40, missing.clone()).unwrap() == with(1 << 19, scratch("short")).unwrap());
-    assert!(
-        matches!(with(1 << 19, missing), Err(Stop::Limit(Limit::Disk, reason)) if reason.contains("missing"))
-    );
+    for graph in [Graph::new(2, 300_000, 1), Graph::new(3, 100_000, 5)] {
+        let with = |room: usize, folder: PathBuf| {
+            let storage =
+                Storage { room: Some(Arc::new(move || room)), scratch: Some(folder), ..Storage::default() };
+            explore(graph, 2, storage)
+        };
+        let missing = scratch("short").join("missing");
+        assert!(with(1 << 40, missing.clone()).unwrap() == with(1 << 19, scratch("short")).unwrap());
+        assert!(
+            matches!(with(1 << 19, missing), Err(Stop::Limit(Limit::Disk, reason)) if reason.contains("missing"))
+        );
+    }
 }
 
 /// Ranks that are threads.

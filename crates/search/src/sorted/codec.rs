@@ -1,7 +1,8 @@
 //! The bytes of a block of states: its length, its number of states, the first state in full, and then how each
 //! state differs from the one before. Any order can be stored, and ascending order is the smallest.
 
-use crate::Width;
+use crate::width::with_exact_width;
+use crate::{Comparer, Job, Width, dispatch};
 
 /// The most states in a block. A lookup decodes a whole block, and each block has a header.
 pub const BLOCK_STATES: usize = 64;
@@ -36,7 +37,7 @@ impl Encoded<'_> {
         out.extend(self.first(words));
         out.resize(start + self.states() * words, 0);
         let (bytes, states) = (&self.0[HEADER + 8 * words..], &mut out[start..]);
-        if words == 1 { decode_gaps(bytes, states) } else { decode_changes(words, bytes, states) }
+        if words == 1 { decode_gaps(bytes, states) } else { dispatch(DecodeChanges { words, bytes, states }) }
     }
 }
 
@@ -47,7 +48,11 @@ pub fn encode(words: usize, states: &[u64], out: &mut Vec<u8>) {
     let block = &mut out[start..];
     let (first, rest) = block[HEADER..].split_at_mut(8 * words);
     states[..words].iter().enumerate().for_each(|(index, &word)| store(first, 8 * index, word));
-    let changes = if words == 1 { encode_gaps(states, rest) } else { encode_changes(words, states, rest) };
+    let changes = if words == 1 {
+        encode_gaps(states, rest)
+    } else {
+        dispatch(EncodeChanges { words, states, out: rest })
+    };
     let len = HEADER + 8 * words + changes;
     block[..HEADER - 1].copy_from_slice(&(len as u32).to_le_bytes());
     block[HEADER - 1] = (states.len() / words) as u8;
@@ -86,55 +91,83 @@ fn decode_gaps(bytes: &[u8], states: &mut [u64]) {
     }
 }
 
-/// A wider state has a bit for each word that says whether it changed. A word that did has a bit for each byte,
-/// and then the bytes that changed.
-fn encode_changes(words: usize, states: &[u64], out: &mut [u8]) -> usize {
-    let mut at = 0;
-    for (before, state) in states.chunks_exact(words).zip(states[words..].chunks_exact(words)) {
-        for (before, group) in before.chunks(8).zip(state.chunks(8)) {
-            let (group_at, mut changed_words) = (at, 0);
-            at += 1;
-            for (index, (old, new)) in
-                before.iter().zip(group).enumerate().filter(|(_, (old, new))| old != new)
-            {
-                let (word_at, mut changed_bytes) = (at, 0);
-                at += 1;
-                for (place, byte) in (old ^ new).to_le_bytes().into_iter().enumerate() {
-                    out[at] = byte;
-                    at += usize::from(byte != 0);
-                    changed_bytes |= u8::from(byte != 0) << place;
-                }
-                out[word_at] = changed_bytes;
-                changed_words |= 1 << index;
-            }
-            out[group_at] = changed_words;
-        }
-    }
-    at
+/// Wider states are stored as the changes of each word from the same word of the state before, 64 words at a time: a
+/// bit for each word that says whether it changed, then for each that did a bit for each byte, and then the bytes that
+/// changed. With the three apart, decoding has few branches.
+struct EncodeChanges<'a> {
+    words: usize,
+    states: &'a [u64],
+    out: &'a mut [u8],
 }
 
-fn decode_changes(words: usize, bytes: &[u8], states: &mut [u64]) {
-    let mut bytes = bytes.iter().copied();
-    let mut next = || bytes.next().unwrap_or_default();
-    for start in (words..states.len()).step_by(words) {
-        states.copy_within(start - words..start, start);
-        for group in states[start..start + words].chunks_mut(8) {
-            for word in ones(next()) {
-                group[word] ^=
-                    ones(next()).fold(0, |change, place| change | u64::from(next()) << (8 * place));
+impl Job for EncodeChanges<'_> {
+    /// The number of bytes written.
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, comparer: impl Comparer) -> usize {
+        let (Self { words, states, out }, mut at) = (self, 0);
+        for (new, old) in states[words..].chunks(64).zip(states.chunks(64)) {
+            let mut changed = 0;
+            for (index, (new, old)) in new.iter().zip(old).enumerate() {
+                changed |= u64::from(new != old) << index;
+            }
+            store(out, at, changed);
+            let start = at + new.len().div_ceil(8);
+            at = start + changed.count_ones() as usize;
+            for places_at in start..at {
+                let index = take_lowest(&mut changed);
+                let (places, packed) = comparer.pack(new[index] ^ old[index]);
+                out[places_at] = places;
+                store(out, at, packed);
+                at += places.count_ones() as usize;
             }
         }
+        at
     }
 }
 
-/// The places of the bits that are set.
+/// Fills in the states after the first, which must be zero.
+struct DecodeChanges<'a> {
+    words: usize,
+    bytes: &'a [u8],
+    states: &'a mut [u64],
+}
+
+impl Job for DecodeChanges<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, comparer: impl Comparer) {
+        let (Self { words, bytes, states }, mut at) = (self, 0);
+        for changes in states[words..].chunks_mut(64) {
+            let mut changed = load(bytes, at) & (u64::MAX >> (64 - changes.len()));
+            let start = at + changes.len().div_ceil(8);
+            at = start + changed.count_ones() as usize;
+            for &places in &bytes[start..at] {
+                changes[take_lowest(&mut changed)] = comparer.unpack(places, load(bytes, at));
+                at += places.count_ones() as usize;
+            }
+        }
+        with_exact_width!(words, |width| apply_changes(width, states));
+    }
+}
+
 #[inline(always)]
-fn ones(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        place
-    })
+fn apply_changes(width: impl Width, states: &mut [u64]) {
+    let (mut before, later) = states.split_at_mut(width.words());
+    for state in later.chunks_exact_mut(width.words()) {
+        state.iter_mut().zip(&before[..width.words()]).for_each(|(word, old)| *word ^= old);
+        before = state;
+    }
+}
+
+/// Clears the lowest bit that is set, and gives its place.
+#[inline(always)]
+pub fn take_lowest(bits: &mut u64) -> usize {
+    let place = bits.trailing_zeros() as usize;
+    *bits &= bits.wrapping_sub(1);
+    place
 }
 
 /// The word at a place. Bytes past the end read as zero.

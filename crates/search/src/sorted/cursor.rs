@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::hint::select_unpredictable;
 
-use super::Run;
 use super::codec::Encoded;
+use super::run::{Page, Run};
 use crate::Width;
 use crate::monitor::Stop;
+use crate::width::less;
 
 /// The states from one, if it is given, up to but not including another.
 #[derive(Clone, Copy)]
@@ -26,17 +27,6 @@ pub struct Cursor<'a, W> {
     /// The states of the current block, and how many of its words have been consumed.
     block: Vec<u64>,
     consumed: usize,
-}
-
-/// Whether one state comes before another.
-#[inline(always)]
-pub fn less<W: Width>(width: W, a: &[u64], b: &[u64]) -> bool {
-    let pair = |state: &[u64]| u128::from(state[0]) << 64 | u128::from(state[1]);
-    match width.words() {
-        1 => a[0] < b[0],
-        2 => pair(a) < pair(b),
-        words => a[..words] < b[..words],
-    }
 }
 
 impl<'a, W: Width> Cursor<'a, W> {
@@ -62,7 +52,9 @@ impl<'a, W: Width> Cursor<'a, W> {
                 self.decode(self.next_block);
             }
         }
-        let end = self.to.map_or(self.block.len(), |to| self.words_before(to));
+        let last = self.block.rchunks_exact(self.width.words()).next();
+        let to = self.to.filter(|to| last.is_some_and(|last| !less(self.width, last, to)));
+        let end = to.map_or(self.block.len(), |to| self.words_before(to));
         Ok(&self.block[self.consumed..end])
     }
 
@@ -96,13 +88,19 @@ impl<'a, W: Width> Cursor<'a, W> {
 
     /// Moves on to the last block that starts at or before a state, if that is a later one.
     fn seek(&mut self, state: &[u64]) -> Result<(), Stop> {
-        let later = &self.run.pages[self.next_page..];
-        if later.first().is_some_and(|page| *page.first <= *state) {
-            self.open(self.next_page + later.partition_point(|page| *page.first <= *state) - 1)?;
+        let (width, later) = (self.width, &self.run.pages[self.next_page..]);
+        let is_reached = |page: &Page| !less(width, state, &page.first);
+        if later.first().is_some_and(is_reached) {
+            // The page is usually near, so the search for it starts with short steps.
+            let mut end = 1;
+            while later.get(end).is_some_and(is_reached) {
+                end *= 2;
+            }
+            self.open(self.next_page + later[..end.min(later.len())].partition_point(is_reached) - 1)?;
         }
         let (mut at, mut chosen) = (self.next_block, None);
         while at < self.bytes.len()
-            && Encoded(&self.bytes[at..]).first(self.width.words()).le(state.iter().copied())
+            && Encoded(&self.bytes[at..]).first(width.words()).le(state.iter().copied())
         {
             chosen = Some(at);
             at += Encoded(&self.bytes[at..]).len();

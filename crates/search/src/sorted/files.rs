@@ -3,8 +3,11 @@
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
+#[cfg(unix)]
+use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -13,6 +16,11 @@ const SLOT: usize = 4096;
 
 pub struct ScratchFile {
     file: File,
+    places: Mutex<Places>,
+}
+
+#[derive(Default)]
+struct Places {
     end: u64,
     /// The places that can be used again, by their number of slots.
     free: FxHashMap<usize, Vec<u64>>,
@@ -26,25 +34,47 @@ impl ScratchFile {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file = options.read(true).write(true).create_new(true).open(&path)?;
         fs::remove_file(path)?;
-        Ok(Self { file, end: 0, free: FxHashMap::default() })
+        Ok(Self { file, places: Mutex::default() })
     }
 
     /// Stores some bytes, and gives their place.
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<u64> {
-        let slots = bytes.len().div_ceil(SLOT);
-        let place = self.free.get_mut(&slots).and_then(Vec::pop).unwrap_or(self.end);
-        self.end = self.end.max(place + (slots * SLOT) as u64);
-        self.file.seek(SeekFrom::Start(place))?;
-        self.file.write_all(bytes)?;
+    pub fn write(&self, bytes: &[u8]) -> io::Result<u64> {
+        let place = self.places().take(bytes.len().div_ceil(SLOT));
+        #[cfg(unix)]
+        self.file.write_all_at(bytes, place)?;
+        #[cfg(not(unix))]
+        self.at(place, |mut file| io::Write::write_all(&mut file, bytes))?;
         Ok(place)
     }
 
-    pub fn read(&mut self, place: u64, bytes: &mut [u8]) -> io::Result<()> {
-        self.file.seek(SeekFrom::Start(place))?;
-        self.file.read_exact(bytes)
+    pub fn read(&self, place: u64, bytes: &mut [u8]) -> io::Result<()> {
+        #[cfg(unix)]
+        return self.file.read_exact_at(bytes, place);
+        #[cfg(not(unix))]
+        self.at(place, |mut file| io::Read::read_exact(&mut file, bytes))
     }
 
-    pub fn free(&mut self, place: u64, len: usize) {
-        self.free.entry(len.div_ceil(SLOT)).or_default().push(place);
+    pub fn free(&self, place: u64, len: usize) {
+        self.places().free.entry(len.div_ceil(SLOT)).or_default().push(place);
+    }
+
+    /// Where a file has only one position, the threads take turns with it.
+    #[cfg(not(unix))]
+    fn at(&self, place: u64, work: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+        let _turn = self.places();
+        io::Seek::seek(&mut &self.file, io::SeekFrom::Start(place))?;
+        work(&self.file)
+    }
+
+    fn places(&self) -> MutexGuard<'_, Places> {
+        self.places.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Places {
+    fn take(&mut self, slots: usize) -> u64 {
+        let place = self.free.get_mut(&slots).and_then(Vec::pop).unwrap_or(self.end);
+        self.end = self.end.max(place + (slots * SLOT) as u64);
+        place
     }
 }

@@ -3,13 +3,17 @@
 //!
 //! Neighbours in a sorted run differ in few bytes, and only those are stored. Nothing is lost, so states stay exact.
 
+mod bloom;
 mod codec;
 mod cursor;
 mod files;
+mod order;
 mod page;
 mod run;
 mod set;
 
+pub use bloom::Bloom;
+pub use codec::BLOCK_STATES;
 pub use page::Pages;
 pub use run::Run;
 pub use set::{Keep, Set, Sorter};

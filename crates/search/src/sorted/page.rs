@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::files::ScratchFile;
 use crate::Storage;
 use crate::monitor::{Limit, Stop};
 
-/// A lookup reads a whole page, and each page has an entry in memory.
-const PAGE_BYTES: usize = 16 << 10;
+/// A lookup passes over the blocks of a page one by one, and each page has an entry in memory.
+const MEMORY_PAGE_BYTES: usize = 4 << 10;
+/// A disk is slow to read in small parts.
+const DISK_PAGE_BYTES: usize = 16 << 10;
 
 /// Where the full pages of one search go.
 #[derive(Clone)]
@@ -22,7 +24,7 @@ pub struct Pages {
 
 pub struct Disk {
     folder: PathBuf,
-    file: Mutex<ScratchFile>,
+    file: ScratchFile,
 }
 
 pub enum Body {
@@ -34,9 +36,10 @@ impl Pages {
     pub fn new(storage: &Storage) -> Result<Self, Stop> {
         let open = |folder: &PathBuf| {
             let file = ScratchFile::create(folder).map_err(|error| failure(folder, &error))?;
-            Ok(Arc::new(Disk { folder: folder.clone(), file: Mutex::new(file) }))
+            Ok(Arc::new(Disk { folder: folder.clone(), file }))
         };
-        let bytes = storage.threshold.map_or(PAGE_BYTES, |bytes| bytes.min(PAGE_BYTES));
+        let usual = if storage.scratch.is_some() { DISK_PAGE_BYTES } else { MEMORY_PAGE_BYTES };
+        let bytes = storage.threshold.map_or(usual, |bytes| bytes.min(usual));
         Ok(Self { bytes, disk: storage.scratch.as_ref().map(open).transpose()? })
     }
 
@@ -44,19 +47,14 @@ impl Pages {
     pub fn close(&self, body: &mut Body) -> Result<(), Stop> {
         match (&mut *body, &self.disk) {
             (Body::Memory(bytes), Some(disk)) => {
-                let place = disk.file().write(bytes).map_err(|error| failure(&disk.folder, &error))?;
+                let place = disk.file.write(bytes).map_err(|error| failure(&disk.folder, &error))?;
                 *body = Body::Disk { disk: Arc::clone(disk), place, len: bytes.len() };
             }
-            (Body::Memory(bytes), None) => bytes.shrink_to_fit(),
-            (Body::Disk { .. }, _) => {}
+            // Pages of one size can take each other's places on the heap, so one that is nearly full is left as it is.
+            (Body::Memory(bytes), None) if bytes.len() < self.bytes / 8 * 7 => bytes.shrink_to_fit(),
+            _ => {}
         }
         Ok(())
-    }
-}
-
-impl Disk {
-    fn file(&self) -> MutexGuard<'_, ScratchFile> {
-        self.file.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -66,7 +64,7 @@ impl Body {
             Self::Memory(bytes) => Ok(bytes.into()),
             Self::Disk { disk, place, len } => {
                 let mut bytes = vec![0; *len];
-                disk.file().read(*place, &mut bytes).map_err(|error| failure(&disk.folder, &error))?;
+                disk.file.read(*place, &mut bytes).map_err(|error| failure(&disk.folder, &error))?;
                 Ok(bytes.into())
             }
         }
@@ -76,7 +74,7 @@ impl Body {
 impl Drop for Body {
     fn drop(&mut self) {
         if let Self::Disk { disk, place, len } = self {
-            disk.file().free(*place, *len);
+            disk.file.free(*place, *len);
         }
     }
 }

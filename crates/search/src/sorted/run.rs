@@ -74,12 +74,17 @@ impl Run {
     }
 
     /// Appends another run by taking its pages.
-    pub(super) fn append(&mut self, other: Self) -> Result<(), Stop> {
+    pub fn append(&mut self, other: Self) -> Result<(), Stop> {
         self.close()?;
         self.pages
             .extend(other.pages.into_iter().map(|page| Page { before: self.len + page.before, ..page }));
         self.len += other.len;
         Ok(())
+    }
+
+    /// Frees the pages of a sorted run that lie wholly before a state. Only cursors can read it after that.
+    pub(super) fn free_before(&mut self, state: &[u64]) {
+        self.pages.drain(..self.pages.partition_point(|page| *page.first <= *state).saturating_sub(1));
     }
 
     /// Appends a copy of another run.

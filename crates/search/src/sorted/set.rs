@@ -2,11 +2,14 @@
 
 use std::hint::select_unpredictable;
 
-use super::cursor::{Cursor, Span, less};
-use super::{Pages, Run};
+use super::codec::take_lowest;
+use super::cursor::{Cursor, Span};
+use super::order::{Entry, order, sort};
+use super::{Bloom, Pages, Run};
+use crate::block::prefetch;
 use crate::monitor::{Meter, Stop};
-use crate::threads::{each, sort};
-use crate::{Width, with_width};
+use crate::threads::each;
+use crate::width::{Width, less, same, with_exact_width};
 
 /// A run is merged into the one before it once it has this fraction of its states. With more runs there is less
 /// merging, and more looking up.
@@ -14,7 +17,13 @@ const MERGE_RATIO: usize = 3;
 /// The words that are gathered before they are encoded.
 const BUFFER_WORDS: usize = 1 << 11;
 /// The fewest states that are worth giving a thread.
-const PIECE_STATES: usize = 1 << 12;
+const PIECE_STATES: usize = 1 << 10;
+/// How many states ahead of its turn a wide state is fetched.
+const LOOKAHEAD: usize = 32;
+/// Long runs are merged or filtered in so many stages, and what has been read is freed after each.
+const STAGES: usize = 16;
+/// The fewest pages in a stage, for each thread.
+const STAGE_PAGES: usize = 64;
 
 /// A set of states: some sorted runs, the longest first.
 #[derive(Default)]
@@ -23,7 +32,7 @@ pub struct Set(Vec<Run>);
 impl Set {
     pub fn add(&mut self, sorter: &Sorter, mut run: Run) -> Result<(), Stop> {
         while let Some(last) = self.0.pop_if(|last| last.len() <= run.len() * MERGE_RATIO) {
-            run = sorter.merge(&last, &run)?;
+            run = sorter.merge(last, run)?;
         }
         self.0.extend((run.len() > 0).then_some(run));
         Ok(())
@@ -32,7 +41,7 @@ impl Set {
     /// Empties the set, and gives its states as one run.
     pub fn take(&mut self, sorter: &Sorter) -> Result<Run, Stop> {
         let last = self.0.pop().unwrap_or_else(|| sorter.empty());
-        self.0.drain(..).try_rfold(last, |run, longer| sorter.merge(&longer, &run))
+        self.0.drain(..).try_rfold(last, |run, longer| sorter.merge(longer, run))
     }
 
     pub fn runs(&self) -> &[Run] {
@@ -41,12 +50,12 @@ impl Set {
 }
 
 /// Which states a filter keeps.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Keep {
-    /// Those that are in each of the other runs.
+#[derive(Clone, Copy)]
+pub enum Keep<'a> {
+    /// Those that are in one of the other runs.
     Present,
-    /// Those that are in none of them.
-    Absent,
+    /// Those that are in none of them. If there is a Bloom filter of those runs, these states are added to it.
+    Absent(Option<&'a Bloom>),
 }
 
 /// What work on runs needs.
@@ -76,34 +85,38 @@ impl Writer {
     }
 }
 
+/// Writes the piece of a run that has some number.
+type Piece<'a> = &'a (dyn Fn(usize, &mut Writer) -> Result<(), Stop> + Sync);
+
 impl Sorter {
     pub fn empty(&self) -> Run {
         Run::new(self.words, &self.pages)
     }
 
-    /// The run of some states, without repeats. It may reorder them.
+    /// The run of some states, without repeats. It reorders states of one word, and leaves wider ones in place.
     pub fn sort(&self, states: &mut [u64]) -> Result<Run, Stop> {
-        match self.words {
-            1 => self.sort_items(states, std::slice::from_ref),
-            2 => self.sort_items(states.as_chunks_mut::<2>().0, |state| state),
-            words => {
-                self.meter.reserve(states.len() / words * size_of::<&[u64]>())?;
-                self.sort_items(&mut states.chunks_exact(words).collect::<Vec<_>>(), |state| state)
-            }
+        if self.words == 1 {
+            sort(self.threads, states, |&state| state);
+            return self.write_sorted(states.len(), |at| std::slice::from_ref(&states[at]));
         }
+        self.meter.reserve(states.len() / self.words * size_of::<Entry>())?;
+        let entries = order(self.threads, self.words, states);
+        with_exact_width!(self.words, |width| {
+            self.write_sorted(entries.len(), |at| {
+                prefetch(states, entries.get(at + LOOKAHEAD).map_or(0, |entry| entry.start));
+                &states[entries[at].start..][..width.words()]
+            })
+        })
     }
 
-    fn sort_items<T: Ord + Send + Sync>(
-        &self,
-        items: &mut [T],
-        words: impl Fn(&T) -> &[u64] + Sync,
-    ) -> Result<Run, Stop> {
-        let pieces = self.pieces(items.len());
-        sort(pieces > 1, items);
-        self.write(pieces, |piece, writer| {
-            for at in items.len() * piece / pieces..items.len() * (piece + 1) / pieces {
-                if at == 0 || items[at - 1] != items[at] {
-                    writer.buffer.extend_from_slice(words(&items[at]));
+    fn write_sorted<'a>(&self, len: usize, state: impl Fn(usize) -> &'a [u64] + Sync) -> Result<Run, Stop> {
+        let pieces = self.pieces(len);
+        self.write(pieces, &|piece, writer| {
+            let range = len * piece / pieces..len * (piece + 1) / pieces;
+            let mut last = range.start.checked_sub(1).map(&state);
+            for state in range.map(&state) {
+                if last.replace(state).is_none_or(|last| !same(last, state)) {
+                    writer.buffer.extend_from_slice(state);
                     writer.pass(1)?;
                 }
             }
@@ -112,42 +125,51 @@ impl Sorter {
     }
 
     /// The states of a run that are present in other runs, or absent from them.
-    pub fn filter(&self, run: &Run, keep: Keep, others: &[Run]) -> Result<Run, Stop> {
-        self.write_spans(run, |span, writer| {
-            with_width!(self.words, |width| filter(width, span, run, keep, others, writer))
+    pub fn filter(&self, run: Run, keep: Keep, others: &[Run]) -> Result<Run, Stop> {
+        self.write_spans([run], |[run], span, writer| {
+            with_exact_width!(self.words, |width| filter(width, span, run, keep, others, writer))
         })
     }
 
     /// The states of either run.
-    fn merge(&self, a: &Run, b: &Run) -> Result<Run, Stop> {
-        self.write_spans(if a.len() < b.len() { b } else { a }, |span, writer| {
-            with_width!(self.words, |width| merge(width, span, a, b, writer))
+    fn merge(&self, a: Run, b: Run) -> Result<Run, Stop> {
+        self.write_spans(if a.len() < b.len() { [b, a] } else { [a, b] }, |[a, b], span, writer| {
+            with_exact_width!(self.words, |width| merge(width, span, a, b, writer))
         })
     }
 
-    fn pieces(&self, states: usize) -> usize {
+    /// How many pieces the work on so many states is divided into.
+    pub(super) fn pieces(&self, states: usize) -> usize {
         if self.threads == 1 { 1 } else { (states / PIECE_STATES).clamp(1, 4 * self.threads) }
     }
 
-    /// Writes a run in spans, which divide `guide` evenly.
-    fn write_spans(
+    /// Writes a run from some others, in spans that divide the first of them evenly. They are freed on the way, so little
+    /// more room is needed than they had.
+    fn write_spans<const N: usize>(
         &self,
-        guide: &Run,
-        work: impl Fn(Span, &mut Writer) -> Result<(), Stop> + Sync,
+        mut runs: [Run; N],
+        work: impl Fn(&[Run; N], Span, &mut Writer) -> Result<(), Stop> + Sync,
     ) -> Result<Run, Stop> {
-        let pieces = self.pieces(guide.len()).min(guide.pages.len()).max(1);
-        let edge = |piece| {
-            (1..pieces).contains(&piece).then(|| &*guide.pages[guide.pages.len() * piece / pieces].first)
-        };
-        self.write(pieces, |piece, writer| work(Span { from: edge(piece), to: edge(piece + 1) }, writer))
+        let stage_pages = (runs[0].pages.len() / STAGES).max(STAGE_PAGES * self.threads);
+        let (mut whole, mut from) = (self.empty(), None::<Box<[u64]>>);
+        loop {
+            let guide = &runs[0].pages;
+            let pages = guide.len().min(stage_pages);
+            let pieces = self.pieces(runs[0].len()).min(pages).max(1);
+            let edge = |piece| match piece {
+                0 => from.as_deref(),
+                _ => guide.get(pages * piece / pieces).map(|page| &*page.first),
+            };
+            let span = |piece| Span { from: edge(piece), to: edge(piece + 1) };
+            whole.append(self.write(pieces, &|piece, writer| work(&runs, span(piece), writer))?)?;
+            let Some(to) = edge(pieces).map(Box::from) else { return Ok(whole) };
+            runs.iter_mut().for_each(|run| run.free_before(&to));
+            from = Some(to);
+        }
     }
 
     /// Writes a run in pieces, all at once.
-    fn write(
-        &self,
-        pieces: usize,
-        work: impl Fn(usize, &mut Writer) -> Result<(), Stop> + Sync,
-    ) -> Result<Run, Stop> {
+    fn write(&self, pieces: usize, work: Piece) -> Result<Run, Stop> {
         let mut written: Vec<_> = (0..pieces).map(|_| Ok(self.empty())).collect();
         each(pieces > 1, &mut written, |piece, written| {
             let mut writer = Writer { run: self.empty(), buffer: Vec::new(), meter: self.meter.fork() };
@@ -195,22 +217,26 @@ fn filter<W: Width>(
     let mut others = others.collect::<Result<Vec<_>, _>>()?;
     let (mut cursor, words) = (Cursor::new(width, run, span)?, width.words());
     loop {
-        let (block, start) = (cursor.peek()?, writer.buffer.len());
-        let len = block.len();
+        let block = cursor.peek()?;
+        let (len, state) = (block.len(), |index: usize| &block[index * words..][..words]);
         if len == 0 {
             return Ok(());
         }
-        writer.buffer.extend_from_slice(block);
-        cursor.consume(len);
+        // These have a bit for each state of the block.
+        let (all, mut present) = (u64::MAX >> (64 - len / words), 0);
+        let possible = if let Keep::Absent(Some(bloom)) = keep { bloom.add(width, block) } else { all };
         for other in &mut others {
-            let (states, mut kept) = (&mut writer.buffer[start..], 0);
-            for at in (0..states.len()).step_by(words) {
-                let is_present = other.contains(&states[at..at + words])?;
-                states.copy_within(at..at + words, kept);
-                kept += words * usize::from(is_present == (keep == Keep::Present));
+            let mut open = possible & !present;
+            while open != 0 {
+                let index = take_lowest(&mut open);
+                present |= u64::from(other.contains(state(index))?) << index;
             }
-            writer.buffer.truncate(start + kept);
         }
+        let mut kept = if let Keep::Present = keep { present } else { all & !present };
+        while kept != 0 {
+            writer.buffer.extend_from_slice(state(take_lowest(&mut kept)));
+        }
+        cursor.consume(len);
         writer.pass(len * (1 + others.len()))?;
     }
 }
