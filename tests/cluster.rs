@@ -54,3 +54,15 @@ fn a_rank_that_leaves_ends_the_run_with_an_error_and_no_verdict() {
     assert!(output.stdout.is_empty(), "{output:?}");
     assert!(String::from_utf8_lossy(&output.stderr).contains("rank 1 ended before the others"));
 }
+
+#[test]
+fn a_rank_that_is_killed_during_a_search_ends_the_run_with_an_error_and_no_verdict() {
+    // These six billion states take far longer than the second rank is given.
+    let flags = ["--format=json", "--threads=1", "-DN=14", "--reduce=none", "--index=0", COUNTERS[4]];
+    let mut command = mpirun();
+    command.args(["-n", "1", CHECKER]).args(flags);
+    command.args([":", "-n", "1", "timeout", "--foreground", "--signal=KILL", "3", CHECKER]).args(flags);
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(128 + 9), "{output:?}");
+    assert!(!String::from_utf8_lossy(&output.stdout).contains("result"), "{output:?}");
+}

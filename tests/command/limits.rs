@@ -90,11 +90,26 @@ fn ctrl_c_prints_what_is_known() {
     assert!(!sandbox.path("known.json").exists());
 }
 
+/// Four million states.
+const GRID: &str = "channel up : {0, 1}\nCount(i, n) = n < 1999 & up.i -> Count(i, n + 1)\n\
+                    assert RUN(Events) [T= Count(0, 0) ||| Count(1, 0)\n";
+
+#[test]
+#[cfg(unix)]
+fn a_disk_that_takes_no_more_leaves_the_assertion_undecided_and_no_file_behind() {
+    let sandbox = Sandbox::with(&[("grid.csp", GRID)]);
+    let mut command = std::process::Command::new("sh");
+    let line = r#"ulimit -f 64; exec "$0" grid.csp --reduce none --max-memory 40M --scratch ."#;
+    command.args(["-c", line, env!("CARGO_BIN_EXE_aeting-check")]).current_dir(sandbox.path("."));
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(3), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stdout).contains("cannot keep states in ."), "{output:?}");
+    assert_eq!(sandbox.path(".").read_dir().unwrap().count(), 1);
+}
+
 #[test]
 fn a_search_that_is_short_of_memory_goes_on_with_the_same_counts() {
-    let grid = "channel up : {0, 1}\nCount(i, n) = n < 1999 & up.i -> Count(i, n + 1)\n\
-                assert RUN(Events) [T= Count(0, 0) ||| Count(1, 0)\n";
-    let sandbox = Sandbox::with(&[("grid.csp", grid)]);
+    let sandbox = Sandbox::with(&[("grid.csp", GRID)]);
     let ran = sandbox.run("grid.csp --reduce none --max-memory 60M --scratch . --format json").exits(0);
     assert_eq!(ran.object()["results"][0]["visited_states"], 4_000_000);
     sandbox.run("grid.csp --scratch missing").exits(2).complains("no such folder");

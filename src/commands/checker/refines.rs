@@ -54,7 +54,7 @@ struct Flags {
     #[arg(long, value_name = "N", default_value = "1")]
     refinement_desired_counterexample_count: NonZero<usize>,
     /// Keep states in this folder once memory is short; of a list with commas, the first is used
-    #[arg(long, value_name = "DIR", value_delimiter = ',', action = ArgAction::Set, value_parser = folder_parser())]
+    #[arg(long, visible_alias = "scratch", value_name = "DIR", value_delimiter = ',', action = ArgAction::Set, value_parser = folder_parser())]
     refinement_storage_file_path: Vec<PathBuf>,
     /// With none, --divide shows leaves without `sbisim` around them
     #[arg(long, value_name = "HOW", default_value = "sbisim", value_parser = ["none", "sbisim", "wbisim"])]
