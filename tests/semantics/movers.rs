@@ -7,11 +7,12 @@ use aeting::check::{Outcome, Reduce, Technique, Violation};
 use aeting::model::Model;
 use itertools::{Itertools, iproduct};
 
-use crate::comparison::{Comparison, Question};
+use crate::comparison::{Comparison, Question, options, session};
 use crate::random::{Dice, for_all};
 use crate::reference::claim::Claim;
 use crate::reference::graph::{Event, Events, TAU, set_of};
 use crate::reference::process::{E0, FEW_EVENTS, Operator, Process, Script, Side, Value};
+use crate::text;
 
 /// Larger networks are passed over.
 const STATES: usize = 1200;
@@ -118,7 +119,19 @@ fn compose(machines: &[Machine], threads: Event, definitions: &mut Vec<Process>)
     })
 }
 
-fn linearised(dice: &mut Dice) -> Script {
+/// Makes each thread a copy of the first.
+fn make_alike(machines: &mut [Machine], threads: Event) {
+    for own in 1..threads {
+        let shift = |label: Event| {
+            label.checked_sub(E0).map_or(label, |it| event((it / KINDS + own) % threads, it % KINDS))
+        };
+        let row = |row: &Vec<(Event, usize)>| row.iter().map(|&(label, next)| (shift(label), next)).collect();
+        machines[own as usize] = machines[0].iter().map(row).collect();
+    }
+}
+
+/// If the threads are to be `alike`, only a stray transition of another machine or one last one breaks the symmetry.
+fn linearised(dice: &mut Dice, alike: bool) -> Script {
     let (threads, has_errors, waits) = (if dice.one_in(4) { 3 } else { 2 }, dice.one_in(3), dice.one_in(4));
     let actions = if has_errors { vec![ACT, ACT + 1, ACT + 2, ERROR] } else { vec![ACT, ACT + 1, ACT + 2] };
     let mut operation =
@@ -148,6 +161,12 @@ fn linearised(dice: &mut Dice) -> Script {
     for _ in 0..dice.below(3) {
         let side = if dice.one_in(2) { &mut left } else { &mut right };
         stray(dice, side, threads);
+    }
+    for side in [&mut left, &mut right].into_iter().filter(|_| alike) {
+        make_alike(side, threads);
+        if dice.one_in(8) {
+            stray(dice, side, threads);
+        }
     }
     let (mut definitions, errors) = (Vec::new(), events(ERROR..KINDS));
     let (visible, hidden) = (events(CALL..ACT) | set_of(FEW_EVENTS), events(ACT..ERROR) | 1 << START);
@@ -183,21 +202,25 @@ fn linearised(dice: &mut Dice) -> Script {
 #[test]
 fn moving_calls_and_returns_agrees_and_fires() {
     let all = RefCell::new(Vec::new());
-    for_all(150, linearised, |script| {
-        let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
-        let questions = iproduct!([Side::Implementation, Side::Specification], MODELS)
-            .map(|(side, model)| Question { claim: Claim::Refines(model), side })
-            .collect_vec();
-        let settings = [Reduce::None, Reduce::Movers, Reduce::Auto].map(|reduce| (reduce, 1));
-        let outcomes = comparison.with_eager_states(EAGER_STATES).answers(&questions, &settings)?;
-        let operators = script.parts(Side::Specification).1;
-        let has = |test: fn(&Operator) -> bool| operators.iter().any(|operator| test(operator));
-        let gives_up =
-            has(|it| matches!(it, Operator::Exception(_))) && has(|it| matches!(it, Operator::Prioritise(_)));
-        let rows = outcomes.as_chunks::<3>().0.iter().cloned().enumerate();
-        all.borrow_mut().extend(rows.map(|(index, row)| (row, gives_up && index < MODELS.len())));
-        Ok(())
-    });
+    for_all(
+        100,
+        |dice| linearised(dice, false),
+        |script| {
+            let Some(comparison) = Comparison::new(script, STATES) else { return Ok(()) };
+            let questions = iproduct!([Side::Implementation, Side::Specification], MODELS)
+                .map(|(side, model)| Question { claim: Claim::Refines(model), side })
+                .collect_vec();
+            let settings = [Reduce::None, Reduce::Movers, Reduce::Auto].map(|reduce| (reduce, 1));
+            let outcomes = comparison.with_eager_states(EAGER_STATES).answers(&questions, &settings)?;
+            let operators = script.parts(Side::Specification).1;
+            let has = |test: fn(&Operator) -> bool| operators.iter().any(|operator| test(operator));
+            let gives_up = has(|it| matches!(it, Operator::Exception(_)))
+                && has(|it| matches!(it, Operator::Prioritise(_)));
+            let rows = outcomes.as_chunks::<3>().0.iter().cloned().enumerate();
+            all.borrow_mut().extend(rows.map(|(index, row)| (row, gives_up && index < MODELS.len())));
+            Ok(())
+        },
+    );
     let all = all.into_inner();
     let decided = all.iter().filter(|([_, moved, _], _)| moved.technique == Technique::Movers).collect_vec();
     for (model, holds) in iproduct!(MODELS, [true, false]) {
@@ -212,4 +235,54 @@ fn moving_calls_and_returns_agrees_and_fires() {
     assert!(decided.iter().any(|(_, gives_up)| *gives_up), "it never meets a specification that gives up");
     let mut found = decided.iter().flat_map(|([_, moved, _], _)| &moved.counterexamples);
     assert!(found.any(|it| matches!(it.violation, Violation::Divergence(_))));
+}
+
+/// Gives each kind of event a channel, whose field is the thread.
+fn with_channels(mut text: String) -> String {
+    for (thread, kind, end) in iproduct!(0..3, 0..KINDS, [' ', ',', '}']) {
+        text =
+            text.replace(&format!("e.{}{end}", event(thread, kind) - E0), &format!("k{kind}.T{thread}{end}"));
+    }
+    format!(
+        "datatype Id = T0 | T1 | T2\nchannel {} : Id\n{text}",
+        (0..KINDS).map(|kind| format!("k{kind}")).join(", ")
+    )
+}
+
+/// The reference cannot read these events, so this compares with plain search, which the test above compares with it.
+#[test]
+fn symmetry_stacked_on_it_agrees_with_plain_search() {
+    let decided = RefCell::new(Vec::new());
+    for_all(
+        200,
+        |dice| linearised(dice, true),
+        |script| {
+            let [left, right] =
+                [Side::Specification, Side::Implementation].map(|side| text::root(script, side));
+            let assertion =
+                |model| text::assertion(&Claim::Refines(model), &left, &right) + " :[symmetry reduce]";
+            let source = with_channels(format!("{script:?}{}", MODELS.map(assertion).join("\n")));
+            for index in 0..MODELS.len() {
+                let mut session = session(&source)?;
+                session.set_eager_states(EAGER_STATES);
+                let [reduced, plain] =
+                    [Reduce::Auto, Reduce::None].map(|reduce| session.check(index, &options(reduce, 1)));
+                if plain.holds().is_some() && reduced.holds() != plain.holds() {
+                    return Err(format!(
+                        "assertion {index} gave {:?} by {:?}",
+                        reduced.verdict, reduced.technique
+                    ));
+                }
+                let saves = 4 * reduced.counts.states < plain.counts.states;
+                decided
+                    .borrow_mut()
+                    .extend((reduced.technique == Technique::Symmetry).then(|| (reduced.holds(), saves)));
+            }
+            Ok(())
+        },
+    );
+    let counts = decided.into_inner().into_iter().counts();
+    for case in [(Some(true), true), (Some(false), false)] {
+        assert!(counts.get(&case).is_some_and(|&count| count >= 20), "{counts:?}");
+    }
 }

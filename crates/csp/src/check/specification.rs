@@ -219,8 +219,13 @@ impl Specification {
         Ok(self.nodes[id.index()].as_ref().expect("a node is expanded above or from the start"))
     }
 
+    /// A node, if it has been expanded.
+    pub(super) fn known(&self, id: StateId) -> Option<&Node> {
+        self.nodes.get(id.index())?.as_deref()
+    }
+
     fn is_expanded(&self, id: StateId) -> bool {
-        self.nodes.get(id.index()).is_some_and(Option::is_some)
+        self.known(id).is_some()
     }
 
     /// Expands those of some different nodes that need it.

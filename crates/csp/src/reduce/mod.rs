@@ -16,7 +16,6 @@ pub(crate) mod symmetry;
 
 pub(crate) use compose::{Composer, Residue, own_label};
 pub(crate) use confluence::{confluent_rules, is_confluent};
-pub(crate) use guards::without_implied_guards;
 pub(crate) use movers::{Interface, Movers};
 pub(crate) use observed::Observed;
 pub(crate) use sample::confluent_share;

@@ -160,10 +160,18 @@ impl<'a> Reach<'a> {
         if own.changes || self.is_constant(part) {
             return Ok(!own.changes);
         }
-        meter.charge(own.sources.iter().map(|&state| lts.row(state).len()).sum())?;
         let is_taken = |event| self.parts.get(&Part { event, ..part }).is_some_and(|it| it.is_taken);
-        let mut steps = own.sources.iter().flat_map(|&state| lts.row(state));
-        Ok(steps.all(|step| own.sources.binary_search(&step.target).is_ok() || !is_taken(step.event)))
+        for &state in &own.sources {
+            meter.charge(lts.row(state).len())?;
+            if lts
+                .row(state)
+                .iter()
+                .any(|step| own.sources.binary_search(&step.target).is_err() && is_taken(step.event))
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     pub(super) fn is_probe(&self, rule: usize) -> bool {

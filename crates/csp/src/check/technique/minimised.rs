@@ -16,7 +16,7 @@ use crate::compile::{Extent, Generator, Network, System, Walk};
 use crate::eval::Result;
 use crate::ids::EventId;
 use crate::monitor::Meter;
-use crate::reduce::{Composer, Interface, Movers, Observed, Residue, without_implied_guards};
+use crate::reduce::{Composer, Interface, Movers, Observed, Residue};
 use crate::search::Moves;
 use crate::tuning::{CONFLUENT_SHARE, MINIMISE_WORK, SYMMETRIC_CONFLUENCE_WORK};
 
@@ -30,24 +30,24 @@ pub(super) struct Minimised {
     pub(super) movers: Option<Arc<Movers>>,
 }
 
-/// The events that the specification allows to be moved, if it is a network that has any.
-pub(super) fn interface(problem: &mut Problem, meter: &mut Meter) -> Result<Option<Interface>> {
-    let (Claim::Refines(term), false) =
+/// The system of the specification, if that is a network with no `chase` and the model is T, F or FD.
+pub(super) fn specification_system(problem: &mut Problem) -> Result<Option<System>> {
+    let (&Claim::Refines(term), false) =
         (&problem.specification.claim, problem.mode.model.sees_past_refusals())
     else {
         return Ok(None);
     };
-    let system = System::new(problem.compiler, *term, problem.mode, Extent::UNIT)?;
-    let Some(network) = system.complete().filter(|it| it.leaves.len() > 1 && !is_chased(it)) else {
-        return Ok(None);
-    };
+    let system = System::new(problem.compiler, term, problem.mode, Extent::UNIT)?;
+    Ok(system.complete().is_some_and(|it| it.leaves.len() > 1 && !it.is_chased()).then_some(system))
+}
+
+/// The events that the specification allows to be moved, if it is a network that has any.
+pub(super) fn interface(problem: &mut Problem, meter: &mut Meter) -> Result<Option<Interface>> {
+    let Some(system) = specification_system(problem)? else { return Ok(None) };
+    let Some(network) = system.complete() else { return Ok(None) };
     let interface = Interface::new(network, &system.generator, problem.mode.model, meter)?;
     // An error in the specification counts only if a trace reaches it, so no trace may be left out.
     Ok(interface.filter(|it| problem.compiler.evaluator.first_fault(it.events.iter().copied()).is_none()))
-}
-
-pub(super) fn is_chased(network: &Network) -> bool {
-    network.priority.as_ref().is_some_and(|priority| !priority.chased.is_empty())
 }
 
 /// A search of a complete network, unless its tables are too large to pack.
@@ -76,8 +76,8 @@ impl Minimised {
         let goal = Goal::new(&problem.specification, network);
         // An interface knows events by their own names.
         let goal = if interface.is_some() { goal.without_stand_ins() } else { goal };
-        let mut observed = Observed::new(network, |event| goal.shown(event), meter)?;
-        observed.network = Arc::new(without_implied_guards(&observed.network, meter)?);
+        let observed =
+            Observed::new(network, |event| goal.shown(event), meter)?.without_implied_guards(meter)?;
         let composer = Composer::new(&observed.network, goal.model);
         Ok(Self { goal, interface, observed, composer, residue: None, movers: None })
     }
@@ -91,6 +91,11 @@ impl Minimised {
     pub(super) fn network(&self) -> &Arc<Network> {
         let residue = self.residue.as_ref().map_or(&self.observed.network, |residue| &residue.network);
         self.movers.as_ref().map_or(residue, |movers| &movers.network)
+    }
+
+    /// Whether the calls of several threads are put off, which saves most of a search.
+    pub(super) fn has_callers(&self) -> bool {
+        self.movers.as_ref().is_some_and(|movers| movers.callers() > 1)
     }
 
     /// Minimises the leaves and finds the movers. This may pause.

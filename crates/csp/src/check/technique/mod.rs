@@ -127,19 +127,29 @@ pub(super) struct Context<'a, 'p> {
     pub(super) plain: &'a mut Exploration,
     /// The network that the reductions work on, or else the answer that they give when asked whether they apply.
     prepared: Result<Prepared, Applies>,
+    /// The best search so far that moves the calls of several threads.
+    moving: Moving,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Moving {
+    #[default]
+    None,
+    Alone,
+    WithSymmetry,
 }
 
 /// What a context keeps while its race is set aside.
 #[derive(Default)]
-pub(super) struct Shared(Option<Result<Prepared, Applies>>);
+pub(super) struct Shared(Option<Result<Prepared, Applies>>, Moving);
 
 impl<'a, 'p> Context<'a, 'p> {
     pub(super) fn new(problem: &'a mut Problem<'p>, plain: &'a mut Exploration, shared: Shared) -> Self {
-        Self { problem, plain, prepared: shared.0.unwrap_or(Err(Applies::NotYet)) }
+        Self { problem, plain, prepared: shared.0.unwrap_or(Err(Applies::NotYet)), moving: shared.1 }
     }
 
     pub(super) fn into_shared(self) -> Shared {
-        Shared(Some(self.prepared))
+        Shared(Some(self.prepared), self.moving)
     }
 
     pub(super) fn is_forced(&self) -> bool {

@@ -1,7 +1,7 @@
 //! A search in which calls are made late and returns early. The proofs are in `reduce/movers`.
 
-use super::minimised::{Minimised, interface, is_chased, minimising_work};
-use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
+use super::minimised::{Minimised, interface, minimising_work};
+use super::{About, Applies, Context, Moving, Name, Schedule, Standing, Technique};
 use crate::check::Reduce;
 use crate::check::exploration::{Answer, Exploration};
 use crate::check::specification::Claim;
@@ -29,7 +29,7 @@ impl Technique for CallsAndReturns {
                 Applies::No("the specification is not a network")
             }
             _ if specification.sees_past_refusals() => Applies::No("the model sees past refusals"),
-            Some(network) if is_chased(network) => Applies::No("the process has a large chase"),
+            Some(network) if network.is_chased() => Applies::No("the process has a large chase"),
             Some(_) => Applies::Yes,
             None => Applies::NotYet,
         }
@@ -49,8 +49,10 @@ impl Technique for CallsAndReturns {
             self.search = minimised.movers.as_ref().map_or(Ok(None), |_| minimised.search(problem, meter))?;
         }
         let Some(search) = &mut self.search else { return Ok(None) };
-        // Most of the specification's nodes stand for calls and returns that this search never leaves pending.
-        problem.specification.is_keen = false;
+        if minimised.has_callers() {
+            // Most of the specification's nodes stand for calls and returns that this search never leaves pending.
+            (problem.specification.is_keen, context.moving) = (false, context.moving.max(Moving::Alone));
+        }
         loop {
             if let Some(answer) = search.advance_within(problem, meter)? {
                 return Ok(Some((answer, Name::Movers)));
@@ -62,12 +64,11 @@ impl Technique for CallsAndReturns {
         self.minimised.as_ref().expect("its search gave the walk").lift(walk, meter)
     }
 
-    fn standing(&self, _: &Context) -> Standing {
-        match self.minimised.as_ref().map(|it| it.movers.as_ref().map(|movers| movers.callers())) {
-            None => Standing::Unproven,
-            Some(None) => Standing::Starting,
-            Some(Some(0 | 1)) => Standing::Smaller,
-            Some(Some(_)) => Standing::FarAhead,
+    fn standing(&self, context: &Context) -> Standing {
+        match context.moving {
+            Moving::None if self.minimised.is_some() && self.search.is_none() => Standing::Starting,
+            Moving::Alone => Standing::FarAhead,
+            Moving::None | Moving::WithSymmetry => Standing::Unproven,
         }
     }
 

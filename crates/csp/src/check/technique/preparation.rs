@@ -89,7 +89,8 @@ impl Technique for Preparation {
             Some(started) => started,
             none => {
                 let goal = Goal::new(&context.problem.specification, network);
-                let observed = Observed::new(network, |event| goal.shown(event), meter)?;
+                let observed = Observed::new(network, |event| goal.shown(event), meter)?
+                    .without_implied_guards(meter)?;
                 let composer = Composer::new(&observed.network, goal.model);
                 none.insert((goal.model, observed, composer))
             }

@@ -3,10 +3,14 @@
 //! A chosen node has *cells*: runs of values that can be permuted without changing it. Two events that such a
 //! permutation relates lead to nodes that it relates, so only the target of the lesser is chosen. A node that is met in
 //! no such way is chosen too, which is always sound.
+//!
+//! That misses nodes which unrelated traces lead to, such as those in which two threads have each other's calls pending.
+//! Where all the nodes of an orbit can be afforded, they are found from those of its parent's orbit, and one is chosen.
 
 use std::ops::Range;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ValueSet;
@@ -37,13 +41,15 @@ pub(crate) struct NodeOrbits {
     /// For each value but the first of its set, its swap with the one before.
     swaps: Vec<Option<Swap>>,
     images: FxHashMap<(EventId, Value), EventId>,
+    /// If orbits are listed whole: for each node in one and each value, the node that the value's swap makes of it.
+    neighbours: Option<Vec<StateId>>,
     /// For some cells and an event, the least event that they relate it to and the swaps that lead there.
     least: FxHashMap<(u32, EventId), (EventId, Vec<Value>)>,
 }
 
 impl NodeOrbits {
-    /// At first only the initial node is chosen, and every permutation keeps that.
-    pub(crate) fn new(sets: &[ValueSet]) -> Self {
+    /// At first only the initial node is chosen, and every permutation keeps that. Orbits may be listed `whole`.
+    pub(crate) fn new(sets: &[ValueSet], whole: bool) -> Self {
         let (mut new, mut cells) = (Self::default(), Vec::new());
         for ValueSet { values, fields } in sets {
             let swap = |two: &[_]| Some(Swap { values: [two[0], two[1]], fields: fields.clone() });
@@ -51,6 +57,7 @@ impl NodeOrbits {
             new.swaps.extend([None].into_iter().chain(values.windows(2).map(swap)));
         }
         new.cells.insert(cells);
+        new.neighbours = whole.then(|| vec![StateId::INITIAL; new.swaps.len()]);
         new.set(StateId::INITIAL, StateId::INITIAL, Vec::new(), 0);
         new
     }
@@ -76,19 +83,108 @@ impl NodeOrbits {
             Some(Orbit { chosen, route: self.routes.insert_full(route).0 as u32, cells });
     }
 
-    /// Finds the orbit of each target of a chosen node, and tells `chosen` of those that are new. This fails if the
-    /// node's events are not symmetric after all.
-    pub(crate) fn read(
+    /// The neighbours of a node, by value. There are none unless orbits are listed whole.
+    fn neighbours(&self, node: StateId) -> &[StateId] {
+        self.neighbours
+            .as_ref()
+            .map_or(&[], |all| &all[node.index() * self.swaps.len()..][..self.swaps.len()])
+    }
+
+    /// The nodes whose transitions are needed to read some chosen ones.
+    pub(crate) fn needed_for(&self, chosen: &[StateId]) -> Vec<StateId> {
+        let (mut needed, mut next) = (IndexSet::<_, FxBuildHasher>::from_iter(chosen.iter().copied()), 0);
+        while let Some(&node) = needed.get_index(next) {
+            needed.extend(self.neighbours(node));
+            next += 1;
+        }
+        needed.into_iter().collect()
+    }
+
+    /// Lists the orbit of the target of one transition, from the transitions of the orbit of its source.
+    fn list(
         &mut self,
         evaluator: &mut Evaluator,
-        (node, afters): (StateId, &[Transition]),
+        (source, Transition { event, target }): (StateId, Transition),
+        after: impl Fn(StateId, EventId) -> Option<StateId>,
+    ) -> Option<Vec<StateId>> {
+        let (mut orbit, mut next) =
+            (IndexMap::<_, _, FxBuildHasher>::from_iter([(target, (source, event))]), 0);
+        let values = self.swaps.len();
+        while let Some((&node, &(source, event))) = orbit.get_index(next) {
+            let all = self.neighbours.as_mut()?;
+            all.resize(all.len().max((node.index() + 1) * values), StateId::INITIAL);
+            for value in 0..values {
+                let mut image = node;
+                if self.swaps[value].is_some() {
+                    let way = (self.neighbours(source)[value], self.image(evaluator, event, value as Value)?);
+                    image = after(way.0, way.1)?;
+                    if self.get(image).is_none() {
+                        orbit.entry(image).or_insert(way);
+                    }
+                }
+                self.neighbours.as_mut()?[node.index() * values + value] = image;
+            }
+            next += 1;
+        }
+        Some(orbit.into_keys().collect())
+    }
+
+    /// Gives each of some listed nodes a short route. Two nodes may be equal without being one, so the route can lead to
+    /// an orbit that is known already. Otherwise it leads to a node with the largest cells.
+    fn choose(&mut self, mut nodes: Vec<StateId>, chosen: &mut impl FnMut(StateId)) {
+        let keeps = |this: &Self, node, value: usize| {
+            this.swaps[value].is_some() && this.neighbours(node)[value] == node
+        };
+        while let Some(&first) = nodes.first() {
+            let step = |&node: &StateId| {
+                (0..)
+                    .zip(self.neighbours(node))
+                    .find_map(|(value, &next)| Some((node, value, self.get(next)?)))
+            };
+            let steps: Vec<(StateId, Value, Orbit)> = nodes.iter().filter_map(step).collect();
+            if steps.is_empty() {
+                let kept =
+                    |&node: &StateId| (0..self.swaps.len()).filter(|&value| keeps(self, node, value)).count();
+                let best = nodes.iter().copied().rev().max_by_key(kept).unwrap_or(first);
+                let ends = (0..self.swaps.len())
+                    .filter(|&value| !keeps(self, best, value))
+                    .chain([self.swaps.len()]);
+                let cells = ends.tuple_windows().map(|(start, end)| start..end).collect();
+                let cells = self.cells.insert_full(cells).0 as u32;
+                self.set(best, best, Vec::new(), cells);
+                chosen(best);
+            }
+            for (node, value, orbit) in steps {
+                let route = [&[value], &self.routes[orbit.route as usize][..]].concat();
+                self.set(node, orbit.chosen, route, orbit.cells);
+            }
+            nodes.retain(|&node| self.get(node).is_none());
+        }
+    }
+
+    /// Finds the orbit of each target of a chosen node, and tells `chosen` of those that are new. `afters` has the
+    /// transitions of the nodes that are needed for that. This fails if the node's events are not symmetric after all.
+    pub(crate) fn read<'a>(
+        &mut self,
+        evaluator: &mut Evaluator,
+        node: StateId,
+        afters: impl Fn(StateId) -> &'a [Transition],
         mut chosen: impl FnMut(StateId),
     ) -> Option<()> {
         let cells = self.get(node)?.cells;
-        let after =
-            |event| afters.binary_search_by_key(&event, |it| it.event).ok().map(|at| afters[at].target);
-        for &Transition { event, target } in afters {
+        let after_in = |node, event| {
+            let row = afters(node);
+            row.binary_search_by_key(&event, |it| it.event).ok().map(|at| row[at].target)
+        };
+        let after = |event| after_in(node, event);
+        for &step in afters(node) {
+            let Transition { event, target } = step;
             if self.get(target).is_some() {
+                continue;
+            }
+            if self.neighbours.is_some() {
+                let orbit = self.list(evaluator, (node, step), after_in)?;
+                self.choose(orbit, &mut chosen);
                 continue;
             }
             let (least, mut route) = self.least(evaluator, cells, event)?;

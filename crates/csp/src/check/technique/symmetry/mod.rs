@@ -13,8 +13,8 @@ mod proofs;
 use self::nodes::Nodes;
 use self::permuting::Permuting;
 use self::proofs::Proofs;
-use super::minimised::{Minimised, explore, interface, is_chased, minimising_work};
-use super::{About, Applies, Context, Name, Schedule, Standing, Technique};
+use super::minimised::{Minimised, explore, interface, minimising_work};
+use super::{About, Applies, Context, Moving, Name, Schedule, Standing, Technique};
 use crate::check::Reduce;
 use crate::check::exploration::{Answer, Exploration, Problem};
 use crate::compile::Walk;
@@ -25,9 +25,14 @@ use crate::tuning::{
     LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, SYMMETRY_PATIENCE, TABULATING_BEFORE_READING, TRIAL_SHARE,
 };
 
+/// Where calls can be moved, a search needs few of the specification's nodes, so less work goes into making them all.
+const TABULATING_BESIDE_MOVERS: u64 = TABULATING_BEFORE_READING / 4;
+
 #[derive(Default)]
 pub(super) struct Symmetry {
     proofs: Option<Proofs>,
+    /// Whether the specification allows calls or returns to be moved. This is asked only of a symmetric network's.
+    has_interface: Option<bool>,
     /// The version of the specification that `attempt` is for.
     version: u32,
     attempt: Attempt,
@@ -41,6 +46,8 @@ struct Attempt {
     nodes: Option<Nodes>,
     /// Whether its text has been read. If there are sets and no nodes, that has proved them.
     is_read: bool,
+    /// Whether it was its network that proved them.
+    is_network_symmetric: bool,
     sets: Vec<ValueSet>,
     /// What is searched, unless that is the network itself.
     minimised: Option<Minimised>,
@@ -64,7 +71,7 @@ impl Technique for Symmetry {
     fn advance(&mut self, context: &mut Context, meter: &mut Meter) -> Result<Option<(Answer, Name)>> {
         loop {
             if std::mem::replace(&mut self.version, context.problem.specification.version()) != self.version {
-                self.attempt = Attempt::default();
+                (self.attempt, context.moving) = (Attempt::default(), context.moving.min(Moving::Alone));
             }
             let Some(search) = &mut self.attempt.search else {
                 if !self.prepare(context, meter)? {
@@ -72,6 +79,9 @@ impl Technique for Symmetry {
                 }
                 continue;
             };
+            if self.attempt.minimised.as_ref().is_some_and(Minimised::has_callers) {
+                context.moving = Moving::WithSymmetry;
+            }
             let problem = &mut *context.problem;
             if let Some(answer) = search.advance_within(problem, meter)?
                 && self.version == problem.specification.version()
@@ -95,6 +105,10 @@ impl Technique for Symmetry {
                 Standing::Asked
             }
             _ if search.is_some() && order(sets) >= LARGE_GROUP_ORDER => Standing::FarAhead,
+            // It is about to be stacked on that search, or has been.
+            Some(proofs) if context.moving != Moving::None && is_hopeful && proofs.is_promising() => {
+                Standing::FarAhead
+            }
             proofs => Standing::ahead_if(is_hopeful && proofs.as_ref().is_some_and(Proofs::is_promising)),
         }
     }
@@ -116,11 +130,11 @@ impl Symmetry {
     fn prepare(&mut self, context: &mut Context, meter: &mut Meter) -> Result<bool> {
         let (is_forced, system, problem) =
             (context.is_forced(), &context.plain.system, &mut *context.problem);
-        let least = if is_forced || problem.assertion.symmetry.is_some() { 2.0 } else { LEAST_GROUP_ORDER };
+        let is_asked_for = is_forced || problem.assertion.symmetry.is_some();
         let proofs = match (&mut self.proofs, system.complete()) {
             (Some(proofs), _) => proofs,
             // Chasing takes τ rules in a fixed order, which a swap does not keep.
-            (_, Some(network)) if is_chased(network) => {
+            (_, Some(network)) if network.is_chased() => {
                 obstacles::note(
                     problem,
                     "the process has a large chase, whose choices follow the order of values",
@@ -133,16 +147,30 @@ impl Symmetry {
         let attempt = &mut self.attempt;
         if !attempt.sets.is_empty() {
             attempt.search = attempt.start(problem, proofs, is_forced, meter)?;
-            return Ok(attempt.search.is_some());
+            let has_callers = attempt.minimised.as_ref().is_some_and(Minimised::has_callers);
+            return Ok(attempt.search.is_some()
+                && (is_asked_for || has_callers || order(&attempt.sets) >= LEAST_GROUP_ORDER));
         }
         let mut sets = proofs.sets(problem, attempt.nodes.as_mut(), meter)?;
+        if !is_forced && !sets.is_empty() && self.has_interface.is_none() {
+            self.has_interface = Some(interface(problem, meter)?.is_some());
+        }
+        // A search that moves calls has few moves and each is costly, so even one swap pays for itself.
+        let is_moving = self.has_interface == Some(true);
+        let least = if is_asked_for || is_moving { 2.0 } else { LEAST_GROUP_ORDER };
         let mut is_proved = attempt.nodes.is_some();
-        let turn = TABULATING_BEFORE_READING / problem.compiler.haste().pow(2);
+        let tabulating = if is_moving { TABULATING_BESIDE_MOVERS } else { TABULATING_BEFORE_READING };
+        let turn = tabulating / problem.compiler.haste().pow(2);
         let is_large = attempt.normalising >= turn;
         if is_large && !is_proved && !std::mem::replace(&mut attempt.is_read, true) {
-            let independent = nodes::independent(problem, &sets);
-            if order(&independent) >= least.max(order(&sets).sqrt()) {
-                (is_proved, sets) = (true, independent);
+            let (enough, mut proved) = (least.max(order(&sets).sqrt()), nodes::independent(problem, &sets));
+            // Whole orbits are affordable where moving calls leaves most nodes unneeded.
+            if order(&proved) < enough && is_moving {
+                proved = nodes::of_network(problem, &sets, meter)?;
+                attempt.is_network_symmetric = order(&proved) >= enough;
+            }
+            if order(&proved) >= enough {
+                (is_proved, sets) = (true, proved);
             }
         }
         let is_worthwhile = order(&sets) >= least;
@@ -197,7 +225,7 @@ impl Attempt {
         };
         let action = match &self.nodes {
             Some(nodes) => nodes.action(&self.sets),
-            None => NodeAction::Orbits(Box::new(NodeOrbits::new(&self.sets))),
+            None => NodeAction::Orbits(Box::new(NodeOrbits::new(&self.sets, self.is_network_symmetric))),
         };
         let network = self.minimised.as_ref().map_or(&proofs.network, Minimised::network);
         let representatives =

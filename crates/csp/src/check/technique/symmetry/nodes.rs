@@ -1,4 +1,4 @@
-//! The symmetry of a specification, proved on its normal form or else on its text.
+//! The symmetry of a specification, proved on its normal form, or else on its text or its network.
 
 use std::sync::Arc;
 
@@ -6,9 +6,11 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::proofs::Proofs;
 use crate::check::exploration::Problem;
 use crate::check::node::Demand;
 use crate::check::specification::Claim;
+use crate::check::technique::minimised::specification_system;
 use crate::eval::{Result, Swap};
 use crate::ids::{EventId, StateId};
 use crate::lts::{After, Lts, Transition};
@@ -46,6 +48,26 @@ pub(super) fn independent(problem: &mut Problem, sets: &[ValueSet]) -> Vec<Value
         }
         _ => Vec::new(),
     }
+}
+
+/// Those of some sets that the network of the specification is symmetric in.
+pub(super) fn of_network(
+    problem: &mut Problem,
+    sets: &[ValueSet],
+    meter: &mut Meter,
+) -> Result<Vec<ValueSet>> {
+    let Some(system) = specification_system(problem)? else { return Ok(Vec::new()) };
+    let Some(network) = system.complete() else { return Ok(Vec::new()) };
+    let (mut proofs, mut proved) = (Proofs::new(problem, network, system.controls(), meter)?, Vec::new());
+    'sets: for set in sets {
+        for swap in set.swaps() {
+            if proofs.mismatch(problem, None, &swap, meter)?.is_some() {
+                continue 'sets;
+            }
+        }
+        proved.push(set.clone());
+    }
+    Ok(proved)
 }
 
 /// The nodes that traces lead to.

@@ -1,11 +1,11 @@
 //! The canonicaliser that permutes each state into its representative.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use crate::check::Technique;
 use crate::check::exploration::Problem;
-use crate::check::node::Node;
 use crate::check::reductions::Canonicaliser;
 use crate::compile::{Layout, Network};
 use crate::eval::Result;
@@ -19,13 +19,11 @@ pub(super) struct Permuting {
     /// The version of the specification that it is for, and how many of its expanded nodes it has seen.
     version: u32,
     followed: usize,
-    /// Those of them that have not been chosen to stand for an orbit, and may yet be.
-    unread: Vec<Option<Arc<Node>>>,
 }
 
 impl Permuting {
     pub(super) fn new(representatives: Representatives, problem: &Problem) -> Self {
-        Self { representatives, version: problem.specification.version(), followed: 0, unread: Vec::new() }
+        Self { representatives, version: problem.specification.version(), followed: 0 }
     }
 }
 
@@ -60,23 +58,28 @@ impl Canonicaliser for Permuting {
 
     /// Reads each chosen node as soon as it has been expanded, and so before a search can move on from it.
     fn follow(&mut self, Problem { compiler, specification, .. }: &mut Problem) -> Result<()> {
-        let (orbits, mut pending) = (&mut self.representatives.orbits, VecDeque::new());
+        let orbits = &mut self.representatives.orbits;
         if specification.version() != self.version || !orbits.is_chosen(StateId::INITIAL) {
             return Ok(());
         }
-        self.unread.resize(specification.extent().values, None);
-        for (id, node) in specification.expanded(self.followed) {
-            (self.unread[id.index()], self.followed) = (Some(node.clone()), self.followed + 1);
-            pending.push_back(id);
-        }
-        while let Some(id) = pending.pop_front() {
-            if let Some(node) = self.unread[id.index()].take_if(|_| orbits.is_chosen(id)) {
-                let read =
-                    orbits.read(&mut compiler.evaluator, (id, &node.afters), |new| pending.push_back(new));
-                read.ok_or_else(|| Stop::bug("a specification is less symmetric than its text"))?;
+        let mut ready = Vec::new();
+        loop {
+            for (id, _) in specification.expanded(self.followed) {
+                ready.extend(orbits.is_chosen(id).then_some(id));
+                self.followed += 1;
+            }
+            if ready.is_empty() {
+                return Ok(());
+            }
+            let batch = ready.drain(..).sorted().dedup().collect_vec();
+            specification.expand(compiler, orbits.needed_for(&batch))?;
+            let afters = |id| specification.known(id).map_or(&[][..], |node| &node.afters);
+            for id in batch {
+                let chosen = |new| ready.extend(specification.known(new).map(|_| new));
+                let read = orbits.read(&mut compiler.evaluator, id, afters, chosen);
+                read.ok_or_else(|| Stop::bug("a specification is less symmetric than was proved"))?;
             }
         }
-        Ok(())
     }
 
     fn repack(&mut self, _: &Network, layout: &Layout) -> Result<()> {
