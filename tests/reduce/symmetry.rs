@@ -168,3 +168,21 @@ fn the_default_stacks_symmetry_on_the_other_reductions() {
         assert!(stacked.counts.states < alone.counts.states);
     }
 }
+
+#[test]
+fn a_hint_does_not_hold_up_a_shallow_counterexample() {
+    let text = "datatype D = A | B | C\nchannel push, pop : D\n\
+                Spec(s) = push?x -> Spec(<x>^s) [] (s != <> and head(s) != A) & pop!head(s) -> Spec(tail(s))\n\
+                assert Spec(<>) [T= push?x -> pop!x -> STOP :[symmetry reduce]";
+    let outcome = check(text, &under(Reduce::Auto));
+    assert_eq!(outcome.holds(), Some(false));
+    assert!(outcome.profile.trials.iter().all(|trial| trial.work < 1 << 26), "{:?}", outcome.profile.trials);
+}
+
+#[test]
+fn a_hint_that_is_not_a_set_is_reported() {
+    let text = "channel a : {1..3}\nP(i) = a.i -> P(i)\nassert ||| i : {1..3} @ P(i) :[deadlock free] :[symmetry reduce]: 5";
+    let outcome = check(text, &under(Reduce::Auto));
+    assert_eq!(outcome.holds(), Some(true));
+    assert_eq!(outcome.symmetry.obstacles, ["the hint names something that is not a set"]);
+}

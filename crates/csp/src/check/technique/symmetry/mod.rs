@@ -100,8 +100,10 @@ impl Technique for Symmetry {
         let Attempt { normalising, nodes, sets, search, .. } = &self.attempt;
         // A specification may be infinite, and a search that needs only a part of it must not wait for ever.
         let is_hopeful = nodes.is_some() || !sets.is_empty() || *normalising < patience(context.problem);
+        // A hint must not hold up a shallow counterexample while such a specification is tabulated.
+        let is_near = nodes.is_some() || !sets.is_empty() || !self.attempt.is_read;
         match &self.proofs {
-            _ if context.problem.assertion.symmetry.is_some() && is_hopeful && search.is_none() => {
+            _ if context.problem.assertion.symmetry.is_some() && is_near && search.is_none() => {
                 Standing::Asked
             }
             _ if search.is_some() && order(sets) >= LARGE_GROUP_ORDER => Standing::FarAhead,

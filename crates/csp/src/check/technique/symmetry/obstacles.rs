@@ -46,14 +46,15 @@ pub(super) fn explain(
     let is_apart = |pair: &[Atom; 2]| !found.iter().any(|set| pair.iter().all(|it| set.values.contains(it)));
     let odd_pair = |set: &Vec<Atom>| set.iter().tuple_windows().map(|(&a, &b)| [a, b]).find(is_apart);
     let mut pairs = Vec::new();
+    problem.symmetry.obstacles.clear();
     for &set in problem.assertion.symmetry.iter().flatten() {
         match problem.compiler.evaluator.atoms_of_set(problem.script, set) {
             Err(error) if error.cause().is_err() => return Err(error),
             // A hint changes no verdict, even if it is not a set.
-            values => pairs.extend(values.ok().as_ref().and_then(odd_pair)),
+            Err(_) => problem.symmetry.obstacles.push("the hint names something that is not a set".into()),
+            Ok(values) => pairs.extend(odd_pair(&values)),
         }
     }
-    problem.symmetry.obstacles.clear();
     if pairs.is_empty() && found.is_empty() {
         pairs.extend(proofs.candidates.likeliest());
         if pairs.is_empty() {
