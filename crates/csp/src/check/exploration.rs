@@ -290,6 +290,8 @@ impl Exploration {
 
     /// Catches up with the machines and the specification, which other searches may have extended too.
     pub(super) fn refresh(&mut self, problem: &mut Problem) -> Result<Change> {
+        // This may add nodes, so it comes before the states are packed.
+        self.reductions.canonicalisers.iter_mut().try_for_each(|it| it.follow(problem))?;
         let (extent, version) = (problem.specification.extent(), problem.specification.version());
         let mut change = self.system.update(problem.compiler, extent)?;
         if version != self.version {
@@ -313,7 +315,6 @@ impl Exploration {
                 canonicaliser.repack(network, &system.generator.layout)
             })?;
         }
-        self.reductions.canonicalisers.iter_mut().try_for_each(|it| it.follow(problem))?;
         self.follow(problem, change);
         Ok(change)
     }

@@ -249,9 +249,7 @@ impl Representatives {
             locals.push(number);
             return Some((0, &[], &self.sets));
         }
-        // Listing an orbit adds nodes. If they outgrow their field, the search is about to start again.
-        let (chosen, route, cells) =
-            self.orbits.of(node).filter(|it| self.layout.observer.holds(it.0 + 1))?;
+        let (chosen, route, cells) = self.orbits.of(node)?;
         Some((chosen as i32 - node as i32, route, cells))
     }
 
