@@ -195,6 +195,9 @@ class Outcome:
     @property
     def technique(self) -> str: ...
     @property
+    def symmetric_sets(self) -> list[list[str]]:
+        """Each set of values that the deciding search permuted, as the script writes them."""
+    @property
     def time(self) -> timedelta: ...
     def __bool__(self) -> bool:
         """Whether the assertion holds. Raises `Undecided` if that is not known."""

@@ -229,3 +229,16 @@ def test_the_examples_of_the_manual_run(tmp_path, monkeypatch, capsys):
     assert (
         subprocess.run([sys.executable, "-m", "pytest", "-q", "test_specs.py"], check=False).returncode == 0
     )
+
+
+def test_an_outcome_names_the_symmetric_sets_that_decided_it():
+    script = """
+    datatype Thread = T1 | T2 | T3
+    channel lock, unlock : Thread
+    Lock = lock?t -> unlock.t -> Lock
+    User(t) = lock.t -> unlock.t -> User(t)
+    assert Lock [| Events |] (||| t : Thread @ User(t)) :[deadlock free]
+    """
+    session = csp.Session.from_source(script)
+    assert session.check(0, reduce="symmetry").symmetric_sets == [["T1", "T2", "T3"]]
+    assert session.check(0, reduce="none").symmetric_sets == []

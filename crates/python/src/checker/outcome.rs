@@ -57,6 +57,11 @@ impl Outcome {
     }
 
     #[getter]
+    fn symmetric_sets(&self) -> Vec<Vec<String>> {
+        self.0.symmetry.sets.iter().map(|set| set.values.clone()).collect()
+    }
+
+    #[getter]
     fn time(&self) -> Duration {
         self.0.time
     }
