@@ -1,8 +1,9 @@
 //! Compressions as hints. A compression keeps the meaning of its argument, so a check may leave it out.
 //!
 //! In each [`Round`], a compression is applied only if its argument has no more than so many states and transitions.
-//! Otherwise it is *dropped*, and the components of its argument join the network around it. Sizes alone decide this,
-//! so earlier assertions have no say. What has no dropped compression in it is compiled once, for all later rounds.
+//! Otherwise it is *dropped*, and the components of its argument join the network around it. Sizes alone decide this.
+//! An earlier assertion can only help to prove a later one, through [`Compiler::begin_recalling`].
+//! What has no dropped compression in it is compiled once, for all later rounds.
 
 use std::sync::Arc;
 
