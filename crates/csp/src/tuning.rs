@@ -309,6 +309,8 @@ pub(crate) const QUICK_PROOF_WORK: u64 = 1 << 23;
 pub(crate) const SAMPLE_STEPS: u64 = 1 << 10;
 /// The most work of that walk.
 pub(crate) const SAMPLE_WORK: u64 = 1 << 17;
+/// The most parts that are tested for being implied by the rest of their rules. Each costs a pass over the network.
+pub(crate) const GUARDS: usize = 8;
 /// A rule with more parts is not used to prove that two leaf states never occur together.
 pub(crate) const EXCLUSION_PARTS: usize = 8;
 /// Two leaves with more pairs of states are not compared in that proof.
@@ -380,6 +382,8 @@ pub(crate) const LARGE_GROUP_ORDER: f64 = 24.0;
 pub(crate) const PRUNED_SET: usize = 5;
 /// After this much work on a specification, its symmetry is sought in its text, so that it need not be tabulated.
 pub(crate) const TABULATING_BEFORE_READING: u64 = 1 << 23;
+/// The same where calls can be moved, since a search then needs few of the specification's nodes.
+pub(crate) const TABULATING_BESIDE_MOVERS: u64 = TABULATING_BEFORE_READING / 4;
 /// The work that a symmetric network may put into its specification before it falls back to a trial's share.
 pub(crate) const SYMMETRY_PATIENCE: u64 = 1 << 28;
 /// The work that finding confluent moves may take, for a search that has symmetry too.

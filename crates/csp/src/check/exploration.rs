@@ -11,7 +11,7 @@ use super::reductions::Reductions;
 use super::specification::Specification;
 use super::{Counts, Options, Phase, Reduce, Symmetry, Technique};
 use crate::compile::{Change, Compiler, Extent, Generator, Mode, System, Walk};
-use crate::eval::Result;
+use crate::eval::{Result, TermId};
 use crate::monitor::{Meter, Progress};
 use crate::reduce::Observed;
 use crate::search::{Any, Path, Search};
@@ -50,12 +50,19 @@ impl Problem<'_> {
         meter
     }
 
+    /// The system of a process, if it is a complete network of several leaves with no `chase`.
+    pub(super) fn reducible_system(&mut self, term: TermId) -> Result<Option<System>> {
+        let system = System::new(self.compiler, term, self.mode, Extent::UNIT)?;
+        Ok(system.complete().is_some_and(|it| it.leaves.len() > 1 && !it.is_chased()).then_some(system))
+    }
+
     /// The specification's process, if it is too large to tabulate and is a network that reductions apply to.
     pub(super) fn specification_network(&mut self) -> Result<Option<Observed>> {
         let Some(term) = self.specification.untabulated() else { return Ok(None) };
-        let system = System::new(self.compiler, term, self.mode, Extent::UNIT)?;
-        let network = system.complete().filter(|network| !network.is_chased() && network.leaves.len() > 1);
-        Ok(network
+        let system = self.reducible_system(term)?;
+        Ok(system
+            .as_ref()
+            .and_then(System::complete)
             .map(|network| Observed::new(network, |event| event, &mut self.meter(u64::MAX)))
             .transpose()?)
     }

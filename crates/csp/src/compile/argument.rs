@@ -73,7 +73,7 @@ impl Compiler {
 
 /// A smaller network, if one can be had for about the work of a table of `most` states and transitions.
 fn compose(network: &Network, most: usize, meter: &mut Meter) -> Result<Option<Residue>> {
-    let observed = Observed::new(network, |event| event, meter)?;
+    let observed = Observed::new(network, |event| event, meter)?.without_implied_guards(meter)?;
     let mut composer = Composer::new(&observed.network, Model::RefusalTestingDivergences);
     let leaves: usize = observed.network.leaves.iter().map(|leaf| leaf.size()).sum();
     let work = most.saturating_mul(COMPOSING_PASSES);

@@ -12,9 +12,7 @@ use super::Observed;
 use super::reach::Reach;
 use crate::compile::{Network, Part};
 use crate::monitor::{Meter, Stop};
-
-/// The most guards that are tried. Each costs a pass over the network.
-const GUARDS: usize = 8;
+use crate::tuning::GUARDS;
 
 impl Observed {
     /// The same moves by the same rules, of which some have fewer parts.

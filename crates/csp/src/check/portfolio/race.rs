@@ -152,7 +152,7 @@ impl Portfolio {
         let haste = context.problem.compiler.haste();
         loop {
             let reach = context.plain.pace.spent.saturating_add(context.plain.next_work());
-            if self.horizon == self.opening && context.will_exceed(self.opening) {
+            if self.horizon > 0 && self.horizon == self.opening && context.will_exceed(self.opening) {
                 self.horizon = 0;
             }
             if reach >= self.horizon {

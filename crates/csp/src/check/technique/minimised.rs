@@ -12,7 +12,7 @@ use crate::check::exploration::{Exploration, Problem};
 use crate::check::goal::Goal;
 use crate::check::reductions::Pruner;
 use crate::check::specification::Claim;
-use crate::compile::{Extent, Generator, Network, System, Walk};
+use crate::compile::{Generator, Network, System, Walk};
 use crate::eval::Result;
 use crate::ids::EventId;
 use crate::monitor::Meter;
@@ -32,13 +32,10 @@ pub(super) struct Minimised {
 
 /// The system of the specification, if that is a network with no `chase` and the model is T, F or FD.
 pub(super) fn specification_system(problem: &mut Problem) -> Result<Option<System>> {
-    let (&Claim::Refines(term), false) =
-        (&problem.specification.claim, problem.mode.model.sees_past_refusals())
-    else {
-        return Ok(None);
-    };
-    let system = System::new(problem.compiler, term, problem.mode, Extent::UNIT)?;
-    Ok(system.complete().is_some_and(|it| it.leaves.len() > 1 && !it.is_chased()).then_some(system))
+    match problem.specification.claim {
+        Claim::Refines(term) if !problem.mode.model.sees_past_refusals() => problem.reducible_system(term),
+        _ => Ok(None),
+    }
 }
 
 /// The events that the specification allows to be moved, if it is a network that has any.

@@ -22,11 +22,9 @@ use crate::eval::Result;
 use crate::monitor::Meter;
 use crate::reduce::symmetry::{Generators, NodeAction, NodeOrbits, Representatives, ValueSet};
 use crate::tuning::{
-    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, SYMMETRY_PATIENCE, TABULATING_BEFORE_READING, TRIAL_SHARE,
+    LARGE_GROUP_ORDER, LEAST_GROUP_ORDER, SYMMETRY_PATIENCE, TABULATING_BEFORE_READING,
+    TABULATING_BESIDE_MOVERS, TRIAL_SHARE,
 };
-
-/// Where calls can be moved, a search needs few of the specification's nodes, so less work goes into making them all.
-const TABULATING_BESIDE_MOVERS: u64 = TABULATING_BEFORE_READING / 4;
 
 #[derive(Default)]
 pub(super) struct Symmetry {
