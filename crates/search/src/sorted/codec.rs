@@ -4,7 +4,8 @@
 use crate::width::with_exact_width;
 use crate::{Comparer, Job, Width, dispatch};
 
-/// The most states in a block. A lookup decodes a whole block, and each block has a header.
+/// The most states in a block. A lookup decodes a whole block, and each block has a header. Lookups give
+/// each state of a block a bit of one word, so there can be no more.
 pub const BLOCK_STATES: usize = 64;
 const HEADER: usize = 5;
 
@@ -114,8 +115,9 @@ impl Job for EncodeChanges<'_> {
             }
             store(out, at, changed);
             let start = at + new.len().div_ceil(8);
-            at = start + changed.count_ones() as usize;
-            for places_at in start..at {
+            let end = start + changed.count_ones() as usize;
+            at = end;
+            for places_at in start..end {
                 let index = take_lowest(&mut changed);
                 let (places, packed) = comparer.pack(new[index] ^ old[index]);
                 out[places_at] = places;
