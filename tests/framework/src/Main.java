@@ -3,6 +3,7 @@ package aeting.framework;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -43,17 +44,18 @@ public final class Main {
 
   /** The classes that have a stand-in in {@link Shadows}. */
   private static final Map<String, String> OWN_SHADOWS =
-      Map.of(
-          "android.app.ActivityManager", "aeting.framework.Shadows$OfActivityManager",
-          "android.app.ActivityTaskManager", "aeting.framework.Shadows$OfActivityTaskManager",
-          "android.app.ActivityThread", "aeting.framework.Shadows$OfActivityThread",
-          "android.app.ContextImpl", "aeting.framework.Shadows$OfContext",
-          "android.app.LoadedApk", "aeting.framework.Shadows$OfLoadedApk",
-          "android.app.SearchManager", "aeting.framework.Shadows$OfSearchManager",
-          "android.content.res.Resources", "aeting.framework.Shadows$OfResources",
-          "android.media.MediaScannerConnection", "aeting.framework.Shadows$OfMediaScanner",
-          "android.os.Environment", "aeting.framework.Shadows$OfEnvironment",
-          "android.view.ViewConfiguration", "aeting.framework.Shadows$OfViewConfiguration");
+      Map.ofEntries(
+          Map.entry("android.app.ActivityManager", "OfActivityManager"),
+          Map.entry("android.app.ActivityTaskManager", "OfActivityTaskManager"),
+          Map.entry("android.app.ActivityThread", "OfActivityThread"),
+          Map.entry("android.app.ContextImpl", "OfContext"),
+          Map.entry("android.app.LoadedApk", "OfLoadedApk"),
+          Map.entry("android.app.SearchManager", "OfSearchManager"),
+          Map.entry("android.content.res.Resources", "OfResources"),
+          Map.entry("android.graphics.Canvas", "OfCanvas"),
+          Map.entry("android.media.MediaScannerConnection", "OfMediaScanner"),
+          Map.entry("android.os.Environment", "OfEnvironment"),
+          Map.entry("android.view.ViewConfiguration", "OfViewConfiguration"));
 
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = System.out;
@@ -126,15 +128,21 @@ public final class Main {
 
     @Override
     public Map<String, String> getShadowPickerMap() {
-      return all.getShadowPickerMap();
+      Map<String, String> pickers = new HashMap<>(all.getShadowPickerMap());
+      pickers.keySet().removeAll(OWN_SHADOWS.keySet());
+      return pickers;
     }
 
     @Override
     public Collection<Map.Entry<String, String>> getShadows() {
       return all.getShadows().stream()
           .filter(it -> !UNSHADOWED.contains(it.getKey()))
-          .map(it -> Map.entry(it.getKey(), OWN_SHADOWS.getOrDefault(it.getKey(), it.getValue())))
+          .map(it -> OWN_SHADOWS.containsKey(it.getKey()) ? own(it.getKey()) : it)
           .toList();
+    }
+
+    private static Map.Entry<String, String> own(String type) {
+      return Map.entry(type, "aeting.framework.Shadows$" + OWN_SHADOWS.get(type));
     }
   }
 }

@@ -13,6 +13,8 @@ import android.content.Context;
 import android.content.Intent;
 import android.content.ServiceConnection;
 import android.content.res.Resources;
+import android.graphics.Canvas;
+import android.graphics.RenderNode;
 import android.media.MediaScannerConnection;
 import android.os.Build;
 import android.os.Environment;
@@ -29,6 +31,7 @@ import org.robolectric.shadows.ShadowActivityThread;
 import org.robolectric.shadows.ShadowContextImpl;
 import org.robolectric.shadows.ShadowEnvironment;
 import org.robolectric.shadows.ShadowMediaScannerConnection;
+import org.robolectric.shadows.ShadowNativeCanvas;
 import org.robolectric.shadows.ShadowResources;
 import org.robolectric.shadows.ShadowSearchManager;
 import org.robolectric.shadows.ShadowViewConfiguration;
@@ -128,6 +131,13 @@ public final class Shadows {
       String format = isLenient ? resources.getString(id).replace("%0$", "%") : resources.getString(id);
       return String.format(resources.getConfiguration().getLocales().get(0), format, arguments);
     }
+  }
+
+  @Implements(value = Canvas.class, callNativeMethodsByDefault = true)
+  public static class OfCanvas extends ShadowNativeCanvas {
+    /** A software canvas refuses the layers that Compose draws on a phone. Their drawing code has run already. */
+    @Implementation
+    protected void drawRenderNode(RenderNode layer) {}
   }
 
   @Implements(ViewConfiguration.class)
