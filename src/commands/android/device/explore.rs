@@ -18,6 +18,7 @@ use super::{
     Attached,
     builds::Destructive,
     change,
+    driving::Driving,
     output::{self, Format},
     progress::{self, Progress, seconds},
 };
@@ -38,6 +39,8 @@ pub struct Args {
     change: change::Options,
     #[command(flatten)]
     exploring: Exploring,
+    #[command(flatten)]
+    driving: Driving,
 }
 
 #[derive(clap::Args)]
@@ -65,15 +68,6 @@ pub struct Exploring {
     /// Clear the app's data first
     #[arg(long)]
     fresh: bool,
-    /// If the installed app has another key or a later version, uninstall it first, which erases its data
-    #[arg(long)]
-    reinstall: bool,
-    /// Wait this long for a lost device to come back
-    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
-    wait: Duration,
-    /// The Python that has uiautomator2 [default: the one on the PATH]
-    #[arg(long, value_name = "PROGRAM")]
-    python: Option<PathBuf>,
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -86,6 +80,7 @@ impl Exploring {
     pub fn with<E>(
         &self,
         device: &Device,
+        driving: &Driving,
         target: &Target,
         options: &pipeline::Options,
         work: impl FnOnce(&Explorer) -> Result<Exploration, E>,
@@ -103,9 +98,9 @@ impl Exploring {
             secrets.chain(self.fill.iter().map(|(field, text)| Fill::text(field, text))).collect();
         (explorer.avoided, explorer.fresh) = (self.avoid.clone(), self.fresh);
         (explorer.allow_destructive, explorer.may_uninstall) =
-            (options.tests.allow_destructive, self.reinstall);
-        (explorer.wait, explorer.tell) = (self.wait, &tell);
-        self.python.iter().for_each(|python| explorer.python.clone_from(python));
+            (options.tests.allow_destructive, driving.reinstall);
+        (explorer.wait, explorer.tell) = (driving.wait, &tell);
+        explorer.python.clone_from(&driving.python);
         Ok(work(&explorer)?)
     }
 }
@@ -117,17 +112,18 @@ impl Args {
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
         let mut options = self.destructive.options();
         options.device = Some(device.profile()?);
-        let exploration = self.exploring.with(&device, &change.target, &options, |explorer| {
-            if let Some(compared) = &change.compared {
-                return anyhow::Ok(compared.explore(explorer, &self.out, &options)?);
-            }
-            let probed = change.probed()?;
-            let model = probed.as_ref().map(|build| build.model(&options));
-            let mut app = App::new(&change.target);
-            (app.apk, app.model) = (self.change.apk.as_deref(), model.as_ref());
-            app.destructive_calls = &change.destructive_calls;
-            Ok(explorer.explore(&app, &self.out)?)
-        })?;
+        let exploration =
+            self.exploring.with(&device, &self.driving, &change.target, &options, |explorer| {
+                if let Some(compared) = &change.compared {
+                    return anyhow::Ok(compared.explore(explorer, &self.out, &options)?);
+                }
+                let probed = change.probed()?;
+                let model = probed.as_ref().map(|build| build.model(&options));
+                let mut app = App::new(&change.target);
+                (app.apk, app.model) = (self.change.apk.as_deref(), model.as_ref());
+                app.destructive_calls = &change.destructive_calls;
+                Ok(explorer.explore(&app, &self.out)?)
+            })?;
         output::write(None, &self.format.of(&exploration)?)?;
         Ok(match () {
             () if !exploration.crashes.is_empty() || exploration.ending == Ending::NoScreen => {

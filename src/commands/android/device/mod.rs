@@ -4,6 +4,7 @@ mod change;
 mod compare;
 mod coverage;
 mod devices;
+pub mod driving;
 pub mod explore;
 mod instrument;
 mod progress;

@@ -8,7 +8,7 @@ use crate::{
 };
 
 use super::{
-    super::device::explore::Exploring,
+    super::device::{driving::Driving, explore::Exploring},
     Profile,
     apk::builds::{Destructive, Reading, warn},
     output::{self, Format},
@@ -51,10 +51,12 @@ pub struct Args {
     #[command(flatten)]
     reading: Reading,
     /// With --old, --new and --serial, only ask the device for its profile: do not install the app and explore it
-    #[arg(long, conflicts_with = "Exploring")]
+    #[arg(long, conflicts_with_all = ["Exploring", "Driving"])]
     no_explore: bool,
     #[command(flatten)]
     exploring: Exploring,
+    #[command(flatten)]
+    driving: Driving,
 }
 
 impl Args {
@@ -95,8 +97,9 @@ impl Args {
         let is_wanted = self.pages.is_none() && !self.no_explore && !target.is_empty();
         let Some(device) = self.device.attached()?.filter(|_| is_wanted) else { return Ok(None) };
         let pages = self.out.join("pages");
-        let exploration =
-            self.exploring.with(&device, &target, options, |it| compared.explore(it, &pages, options))?;
+        let exploration = self
+            .exploring
+            .with(&device, &self.driving, &target, options, |it| compared.explore(it, &pages, options))?;
         eprint!("{exploration}");
         Ok(Some(exploration))
     }
