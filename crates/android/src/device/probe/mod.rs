@@ -88,7 +88,7 @@ pub fn instrument_with(new: &Apk, changes: &Changes, out: &Path, options: Option
         )));
     }
     let mut waiting: Vec<_> = changes.runnable(new).into_iter().map(Probe::from).collect();
-    if waiting.is_empty() {
+    if waiting.is_empty() && changes.unanalysed.is_empty() {
         return Err(Error::Usage("no method with code changed, so there is nothing to probe".into()));
     }
     Tool::require_all()?;
