@@ -7,7 +7,7 @@ const LIBRARIES: &[&str] = &[
     // Android, Java and Kotlin
     "Landroid/", "Landroidx/", "Lcom/android/tools/r8/", "Lcom/android/billingclient/", "Lcom/android/installreferrer/",
     "Lcom/android/volley/", "Ldalvik/", "Ljava/", "Ljavax/", "Ljakarta/", "Lj$/", "Lkotlin/", "Lkotlinx/",
-    "L_COROUTINE/", "Lorg/intellij/lang/", "Lorg/jetbrains/annotations/", "Lorg/jspecify/", "Lorg/checkerframework/",
+    "L$$ServiceLoaderMethods;", "L_COROUTINE/", "Lorg/intellij/lang/", "Lorg/jetbrains/annotations/", "Lorg/jspecify/", "Lorg/checkerframework/",
     "Lorg/codehaus/mojo/", "Lorg/json/", "Lorg/w3c/", "Lorg/xml/", "Lorg/xmlpull/",
     // Google
     "Lcom/google/accompanist/", "Lcom/google/ads/", "Lcom/google/android/datatransport/",

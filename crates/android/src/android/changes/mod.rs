@@ -21,9 +21,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::renamed::library_methods;
 pub use self::unanalysed::Part;
 use self::{equivalence::Side, positional::Pairs, symbols::Symbols};
+pub(crate) use self::{renamed::library_methods, unanalysed::is_of_screens};
 use super::{
     Apk, Error, Scope,
     apk::contents::Contents,
@@ -212,7 +212,10 @@ impl Changes {
         });
         let parts = self.unanalysed.iter().map(|(part, names)| match part {
             Part::Manifest => format!("not analysed: the builds differ in {part}"),
-            _ => format!("not analysed: the builds differ in {part}: {}", abridged(names)),
+            _ => format!(
+                "not analysed: the builds differ in {part}: {}",
+                abridged(&unanalysed::own_first(names))
+            ),
         });
         libraries.into_iter().chain(parts).collect()
     }

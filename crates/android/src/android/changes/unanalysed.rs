@@ -19,6 +19,23 @@ use crate::android::{
     names::{author, is_resource_class, java_name, library},
 };
 
+/// The starts of the names that AndroidX and Material give their resources.
+const LIBRARY_RESOURCES: [&str; 7] =
+    ["/abc_", "/design_", "/m3_", "/material_", "/mtrl_", "/notification_", "/test_"];
+
+/// Whether a resource is of a kind whose edits get scenarios.
+pub(crate) fn is_of_screens(name: &str) -> bool {
+    ["layout/", "menu/", "navigation/", "xml/", "string/", "plurals/", "array/"]
+        .iter()
+        .any(|it| name.starts_with(it))
+}
+
+/// Some names of resources, with those first that the app's authors most likely edited.
+pub(super) fn own_first(names: &[String]) -> Vec<String> {
+    let is_librarys = |name: &str| LIBRARY_RESOURCES.iter().any(|start| name.contains(start));
+    names.iter().cloned().sorted_by_key(|name| (is_librarys(name), !is_of_screens(name))).collect()
+}
+
 /// A part of an app that is compared, but whose effect is not analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -115,10 +132,14 @@ pub(super) fn outside_scope<'p>(
         let (own, other) = if side == 0 { (old, new) } else { (new, old) };
         let differs = |&method: &MethodId| {
             let member = own.member(method);
+            let is_same = |before| side == 0 || form(0, before) == form(1, method);
             let counterpart = renamed[side].get(&method).copied();
             let counterpart =
                 counterpart.or_else(|| other.declared(&member.class, &member.name, &member.signature));
-            counterpart.is_none_or(|before| side == 1 && form(0, before) != form(1, method))
+            // A mapping may give two methods of a class one name.
+            let namesakes = other.class(&member.class).into_iter().flat_map(Class::methods);
+            let namesakes = namesakes.filter(|&it| counterpart.is_some() && other.member(it) == member);
+            !counterpart.into_iter().chain(namesakes).any(is_same)
         };
         class.methods().filter(differs).count()
     };

@@ -3,12 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::android::{
-    Cause, Changes, EventId, Model, Part, PlaceId, Via, apk::contents::Contents, graph::short_name,
-    names::descriptor,
+    Cause, Changes, EventId, Model, Part, PlaceId, Via, apk::contents::Contents, changes::is_of_screens,
+    graph::short_name, names::descriptor,
 };
-
-/// The kinds of resource whose edits get scenarios.
-const KINDS: [&str; 7] = ["layout/", "menu/", "navigation/", "xml/", "string/", "plurals/", "array/"];
 
 /// An edit as it shows in one place. One scenario is enough for each.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -54,9 +51,7 @@ impl Model<'_> {
         for (user, _) in named().filter(|(_, name)| !name.starts_with("id/")) {
             contents[&user].references.iter().for_each(|&used| users.entry(used).or_default().push(user));
         }
-        let is_edited = |name: &String| {
-            KINDS.iter().any(|kind| name.starts_with(kind)) && edited.binary_search(name).is_ok()
-        };
+        let is_edited = |name: &String| is_of_screens(name) && edited.binary_search(name).is_ok();
         for (id, name) in named().filter(|(_, name)| is_edited(name)) {
             let (mut pending, mut seen) = (vec![id], FxHashSet::from_iter([id]));
             while let Some(next) = pending.pop() {
