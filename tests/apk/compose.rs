@@ -60,6 +60,73 @@ fn routes_dialogs_and_tabs_are_screens_whether_or_not_the_library_is_renamed() {
     }
 }
 
+/// A composable that takes its content from a singleton's getter, and one that composes it while it is measured.
+const INDIRECT: &str = r#"
+.class public Lq/y;
+.super Ljava/lang/Object;
+.method public static a()Lkotlin/jvm/functions/Function2;
+    .locals 3
+    const/4 v0, 0
+    new-instance v1, Lsample/shop/Content;
+    invoke-direct {v1, v0, v0, v0}, Lsample/shop/Content;-><init>(ILjava/lang/Object;Ljava/lang/Object;)V
+    new-instance v2, Landroidx/compose/runtime/internal/ComposableLambdaImpl;
+    invoke-direct {v2, v0, v1}, Landroidx/compose/runtime/internal/ComposableLambdaImpl;-><init>(ILjava/lang/Object;)V
+    return-object v2
+.end method
+.method public static b(Lkotlin/jvm/functions/Function2;Landroidx/compose/runtime/Composer;I)V
+    .locals 0
+    return-void
+.end method
+.method public static themed(Landroidx/compose/runtime/Composer;I)V
+    .locals 1
+    invoke-static {}, Lq/y;->a()Lkotlin/jvm/functions/Function2;
+    move-result-object v0
+    invoke-static {v0, p0, p1}, Lq/y;->b(Lkotlin/jvm/functions/Function2;Landroidx/compose/runtime/Composer;I)V
+    return-void
+.end method
+.method public static measured(Landroidx/compose/runtime/Composer;I)V
+    .locals 1
+    new-instance v0, Lq/z;
+    invoke-direct {v0}, Lq/z;-><init>()V
+    invoke-static {v0, p0, p1}, Lq/y;->b(Lkotlin/jvm/functions/Function2;Landroidx/compose/runtime/Composer;I)V
+    return-void
+.end method
+.class public Lq/z;
+.super Ljava/lang/Object;
+.implements Lkotlin/jvm/functions/Function2;
+.method public invoke(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;
+    .locals 1
+    invoke-static {}, Lq/y;->a()Lkotlin/jvm/functions/Function2;
+    move-result-object v0
+    invoke-interface {p1, p2, v0}, Lq/x;->a(Ljava/lang/Object;Lkotlin/jvm/functions/Function2;)Ljava/util/List;
+    return-object p1
+.end method
+.class public Lq/w;
+.super Ljava/lang/Object;
+.implements Lkotlin/jvm/functions/Function2;
+.method public invoke(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;
+    .locals 1
+    const/4 v0, 0
+    invoke-static {p1, v0}, Lq/y;->ROOT(Landroidx/compose/runtime/Composer;I)V
+    return-object p1
+.end method
+"#;
+
+#[test]
+fn content_is_found_in_a_shrunk_build_behind_a_getter_and_in_a_layout_that_composes_it() {
+    let content = "new-instance v1, Lsample/shop/Content;
+    const/4 v0, 0
+    invoke-direct {v1, v0, v9, v9}, Lsample/shop/Content;-><init>(ILjava/lang/Object;Ljava/lang/Object;)V";
+    for root in ["themed", "measured"] {
+        let source = Source::read("shop")
+            .replacing(content, "new-instance v1, Lq/w;\nconst/4 v0, 0\ninvoke-direct {v1}, Lq/w;-><init>()V")
+            .with("code.smali", &INDIRECT.replace("ROOT", root));
+        let Some(app) = renamed(source).build() else { return };
+        let graph = aeting(&[&"graph", &app, &"--kind=screens", &"--format=json"]).json();
+        assert_eq!(edges(&graph), EDGES, "{root}");
+    }
+}
+
 /// The widgets that are tapped in the first scenario for an edited method of `Work`, each by its one attribute.
 fn taps(source: &Source, method: &str) -> Option<Vec<String>> {
     let edited = source.clone().replacing(&format!("first {method}"), "second");

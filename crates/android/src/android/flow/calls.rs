@@ -141,10 +141,12 @@ impl<'p> Machine<'p> {
         self.values.objects(value).iter().any(|&object| self.object(object).role.is_fragment())
     }
 
+    /// A window that a library opens by itself, such as a spinner's list, is part of its widget and no screen.
     pub(super) fn show(&mut self, value: Value) {
+        let is_apps = !self.code.library_methods.contains(&self.method(self.current));
         for object in self.values.objects(value) {
             let role = self.object(object).role;
-            if role == Role::Dialog || role.is_fragment() {
+            if role == Role::Dialog && is_apps || role.is_fragment() {
                 self.emit(Effect::Show(object));
             }
         }

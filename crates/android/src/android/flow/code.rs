@@ -11,6 +11,7 @@ use super::{
 use crate::android::{
     Apk, Scope,
     apk::layout::Layouts,
+    changes::library_methods,
     dex::{Body, Class, Dispatch, Field, Flags, Member, MethodId, Op, Program},
     names::{descriptor, java_name, simple_name},
 };
@@ -133,6 +134,8 @@ pub(crate) struct Code<'p> {
     pub layouts: Layouts<'p>,
     /// Jetpack Compose, if the app has it.
     pub compose: Option<Library<'p>>,
+    /// In an obfuscated build, the methods that are surely a library's.
+    pub(super) library_methods: FxHashSet<MethodId>,
     classes: FxHashMap<&'p str, &'p Class>,
     routines: FxHashMap<MethodId, Routine<'p>>,
     /// For each type, the followed classes that can be its instances.
@@ -145,7 +148,13 @@ impl<'p> Code<'p> {
     pub fn new(apk: &'p Apk, scope: &Scope) -> Self {
         let program = &apk.program;
         let is_followed = scope.with_whole_app(apk);
-        let compose = Library::find(apk, scope);
+        let compose = Library::find(apk);
+        let core = || compose.iter().flat_map(|library| library.core_methods(program));
+        let library_methods = if apk.looks_obfuscated() {
+            library_methods(program, scope, core())
+        } else {
+            FxHashSet::default()
+        };
         let is_mixed =
             |class: &Class| compose.as_ref().is_some_and(|library| library.may_hold_content(apk, class));
         let is_followed = |class: &&Class| is_followed(&class.name) || is_mixed(class);
@@ -165,6 +174,7 @@ impl<'p> Code<'p> {
             writers: FxHashMap::default(),
             callbacks: FxHashMap::default(),
             compose,
+            library_methods,
         };
         let mut called = FxHashSet::default();
         for class in &followed {

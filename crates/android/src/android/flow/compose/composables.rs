@@ -59,7 +59,10 @@ impl<'p> Machine<'p> {
         let content = self.part(0, |machine| {
             machine.labels(call, name, modifiers, is_field);
             machine.contents(call, &contents);
-            let is_run = |&lambda: &Value| machine.arity(lambda) <= Some(1) || machine.is_suspending(lambda);
+            // Where R8 has put the app's content into a scaffold, that is composed by the lambda that measures it.
+            let is_run = |&lambda: &Value| {
+                library.is_shrunk || machine.arity(lambda) <= Some(1) || machine.is_suspending(lambda)
+            };
             for lambda in others.into_iter().filter(is_run).collect_vec() {
                 machine.run_later(lambda);
             }
@@ -242,8 +245,10 @@ impl<'p> Machine<'p> {
         let is_toggle = call.member.class.contains("/selection/");
         let (handlers, others): (Vec<_>, Vec<_>) =
             lambdas.into_iter().partition(|&it| is_toggle || self.arity(it) == Some(0));
-        // `combinedClickable` takes the handler of a long click first, and that of a click last.
-        let long_click = handlers.first().filter(|_| handlers.len() > 1);
+        // `combinedClickable` takes the handlers of a long click, a double click and a click, in that order.
+        let first =
+            call.typed().find(|(parameter, _)| library.is_function(parameter)).map(|(_, value)| value);
+        let long_click = handlers.first().filter(|&&it| handlers.len() > 1 && Some(it) == first);
         let tag = is_tag.then(|| call.last());
         for (slot, value) in
             [(Slot::Content, handlers.last()), (Slot::Choice, long_click), (Slot::Id, tag.as_ref())]

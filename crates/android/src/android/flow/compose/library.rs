@@ -3,12 +3,11 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::survey::Shape;
 use crate::android::{
-    Apk, Scope,
-    changes::library_methods,
+    Apk,
     dex::{Class, Flags, Member, MethodId, Op, Program},
     names::{is_renamed_class, simple_name},
 };
@@ -31,6 +30,7 @@ pub(super) enum Type {
     KClass,
     TextStyle,
     ImeOptions,
+    ImageVector,
     /// The base of suspending lambdas.
     Continuation,
     /// One of Kotlin's function types, with its number of parameters.
@@ -77,6 +77,7 @@ fn named(descriptor: &str) -> Option<Type> {
         "NavGraphBuilder" => Type::NavGraphBuilder,
         "KClass" | "ClassReference" => Type::KClass,
         "TextStyle" => Type::TextStyle,
+        "ImageVector" => Type::ImageVector,
         "BaseContinuationImpl" | "SuspendLambda" => Type::Continuation,
         "StateFlow" | "MutableStateFlow" => Type::State,
         name if name.ends_with("State") && descriptor.starts_with("Landroidx/compose/runtime/") => {
@@ -94,19 +95,16 @@ pub(crate) struct Library<'p> {
     types: FxHashMap<&'p str, Type>,
     /// For each class that implements a function type, its `invoke`.
     lambdas: FxHashMap<&'p str, MethodId>,
-    /// The renamed methods that are surely a library's.
-    pub(super) renamed: FxHashSet<MethodId>,
     /// What each composable of a shrunk build does.
     pub(in crate::android::flow) shapes: FxHashMap<MethodId, Shape>,
 }
 
 impl<'p> Library<'p> {
     /// The library, if the app has it.
-    pub fn find(apk: &'p Apk, scope: &Scope) -> Option<Self> {
+    pub fn find(apk: &'p Apk) -> Option<Self> {
         let program = &apk.program;
         let is_named = program.references().any(|member| member.class.starts_with("Landroidx/compose/"));
-        let is_obfuscated = apk.looks_obfuscated();
-        let is_shrunk = is_obfuscated || is_named && apk.mapping.is_some();
+        let is_shrunk = apk.looks_obfuscated() || is_named && apk.mapping.is_some();
         let mut library = Self { is_shrunk, ..Self::default() };
         if is_shrunk {
             library.recognise(apk);
@@ -116,15 +114,13 @@ impl<'p> Library<'p> {
         }
         library.lambdas =
             program.classes().filter_map(|it| Some((&*it.name, library.find_invoke(program, it)?))).collect();
-        if is_obfuscated {
-            let roots = program
-                .classes()
-                .filter(|class| library.is_core(program, &class.name))
-                .flat_map(Class::methods);
-            let roots = roots.filter(|&method| !program.flags(method).has(Flags::STATIC));
-            library.renamed = library_methods(program, scope, roots);
-        }
         Some(library)
+    }
+
+    /// The methods that are surely the library's, whatever their names.
+    pub fn core_methods(&self, program: &Program) -> impl Iterator<Item = MethodId> {
+        let core = program.classes().filter(|class| self.is_core(program, &class.name));
+        core.flat_map(Class::methods).filter(|&method| !program.flags(method).has(Flags::STATIC))
     }
 
     /// Whether a class may hold or name the app's composables, whatever its package. R8 moves those into any class,
@@ -185,6 +181,9 @@ impl<'p> Library<'p> {
             let state = member.parameters().find(is_unknown).filter(|_| self.is_composable(member));
             self.types.extend(state.map(|class| (class, Type::DrawerState)));
         }
+        let built = clues.iter().filter(|(_, clue)| *clue == Clue::Picture);
+        let built = built.filter_map(|&(method, _)| program.class(program.member(method).result()));
+        self.types.extend(built.map(|class| (&*class.name, Type::ImageVector)));
         // One class, which may have an interface, wraps composable lambdas of every arity.
         let functions = |class: &&'p Class| {
             program
@@ -275,12 +274,17 @@ enum Clue {
     EmptyModifier,
     /// The title that a navigation drawer announces.
     Drawer,
+    /// The check with which a vector picture is built.
+    Picture,
 }
 
 fn clues(program: &Program, method: MethodId, drawer_title: Option<&Op>) -> Vec<(MethodId, Clue)> {
     let is_static = program.flags(method).has(Flags::STATIC);
     let clue = |op: Op| match op {
         Op::String("Modifier", _) if &*program.member(method).name == "toString" => Some(Clue::EmptyModifier),
+        Op::String(text, _) if text.starts_with("ImageVector.Builder is single use") => {
+            program.member(method).signature.starts_with("()").then_some(Clue::Picture)
+        }
         Op::String(text, _) if !is_static => {
             let holds = |(_, starts): &(Type, &[&str])| starts.iter().any(|start| text.starts_with(start));
             STRINGS.iter().position(holds).map(Clue::String)

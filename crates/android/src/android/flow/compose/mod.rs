@@ -126,6 +126,14 @@ impl<'p> Machine<'p> {
         }
         let is_lambda =
             method.is_some() && call.dispatch != Dispatch::Static && library.invoke(&member.class).is_some();
+        // An icon is hundreds of calls that draw its paths, and an app may have thousands of icons.
+        if result == Some(Type::ImageVector) && call.dispatch == Dispatch::Static && call.arguments.is_empty()
+        {
+            self.trace
+                .effects
+                .extend(method.filter(|_| !self.is_surveying).map(|it| Effect::Ui(Ui::Skip(it))));
+            return Some(Value::UNKNOWN);
+        }
         if is_composable
             || is_ours
             || is_lambda && !matches!(made, Some(Type::Modifier | Type::State)) && owner.is_none()
@@ -141,7 +149,9 @@ impl<'p> Machine<'p> {
             return modelled;
         }
         if self.is_surveying {
-            return Some(Value::UNKNOWN);
+            // Content that captures nothing is kept in a singleton, whose getters R8 does not always inline.
+            let is_getter = call.arguments.is_empty() && library.is_function(member.result());
+            return (!is_getter).then_some(Value::UNKNOWN);
         }
         let is_launch =
             call.dispatch == Dispatch::Static && self.lambdas(call).any(|lambda| self.is_suspending(lambda));
@@ -258,7 +268,7 @@ impl<'p> Machine<'p> {
 impl super::Code<'_> {
     /// Whether a method is a library's that has lost its name, and holds nothing that the app's code needs.
     pub(super) fn is_renamed_library(&self, method: MethodId) -> bool {
-        let Some(library) = self.compose.as_ref().filter(|it| it.renamed.contains(&method)) else {
+        let Some(library) = self.compose.as_ref().filter(|_| self.library_methods.contains(&method)) else {
             return false;
         };
         let member = self.program().member(method);

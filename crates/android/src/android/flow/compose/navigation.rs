@@ -54,7 +54,11 @@ impl<'p> Machine<'p> {
         }
         let routes = self.routes(given());
         let has_route = call.member.parameters().any(|it| it == STRING) || routes != Value::UNKNOWN;
+        // `popBackStack(route, inclusive = true)` leaves that route too.
+        let leaves_route = call.argument("Z").is_some_and(|it| self.exact_number(it) == Some(1));
         match call.member.result() {
+            _ if call.name.starts_with("clearBackStack") || call.argument("Intent").is_some() => {}
+            "Z" if leaves_route => self.show_ui(Ui::Pop),
             "V" | "Z" if has_route || call.name.starts_with("navigate") && call.name != "navigateUp" => {
                 self.show_ui(Ui::Navigate(routes));
             }

@@ -193,7 +193,10 @@ impl<'p> Machine<'p> {
                 (_, Atom::State(..) | Atom::Prefix(_)) => return None,
                 (Lens::Whole | Lens::Flag, _) => atom,
                 (Lens::Number, _) => Atom::Int(ordinal(atom)?),
-                (Lens::Equals(other), _) => Atom::Int((*self.values.peek(other).first()? == atom).into()),
+                (Lens::Equals(other), _) => {
+                    let &[other] = self.values.peek(other) else { return None };
+                    Atom::Int((other == atom).into())
+                }
                 (Lens::Is(class), Atom::Object(object)) => {
                     let &[Atom::Class(class)] = self.values.peek(class) else { return None };
                     Atom::Int(self.code.is_instance(self.object(object).class, class).into())

@@ -77,7 +77,11 @@ impl<'p> Machine<'p> {
             }
             (_, "name") => self.property(call, Slot::Label)?,
             _ if is_equality => {
-                let (a, b) = (if is_static { call.first() } else { call.receiver }, call.last());
+                let (a, b) = match call.arguments {
+                    // Kotlin's `equals` for strings has a third argument, on whether case counts.
+                    &[a, b, ..] if is_static => (a, b),
+                    _ => (call.receiver, call.first()),
+                };
                 self.through(a, Lens::Equals(b)).or_else(|| self.through(b, Lens::Equals(a)))?
             }
             _ if only == Some("Ljava/lang/Class;")

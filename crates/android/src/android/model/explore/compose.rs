@@ -48,8 +48,8 @@ pub(super) struct Composition {
     assigned: FxHashMap<EventId, Vec<(ObjectId, Value)>>,
     /// The dialogs for which the condition is known that shows them.
     explained: FxHashSet<Context>,
-    /// The events that type into fields, each with the state that its field shows.
-    fields: Vec<(EventId, Option<ObjectId>)>,
+    /// The events that type into fields, each with the text that its field shows.
+    fields: Vec<(EventId, Value)>,
     /// For each tab, the screen that it is a part of.
     owners: FxHashMap<PlaceId, PlaceId>,
     pub routes: super::routes::Routes,
@@ -240,11 +240,12 @@ impl Explorer<'_> {
                 field.attributes.insert("instance".into(), earlier.count().to_string());
                 let field = self.tagged(tag, "android.widget.EditText").unwrap_or(field);
                 let roots = self.handle(method, handlers);
-                let known = self.pass.composition.fields.iter().map(|it| &self.pass.roots[it.0.0]);
-                if !known.into_iter().any(|it| it.starts_with(&roots)) {
+                // Fields that cannot be edited may share a handler, and still count.
+                let is_it =
+                    |it: &(EventId, Value)| it.1 == text && self.pass.roots[it.0.0].starts_with(&roots);
+                if !self.pass.composition.fields.iter().any(is_it) {
                     let typing = self.add(site, Cause::Type(field), "onTextChanged", roots);
-                    let state = self.machine.shown_state(text).map(|(state, _)| state);
-                    self.pass.composition.fields.push((typing, state));
+                    self.pass.composition.fields.push((typing, text));
                 }
             }
             Ui::Back(handlers) => {
@@ -331,8 +332,9 @@ impl Explorer<'_> {
     /// Has the user type into the fields whose states a tap's handler reads.
     fn fill_fields(&mut self, event: EventId, reach: &Reach) {
         let place = self.event(event).place;
-        for (input, state) in self.pass.composition.fields.clone() {
-            let is_read = state.is_some_and(|state| parts(reach).contains(&Ui::Read(state)));
+        for (input, text) in self.pass.composition.fields.clone() {
+            let state = self.machine.shown_state(text);
+            let is_read = state.is_some_and(|(state, _)| parts(reach).contains(&Ui::Read(state)));
             if is_read
                 && self.event(input).place == place
                 && matches!(self.event(event).cause, Cause::Touch(_))
