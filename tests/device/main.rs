@@ -6,6 +6,7 @@ mod android;
 mod bench;
 mod claims;
 mod compare;
+mod dumps;
 mod explore;
 mod framework;
 mod guards;

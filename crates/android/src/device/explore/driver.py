@@ -29,9 +29,12 @@ PAUSE = TIMEOUT / 30
 # The most looks at a screen that keeps changing or is loading.
 LOOKS = 20
 
+# A web view has no children until some time after it was first asked for them.
+BUSY = re.compile(r'ProgressBar|class="android.webkit.WebView"[^>]*/>')
+
 
 def is_loading(hierarchy: str) -> bool:
-    return "ProgressBar" in hierarchy or 'clickable="true"' not in hierarchy
+    return bool(BUSY.search(hierarchy)) or 'clickable="true"' not in hierarchy
 
 
 class Driver:

@@ -159,7 +159,8 @@ impl Rules<'_> {
             for (callback, role) in self.gestures(view, index) {
                 let is_swipe = !callback.ends_with("Click");
                 let widget = view.widget(index, !is_swipe);
-                let is_limited = view.label(index).is_none() || callback != "onClick";
+                let is_limited =
+                    view.label(index).is_none() || view.is_record(index) || callback != "onClick";
                 let count = counts.entry((neighbours, callback)).or_default();
                 *count += usize::from(is_limited);
                 let is_surplus =
@@ -202,7 +203,7 @@ impl Rules<'_> {
         let (node, mut gestures) = (&view.nodes[index], Vec::new());
         let (is_row, parent) = (node.row == Some(index), node.parent.map(|parent| &view.nodes[parent]));
         // These lists take the taps on their rows themselves.
-        let list = parent.filter(|it| is_row && (it.is("ListView") || it.is("GridView")));
+        let list = parent.filter(|it| is_row && !it.is_web && (it.is("ListView") || it.is("GridView")));
         let has_rows = node.children.iter().any(|&child| view.nodes[child].row == Some(child));
         if node.is_clickable && !has_rows || list.is_some() || node.is("SeekBar") || node.is("RatingBar") {
             gestures.push(("onClick", role_of_tap(view, index)));
@@ -220,7 +221,7 @@ impl Rules<'_> {
             gestures.extend((!is_sideways).then_some(("onScroll", Role::Scroll)));
             gestures.extend((is_sideways || is_unknown).then_some(("onPageSelected", Role::Scroll)));
             gestures.extend((!is_sideways && !view.is_popup).then_some(("onRefresh", Role::Minor)));
-        } else if is_row && list.is_none() && !view.is_popup {
+        } else if is_row && list.is_none() && !view.is_popup && !node.is_web {
             gestures.push(("onSwiped", Role::Undo));
         }
         gestures
@@ -273,8 +274,12 @@ pub fn role_of_tap(view: &View, index: usize) -> Role {
     let node = &view.nodes[index];
     let label = view.label(index).unwrap_or_default();
     let words = words(&format!("{label} {}", node.id));
+    // A bare icon on a card that shows saved data often deletes it, so the card itself is tried first.
+    let shows_data =
+        |it: usize| view.nodes[it].is_clickable && view.echoes(view.subtree(it)).next().is_some();
+    let is_bare = label.is_empty() && node.id.is_empty() && !shows_data(index);
     match &*node.id {
-        _ if has_any(UNDOING, &words) => Role::Undo,
+        _ if has_any(UNDOING, &words) || is_bare && view.ancestors(index).any(shows_data) => Role::Undo,
         _ if node.row.is_some() => Role::Plain,
         "android:id/button1" => Role::Confirm,
         "android:id/button2" => Role::Dismiss,

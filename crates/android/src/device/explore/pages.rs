@@ -26,7 +26,7 @@ pub struct Links {
     pub confirmed: usize,
     /// Those that only the device showed.
     pub seen: usize,
-    /// Those that it predicts and that led elsewhere on the device. They are left out.
+    /// Those that it predicts and that led elsewhere on the device, or could not be taken. They are left out.
     pub contradicted: usize,
 }
 
@@ -96,8 +96,8 @@ impl Map {
         own.or_else(|| free.filter_map(shared).max().map(|(_, page)| page))
     }
 
-    /// Marks the predicted links that the device took, and removes those that never led where they say. It returns
-    /// the number of those.
+    /// Marks the predicted links that the device took, and removes those that never led where they say or could not
+    /// be taken. It returns the number of those.
     fn correct_links(&self, outline: &mut Outline, pages: &[usize]) -> usize {
         let windows = outline.pages.iter().map(|page| page.windows.clone()).collect_vec();
         let mut removed = 0;
@@ -126,8 +126,13 @@ impl Map {
                 {
                     method.source = Source::Both;
                 }
+                let was_attempted = self.offers.iter().any(|it| {
+                    it.role == Role::Predicted
+                        && it.step.action == *action
+                        && it.screen.is_some_and(is_on_page)
+                });
                 !events.iter().any(|event| event.is_destructive)
-                    && (events.is_empty() || events.iter().any(is_possible))
+                    && (events.is_empty() && !was_attempted || events.iter().any(is_possible))
             });
             removed += before - page.methods.len();
         }

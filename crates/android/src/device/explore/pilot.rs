@@ -39,6 +39,14 @@ pub struct Position {
     opener: Option<Opener>,
 }
 
+impl Position {
+    /// Whether the widget of an action is checked or selected, if it is showing.
+    fn is_chosen(&self, action: &Action) -> Option<bool> {
+        let input = self.inputs.iter().find(|input| input.step.action == *action)?;
+        Some(self.view.nodes[input.node?].is_chosen)
+    }
+}
+
 /// The screen under a dialog or a menu.
 struct Opener {
     screen: ScreenId,
@@ -150,6 +158,12 @@ impl<'a> Pilot<'a> {
     /// Whether a widget of the static model is showing.
     pub fn has_widget(&self, widget: &Widget) -> bool {
         self.position.as_ref().is_some_and(|it| it.view.find(widget).is_some())
+    }
+
+    /// The input that saved the data which the screen shows.
+    pub fn shown_data(&self) -> Option<OfferId> {
+        let view = &self.position.as_ref()?.view;
+        self.map().source_of(view.echoes(0..view.nodes.len()))
     }
 
     /// Whether this input is among the edits of the screen.
@@ -320,7 +334,7 @@ impl<'a> Pilot<'a> {
         &mut self,
         screen: ScreenId,
         view: View,
-        before: Option<Position>,
+        mut before: Option<Position>,
         given: &[OfferId],
     ) -> Result<(), Halt> {
         let role = given.last().map(|&it| self.map()[it].role);
@@ -329,6 +343,17 @@ impl<'a> Pilot<'a> {
         // The inputs that began on this screen and ended on it again.
         let mut round_trip = Vec::new();
         let is_edit = role.is_some_and(|role| role != Role::Return);
+        // Of the days of a calendar or a group of radio buttons, only the one that was chosen last counts.
+        if let Some(before) = before.as_mut().filter(|it| it.screen == screen && role == Some(Role::Plain)) {
+            let mut edits = std::mem::take(&mut before.edits);
+            let is_undone = |input: OfferId| {
+                let action = &self.map()[input].step.action;
+                input != last(given)
+                    && before.is_chosen(action).zip(now.is_chosen(action)) == Some((true, false))
+            };
+            edits.retain(|edit| !matches!(edit[..], [input] if is_undone(input)));
+            before.edits = edits;
+        }
         match before {
             Some(Position { opener: Some(opener), mut edits, screen: earlier, .. }) if now.view.is_popup => {
                 edits.extend(given.last().filter(|_| is_edit).map(|&input| vec![input]));
@@ -375,6 +400,7 @@ impl<'a> Pilot<'a> {
         self.add_offers(&now, &round_trip)?;
         self.retype(&now, given)?;
         self.position = Some(now);
+        self.saved.extend(self.shown_data().filter(|it| !self.saved.contains(it)));
         Ok(())
     }
 

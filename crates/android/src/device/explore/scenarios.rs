@@ -1,7 +1,7 @@
 //! Scenarios for what exploration saw run, and the static model's scenarios as the device corrects them.
 //!
-//! A scenario claims a method only if it ran twice: when it was found, and when the scenario's own steps were replayed
-//! in a new process. Code that runs once for an installation, or on a timer, is therefore not claimed.
+//! A scenario claims a method only if it ran when the scenario's own steps were replayed in a new process, and in every
+//! other process that got its last input. Code that runs once for an installation, or on a timer, is therefore not claimed.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +22,9 @@ const CONFIRMED_SHARE: f64 = 0.8;
 
 /// The most replays for one finding.
 const REPLAY_LIMIT: usize = 2;
+
+/// A method that ran once in each process, on this many different inputs, is taken to be on a timer.
+const TIMED_INPUTS: usize = 3;
 
 const DESTRUCTIVE: &str = "its step would wipe data or lock the device; --allow-destructive permits it";
 
@@ -72,6 +75,26 @@ impl Map {
         found.into_iter().min_by_key(|(inputs, ran)| (std::cmp::Reverse(ran.len()), inputs.len()))
     }
 
+    /// Whether a method seems to run some time after the app starts: once in a process, on whatever input is given then.
+    fn is_timed(&self, method: MethodId) -> bool {
+        let runs = || self.events.iter().positions(|event| event.ran.contains(&method));
+        runs().map(|index| self.events[index].offer()).unique().count() >= TIMED_INPUTS
+            && runs().map(|index| index + 1 - self.trace(index).len()).all_unique()
+    }
+
+    /// Those of some methods that had run by the end of each event which is the same as the one at `index`, and are
+    /// not timed.
+    fn dependable(&self, index: usize, mut methods: Vec<MethodId>) -> Vec<MethodId> {
+        methods.retain(|&method| !self.is_timed(method));
+        let own = &self.events[index];
+        let is_same = |it: &Event| (&it.inputs, it.to, it.needs) == (&own.inputs, own.to, own.needs);
+        for other in self.events.iter().positions(is_same) {
+            let ran: FxHashSet<_> = self.trace(other).iter().flat_map(|event| &event.ran).collect();
+            methods.retain(|method| ran.contains(method));
+        }
+        methods
+    }
+
     /// The findings that are still to be replayed.
     pub fn unconfirmed(&self) -> impl Iterator<Item = usize> {
         let is_open = |&(&index, methods): &(&usize, &Vec<MethodId>)| {
@@ -99,7 +122,9 @@ impl Map {
         let scenario = |(&index, methods): (&usize, &Vec<MethodId>)| {
             let is_crash = self.events[index].to == Arrival::Crash;
             let (inputs, sure) = match self.confirmation(index) {
-                Some((inputs, ran)) if is_crash || !ran.is_empty() => (inputs.to_vec(), ran),
+                Some((inputs, ran)) if is_crash || !ran.is_empty() => {
+                    (inputs.to_vec(), self.dependable(index, ran))
+                }
                 _ if self.replays.iter().any(|replay| replay.event == index) => return None,
                 _ => (self.paths(&routes, index).into_iter().next()?, Vec::new()),
             };

@@ -16,9 +16,6 @@ use crate::scenario::{Action, Scenario, Step};
 /// How often an input is set out for, or the app is started in vain, before it is given up.
 const ATTEMPTS: u32 = 3;
 
-/// The events that are kept for the replay of one finding.
-const REPLAY_EVENTS: usize = 5;
-
 /// The costs, in events, of starting the app again, of an input that is like others which did nothing new or that
 /// another screen of the window has too, and of a screen that shows no sign of the change.
 const RESTART_COST: usize = 2;
@@ -31,6 +28,8 @@ pub struct Strategy<'a> {
     scenarios: &'a [Scenario],
     random: fastrand::Rng,
     attempts: FxHashMap<OfferId, u32>,
+    /// For each finding, the length of its shortest path when it was found.
+    replay_events: FxHashMap<usize, usize>,
     /// Whether a new input has changed the screen since it was last accepted.
     is_edited: bool,
 }
@@ -55,7 +54,8 @@ impl<'a> Strategy<'a> {
     ) -> Result<Self, Halt> {
         pilot.offer(None, launch, Role::Launch)?;
         let random = fastrand::Rng::with_seed(seed.into());
-        Ok(Self { pilot, scenarios, random, attempts: FxHashMap::default(), is_edited: false })
+        let (attempts, replay_events) = Default::default();
+        Ok(Self { pilot, scenarios, random, attempts, replay_events, is_edited: false })
     }
 
     fn map(&self) -> &Map {
@@ -72,14 +72,22 @@ impl<'a> Strategy<'a> {
         }
         loop {
             self.pilot.come_back()?;
+            let reserve = self.events_to_confirm().min(self.pilot.budget.events / 3);
             let budget = &self.pilot.budget;
-            let reserve = (REPLAY_EVENTS * self.map().unconfirmed().count()).min(budget.events / 3);
             let must_confirm =
                 reserve > 0 && (budget.events - budget.spent <= reserve || budget.time_left() < 0.25);
             if !(must_confirm && self.confirm()? || self.try_next()? || self.confirm()?) {
                 return Ok(Ending::Exhausted);
             }
         }
+    }
+
+    /// The events that it would take to replay each finding that is not confirmed twice, as the first may fail.
+    fn events_to_confirm(&mut self) -> usize {
+        let map = self.pilot.map();
+        let length = |event| map.paths(&Routes::new(map), event).first().map_or(0, Vec::len);
+        let known = |event| *self.replay_events.entry(event).or_insert_with(|| length(event));
+        2 * map.unconfirmed().map(known).sum::<usize>()
     }
 
     fn open(&mut self) -> Result<(), Halt> {
@@ -171,9 +179,10 @@ impl<'a> Strategy<'a> {
         Ok(self.pilot.play(inputs)?.len() == inputs.len())
     }
 
-    /// Takes the data of some inputs to be gone. It returns false if none of it was thought to be there.
+    /// Takes the data of some inputs to be gone, unless it is showing. It returns false if none of it was thought to be there.
     fn doubt_data(&mut self, needs: &[OfferId]) -> bool {
-        self.pilot.saved.extract_if(.., |it| needs.contains(it)).count() > 0
+        let shown = self.pilot.shown_data();
+        self.pilot.saved.extract_if(.., |it| needs.contains(it) && shown != Some(*it)).count() > 0
     }
 
     /// The input that accepts the screen, if one is showing.
@@ -272,7 +281,8 @@ impl<'a> Strategy<'a> {
                 .any(|it| it.steps.last().is_some_and(is_there) && map.lacks_any(&it.covers))
     }
 
-    /// Replays the finding with the longest way, which may confirm others on it. It returns false if none is left.
+    /// Replays the finding with the longest way that the budget allows, which may confirm others on it. It returns
+    /// false if none is left.
     fn confirm(&mut self) -> Result<bool, Halt> {
         let (map, routes) = (self.map(), Routes::new(self.map()));
         let next = |event: usize| {
@@ -281,8 +291,9 @@ impl<'a> Strategy<'a> {
             };
             Some((event, map.paths(&routes, event).into_iter().find(is_new)?))
         };
-        let Some((event, inputs)) = map.unconfirmed().filter_map(next).max_by_key(|(_, inputs)| inputs.len())
-        else {
+        let left = self.pilot.budget.events - self.pilot.budget.spent;
+        let merit = |(_, inputs): &(usize, Vec<OfferId>)| (inputs.len() <= left, inputs.len());
+        let Some((event, inputs)) = map.unconfirmed().filter_map(next).max_by_key(merit) else {
             return Ok(false);
         };
         let ran = self.pilot.play(&inputs)?;

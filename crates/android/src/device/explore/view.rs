@@ -21,6 +21,12 @@ const POPUP_SHARE: f64 = 0.8;
 /// The endings of the classes whose children are rows.
 const LISTS: [&str; 4] = ["RecyclerView", "ListView", "GridView", "NavigationMenuView"];
 
+/// What Flutter and Compose call the area around a dialog or a sheet, where those have no smaller window of their own.
+const BARRIERS: [&str; 3] = ["Dismiss", "Scrim", "Close sheet"];
+
+/// A barrier covers more than this share of the display, unlike a button with the same label.
+const BARRIER_SHARE: f64 = 0.1;
+
 /// The words of a date that has no digit.
 const DATE_WORDS: &str = "monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow january \
     february march april may june july august september october november december am pm";
@@ -42,6 +48,10 @@ pub struct Node {
     pub is_scrollable: bool,
     pub is_password: bool,
     is_selected: bool,
+    /// Whether it is checked or selected.
+    pub is_chosen: bool,
+    /// Whether it is part of a web page.
+    pub is_web: bool,
     pub width: u32,
     pub height: u32,
     pub parent: Option<usize>,
@@ -73,6 +83,11 @@ pub struct View {
     pub is_popup: bool,
     /// The texts that exploration types, in lower case.
     typed: Vec<String>,
+}
+
+/// Whether a character is one that icon fonts use, as React Native's and the web's do.
+fn is_icon(letter: char) -> bool {
+    matches!(letter, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
 }
 
 impl Signature {
@@ -107,6 +122,7 @@ impl Node {
             is_scrollable: is("scrollable"),
             is_password: is("password"),
             is_selected: is("selected"),
+            is_chosen: is("selected") || is("checked"),
             width: right.saturating_sub(left).max(0).unsigned_abs(),
             height: bottom.saturating_sub(top).max(0).unsigned_abs(),
             is_reachable: text("package") == package,
@@ -145,15 +161,24 @@ impl View {
                 (nodes.len(), element.parent().and_then(|it| indices.get(&it.id()).copied()));
             indices.insert(element.id(), index);
             parent.into_iter().for_each(|parent: usize| nodes[parent].children.push(index));
-            nodes.push(Node { parent, ..Node::read(element, package, secrets) });
+            let is_web = parent.is_some_and(|it| nodes[it].is_web || nodes[it].is("WebView"));
+            let mut node = Node { parent, is_web, ..Node::read(element, package, secrets) };
+            // Web frameworks number their elements anew on each visit.
+            if is_web && node.id.contains(char::is_numeric) {
+                node.id.clear();
+            }
+            nodes.push(node);
         }
         for index in (0..nodes.len()).rev() {
             nodes[index].end = nodes[index].children.last().map_or(index + 1, |&last| nodes[last].end);
         }
         let mut roots = nodes.iter().filter(|node| node.parent.is_none() && node.is_reachable);
-        // The window of a bottom sheet covers the display, and has this view around the sheet.
-        let is_popup = roots.all(|root| root.area() < POPUP_SHARE * display)
-            || nodes.iter().any(|it| it.id == "touch_outside");
+        // The window of a bottom sheet covers the display, and has a view around the sheet.
+        let is_barrier = |node: &Node| {
+            node.id == "touch_outside"
+                || BARRIERS.contains(&&*node.description) && node.area() > BARRIER_SHARE * display
+        };
+        let is_popup = roots.all(|root| root.area() < POPUP_SHARE * display) || nodes.iter().any(is_barrier);
         let mut view = Self { window, nodes, is_popup, typed };
         for index in 0..view.nodes.len() {
             if let (true, &[content, .., drawer]) =
@@ -173,7 +198,7 @@ impl View {
         index..self.nodes[index].end
     }
 
-    fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(index), |&index| self.nodes[index].parent)
     }
 
@@ -206,10 +231,39 @@ impl View {
         }
         let parts = |child: usize| &self.nodes[self.subtree(child)];
         let shape = |&child: &usize| parts(child).iter().map(|it| (&it.class, &it.id)).collect_vec();
-        let groups = node.children.iter().copied().filter(|&child| parts(child).len() > 1);
-        let groups =
-            groups.filter(|&child| !parts(child).iter().any(Node::is_field)).into_group_map_by(shape);
-        groups.into_values().filter(|alike| alike.len() > 1).flatten().collect()
+        let has_field = |child: usize| parts(child).iter().any(Node::is_field);
+        let is_form = has_field(index);
+        let may_be_row = |&child: &usize| {
+            let texts = parts(child).iter().flat_map(|it| it.text.lines().chain(it.description.lines()));
+            let lines = texts.filter(|line| !line.contains(is_icon)).unique().count();
+            let is_compound = match parts(child) {
+                // Flutter joins the texts of a row into the description of one node.
+                [own] => {
+                    own.text.is_empty() && !own.is("Button") && lines + usize::from(own.is_clickable) > 1
+                }
+                _ => true,
+            };
+            // The buttons of a form are alike too, and have one label each.
+            is_compound && !has_field(child) && !(is_form && lines == 1)
+        };
+        let are_tabs = |alike: &[usize]| {
+            self.ancestors(index).take(2).any(|it| self.nodes[it].is("HorizontalScrollView"))
+                && alike.iter().any(|&it| self.nodes[it].is_selected)
+        };
+        let groups = node.children.iter().copied().filter(may_be_row).into_group_map_by(shape);
+        groups.into_values().filter(|alike| alike.len() > 1 && !are_tabs(alike)).flatten().collect()
+    }
+
+    /// Whether a node is a row of a list of records, each with a number or a time. Those come and go, so their texts
+    /// do not find them again.
+    pub fn is_record(&self, index: usize) -> bool {
+        let is_row = |&it: &usize| self.nodes[it].row == Some(it);
+        let has_number = |row: usize| {
+            let mut texts = self.nodes[self.subtree(row)].iter().flat_map(|it| [&it.text, &it.description]);
+            texts.any(|text| text.contains(char::is_numeric))
+        };
+        let siblings = self.nodes[index].parent.iter().flat_map(|&parent| &self.nodes[parent].children);
+        is_row(&index) && !self.is_popup && siblings.copied().filter(is_row).all(has_number)
     }
 
     pub fn is_typed(&self, text: &str) -> bool {
@@ -217,21 +271,23 @@ impl View {
         self.typed.iter().any(|typed| text.contains(typed))
     }
 
-    /// Whether a text is likely to be the same next time, and so is no number, date, time or typed text.
+    /// Whether a text is likely to be the same next time, and so is no icon, number, date, time or typed text.
     fn is_stable(&self, text: &str) -> bool {
         let is_date = |word: &String| DATE_WORDS.split_whitespace().any(|it| it == word);
         !text.trim().is_empty()
             && text.chars().count() <= LABEL_LIMIT
-            && !text.contains(char::is_numeric)
+            && !text.contains(|it: char| it.is_numeric() || is_icon(it))
             && !words(text).iter().all_equal_value().is_ok_and(is_date)
             && !self.is_typed(text)
     }
 
-    /// A node's own stable text or description. A field's text is the user's.
+    /// A node's own stable text or description, or else the first line of that, as in Flutter's "Home\nTab 1 of 3".
+    /// A field's text is the user's.
     fn own_label(&self, index: usize) -> Option<&str> {
         let node = &self.nodes[index];
         let text = if node.is_field() { &node.hint } else { &node.text };
-        [text, &node.description].into_iter().map(String::as_str).find(|it| self.is_stable(it))
+        let mut labels = [&**text, &node.description].into_iter().chain(node.description.lines().next());
+        labels.find(|it| self.is_stable(it))
     }
 
     /// A node, and those in it on which a tap is a tap on it.
@@ -306,8 +362,9 @@ impl View {
                 && !self.is_value(index)
                 && !self.ancestors(index).take(2).any(|it| self.nodes[it].is_clickable)
         };
-        let first =
-            self.reachable().filter(is_heading).map(|(_, node)| &node.text).find(|text| self.is_stable(text));
+        let headings = || self.reachable().filter(is_heading).map(|(_, node)| node);
+        let mut texts = headings().map(|it| &it.text).chain(headings().map(|it| &it.description));
+        let first = texts.find(|text| self.is_stable(text));
         self.signature().tabs.first().or(first).cloned().unwrap_or_default()
     }
 
@@ -363,11 +420,17 @@ impl View {
                 place(&widget, index).filter(|&it| it > 0).map(|it| ("instance".into(), it.to_string()));
             return Widget { attributes: widget.attributes.into_iter().chain(instance).collect(), ..widget };
         }
+        if self.is_record(index) {
+            return with(&[("xpath", &self.path(index))]);
+        }
         let labelled = |part: usize| {
             let own = &self.nodes[part];
             let labels = [("android:text", &own.text), ("android:contentDescription", &own.description)];
-            // A key of a keypad has a digit, and keeps it.
-            let is_lasting = |text: &str| self.is_stable(text) || own.is_clickable && text.trim().len() == 1;
+            // A key of a keypad has a digit, and keeps it. An icon does as a label where there is no other.
+            let is_lasting = |text: &str| {
+                let is_key = |letter| own.is_clickable || is_icon(letter) && self.label(index).is_none();
+                self.is_stable(text) || text.trim().chars().exactly_one().is_ok_and(is_key)
+            };
             let labels = labels.into_iter().filter(|(_, text)| is_lasting(text) && !own.is_field());
             labels.map(|(key, text)| with(&[(key, text)])).find(|widget| place(widget, part) == Some(0))
         };
@@ -378,7 +441,16 @@ impl View {
             true => by_label().or(by_id),
             false => by_id.or_else(by_label),
         };
-        found.unwrap_or_else(|| with(&[("xpath", &self.path(index))]))
+        found.unwrap_or_else(|| {
+            with(&[("xpath", &self.by_first_line(index).unwrap_or_else(|| self.path(index)))])
+        })
+    }
+
+    /// An XPath by the stable start of a node's description, if that finds it first.
+    fn by_first_line(&self, index: usize) -> Option<String> {
+        let start = self.own_label(index).filter(|it| !it.contains(['\'', '\n']))?;
+        let first = self.nodes.iter().position(|node| node.description.starts_with(start));
+        (first == Some(index)).then(|| format!("//*[starts-with(@content-desc, '{start}')]"))
     }
 
     /// An XPath from the nearest node that has an id of its own. A last child is counted from the end, since a bar
