@@ -65,6 +65,7 @@ class Pair:
         self.name, self.aeting, self.folder = name, options.aeting.resolve(), options.out / name
         old, new = (options.apks.resolve() / file for file in PAIRS[name])
         self.old, self.new = str(old), str(new)
+        self.screens = SCREENS.get(new.name, {})
         self.mappings: list[str] = []
         for mapping in (build.with_suffix(".mapping.txt") for build in (old, new)):
             self.mappings += ["--mapping", str(mapping)] if mapping.exists() else []
@@ -104,19 +105,19 @@ class Pair:
             if test["outcome"] != "passed":
                 why = test["message"].splitlines()[0]
                 print(f"{self.name}: {test['name']} {test['outcome']}: {why}", file=sys.stderr)
-        # A method that ran is reachable, whatever its label says.
-        others = {it for it in report["missed"] if not matches(UNREACHABLE.get(self.name, ()), it)}
-        reachable = others.union(report["covered"])
+        reachable = self.reachable(report)
         counts.update(changed=report["changed_methods"], reachable=len(reachable))
         counts.update(aimed=len(aimed & reachable), covered=len(report["covered"]))
-        return counts + self.count_screens()
+        return counts + Counter(screens=len(self.screens), found=len(self.predicted_screens()))
 
-    def count_screens(self) -> Counter[str]:
-        if not (screens := SCREENS.get(Path(self.new).name)):
-            return Counter()
+    def reachable(self, report: dict) -> set[str]:
+        """The changed methods of a run's report that a user can reach. One that ran is, whatever its label says."""
+        others = {it for it in report["missed"] if not matches(UNREACHABLE.get(self.name, ()), it)}
+        return others.union(report["covered"])
+
+    def predicted_screens(self) -> set[str]:
         graph = json.loads(self.call("graph", self.new, *self.mappings, "--format", "json"))
-        found = [any(re.search(screen, node["id"]) for node in graph["nodes"]) for screen in screens]
-        return Counter(screens=len(screens), found=sum(found))
+        return {it for it in self.screens if any(re.search(it, node["id"]) for node in graph["nodes"])}
 
     def compare(self, port: str, runs: int, events: int) -> str:
         """The thesis's experiment. Each run of Monkey gets the time that a run of the tests took."""
@@ -126,11 +127,13 @@ class Pair:
         return f"{self.name}\n" + self.call("compare", "experiment/runs.csv", "--baseline", "monkey")
 
 
+def fraction(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.0%})" if whole else ""
+
+
 def row(name: str, counts: Counter[str]) -> str:
     def share(part: str, whole: str) -> str:
-        return (
-            f"{counts[part]} of {counts[whole]} ({counts[part] / counts[whole]:.0%})" if counts[whole] else ""
-        )
+        return fraction(counts[part], counts[whole])
 
     others = " / ".join(str(counts[outcome]) for outcome in ("missed", "failed", "crashed", "skipped"))
     tests = [share("passed", "tests"), str(counts["own crash"]), others, share("held", "claimed")]

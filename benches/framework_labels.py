@@ -1,4 +1,4 @@
-"""Judgements for benches/framework.py that take a reading of each app's source. All are model-labelled.
+"""Judgements for framework.py and explore.py that take a reading of each app's source. All are model-labelled.
 
 Each is a regular expression with its reason. Whatever is not listed here counts against the tests.
 """
@@ -8,6 +8,10 @@ _DEAD = "nothing in the source calls it"
 
 # For each pair, the changed methods that no user can reach, by their descriptors.
 UNREACHABLE: dict[str, dict[str, str]] = {
+    "age-1-2": {
+        r"^L(androidx/)?M1/": "WorkManager schedules with alarms only before Android 6, and the app needs Android 8",
+        r"/BirthdayNotificationWorker;": "it runs at 8:00 and at 20:00, and on no input",
+    },
     "apidemos": {r"ISecondary\$Stub\$Proxy;->basicTypes": _DEAD},
     "drp-1-2": {
         r"->(access\$)?set(DialogBuilder|QrCodeUtil)": _KOTLIN,
@@ -39,15 +43,45 @@ OWN_CRASHES: dict[str, dict[str, str]] = {
     },
 }
 
-# The screens of each app, by their names in the screen graph of one build.
-SCREENS: dict[str, list[str]] = {
-    "drp-4.apk": [
-        *(rf"\.{name}Activity$" for name in ("Main", "Image", "Settings")),
-        *("#当前图片路径", "#提示", "#(即将删除|MaterialAlertDialog)", "#请选择你的操作", "#识别内容"),
-        *("#自定义路径说明", "#自定义路径$", "#选择路径", "#单次查看数量", "#媒体扫描方式", "#排序方式"),
-    ],
+# The screens of each app's build. A key is a screen's name in the screen graph. Its value is what exploration sees of
+# it, as `ACTIVITY page|popup #MARK#MARK#`, or None if that is the same as for another screen.
+SCREENS: dict[str, dict[str, str | None]] = {
+    "age-2.apk": {
+        "#Home$": "#Developer : Jihan#",
+        "#List$": "page .*#List#",
+        "#Setting$": "#Theme Icon#",
+        "#Detail$": "page (?!.*#Home#).*#Your age details:#",
+        "#Save Data$": "#Save Data#",
+        "#DatePickerDialog$": "#Next month#",
+        "#DatePickerDialog 2$": None,
+    },
+    "drp-4.apk": {
+        **{rf"\.{name}Activity$": rf"\.{name}Activity page" for name in ("Main", "Image", "Settings")},
+        "#(即将删除|MaterialAlertDialog)": "popup .*#即将删除",
+        "#自定义路径$": "popup .*#自定义路径#",
+        **{
+            f"#{title}": f"popup .*#{title}#"
+            for title in (
+                *("当前图片路径", "提示", "请选择你的操作", "识别内容", "自定义路径说明"),
+                *("选择路径", "单次查看数量", "媒体扫描方式", "排序方式"),
+            )
+        },
+    },
     # The home page, the page of all records, the sheet that adds one and the dialog that edits one, as R8 names them.
-    "exp-2.apk": [r"\.MainActivity$", "#g$", "#j$", "#k$", "#Dialog$"],
-    "metro-2.apk": [r"\.MainActivity$", "#SettingsDialog"],
-    "noteit-2.apk": ["#Home", "#AddText", "#ViewText", "#PrivacyPolicy", "#Sort By", "#Alert$"],
+    "exp-2.apk": {
+        r"\.MainActivity$": r"\.MainActivity page",
+        "#g$": "#@tvTotalIncome#",
+        "#j$": "#@spinnerFilter#",
+        "#k$": "#@btnInput#",
+        "#Dialog$": None,
+    },
+    "metro-2.apk": {r"\.MainActivity$": "#@counter#", "#SettingsDialog": "#@tempo_bar#"},
+    "noteit-2.apk": {
+        "#Home": "#@addNote#",
+        "#AddText": "#@edit_text_view_title#",
+        "#ViewText": "#@edit_text_view_title_view#",
+        "#PrivacyPolicy": "#@text_view_privacy_policy#",
+        "#Sort By": "popup .*#Sort By#",
+        "#Alert$": "popup .*#Alert#",
+    },
 }
