@@ -45,7 +45,7 @@ pub(super) fn suite(
         return Err(Error::Empty(folder.into()));
     }
     let entry = file.settings.entry.as_ref().and_then(|it| it.get_ref().all().iter().exactly_one().ok());
-    learn::from_tests(&mut candidates, reader, entry.map(String::as_str));
+    learn::from_tests(&mut candidates, reader, project.modules.suite, entry.map(String::as_str));
     amend::pages(&mut candidates, project, file)?;
 
     let (given, popups) = (file.settings.given.clone(), file.settings.popups.clone());

@@ -10,9 +10,9 @@ use super::{
     Fault, Place, Style,
     decorators::Decorator,
     draft::{Draft, DraftLink, Reader, Target},
-    evaluate::{Scope, Value},
+    evaluate::{Evaluator, Scope, Value},
     imports::module_name,
-    project::{ClassId, Project},
+    project::{Binding, ClassId, Project, is_property},
     role::{self, Role},
     variant::Metadata,
 };
@@ -181,6 +181,18 @@ impl PageClassifier<'_> {
         all.retain(|it| !joined.contains(&it.class));
     }
 
+    /// Whether a class has no method, and several pages as its attributes.
+    fn only_holds_pages(&self, class: ClassId) -> bool {
+        let project = self.reader.project;
+        let public = || project.members(class).filter(|(name, ..)| !name.starts_with('_'));
+        let is_page = |name| {
+            let held = Evaluator::new(project).attribute(Value::Object(class, None), name).classes();
+            held.iter().any(|&it| self.role(it) == Role::Page)
+        };
+        !public().any(|it| matches!(it.2, Binding::Function(method) if !is_property(method)))
+            && public().filter(|it| is_page(it.0)).count() > 1
+    }
+
     fn keep_pages(&self, all: &mut Vec<Candidate>) {
         let (sources, targets): (FxHashSet<_>, FxHashSet<_>) = self.edges(all).into_iter().unzip();
         let decorated = all.iter().filter(|it| it.style == Style::Decorated);
@@ -190,6 +202,7 @@ impl PageClassifier<'_> {
             let has_links = sources.contains(&it.class);
             let has_widgets = !it.draft.clicks.is_empty() || !it.draft.widgets.is_empty();
             let seems_one = match self.role(it.class) {
+                Role::Page if !has_links && !has_widgets && self.only_holds_pages(it.class) => false,
                 Role::Page => !self.has_decorated || has_links,
                 Role::Driven => !self.has_decorated && (has_links || has_widgets),
                 Role::Driving => has_links,

@@ -1,6 +1,9 @@
 //! Finding the pytest fixture that gives a plain suite its driver.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use ruff_python_ast::{
@@ -11,13 +14,16 @@ use ruff_python_ast::{
 use super::{
     Error, Fixture,
     settings::SettingsFile,
-    source::{Source, assignment, each_statement, last_name},
+    source::{Source, assignment, each_statement, has_word, last_name},
 };
 use crate::route::literal::{self, words};
 
 /// How many folders above the page objects are searched.
 const HEIGHT: usize = 3;
-const TEST_FOLDERS: [&str; 4] = ["tests", "test", "testcase", "testcases"];
+const TEST_FOLDERS: [&str; 6] = ["tests", "test", "testcase", "testcases", "features", "steps"];
+/// A folder with one of these words in its name holds tests too, if it lies beside the page objects.
+const TEST_WORDS: [&str; 9] =
+    ["case", "cases", "script", "scripts", "spec", "specs", "step", "suite", "suites"];
 
 /// The fixture that the settings name, or else the one that is most like a driver, in a `conftest.py` nearby or
 /// one of its plugins.
@@ -58,14 +64,23 @@ pub(super) fn find(folder: &Path, file: &SettingsFile) -> Result<Option<Fixture>
 }
 
 pub(super) fn is_test_folder(folder: &Path) -> bool {
-    TEST_FOLDERS.iter().any(|name| folder.ends_with(name))
+    TEST_FOLDERS.contains(&&*words(&name(folder)).concat())
+}
+
+fn name(folder: &Path) -> Cow<'_, str> {
+    folder.file_name().unwrap_or_default().to_string_lossy()
 }
 
 /// A folder and those above it, each followed by its test folders, the nearest first.
 pub(super) fn nearby(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let above = folder.ancestors().take(HEIGHT).take_while_inclusive(|above| !above.join(".git").exists());
-    let folders = above
-        .flat_map(|above| [above.to_owned()].into_iter().chain(TEST_FOLDERS.map(|name| above.join(name))));
+    let folders = above.enumerate().flat_map(|(height, above)| {
+        let is_beside = |it: &Path| {
+            height == 1 && [&TEST_FOLDERS[..], &TEST_WORDS].iter().any(|words| has_word(&name(it), words))
+        };
+        let inner = above.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        [above.to_owned()].into_iter().chain(inner.filter(|it| is_test_folder(it) || is_beside(it)).sorted())
+    });
     folders.filter(|folder| folder.is_dir()).unique()
 }
 

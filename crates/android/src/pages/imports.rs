@@ -97,7 +97,8 @@ pub(super) fn add_outside(sources: &mut Vec<Source>, first: usize) {
 /// The modules and packages that have been read.
 pub(super) struct Modules<'a> {
     sources: &'a [Source],
-    suite: &'a Path,
+    /// The absolute path of the folder of the page objects.
+    pub suite: &'a Path,
     /// A folder with no `__init__.py` has no file.
     files: FxHashMap<PathBuf, Option<FileId>>,
     last_names: FxHashSet<String>,

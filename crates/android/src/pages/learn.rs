@@ -1,176 +1,283 @@
 //! Links that a suite's tests show: a method that clicks, and after which the test uses another page.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
-use ruff_python_ast::{StmtFunctionDef, helpers::any_over_body};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Style,
+    actions::{Actions, Counter},
     candidates::Candidate,
     draft::{DraftLink, Reader, Target},
-    evaluate::{Evaluator, Scope},
     init::stem,
-    project::{Binding, ClassId},
+    project::ClassId,
     role::{self, Role},
-    source::last_name,
-    usage::{self, Step, Use},
+    source::has_word,
+    usage,
+    walk::{Step, Use},
 };
 use crate::route::{Arguments, Effects, Link, literal::words};
 
-/// How deeply a page's methods are followed into its others.
-const DEPTH: usize = 3;
-const CLICKS: [&str; 5] = ["click", "tap", "press", "submit", "back"];
-const TYPES: [&str; 5] = ["keys", "fill", "type", "input", "set"];
+const OPENING_VERBS: [&str; 4] = ["open", "go", "goto", "navigate"];
+const CLICKING_VERBS: [&str; 3] = ["click", "tap", "press"];
+/// Widgets that lie outside the page that they are named after.
+const SHORTCUTS: [&str; 3] = ["icon", "tab", "badge"];
+const FILLER: [&str; 5] = ["to", "on", "the", "button", "btn"];
+/// Words in the name of a check that something is not there.
+const ABSENCE: [&str; 7] = ["not", "no", "invisible", "absent", "gone", "disappear", "disappeared"];
 
-/// Adds the links that tests show to the plain pages. `entry` names the page that the app opens on.
-pub(super) fn from_tests(candidates: &mut [Candidate], reader: Reader<'_>, entry: Option<&str>) {
+/// Adds the links that the tests near a folder show to the plain pages. `entry` names the page that the app opens on.
+pub(super) fn from_tests(
+    candidates: &mut [Candidate],
+    reader: Reader<'_>,
+    folder: &Path,
+    entry: Option<&str>,
+) {
     let plain = candidates.iter().enumerate().filter(|(_, it)| it.style != Style::Decorated);
     let pages: FxHashMap<_, _> = plain.map(|(index, it)| (it.class, index)).collect();
     if pages.is_empty() {
         return;
     }
-    let learner = Learner { reader, candidates, pages: &pages };
+    let uses = usage::uses(reader.project, folder, &|it| pages.contains_key(&it));
+    let mut counter = Counter::new(reader.project);
+    let actions = uses.iter().map(|it| it.arguments.as_ref().map(|_| counter.call(name(it), it.method)));
+    let actions = actions.map(Option::unwrap_or_default).collect();
     let entry = candidates.iter().find(|it| Some(&*it.name) == entry).map(|it| it.class);
-    let mut seen = IndexMap::<_, Vec<DraftLink>>::new();
-    for (before, step) in usage::steps(reader.project, &|it| pages.contains_key(&it)).iter().tuple_windows() {
-        let Step::Use(used) = step else { continue };
-        if let Some((from, link)) = learner.link(before, used, entry)
-            && let Some(&from) = pages.get(&from)
+    let learner = Learner { reader, candidates, pages: &pages, uses: &uses, actions, entry };
+
+    let mut links = IndexMap::<_, DraftLink>::new();
+    for Hop { from, by, to } in learner.hops() {
+        let Some((link, &from)) = learner.link(from, by, to).zip(pages.get(&from)) else { continue };
+        let is_coded = candidates[from].draft.links.iter().any(|it| it.method == link.method);
+        // One call is kept for each target, and one whose arguments are known is best.
+        let key = (from, link.method.clone(), to);
+        if !is_coded
+            && links.get(&key).is_none_or(|it| it.arguments.missing.len() > link.arguments.missing.len())
         {
-            seen.entry((from, link.method.clone(), link.arguments.to_python())).or_default().push(link);
+            links.insert(key, link);
         }
     }
-    // A call that leads to several pages depends on something that the tests do not show.
-    seen.retain(|(from, method, _), links| {
-        let is_coded = |link: &DraftLink| link.method == *method;
-        links.iter().map(|link| &link.target).all_equal()
-            && !candidates[*from].draft.links.iter().any(is_coded)
-    });
-    for ((from, ..), links) in seen {
-        candidates[from].draft.links.extend(links.into_iter().next());
+    for ((from, ..), link) in links {
+        candidates[from].draft.links.push(link);
     }
 }
+
+fn name<'a>(used: &Use<'a>) -> &'a str {
+    used.path.last().copied().unwrap_or_default()
+}
+
+/// Whether a name speaks of logging or signing `in`, or `out`.
+fn is_session(name: &str, particle: &str) -> bool {
+    let name = words(name).concat();
+    ["log", "sign"].iter().any(|verb| name.contains(&format!("{verb}{particle}")))
+}
+
+/// A test goes from one page to another by the use of this index.
+#[derive(Clone, Copy)]
+struct Hop {
+    from: ClassId,
+    by: usize,
+    to: ClassId,
+}
+
+/// The pages that tests use just after each method, its own page included.
+type Afters<'u, 'a> = FxHashMap<(ClassId, &'u [&'a str]), FxHashSet<ClassId>>;
 
 struct Learner<'a, 'l> {
     reader: Reader<'a>,
     candidates: &'l [Candidate],
     pages: &'l FxHashMap<ClassId, usize>,
+    uses: &'l [Use<'a>],
+    /// What each use does.
+    actions: Vec<Actions>,
+    entry: Option<ClassId>,
 }
 
-impl<'a> Learner<'a, '_> {
-    fn name(&self, page: ClassId) -> &str {
+impl<'a, 'l> Learner<'a, 'l> {
+    fn page_name(&self, page: ClassId) -> &str {
         &self.candidates[self.pages[&page]].name
     }
 
-    /// The link between two steps, and the page that it leaves.
-    fn link(
-        &self,
-        before: &Step<'a>,
-        used: &Use<'a>,
-        entry: Option<ClassId>,
-    ) -> Option<(ClassId, DraftLink)> {
-        if self.opens_its_page(used) {
-            let named = used.member.split_once("_from_").map(|(_, source)| stem(source));
-            let from = match (named, before) {
-                (Some(named), _) => self
-                    .pages
-                    .keys()
-                    .copied()
-                    .filter(|&it| stem(self.name(it)) == named)
-                    .exactly_one()
-                    .ok()?,
-                (_, Step::Start) => entry?,
-                (_, Step::Use(last)) if self.count(last, &CLICKS) == 0 => last.page,
-                _ => return None,
-            };
-            let link = self.call(used, used.page).filter(|_| from != used.page)?;
-            return Some((
-                from,
-                DraftLink { method: Link::of_page(self.name(used.page), &link.method), ..link },
-            ));
-        }
-        let Step::Use(last) = before else { return None };
-        // A bar or a menu may show beside the page, unless the method is named after it.
-        let is_beside = role::is_part(self.reader.project, used.page)
-            && !words(self.name(used.page)).iter().any(|word| words(last.member).contains(word));
-        let leaves = last.page != used.page && !is_beside && !self.opens_its_page(last);
-        Some((last.page, self.call(last, used.page).filter(|_| leaves && self.count(last, &CLICKS) > 0)?))
+    fn is_bar(&self, page: ClassId) -> bool {
+        role::is_bar(self.reader.project, page)
     }
 
-    /// Whether a method leads to its own page, as `CartPage.open`, `go_to_cart` and `open_from_home` do.
-    fn opens_its_page(&self, used: &Use<'a>) -> bool {
-        let words = words(used.member.split("_from_").next().unwrap_or_default());
-        let Some((verb, rest)) = words.split_first() else { return false };
-        let (object, clicks) =
-            (rest.iter().filter(|word| *word != "to").join("_"), self.count(used, &CLICKS));
-        // One click opens a page's own menu. It takes a second to pick the page from a menu.
-        let object = object.strip_suffix("_menu").filter(|_| clicks > 1).unwrap_or(&object);
-        ["open", "go", "goto", "navigate"].contains(&&**verb)
-            && clicks > 0
-            && (object.is_empty() || stem(object) == stem(self.name(used.page)))
+    fn clicks(&self, used: usize) -> bool {
+        self.actions[used].clicks > 0
     }
 
-    fn method(&self, page: ClassId, name: &str) -> Option<(ClassId, &'a StmtFunctionDef)> {
-        match self.reader.project.member(page, name)? {
-            (owner, Binding::Function(method)) => Some((owner, method)),
-            _ => None,
-        }
+    fn before(&self, used: usize) -> impl Iterator<Item = usize> {
+        self.uses[used].after.iter().filter_map(|&it| if let Step::Use(it) = it { Some(it) } else { None })
     }
 
-    /// How many calls with one of these words in their names a use makes.
-    fn count(&self, used: &Use<'a>, wanted: &[&str]) -> usize {
-        let name = used.call.and_then(|call| last_name(&call.func));
-        name.map_or(0, |name| self.count_in(used.page, name, name == used.member, wanted, DEPTH))
-    }
-
-    fn count_in(&self, page: ClassId, name: &str, is_own: bool, wanted: &[&str], depth: usize) -> usize {
-        let Some((_, method)) = self.method(page, name).filter(|_| is_own && depth > 0) else {
-            return words(name).iter().any(|word| wanted.contains(&word.as_str())).into();
+    fn hops(&self) -> Vec<Hop> {
+        let opens = (0..self.uses.len()).map(|it| self.opens_its_page(it)).collect_vec();
+        let shows_page = |&it: &usize| {
+            !opens[it]
+                && !self.is_borrowed(it)
+                && (self.clicks(it) || !has_word(name(&self.uses[it]), &ABSENCE))
         };
-        let mut count = 0;
-        any_over_body(&method.body, |expression| {
-            if let Some(callee) = expression.as_call_expr().and_then(|call| call.func.as_attribute_expr()) {
-                let is_own = last_name(&callee.value) == Some("self");
-                count += self.count_in(page, &callee.attr, is_own, wanted, depth - 1);
-            }
-            false
+        let pairs = (0..self.uses.len()).filter(shows_page).flat_map(|next| {
+            let clicks = self.before(next).filter(|&by| self.clicks(by) && !opens[by]);
+            clicks.map(move |by| Hop { from: self.uses[by].page, by, to: self.uses[next].page })
         });
-        count
+        // A bar shows beside many pages, so its use says little of the call before it.
+        let (beside, mut hops): (Vec<_>, Vec<_>) =
+            pairs.partition(|it| self.is_bar(it.to) && it.from != it.to && !self.opens_bar(it));
+        let mut afters = Afters::default();
+        for hop in &hops {
+            afters.entry((hop.from, &self.uses[hop.by].path)).or_default().insert(hop.to);
+        }
+        hops.extend(beside.into_iter().filter(|hop| {
+            let used = &self.uses[hop.by];
+            let logs_in = is_session(name(used), "in") || is_session(self.page_name(hop.from), "in");
+            let others = afters.get(&(hop.from, &used.path[..]));
+            logs_in && others.is_none_or(|it| it.iter().all(|&page| page == hop.from))
+        }));
+
+        // The page on which each use is made, where the use is of a bar or of the page that it opens.
+        let mut hosts: Vec<Option<ClassId>> = Vec::new();
+        for used in self.uses {
+            let host = |&step: &Step| match step {
+                Step::Start => self.entry,
+                Step::Use(it) if !self.clicks(it) && self.is_bar(self.uses[it].page) => hosts[it],
+                Step::Use(it) if !self.clicks(it) || opens[it] => Some(self.uses[it].page),
+                Step::Use(it) => self.lands_on(it, &afters),
+            };
+            hosts.push(used.after.iter().map(host).all_equal_value().ok().flatten());
+        }
+
+        let mut all = Vec::new();
+        for hop in hops.into_iter().filter(|hop| hop.from != hop.to) {
+            if self.is_borrowed(hop.by) {
+                let last = self.before(hop.by).find(|&it| self.clicks(it));
+                all.extend(last.map(|it| Hop { from: self.uses[it].page, ..hop }));
+            } else {
+                all.push(hop);
+                all.extend(hosts[hop.by].filter(|_| self.is_bar(hop.from)).map(|from| Hop { from, ..hop }));
+            }
+        }
+        for (by, used) in self.uses.iter().enumerate().filter(|&(it, _)| opens[it]) {
+            let from = match name(used).split_once("_from_") {
+                Some((_, source)) => {
+                    let named = self.pages.keys().filter(|&&it| stem(self.page_name(it)) == stem(source));
+                    named.copied().exactly_one().ok()
+                }
+                None => hosts[by],
+            };
+            all.extend(from.map(|from| Hop { from, by, to: used.page }));
+        }
+        all.retain(|hop| hop.from != hop.to);
+        all
     }
 
-    /// A use as a link to a page, if it is a call that a generated test can repeat.
-    fn call(&self, used: &Use<'a>, to: ClassId) -> Option<DraftLink> {
-        let (project, call, target) = (self.reader.project, used.call?, Target::Returned(to));
-        let callee = call.func.as_attribute_expr().filter(|_| !used.member.starts_with('_'))?;
-        if callee.attr != *used.member {
-            let is_click = &callee.attr == "click" && last_name(&callee.value) == Some(used.member);
-            return is_click.then(|| DraftLink {
+    /// The page that shows after a click, if the tests use only one after that method. One that they show to fail at
+    /// times, as logging in does, is taken to work.
+    fn lands_on(&self, click: usize, afters: &Afters<'l, 'a>) -> Option<ClassId> {
+        let used = &self.uses[click];
+        let pages = afters.get(&(used.page, &used.path[..]))?;
+        let may_fail = self.actions[click].types && pages.len() > 1;
+        pages.iter().copied().filter(|&it| !may_fail || it != used.page).exactly_one().ok()
+    }
+
+    /// Whether the method of a hop is named after the bar or the menu that the test then uses.
+    fn opens_bar(&self, hop: &Hop) -> bool {
+        let (method, bar) = (words(&self.uses[hop.by].path.join("_")), words(self.page_name(hop.to)));
+        let is_drawer =
+            has_word(self.page_name(hop.to), &["menu", "drawer", "side", "sidebar", "navigation"]);
+        let is_its_name = |word: &String| {
+            bar.contains(word) && !stem(word).is_empty()
+                || is_drawer && ["menu", "drawer", "hamburger", "burger"].contains(&word.as_str())
+        };
+        // `delete_from_menu` closes the menu that it opens.
+        method.iter().any(is_its_name) && !method.iter().any(|word| word == "from" || word == "close")
+    }
+
+    /// Whether a use clicks a button that several pages have, through a page that does not show: after a form was
+    /// filled on another page, or as the `next` that the test has pressed on an earlier one.
+    fn is_borrowed(&self, index: usize) -> bool {
+        let (used, Actions { clicks, types }) = (&self.uses[index], self.actions[index]);
+        let Ok(last) = self.before(index).exactly_one() else { return false };
+        let is_repeated =
+            || self.uses[used.first..index].iter().any(|it| it.page == used.page && it.path == used.path);
+        clicks == 1
+            && !types
+            && self.uses[last].page != used.page
+            && !self.is_bar(used.page)
+            && (self.actions[last].types && !self.clicks(last)
+                || has_word(name(used), &["next"]) && is_repeated())
+    }
+
+    /// The verb of a use's method, if the rest of its name is that of a page.
+    fn verb_for(&self, index: usize, page: ClassId) -> Option<String> {
+        let words = words(name(&self.uses[index]).split("_from_").next()?);
+        let (verb, rest) = words.split_first()?;
+        let is_filler =
+            |word: &&String| FILLER.contains(&word.as_str()) || SHORTCUTS.contains(&word.as_str());
+        let object = rest.iter().filter(|word| !is_filler(word)).join("_");
+        // One click opens a page's own menu. It takes a second to pick the page from a menu.
+        let object =
+            object.strip_suffix("_menu").filter(|_| self.actions[index].clicks > 1).unwrap_or(&object);
+        let is_bare = object.is_empty() && page == self.uses[index].page && OPENING_VERBS.contains(&&**verb);
+        (is_bare || stem(object) == stem(self.page_name(page))).then(|| verb.clone())
+    }
+
+    /// Whether a use leads to its own page, as `CartPage.open`, `go_to_cart`, `open_from_home` and `click_cart_icon`
+    /// do, and as `LoginPage.log_out` does.
+    fn opens_its_page(&self, index: usize) -> bool {
+        let used = &self.uses[index];
+        let is_there = |it: usize| {
+            self.uses[it].page == used.page || self.clicks(it) && self.verb_for(it, used.page).is_some()
+        };
+        if !self.clicks(index) || used.path.len() > 1 || self.before(index).any(is_there) {
+            return false;
+        }
+        match self.verb_for(index, used.page) {
+            Some(verb) if CLICKING_VERBS.contains(&&*verb) => {
+                has_word(name(used), &SHORTCUTS) || self.before(index).any(|it| !self.clicks(it))
+            }
+            Some(verb) => OPENING_VERBS.contains(&&*verb),
+            None => is_session(name(used), "out") && is_session(self.page_name(used.page), "in"),
+        }
+    }
+
+    /// A hop as a link, if it is made by a call that a generated test can repeat.
+    fn link(&self, from: ClassId, by: usize, to: ClassId) -> Option<DraftLink> {
+        let (used, target) = (&self.uses[by], Target::Returned(to));
+        let given = used.arguments.as_ref().filter(|_| !used.path.iter().any(|it| it.starts_with('_')))?;
+        let link = match used.method {
+            Some((method, scope)) => {
+                // A base class's `click(locator)` is no step of the app.
+                let is_general = scope.owner.is_some_and(|it| self.reader.roles[it.index()] == Role::Base);
+                if is_general && used.path.len() == 1 && given.positional.len() + given.keywords.len() > 0 {
+                    return None;
+                }
+                let mut link = self.reader.link(method, scope, target);
+                let args = given.positional.iter().map(|it| it.to_json()).collect::<Option<_>>();
+                let kwargs = given
+                    .keywords
+                    .iter()
+                    .map(|(key, it)| Some((key.clone(), it.to_json().filter(|_| !key.is_empty())?)));
+                // What a test types may be a password, so it is left for the settings to give.
+                if let Some((args, kwargs)) = args.zip(kwargs.collect()).filter(|_| !self.actions[by].types) {
+                    link.supply(Arguments { args, kwargs, missing: Vec::new() });
+                }
+                link
+            }
+            None if used.path.len() > 1 && name(used) == "click" => DraftLink {
                 target,
-                method: format!("{}.click", used.member),
+                method: String::new(),
                 arguments: Arguments::default(),
                 effects: Effects::default(),
                 place: self.candidates[self.pages[&used.page]].place.clone(),
-            });
-        }
-        let (owner, method) = self.method(used.page, used.member)?;
-        let mut link = self.reader.link(method, Scope::of_class(project, owner, used.page), target);
-        let mut evaluator = Evaluator::new(project);
-        let args = evaluator
-            .values(&call.arguments.args, used.scope)
-            .iter()
-            .map(|it| it.to_json())
-            .collect::<Option<_>>();
-        let keywords = evaluator.keywords(&call.arguments, used.scope).into_iter();
-        let kwargs = keywords.map(|(key, it)| Some((key, it.to_json()?))).collect::<Option<_>>();
-        match args.zip(kwargs) {
-            // A base class's `click(locator)` is no step of the app.
-            _ if self.reader.roles[owner.index()] == Role::Base && !call.arguments.is_empty() => return None,
-            // What a test types may be a password, so it is left for the settings to give.
-            _ if self.count(used, &TYPES) > 0 => {}
-            Some((args, kwargs)) => link.supply(Arguments { args, kwargs, missing: Vec::new() }),
-            None => {}
-        }
-        Some(link)
+            },
+            None => return None,
+        };
+        let method = used.path.join(".");
+        let method =
+            if from == used.page { method } else { Link::of_page(self.page_name(used.page), &method) };
+        Some(DraftLink { method, ..link })
     }
 }

@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod actions;
 mod amend;
 mod assemble;
 mod candidates;
@@ -22,6 +23,7 @@ mod encoding;
 mod error;
 mod evaluate;
 mod fixture;
+mod gherkin;
 mod imports;
 mod init;
 mod learn;
@@ -37,6 +39,7 @@ mod source;
 mod suite;
 mod usage;
 mod variant;
+mod walk;
 
 use std::path::Path;
 

@@ -109,7 +109,18 @@ pub(super) fn role(project: &Project<'_>, class: ClassId, has_heirs: bool) -> Ro
 
 /// Whether a class is named like a part that pages share, such as a tab bar.
 pub(super) fn is_part(project: &Project<'_>, class: ClassId) -> bool {
-    names(project, class).any(|name| ends_with(name, &PART_WORDS) || ends_with(name, &["nav", "navigation"]))
+    names(project, class).any(is_part_name)
+}
+
+fn is_part_name(name: &str) -> bool {
+    ends_with(name, &PART_WORDS) || ends_with(name, &["nav", "navigation"])
+}
+
+/// Whether a page is named like a bar or a menu that shows beside others. A `MenuPage` may be a restaurant's.
+pub(super) fn is_bar(project: &Project<'_>, class: ClassId) -> bool {
+    let mut words = words(project.class_name(class));
+    let is_page = words.pop_if(|last| PAGE_WORDS.contains(&last.as_str())).is_some();
+    is_part(project, class) || is_page && words != ["menu"] && is_part_name(&words.join("_"))
 }
 
 /// Whether a class is named like the device itself.

@@ -15,7 +15,10 @@ use super::{
     encoding,
     error::{Error, Text},
 };
-use crate::text::{UNDECODABLE, decode_marking};
+use crate::{
+    route::literal::words,
+    text::{UNDECODABLE, decode_marking},
+};
 
 /// How deeply a file's syntax may nest. Python itself allows 200 brackets and 100 blocks.
 const MAX_NESTING: usize = 500;
@@ -113,8 +116,9 @@ pub(super) fn is_python(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "py")
 }
 
-/// The Python files under a folder in order of name, less hidden ones, installed packages and the `excluded`.
-pub(super) fn python_files(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+/// The files with an extension under a folder in order of name, less hidden ones, installed packages and the
+/// `excluded`.
+pub(super) fn files(folder: &Path, extension: &str, excluded: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_foreign = || {
@@ -128,7 +132,10 @@ pub(super) fn python_files(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Pa
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry)) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_python(entry.path()) => {
+            Ok(entry)
+                if entry.file_type().is_file()
+                    && entry.path().extension().is_some_and(|it| it == extension) =>
+            {
                 files.push(entry.into_path())
             }
             Ok(_) => {}
@@ -166,6 +173,11 @@ pub(super) fn assignment(statement: &Stmt) -> Option<(&[Expr], &Expr)> {
         Stmt::AnnAssign(assign) => Some((std::slice::from_ref(&assign.target), assign.value.as_ref()?)),
         _ => None,
     }
+}
+
+/// Whether a name in snake case or camel case has one of some words.
+pub(super) fn has_word(name: &str, wanted: &[&str]) -> bool {
+    words(name).iter().any(|word| wanted.contains(&word.as_str()))
 }
 
 /// The last name of `name` or `a.b.name`.

@@ -140,7 +140,7 @@ impl Suite {
         };
         let settings = settings(folder)?;
         let excluded = settings.settings.exclude.iter().flat_map(|it| [folder.join(it), settings.path(it)]);
-        let files = source::python_files(path, &excluded.collect_vec())?;
+        let files = source::files(path, "py", &excluded.collect_vec())?;
         let parse = |file: &PathBuf| {
             Source::parse(file, absolute.join(file.strip_prefix(folder).unwrap_or(file)), false)
         };

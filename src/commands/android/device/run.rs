@@ -1,7 +1,8 @@
 //! `aeting run`.
 
 use std::{
-    ffi::OsString, fmt::Write, path::PathBuf, process::ExitCode, sync::atomic::AtomicBool, time::Duration,
+    ffi::OsString, fmt::Write, fs::DirEntry, path::PathBuf, process::ExitCode, sync::atomic::AtomicBool,
+    time::Duration,
 };
 
 use crate::{
@@ -90,7 +91,7 @@ impl Args {
         ensure!(self.tests.exists(), "{}: there is no such file or folder", self.tests.display());
         let change = self.change.read()?;
         ensure!(!change.target.package().is_empty(), "the changes name no app: give its id with --app");
-        if change.target.is_empty() {
+        if change.target.is_empty() && !self.tests_other_edits(&change) {
             let written = write(None, "No method changed, so there is nothing to cover.\n");
             let passes = self.gate.passes(&Coverage::new(&change.target), None);
             return if passes { written.map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) };
@@ -117,6 +118,13 @@ impl Args {
         run.execute(self.order(), &devices, &mut journal)?;
         drop(progress);
         self.report(&journal, &change)
+    }
+
+    /// Whether the builds differ outside their code, as in a layout, and there are tests that may show it.
+    fn tests_other_edits(&self, change: &Change) -> bool {
+        let is_test = |entry: DirEntry| entry.file_name().to_string_lossy().starts_with("test");
+        change.compared.as_ref().is_some_and(|it| !it.changes.unanalysed.is_empty())
+            && (self.tests.is_file() || self.tests.read_dir().into_iter().flatten().flatten().any(is_test))
     }
 
     /// The APK to install, which is probed here if two builds were given.

@@ -18,6 +18,23 @@ pub(super) struct Frame<'a> {
     given: Vec<(String, Value<'a>)>,
 }
 
+/// The parameters that a call gives values to.
+pub fn bind<'a>(
+    function: &StmtFunctionDef,
+    scope: Scope<'a>,
+    arguments: &[Value<'a>],
+    keywords: &[(String, Value<'a>)],
+) -> Vec<(String, Value<'a>)> {
+    let ast::Parameters { posonlyargs, args, vararg, .. } = &*function.parameters;
+    let takes_self = scope.owner.is_some() && !has_decorator(function, "staticmethod");
+    let names = posonlyargs.iter().chain(args).skip(usize::from(takes_self));
+    let mut arguments = arguments.iter().cloned();
+    let mut given: Vec<_> = names.map(|it| it.name().to_string()).zip(&mut arguments).collect();
+    given.extend(vararg.as_ref().map(|rest| (rest.name.to_string(), Value::List(arguments.collect()))));
+    given.extend_from_slice(keywords);
+    given
+}
+
 impl<'a> Evaluator<'a> {
     pub(super) fn call(&mut self, call: &'a ast::ExprCall, scope: Scope<'a>) -> Value<'a> {
         let name = last_name(&call.func).unwrap_or_default();
@@ -87,13 +104,7 @@ impl<'a> Evaluator<'a> {
         arguments: &[Value<'a>],
         keywords: &[(String, Value<'a>)],
     ) -> Value<'a> {
-        let ast::Parameters { posonlyargs, args, vararg, .. } = &*function.parameters;
-        let takes_self = scope.owner.is_some() && !has_decorator(function, "staticmethod");
-        let names = posonlyargs.iter().chain(args).skip(usize::from(takes_self));
-        let mut arguments = arguments.iter().cloned();
-        let mut given: Vec<_> = names.map(|it| it.name().to_string()).zip(&mut arguments).collect();
-        given.extend(vararg.as_ref().map(|rest| (rest.name.to_string(), Value::List(arguments.collect()))));
-        given.extend_from_slice(keywords);
+        let given = bind(function, scope, arguments, keywords);
         self.frames.push(Frame { function, given });
         let returned = self.returned(function, scope);
         self.frames.pop();

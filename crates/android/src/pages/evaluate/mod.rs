@@ -9,7 +9,7 @@ mod value;
 use ruff_python_ast::{self as ast, Expr, Operator, StmtFunctionDef, UnaryOp};
 use ruff_text_size::Ranged;
 
-pub(super) use self::value::Value;
+pub(super) use self::{call::bind, value::Value};
 use super::{
     imports::{FileId, ModuleName},
     project::{Binding, ClassId, Project, each_binding, each_field, has_decorator, is_property},

@@ -31,7 +31,7 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub(super) fn any_of(values: impl IntoIterator<Item = Self>) -> Self {
+    pub fn any_of(values: impl IntoIterator<Item = Self>) -> Self {
         let mut known = Vec::new();
         for value in values {
             match value {
@@ -51,18 +51,28 @@ impl<'a> Value<'a> {
     }
 
     /// This value, or the other if this one is unknown.
-    pub(super) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
+    pub fn or_else(self, other: impl FnOnce() -> Self) -> Self {
         if let Self::Unknown = self { other() } else { self }
     }
 
     /// Its approximate size, as a number of nested values.
-    pub(super) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         match self {
             Self::Text(text) => 1 + text.len() / 64,
             Self::List(items) | Self::AnyOf(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
             Self::Dict(items) => 1 + items.iter().map(|(_, item)| item.weight()).sum::<usize>(),
             _ => 1,
         }
+    }
+
+    /// The instances of classes among what it may be.
+    pub fn objects(self) -> Self {
+        self.each(|it| if let Self::Object(..) = it { it } else { Self::Unknown })
+    }
+
+    /// Whether it is a constant or a collection.
+    pub fn is_data(&self) -> bool {
+        matches!(self, Self::Bool(_) | Self::Number(_) | Self::Text(_) | Self::List(_) | Self::Dict(_))
     }
 
     /// The classes that it may be an instance of.
