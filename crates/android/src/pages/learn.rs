@@ -22,6 +22,7 @@ use crate::route::{Arguments, Effects, Link, literal::words};
 
 const OPENING_VERBS: [&str; 4] = ["open", "go", "goto", "navigate"];
 const CLICKING_VERBS: [&str; 3] = ["click", "tap", "press"];
+const EDITING_VERBS: [&str; 7] = ["add", "remove", "increase", "decrease", "toggle", "sort", "like"];
 /// Widgets that lie outside the page that they are named after.
 const SHORTCUTS: [&str; 3] = ["icon", "tab", "badge"];
 const FILLER: [&str; 5] = ["to", "on", "the", "button", "btn"];
@@ -195,19 +196,23 @@ impl<'a, 'l> Learner<'a, 'l> {
         method.iter().any(is_its_name) && !method.iter().any(|word| word == "from" || word == "close")
     }
 
-    /// Whether a use clicks a button that several pages have, through a page that does not show: after a form was
-    /// filled on another page, or as the `next` that the test has pressed on an earlier one.
+    /// Whether a use clicks a button that several pages have, through a page that does not show. That is so if the
+    /// test has only filled a form on another page, or only edited something there and now takes a shortcut, or
+    /// presses the `next` of a page that it has left.
     fn is_borrowed(&self, index: usize) -> bool {
         let (used, Actions { clicks, types }) = (&self.uses[index], self.actions[index]);
         let Ok(last) = self.before(index).exactly_one() else { return false };
-        let is_repeated =
-            || self.uses[used.first..index].iter().any(|it| it.page == used.page && it.path == used.path);
-        clicks == 1
-            && !types
-            && self.uses[last].page != used.page
-            && !self.is_bar(used.page)
-            && (self.actions[last].types && !self.clicks(last)
-                || has_word(name(used), &["next"]) && is_repeated())
+        if clicks != 1 || types || self.uses[last].page == used.page || self.is_bar(used.page) {
+            return false;
+        }
+        let earlier = words(name(&self.uses[last]));
+        let edits = self.actions[last].clicks == 1
+            && earlier.first().is_some_and(|verb| EDITING_VERBS.contains(&&**verb))
+            && !words(self.page_name(used.page)).iter().any(|word| earlier.contains(word));
+        let is_same = |it: &Use<'a>| it.page == used.page && it.path == used.path;
+        self.actions[last].types && !self.clicks(last)
+            || edits && (has_word(name(used), &SHORTCUTS) || has_word(name(used), &OPENING_VERBS))
+            || has_word(name(used), &["next"]) && self.uses[used.first..index].iter().any(is_same)
     }
 
     /// The verb of a use's method, if the rest of its name is that of a page.

@@ -20,6 +20,7 @@ use super::{
 /// How many expressions and statements of one test are followed, and how deeply.
 const STEPS: usize = 50_000;
 const DEPTH: usize = 100;
+const POPUPS: [&str; 7] = ["popup", "pop", "dialog", "alert", "alerts", "permission", "permissions"];
 
 /// A function, with the scope of its body.
 pub(super) type Function<'a> = (&'a StmtFunctionDef, Scope<'a>);
@@ -220,6 +221,7 @@ impl<'a, 'w> Walker<'a, 'w> {
             }
             Stmt::If(choice) => self.choose(choice),
             Stmt::Match(_) => self.lose_track(),
+            Stmt::ClassDef(class) => self.define(class),
             _ => {}
         }
         if statement.is_if_stmt() || statement.is_match_stmt() {
@@ -228,6 +230,16 @@ impl<'a, 'w> Walker<'a, 'w> {
             });
         }
         true
+    }
+
+    /// Notes the attributes of a class that a fixture defines to hold the pages.
+    fn define(&mut self, class: &'a ast::StmtClassDef) {
+        let methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
+        let statements = class.body.iter().chain(methods.flat_map(|method| &method.body));
+        for (targets, value) in statements.filter_map(assignment) {
+            let value = self.evaluate(value).objects();
+            self.assigned.extend(targets.iter().filter_map(last_name).map(|it| (it.into(), value.clone())));
+        }
     }
 
     fn finish(&mut self, result: Option<&'a Expr>) -> bool {
@@ -265,9 +277,14 @@ impl<'a, 'w> Walker<'a, 'w> {
             }
         }
         if choice.elif_else_clauses.last().is_none_or(|it| it.test.is_some()) {
+            // A pop-up may not show, but a test may ask for any other page though it always does.
+            let is_optional = |&page: &ClassId| has_word(self.project.class_name(page), &POPUPS);
+            let may_skip = ends.is_empty() || asked.iter().all(is_optional);
             // To ask whether a page still shows is to doubt that its last call leaves it.
-            let is_doubted = |step| matches!(step, Step::Use(it) if asked.contains(&self.uses[it].page));
-            ends.extend(before.iter().filter(|&&step| !is_doubted(step)));
+            ends.extend(before.iter().filter(|&&step| match step {
+                Step::Start => true,
+                Step::Use(it) => may_skip && !asked.contains(&self.uses[it].page),
+            }));
         }
         self.last = match asked.is_empty() {
             true if self.events == events => before,
