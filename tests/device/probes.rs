@@ -186,6 +186,25 @@ fn a_probed_apk_is_sound_and_its_generated_tests_run() {
 }
 
 #[test]
+fn tests_run_after_a_change_to_no_method() {
+    if !has_tools() {
+        return;
+    }
+    let bench = Bench::new(&[Ok]);
+    build(&bench, "1", 0);
+    fs::copy(bench.path("1.apk"), bench.path("2.apk")).unwrap();
+    let file = fs::File::options().read(true).write(true).open(bench.path("2.apk")).unwrap();
+    let mut zip = ZipWriter::new_append(file).unwrap();
+    zip.start_file("assets/index.html", SimpleFileOptions::default()).unwrap();
+    zip.finish().unwrap();
+    bench.write("test_own.py", "def test_it(): assert False");
+    let run = |new| bench.aeting(&["run", "test_own.py", "--old", "1.apk", "--new", new]);
+    run("1.apk").expect(0, &["nothing to cover"]);
+    run("2.apk").expect(1, &["1 failed"]);
+    assert!(bench.read("aeting-results/coverage.md").contains("assets/index.html"));
+}
+
+#[test]
 fn probed_classes_leave_a_full_dex_file() {
     if has_tools() {
         let bench = Bench::new(&[]);

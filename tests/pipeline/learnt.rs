@@ -13,6 +13,8 @@ class HomePage(BasePage):
     def open_basket(self): self.click('basket')
     def scroll(self): self.driver.swipe(0, 9, 0, 0)
     def drag(self): TouchAction(self.driver).press(x=0).move_to(x=9).perform()
+    def unlock(self, pin):
+        for digit in pin: self.click(digit)
     def add_item(self): self.click('add')
     def tap_help_icon(self): self.click('help')
     def pick(self, name): self.click(name)
@@ -22,6 +24,8 @@ class HomePage(BasePage):
 class BasketPage(BasePage):
     TITLE = 'Basket'
     def open(self): self.click('basket')
+    def click_basket(self): self.click('basket')
+    def type_card_no(self): self.driver.find_element('id', 'card').send_keys('1')
     def add_one(self): self.click('plus')
     def close(self): tap(self.driver, 'close')
     def pay(self): self.driver.find_element('id', 'pay').click()
@@ -65,6 +69,8 @@ fn a_click_before_the_use_of_another_page_is_a_link() {
         "first = HomePage(driver)|with allure.step('go'): first.open_basket()|then = BasketPage(driver)|then.pay()",
         "pass\nclass TestIt:|def setup_method(self): self.first = HomePage(self.driver)\
          |def test_it(self, basket): self.first.open_basket(); basket.pay()",
+        "home.open_basket()|basket.type_card_no()",
+        "home.open_basket()|basket.click_basket()",
         "page = home|page.open_basket()|page = BasketPage(driver)|page.pay()",
         "home.open_basket()|log.i('x'.upper())|total = float(os.getenv('T'))|home.take_screenshot()|basket.pay()",
         "_, then = go(home)|then.pay()\ndef go(page):|page.open_basket()|return page, BasketPage(page.driver)",
@@ -108,6 +114,7 @@ fn an_order_that_leaves_doubt_gives_no_link() {
         "try: home.open_basket()|finally: basket.pay()",
         "home.open_basket()|print(basket.TITLE)",
         "home.drag()|basket.pay()",
+        "home.pick('x')|basket.click_basket()|basket.pay()",
         "home.add_item()|basket.open()",
         "home.open_basket()|loop()|basket.pay()\ndef loop(): loop(); loop()",
     ] {
@@ -214,8 +221,10 @@ fn constant_arguments_are_kept_unless_they_are_typed() {
         route(&suite("home.pick('basket')|basket.pay()"), "BasketPage"),
         "HomePage.pick(\"basket\")\n"
     );
-    let printed = suite("home.log_in('hunter2')|basket.pay()").run("lint app/pages").out;
-    assert!(printed.contains("missing-arguments") && !printed.contains("hunter2"), "{printed}");
+    for test in ["home.log_in('hunter2')|basket.pay()", "home.unlock('hunter2')|basket.pay()"] {
+        let printed = suite(test).run("lint app/pages").out;
+        assert!(printed.contains("missing-arguments") && !printed.contains("hunter2"), "{printed}");
+    }
 }
 
 #[test]

@@ -26,8 +26,10 @@ const EDITING_VERBS: [&str; 7] = ["add", "remove", "increase", "decrease", "togg
 /// Widgets that lie outside the page that they are named after.
 const SHORTCUTS: [&str; 3] = ["icon", "tab", "badge"];
 const FILLER: [&str; 5] = ["to", "on", "the", "button", "btn"];
+/// Parameters that may be typed by clicks, as on a keypad.
+const SECRETS: [&str; 6] = ["pin", "password", "passcode", "code", "otp", "secret"];
 /// Words in the name of a check that something is not there.
-const ABSENCE: [&str; 7] = ["not", "no", "invisible", "absent", "gone", "disappear", "disappeared"];
+const ABSENCE: [&str; 6] = ["not", "invisible", "absent", "gone", "disappear", "disappeared"];
 
 /// Adds the links that the tests near a folder show to the plain pages. `entry` names the page that the app opens on.
 pub(super) fn from_tests(
@@ -115,11 +117,7 @@ impl<'a, 'l> Learner<'a, 'l> {
 
     fn hops(&self) -> Vec<Hop> {
         let opens = (0..self.uses.len()).map(|it| self.opens_its_page(it)).collect_vec();
-        let shows_page = |&it: &usize| {
-            !opens[it]
-                && !self.is_borrowed(it)
-                && (self.clicks(it) || !has_word(name(&self.uses[it]), &ABSENCE))
-        };
+        let shows_page = |&it: &usize| !opens[it] && self.shows_its_page(it);
         let pairs = (0..self.uses.len()).filter(shows_page).flat_map(|next| {
             let clicks = self.before(next).filter(|&by| self.clicks(by) && !opens[by]);
             clicks.map(move |by| Hop { from: self.uses[by].page, by, to: self.uses[next].page })
@@ -229,19 +227,36 @@ impl<'a, 'l> Learner<'a, 'l> {
         (is_bare || stem(object) == stem(self.page_name(page))).then(|| verb.clone())
     }
 
+    /// Whether the use before this one is of the same page, or is a click that is named after that page.
+    fn is_expected(&self, index: usize) -> bool {
+        let page = self.uses[index].page;
+        self.before(index)
+            .any(|it| self.uses[it].page == page || self.clicks(it) && self.verb_for(it, page).is_some())
+    }
+
+    /// Whether a use can work only while its page shows.
+    fn shows_its_page(&self, index: usize) -> bool {
+        let (used, Actions { clicks, types }) = (&self.uses[index], self.actions[index]);
+        match clicks {
+            _ if types => true,
+            0 => !has_word(name(used), &ABSENCE) && !name(used).contains("_no_"),
+            // `PayPage.click_pay` may press a button of the page, or the one that opens it.
+            1 if self.verb_for(index, used.page).is_some() => self.is_expected(index),
+            _ => !self.is_borrowed(index),
+        }
+    }
+
     /// Whether a use leads to its own page, as `CartPage.open`, `go_to_cart`, `open_from_home` and `click_cart_icon`
     /// do, and as `LoginPage.log_out` does.
     fn opens_its_page(&self, index: usize) -> bool {
         let used = &self.uses[index];
-        let is_there = |it: usize| {
-            self.uses[it].page == used.page || self.clicks(it) && self.verb_for(it, used.page).is_some()
-        };
-        if !self.clicks(index) || used.path.len() > 1 || self.before(index).any(is_there) {
+        if !self.clicks(index) || used.path.len() > 1 || self.is_expected(index) {
             return false;
         }
         match self.verb_for(index, used.page) {
             Some(verb) if CLICKING_VERBS.contains(&&*verb) => {
-                has_word(name(used), &SHORTCUTS) || self.before(index).any(|it| !self.clicks(it))
+                has_word(name(used), &SHORTCUTS)
+                    || self.before(index).any(|it| !self.clicks(it) && !self.actions[it].types)
             }
             Some(verb) => OPENING_VERBS.contains(&&*verb),
             None => is_session(name(used), "out") && is_session(self.page_name(used.page), "in"),
@@ -266,7 +281,9 @@ impl<'a, 'l> Learner<'a, 'l> {
                     .iter()
                     .map(|(key, it)| Some((key.clone(), it.to_json().filter(|_| !key.is_empty())?)));
                 // What a test types may be a password, so it is left for the settings to give.
-                if let Some((args, kwargs)) = args.zip(kwargs.collect()).filter(|_| !self.actions[by].types) {
+                let is_secret = self.actions[by].types
+                    || method.parameters.iter().any(|it| has_word(it.name(), &SECRETS));
+                if let Some((args, kwargs)) = args.zip(kwargs.collect()).filter(|_| !is_secret) {
                     link.supply(Arguments { args, kwargs, missing: Vec::new() });
                 }
                 link
