@@ -15,6 +15,7 @@ class HomePage(BasePage):
     def drag(self): TouchAction(self.driver).press(x=0).move_to(x=9).perform()
     def unlock(self, pin):
         for digit in pin: self.click(digit)
+    def open_keyboard_settings(self): self.click('keys')
     def add_item(self): self.click('add')
     def tap_help_icon(self): self.click('help')
     def pick(self, name): self.click(name)
@@ -141,6 +142,10 @@ fn each_step_of_a_longer_walk_is_a_link() {
                 "BasketPage-HelpPage": "TabBarPage::show_help",
                 "TabBarPage-HelpPage": "show_help",
             }),
+        ),
+        (
+            "basket.close()|home.open_keyboard_settings()|HelpPage(driver).is_shown()",
+            json!({"BasketPage-HomePage": "close", "HomePage-HelpPage": "open_keyboard_settings"}),
         ),
         (
             "basket.add_one()|home.tap_help_icon()|HelpPage(driver).is_shown()",

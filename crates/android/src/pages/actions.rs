@@ -16,6 +16,7 @@ use super::{
 /// How deeply a method is followed into others.
 const DEPTH: usize = 16;
 const CLICKS: [&str; 5] = ["click", "tap", "press", "submit", "back"];
+pub(super) const OPENS: [&str; 4] = ["open", "go", "goto", "navigate"];
 const TYPES: [&str; 8] = ["keys", "fill", "type", "input", "set", "enter", "write", "send"];
 /// What else changes the screen.
 const MOVES: [&str; 9] =
@@ -36,7 +37,7 @@ pub(super) fn acts(name: &str) -> bool {
 
 /// Whether a member of this name works from any page, and so does not tell which one shows.
 pub(super) fn is_anywhere(name: &str) -> bool {
-    has_word(name, &ANYWHERE) && !has_word(name, &CLICKS)
+    has_word(name, &ANYWHERE) && !has_word(name, &CLICKS) && !has_word(name, &OPENS)
 }
 
 pub(super) fn is_idle_name(name: &str) -> bool {

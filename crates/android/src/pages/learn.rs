@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Style,
-    actions::{Actions, Counter},
+    actions::{Actions, Counter, OPENS},
     candidates::Candidate,
     draft::{DraftLink, Reader, Target},
     init::stem,
@@ -20,7 +20,6 @@ use super::{
 };
 use crate::route::{Arguments, Effects, Link, literal::words};
 
-const OPENING_VERBS: [&str; 4] = ["open", "go", "goto", "navigate"];
 const CLICKING_VERBS: [&str; 3] = ["click", "tap", "press"];
 const EDITING_VERBS: [&str; 7] = ["add", "remove", "increase", "decrease", "toggle", "sort", "like"];
 /// Widgets that lie outside the page that they are named after.
@@ -209,7 +208,7 @@ impl<'a, 'l> Learner<'a, 'l> {
             && !words(self.page_name(used.page)).iter().any(|word| earlier.contains(word));
         let is_same = |it: &Use<'a>| it.page == used.page && it.path == used.path;
         self.actions[last].types && !self.clicks(last)
-            || edits && (has_word(name(used), &SHORTCUTS) || has_word(name(used), &OPENING_VERBS))
+            || edits && (has_word(name(used), &SHORTCUTS) || has_word(name(used), &OPENS))
             || has_word(name(used), &["next"]) && self.uses[used.first..index].iter().any(is_same)
     }
 
@@ -223,7 +222,7 @@ impl<'a, 'l> Learner<'a, 'l> {
         // One click opens a page's own menu. It takes a second to pick the page from a menu.
         let object =
             object.strip_suffix("_menu").filter(|_| self.actions[index].clicks > 1).unwrap_or(&object);
-        let is_bare = object.is_empty() && page == self.uses[index].page && OPENING_VERBS.contains(&&**verb);
+        let is_bare = object.is_empty() && page == self.uses[index].page && OPENS.contains(&&**verb);
         (is_bare || stem(object) == stem(self.page_name(page))).then(|| verb.clone())
     }
 
@@ -258,7 +257,7 @@ impl<'a, 'l> Learner<'a, 'l> {
                 has_word(name(used), &SHORTCUTS)
                     || self.before(index).any(|it| !self.clicks(it) && !self.actions[it].types)
             }
-            Some(verb) => OPENING_VERBS.contains(&&*verb),
+            Some(verb) => OPENS.contains(&&*verb),
             None => is_session(name(used), "out") && is_session(self.page_name(used.page), "in"),
         }
     }

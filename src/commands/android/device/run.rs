@@ -20,6 +20,7 @@ use itertools::Itertools;
 use super::{
     Attached,
     change::{self, Change},
+    driving::Driving,
     output::write,
     progress::{self, Progress, seconds},
     report::Gate,
@@ -35,9 +36,6 @@ pub struct Args {
     /// Go on with the latest run in that folder, as it was set up: the experiment's options are not read
     #[arg(long)]
     resume: bool,
-    /// If the installed app has another key or a later version, uninstall it first, which erases its data
-    #[arg(long)]
-    reinstall: bool,
     /// Do not disarm the calls that wipe data or lock the device, and let Monkey run all the same
     #[arg(long)]
     allow_destructive: bool,
@@ -48,12 +46,8 @@ pub struct Args {
     /// Fail a test that takes longer than this
     #[arg(long, value_name = "SECONDS", default_value = "900", value_parser = seconds)]
     timeout: Duration,
-    /// Wait this long for a lost device to come back
-    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
-    wait: Duration,
-    /// The Python that has pytest and uiautomator2
-    #[arg(long, value_name = "PROGRAM", default_value = if cfg!(windows) { "python" } else { "python3" })]
-    python: PathBuf,
+    #[command(flatten)]
+    driving: Driving,
     /// Further arguments for pytest, such as `-k login`
     #[arg(last = true, value_name = "PYTEST")]
     arguments: Vec<OsString>,
@@ -106,15 +100,15 @@ impl Args {
         let command = std::env::current_exe().ok().filter(|path| path.file_stem() == Some("aeting".as_ref()));
         let mut suite = Tests::new(&self.tests);
         (suite.python, suite.arguments, suite.command) =
-            (self.python.clone(), self.arguments.clone(), command);
+            (self.driving.python.clone(), self.arguments.clone(), command);
         let progress = Progress::new(&change.target, false);
         let tell = |event: Event| progress.show(event);
         let mut run = Run::new(&suite, stop);
         run.apk = apk.as_deref();
         run.destructive_calls = &change.destructive_calls;
         run.build = change.compared.as_ref().map(|compared| compared.new.path());
-        (run.allow_destructive, run.may_uninstall) = (self.allow_destructive, self.reinstall);
-        (run.timeout, run.wait, run.tell) = (self.timeout, self.wait, &tell);
+        (run.allow_destructive, run.may_uninstall) = (self.allow_destructive, self.driving.reinstall);
+        (run.timeout, run.wait, run.tell) = (self.timeout, self.driving.wait, &tell);
         run.execute(self.order(), &devices, &mut journal)?;
         drop(progress);
         self.report(&journal, &change)
