@@ -1,6 +1,6 @@
 """Compares the links that `aeting links` finds in public suites with the labels in links.toml.
 
-Usage: python benches/links.py AETING CHECKOUTS
+Usage: python benches/links.py AETING CHECKOUTS, with Python 3.11 or later.
 
 CHECKOUTS holds each suite in a folder named OWNER+REPOSITORY, at the commit that links.toml gives. Every link that
 was missed, and every false one, is listed under the table.
@@ -9,8 +9,9 @@ was missed, and every false one, is listed under the table.
 import json
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 
 def found(aeting: str, pages: Path, bars: dict[str, list[str]]) -> set[str]:
