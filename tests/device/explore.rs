@@ -335,6 +335,22 @@ fn the_device_corrects_the_static_model() {
 }
 
 #[test]
+fn a_predicted_scenario_that_worked_keeps_its_test_if_exploration_spoils_its_replay() {
+    let Some((_, builds)) = builds("tally") else { return };
+    let app = r#"{"package": "sample.tally", "screens": [{"window": "sample.tally/.Main", "widgets": [
+        {"text": "Hide the buttons", "click": [{"sets": ["hidden"]}]},
+        {"id": "divide", "requires": ["!hidden"],
+         "click": [{"runs": ["Lsample/tally/Main;->divide(Landroid/view/View;)V"]}]}]}]}"#;
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("app.json"), app).unwrap();
+    let bench = Bench::with_apps(&[Condition::Ok], &[App::read(&folder.path().join("app.json")).unwrap()]);
+    let generate = ["generate", "--serial", "simulated-1", "--reinstall", "--out", "tests"];
+    let generated = with_builds(&bench, &generate, &builds).expect(0, &["test_main_divide"]);
+    assert!(!generated.out.contains("not reached: Lsample/tally/Main;->divide"), "{}", generated.out);
+    assert!(!bench.read("tests/pages/scenarios.json").contains("divide"));
+}
+
+#[test]
 fn one_command_tests_an_app_that_the_analysis_cannot_read() {
     let Some((bench, builds)) = prerequisites::downloaded("framework").and_then(|_| builds("guestbook"))
     else {

@@ -169,10 +169,16 @@ impl Map {
                     "on a device, the steps that the analysis gives for it could not be taken".into()
                 }
             };
-            // Whatever the scenario did run is a finding, and so has a scenario of its own.
-            reasons.extend(scenario.covers.drain(..).map(|method| (method, reason.clone())));
-            scenario.uncertain.clear();
-            check.ran.is_some() && !scenario.shows.is_empty()
+            // Whatever the scenario did run is a finding. That has a scenario of its own, unless exploration went on
+            // to change a setting or delete data that its replay needed.
+            let is_left = |method: &String| {
+                !claimed.contains(method)
+                    && check.ran.iter().flatten().any(|&it| target.descriptor(it) == method)
+            };
+            let others = scenario.covers.extract_if(.., |method| !is_left(method));
+            reasons.extend(others.map(|method| (method, reason.clone())));
+            scenario.uncertain.retain(is_left);
+            check.ran.is_some() && !(scenario.shows.is_empty() && scenario.covers.is_empty())
         };
         plan.scenarios.retain_mut(&mut is_kept);
         let is_harmless = |scenario: &Scenario| {
