@@ -59,12 +59,12 @@ fn limited(name: &str, script: &Path, limit: &str, on_disk: bool) -> Result<()> 
     Ok(())
 }
 
-/// The target is that a billion states are decided at all. This has 1.7 billion.
+/// The target is that a billion states are decided at all. This has 1.16 billion.
 pub fn billion(scratch: &Path) -> Result<()> {
     heading(&["model", "states", "s", "peak MiB"]);
     let flags = ["--reduce", "none", "--max-memory", "4G", "--scratch", env!("CARGO_TARGET_TMPDIR")];
-    let (Run { seconds, bytes, .. }, states) = check(&FAMILIES[0].script(scratch, 17, None)?, &flags, 1)?;
-    println!("| philosophers 17 | {states} | {seconds:.0} | {} |", bytes >> 20);
+    let (Run { seconds, bytes, .. }, states) = check(&FAMILIES[2].script(scratch, 19, None)?, &flags, 1)?;
+    println!("| buffers 19 | {states} | {seconds:.0} | {} |", bytes >> 20);
     Ok(())
 }
 
