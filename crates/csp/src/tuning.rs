@@ -90,7 +90,7 @@ pub(crate) const EAGER_STATES: usize = 1 << 12;
 pub(crate) const EAGER_WORK: u64 = 1 << 21;
 /// The part of that work which goes into finding out whether a switch over networks is small enough to be one leaf.
 pub(crate) const PROBE_WORK: u64 = EAGER_WORK / 8;
-/// A machine whose rows have all but stopped finding new states may have this many times the usual rows before any search.
+/// A machine whose latest rows have found fewer states than their number may have this many times the usual rows before any search.
 pub(crate) const CLOSING_FACTOR: usize = 8;
 /// The work that narrowing one leaf may take, apart from what its wide inputs earn.
 pub(crate) const NARROWING_WORK: u64 = EAGER_WORK / 2;
@@ -224,12 +224,16 @@ pub(crate) const FIRST_ATTEMPT_WORK: u64 = 1 << 23;
 pub(crate) const ROUND_DELAYS: [u64; 4] = [1, 8, 32, 64];
 /// Beside a later attempt, the work of the first is divided by this unless one of its techniques is ahead.
 pub(crate) const SUPERSEDED_DIVISOR: u64 = 2;
+/// The work of a later attempt that has dropped a compression is divided by this, while only the first is far ahead.
+pub(crate) const OUTRUN_DIVISOR: u64 = 4;
 /// An attempt with every compression gets this many times the work of one that has dropped some.
 pub(crate) const AS_WRITTEN_FACTOR: u64 = 8;
 /// The same, while a technique of the first attempt is far ahead.
 pub(crate) const AS_WRITTEN_BESIDE_LEADER: u64 = 2;
 /// An unproven technique gets its share this many times over at first, so that a quick win comes soon.
 pub(crate) const EARLY_FACTOR: u64 = 8;
+/// The same while another technique is ahead.
+pub(crate) const EARLY_BESIDE_LEADER: u64 = 3;
 /// That lasts for this much of its work, for each unit of its share.
 pub(crate) const EARLY_WORK: u64 = 1 << 21;
 /// The least work in one turn of a technique.
@@ -299,6 +303,8 @@ pub(crate) const SEARCHED_GAIN: f64 = 1.5 * WORTHWHILE_GAIN;
 pub(crate) const VAST_GAIN: f64 = 6.0 * WORTHWHILE_GAIN;
 /// How many times faster than plain search saturation must be finding states, to count as ahead.
 pub(crate) const SYMBOLIC_AHEAD: f64 = 3.0;
+/// The same, where minimising has shown that the network is vast, so that a search is unlikely to end.
+pub(crate) const SYMBOLIC_AHEAD_IF_VAST: f64 = 1.5;
 /// The same, to count as far ahead.
 pub(crate) const SYMBOLIC_FAR_AHEAD: f64 = 16.0;
 /// Confluence is used only if at least this share of sampled states has a confluent move.

@@ -10,7 +10,7 @@ use crate::compile::{Generator, Offer};
 use crate::ids::{EventId, StateId};
 use crate::lts::{Acceptance, After};
 use crate::model::Model;
-use crate::search::{BATCH, Expansion, Moves, Origin, Space, Width};
+use crate::search::{BATCH, Expansion, Moves, Space, Width};
 use crate::tuning::DENSE_PAIRS;
 
 /// A node, made ready for one set of rules.
@@ -226,21 +226,18 @@ impl Product<'_> {
     #[inline(always)]
     fn advance_all(&self, width: impl Width, guards: &[(StateId, &Guard); BATCH], moves: &mut Moves) -> bool {
         let (field, origins) = (self.generator.layout.observer, std::mem::take(&mut moves.origins));
-        let after = |origin: &Origin, rule| {
-            let (own, guard) = guards[origin.state()];
-            (own, self.after(own, guard, rule))
-        };
         let (mut all, mut allowed) = (true, true);
         for ((rule, target), origin) in moves.iter_mut(width, 0).zip(&origins) {
-            match after(origin, rule) {
-                (own, After::Node(next)) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
-                (_, after) => (all, allowed) = (false, allowed && after == After::Ignored),
+            let (own, guard) = guards[origin.state()];
+            match self.after(own, guard, rule) {
+                After::Node(next) => field.add(width, target, next.0.wrapping_sub(own.0) as i32),
+                after => (all, allowed) = (false, allowed && after == After::Ignored),
             }
         }
         if allowed && !all {
-            let mut origins = origins.iter();
+            let mut guards = origins.iter().map(|origin| guards[origin.state()]);
             moves.retain(width, 0, |rule, _| {
-                origins.next().is_some_and(|origin| after(origin, rule).1 != After::Ignored)
+                guards.next().is_some_and(|(own, guard)| self.after(own, guard, rule) != After::Ignored)
             });
         }
         moves.origins = origins;

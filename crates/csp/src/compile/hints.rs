@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::argument::Argument;
-use super::skeleton::{Leaf, Skeleton};
+use super::skeleton::Skeleton;
 use super::{Compiler, Mode, descend};
 use crate::eval::{Operator, Result, Term, TermId, Wrapper};
 use crate::lts::{Compression, Lts, SHARED_STATES, compress};
@@ -135,9 +135,8 @@ impl Compiler {
 
     /// Applies or drops the compressions among the components of a process, and gives the size of their tables so far.
     pub(crate) fn compress_components(&mut self, written: TermId, mode: Mode) -> Result<usize> {
-        let leaves = Skeleton::new(self, written, mode, &FxHashSet::default(), true)?.leaves;
-        let size = |leaf| if let Leaf::Machine(machine) = leaf { self.lts(machine).size() } else { 0 };
-        Ok(leaves.into_iter().map(size).sum())
+        let skeleton = Skeleton::new(self, written, mode, &FxHashSet::default(), true)?;
+        Ok(skeleton.machines().map(|machine| self.lts(machine).size()).sum())
     }
 
     /// Whether a process is taken to be too large to tabulate, because a long chain of compressions in it is dropped.

@@ -17,8 +17,9 @@ use super::skeleton::Leaf;
 use super::{Compiler, Mode, descend};
 use crate::eval::{MachineId, Result, Term, TermId, lexicographic, try_sort};
 use crate::ids::{EventId, StateId};
-use crate::lts::{Compression, Lts, Normaliser, Rows, Transition, compress};
+use crate::lts::{Compression, Lts, Normaliser, Rows, SHARED_STATES, Transition, compress};
 use crate::monitor::{Meter, Stop};
+use crate::search::share;
 use crate::tuning::{
     BATCHED_ROW_WORK, CLOSING_FACTOR, EAGER_WORK, MOST_ONWARD_WORK, ONWARD_FACTOR, PROBE_WORK, SHOWN_INPUT,
 };
@@ -501,10 +502,7 @@ impl Compiler {
             (run(self, states - last, EAGER_WORK, halt)?, run(self, states, EAGER_WORK, halt)?);
         // A complete leaf packs tightly and lets the reductions start, so one that is nearly all known is finished.
         let Machine { mode, log, .. } = &self.machines[id.index()];
-        if mode.minimise
-            && log.len() == states
-            && 2 * (known - earlier) < last
-            && known <= CLOSING_FACTOR * states
+        if mode.minimise && log.len() == states && known - earlier < last && known <= CLOSING_FACTOR * states
         {
             run(self, known + known / 4, EAGER_WORK, Some(Halt::WhenLarge))?;
         }
@@ -576,14 +574,27 @@ impl Compiler {
 
     /// The quotient of a complete machine by strong bisimulation.
     pub(crate) fn minimal(&mut self, id: MachineId) -> Result<Arc<Lts>> {
-        let Machine { minimal, lts, written, mode, .. } = &self.machines[id.index()];
-        if let Some(minimal) = minimal {
-            return Ok(Arc::clone(minimal));
+        self.minimise_all([id])?;
+        Ok(self.machines[id.index()].minimal.clone().expect("a complete machine has just been minimised"))
+    }
+
+    /// Works out those quotients of the machines that are complete, on all threads.
+    pub(super) fn minimise_all(&mut self, ids: impl IntoIterator<Item = MachineId>) -> Result<()> {
+        let machines = ids.into_iter().unique().map(|id| (id, &self.machines[id.index()]));
+        let mut jobs = machines
+            .filter(|(_, machine)| machine.minimal.is_none() && machine.lts.is_complete())
+            .map(|(id, it)| (id, Arc::clone(&it.lts), it.mode.model, self.meter_for(it.written), Ok(None)))
+            .collect_vec();
+        let is_large = jobs.iter().map(|job| job.1.state_count()).sum::<usize>() >= SHARED_STATES;
+        self.team.run(is_large, || {
+            share(&mut jobs, |(_, lts, model, meter, smaller)| {
+                *smaller = compress(lts, Compression::StrongBisimulation, *model, meter);
+            });
+        });
+        for (id, lts, .., smaller) in jobs {
+            self.machines[id.index()].minimal = Some(smaller?.map_or(lts, Arc::new));
         }
-        let smaller =
-            compress(lts, Compression::StrongBisimulation, mode.model, &mut self.meter_for(*written))?;
-        let minimal = smaller.map_or_else(|| Arc::clone(lts), Arc::new);
-        Ok(Arc::clone(self.machines[id.index()].minimal.insert(minimal)))
+        Ok(())
     }
 }
 

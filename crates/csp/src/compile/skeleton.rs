@@ -93,6 +93,13 @@ impl Skeleton {
         Ok(builder.skeleton)
     }
 
+    /// The machines of its leaves.
+    pub(super) fn machines(&self) -> impl Iterator<Item = MachineId> {
+        self.leaves
+            .iter()
+            .filter_map(|leaf| if let Leaf::Machine(machine) = leaf { Some(*machine) } else { None })
+    }
+
     /// Whether a node is below `chase`.
     pub(super) fn is_chased(&self, id: NodeId) -> bool {
         let first = self.nodes[id.index()].leaves.start;

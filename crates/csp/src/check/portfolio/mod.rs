@@ -22,7 +22,8 @@ use crate::compile::{Compiler, Mode, Round, Walk};
 use crate::eval::{Result, TermId};
 use crate::model::Model;
 use crate::tuning::{
-    AS_WRITTEN_BESIDE_LEADER, AS_WRITTEN_FACTOR, FIRST_ATTEMPT_WORK, ROUND_DELAYS, SUPERSEDED_DIVISOR,
+    AS_WRITTEN_BESIDE_LEADER, AS_WRITTEN_FACTOR, FIRST_ATTEMPT_WORK, OUTRUN_DIVISOR, ROUND_DELAYS,
+    SUPERSEDED_DIVISOR,
 };
 
 /// If the claim is false, the plain search of the process and walks of its system.
@@ -72,6 +73,9 @@ fn run(
             let first = attempts[0].prospect();
             let share = match (index, attempts[index].has_dropped) {
                 (0, _) if attempts.len() > 1 && first < Prospect::Good => work / SUPERSEDED_DIVISOR,
+                (1.., true) if first == Prospect::VeryGood && attempts[index].prospect() < first => {
+                    work / OUTRUN_DIVISOR
+                }
                 (0, _) | (_, true) => work,
                 (_, false) if first == Prospect::VeryGood => work.saturating_mul(AS_WRITTEN_BESIDE_LEADER),
                 (_, false) => work.saturating_mul(AS_WRITTEN_FACTOR),

@@ -20,8 +20,8 @@ use crate::lts::After;
 use crate::monitor::{Meter, Stop};
 use crate::reduce::{Ending, Observer, Symbolic, View};
 use crate::tuning::{
-    COMPARING_WORK, COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE,
-    TURN_DIVISOR, TURNS_AHEAD,
+    COMPARING_WORK, COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_AHEAD_IF_VAST, SYMBOLIC_FAR_AHEAD,
+    SYMBOLIC_SHARE, TURN_DIVISOR, TURNS_AHEAD, VAST_GAIN,
 };
 
 #[derive(Default)]
@@ -149,10 +149,12 @@ impl Technique for Saturation {
         context.prepared().lift(&context.prepared().first, walk, meter)
     }
 
-    fn standing(&self, _: &Context) -> Standing {
+    fn standing(&self, context: &Context) -> Standing {
+        let is_vast = context.prepared().composer.gain() > VAST_GAIN;
         match self.lead {
             SYMBOLIC_FAR_AHEAD.. => Standing::FarAhead,
             SYMBOLIC_AHEAD.. => Standing::Ahead,
+            SYMBOLIC_AHEAD_IF_VAST.. if is_vast => Standing::Ahead,
             _ if self.has_order || self.spent > COMPARING_WORK => Standing::Unproven,
             _ => Standing::Starting,
         }

@@ -28,6 +28,8 @@ pub(super) struct Labels {
     leaves: Vec<(LeafId, Vec<Label>)>,
     /// For each rule, its parts in those leaves. Empty if there are no such leaves.
     parts: Vec<SmallVec<[LabelledPart; 2]>>,
+    /// If each of those leaves has one state with one acceptance, as `CHAOS` has: whether each rule is left once they settle.
+    survivors: Option<Vec<bool>>,
 }
 
 impl Labels {
@@ -44,6 +46,17 @@ impl Labels {
             let slot = |part: &Part| Some((slots[part.leaf.index()]?, part.event));
             labels.parts =
                 network.rules.iter().map(|rule| rule.parts.iter().filter_map(slot).collect()).collect();
+            let only = |(leaf, labels): &(LeafId, Vec<Label>)| match &labels[..] {
+                [Some(label)] if label.len() == 1 && network.leaves[leaf.index()].is_complete() => {
+                    Some(label[0].clone())
+                }
+                _ => None,
+            };
+            labels.survivors = labels.leaves.iter().map(only).collect::<Option<Vec<_>>>().map(|only| {
+                let is_kept =
+                    |(leaf, event): &LabelledPart| only[*leaf as usize].binary_search(event).is_ok();
+                labels.parts.iter().map(|parts| parts.iter().all(is_kept)).collect()
+            });
         }
         labels
     }
@@ -79,8 +92,13 @@ impl Generator {
     /// The events of these rules, ascending, unless one is τ. Labels are not consulted.
     #[inline(always)]
     pub(crate) fn plain_offer(&self, rules: &[u32]) -> Option<Events> {
+        self.offer_of(rules.iter().copied())
+    }
+
+    #[inline(always)]
+    fn offer_of(&self, rules: impl Iterator<Item = u32>) -> Option<Events> {
         let mut events = Events::new();
-        for &rule in rules {
+        for rule in rules {
             let event = self.events[rule as usize];
             if event == EventId::TAU {
                 return None;
@@ -105,6 +123,10 @@ impl Generator {
         if !self.is_labelled() {
             let events = self.plain_offer(rules).filter(|events| !enough(events))?;
             return Some(Offer { events: events[..].into(), settled: Vec::new() });
+        }
+        if let Some(survivors) = &self.labels.survivors {
+            let left = rules.iter().copied().filter(|&rule| survivors[rule as usize]);
+            self.offer_of(left).filter(|events| !enough(events))?;
         }
         let mut found = None;
         self.settle(width, state, (rules, moves), &mut |settling, events, whole| {
@@ -147,7 +169,7 @@ impl Generator {
         (rules, meter): (&[u32], &Moves),
         pursue: &mut impl FnMut(&Settling, &[EventId], bool) -> bool,
     ) {
-        let Labels { leaves, parts } = &self.labels;
+        let Labels { leaves, parts, .. } = &self.labels;
         if rules
             .iter()
             .any(|&rule| self.events[rule as usize] == EventId::TAU && parts[rule as usize].is_empty())

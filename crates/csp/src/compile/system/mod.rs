@@ -132,13 +132,12 @@ impl System {
         loop {
             let mut skeleton = Skeleton::new(compiler, term, mode, &opaque, purpose != Purpose::Chase)?;
             narrow(compiler, &mut skeleton, allowance)?;
-            for leaf in &skeleton.leaves {
-                if let &Leaf::Machine(machine) = leaf {
-                    compiler.tabulate_eagerly(machine, Eagerness::Full)?;
-                }
-            }
+            skeleton
+                .machines()
+                .try_for_each(|machine| compiler.tabulate_eagerly(machine, Eagerness::Full))?;
             // Minimising a lone leaf costs more than searching it.
             let minimise = mode.minimise && skeleton.leaves.len() > 1;
+            compiler.minimise_all(skeleton.machines().filter(|_| minimise))?;
             let (mut network, mut growing) = (Network::default(), Vec::new());
             for (index, &leaf) in skeleton.leaves.iter().enumerate() {
                 network.leaves.push(match leaf {

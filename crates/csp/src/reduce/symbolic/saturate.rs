@@ -279,6 +279,7 @@ impl Engine {
             return Ok(known);
         }
         let (passing, mut edges) = (self.relations.get(id).passing(id, level), SmallVec::<[Edge; 16]>::new());
+        meter.charge(2 * self.forest.span(set).len())?;
         for at in self.forest.span(set) {
             let Edge { value, mut below } = self.forest.edge(at);
             let arrows = self.relations.get(id).arrows(level, value);
