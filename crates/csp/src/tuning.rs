@@ -90,7 +90,7 @@ pub(crate) const EAGER_STATES: usize = 1 << 12;
 pub(crate) const EAGER_WORK: u64 = 1 << 21;
 /// The part of that work which goes into finding out whether a switch over networks is small enough to be one leaf.
 pub(crate) const PROBE_WORK: u64 = EAGER_WORK / 8;
-/// A machine whose latest rows have found fewer states than their number may have this many times the usual rows before any search.
+/// A machine whose rows have all but stopped finding new states may have this many times the usual rows before any search.
 pub(crate) const CLOSING_FACTOR: usize = 8;
 /// The work that narrowing one leaf may take, apart from what its wide inputs earn.
 pub(crate) const NARROWING_WORK: u64 = EAGER_WORK / 2;
@@ -232,8 +232,6 @@ pub(crate) const AS_WRITTEN_FACTOR: u64 = 8;
 pub(crate) const AS_WRITTEN_BESIDE_LEADER: u64 = 2;
 /// An unproven technique gets its share this many times over at first, so that a quick win comes soon.
 pub(crate) const EARLY_FACTOR: u64 = 8;
-/// The same while another technique is ahead.
-pub(crate) const EARLY_BESIDE_LEADER: u64 = 3;
 /// That lasts for this much of its work, for each unit of its share.
 pub(crate) const EARLY_WORK: u64 = 1 << 21;
 /// The least work in one turn of a technique.
@@ -303,8 +301,8 @@ pub(crate) const SEARCHED_GAIN: f64 = 1.5 * WORTHWHILE_GAIN;
 pub(crate) const VAST_GAIN: f64 = 6.0 * WORTHWHILE_GAIN;
 /// How many times faster than plain search saturation must be finding states, to count as ahead.
 pub(crate) const SYMBOLIC_AHEAD: f64 = 3.0;
-/// The same, where minimising has shown that the network is vast, so that a search is unlikely to end.
-pub(crate) const SYMBOLIC_AHEAD_IF_VAST: f64 = 1.5;
+/// The same once it has been ahead, or where minimising has shown that the network is vast.
+pub(crate) const SYMBOLIC_STILL_AHEAD: f64 = 1.5;
 /// The same, to count as far ahead.
 pub(crate) const SYMBOLIC_FAR_AHEAD: f64 = 16.0;
 /// Confluence is used only if at least this share of sampled states has a confluent move.

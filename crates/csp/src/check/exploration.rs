@@ -180,7 +180,8 @@ impl Exploration {
         problem.counts = self.counts();
         let words = self.system.generator.layout.words as u64;
         let transitions = problem.counts.transitions.saturating_sub(before);
-        let (moves, pruning) = (transitions * (3 + words) / 4, self.reductions.take_work(words, transitions));
+        let (moves, pruning) =
+            (self.system.generator.move_work(transitions), self.reductions.take_work(words, transitions));
         let compiling = (problem.compiler.work() - compiled) * COMPILER_WORK;
         self.pace.book(
             states,

@@ -502,7 +502,10 @@ impl Compiler {
             (run(self, states - last, EAGER_WORK, halt)?, run(self, states, EAGER_WORK, halt)?);
         // A complete leaf packs tightly and lets the reductions start, so one that is nearly all known is finished.
         let Machine { mode, log, .. } = &self.machines[id.index()];
-        if mode.minimise && log.len() == states && known - earlier < last && known <= CLOSING_FACTOR * states
+        if mode.minimise
+            && log.len() == states
+            && 2 * (known - earlier) < last
+            && known <= CLOSING_FACTOR * states
         {
             run(self, known + known / 4, EAGER_WORK, Some(Halt::WhenLarge))?;
         }

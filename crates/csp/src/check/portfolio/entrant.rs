@@ -8,8 +8,8 @@ use crate::check::{Phase, Technique as Name, Trial};
 use crate::clock::Instant;
 use crate::eval::Result;
 use crate::tuning::{
-    BEHIND_LONG_LEAD, BESIDE_LEADER, BESIDE_VAST_RESIDUE, EARLY_BESIDE_LEADER, EARLY_FACTOR, EARLY_WORK,
-    LEAD_SHARE, LEAST_TURN, LONG_LEAD_SHARE, PATIENCE, RESIDUE_BESIDE_LEADER, STARTING_SHARE,
+    BEHIND_LONG_LEAD, BESIDE_LEADER, BESIDE_VAST_RESIDUE, EARLY_FACTOR, EARLY_WORK, LEAD_SHARE, LEAST_TURN,
+    LONG_LEAD_SHARE, PATIENCE, RESIDUE_BESIDE_LEADER, STARTING_SHARE,
 };
 
 pub(super) struct Entrant {
@@ -84,7 +84,7 @@ impl Entrant {
         };
         let work = self.spent.saturating_add(self.next_turn(context));
         let early = if standing == Standing::Unproven { work.min(trial * EARLY_WORK) } else { 0 };
-        let early_share = share * if best >= Standing::Ahead { EARLY_BESIDE_LEADER } else { EARLY_FACTOR };
+        let early_share = share * EARLY_FACTOR;
         Some((early / early_share + (work - early) / share).saturating_mul(100))
     }
 

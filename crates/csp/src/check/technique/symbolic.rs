@@ -20,8 +20,8 @@ use crate::lts::After;
 use crate::monitor::{Meter, Stop};
 use crate::reduce::{Ending, Observer, Symbolic, View};
 use crate::tuning::{
-    COMPARING_WORK, COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_AHEAD_IF_VAST, SYMBOLIC_FAR_AHEAD,
-    SYMBOLIC_SHARE, TURN_DIVISOR, TURNS_AHEAD, VAST_GAIN,
+    COMPARING_WORK, COMPILER_WORK, LEAST_TURN, SYMBOLIC_AHEAD, SYMBOLIC_FAR_AHEAD, SYMBOLIC_SHARE,
+    SYMBOLIC_STILL_AHEAD, TURN_DIVISOR, TURNS_AHEAD, VAST_GAIN,
 };
 
 #[derive(Default)]
@@ -32,6 +32,8 @@ pub(super) struct Saturation {
     turns: Option<Ahead<Turn>>,
     /// How many times faster than plain search it has been finding states.
     lead: f64,
+    /// Whether it has ever been ahead. Its lead goes up and down, and a dip must not starve it.
+    has_led: bool,
     /// Whether it has settled on one order, so that its lead can be trusted.
     has_order: bool,
     spent: u64,
@@ -135,6 +137,7 @@ impl Technique for Saturation {
             self.spent += meter.spent();
             self.has_order = !is_comparing;
             self.lead = rate / context.plain.pace.rate();
+            self.has_led |= self.lead >= SYMBOLIC_AHEAD;
         }
         let answer = match ending? {
             Ending::Holds => Answer::Holds,
@@ -150,11 +153,11 @@ impl Technique for Saturation {
     }
 
     fn standing(&self, context: &Context) -> Standing {
-        let is_vast = context.prepared().composer.gain() > VAST_GAIN;
+        let is_hopeful = self.has_led || context.prepared().composer.gain() > VAST_GAIN;
         match self.lead {
             SYMBOLIC_FAR_AHEAD.. => Standing::FarAhead,
             SYMBOLIC_AHEAD.. => Standing::Ahead,
-            SYMBOLIC_AHEAD_IF_VAST.. if is_vast => Standing::Ahead,
+            SYMBOLIC_STILL_AHEAD.. if is_hopeful => Standing::Ahead,
             _ if self.has_order || self.spent > COMPARING_WORK => Standing::Unproven,
             _ => Standing::Starting,
         }

@@ -118,6 +118,13 @@ impl Generator {
         (1 + 2 * self.layout.words + tried) as u64
     }
 
+    /// About the work of making and storing so many moves. A rule that many fields take part in asks each of them.
+    pub(crate) fn move_work(&self, moves: u64) -> u64 {
+        let partners =
+            if let Tables::Driven(driven) = &self.tables { driven.plan.mean_partners() } else { 0 };
+        moves * (3 + self.layout.words + 2 * partners) as u64 / 4
+    }
+
     /// Appends the moves of a state. If a leaf's row is missing it appends none, and says so.
     #[inline(always)]
     pub(crate) fn expand<W: Width>(&self, width: W, state: &[u64], moves: &mut Moves) -> bool {

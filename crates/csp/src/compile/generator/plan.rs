@@ -36,6 +36,9 @@ pub(super) struct Plan {
     longest: Vec<usize>,
     /// For each table, its rows and their entries.
     sizes: Vec<(usize, usize)>,
+    /// The rules, and the partners that their entries leave to be asked.
+    rules: usize,
+    partners: usize,
 }
 
 /// How a leaf offers one event.
@@ -199,6 +202,8 @@ impl Driven {
                 rest.partners.push(Partner { table, dense, column: side.column });
             }
         }
+        self.plan.rules += 1;
+        self.plan.partners += rest.partners.len();
         for field in cleared(&network.rules[index], layout) {
             match rest.clears.iter_mut().find(|(word, _)| *word == field.word) {
                 Some((_, mask)) => *mask |= field.mask << field.shift,
@@ -263,6 +268,10 @@ impl Plan {
     /// The entries of a state whose every row is of the mean length.
     pub(super) fn mean_entries(&self) -> usize {
         self.sizes.iter().map(|&(rows, entries)| entries as f64 / rows.max(1) as f64).sum::<f64>() as usize
+    }
+
+    pub(super) fn mean_partners(&self) -> usize {
+        self.partners / self.rules.max(1)
     }
 
     fn file(&mut self, parts: &[Part], role: Role) {
