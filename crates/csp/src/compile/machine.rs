@@ -22,6 +22,7 @@ use crate::monitor::{Meter, Stop};
 use crate::search::share;
 use crate::tuning::{
     BATCHED_ROW_WORK, CLOSING_FACTOR, EAGER_WORK, MOST_ONWARD_WORK, ONWARD_FACTOR, PROBE_WORK, SHOWN_INPUT,
+    WIDE_INPUT,
 };
 
 /// How deeply machines may be built within machines.
@@ -501,12 +502,12 @@ impl Compiler {
         let (earlier, known) =
             (run(self, states - last, EAGER_WORK, halt)?, run(self, states, EAGER_WORK, halt)?);
         // A complete leaf packs tightly and lets the reductions start, so one that is nearly all known is finished.
-        let Machine { mode, log, .. } = &self.machines[id.index()];
-        if mode.minimise
-            && log.len() == states
-            && 2 * (known - earlier) < last
-            && known <= CLOSING_FACTOR * states
-        {
+        // After a wide input, though, each of the states that are left may have another.
+        let Machine { mode, log, lts, .. } = &self.machines[id.index()];
+        let is_closing =
+            log.len() == states && 2 * (known - earlier) < last && known <= CLOSING_FACTOR * states;
+        let is_narrow = |state| lts.row(state).len() as u64 <= WIDE_INPUT;
+        if mode.minimise && is_closing && lts.states().all(is_narrow) {
             run(self, known + known / 4, EAGER_WORK, Some(Halt::WhenLarge))?;
         }
         Ok(())
