@@ -118,7 +118,8 @@ class Uiautomator2(Backend):
         self.driver.long_click(*element.center(), _HOLD)
 
     def shell(self, command: str, timeout: float) -> str:
-        return str(self.driver.shell(command, timeout=timeout).output)
+        with _adb_timeout(timeout):
+            return str(self.driver.shell(command, timeout=timeout).output)
 
     def restart(self, package: str) -> None:
         self.driver.app_start(package, stop=True)
@@ -196,7 +197,8 @@ class Appium(Backend):
             self._adb = self._local_device()
         if not self._adb:
             raise Unavailable("no shell: allow Appium's `adb_shell` feature, or install adbutils")
-        return str(self._adb.shell(command, timeout=timeout))
+        with _adb_timeout(timeout):
+            return str(self._adb.shell(command, timeout=timeout))
 
     def _local_device(self) -> Any:
         try:
@@ -228,6 +230,14 @@ def backend_for(driver: Any) -> Backend:
         if hasattr(type(inner), "current_activity"):
             return Appium(inner)
     return Backend(driver)
+
+
+@contextmanager
+def _adb_timeout(seconds: float) -> Iterator[None]:
+    try:
+        yield
+    except import_module("adbutils").AdbTimeout as error:
+        raise TimeoutError(f"the device did not answer within {seconds:g} s") from error
 
 
 def _window(package: str, activity: str) -> str:

@@ -99,12 +99,16 @@ class Shell:
             "action": "android.intent.action.MAIN",
             "categories": ["android.intent.category.LAUNCHER"],
         }
-        with suppress(Unavailable):
+        try:
             if "/" in window:
                 # Since Android 13, an action that the activity's filters lack is refused.
                 with suppress(Lost):
                     return self.send(start, {**named, **(intent or launcher)})
                 return self.send(start, named)
+        except Unavailable:
+            pass
+        except TimeoutError as error:
+            raise AppCrashed(f"{window} did not open: {error}") from error
         with self.step(f"open {window.partition('/')[0]}"):
             return self._backend.restart(window.partition("/")[0])
 

@@ -6,12 +6,16 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
+import adbutils
 import pytest
 from conftest import COMMAND
 
 import aeting
 from aeting import redaction
+from aeting.backends import Uiautomator2
+from aeting.shell import Shell
 
 APP = "com.example.shop"
 SECRET = "hunter2 'quoted' \\ é"
@@ -109,6 +113,17 @@ def test_it():
         assert setting("wifi_on") == "0"
         assert "1 passed" in phone.pytest("out", "-k", "not stuck").stdout
     assert (setting("wifi_on"), setting("aeting_changed_flags")) == ("1", "null")
+
+
+def test_an_app_that_never_opens_is_a_failure_of_the_app():
+    class Driver:
+        def shell(self, command, timeout):
+            if command.startswith("am start"):
+                raise adbutils.AdbTimeout("adb recv timeout")
+            return SimpleNamespace(output="")
+
+    with pytest.raises(aeting.AppCrashed, match=r"HomeActivity did not open: .* within 60 s"):
+        Shell(Uiautomator2(Driver())).launch(f"{APP}/.HomeActivity")
 
 
 def test_import_star_works_with_no_extension(start):
