@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use aeting::check::Reduce;
+use aeting::check::{Reduce, Technique, Violation};
 
 use crate::comparison::Comparison;
 use crate::networks::{network, steady_network};
@@ -12,7 +12,7 @@ use crate::scripts;
 
 #[test]
 fn a_search_of_pairs_agrees_with_the_reference() {
-    let passes = Cell::new(0);
+    let (passes, refusals, divergences) = (Cell::new(0), Cell::new(0), Cell::new(0));
     let roll =
         |dice: &mut Dice| dice.pick(&[network, steady_network, steady_network, scripts::compressed])(dice);
     for_all(150, roll, |script| {
@@ -22,7 +22,15 @@ fn a_search_of_pairs_agrees_with_the_reference() {
         let comparison = comparison.with_eager_states(2);
         let outcomes = comparison.answers(&questions, &[(Reduce::Auto, 1), (Reduce::None, 2)])?;
         passes.update(|count| count + outcomes.iter().filter(|it| it.holds() == Some(true)).count());
+        for found in
+            outcomes.iter().filter(|it| it.technique == Technique::Pairs).flat_map(|it| &it.counterexamples)
+        {
+            let count =
+                if matches!(found.violation, Violation::Divergence(_)) { &divergences } else { &refusals };
+            count.update(|count| count + 1);
+        }
         Ok(())
     });
-    assert!(passes.get() >= 50);
+    let counts = [passes, refusals, divergences].map(Cell::into_inner);
+    assert!(counts[0] >= 50 && counts[1] >= 20 && counts[2] >= 3, "{counts:?}");
 }

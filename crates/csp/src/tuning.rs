@@ -193,10 +193,12 @@ pub(crate) const UNFOLDING_LEAF_MOVES: usize = 1 << 10;
 /// A process that has an evaluation error is checked once more by plain search, up to this many states.
 pub(crate) const RECHECK_STATES: u64 = 1 << 22;
 
-/// Once a search of pairs has met a choice, it gets this many times the work of the search against the normal form.
+/// Once a search of pairs has met a choice, it gets this many times the work of the searches against the normal form.
 pub(crate) const PAIRS_SHARE: u64 = 3;
 /// The most τ moves that a search of pairs follows to find a stable state.
 pub(crate) const PAIRS_TAUS: usize = 1 << 12;
+/// For how many witnesses each thread remembers that state.
+pub(crate) const SETTLED_WITNESSES: usize = 1 << 14;
 /// The instalment of decision diagrams that put one state into a node for each unit of work. It goes with that rate, and
 /// equals the compiler's work where the two are equally quick.
 pub(crate) const DIAGRAMS_INSTALMENT: f64 = (1 << 21) as f64;

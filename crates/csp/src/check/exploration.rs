@@ -3,7 +3,6 @@
 
 use indexmap::IndexSet;
 
-use super::determinism::Pairs;
 use super::portfolio::Pace;
 use super::product::{Finding, Lack, Product, TauMoves, Watch};
 use super::profile::Recorder;
@@ -92,8 +91,6 @@ pub(super) struct Exploration {
     /// How often the search has started again.
     pub(super) restarts: u32,
     search: Search,
-    /// In a check of determinism, a quicker search that can prove the claim, until it finds a reason to doubt it.
-    pairs: Option<Box<Pairs>>,
     /// The version of the specification that the states refer to.
     version: u32,
     /// The bad states found so far, with their levels.
@@ -120,7 +117,6 @@ impl Exploration {
             seeks_divergence,
             restarts: 0,
             search,
-            pairs: None,
             version,
             bad: Vec::new(),
             next_cycle_check,
@@ -129,12 +125,6 @@ impl Exploration {
         };
         exploration.follow(problem, Change::Rules);
         Ok(exploration)
-    }
-
-    /// Has a claim of determinism tried by a search of pairs too, if the process is too large to tabulate.
-    pub(super) fn try_pairs(&mut self, problem: &mut Problem) -> Result<()> {
-        self.pairs = Pairs::new(problem)?.map(Box::new);
-        Ok(())
     }
 
     /// The size of the search so far.
@@ -163,17 +153,6 @@ impl Exploration {
 
     /// Expands one level, or starts again if states have to be packed in a new way.
     pub(super) fn advance(&mut self, problem: &mut Problem) -> Result<Option<Answer>> {
-        if let Some(pairs) = self.pairs.as_mut().filter(|pairs| pairs.is_due(self.pace.spent)) {
-            let before = pairs.work;
-            let proved = pairs.advance(problem);
-            self.pace.spent += pairs.work - before;
-            match proved? {
-                Some(true) => return Ok(Some(Answer::Holds)),
-                Some(false) => self.pairs = None,
-                None => {}
-            }
-            return Ok(None);
-        }
         let (states, before, compiled) =
             (self.frontier(), self.search.transitions(), problem.compiler.work());
         let advanced = self.expand_level(problem);

@@ -31,6 +31,8 @@ pub enum Technique {
     Guided,
     /// Search in which each call of a thread is made as late as it can be, and each return as early.
     Movers,
+    /// Search of pairs of states with the same trace, which decides determinism with no normal form.
+    Pairs,
 }
 
 impl Technique {
@@ -47,6 +49,7 @@ impl Technique {
             Self::DepthFirst => "depth-first",
             Self::Guided => "guided",
             Self::Movers => "movers",
+            Self::Pairs => "pairs",
         }
     }
 }

@@ -134,6 +134,18 @@ impl Specification {
         }
     }
 
+    /// Forgets every node, and asks only that a stable state offers all these `initials`, which ascend, after a trace.
+    pub(super) fn demand_after(&mut self, trace: &[EventId], initials: &[EventId]) {
+        let node = |events: &[EventId], next: usize, demand| Node {
+            afters: events.iter().map(|&event| Transition { event, target: StateId::new(next) }).collect(),
+            ..Node::open(After::Ignored, demand)
+        };
+        let way = trace.iter().zip(1..).map(|(&event, next)| node(&[event], next, Demand::Nothing));
+        let last = node(initials, trace.len() + 1, Demand::OneOf([initials.into()].into()));
+        self.normalising = None;
+        self.replace(way.chain([last, Node::open(After::Ignored, Demand::Nothing)]));
+    }
+
     /// Normalises a little, so that a small specification is minimal before a search starts.
     pub(super) fn warm_up(&mut self, compiler: &mut Compiler) -> Result<()> {
         self.speculate(compiler, EAGER_NORMALISING_WORK * compiler.eager_states as u64)

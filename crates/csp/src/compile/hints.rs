@@ -83,8 +83,10 @@ struct Scope {
     gains: u64,
     /// Whether it pauses at a compression that has not been tried.
     recalls: bool,
-    /// The compiler's work past which it is cut short, if it has met any.
+    /// The compiler's work past which it is cut short, if it has met any or has a rival.
     deadline: Option<u64>,
+    /// Whether another search of the same attempt may decide the check.
+    has_rival: bool,
 }
 
 /// Whether a process is tabulated although a chain of so many compressions in it is dropped. Partners may keep a large
@@ -164,9 +166,15 @@ impl Compiler {
         self.hints.scope.deadline = work.map(|work| self.work().saturating_add(work));
     }
 
-    /// Whether that allowance has been used up.
+    /// Has allowances heeded for the rest of the turn, even if nothing is dropped, since another search is waiting.
+    pub(crate) fn note_rival(&mut self) {
+        self.hints.scope.has_rival = true;
+    }
+
+    /// Whether the allowance has been used up.
     pub(crate) fn is_overdue(&self) -> bool {
-        self.has_dropped() && self.hints.scope.deadline.is_some_and(|deadline| self.work() > deadline)
+        let Scope { deadline, has_rival, .. } = self.hints.scope;
+        (self.has_dropped() || has_rival) && deadline.is_some_and(|deadline| self.work() > deadline)
     }
 
     /// The mode of the earliest round in which a canonical term compiles to the same machine as in this one.

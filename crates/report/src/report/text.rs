@@ -114,7 +114,10 @@ pub(super) fn statistics(outcome: &Outcome) -> String {
     }
     let Counts { states, transitions, .. } = outcome.counts;
     let (name, time) = (outcome.technique.name(), time(outcome.time));
-    let is_search = matches!(outcome.technique, Technique::Plain | Technique::DepthFirst | Technique::Guided);
+    let is_search = matches!(
+        outcome.technique,
+        Technique::Plain | Technique::DepthFirst | Technique::Guided | Technique::Pairs
+    );
     // A decision diagram can hold more states than can be counted, and follows no transitions.
     let states = if states == u64::MAX { "over 10^19 states".to_owned() } else { counted(states, "state") };
     let transitions = (is_search || transitions > 0).then(|| counted(transitions, "transition"));

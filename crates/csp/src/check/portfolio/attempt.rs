@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::Decision;
 use super::race::{Prospect, Race};
+use super::rival::Rival;
 use crate::check::exploration::Problem;
 use crate::check::minimise_specification::Minimiser;
 use crate::check::specification::{Claim, Specification};
@@ -26,6 +27,7 @@ pub(super) struct Attempt {
     helped_by: Name,
     is_simplified: bool,
     race: Option<Race>,
+    rival: Rival,
     /// The work of races that were cut short.
     lost: u64,
     time: Duration,
@@ -99,6 +101,7 @@ impl Attempt {
             helped_by: Name::Plain,
             is_simplified: false,
             race: None,
+            rival: Rival::default(),
             lost: 0,
             time: Duration::ZERO,
             has_dropped: problem.compiler.has_dropped(),
@@ -123,25 +126,24 @@ impl Attempt {
     /// Works until it has done about `limit` in all. If it decides the check, the problem is left with its
     /// specification.
     pub(super) fn run(&mut self, problem: &mut Problem, limit: u64) -> Result<Option<Decision>> {
-        if self.race.is_none() && self.lost > limit / 2 {
+        if !self.is_race_due(limit) && !self.rival.is_running() {
             return Ok(None);
         }
         let start = Instant::now();
         self.exchange(problem);
         problem.compiler.begin_turn(self.round, self.has_dropped);
         let decided = self.take_turn(problem, limit);
-        let is_overdue = problem.compiler.is_overdue();
         (self.has_dropped, self.time) = (problem.compiler.has_dropped(), self.time + start.elapsed());
         problem.compiler.allow(None);
         match decided.as_ref().map_err(|error| error.cause()) {
             Ok(None) => {}
-            Err(Err(Stop::Paused)) if is_overdue => (self.lost, self.race) = (self.spent().max(limit), None),
             // With more of its compressions, the process may fit.
             Err(Err(Stop::Limit(Limit::Capacity, _))) if self.has_dropped => {
-                (self.lost, self.race) = (u64::MAX, None);
+                (self.lost, self.race, self.rival) = (u64::MAX, None, Rival::ended());
             }
             _ => {
                 self.end_race(problem, decided.is_ok());
+                self.rival.record(problem);
                 return decided;
             }
         }
@@ -161,11 +163,37 @@ impl Attempt {
             problem.recorder.profile.reason = "the claim was proved with no search".into();
             return Ok(Some(None));
         }
+        let (decided, share) = self.rival.take_turn(problem, limit)?;
+        if decided.is_some() {
+            return Ok(decided);
+        }
+        if self.is_race_due(share)
+            && let Some(decided) = self.run_race(problem, share)?
+        {
+            return Ok(Some(decided));
+        }
+        if self.rival.has_refuted() {
+            self.end_race(problem, true);
+        }
+        self.rival.conclude(problem)
+    }
+
+    /// A race that was cut short starts again only with twice the work.
+    fn is_race_due(&self, limit: u64) -> bool {
+        limit > 0 && (self.race.is_some() || self.lost <= limit / 2)
+    }
+
+    fn run_race(&mut self, problem: &mut Problem, limit: u64) -> Result<Option<Decision>> {
         loop {
             match self.search(problem, limit) {
                 Err(error) if error.is_pause() && problem.specification.awaits_restart() => {
                     self.lost = self.spent();
                     self.end_race(problem, false);
+                }
+                Err(error) if error.is_pause() && problem.compiler.is_overdue() => {
+                    (self.lost, self.race) = (self.spent().max(limit), None);
+                    problem.compiler.allow(None);
+                    return Ok(None);
                 }
                 decided => return decided,
             }

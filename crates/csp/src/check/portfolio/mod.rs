@@ -11,6 +11,7 @@ mod attempt;
 mod entrant;
 mod pace;
 mod race;
+mod rival;
 
 use self::attempt::Attempt;
 pub(super) use self::pace::Pace;

@@ -63,9 +63,7 @@ impl Race {
             prospect: Prospect::Unknown,
             winner: None,
         };
-        let mut plain = Exploration::new(problem, system)?;
-        plain.try_pairs(problem)?;
-        Ok(Self { plain, shared: Shared::default(), portfolio })
+        Ok(Self { plain: Exploration::new(problem, system)?, shared: Shared::default(), portfolio })
     }
 
     /// The work of all its searches so far.
