@@ -221,6 +221,60 @@ fn an_error_of_a_specification_or_a_renaming_has_a_trace_too() {
 }
 
 #[test]
+fn an_error_counts_in_a_state_that_is_never_stable() {
+    let script = format!("{READER}\nP = a -> out.0 -> STOP\nSpin = b -> Spin\nSys = P ||| (Spin \\ {{b}})");
+    let refinements = itertools::iproduct!(["Sys", "P"], ["T", "F", "FD", "V", "R"], ["Sys", "a -> DIV"])
+        // A specification that diverges at once allows everything.
+        .filter(|&(left, model, _)| (left, model) != ("Sys", "FD"))
+        .filter(|&(left, model, right)| (left, model, right) != ("P", "FD", "Sys"))
+        .filter(|&(left, model, right)| left == "P" || model == "T" || right == "Sys")
+        .map(|(left, model, right)| format!("{left} [{model}= {right}"));
+    for assertion in refinements.chain(["Sys :[deterministic [F]]".into(), "Sys :[deadlock free [F]]".into()])
+    {
+        let error = answer(&script, &assertion).expect_err(&assertion);
+        assert!(error.starts_with("out.0 is not") && error.ends_with("<a>"), "{assertion}: {error}");
+    }
+}
+
+#[test]
+fn chase_does_not_step_past_an_error() {
+    let script = format!(
+        "{READER}\nchannel t : {{0..5}}\nP(x) = a -> out.x -> STOP\nQ = a -> b -> STOP
+        Busy = ||| i : {{0..5}} @ Count(i, 0)\nCount(i, n) = t.i -> Count(i, (n + 1) % 6)"
+    );
+    let systems = [
+        "(P(#) [| {a} |] Q) [| {b} |> STOP",
+        "(P(#) /\\ b -> STOP) [| {a, b} |] Q",
+        "((P(#) ||| STOP) /\\ b -> STOP) [| {a, b} |] Q",
+        "((P(#) /\\ b -> STOP) [] STOP) [| {a, b} |] Q",
+        "(((P(#) ||| STOP) /\\ b -> STOP) [] t.0 -> STOP) [| {a, b} |] Q",
+        "((((P(#) ||| STOP) /\\ b -> STOP) [] t.0 -> STOP) [| {a, b} |] Q) ||| Busy",
+    ];
+    let claims = ["# :[divergence free]", "RUN(Events) [T= #"];
+    for (system, claim) in itertools::iproduct!(systems, claims) {
+        let check = |value| claim.replace('#', &format!("chase(({}) \\ {{b}})", system.replace('#', value)));
+        assert_eq!(answer(&script, &check("1")), Ok(true), "{system}, {claim}");
+        let error = answer(&script, &check("0")).expect_err(system);
+        assert!(error.starts_with("out.0 is not") && error.ends_with("<a>"), "{system}, {claim}: {error}");
+    }
+}
+
+#[test]
+fn a_compression_around_an_input_that_cannot_be_listed_is_dropped() {
+    for (values, compression) in
+        itertools::iproduct!(["Int", "{0..1000000000}"], ["sbisim", "normal", "diamond"])
+    {
+        let script = format!(
+            "transparent {compression}\nchannel set, get : {values}\nV(x) = set?y -> V(y) [] get!x -> V(x)
+            Sys(n) = {compression}({compression}(V(0)) ||| STOP) [| {{| set, get |}} |] (set!1 -> get!n -> RUN({{set.2}}))
+            assert Sys(1) :[deadlock free]\nassert Sys(2) :[deadlock free]"
+        );
+        let verdicts: Vec<_> = outcomes(&script, &Options::default()).iter().map(|it| it.holds()).collect();
+        assert_eq!(verdicts, [Some(true), Some(false)], "{compression} over {values}");
+    }
+}
+
+#[test]
 fn a_set_may_hold_an_event_that_is_out_of_range_until_it_is_offered() {
     let script = "channel grab : {1..2}\nShared = { grab.p | p <- {0..2} }\nP = grab?p -> P";
     assert_eq!(answer(script, "P [| Shared |] P :[deadlock free]"), Ok(true));

@@ -7,6 +7,7 @@ mod comparison;
 mod compressions;
 mod counterexample;
 mod determinism;
+mod errors;
 mod examples;
 mod functional;
 mod hints;

@@ -181,6 +181,12 @@ impl Names {
                 Ending::Fault(Fault::Refusal(offer)) => {
                     self.refusal(&compiler.evaluator, &specification.claim, &node, &offer.events)
                 }
+                // Only an evaluation error of the specification forbids τ, and that needs just the trace.
+                Ending::Fault(Fault::Move { rule, .. })
+                    if system.generator.events[*rule as usize] == EventId::TAU =>
+                {
+                    Violation::Refusal(Vec::new())
+                }
                 Ending::Fault(Fault::Move { rule, target, after }) => {
                     let next =
                         self.take(compiler, &mut tracked, &system.generator.step(network, *rule, target));

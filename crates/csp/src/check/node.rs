@@ -48,7 +48,7 @@ pub(super) struct Node {
     pub(super) afters: Vec<Transition>,
     /// What becomes of any other visible event.
     pub(super) otherwise: After,
-    /// The fault events that `otherwise` would let through, ascending. They are forbidden.
+    /// What is forbidden whatever the fields above say, ascending: fault events, and τ if the node has a fault itself.
     pub(super) faults: Vec<EventId>,
     pub(super) demand: Demand,
     /// Whether everything is allowed from here on, divergence included, so that the search need go no further.
@@ -59,21 +59,27 @@ impl Node {
     /// What this node, whose number is `own`, makes of an event or τ.
     #[inline]
     pub(super) fn after(&self, own: StateId, event: EventId) -> After {
+        if self.faults.binary_search(&event).is_ok() {
+            return After::Forbidden;
+        }
         if event == EventId::TAU {
             return After::Node(own);
         }
         let found = self.afters.binary_search_by_key(&event, |after| after.event);
-        match found {
-            Ok(at) => After::Node(self.afters[at].target),
-            Err(_) if self.faults.binary_search(&event).is_ok() => After::Forbidden,
-            Err(_) => self.otherwise,
-        }
+        found.map_or(self.otherwise, |at| After::Node(self.afters[at].target))
     }
 
     /// Whether no event moves this node, whose number is `own`, and it allows all of these.
     pub(super) fn is_inert(&self, own: StateId, events: &[EventId]) -> bool {
         self.afters.iter().all(|after| after.target == own)
             && events.iter().all(|&event| self.after(own, event) == After::Node(own))
+    }
+
+    /// The node of a specification that has this fault. It allows no move and no offer, so a search stops at any state
+    /// that is paired with it.
+    pub(super) fn faulty(fault: Transition) -> Self {
+        let nothing = Self::open(After::Forbidden, Demand::OneOf(Label::default()));
+        Self { afters: vec![fault], faults: vec![EventId::TAU, fault.event], ..nothing }
     }
 
     /// A node that treats every visible event alike.

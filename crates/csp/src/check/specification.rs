@@ -268,17 +268,14 @@ impl Specification {
     fn interpret(
         &self,
         compiler: &Compiler,
-        mut afters: Vec<Transition>,
+        afters: Vec<Transition>,
         acceptances: Label,
         chaotic: bool,
     ) -> Node {
-        let fault = afters.iter().copied().find(|after| compiler.evaluator.fault_of(after.event).is_some());
+        if let Some(&fault) = afters.iter().find(|after| compiler.evaluator.fault_of(after.event).is_some()) {
+            return Node { chaotic, ..Node::faulty(fault) };
+        }
         let demand = match self.claim {
-            // Nothing can follow a fault of the specification, so a search stops at any state that is paired with it.
-            _ if let Some(fault) = fault => {
-                afters = vec![fault];
-                Demand::OneOf(Label::default())
-            }
             Claim::Deterministic(_) => {
                 Demand::OneOf([afters.iter().map(|after| after.event).collect()].into())
             }

@@ -27,7 +27,8 @@ const MAX_MOVES: usize = 1 << 22;
 
 #[derive(Default)]
 pub(super) struct Chase {
-    /// The τ rules in the order in which they are tried. Elsewhere here a rule is known by its place in this list.
+    /// The rules of fault events and then the τ rules, in the order in which they are tried. Elsewhere here a rule is
+    /// known by its place in this list.
     order: Vec<usize>,
     /// Where a part leads from a state of its leaf, for those that have had a choice.
     least: FxHashMap<(Part, StateId), StateId>,
@@ -45,8 +46,8 @@ impl Chase {
         self.silent.take_if(|_| change >= Change::Rules);
     }
 
-    /// Where the moves from `start` end, or come round again (by Brent's method). It saves work to know a `stable`
-    /// state that is much like it.
+    /// Where the moves from `start` end, meet a fault, or come round again (by Brent's method). It saves work to know a
+    /// `stable` state that is much like it and has no fault.
     pub(super) fn follow(
         &mut self,
         compiler: &mut Compiler,
@@ -61,7 +62,10 @@ impl Chase {
         self.changed.extend(differences(&system.generator.layout, stable, start));
         for taken in 1..=MAX_MOVES {
             self.wake(compiler, system)?;
-            let Some(rule) = self.least_enabled(compiler, system)? else { return Ok(&self.state) };
+            let least = self.least_enabled(compiler, system)?;
+            let Some(rule) = least.filter(|&rule| system.rules()[rule].event == EventId::TAU) else {
+                return Ok(&self.state);
+            };
             self.take(compiler, system, rule)?;
             system.earn(1, 1);
             if self.state == marked {
@@ -89,9 +93,10 @@ impl Chase {
         if self.silent.is_none() {
             let rules = system.rules();
             let silent = rules.iter().positions(|rule| rule.event == EventId::TAU);
-            self.order = silent
-                .sorted_by(|&a, &b| compiler.compare_rules(&system.skeleton, &rules[a], &rules[b]))
-                .collect();
+            let silent =
+                silent.sorted_by(|&a, &b| compiler.compare_rules(&system.skeleton, &rules[a], &rules[b]));
+            let faults = rules.iter().positions(|rule| compiler.evaluator.fault_of(rule.event).is_some());
+            self.order = faults.chain(silent).collect();
             self.silent = Some(file(system.rules(), &self.order));
             self.candidates.clear();
             self.changed = differences(&system.generator.layout, None, &self.state).collect();

@@ -263,7 +263,14 @@ impl Explorer {
             };
             for (&source, row) in sources.iter().zip(Chunk::rows(ends)) {
                 let (targets, row) = (moves.targets(width, row.start), &mut transitions[row]);
-                // A chased state has a τ only if it diverges, and that is left as a loop.
+                // The run of τ steps has stopped at a fault, so the other moves may not be those of `chase`.
+                if let Some(&fault) =
+                    row.iter().find(|step| compiler.evaluator.fault_of(step.event).is_some())
+                {
+                    row.fill(fault);
+                    continue;
+                }
+                // Any other chased state has a τ only if it diverges, and that is left as a loop.
                 let is_stable = row.iter().all(|step| step.event != EventId::TAU);
                 let steps = row.iter_mut().zip(targets.chunks_exact(width.0));
                 for (step, target) in steps.filter(|(step, _)| step.event != EventId::TAU) {

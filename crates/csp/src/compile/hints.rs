@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::argument::Argument;
 use super::skeleton::Skeleton;
 use super::{Compiler, Mode, descend};
-use crate::eval::{Operator, Result, Term, TermId, Wrapper};
+use crate::eval::{MAX_MEMBERS, Operator, Result, Term, TermId, Wrapper};
 use crate::lts::{Compression, Lts, SHARED_STATES, compress};
 use crate::monitor::Stop;
 use crate::tuning::{ARGUMENT_GROWTH, COMPRESSING_PASSES, FIRST_ARGUMENT, RETRY_COMPONENTS, RETRY_DIVISOR};
@@ -87,6 +87,10 @@ struct Scope {
     deadline: Option<u64>,
     /// Whether another search of the same attempt may decide the check.
     has_rival: bool,
+    /// In the argument of a hint, the most values of an input that are listed.
+    widest: Option<u64>,
+    /// Whether it has paused at a wider one.
+    is_too_wide: bool,
 }
 
 /// Whether a process is tabulated although a chain of so many compressions in it is dropped. Partners may keep a large
@@ -261,11 +265,25 @@ impl Compiler {
         self.enter(written, term)?;
         let outer = self.hints.scope;
         let (round, outside) = (mode.round.unwrap_or(outer.round), self.building.len());
-        self.hints.scope = Scope { round, outside, recalls: outer.recalls, ..Scope::default() };
-        let hint = descend(|| self.try_compression(written, compression, inner, mode));
+        let widest = mode.round.map(|round| (round.limit() / self.haste()).min(MAX_MEMBERS));
+        self.hints.scope = Scope { round, outside, widest, recalls: outer.recalls, ..Scope::default() };
+        let hint = match descend(|| self.try_compression(written, compression, inner, mode)) {
+            Err(error) if error.is_pause() && self.hints.scope.is_too_wide => {
+                Ok(Hint::Dropped(self.hints.scope.chain + 1))
+            }
+            hint => hint,
+        };
         self.hints.scope = outer;
         self.building.pop();
         Ok(self.hints.tried.entry((term, mode)).or_insert(hint?).clone())
+    }
+
+    /// Pauses if one input would make the argument in hand too large, so that its compression is dropped before the input
+    /// is listed. The partners outside may name few of its values.
+    pub(super) fn admit_input(&mut self, listing: TermId) -> Result<()> {
+        let scope = &mut self.hints.scope;
+        scope.is_too_wide = scope.widest.is_some_and(|widest| self.evaluator.width_of(listing) > widest);
+        if scope.is_too_wide { Err(Stop::Paused.into()) } else { Ok(()) }
     }
 
     /// Notes a chain of dropped compressions and some gains, against the scope and all that is being built in it.

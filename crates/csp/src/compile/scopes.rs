@@ -20,8 +20,9 @@ use super::flatten::NodeRule;
 use super::machine::Eagerness;
 use super::skeleton::{Leaf, Skeleton};
 use super::{Compiler, Mode, Network, Part, Priority, Rule};
-use crate::eval::{OrderId, Result, Term, TermId, Wrapper};
+use crate::eval::{Evaluator, OrderId, Result, Term, TermId, Wrapper};
 use crate::ids::{EventId, StateId};
+use crate::lts::Transition;
 use crate::model::Model;
 use crate::tuning::CHASED_CELLS;
 
@@ -150,7 +151,8 @@ impl Compiler {
         let large = self.large_wrapper(written, mode)?;
         let machine = large.map(|_| self.leaf_with(written, mode, Eagerness::LongProbe)).transpose()?;
         let explorer = machine.and_then(|machine| self.machines[machine.index()].explorer());
-        let Some((_, starts)) = explorer.and_then(Explorer::start).filter(|start| is_plainly_chased(start.0))
+        let Some((_, starts)) =
+            explorer.and_then(Explorer::start).filter(|start| is_plainly_chased(start.0, &self.evaluator))
         else {
             return Ok(None);
         };
@@ -167,7 +169,11 @@ impl Compiler {
 }
 
 /// Whether the generator can chase a network: it has no labels, and its τ rules have no choice of target and no cycle.
-fn is_plainly_chased(network: &Network) -> bool {
+/// Nor has a leaf any way out of a state with a fault, which a τ rule could take before the fault was seen.
+fn is_plainly_chased(network: &Network, evaluator: &Evaluator) -> bool {
+    let can_leave_fault = |row: &[Transition]| {
+        row.len() > 1 && evaluator.first_fault(row.iter().map(|step| step.event)).is_some()
+    };
     let silent = || network.rules.iter().filter(|rule| rule.event == EventId::TAU);
     let parts: FxHashSet<Part> = silent().flat_map(|rule| &rule.parts).copied().collect();
     let leaf = |part: &Part| &network.leaves[part.leaf.index()];
@@ -176,5 +182,6 @@ fn is_plainly_chased(network: &Network) -> bool {
     parts.iter().map(|part| leaf(part).state_count()).sum::<usize>() <= CHASED_CELLS
         && !network.leaves.iter().any(|leaf| leaf.is_labelled())
         && !parts.iter().any(branches)
+        && !network.leaves.iter().any(|leaf| leaf.states().any(|state| can_leave_fault(leaf.row(state))))
         && !network.suspects().contains(&true)
 }

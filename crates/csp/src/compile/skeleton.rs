@@ -223,11 +223,18 @@ impl Builder<'_> {
             Kind::Leaf if opaque => {
                 self.skeleton.leaves.push(Leaf::Machine(self.compiler.machine(written, mode)?))
             }
-            Kind::Leaf => self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf_with(
-                written,
-                mode,
-                Eagerness::UpToInputs,
-            )?)),
+            Kind::Leaf => {
+                // Without a dropped compression around it, a leaf can be narrowed by its partners.
+                let mut bare = written;
+                while let Some(inner) = self.compiler.dropped(bare, mode)? {
+                    bare = inner;
+                }
+                self.skeleton.leaves.push(Leaf::Machine(self.compiler.leaf_with(
+                    bare,
+                    mode,
+                    Eagerness::UpToInputs,
+                )?));
+            }
             Kind::Switch(_) | Kind::Offer(_) => {
                 self.skeleton.leaves.push(Leaf::Control(operands.len()));
                 self.above.push(term);

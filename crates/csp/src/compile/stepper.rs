@@ -28,7 +28,7 @@ impl Compiler {
         let term = self.canonical(written)?;
         let row = match self.evaluator.term(term).clone() {
             Term::Offer(row) => row,
-            Term::Input(listing) => return self.step(listing, mode),
+            Term::Input(listing) => return self.admit_input(listing).and_then(|()| self.step(listing, mode)),
             Term::Run(set) => self.evaluator.members(set)?.iter().map(|&event| (event, term)).collect(),
             Term::Chaos(set) => self.step_chaos(term, set, mode)?,
             Term::Apply(operator, operands) => descend(|| {

@@ -5,7 +5,7 @@ use super::{Error, Evaluator, Result};
 use crate::monitor::{Meter, Progress, Stop};
 
 /// The most members that a set may have when it is listed, and the most transitions of one state.
-pub(super) const MAX_MEMBERS: u64 = 1 << 24;
+pub(crate) const MAX_MEMBERS: u64 = 1 << 24;
 
 /// The most items of a sequence that one operation goes through.
 pub(super) const MAX_ITEMS: usize = 10_000_000;

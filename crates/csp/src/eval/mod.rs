@@ -57,6 +57,7 @@ pub(crate) use self::error::Result;
 use self::event::Events;
 pub(crate) use self::event::Tally;
 pub(crate) use self::input::Start;
+pub(crate) use self::limits::MAX_MEMBERS;
 use self::lower::Lowered;
 use self::memo::Memo;
 pub(crate) use self::order::try_sort;

@@ -50,7 +50,11 @@ impl Technique for StubbornSets {
                     return Ok(None);
                 };
                 // No stable state is ever put off, and where divergence counts, a τ-cycle is a fault of its own.
-                let harmless = problem.specification.claim == Claim::DeadlockFree || model.sees_divergence();
+                // An evaluation error need not be stable.
+                let events = network.rules.iter().map(|rule| rule.event);
+                let only_deadlocks = problem.specification.claim == Claim::DeadlockFree
+                    && problem.compiler.evaluator.first_fault(events).is_none();
+                let harmless = only_deadlocks || model.sees_divergence();
                 let (stubborn, suspects) =
                     (Stubborn::new(network.clone()), (!harmless).then(|| network.suspects()));
                 let pruner = StubbornPruner { stubborn, suspects, work: 0.into(), dropped: 0.into() };

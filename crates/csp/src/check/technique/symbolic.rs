@@ -222,5 +222,6 @@ fn view(id: StateId, node: &Node, events: &[EventId]) -> View {
         Demand::AnyEvent => Some(events.iter().map(|&event| [event].into()).collect()),
         Demand::OneOf(sets) => Some(sets.to_vec()),
     };
-    View { afters: events.iter().map(|&event| node.after(id, event)).collect(), acceptances }
+    let is_faulty = node.after(id, EventId::TAU) == After::Forbidden;
+    View { afters: events.iter().map(|&event| node.after(id, event)).collect(), is_faulty, acceptances }
 }

@@ -35,6 +35,8 @@ use crate::tuning::{FAR_BEHIND, FIRST_ROUND_WORK, ROUND_GROWTH, ROUND_WORK_PER_S
 /// One node of a specification, as far as it bears on some events, which may repeat and may include τ.
 pub(crate) struct View {
     pub(crate) afters: Vec<After>,
+    /// Whether it forbids even τ, as it does where the specification has an evaluation error.
+    pub(crate) is_faulty: bool,
     /// A stable state must offer all of one of these, if refusals matter.
     pub(crate) acceptances: Option<Vec<Acceptance>>,
 }

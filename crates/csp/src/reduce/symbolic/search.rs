@@ -317,6 +317,11 @@ impl Search {
         let Some(acceptances) = &view.acceptances else { return Ok(None) };
         let tau_moves = self.tau_moves(meter)?;
         let short = self.engine.refusing(0, set, tau_moves, meter)?;
+        if view.is_faulty && short != set {
+            let state = self.engine.forest.pick(set, short);
+            let last = self.step(&self.rules.silent.concat(), &state);
+            return self.retrace(index, state, last, meter).map(Some);
+        }
         let mut short = self.refusing(short, EventId::TAU, meter)?;
         for acceptance in acceptances {
             short = self.lacking(short, acceptance, meter)?;
