@@ -85,10 +85,27 @@ impl Technique for Preparation {
         if network.is_chased() {
             return decline(context, "the process has a large chase");
         }
-        let (model, _, composer) = match &mut self.started {
+        let (.., composer) = match &mut self.started {
             Some(started) => started,
             none => {
-                let goal = Goal::new(&context.problem.specification, network);
+                let Problem { specification, compiler, .. } = &*context.problem;
+                let goal = Goal::new(specification, network);
+                if !context.is_forced() {
+                    if specification.claim == Claim::DivergenceFree
+                        && !goal.model.sees_divergence()
+                        && compiler
+                            .evaluator
+                            .first_fault(network.rules.iter().map(|rule| rule.event))
+                            .is_none()
+                    {
+                        // The leaves alone show that there is no τ-cycle.
+                        context.problem.counts = Counts::default();
+                        return Ok(Some((Answer::Holds, Name::Compose)));
+                    }
+                    if network.leaves.len() == 1 {
+                        return decline(context, "the process has one component");
+                    }
+                }
                 let observed = Observed::new(network, |event| goal.shown(event), meter)?
                     .without_implied_guards(meter)?;
                 let composer = Composer::new(&observed.network, goal.model);
@@ -96,18 +113,6 @@ impl Technique for Preparation {
             }
         };
         if !context.is_forced() {
-            let Problem { specification, compiler, .. } = &*context.problem;
-            if specification.claim == Claim::DivergenceFree
-                && !model.sees_divergence()
-                && compiler.evaluator.first_fault(network.rules.iter().map(|rule| rule.event)).is_none()
-            {
-                // The leaves alone show that there is no τ-cycle.
-                context.problem.counts = Counts::default();
-                return Ok(Some((Answer::Holds, Name::Compose)));
-            }
-            if network.leaves.len() == 1 {
-                return decline(context, "the process has one component");
-            }
             composer.tidy(meter)?;
         }
         let (model, observed, composer) = self.started.take().expect("it was started above");
