@@ -7,7 +7,7 @@ use aeting::check::{Reduce, Session, Verdict};
 use itertools::Itertools;
 
 use crate::comparison::options;
-use crate::random::{Case, Dice, for_all};
+use crate::random::{Dice, Text, for_all};
 
 const CLAIMS: [&str; 10] = [
     "System :[deadlock free [F]]",
@@ -21,27 +21,6 @@ const CLAIMS: [&str; 10] = [
     "RUN(Events) [T= System",
     "CHAOS(Events) [F= System",
 ];
-
-const TECHNIQUES: [Reduce; 8] = [
-    Reduce::None,
-    Reduce::Auto,
-    Reduce::Stubborn,
-    Reduce::Compose,
-    Reduce::Symbolic,
-    Reduce::Antichain,
-    Reduce::Symmetry,
-    Reduce::Movers,
-];
-
-/// Definitions that end in one of `System`, and that leave `Wrong` undefined.
-#[derive(Clone, Debug)]
-struct Definitions(String);
-
-impl Case for Definitions {
-    fn simpler(&self) -> Vec<Self> {
-        Vec::new()
-    }
-}
 
 fn system(dice: &mut Dice, parts: usize) -> String {
     const SETS: [&str; 5] = ["{a}", "{b}", "{a, b}", "{c, d}", "{a, b, c, d}"];
@@ -67,7 +46,8 @@ fn system(dice: &mut Dice, parts: usize) -> String {
     dice.pick(&plain.chain(wrapped).collect_vec()).replace('#', dice.pick(&SETS)).replace('@', &whole)
 }
 
-fn definitions(dice: &mut Dice) -> Definitions {
+/// Definitions that end in one of `System`, and that leave `Wrong` undefined.
+fn definitions(dice: &mut Dice) -> Text {
     let mut text =
         "transparent normal, wbisim, diamond\nexternal prioritise\nchannel a, b, c, d, bad\n".to_owned();
     for index in 0..4 {
@@ -78,10 +58,10 @@ fn definitions(dice: &mut Dice) -> Definitions {
         text += &format!("P{index} = {first} {} {second}\n", dice.pick(&["[]", "[]", "[]", "|~|", "[>"]));
     }
     let parts = 2 + dice.below(2);
-    Definitions(format!("{text}System = {}\n", system(dice, parts)))
+    Text(format!("{text}System = {}\n", system(dice, parts)))
 }
 
-fn session(Definitions(text): &Definitions, wrong: &str) -> Session {
+fn session(Text(text): &Text, wrong: &str) -> Session {
     let claims = CLAIMS.iter().chain(&["RUN({a, b, c, d}) [T= System"]).join("\nassert ");
     let text = format!("{text}Wrong = {wrong}\nassert {claims}");
     Session::from_source("case.csp", &text).unwrap_or_else(|errors| panic!("{errors}"))
@@ -92,18 +72,20 @@ fn an_error_counts_under_every_technique_just_if_it_is_reached() {
     let (cases, reached) = (Cell::new(0), Cell::new(0));
     for_all(40, definitions, |case| {
         let mut judge = session(case, "bad -> STOP");
-        let mut judged = |index| judge.check(index, &options(Reduce::None, 1)).verdict;
-        let is_reached = judged(CLAIMS.len()) == Verdict::Failed;
+        let judged = (0..=CLAIMS.len())
+            .map(|index| judge.check(index, &options(Reduce::None, 1)).verdict)
+            .collect_vec();
+        let is_reached = judged[CLAIMS.len()] == Verdict::Failed;
         cases.update(|count| count + 1);
         reached.update(|count| count + u32::from(is_reached));
-        for (reduce, eager_states) in itertools::iproduct!(TECHNIQUES, [None, Some(1)]) {
+        for (&reduce, eager_states) in itertools::iproduct!(Reduce::ALL, [None, Some(1)]) {
             let mut faulty = session(case, "head(<>) -> STOP");
             eager_states.into_iter().for_each(|states| faulty.set_eager_states(states));
             for (index, claim) in CLAIMS.iter().enumerate() {
                 let is_right = match (faulty.check(index, &options(reduce, 1)).verdict, is_reached) {
                     (Verdict::Error(_), true) => true,
                     (Verdict::Passed, true) => false,
-                    (verdict, _) => verdict == judged(index),
+                    (verdict, _) => verdict == judged[index],
                 };
                 if !is_right {
                     return Err(format!("{claim} is wrong under {reduce:?}, {eager_states:?}\n{}", case.0));

@@ -8,7 +8,7 @@ use aeting::check::{Reduce, Session};
 use itertools::Itertools;
 
 use crate::comparison::{Comparison, options};
-use crate::random::{Case, Dice, for_all};
+use crate::random::{Dice, Text, for_all};
 use crate::reference::graph::{Events, set_of};
 use crate::reference::process::{C0, FEW_EVENTS, Operator, Process, Script, Value};
 
@@ -126,15 +126,6 @@ fn narrowed_leaves_agree_with_the_reference() {
 #[test]
 fn switches_that_start_again_agree_with_the_reference() {
     agrees(50, recursive_network);
-}
-
-#[derive(Clone, Debug)]
-struct Text(String);
-
-impl Case for Text {
-    fn simpler(&self) -> Vec<Self> {
-        Vec::new()
-    }
 }
 
 /// The reference has only one field to input, so these have several, with constructors and patterns.

@@ -36,6 +36,16 @@ pub trait Case: Clone + Debug {
     fn simpler(&self) -> Vec<Self>;
 }
 
+/// A script that is made as text, and so does not shrink.
+#[derive(Clone, Debug)]
+pub struct Text(pub String);
+
+impl Case for Text {
+    fn simpler(&self) -> Vec<Self> {
+        Vec::new()
+    }
+}
+
 /// Tests a property on so many cases, and reports the simplest on which it fails.
 #[track_caller]
 pub fn for_all<C: Case>(cases: u32, roll: fn(&mut Dice) -> C, property: impl Fn(&C) -> Result<(), String>) {

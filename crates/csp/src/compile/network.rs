@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::eval::Evaluator;
 use crate::ids::{EventId, StateId, id};
 use crate::lts::Lts;
 
@@ -85,6 +86,11 @@ pub(crate) struct Walk {
 }
 
 impl Network {
+    /// Whether some rule is for a fault event, so that a run may reach an evaluation error.
+    pub(crate) fn may_err(&self, evaluator: &Evaluator) -> bool {
+        evaluator.first_fault(self.rules.iter().map(|rule| rule.event)).is_some()
+    }
+
     /// Whether it has τ rules that `chase` follows.
     pub(crate) fn is_chased(&self) -> bool {
         self.priority.as_ref().is_some_and(|priority| !priority.chased.is_empty())

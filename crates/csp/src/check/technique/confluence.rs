@@ -35,12 +35,7 @@ impl Technique for Confluence {
         }
         let observed = problem.specification_network()?.filter(|it| it.network.priority.is_none());
         let Some(observed) = observed else { return Ok(false) };
-        if problem
-            .compiler
-            .evaluator
-            .first_fault(observed.network.rules.iter().map(|rule| rule.event))
-            .is_some()
-        {
+        if observed.network.may_err(&problem.compiler.evaluator) {
             return Ok(false);
         }
         match is_confluent(&observed.network, &mut problem.meter(CONFLUENCE_WORK)) {

@@ -93,10 +93,7 @@ impl Technique for Preparation {
                 if !context.is_forced() {
                     if specification.claim == Claim::DivergenceFree
                         && !goal.model.sees_divergence()
-                        && compiler
-                            .evaluator
-                            .first_fault(network.rules.iter().map(|rule| rule.event))
-                            .is_none()
+                        && !network.may_err(&compiler.evaluator)
                     {
                         // The leaves alone show that there is no τ-cycle.
                         context.problem.counts = Counts::default();

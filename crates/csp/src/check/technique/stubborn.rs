@@ -51,9 +51,8 @@ impl Technique for StubbornSets {
                 };
                 // No stable state is ever put off, and where divergence counts, a τ-cycle is a fault of its own.
                 // An evaluation error need not be stable.
-                let events = network.rules.iter().map(|rule| rule.event);
                 let only_deadlocks = problem.specification.claim == Claim::DeadlockFree
-                    && problem.compiler.evaluator.first_fault(events).is_none();
+                    && !network.may_err(&problem.compiler.evaluator);
                 let harmless = only_deadlocks || model.sees_divergence();
                 let (stubborn, suspects) =
                     (Stubborn::new(network.clone()), (!harmless).then(|| network.suspects()));
